@@ -1,0 +1,68 @@
+//! Cutting walkable outlines along the borders of areas, and telling which kind each face is.
+
+use super::ears::Clipped;
+use super::{TileJob, heal};
+use crate::geometry::boolean::{self, Contour, Outline};
+use crate::geometry::{Bounds, BoxIndex, contains, cycle, lattice};
+use crate::mesh::KindId;
+
+/// The areas of a tile. Of those that overlap, the later one wins.
+pub struct Areas {
+    layers: Vec<(KindId, Outline)>,
+    index: BoxIndex,
+}
+
+impl Areas {
+    pub fn of(job: &TileJob) -> Self {
+        let window = job.frame.grown(64.0 * lattice::STEP);
+        let mut rings: Vec<_> = job.rings.iter().filter(|ring| ring.piece().marks_ground(&job.agent)).collect();
+        rings.retain(|ring| ring.ring().bounds().overlaps(window));
+        rings.sort_by_key(|ring| ring.solid.rank);
+        let mut contours: Vec<Contour> = rings.iter().map(|ring| ring.ring().clipped(window, job.origin())).collect();
+        // A seam between two areas would be a thread of plain ground through mud, or through a shut door.
+        heal::close_seams(&mut contours);
+
+        let mut layers = Vec::new();
+        let mut rest = contours.as_slice();
+        for run in rings.chunk_by(|a, b| a.solid.kind == b.solid.kind) {
+            let (alike, later) = rest.split_at(run.len());
+            layers.extend(boolean::positive(alike, None).into_iter().map(|outline| (run[0].solid.kind, outline)));
+            rest = later;
+        }
+        let index = BoxIndex::new(
+            layers.iter().map(|(_, outline)| Bounds::of(outline[0].iter().map(|point| point.as_dvec2()))),
+        );
+        Self { layers, index }
+    }
+
+    pub fn exist(&self) -> bool {
+        !self.layers.is_empty()
+    }
+
+    /// Outlines that each lie in one kind of ground.
+    pub fn cut(&self, outlines: Vec<Outline>) -> Vec<Outline> {
+        if !self.exist() {
+            return outlines;
+        }
+        // A union drops the vertices along a straight side, so seams between kinds are closed once more.
+        let mut cuts: Vec<Contour> = self.layers.iter().flat_map(|(_, outline)| outline).cloned().collect();
+        heal::close_seams(&mut cuts);
+        boolean::slice(&outlines, &cuts)
+    }
+
+    /// Judged in the middle of the face's largest triangle, well away from the rounding along its border.
+    pub fn kind_under(&self, face: &Clipped) -> KindId {
+        if !self.exist() {
+            return KindId::PLAIN;
+        }
+        let Some(largest) = face.corners().max_by_key(|&[a, b, c]| lattice::orient(a, b, c)) else {
+            return KindId::PLAIN;
+        };
+        let middle = largest.iter().map(|corner| corner.as_dvec2()).sum::<glam::DVec2>() / 3.0;
+        let covers = |&layer: &usize| {
+            let edges = self.layers[layer].1.iter().flat_map(|contour| cycle(contour));
+            contains(edges.map(|edge| edge.map(|end| end.as_dvec2())), middle)
+        };
+        self.index.overlapping(Bounds::at(middle)).filter(covers).max().map_or(KindId::PLAIN, |top| self.layers[top].0)
+    }
+}

@@ -1,0 +1,48 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::geometry::Ring;
+use crate::mesh::KindId;
+use crate::scene::{Form, Piece, Role};
+
+/// A piece on the lattice. It does not depend on the agent, so it outlives a change of radius.
+#[derive(Debug)]
+pub struct Solid {
+    pub piece: Arc<Piece>,
+    /// Different for every solid that this process makes.
+    pub serial: u64,
+    pub rings: Vec<Ring>,
+    /// For an area, its kind; of two areas, the one with the higher rank wins.
+    pub kind: KindId,
+    pub rank: usize,
+}
+
+impl Solid {
+    pub fn new(piece: Arc<Piece>, kind: KindId, rank: usize) -> Self {
+        static LAST: AtomicU64 = AtomicU64::new(0);
+        let rings = piece.shape.lattice_rings(piece.role != Role::Floor).into_iter().map(Ring::new).collect();
+        Self { piece, serial: LAST.fetch_add(1, Ordering::Relaxed), rings, kind, rank }
+    }
+
+    /// Whether its rings may overlap or abut, and so need a union before their edges can be taken for walls.
+    pub fn may_have_seams(&self) -> bool {
+        matches!(self.piece.shape.0, Form::Region { .. })
+    }
+}
+
+/// One ring of a solid. A tile takes only the rings near it, since the others wind round none of its points.
+#[derive(Clone, Debug)]
+pub struct SolidRing {
+    pub solid: Arc<Solid>,
+    pub index: usize,
+}
+
+impl SolidRing {
+    pub fn ring(&self) -> &Ring {
+        &self.solid.rings[self.index]
+    }
+
+    pub fn piece(&self) -> &Piece {
+        &self.solid.piece
+    }
+}

@@ -1,0 +1,59 @@
+//! Choosing the tile grid.
+
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+
+use super::Solid;
+use crate::geometry::{Bounds, TileCoord, TileGrid};
+use crate::scene::{Role, Scene};
+
+pub const MAX_TILES: usize = 250_000;
+
+/// A scene with no more vertices than this is one tile, so that its pictures show the algorithms and not the tiling.
+const SMALL_SCENE: usize = 2_000;
+/// Ear clipping is quadratic in holes, so tiles shrink until a typical vertex shares its tile with about this many.
+const CROWD: f64 = 600.0;
+/// Past this many, empty tiles cost more than crowded ones do.
+const MOST_CHOSEN_TILES: f64 = 40_000.0;
+const MOST_SAMPLES: usize = 30_000;
+
+pub fn choose_grid<'a>(scene: &Scene, solids: impl Iterator<Item = &'a Solid> + Clone) -> TileGrid {
+    let floor_rings = solids.clone().filter(|solid| solid.piece.role == Role::Floor).flat_map(|solid| &solid.rings);
+    let floors: Vec<Bounds> = floor_rings.map(|ring| scene.settings.confine(ring.bounds())).collect();
+    let extent = floors.iter().copied().fold(Bounds::EMPTY, Bounds::union);
+    let single = TileGrid::single(if extent.is_empty() { DVec2::ZERO } else { extent.center() });
+    match scene.settings.tile_size {
+        Some(side) if side > 0.0 && side < TileGrid::MAX_SIDE => return TileGrid::new(side),
+        Some(_) => return single,
+        None => {}
+    }
+    let vertices =
+        solids.flat_map(|solid| &solid.rings).flat_map(|ring| ring.points()).filter(|&point| extent.contains(point));
+    let count = vertices.clone().count();
+    if count <= SMALL_SCENE {
+        return single;
+    }
+    let stride = count.div_ceil(MOST_SAMPLES);
+    let samples: Vec<DVec2> = vertices.step_by(stride).collect();
+
+    let mut side = extent.size().max_element().clamp(1.0, 65_536.0).log2().ceil().exp2();
+    // A tile much smaller than that would spend its time on its halo.
+    let smallest = (8.0 * scene.agent.radius).max(0.25);
+    while side / 2.0 >= smallest && crowding(TileGrid::new(side), &samples) * stride as f64 > CROWD {
+        let finer = TileGrid::new(side / 2.0);
+        if finer.count_in(extent).min(floors.iter().map(|&floor| finer.count_in(floor)).sum()) > MOST_CHOSEN_TILES {
+            break;
+        }
+        side /= 2.0;
+    }
+    TileGrid::new(side)
+}
+
+/// How many other samples share a sample's tile, on average.
+fn crowding(grid: TileGrid, samples: &[DVec2]) -> f64 {
+    let mut counts: FxHashMap<TileCoord, usize> = FxHashMap::default();
+    for &sample in samples {
+        *counts.entry(grid.tile_at(sample)).or_default() += 1;
+    }
+    counts.values().map(|count| count * (count - 1)).sum::<usize>() as f64 / samples.len() as f64
+}

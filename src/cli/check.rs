@@ -1,0 +1,70 @@
+use std::io::Write;
+
+use clap::Args;
+use serde_json::json;
+
+use super::args::{LevelFlags, PlannerFlag, SearchFlags};
+use super::level::with_progress;
+use super::{Answer, Outcome};
+use crate::bake::Stage;
+use crate::diagnose::{check_probe, explain, probe_title};
+use crate::words::counted;
+
+const MOST_DEFECTS_SHOWN: usize = 20;
+
+#[derive(Args)]
+pub struct Options {
+    /// Which search measures the probes
+    #[arg(long, default_value = "optimal")]
+    planner: PlannerFlag,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    search: SearchFlags,
+    #[command(flatten)]
+    level: LevelFlags,
+}
+
+pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
+    let scene = options.level.open()?;
+    let query = options.search.query(options.planner.into(), &scene, &options.level.file)?;
+    let baked = options.level.bake(&scene, &[Stage::Merged])?;
+    let mut defects: Vec<String> = baked.mesh().verify().iter().map(ToString::to_string).collect();
+    defects.extend(
+        Some(baked.census().lost)
+            .filter(|&lost| lost > 0)
+            .map(|lost| format!("{} could not be triangulated", counted(lost, "outline"))),
+    );
+
+    let mut probes = Vec::new();
+    for (_, probe) in scene.probes.iter() {
+        let result = check_probe(&baked, probe, &query);
+        let is_shut_wrongly = !result.passed && result.length.is_none();
+        let why = |progress: &_| explain(&baked, [probe.from, probe.to], &query, progress);
+        probes.push((probe, result, is_shut_wrongly.then(|| with_progress("trying other agents", why)).transpose()?));
+    }
+    let failed = probes.iter().filter(|(_, result, _)| !result.passed).count();
+    let passed = defects.is_empty() && failed == 0;
+
+    if options.json {
+        let probes = probes.iter().map(|(probe, result, why)| {
+            let why = why.as_ref().map(super::explain::to_json);
+            json!({"name": probe.name, "passed": result.passed, "length": result.length, "explanation": why})
+        });
+        writeln!(out, "{}", json!({"passed": passed, "defects": defects, "probes": probes.collect::<Vec<_>>()}))?;
+        return Ok(Answer::from(passed));
+    }
+    let label = |passed: bool| if passed { "ok  " } else { "FAIL" };
+    let polygons = counted(baked.mesh().polygon_count(), "polygon");
+    writeln!(out, "{} the mesh has {polygons} and {}", label(defects.is_empty()), counted(defects.len(), "defect"))?;
+    defects.iter().take(MOST_DEFECTS_SHOWN).try_for_each(|defect| writeln!(out, "     {defect}"))?;
+    for (position, (probe, result, why)) in probes.iter().enumerate() {
+        writeln!(out, "{} {} is {}", label(result.passed), probe_title(probe, position), result.summary)?;
+        if let Some(why) = why {
+            writeln!(out, "     {}", super::explain::with_place(why))?;
+        }
+    }
+    writeln!(out, "{} of {} passed", probes.len() - failed, counted(probes.len(), "probe"))?;
+    Ok(Answer::from(passed))
+}

@@ -1,0 +1,71 @@
+use std::io::Write;
+
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::args::{LevelFlags, SearchFlags, point};
+use super::level::with_progress;
+use super::{Answer, Outcome};
+use crate::bake::Stage;
+use crate::diagnose::{Cause, Explanation, Fix, explain};
+use crate::geometry::Point;
+use crate::path::Planner;
+use crate::words;
+
+#[derive(Args)]
+pub struct Options {
+    /// The start, as X,Z or X,Y,Z
+    #[arg(long, value_name = "POINT", value_parser = point, allow_hyphen_values = true)]
+    from: Point,
+    /// The goal
+    #[arg(long, value_name = "POINT", value_parser = point, allow_hyphen_values = true)]
+    to: Point,
+    /// Print the answer as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    search: SearchFlags,
+    #[command(flatten)]
+    level: LevelFlags,
+}
+
+pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
+    let scene = options.level.open()?;
+    let query = options.search.query(Planner::AStar, &scene, &options.level.file)?;
+    let baked = options.level.bake(&scene, &[Stage::Merged])?;
+    let explanation =
+        with_progress("trying other agents", |progress| explain(&baked, [options.from, options.to], &query, progress))?;
+    if options.json {
+        writeln!(out, "{}", to_json(&explanation))?;
+    } else {
+        let verdict = if explanation.cause == Cause::None { "There is a path." } else { "There is no path." };
+        writeln!(out, "{verdict} {}", with_place(&explanation))?;
+    }
+    Ok(Answer::from(explanation.cause == Cause::None))
+}
+
+pub fn with_place(explanation: &Explanation) -> String {
+    let place = explanation.at.map_or_else(String::new, |at| format!(" Look at {}.", words::place(at)));
+    format!("{}{place}", explanation.message)
+}
+
+pub fn to_json(explanation: &Explanation) -> Value {
+    let mut answer = json!({"cause": explanation.cause.key(), "message": explanation.message});
+    if let Some(at) = explanation.at {
+        answer["at"] = json!([at.x, 0.0, at.y]);
+    }
+    if let Some(gap) = explanation.gap {
+        answer["gap"] = json!(gap.width());
+    }
+    match &explanation.fix {
+        Some(Fix::Radius(radius)) => answer["max_radius"] = json!(radius),
+        Some(Fix::Height(height)) => answer["max_height"] = json!(height),
+        Some(Fix::Climb(climb)) => answer["min_climb"] = json!(climb),
+        Some(Fix::Allow(names)) => answer["allow"] = json!(names),
+        None => {}
+    }
+    if explanation.cause == Cause::Several {
+        answer["fixes"] = explanation.parts.iter().map(to_json).collect();
+    }
+    answer
+}

@@ -1,0 +1,133 @@
+//! What every command does first: open the file, apply the flags, bake.
+
+use std::path::Path;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::args::{BakeFlags, LevelFlags, SearchFlags};
+use super::{Failure, remark};
+use crate::bake::Stage;
+use crate::formats::{self, FileError};
+use crate::path::{Filter, Planner, Query};
+use crate::scene::{Invalid, Key, Profile, Scene};
+use crate::words;
+use crate::world::{Baked, Cancelled, Progress, World};
+
+/// Work that is over sooner than this shows no bar.
+const PATIENCE: Duration = Duration::from_millis(300);
+
+impl LevelFlags {
+    pub fn open(&self) -> Result<Scene, Failure> {
+        let opened = formats::open(&self.file)?;
+        if let Some(note) = opened.note.filter(|_| self.bake.radius.is_none()) {
+            remark("note", &format!("{note} Set another with --radius."));
+        }
+        self.bake.applied_to(opened.scene, &self.file)
+    }
+
+    pub fn bake(&self, scene: &Scene, stages: &[Stage]) -> Result<Baked, Failure> {
+        let mut world = World::with_stages(scene, stages).map_err(|error| FileError::new(&self.file, error))?;
+        let baked = with_progress("baking tiles", |progress| world.bake(progress))?;
+        baked.warnings().iter().for_each(|warning| remark("warning", warning));
+        Ok(baked)
+    }
+}
+
+impl BakeFlags {
+    /// Also sets the number of threads.
+    pub fn applied_to(&self, mut scene: Scene, file: &Path) -> Result<Scene, Failure> {
+        if let Some(threads) = self.threads {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
+            pool.map_err(|error| Failure::Usage(format!("--threads {threads}: {error}")))?;
+        }
+        if let Some(name) = &self.agent {
+            scene.agent = scene
+                .profile(name)
+                .ok_or_else(|| unknown_name("--agent", "profile", name, scene.profiles.keys(), file))?;
+        }
+        let Self { radius, height, max_climb, max_slope, .. } = *self;
+        scene.agent = Profile { radius, height, max_climb, max_slope, speed: None }.applied_to(scene.agent);
+        let settings = &mut scene.settings;
+        settings.tile_size = self.tile_size.or(settings.tile_size);
+        settings.cell_size = self.cell_size.or(settings.cell_size);
+        settings.cell_height = self.cell_height.or(settings.cell_height);
+        settings.method = self.method.unwrap_or(settings.method);
+        // The file was valid, so any fault is in a flag, and each flag is named after its key.
+        scene.agent.validate().and(scene.settings.validate()).map_err(|Invalid { keys, cause }| {
+            let flag = if let Some(Key::Name(key)) = keys.last() { key.replace('_', "-") } else { String::new() };
+            Failure::Usage(format!("--{flag} {cause}"))
+        })?;
+        Ok(scene)
+    }
+}
+
+impl SearchFlags {
+    /// A misspelt name would otherwise leave a door open in silence, so it is refused.
+    pub fn query(&self, planner: Planner, scene: &Scene, file: &Path) -> Result<Query, Failure> {
+        let known = scene.kind_names();
+        let names = self
+            .cost
+            .iter()
+            .map(|(name, _)| ("--cost", name))
+            .chain(self.exclude.iter().map(|name| ("--exclude", name)));
+        if let Some((flag, name)) = names.into_iter().find(|(_, name)| !known.contains(*name)) {
+            return Err(unknown_name(flag, "area or link", name, known.iter(), file));
+        }
+        let filter = self.cost.iter().fold(Filter::default(), |filter, (name, factor)| filter.cost(name, *factor));
+        let filter = self.exclude.iter().fold(filter, |filter, name| filter.exclude(name));
+        Ok(Query { planner, snap: self.snap, filter, ..Query::default() })
+    }
+}
+
+fn unknown_name<'a>(
+    flag: &str,
+    what: &str,
+    name: &str,
+    known: impl Iterator<Item = &'a String>,
+    file: &Path,
+) -> Failure {
+    let advice = words::nearest(name, known.map(String::as_str))
+        .map_or("it names none".to_owned(), |nearest| format!("the nearest is {}", words::quoted(nearest)));
+    Failure::Usage(format!("{flag}: {} has no {what} named {}; {advice}", file.display(), words::quoted(name)))
+}
+
+/// Runs `work`, with a bar on standard error if that is a terminal and the work is long.
+pub fn with_progress<T>(
+    label: &'static str,
+    work: impl FnOnce(&Progress) -> Result<T, Cancelled>,
+) -> Result<T, Failure> {
+    let progress = &Progress::default();
+    let (working, is_over) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let style = ProgressStyle::with_template("{msg} {bar:30} {human_pos}/{human_len}")
+                .unwrap_or_else(|_| ProgressStyle::default_bar());
+            let mut bar: Option<ProgressBar> = None;
+            while is_over.recv_timeout(if bar.is_some() { PATIENCE / 4 } else { PATIENCE })
+                == Err(mpsc::RecvTimeoutError::Timeout)
+            {
+                let (done, total) = progress.counts();
+                let bar = bar.get_or_insert_with(|| ProgressBar::new(0).with_style(style.clone()).with_message(label));
+                bar.set_length(total as u64);
+                bar.set_position(done as u64);
+            }
+            bar.inspect(ProgressBar::finish_and_clear);
+        });
+        let result = work(progress);
+        drop(working);
+        result.map_err(|Cancelled| Failure::Usage(format!("{label} was cancelled")))
+    })
+}
+
+/// Refuses to write a result over one of the files that it was made from.
+pub fn check_not_a_source(out: &Path, file: &Path, scene: &Scene) -> Result<(), FileError> {
+    let Ok(target) = out.canonicalize() else { return Ok(()) };
+    let mut sources = scene.imported_files().cloned().chain(file.canonicalize());
+    if sources.any(|source| source == target) {
+        Err(FileError::new(out, "is a source of this scene, and will not be overwritten"))
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,69 @@
+//! The command line: arguments, printing and exit status.
+
+mod args;
+mod bake;
+mod check;
+mod explain;
+mod level;
+mod path;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::formats::FileError;
+use args::{Arguments, Command};
+
+/// What a command found: a path, a sound mesh, every probe passing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Answer {
+    Yes,
+    No,
+}
+
+impl From<bool> for Answer {
+    fn from(is_yes: bool) -> Self {
+        if is_yes { Self::Yes } else { Self::No }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("{0}")]
+    Usage(String),
+    #[error("cannot write the result: {0}")]
+    Output(#[from] io::Error),
+}
+
+type Outcome = Result<Answer, Failure>;
+
+/// Runs the program on this process's arguments.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let mut out = io::BufWriter::new(io::stdout());
+    let outcome = match arguments.command {
+        Some(Command::Bake(options)) => bake::run(&options, &mut out),
+        Some(Command::Path(options)) => path::run(&options, &mut out),
+        Some(Command::Explain(options)) => explain::run(&options, &mut out),
+        Some(Command::Check(options)) => check::run(&options, &mut out),
+        None => Ok(Answer::Yes),
+    };
+    match outcome.and_then(|answer| Ok(out.flush().map(|()| answer)?)) {
+        Ok(Answer::Yes) => ExitCode::SUCCESS,
+        Ok(Answer::No) => ExitCode::from(1),
+        // The reader has all that it wants, as with `| head`.
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(failure) => {
+            remark("error", &failure.to_string());
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// A line on standard error. There is nothing to be done if that fails.
+fn remark(label: &str, text: &str) {
+    let _ = writeln!(io::stderr(), "{label}: {text}");
+}

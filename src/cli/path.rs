@@ -1,0 +1,144 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use serde::Serialize;
+
+use super::args::{LevelFlags, PlannerFlag, SearchFlags, point};
+use super::level::with_progress;
+use super::{Answer, Outcome, remark};
+use crate::bake::Stage;
+use crate::formats;
+use crate::geometry::Point;
+use crate::mesh::NavMesh;
+use crate::path::{Planner, Route, Status};
+use crate::words::{counted, duration, length, quoted};
+
+#[derive(Args)]
+pub struct Options {
+    /// The start, as X,Z or X,Y,Z
+    #[arg(long, value_name = "POINT", value_parser = point, allow_hyphen_values = true, requires = "to", required_unless_present = "queries")]
+    from: Option<Point>,
+    /// The goal
+    #[arg(long, value_name = "POINT", value_parser = point, allow_hyphen_values = true, requires = "from", required_unless_present = "queries")]
+    to: Option<Point>,
+    /// Many routes: JSON Lines of {"from": P, "to": P}, or a Moving AI .scen file. Prints a line for each
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to"])]
+    queries: Option<PathBuf>,
+    /// Which search to use
+    #[arg(long, default_value = "astar")]
+    planner: PlannerFlag,
+    /// Print each answer as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    search: SearchFlags,
+    #[command(flatten)]
+    level: LevelFlags,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    status: &'static str,
+    length: f64,
+    cost: f64,
+    points: Vec<[f64; 3]>,
+    corridor: Vec<usize>,
+    links: Vec<LinkLeg<'a>>,
+    start_moved: f64,
+    goal_moved: f64,
+    exact: bool,
+    expanded: usize,
+    micros: f64,
+}
+
+#[derive(Serialize)]
+struct LinkLeg<'a> {
+    leg: usize,
+    name: Option<&'a str>,
+}
+
+pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
+    let (scene, file) = (options.level.open()?, &options.level.file);
+    let query = options.search.query(options.planner.into(), &scene, file)?;
+    let routes = match &options.queries {
+        Some(queries) => formats::read_queries(queries, formats::extension_of(file) == "map")?,
+        None => Vec::from_iter(options.from.zip(options.to).map(<[Point; 2]>::from)),
+    };
+    let baked = options.level.bake(&scene, &[Stage::Merged])?;
+    let mesh = baked.mesh();
+    let (mut all_complete, mut all_exact) = (true, true);
+    let answer_all = |progress: &crate::world::Progress| {
+        progress.begin(routes.len());
+        Ok(routes.iter().try_for_each(|&ends| {
+            let began = Instant::now();
+            let route = mesh.route(ends, &query);
+            let report = report(mesh, &route, began.elapsed());
+            all_complete &= route.status == Status::Complete;
+            all_exact &= route.is_exact || route.points.len() < 2;
+            progress.advance();
+            match (options.json, &options.queries) {
+                (true, _) => {
+                    serde_json::to_writer(&mut *out, &report).map_err(io::Error::from).and_then(|()| writeln!(out))
+                }
+                (false, Some(_)) => writeln!(out, "{}", summary(&route, &report, ends)),
+                (false, None) => describe(&route, &report, ends, out),
+            }
+        }))
+    };
+    with_progress("finding paths", answer_all)??;
+    if query.planner == Planner::Optimal && !all_exact {
+        remark("note", "The exact planner does not apply where costs or links bear on a route; A* was used there.");
+    }
+    Ok(Answer::from(all_complete || options.queries.is_some()))
+}
+
+fn report<'a>(mesh: &'a NavMesh, route: &Route, time: Duration) -> Report<'a> {
+    Report {
+        status: route.status.key(),
+        length: route.length(),
+        cost: route.cost,
+        points: route.points.iter().map(|point| point.to_array()).collect(),
+        corridor: route.corridor().map(|poly| mesh.number_of(poly)).collect(),
+        links: route
+            .hops
+            .iter()
+            .map(|(leg, hop)| LinkLeg { leg: *leg, name: mesh.kinds[hop.kind.0 as usize].name.as_deref() })
+            .collect(),
+        start_moved: route.moved[0],
+        goal_moved: route.moved[1],
+        exact: route.is_exact,
+        expanded: route.expanded,
+        micros: time.as_nanos() as f64 / 1e3,
+    }
+}
+
+fn summary(route: &Route, report: &Report, ends: [Point; 2]) -> String {
+    if route.status == Status::OffMesh {
+        return route.outcome(ends[1]);
+    }
+    format!(
+        "{} {} expanded in {}.",
+        route.outcome(ends[1]),
+        counted(report.expanded, "node"),
+        duration(report.micros / 1e6)
+    )
+}
+
+fn describe(route: &Route, report: &Report, ends: [Point; 2], out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "{}", summary(route, report, ends))?;
+    for (index, point) in report.points.iter().enumerate() {
+        let link = report.links.iter().find(|link| link.leg == index);
+        let link = link
+            .map_or_else(String::new, |link| format!("   then by {}", link.name.map_or("a link".to_owned(), quoted)));
+        writeln!(out, "  {}{link}", point.map(|value| format!("{:>9}", length(value))).join(" "))?;
+    }
+    if let Some(moves) = route.moves() {
+        writeln!(out, "{moves}")?;
+    }
+    if route.status != Status::Complete {
+        remark("note", "`navscope explain` with the same arguments says why.");
+    }
+    Ok(())
+}

@@ -1,0 +1,54 @@
+//! How much longer than the shortest A*'s paths are, over many random routes.
+
+use glam::DVec2;
+use rayon::prelude::*;
+
+use crate::geometry::Point;
+use crate::mesh::NavMesh;
+use crate::path::{Planner, Query, Status};
+use crate::world::{Cancelled, Progress};
+
+/// Draws of a goal for one start. It only matters on a mesh in many pieces.
+const MOST_DRAWS: usize = 50;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sample {
+    pub ends: [DVec2; 2],
+    /// A share of the shortest length.
+    pub excess: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Audit {
+    /// Worst first. Routes that costs or links bear on have no exact length, and are left out.
+    pub samples: Vec<Sample>,
+}
+
+impl Audit {
+    pub fn mean(&self) -> f64 {
+        self.samples.iter().map(|sample| sample.excess).sum::<f64>() / self.samples.len().max(1) as f64
+    }
+}
+
+pub fn audit(mesh: &NavMesh, query: &Query, routes: usize, progress: &Progress) -> Result<Audit, Cancelled> {
+    let [quick, exact] = [Planner::AStar, Planner::Optimal].map(|planner| query.clone().planner(planner));
+    progress.begin(routes);
+    let sample = |seed: usize| {
+        progress.check().ok()?;
+        progress.advance();
+        let mut random = fastrand::Rng::with_seed(seed as u64);
+        let start = mesh.random_spot(&mut random)?;
+        let mut goals = std::iter::from_fn(|| mesh.random_spot(&mut random)).take(MOST_DRAWS);
+        let ends = [start.at, goals.find(|goal| mesh.island_of(goal.poly) == mesh.island_of(start.poly))?.at];
+        let best = Some(mesh.route(ends.map(Point::above), &exact))
+            .filter(|best| best.is_exact && best.status == Status::Complete && best.length() > 0.0)?;
+        Some(Sample {
+            ends,
+            excess: (mesh.route(ends.map(Point::above), &quick).length() / best.length() - 1.0).max(0.0),
+        })
+    };
+    let mut samples: Vec<Sample> = (0..routes).into_par_iter().filter_map(sample).collect();
+    progress.check()?;
+    samples.sort_by(|a, b| b.excess.total_cmp(&a.excess));
+    Ok(Audit { samples })
+}

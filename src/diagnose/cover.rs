@@ -1,0 +1,151 @@
+//! What is at a place where there may be no mesh.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use crate::bake::{SolidRing, TileJob};
+use crate::geometry::{Bounds, Point, closest_on_segment, contains, crossing, cycle, side};
+use crate::mesh::Spot;
+use crate::scene::{Piece, Role};
+use crate::words;
+use crate::world::Baked;
+
+/// A point this near to a wall is on it: the bake's own tolerance.
+pub const ON_THE_WALL: f64 = 0.002;
+
+#[derive(Clone, Debug)]
+pub enum Cover {
+    Mesh(Spot),
+    OutOfBounds,
+    OffTheFloor,
+    Inside(Arc<Piece>),
+    /// Nearer than the radius to this piece's edge, if it could be told which.
+    Margin(Option<(Arc<Piece>, f64)>),
+    /// Baked, but dropped by `keep` or by `min_island_area`.
+    Dropped {
+        island_area: f64,
+    },
+}
+
+pub fn cover_at(baked: &Baked, at: DVec2) -> Cover {
+    let (point, agent) = (Point::above(at), &baked.scene.agent);
+    if let Some(spot) = baked.mesh().locate(point, 0.0) {
+        return Cover::Mesh(spot);
+    }
+    if let Some(spot) = baked.unmasked.locate(point, 0.0) {
+        return Cover::Dropped { island_area: baked.unmasked.islands.areas[baked.unmasked.island_of(spot.poly)] };
+    }
+    if baked.scene.settings.confine(Bounds::at(at).grown(ON_THE_WALL)).is_empty() {
+        return Cover::OutOfBounds;
+    }
+    let here = Bounds::at(at).grown(ON_THE_WALL);
+    let rings = baked.rings_near(here);
+    let solids = || rings.chunk_by(|a, b| a.solid.serial == b.solid.serial);
+    let holds =
+        |solid: &[&SolidRing], point: DVec2| contains(solid.iter().flat_map(|ring| edges_near(ring, here)), point);
+    let blocker = |point: DVec2| solids().find(|solid| solid[0].piece().blocks(agent) && holds(solid, point));
+    let has_floor = |point: DVec2| solids().any(|solid| solid[0].piece().role == Role::Floor && holds(solid, point));
+    let is_free = here.corners().into_iter().chain([at]).any(|point| has_floor(point) && blocker(point).is_none());
+    match blocker(at) {
+        _ if is_free => Cover::Margin(nearest_wall(baked, at, TileJob::halo(agent))),
+        Some(solid) => Cover::Inside(Arc::clone(&solid[0].solid.piece)),
+        None => Cover::OffTheFloor,
+    }
+}
+
+impl Cover {
+    /// Whether some agent could stand here.
+    pub fn is_free(&self) -> bool {
+        matches!(self, Self::Mesh(_) | Self::Margin(_) | Self::Dropped { .. })
+    }
+
+    /// Completes "This place is ...".
+    pub fn describe(&self, baked: &Baked) -> String {
+        let (scene, agent) = (&baked.scene, &baked.scene.agent);
+        match self {
+            Self::Mesh(_) => "on the mesh".to_owned(),
+            Self::OutOfBounds => "outside the bake's bounds".to_owned(),
+            Self::OffTheFloor => "off the floor".to_owned(),
+            Self::Inside(piece) if piece.elevation > agent.max_climb => {
+                let [underside, height] = [piece.elevation, agent.height].map(words::length);
+                format!(
+                    "under {}, which leaves {underside} of headroom; this agent needs {height}",
+                    scene.title_of(piece)
+                )
+            }
+            Self::Inside(piece) if piece.top() < agent.height => {
+                let [top, climb] = [piece.top(), agent.max_climb].map(words::length);
+                format!("inside {}, which is {top} high; this agent climbs {climb}", scene.title_of(piece))
+            }
+            Self::Inside(piece) => format!("inside {}", scene.title_of(piece)),
+            Self::Margin(Some((piece, distance))) if *distance < agent.radius => {
+                format!(
+                    "{} from {}; the agent's radius is {}",
+                    words::length(*distance),
+                    wall_title(baked, piece),
+                    words::length(agent.radius)
+                )
+            }
+            Self::Margin(Some((piece, _))) => {
+                format!("just within the margin round a corner of {}", wall_title(baked, piece))
+            }
+            Self::Margin(None) => "within the agent's radius of a wall".to_owned(),
+            Self::Dropped { island_area } => match scene.settings.min_island_area.filter(|least| island_area < least) {
+                Some(least) => format!(
+                    "on an island of area {}, which min_island_area {} drops",
+                    words::length(*island_area),
+                    words::length(least)
+                ),
+                None => "on ground that is dropped, since no keep point reaches it".to_owned(),
+            },
+        }
+    }
+}
+
+/// What to call a piece when its edge is meant.
+pub fn wall_title(baked: &Baked, piece: &Piece) -> String {
+    if piece.role == Role::Floor { "the floor's edge".to_owned() } else { baked.scene.title_of(piece) }
+}
+
+/// The piece whose edge is the nearest edge of free space, within `reach`, and its distance.
+pub fn nearest_wall(baked: &Baked, at: DVec2, reach: f64) -> Option<(Arc<Piece>, f64)> {
+    let window = Bounds::at(at).grown(reach);
+    let on_walls = super::gaps::free_space_edges(baked, window).into_iter().map(|[a, b]| closest_on_segment(a, b, at));
+    let wall = on_walls.min_by(|a, b| a.distance(at).total_cmp(&b.distance(at)))?;
+    Some((piece_along(baked, wall)?, wall.distance(at)))
+}
+
+/// The obstacle or floor whose edge passes through a point on the edge of free space.
+pub fn piece_along(baked: &Baked, at: DVec2) -> Option<Arc<Piece>> {
+    let here = Bounds::at(at).grown(ON_THE_WALL);
+    let passes = |ring: &&SolidRing| {
+        edges_near(ring, here).any(|[a, b]| closest_on_segment(a, b, at).distance(at) <= ON_THE_WALL)
+    };
+    let rings = baked.rings_near(here);
+    let obstacles = rings.iter().copied().filter(|ring| ring.piece().blocks(&baked.scene.agent));
+    let floors = rings.iter().copied().filter(|ring| ring.piece().role == Role::Floor);
+    obstacles.chain(floors).find(passes).map(|ring| Arc::clone(&ring.solid.piece))
+}
+
+/// Whether moving straight from `from` to `to`, a point of the mesh, goes through an obstacle or over a gap between floors.
+pub fn moves_through_something(baked: &Baked, from: DVec2, to: DVec2) -> bool {
+    if from.distance(to) <= ON_THE_WALL {
+        return false;
+    }
+    let window = Bounds::of([from, to]).grown(2.0 * ON_THE_WALL);
+    let is_crossed = |[a, b]: [DVec2; 2]| {
+        let straddles = side(from, to, a) != side(from, to, b) && side(a, b, from) != side(a, b, to);
+        straddles && crossing(a, b, from, to).distance(from) > ON_THE_WALL
+    };
+    let rings = baked.rings_near(window);
+    let mut obstacle_edges =
+        rings.iter().filter(|ring| ring.piece().blocks(&baked.scene.agent)).flat_map(|ring| edges_near(ring, window));
+    let mut exits =
+        super::gaps::free_space_edges(baked, window).into_iter().filter(|&[a, b]| (b - a).perp_dot(to - from) < 0.0);
+    obstacle_edges.any(is_crossed) || exits.any(is_crossed)
+}
+
+fn edges_near(ring: &SolidRing, window: Bounds) -> impl Iterator<Item = [DVec2; 2]> + use<> {
+    cycle(&ring.ring().near(window)).collect::<Vec<_>>().into_iter()
+}

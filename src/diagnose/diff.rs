@@ -1,0 +1,122 @@
+//! What changed between two bakes.
+
+use std::collections::BTreeSet;
+
+use glam::{DVec2, IVec2};
+use rayon::prelude::*;
+
+use super::probe::{check_probe, probe_title};
+use crate::bake::triangles_of;
+use crate::geometry::{Point, Ring, boolean, cycle, lattice, signed_area};
+use crate::mesh::{NavMesh, Poly, Tile};
+use crate::path::Query;
+use crate::words::length;
+use crate::world::{Baked, Cancelled, Progress};
+
+/// Two bakes of one wall differ by rounding, which leaves slivers thinner than this many lattice steps.
+const THINNEST_CHANGE: f64 = 4.0;
+
+/// Ground that one mesh has and the other lacks.
+#[derive(Clone, Debug, Default)]
+pub struct Ground {
+    pub triangles: Vec<[DVec2; 3]>,
+    pub edges: Vec<[DVec2; 2]>,
+}
+
+impl Ground {
+    pub fn area(&self) -> f64 {
+        self.triangles.iter().fold(0.0, |area, triangle| area + signed_area(triangle))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Diff {
+    pub gained: Ground,
+    pub lost: Ground,
+    /// Earlier islands that are now in several pieces.
+    pub split: usize,
+    /// Islands that were in several pieces.
+    pub joined: usize,
+    /// A sentence for each probe that changed, and whether it is for the worse.
+    pub probes: Vec<(bool, String)>,
+}
+
+pub fn diff(before: &Baked, after: &Baked, query: &Query, progress: &Progress) -> Result<Diff, Cancelled> {
+    let (old, new) = (before.mesh(), after.mesh());
+    let (gained, lost) = (only_in(new, old, progress)?, only_in(old, new, progress)?);
+    let mut overlaps: BTreeSet<[usize; 2]> = shared_islands(old, new).collect();
+    overlaps.extend(shared_islands(new, old).map(|[new, old]| [old, new]));
+    let in_pieces = |side: usize| {
+        let mut islands: Vec<usize> = overlaps.iter().map(|pair| pair[side]).collect();
+        islands.sort_unstable();
+        islands.chunk_by(usize::eq).filter(|run| run.len() > 1).count()
+    };
+    progress.check()?;
+    Ok(Diff { gained, lost, split: in_pieces(0), joined: in_pieces(1), probes: probe_changes(before, after, query) })
+}
+
+fn only_in(mesh: &NavMesh, other: &NavMesh, progress: &Progress) -> Result<Ground, Cancelled> {
+    let tiles = mesh.patches().map(|patch| &*patch.tile);
+    let changed: Vec<&Tile> =
+        tiles.filter(|tile| other.patch_at(tile.coord).is_none_or(|same| same.tile.serial != tile.serial)).collect();
+    let pieces: Vec<Ground> = changed
+        .par_iter()
+        .map(|tile| progress.check().map(|()| only_in_tile(mesh, tile, other)))
+        .collect::<Result<_, _>>()?;
+    let (triangles, edges): (Vec<_>, Vec<_>) = pieces.into_iter().map(|piece| (piece.triangles, piece.edges)).unzip();
+    Ok(Ground { triangles: triangles.concat(), edges: edges.concat() })
+}
+
+fn only_in_tile(mesh: &NavMesh, tile: &Tile, other: &NavMesh) -> Ground {
+    let (origin, window) = (mesh.grid.center(tile.coord), tile.index.bounds());
+    let contour = |mesh: &NavMesh, poly: Poly| {
+        Ring::new(mesh.outline(poly).into_iter().map(lattice::snap).collect()).clipped(window, origin)
+    };
+    let taken = other.polys_near(window).map(|poly| contour(other, poly).into_iter().rev().collect());
+    let contours: Vec<_> = mesh.polys_in(tile.coord).map(|poly| contour(mesh, poly)).chain(taken).collect();
+    let to_world = |point: IVec2| lattice::unsnap(origin + point.as_i64vec2());
+    let mut ground = Ground::default();
+    for outline in boolean::positive(&contours, None) {
+        let triangles: Vec<[DVec2; 3]> =
+            triangles_of(&outline).into_iter().map(|triangle| triangle.map(to_world)).collect();
+        let edges: Vec<[DVec2; 2]> =
+            outline.iter().flat_map(|ring| cycle(ring)).map(|edge| edge.map(to_world)).collect();
+        let perimeter: f64 = edges.iter().map(|[a, b]| a.distance(*b)).sum();
+        if 2.0 * triangles.iter().map(|triangle| signed_area(triangle)).sum::<f64>()
+            > perimeter * THINNEST_CHANGE * lattice::STEP
+        {
+            ground.triangles.extend(triangles);
+            ground.edges.extend(edges.into_iter().filter(|&edge| !tile.frame.has_on_side(edge)));
+        }
+    }
+    ground
+}
+
+/// Pairs of an island of `mesh` and one of `other` that lie on each other.
+fn shared_islands<'a>(mesh: &'a NavMesh, other: &'a NavMesh) -> impl Iterator<Item = [usize; 2]> + 'a {
+    mesh.polys().filter_map(|poly| {
+        Some([mesh.island_of(poly), other.island_of(other.locate(Point::above(mesh.center_of(poly)), 0.0)?.poly)])
+    })
+}
+
+fn probe_changes(before: &Baked, after: &Baked, query: &Query) -> Vec<(bool, String)> {
+    let probes = after.scene.probes.iter().enumerate().filter_map(|(position, (_, probe))| {
+        let [old, new] = [before, after].map(|baked| check_probe(baked, probe, query));
+        let title = probe_title(probe, position);
+        match (old.length, new.length) {
+            _ if old.passed && !new.passed => Some((true, format!("{title} is broken: {}", new.summary))),
+            _ if !old.passed && new.passed => Some((false, format!("{title} is mended: {}", new.summary))),
+            (Some(was), Some(is)) if (is - was).abs() >= 0.005 => Some((
+                is > was,
+                format!(
+                    "{title} is {}: {} to {}",
+                    if is > was { "longer" } else { "shorter" },
+                    length(was),
+                    length(is)
+                ),
+            )),
+            _ => None,
+        }
+    });
+    probes.collect()
+}

@@ -1,0 +1,119 @@
+//! Choke points: the places where free space is narrower than on either side.
+//!
+//! Every one of them joins a corner that juts out to the nearest point of another wall, and no third wall reaches into
+//! the circle on that span.
+
+use glam::DVec2;
+
+use super::cover::{ON_THE_WALL, piece_along, wall_title};
+use super::limits::round_down;
+use crate::bake::TileJob;
+use crate::geometry::{Bounds, BoxIndex, TileGrid, closest_on_segment, cycle, distance_to_segment, lattice};
+use crate::scene::Agent;
+use crate::world::Baked;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gap {
+    pub ends: [DVec2; 2],
+    /// A round radius at which the bake leaves it open.
+    pub passes: f64,
+}
+
+impl Gap {
+    pub fn width(&self) -> f64 {
+        self.ends[0].distance(self.ends[1])
+    }
+
+    pub fn middle(&self) -> DVec2 {
+        self.ends[0].midpoint(self.ends[1])
+    }
+
+    /// Completes "the gap ...".
+    pub fn describe(&self, baked: &Baked) -> String {
+        match self.ends.map(|end| piece_along(baked, end).map(|piece| wall_title(baked, &piece))) {
+            [Some(first), Some(second)] if first == second => format!("in {first}"),
+            [Some(first), Some(second)] => format!("between {first} and {second}"),
+            _ => format!("at {}", crate::words::place(self.middle())),
+        }
+    }
+}
+
+/// Free space within `window`, as rings with it on their left, and the window as it was cut to.
+fn free_space(baked: &Baked, window: Bounds) -> (Vec<Vec<DVec2>>, Bounds) {
+    let grid = TileGrid::single(window.center());
+    let coord = grid.tile_at(window.center());
+    let [min, max] = [window.min, window.max].map(|corner| lattice::unsnap(lattice::snap(corner)));
+    let frame = Bounds { min, max }.intersection(grid.bounds(coord));
+    let mut job = TileJob { grid, coord, frame, agent: Agent { radius: 0.0, ..baked.scene.agent }, rings: Vec::new() };
+    job.rings = baked.rings_near(job.window()).into_iter().cloned().collect();
+    (
+        job.walkable().iter().flatten().map(|ring| ring.iter().map(|&point| job.to_world(point)).collect()).collect(),
+        frame,
+    )
+}
+
+/// The edges of free space within `window`, with it on their left.
+pub fn free_space_edges(baked: &Baked, window: Bounds) -> Vec<[DVec2; 2]> {
+    let (rings, frame) = free_space(baked, window);
+    rings.iter().flat_map(|ring| cycle(ring)).filter(|&edge| !frame.has_on_side(edge)).collect()
+}
+
+/// The gaps no wider than `widest` that have their middles in `region`, narrowest first.
+pub fn gaps_within(baked: &Baked, region: Bounds, widest: f64) -> Vec<Gap> {
+    let (rings, frame) = free_space(baked, region.grown(widest + ON_THE_WALL));
+    let sides: Vec<Vec<[DVec2; 2]>> = rings.iter().map(|ring| cycle(ring).collect()).collect();
+    let walls: Vec<[DVec2; 2]> = sides.iter().flatten().copied().filter(|&edge| !frame.has_on_side(edge)).collect();
+    let index = BoxIndex::new(walls.iter().map(|&wall| Bounds::of(wall)));
+    let is_clear = |center: DVec2, radius: f64| {
+        let mut near = index.overlapping(Bounds::at(center).grown(radius));
+        near.all(|wall| distance_to_segment(walls[wall][0], walls[wall][1], center) >= radius)
+    };
+
+    let mut gaps = Vec::new();
+    for [[before, corner], [_, after]] in sides.iter().flat_map(|ring| cycle(ring)) {
+        let (arriving, leaving) = ((corner - before).normalize(), (after - corner).normalize());
+        if arriving.perp_dot(leaving) >= 0.0 {
+            continue;
+        }
+        for [a, b] in index.overlapping(Bounds::at(corner).grown(widest)).map(|wall| walls[wall]) {
+            let far = closest_on_segment(a, b, corner);
+            let (across, width) = (far - corner).normalize_and_length();
+            let juts_that_way = across.dot(arriving) > -1e-3
+                && across.dot(leaving) < 1e-3
+                && across.dot(arriving.perp() + leaving.perp()) > 0.0;
+            let middle = corner.midpoint(far);
+            let is_candidate = juts_that_way && width > ON_THE_WALL && width <= widest && region.contains(middle);
+            if is_candidate && (b - a).perp_dot(corner - a) > 0.0 && is_clear(middle, width / 2.0 - lattice::STEP) {
+                // The bake keeps the radius from a wall's face, and up to 4% more from its corner.
+                let slack = |headings: &[DVec2]| {
+                    if headings.iter().any(|heading| heading.dot(across).abs() < 1e-3) { 1.0 } else { 1.04 }
+                };
+                let passes =
+                    (width - 10.0 * lattice::STEP) / (slack(&[arriving, leaving]) + slack(&[(b - a).normalize()]));
+                gaps.push(Gap { ends: [corner, far], passes: round_down(passes) });
+            }
+        }
+    }
+    without_repeats(gaps)
+}
+
+/// A door has a span at each face of its wall, and each span is found from both ends.
+fn without_repeats(mut gaps: Vec<Gap>) -> Vec<Gap> {
+    gaps.sort_by(|a, b| a.width().total_cmp(&b.width()).then(b.passes.total_cmp(&a.passes)));
+    let index = BoxIndex::new(gaps.iter().map(|gap| Bounds::at(gap.middle())));
+    let mut is_repeat = vec![false; gaps.len()];
+    let mut distinct = Vec::new();
+    for (number, gap) in gaps.iter().enumerate() {
+        if is_repeat[number] {
+            continue;
+        }
+        let across = (gap.ends[1] - gap.ends[0]).normalize();
+        for other in index.overlapping(Bounds::at(gap.middle()).grown(gap.width() * 0.75)) {
+            let (span, offset) = (gaps[other].ends[1] - gaps[other].ends[0], gaps[other].middle() - gap.middle());
+            let is_alike = span.normalize().dot(across).abs() > 0.9 && span.length() < 1.1 * gap.width();
+            is_repeat[other] |= is_alike && offset.dot(across).abs() < gap.width() / 4.0;
+        }
+        distinct.push(*gap);
+    }
+    distinct
+}

@@ -1,0 +1,19 @@
+//! Answers about a bake: why there is no path or no mesh, where it is tight, what changed, and how it was made.
+
+mod audit;
+mod cover;
+mod diff;
+mod explain;
+mod gaps;
+mod limits;
+mod probe;
+mod replay;
+mod trial;
+
+pub use audit::{Audit, audit};
+pub use cover::{Cover, cover_at};
+pub use diff::{Diff, diff};
+pub use explain::{Cause, Explanation, Fix, explain};
+pub use gaps::{Gap, gaps_within};
+pub use probe::{ProbeResult, check_probe, probe_title};
+pub use replay::{Frame, Phase, Replay};

@@ -1,0 +1,88 @@
+//! Step-by-step replays. They record the real algorithms, and hold no second copy of any.
+
+mod funnel;
+mod search;
+mod tile;
+
+use glam::DVec2;
+
+use crate::bake::TileJob;
+use crate::geometry::Point;
+use crate::mesh::NavMesh;
+use crate::path::{Query, SearchNode};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Ears,
+    Flips,
+    Merge,
+    Search,
+    Funnel,
+}
+
+impl Phase {
+    pub const ALL: [Self; 5] = [Self::Ears, Self::Flips, Self::Merge, Self::Search, Self::Funnel];
+
+    pub fn is_of_the_bake(self) -> bool {
+        matches!(self, Self::Ears | Self::Flips | Self::Merge)
+    }
+}
+
+/// How things stand after a step. Each phase fills the fields that it has.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    /// What the step did.
+    pub caption: String,
+    /// Ground that is finished.
+    pub done: Vec<Vec<DVec2>>,
+    /// Ground that the step worked on.
+    pub active: Vec<Vec<DVec2>>,
+    pub outline: Vec<[DVec2; 2]>,
+    /// Diagonals, or portals.
+    pub edges: Vec<[DVec2; 2]>,
+    pub bridges: Vec<[DVec2; 2]>,
+    pub kept: Vec<[DVec2; 2]>,
+    pub removed: Vec<[DVec2; 2]>,
+    /// The edge that the step made or looked at.
+    pub current: Option<[DVec2; 2]>,
+    /// The vertex or node that decided the step.
+    pub focus: Option<DVec2>,
+    pub open: Vec<SearchNode>,
+    pub closed: Vec<SearchNode>,
+    /// The way so far.
+    pub path: Vec<DVec2>,
+    /// The funnel's left and right side.
+    pub sides: Option<[[DVec2; 2]; 2]>,
+}
+
+trait Recording: Send + Sync {
+    /// At least 1.
+    fn len(&self) -> usize;
+    fn frame(&self, step: usize) -> Frame;
+}
+
+pub struct Replay(Box<dyn Recording>);
+
+impl Replay {
+    /// One of the phases of a tile's bake.
+    pub fn of_tile(job: &TileJob, phase: Phase) -> Self {
+        Self(Box::new(tile::TileRecording::new(job, phase)))
+    }
+
+    /// The search or the funnel of a query.
+    pub fn of_query(mesh: &NavMesh, ends: [Point; 2], query: &Query, phase: Phase) -> Self {
+        match phase {
+            Phase::Funnel => Self(Box::new(funnel::FunnelRecording::new(mesh, ends, query))),
+            _ => Self(Box::new(search::SearchRecording::new(mesh, ends, query))),
+        }
+    }
+
+    /// Step 0 is how things stand before the first step.
+    pub fn last_step(&self) -> usize {
+        self.0.len() - 1
+    }
+
+    pub fn frame(&self, step: usize) -> Frame {
+        self.0.frame(step.min(self.last_step()))
+    }
+}

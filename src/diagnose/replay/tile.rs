@@ -1,0 +1,218 @@
+//! The replay of a tile's bake.
+
+use glam::{DVec2, IVec2};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Frame, Phase, Recording};
+use crate::bake::{BakeStep, TileJob, Verdict, bake_tile};
+use crate::geometry::cycle;
+use crate::words::{counted, place};
+
+type Edge = [IVec2; 2];
+
+pub struct TileRecording {
+    job: TileJob,
+    phase: Phase,
+    steps: Vec<BakeStep>,
+    /// The positions in `steps` of this phase's own.
+    shown: Vec<usize>,
+    /// The first step after this phase.
+    end: usize,
+    bridges: Vec<Edge>,
+}
+
+/// The triangles so far, as the third corner to the left of each edge.
+#[derive(Default)]
+struct Triangles(FxHashMap<Edge, IVec2>);
+
+impl Triangles {
+    fn add(&mut self, [a, b, c]: [IVec2; 3]) {
+        self.0.extend([([a, b], c), ([b, c], a), ([c, a], b)]);
+    }
+
+    fn remove(&mut self, triangle: [IVec2; 3]) {
+        cycle(&triangle).for_each(|edge| _ = self.0.remove(&edge));
+    }
+
+    fn beside(&self, [a, b]: Edge) -> impl Iterator<Item = [IVec2; 3]> {
+        [[a, b], [b, a]].into_iter().filter_map(|edge| Some([edge[0], edge[1], *self.0.get(&edge)?]))
+    }
+}
+
+impl TileRecording {
+    pub fn new(job: &TileJob, phase: Phase) -> Self {
+        let mut steps = Vec::new();
+        bake_tile(job.clone(), &[], &mut steps);
+        let phase_of = |step: &BakeStep| match step {
+            BakeStep::Outline(_) | BakeStep::Ear(_) | BakeStep::Mended { .. } => Phase::Ears,
+            BakeStep::Flip { .. } => Phase::Flips,
+            BakeStep::Diagonal { .. } => Phase::Merge,
+        };
+        let shown = (0..steps.len())
+            .filter(|&index| phase_of(&steps[index]) == phase && !matches!(steps[index], BakeStep::Outline(_)))
+            .collect();
+        let end = steps.partition_point(|step| phase_of(step) as u8 <= phase as u8);
+        Self { job: job.clone(), phase, bridges: bridges(&steps), steps, shown, end }
+    }
+
+    fn caption(&self, step: Option<&BakeStep>) -> String {
+        let at = |point: &IVec2| place(self.job.to_world(*point));
+        match (step, self.phase) {
+            (None, Phase::Ears) if self.bridges.is_empty() => {
+                "The walkable outline. An ear is a corner whose triangle holds no other vertex.".to_owned()
+            }
+            (None, Phase::Ears) => format!(
+                "The walkable outline. Its holes are joined to it by {}, to make one ring.",
+                counted(self.bridges.len(), "bridge")
+            ),
+            (None, Phase::Flips) => {
+                "The raw ears. An edge flips if the circle through one of its triangles holds the other's tip."
+                    .to_owned()
+            }
+            (None | Some(BakeStep::Outline(_)), _) => {
+                "Delaunay triangles. Each diagonal is tried in turn, the longest first.".to_owned()
+            }
+            (Some(BakeStep::Ear([_, tip, _])), _) => {
+                format!("Clipped the ear at {}: it is convex, and holds no other vertex.", at(tip))
+            }
+            (Some(BakeStep::Mended { by_sweep: false, .. }), _) => {
+                "Split the ears whose sides ran past a vertex, so that no T-junction is left.".to_owned()
+            }
+            (Some(BakeStep::Mended { .. }), _) => {
+                "This outline was too large for ear clipping, or its ears failed the proof; a sweep did it.".to_owned()
+            }
+            (Some(BakeStep::Flip { added: [_, tip], .. }), _) => {
+                format!("Flipped an edge: {} lay inside the circle of the triangle across it.", at(tip))
+            }
+            (Some(BakeStep::Diagonal { verdict, .. }), _) => match verdict {
+                Verdict::Removed => "Removed a diagonal: the two polygons make a convex one.".to_owned(),
+                Verdict::Needed(corner) => {
+                    format!("Kept a diagonal: without it the corner at {} would be over 180°.", at(corner))
+                }
+                Verdict::Border => "Kept a diagonal: it parts two kinds of ground.".to_owned(),
+            },
+        }
+    }
+}
+
+impl Recording for TileRecording {
+    fn len(&self) -> usize {
+        self.shown.len() + 1
+    }
+
+    fn frame(&self, step: usize) -> Frame {
+        let last = step.checked_sub(1).map(|shown| &self.steps[self.shown[shown]]);
+        let played = &self.steps[..self.shown.get(step).copied().unwrap_or(self.end)];
+        let (triangles, verdicts) = play(played);
+        let world = |edge: Edge| edge.map(|point| self.job.to_world(point));
+        let ring = |triangle: [IVec2; 3]| triangle.map(|point| self.job.to_world(point)).to_vec();
+        let mut frame = Frame { caption: self.caption(last), ..Frame::default() };
+
+        let outlines = self
+            .steps
+            .iter()
+            .filter_map(|step| if let BakeStep::Outline(outline) = step { Some(outline) } else { None });
+        frame.outline = outlines.flatten().flat_map(|contour| cycle(contour)).map(world).collect();
+        for (&[a, b], &c) in &triangles.0 {
+            if a.to_array() < b.to_array() && a.to_array() < c.to_array() {
+                frame.done.push(ring([a, b, c]));
+            }
+            if [a, b] == undirected([a, b]) || !triangles.0.contains_key(&[b, a]) {
+                let list: &mut Vec<[DVec2; 2]> = match verdicts.get(&undirected([a, b])) {
+                    None => &mut frame.edges,
+                    Some(Verdict::Removed) => continue,
+                    Some(_) => &mut frame.kept,
+                };
+                list.push(world([a, b]));
+            }
+        }
+        if self.phase == Phase::Ears {
+            frame.bridges = self.bridges.iter().copied().map(world).collect();
+        }
+        let (current, focus, active): (Option<Edge>, Option<IVec2>, Vec<[IVec2; 3]>) = match last {
+            Some(&BakeStep::Ear([a, tip, c])) => (Some([a, c]), Some(tip), vec![[a, tip, c]]),
+            Some(&BakeStep::Flip { removed, added }) => {
+                frame.removed.push(world(removed));
+                (Some(added), Some(added[1]), triangles.beside(added).collect())
+            }
+            Some(&BakeStep::Diagonal { edge, verdict }) => {
+                frame.removed.extend((verdict == Verdict::Removed).then(|| world(edge)));
+                let corner = if let Verdict::Needed(corner) = verdict { Some(corner) } else { None };
+                ((verdict != Verdict::Removed).then_some(edge), corner, polygons_beside(edge, &triangles, &verdicts))
+            }
+            _ => (None, None, Vec::new()),
+        };
+        Frame {
+            current: current.map(world),
+            focus: focus.map(|point| self.job.to_world(point)),
+            active: active.into_iter().map(ring).collect(),
+            ..frame
+        }
+    }
+}
+
+fn play(steps: &[BakeStep]) -> (Triangles, FxHashMap<Edge, Verdict>) {
+    let (mut triangles, mut verdicts) = (Triangles::default(), FxHashMap::default());
+    // Ears may overlap until they are mended, so they wait here until their outline is done.
+    let mut ears: Vec<[IVec2; 3]> = Vec::new();
+    for step in steps {
+        if !matches!(step, BakeStep::Ear(_) | BakeStep::Mended { .. }) {
+            ears.drain(..).for_each(|ear| triangles.add(ear));
+        }
+        match *step {
+            BakeStep::Outline(_) => {}
+            BakeStep::Ear(ear) => ears.push(ear),
+            BakeStep::Mended { triangles: ref mended, .. } => ears.clone_from(mended),
+            BakeStep::Flip { removed: [a, b], added: [near, far] } => {
+                [[a, b, near], [b, a, far]].into_iter().for_each(|old| triangles.remove(old));
+                [[far, near, a], [near, far, b]].into_iter().for_each(|new| triangles.add(new));
+            }
+            BakeStep::Diagonal { edge, verdict } => _ = verdicts.insert(undirected(edge), verdict),
+        }
+    }
+    ears.into_iter().for_each(|ear| triangles.add(ear));
+    (triangles, verdicts)
+}
+
+/// The triangles that make up the polygons on either side of an edge.
+fn polygons_beside(edge: Edge, triangles: &Triangles, verdicts: &FxHashMap<Edge, Verdict>) -> Vec<[IVec2; 3]> {
+    let mut found = Vec::new();
+    let mut seen = FxHashSet::default();
+    let mut pending = vec![edge, [edge[1], edge[0]]];
+    while let Some([a, b]) = pending.pop() {
+        if let Some(&c) = triangles.0.get(&[a, b]).filter(|_| !seen.contains(&[a, b])) {
+            seen.extend(cycle(&[a, b, c]));
+            found.push([a, b, c]);
+            pending.extend(
+                [[c, b], [a, c]].into_iter().filter(|&side| verdicts.get(&undirected(side)) == Some(&Verdict::Removed)),
+            );
+        }
+    }
+    found
+}
+
+/// earcutr does not report its bridges. But an ear uses up the two edges at its tip, and only a bridge is in the ring
+/// twice, so only a bridge is used up in both directions.
+fn bridges(steps: &[BakeStep]) -> Vec<Edge> {
+    let mut found = Vec::new();
+    let mut used: FxHashSet<Edge> = FxHashSet::default();
+    for (index, step) in steps.iter().enumerate() {
+        match *step {
+            BakeStep::Outline(_) => used.clear(),
+            BakeStep::Ear([a, tip, c]) => {
+                // The last ear of an outline uses up its third side too.
+                let sides = if matches!(steps.get(index + 1), Some(BakeStep::Ear(_))) { 2 } else { 3 };
+                for [from, to] in [[a, tip], [tip, c], [c, a]].into_iter().take(sides) {
+                    found.extend(used.contains(&[to, from]).then_some([from, to]));
+                    used.insert([from, to]);
+                }
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+fn undirected([a, b]: Edge) -> Edge {
+    if a.to_array() < b.to_array() { [a, b] } else { [b, a] }
+}

@@ -1,0 +1,43 @@
+//! Reading and writing files, with a file of source for each format.
+
+mod error;
+mod mesh_json;
+mod moving_ai;
+mod open;
+mod output;
+mod polyanya;
+mod queries;
+mod scene_file;
+mod text;
+
+use std::path::Path;
+
+pub use error::FileError;
+pub use open::{EXTENSIONS, Opened, open};
+pub use output::write_atomically;
+pub use queries::read_queries;
+pub use scene_file::{Original, save_scene};
+
+use crate::mesh::NavMesh;
+
+/// In lower case, and empty if there is none.
+pub fn extension_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Refuses a name that says no format which a mesh can be written in.
+pub fn check_mesh_path(path: &Path) -> Result<(), FileError> {
+    match extension_of(path).as_str() {
+        "json" => Ok(()),
+        _ => Err(FileError::new(path, "unknown format for a mesh; navscope writes .json")),
+    }
+}
+
+impl NavMesh {
+    /// Writes the mesh in the format that the extension names, which is `.json`. An earlier file is replaced whole
+    /// or not at all.
+    pub fn export(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        check_mesh_path(path.as_ref())?;
+        write_atomically(path.as_ref(), |out| mesh_json::write(self, out))
+    }
+}

@@ -1,0 +1,149 @@
+//! Opening any file that navscope reads, with its imports.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::error::Fault;
+use super::scene_file::{self, Original, Syntax};
+use super::{FileError, extension_of, moving_ai, polyanya, text};
+use crate::scene::{Import, Invalid, Level, Scene, UpAxis};
+use crate::words;
+
+pub const EXTENSIONS: [&str; 4] = ["toml", "json", "map", "mesh"];
+
+const MAX_IMPORT_DEPTH: usize = 32;
+const MAX_IMPORTS: usize = 20_000;
+const MAX_IMPORTED_POINTS: usize = 20_000_000;
+
+/// A scene, and where it came from.
+#[derive(Clone, Debug)]
+pub struct Opened {
+    pub scene: Scene,
+    /// `None` for a bare level, which is opened as a scene that imports it.
+    pub original: Option<Original>,
+    /// What was chosen for the user, as a sentence.
+    pub note: Option<String>,
+}
+
+impl Scene {
+    /// Reads a scene file (`.toml`, `.json`) with its imports, or a bare level: a Moving AI `.map` or a Polyanya
+    /// `.mesh`. A bare level gets an agent that suits its units.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        Ok(open(path.as_ref())?.scene)
+    }
+}
+
+pub fn open(path: &Path) -> Result<Opened, FileError> {
+    let mut reader = Reader::default();
+    if let Some(syntax) = Syntax::of(path) {
+        return reader.scene(path, syntax, text::read(path)?);
+    }
+    let level = Arc::new(reader.level(path)?);
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let mut scene = Scene {
+        imports: vec![Import { path: name, scale: 1.0, offset: DVec3::ZERO, up: UpAxis::Y, level }],
+        ..Scene::default()
+    };
+    let (radius, reason) = match extension_of(path).as_str() {
+        "map" => (0.4, "which fits a passage one cell wide"),
+        _ => (0.0, "since a navmesh already keeps its distance from walls"),
+    };
+    scene.agent.radius = radius;
+    Ok(Opened {
+        scene,
+        original: None,
+        note: Some(format!("This file names no agent, so its radius is {radius}, {reason}.")),
+    })
+}
+
+impl Opened {
+    /// A scene from TOML that is not in a file.
+    pub fn from_toml(name: &str, content: &str) -> Result<Self, FileError> {
+        Reader::default().scene(Path::new(name), Syntax::Toml, text::decode(content.as_bytes()))
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    /// The scene files that are being read, outermost first.
+    chain: Vec<PathBuf>,
+    imports: usize,
+    points: usize,
+}
+
+impl Reader {
+    fn scene(&mut self, path: &Path, syntax: Syntax, text: text::Text) -> Result<Opened, FileError> {
+        let mut scene = scene_file::parse(&text.content, syntax).map_err(|fault| fault.in_file(path))?;
+        let blame = |invalid: Invalid| scene_file::locate(&text.content, syntax, &invalid).in_file(path);
+        scene.validate().map_err(blame)?;
+        self.chain.push(identity(path));
+        for (index, import) in scene.imports.iter_mut().enumerate() {
+            self.fill(import, path).map_err(|invalid| blame(invalid.within(index).within("import")))?;
+        }
+        self.chain.pop();
+        let is_part = !self.chain.is_empty();
+        if !is_part && scene.imports.is_empty() && !scene.pieces().any(|(_, piece)| piece.role == crate::Role::Floor) {
+            return Err(FileError::new(path, "a scene needs a [[floor]] or an [[import]], and this has neither"));
+        }
+        Ok(Opened { original: Some(Original { text, syntax, scene: scene.clone() }), scene, note: None })
+    }
+
+    fn fill(&mut self, import: &mut Import, importer: &Path) -> Result<(), Invalid> {
+        // A scene written on Windows should open anywhere.
+        let path = importer.parent().unwrap_or(Path::new("")).join(import.path.replace('\\', "/"));
+        let refuse = |cause: String| Invalid::new(cause).within("path");
+        self.imports += 1;
+        if self.chain.contains(&identity(&path)) {
+            return Err(refuse(format!("{} ends up importing itself", path.display())));
+        } else if self.chain.len() > MAX_IMPORT_DEPTH {
+            return Err(refuse(format!("imports are nested more than {MAX_IMPORT_DEPTH} deep")));
+        } else if self.imports > MAX_IMPORTS {
+            return Err(refuse(format!("there are more than {} imports in all", words::grouped(MAX_IMPORTS))));
+        }
+        let before = self.points;
+        let level = self.level(&path).map_err(|error| refuse(error.to_string()))?;
+        self.points = before + level.pieces.iter().map(|piece| piece.shape.point_count()).sum::<usize>();
+        if self.points > MAX_IMPORTED_POINTS {
+            return Err(refuse(format!(
+                "the imports have more than {} vertices in all",
+                words::grouped(MAX_IMPORTED_POINTS)
+            )));
+        }
+        import.level = Arc::new(level.placed(import.scale, import.offset));
+        import.validate()
+    }
+
+    fn level(&mut self, path: &Path) -> Result<Level, FileError> {
+        let read = |parse: fn(&str) -> Result<Level, Fault>| {
+            parse(&text::read(path)?.content).map_err(|fault| fault.in_file(path))
+        };
+        let mut level = match (Syntax::of(path), extension_of(path).as_str()) {
+            (Some(syntax), _) => flattened(&self.scene(path, syntax, text::read(path)?)?.scene),
+            (None, "map") => read(moving_ai::read)?,
+            (None, "mesh") => read(polyanya::read)?,
+            _ => {
+                path.metadata().map_err(|error| FileError::io(path, "read", &error))?;
+                let known = "scenes (.toml, .json), Moving AI grids (.map) and Polyanya meshes (.mesh)";
+                return Err(FileError::new(path, format!("unknown format; navscope opens {known}")));
+            }
+        };
+        level.files.insert(0, identity(path));
+        Ok(level)
+    }
+}
+
+/// An imported scene gives its shapes and links. Its agent, settings and probes stay its own.
+fn flattened(scene: &Scene) -> Level {
+    Level {
+        pieces: scene.all_pieces().cloned().collect(),
+        links: scene.all_links().cloned().collect(),
+        z_points_up: scene.z_points_up(),
+        files: scene.imported_files().cloned().collect(),
+    }
+}
+
+pub(super) fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
+}

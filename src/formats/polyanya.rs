@@ -1,0 +1,113 @@
+//! Polyanya `.mesh` files, versions 2 and 3. Their traversable polygons become one floor.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use super::error::Fault;
+use crate::geometry::{cycle, lattice, signed_area};
+use crate::scene::{Form, Level, MAX_COORDINATE, Piece, Shape};
+use crate::words;
+
+struct Words<I> {
+    rest: I,
+    line: usize,
+}
+
+impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<I> {
+    fn next<T: FromStr>(&mut self, what: &str, is_valid: impl Fn(&T) -> bool) -> Result<T, Fault> {
+        let (line, word) =
+            self.rest.next().ok_or_else(|| Fault::at(self.line, format!("the file ends where {what} should be")))?;
+        self.line = line;
+        word.parse()
+            .ok()
+            .filter(is_valid)
+            .ok_or_else(|| Fault::at(line, format!("expected {what}, but found {}", words::quoted(word))))
+    }
+}
+
+/// How often each edge is used from its lower vertex, less the other way; and how often it is marked impassable.
+type EdgeUses = BTreeMap<[usize; 2], (i32, u32)>;
+
+pub fn read(text: &str) -> Result<Level, Fault> {
+    let lines = (1..).zip(text.lines()).map(|(line, text)| (line, text.split("//").next().unwrap_or_default()));
+    let mut words =
+        Words { rest: lines.flat_map(|(line, text)| text.split_whitespace().map(move |word| (line, word))), line: 1 };
+    words.next("the word 'mesh'", |word: &String| word.eq_ignore_ascii_case("mesh"))?;
+    let is_v3 = words.next("version 2 or 3", |version: &u32| matches!(version, 2 | 3))? == 3;
+    let fits = |count: &usize| *count <= text.len();
+    let vertex_count = words.next("a number of vertices that the file can hold", fits)?;
+    let polygon_count = words.next("a number of polygons that the file can hold", fits)?;
+    let is_neighbor = |index: &i64| index.unsigned_abs() <= polygon_count as u64;
+
+    let mut vertices = Vec::new();
+    for _ in 0..vertex_count {
+        let mut coordinate =
+            || words.next("a coordinate within 10,000,000 of 0", |value: &f64| value.abs() <= MAX_COORDINATE);
+        vertices.push(DVec2::new(coordinate()?, coordinate()?));
+        for _ in 0..if is_v3 { 0 } else { words.next("the number of polygons at a vertex", fits)? } {
+            words.next("the index of a polygon", is_neighbor)?;
+        }
+    }
+    let first_index = usize::from(is_v3);
+    let mut edges = EdgeUses::new();
+    for _ in 0..polygon_count {
+        let is_traversable =
+            !is_v3 || words.next("0 or 1, for whether a face is traversable", |flag: &u8| *flag <= 1)? == 1;
+        let sides = words.next("a number of sides, 3 or more", |sides: &usize| *sides >= 3 && fits(sides))?;
+        let is_vertex = |index: &usize| (first_index..vertex_count + first_index).contains(index);
+        let ring = (0..sides)
+            .map(|_| Ok(words.next("the index of a vertex", is_vertex)? - first_index))
+            .collect::<Result<Vec<_>, _>>()?;
+        let mut neighbors =
+            (0..sides).map(|_| words.next("the index of a neighbour", is_neighbor)).collect::<Result<Vec<_>, _>>()?;
+        // The file lists a neighbour with the vertex at which its edge ends.
+        neighbors.rotate_left(1);
+        let is_clockwise = signed_area(&ring.iter().map(|&index| vertices[index]).collect::<Vec<_>>()) < 0.0;
+        for ([a, b], neighbor) in cycle(&ring).zip(neighbors).filter(|_| is_traversable) {
+            let uses = edges.entry([a.min(b), a.max(b)]).or_default();
+            *uses = (uses.0 + if (a < b) == is_clockwise { -1 } else { 1 }, uses.1 + u32::from(neighbor < 0));
+        }
+    }
+    if let Some((line, _)) = words.rest.next() {
+        return Err(Fault::at(
+            line,
+            format!("there is more after the {} that the header promises", words::counted(polygon_count, "polygon")),
+        ));
+    }
+
+    let floor = Piece::floor(Shape(Form::Region { rings: border_rings(&edges, &vertices) })).named("mesh edge");
+    // An impassable edge between two traversable faces is a wall of no thickness.
+    let fences = edges.iter().filter(|(_, uses)| uses.0 == 0 && uses.1 > 0);
+    let fences = fences.map(|(ends, _)| {
+        Piece::obstacle(Shape::wall(ends.map(|end| vertices[end]), lattice::STEP)).named("impassable edge")
+    });
+    Ok(Level {
+        pieces: std::iter::once(floor).chain(fences).map(Arc::new).collect(),
+        z_points_up: true,
+        ..Level::default()
+    })
+}
+
+/// Chains the edges that do not cancel. As many leave a vertex as arrive, so every chain closes.
+fn border_rings(edges: &EdgeUses, vertices: &[DVec2]) -> Vec<Vec<DVec2>> {
+    let mut onward: Vec<Vec<usize>> = vec![Vec::new(); vertices.len()];
+    for (&[low, high], &(net, _)) in edges {
+        let (from, to) = if net > 0 { (low, high) } else { (high, low) };
+        onward[from].extend(std::iter::repeat_n(to, net.unsigned_abs() as usize));
+    }
+    let mut rings = Vec::new();
+    for first in 0..vertices.len() {
+        let (mut ring, mut at) = (Vec::new(), first);
+        while let Some(next) = onward[at].pop() {
+            ring.push(vertices[at]);
+            at = next;
+            if at == first {
+                rings.push(std::mem::take(&mut ring));
+            }
+        }
+    }
+    rings
+}

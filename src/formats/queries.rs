@@ -1,0 +1,56 @@
+//! Lists of routes: JSON Lines, or a Moving AI scenario.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::error::Fault;
+use super::scene_file::{Place, plain_cause};
+use super::{FileError, extension_of, text};
+use crate::geometry::Point;
+use crate::scene::check_point;
+
+#[derive(Deserialize)]
+struct Line {
+    from: Place,
+    to: Place,
+}
+
+/// For a `grid`, a scenario's numbers name cells, and the points are their centres.
+pub fn read_queries(path: &Path, grid: bool) -> Result<Vec<[Point; 2]>, FileError> {
+    let text = text::read_stream(path)?.content;
+    let is_scenario = extension_of(path) == "scen"
+        || text.trim_start().get(..7).is_some_and(|word| word.eq_ignore_ascii_case("version"));
+    let read = |(line, text): (usize, &str)| {
+        let ends = if is_scenario { scenario_row(text, grid) } else { json_row(text).map(Some) };
+        let checked = |ends: [Point; 2]| {
+            ends.iter().try_for_each(check_point).map(|()| ends).map_err(|invalid| format!("a coordinate {invalid}"))
+        };
+        Some(ends.transpose()?.and_then(checked).map_err(|cause| Fault::at(line, cause).in_file(path)))
+    };
+    text::filled_lines(&text).filter_map(read).collect()
+}
+
+fn json_row(text: &str) -> Result<[Point; 2], String> {
+    let line: Line = serde_json::from_str(text).map_err(|error| {
+        format!(r#"{}; each line should be like {{"from": [0, 0], "to": [5, 2]}}"#, plain_cause(&error.to_string()))
+    })?;
+    Ok([line.from.0, line.to.0])
+}
+
+/// `None` for the header.
+fn scenario_row(text: &str, grid: bool) -> Result<Option<[Point; 2]>, String> {
+    let fields: Vec<&str> = text.split_whitespace().collect();
+    if fields[0].eq_ignore_ascii_case("version") {
+        return Ok(None);
+    }
+    // Counted from the end, since a map's name may hold spaces.
+    let [_, _, .., _, _, start_x, start_y, goal_x, goal_y, _] = fields[..] else {
+        return Err(format!("a scenario row has 9 columns, but this has {}", fields.len()));
+    };
+    let number = |field: &str| match field.parse::<f64>() {
+        Ok(value) => Ok(if grid && value.fract() == 0.0 { value + 0.5 } else { value }),
+        Err(_) => Err(format!("{} is not a number", crate::words::quoted(field))),
+    };
+    Ok(Some([Point::plan(number(start_x)?, number(start_y)?), Point::plan(number(goal_x)?, number(goal_y)?)]))
+}

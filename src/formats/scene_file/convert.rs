@@ -1,0 +1,226 @@
+//! Between a scene and its file's keys.
+
+use glam::{DVec2, DVec3};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::VERSION;
+use super::schema::{self, File, Place};
+use crate::geometry::Point;
+use crate::scene::{
+    Agent, BakeSettings, Form, Import, Invalid, Link, Method, Piece, Probe, Profile, Role, Scene, Shape, UpAxis,
+};
+
+/// Imports are left empty.
+pub fn to_scene(file: File) -> Result<Scene, Invalid> {
+    let mut scene = Scene {
+        agent: to_profile(&file.agent).applied_to(Agent::default()),
+        profiles: file.agents.iter().map(|(name, agent)| (name.clone(), to_profile(agent))).collect(),
+        settings: to_settings(file.bake).map_err(|invalid| invalid.within("bake"))?,
+        ..Scene::default()
+    };
+    for (role, pieces) in Role::ALL.into_iter().zip([file.floor, file.obstacle, file.area]) {
+        for (index, piece) in pieces.into_iter().enumerate() {
+            scene.add(to_piece(role, piece).map_err(|invalid| invalid.within(index).within(role.key()))?);
+        }
+    }
+    for schema::Link { name, from, to, two_way, cost } in file.link {
+        scene.add_link(Link { name, from: from.0, to: to.0, two_way: two_way.unwrap_or(true), cost });
+    }
+    for schema::Probe { name, from, to, reachable, max_length } in file.probe {
+        scene.probes.push(Probe { name, from: from.0, to: to.0, reachable: reachable.unwrap_or(true), max_length });
+    }
+    for (index, import) in file.import.into_iter().enumerate() {
+        scene.imports.push(to_import(import).map_err(|invalid| invalid.within(index).within("import"))?);
+    }
+    Ok(scene)
+}
+
+fn to_profile(&schema::Agent { radius, height, max_climb, max_slope, speed }: &schema::Agent) -> Profile {
+    Profile { radius, height, max_climb, max_slope, speed }
+}
+
+fn to_settings(bake: schema::Bake) -> Result<BakeSettings, Invalid> {
+    let schema::Bake { tile_size, cell_size, cell_height, min_island_area, .. } = bake;
+    let method = bake
+        .method
+        .map_or(Ok(Method::Auto), |word| word.parse())
+        .map_err(|cause| Invalid::new(cause).within("method"))?;
+    let bounds = match bake.bounds.as_deref() {
+        None => None,
+        Some([a, b]) => Some([a.0.plan.into(), b.0.plan.into()]),
+        Some(_) => return Err(Invalid::new("must be two opposite corners").within("bounds")),
+    };
+    let keep = bake.keep.into_iter().flatten().map(|place| place.0).collect();
+    Ok(BakeSettings { method, tile_size, min_island_area, keep, bounds, cell_size, cell_height })
+}
+
+fn to_piece(role: Role, piece: schema::Piece) -> Result<Piece, Invalid> {
+    let schema::Piece { name, cost, polygon, holes, rectangle, circle, wall, height, elevation } = piece;
+    let misplaced = [
+        ("cost", cost.is_some() && role != Role::Area, "only an area has a cost"),
+        ("height", height.is_some() && role == Role::Floor, "a floor has no height"),
+        ("elevation", elevation.is_some() && role == Role::Floor, "a floor has no elevation"),
+        ("holes", holes.is_some() && polygon.is_none(), "only a polygon has holes"),
+    ];
+    if let Some((key, _, cause)) = misplaced.into_iter().find(|entry| entry.1) {
+        return Err(Invalid::new(cause).within(key));
+    }
+    let flat = |places: Vec<Place>| places.into_iter().map(|place| place.0.plan).collect::<Vec<DVec2>>();
+    let form = match (polygon, rectangle, circle, wall) {
+        (Some(outline), None, None, None) => {
+            Form::Polygon { outline: flat(outline), holes: holes.into_iter().flatten().map(flat).collect() }
+        }
+        (None, Some(schema::Rectangle { center, size, angle }), None, None) => {
+            let [width, depth] = size[..] else {
+                return Err(Invalid::new("must be [width, depth]").within("size").within("box"));
+            };
+            Form::Box { center: center.0.plan, size: DVec2::new(width, depth), angle: angle.unwrap_or(0.0) }
+        }
+        (None, None, Some(circle), None) => Form::Circle { center: circle.center.0.plan, radius: circle.radius },
+        (None, None, None, Some(wall)) => Form::Wall { points: flat(wall.points), thickness: wall.thickness },
+        (None, None, None, None) => return Err(Invalid::new("needs a shape: polygon, box, circle or wall")),
+        _ => return Err(Invalid::new("has more than one of polygon, box, circle and wall; it takes exactly one")),
+    };
+    Ok(Piece { role, shape: Shape(form), name, height, elevation: elevation.unwrap_or(0.0), cost })
+}
+
+fn to_import(import: schema::Import) -> Result<Import, Invalid> {
+    let up = match import.up.map(|axis| axis.to_lowercase()).as_deref() {
+        None | Some("y") => UpAxis::Y,
+        Some("z") => UpAxis::Z,
+        Some(_) => return Err(Invalid::new("must be \"y\" or \"z\"").within("up")),
+    };
+    let offset = import.offset.map_or(DVec3::ZERO, |place| place.0.xyz().into());
+    Ok(Import { path: import.path, scale: import.scale.unwrap_or(1.0), offset, up, level: Default::default() })
+}
+
+/// The file's keys for a scene. Most of what is at its default is left out.
+pub fn to_value(scene: &Scene) -> Value {
+    let pieces = |role: Role| {
+        scene.pieces().filter(|(_, piece)| piece.role == role).map(|(_, piece)| from_piece(piece)).collect()
+    };
+    let agent = Profile { radius: Some(0.0), ..Profile::default() }.turning(Agent::default(), scene.agent);
+    let mut value = tidy(File {
+        version: Some(VERSION),
+        agent: from_profile(&agent),
+        agents: scene.profiles.iter().map(|(name, profile)| (name.clone(), from_profile(profile))).collect(),
+        bake: from_settings(&scene.settings),
+        import: scene.imports.iter().map(from_import).collect(),
+        floor: pieces(Role::Floor),
+        obstacle: pieces(Role::Obstacle),
+        area: pieces(Role::Area),
+        link: scene.links.iter().map(|(_, link)| from_link(link)).collect(),
+        probe: scene.probes.iter().map(|(_, probe)| from_probe(probe)).collect(),
+    });
+    if let Some(keys) = value.as_object_mut() {
+        keys.retain(|_, value| {
+            !value.as_array().is_some_and(Vec::is_empty) && !value.as_object().is_some_and(|keys| keys.is_empty())
+        });
+    }
+    value
+}
+
+/// Without absent keys, and with whole numbers written as such.
+fn tidy(keys: impl Serialize) -> Value {
+    fn walk(value: &mut Value) {
+        match value {
+            Value::Object(keys) => {
+                keys.retain(|_, value| !value.is_null());
+                keys.values_mut().for_each(walk);
+            }
+            Value::Array(items) => items.iter_mut().for_each(walk),
+            _ => {
+                if let Some(whole) = value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < 1e15) {
+                    *value = Value::from(whole as i64);
+                }
+            }
+        }
+    }
+    let mut value = serde_json::to_value(keys).unwrap_or_default();
+    walk(&mut value);
+    value
+}
+
+fn unless<T: PartialEq>(default: T, value: T) -> Option<T> {
+    (value != default).then_some(value)
+}
+
+fn from_profile(&Profile { radius, height, max_climb, max_slope, speed }: &Profile) -> schema::Agent {
+    schema::Agent { radius, height, max_climb, max_slope, speed }
+}
+
+fn from_settings(settings: &BakeSettings) -> schema::Bake {
+    let BakeSettings { tile_size, cell_size, cell_height, min_island_area, .. } = *settings;
+    let method = match settings.method {
+        Method::Auto => None,
+        Method::Planar => Some("planar".to_owned()),
+    };
+    let keep = (!settings.keep.is_empty()).then(|| settings.keep.iter().copied().map(Place).collect());
+    let bounds = settings.bounds.map(|corners| corners.map(|[x, z]| Place(Point::plan(x, z))).into());
+    schema::Bake { method, tile_size, cell_size, cell_height, min_island_area, keep, bounds }
+}
+
+fn from_piece(piece: &Piece) -> schema::Piece {
+    let place = |point: &DVec2| Place(Point::above(*point));
+    let places = |points: &Vec<DVec2>| points.iter().map(place).collect::<Vec<_>>();
+    let mut keys = schema::Piece {
+        name: piece.name.clone(),
+        cost: piece.cost.filter(|_| piece.role == Role::Area),
+        ..Default::default()
+    };
+    if piece.role != Role::Floor {
+        (keys.height, keys.elevation) = (piece.height, unless(0.0, piece.elevation));
+    }
+    match &piece.shape.0 {
+        Form::Polygon { outline, holes } => {
+            (keys.polygon, keys.holes) =
+                (Some(places(outline)), (!holes.is_empty()).then(|| holes.iter().map(places).collect()));
+        }
+        Form::Box { center, size, angle } => {
+            keys.rectangle = Some(schema::Rectangle {
+                center: place(center),
+                size: size.to_array().into(),
+                angle: unless(0.0, *angle),
+            });
+        }
+        Form::Circle { center, radius } => {
+            keys.circle = Some(schema::Circle { center: place(center), radius: *radius })
+        }
+        Form::Wall { points, thickness } => {
+            keys.wall = Some(schema::Wall { points: places(points), thickness: *thickness })
+        }
+        Form::Region { .. } => unreachable!("only an imported level holds a region, and it is saved as its import"),
+    }
+    keys
+}
+
+fn from_link(link: &Link) -> schema::Link {
+    schema::Link {
+        name: link.name.clone(),
+        from: Place(link.from),
+        to: Place(link.to),
+        two_way: unless(true, link.two_way),
+        cost: link.cost,
+    }
+}
+
+fn from_probe(probe: &Probe) -> schema::Probe {
+    let Probe { from, to, reachable, max_length, .. } = *probe;
+    schema::Probe {
+        name: probe.name.clone(),
+        from: Place(from),
+        to: Place(to),
+        reachable: unless(true, reachable),
+        max_length,
+    }
+}
+
+fn from_import(import: &Import) -> schema::Import {
+    schema::Import {
+        path: import.path.clone(),
+        scale: unless(1.0, import.scale),
+        offset: unless(DVec3::ZERO, import.offset).map(|offset| Place(offset.into())),
+        up: (import.up == UpAxis::Z).then(|| "z".to_owned()),
+    }
+}

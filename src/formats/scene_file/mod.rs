@@ -1,0 +1,91 @@
+//! Scene files, in TOML or JSON.
+
+mod convert;
+mod keep_comments;
+mod read;
+mod schema;
+
+use std::path::Path;
+
+pub use read::{locate, parse, plain_cause};
+pub use schema::Place;
+
+use super::open::identity;
+use super::text::Text;
+use super::{FileError, extension_of, write_atomically};
+use crate::scene::{Role, Scene};
+
+const VERSION: f64 = 1.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    Toml,
+    Json,
+}
+
+impl Syntax {
+    pub fn of(path: &Path) -> Option<Self> {
+        match extension_of(path).as_str() {
+            "toml" => Some(Self::Toml),
+            "json" => Some(Self::Json),
+            _ => None,
+        }
+    }
+}
+
+/// A scene file as it was read. Saving applies the changes since then to its text.
+#[derive(Clone, Debug)]
+pub struct Original {
+    pub(super) text: Text,
+    pub(super) syntax: Syntax,
+    pub(super) scene: Scene,
+}
+
+/// Writes a scene that was edited from `original`, keeping that file's comments, order and spelling if both are TOML.
+pub fn save_scene(scene: &Scene, original: Option<&Original>, path: &Path) -> Result<(), FileError> {
+    let syntax = Syntax::of(path).ok_or_else(|| FileError::new(path, "a scene is saved as .toml or .json"))?;
+    scene.validate().map_err(|invalid| FileError::new(path, format!("cannot be saved: {invalid}")))?;
+    if scene.imports.is_empty() && !scene.pieces().any(|(_, piece)| piece.role == Role::Floor) {
+        return Err(FileError::new(path, "cannot be saved: a scene needs a floor"));
+    }
+    let target = identity(path);
+    if scene.imported_files().any(|file| *file == target) {
+        return Err(FileError::new(path, "cannot be saved over: the scene imports it"));
+    }
+    let scene =
+        with_imports_from(scene, path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")));
+    let mut text = match syntax {
+        Syntax::Toml => keep_comments::toml(&scene, original.filter(|original| original.syntax == Syntax::Toml)),
+        Syntax::Json => json(&convert::to_value(&scene)),
+    };
+    if original.is_some_and(|original| original.text.had_crlf) {
+        text = text.replace('\n', "\r\n");
+    }
+    write_atomically(path, |out| out.write_all(text.as_bytes()))
+}
+
+/// The scene with each import's path spelt so that it leads to the same file from `folder`.
+fn with_imports_from(scene: &Scene, folder: &Path) -> Scene {
+    let mut scene = scene.clone();
+    for import in &mut scene.imports {
+        if let Some(file) =
+            import.level.files.first().filter(|file| **file != identity(&folder.join(import.path.replace('\\', "/"))))
+        {
+            let relative = pathdiff::diff_paths(file, identity(folder)).unwrap_or_else(|| file.clone());
+            import.path = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        }
+    }
+    scene
+}
+
+/// A line for each shape, so that a file stays readable and its changes show well in a diff.
+fn json(scene: &serde_json::Value) -> String {
+    let entries = scene.as_object().into_iter().flatten().map(|(key, value)| match value.as_array() {
+        Some(items) => format!(
+            "  \"{key}\": [\n{}\n  ]",
+            items.iter().map(|item| format!("    {item}")).collect::<Vec<_>>().join(",\n")
+        ),
+        None => format!("  \"{key}\": {value}"),
+    });
+    format!("{{\n{}\n}}\n", entries.collect::<Vec<_>>().join(",\n"))
+}

@@ -1,0 +1,124 @@
+//! Parsing a scene file, and finding the line of whatever is wrong in it.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+use serde_path_to_error::Segment;
+
+use super::{Syntax, VERSION, convert, schema};
+use crate::formats::error::Fault;
+use crate::formats::text::line_of;
+use crate::scene::{Invalid, Key, Scene};
+use crate::words;
+
+#[derive(Deserialize)]
+struct Header {
+    version: Option<f64>,
+}
+
+pub fn parse(text: &str, syntax: Syntax) -> Result<Scene, Fault> {
+    let file = deserialize::<schema::File>(text, syntax);
+    // A newer file has keys that are unknown here, and its version is the better thing to report.
+    let version = file.as_ref().map_or_else(|_| deserialize::<Header>(text, syntax).ok()?.version, |file| file.version);
+    if let Some(version) = version.filter(|&version| version != VERSION) {
+        let advice = if version > VERSION { "; it needs a newer navscope" } else { "" };
+        let invalid = Invalid::new(format!("this file is version {version}, but only {VERSION} is known{advice}"));
+        return Err(locate(text, syntax, &invalid.within("version")));
+    }
+    convert::to_scene(file?).map_err(|invalid| locate(text, syntax, &invalid))
+}
+
+fn deserialize<T: DeserializeOwned>(text: &str, syntax: Syntax) -> Result<T, Fault> {
+    match syntax {
+        Syntax::Toml => {
+            let fault = |error: &toml::de::Error, path| {
+                fault(error.span().map(|span| line_of(text, span.start)), path, error.message())
+            };
+            let document = toml::Deserializer::parse(text).map_err(|error| fault(&error, None))?;
+            serde_path_to_error::deserialize(document).map_err(|error| fault(error.inner(), Some(error.path().clone())))
+        }
+        Syntax::Json => {
+            let fault = |error: &serde_json::Error, path| fault(Some(error.line().max(1)), path, &error.to_string());
+            let mut document = serde_json::Deserializer::from_str(text);
+            let value = serde_path_to_error::deserialize(&mut document)
+                .map_err(|error| fault(error.inner(), Some(error.path().clone())))?;
+            document.end().map(|()| value).map_err(|error| fault(&error, None))
+        }
+    }
+}
+
+fn fault(line: Option<usize>, path: Option<serde_path_to_error::Path>, message: &str) -> Fault {
+    let key = |segment: &Segment| match segment {
+        Segment::Seq { index } => Some(Key::Index(*index)),
+        Segment::Map { key } => Some(Key::Name(key.clone())),
+        _ => None,
+    };
+    let mut keys: Vec<Key> = path.iter().flatten().filter_map(key).collect();
+    if message.starts_with("unknown field") {
+        keys.pop();
+    }
+    Fault { line, cause: Invalid { keys, cause: plain_cause(message) }.to_string() }
+}
+
+/// serde's message in the words of a scene file, with the nearest known key for an unknown one.
+pub fn plain_cause(message: &str) -> String {
+    let message = message.rsplit_once(" at line ").map_or(message, |(cause, _)| cause);
+    if let Some((key, known)) = message.strip_prefix("unknown field `").and_then(|rest| rest.rsplit_once("`, expected"))
+    {
+        let known: Vec<&str> = known.split('`').skip(1).step_by(2).collect();
+        let nearest = words::nearest(key, known.iter().copied()).unwrap_or_default();
+        return format!(
+            "unknown key {}; the nearest is '{nearest}' (known here: {})",
+            words::quoted(key),
+            known.join(", ")
+        );
+    }
+    let plain = [
+        ("invalid type: ", "found "),
+        ("expected f64", "expected a number"),
+        ("a sequence", "a list"),
+        ("sequence", "a list"),
+        ("found map", "found a table"),
+        ("floating point", "number"),
+        (" field ", " key "),
+        ("EOF", "the file ends"),
+    ];
+    let short: String = message.chars().take(300).collect();
+    plain.iter().fold(short, |text, (from, to)| text.replace(from, to))
+}
+
+/// The fault with the line of its key, or of the nearest table round it that the file has.
+pub fn locate(text: &str, syntax: Syntax, invalid: &Invalid) -> Fault {
+    let offset = match syntax {
+        Syntax::Toml => toml_offset(text, &invalid.keys),
+        Syntax::Json => json_offset(text, &invalid.keys),
+    };
+    Fault { line: offset.map(|offset| line_of(text, offset)), cause: invalid.to_string() }
+}
+
+fn toml_offset(text: &str, keys: &[Key]) -> Option<usize> {
+    let root = toml::de::DeValue::Table(toml::de::DeTable::parse(text).ok()?.into_inner());
+    let values = keys.iter().scan(&root, |value, key| {
+        let inner = match key {
+            Key::Name(name) => value.get(name.as_str()),
+            Key::Index(index) => value.get(*index),
+        }?;
+        *value = inner.get_ref();
+        Some(inner.span().start)
+    });
+    values.last()
+}
+
+fn json_offset(text: &str, keys: &[Key]) -> Option<usize> {
+    let values = keys.iter().scan(text, |value, key| {
+        let inner: &RawValue = match key {
+            Key::Name(name) => *serde_json::from_str::<BTreeMap<String, &RawValue>>(value).ok()?.get(name)?,
+            Key::Index(index) => *serde_json::from_str::<Vec<&RawValue>>(value).ok()?.get(*index)?,
+        };
+        *value = inner.get();
+        Some(value.as_ptr().addr() - text.as_ptr().addr())
+    });
+    values.last()
+}

@@ -1,0 +1,152 @@
+//! A scene file's keys. A key that is absent stays absent, so that it is not written back.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::de::{Error, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::geometry::Point;
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, expecting = "a scene")]
+pub struct File {
+    pub version: Option<f64>,
+    pub agent: Agent,
+    pub agents: BTreeMap<String, Agent>,
+    pub bake: Bake,
+    pub import: Vec<Import>,
+    pub floor: Vec<Piece>,
+    pub obstacle: Vec<Piece>,
+    pub area: Vec<Piece>,
+    pub link: Vec<Link>,
+    pub probe: Vec<Probe>,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a table of the agent's limits")]
+pub struct Agent {
+    pub radius: Option<f64>,
+    pub height: Option<f64>,
+    pub max_climb: Option<f64>,
+    pub max_slope: Option<f64>,
+    pub speed: Option<f64>,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a table of bake settings")]
+pub struct Bake {
+    pub method: Option<String>,
+    pub tile_size: Option<f64>,
+    pub cell_size: Option<f64>,
+    pub cell_height: Option<f64>,
+    pub min_island_area: Option<f64>,
+    pub keep: Option<Vec<Place>>,
+    pub bounds: Option<Vec<Place>>,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a table with a polygon, box, circle or wall")]
+pub struct Piece {
+    pub name: Option<String>,
+    pub cost: Option<f64>,
+    pub polygon: Option<Vec<Place>>,
+    pub holes: Option<Vec<Vec<Place>>>,
+    #[serde(rename = "box")]
+    pub rectangle: Option<Rectangle>,
+    pub circle: Option<Circle>,
+    pub wall: Option<Wall>,
+    pub height: Option<f64>,
+    pub elevation: Option<f64>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a table with center and size")]
+pub struct Rectangle {
+    pub center: Place,
+    pub size: Vec<f64>,
+    pub angle: Option<f64>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a table with center and radius")]
+pub struct Circle {
+    pub center: Place,
+    pub radius: f64,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a table with points and thickness")]
+pub struct Wall {
+    pub points: Vec<Place>,
+    pub thickness: f64,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a table with from and to")]
+pub struct Link {
+    pub name: Option<String>,
+    pub from: Place,
+    pub to: Place,
+    pub two_way: Option<bool>,
+    pub cost: Option<f64>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a table with from and to")]
+pub struct Probe {
+    pub name: Option<String>,
+    pub from: Place,
+    pub to: Place,
+    pub reachable: Option<bool>,
+    pub max_length: Option<f64>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a table with a path")]
+pub struct Import {
+    pub path: String,
+    pub scale: Option<f64>,
+    pub offset: Option<Place>,
+    pub up: Option<String>,
+}
+
+/// `[x, z]` or `[x, y, z]`.
+#[derive(Clone, Copy)]
+pub struct Place(pub Point);
+
+impl Serialize for Place {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.numbers().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Place {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(PlaceVisitor)
+    }
+}
+
+struct PlaceVisitor;
+
+impl<'de> Visitor<'de> for PlaceVisitor {
+    type Value = Place;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a point: [x, z] or [x, y, z]")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Place, A::Error> {
+        let (mut numbers, mut count) = ([0.0; 3], 0);
+        while let Some(number) = items.next_element()? {
+            numbers[count.min(2)] = number;
+            count += 1;
+        }
+        let point = numbers.get(..count).and_then(Point::from_numbers);
+        let point =
+            point.ok_or_else(|| A::Error::custom(format!("a point has 2 or 3 numbers, but this has {count}")))?;
+        // Checked here, since a flat shape keeps no heights for the scene to check.
+        crate::scene::check_point(&point).map_err(A::Error::custom)?;
+        Ok(Place(point))
+    }
+}

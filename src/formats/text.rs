@@ -1,0 +1,69 @@
+//! Text as people's editors save it.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use super::FileError;
+
+pub const MAX_FILE_MEGABYTES: u64 = 100;
+
+/// A file's text with `\n` at each line's end.
+#[derive(Clone, Debug, Default)]
+pub struct Text {
+    pub content: String,
+    pub had_crlf: bool,
+}
+
+/// Only a regular file, since a device or a pipe named by a scene could block for ever.
+pub fn read(path: &Path) -> Result<Text, FileError> {
+    let facts = path.metadata().map_err(|error| FileError::io(path, "read", &error))?;
+    match facts.is_file() {
+        true => read_stream(path),
+        false => {
+            Err(FileError::new(path, if facts.is_dir() { "is a folder, not a file" } else { "is not a regular file" }))
+        }
+    }
+}
+
+pub fn read_stream(path: &Path) -> Result<Text, FileError> {
+    let limit = MAX_FILE_MEGABYTES * 1_000_000;
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .map_err(|error| FileError::io(path, "read", &error))?;
+    if bytes.len() as u64 > limit {
+        return Err(FileError::new(path, format!("is larger than the limit of {MAX_FILE_MEGABYTES} MB")));
+    }
+    Ok(decode(&bytes))
+}
+
+pub fn decode(bytes: &[u8]) -> Text {
+    // Every format begins with ASCII, so UTF-16 without a mark shows in its first two bytes.
+    let guess: &Encoding = match bytes {
+        [1..=255, 0, ..] => UTF_16LE,
+        [0, 1..=255, ..] => UTF_16BE,
+        _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
+        _ => WINDOWS_1252,
+    };
+    let (decoded, ..) = guess.decode(bytes);
+    let decoded = decoded.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
+    let content = if decoded.contains('\r') {
+        decoded.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        decoded.to_owned()
+    };
+    Text { content, had_crlf: decoded.contains("\r\n") }
+}
+
+/// The line that a byte is on, counting from 1.
+pub fn line_of(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}
+
+/// The lines that are not blank, each with its number.
+pub fn filled_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty())
+}

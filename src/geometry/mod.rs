@@ -1,0 +1,23 @@
+//! Plane geometry shared by everything else: the lattice, predicates, booleans and a spatial index.
+//!
+//! A 2D vector's `(x, y)` is the world's `(x, z)`. "Left" and "counter-clockwise" are meant as in mathematics, with
+//! `y` pointing up, and a filled ring has its inside on the left.
+
+pub mod boolean;
+mod bounds;
+mod grid;
+mod index;
+pub mod lattice;
+mod plane;
+mod point;
+mod ring;
+
+pub use bounds::Bounds;
+pub use grid::{TileCoord, TileGrid};
+pub use index::BoxIndex;
+pub use plane::{
+    NEAR, Side, closest_on_segment, contains, crossing, cycle, distance_to_segment, mirrored, polyline_length,
+    segments_cross, side, signed_area,
+};
+pub use point::Point;
+pub use ring::Ring;

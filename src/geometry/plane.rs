@@ -1,0 +1,95 @@
+//! Floating-point predicates and constructions, for queries on a finished mesh.
+
+use glam::DVec2;
+
+/// Points this close count as one: above the rounding of an `f64` at the largest coordinate (2e-9), and far below
+/// the lattice's step (1e-4).
+pub const NEAR: f64 = 1e-8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Left,
+    On,
+    Right,
+}
+
+/// Where `point` lies, looking from `from` toward `toward`. It is `On` if moving an end by [`NEAR`] would line them up.
+#[inline]
+pub fn side(from: DVec2, toward: DVec2, point: DVec2) -> Side {
+    let (ahead, offset) = (toward - from, point - from);
+    let slack = NEAR * (ahead.abs() + offset.abs()).element_sum();
+    match ahead.perp_dot(offset) {
+        cross if cross > slack => Side::Left,
+        cross if cross < -slack => Side::Right,
+        _ => Side::On,
+    }
+}
+
+#[inline]
+pub fn closest_on_segment(a: DVec2, b: DVec2, point: DVec2) -> DVec2 {
+    let (along, whole) = ((point - a).dot(b - a), a.distance_squared(b));
+    if along <= 0.0 {
+        a
+    } else if along >= whole {
+        b
+    } else {
+        a + (b - a) * (along / whole)
+    }
+}
+
+pub fn distance_to_segment(a: DVec2, b: DVec2, point: DVec2) -> f64 {
+    closest_on_segment(a, b, point).distance(point)
+}
+
+/// The point of the segment from `a` to `b` that is nearest to where the line through `from` and `toward` meets it.
+#[inline]
+pub fn crossing(a: DVec2, b: DVec2, from: DVec2, toward: DVec2) -> DVec2 {
+    let ahead = toward - from;
+    let share = ahead.perp_dot(from - a) / ahead.perp_dot(b - a);
+    if !share.is_finite() {
+        closest_on_segment(a, b, from)
+    } else if share <= 0.0 {
+        a
+    } else if share >= 1.0 {
+        b
+    } else {
+        a + (b - a) * share
+    }
+}
+
+/// `point` reflected in the line through `a` and `b`.
+#[inline]
+pub fn mirrored(a: DVec2, b: DVec2, point: DVec2) -> DVec2 {
+    let along = b - a;
+    point - along.perp() * (2.0 * along.perp_dot(point - a) / along.length_squared())
+}
+
+/// Whether each segment has its ends strictly on opposite sides of the other.
+pub fn segments_cross([a, b]: [DVec2; 2], [c, d]: [DVec2; 2]) -> bool {
+    let opposite = |sides| matches!(sides, (Side::Left, Side::Right) | (Side::Right, Side::Left));
+    opposite((side(a, b, c), side(a, b, d))) && opposite((side(c, d, a), side(c, d, b)))
+}
+
+/// Each item of a ring with the one after it.
+pub fn cycle<T: Copy>(ring: &[T]) -> impl Iterator<Item = [T; 2]> + Clone {
+    (0..ring.len()).map(|index| [ring[index], ring[if index + 1 == ring.len() { 0 } else { index + 1 }]])
+}
+
+/// Positive for a counter-clockwise ring.
+pub fn signed_area(ring: &[DVec2]) -> f64 {
+    cycle(ring).map(|[a, b]| (a - ring[0]).perp_dot(b - ring[0])).sum::<f64>() / 2.0
+}
+
+pub fn polyline_length(points: &[DVec2]) -> f64 {
+    points.windows(2).fold(0.0, |length, pair| length + pair[0].distance(pair[1]))
+}
+
+/// Whether the closed curves made of `edges` wind round `point`.
+pub fn contains(edges: impl IntoIterator<Item = [DVec2; 2]>, point: DVec2) -> bool {
+    let turns = edges.into_iter().map(|[a, b]| match (a.y <= point.y, b.y <= point.y) {
+        (true, false) if (b - a).perp_dot(point - a) > 0.0 => 1,
+        (false, true) if (b - a).perp_dot(point - a) < 0.0 => -1,
+        _ => 0,
+    });
+    turns.sum::<i64>() != 0
+}

@@ -1,0 +1,46 @@
+use glam::DVec2;
+
+/// A place in the world. Y is up, and the ground is the XZ plane.
+///
+/// Anything that converts to `[f64; 3]` converts to a point, so a query accepts arrays and any version of glam.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Point {
+    pub(crate) plan: DVec2,
+    pub(crate) height: Option<f64>,
+}
+
+impl Point {
+    /// A place given from above, which lies on the lowest floor there.
+    pub fn plan(x: f64, z: f64) -> Self {
+        Self { plan: DVec2::new(x, z), height: None }
+    }
+
+    pub(crate) fn above(plan: DVec2) -> Self {
+        Self { plan, height: None }
+    }
+
+    /// Reads `[x, z]` or `[x, y, z]`.
+    pub(crate) fn from_numbers(numbers: &[f64]) -> Option<Self> {
+        match *numbers {
+            [x, z] => Some(Self::plan(x, z)),
+            [x, y, z] => Some([x, y, z].into()),
+            _ => None,
+        }
+    }
+
+    /// The numbers that the point was given with.
+    pub(crate) fn numbers(self) -> Vec<f64> {
+        [Some(self.plan.x), self.height, Some(self.plan.y)].into_iter().flatten().collect()
+    }
+
+    pub(crate) fn xyz(self) -> [f64; 3] {
+        [self.plan.x, self.height.unwrap_or(0.0), self.plan.y]
+    }
+}
+
+impl<T: Into<[f64; 3]>> From<T> for Point {
+    fn from(point: T) -> Self {
+        let [x, y, z] = point.into();
+        Self { plan: DVec2::new(x, z), height: Some(y) }
+    }
+}

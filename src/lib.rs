@@ -1,0 +1,57 @@
+//! Navigation meshes: bake them, search them, and keep them up to date as a level changes.
+//!
+//! ```text
+//! shapes --> outlines --> ear clipping --> Delaunay flips --> Hertel-Mehlhorn --> tiles
+//! tiles --> NavMesh --> A* or exact search --> funnel --> Path
+//! ```
+//!
+//! ```
+//! use navscope::{Piece, Scene, Shape, Status};
+//!
+//! let mut scene = Scene::default();
+//! scene.add(Piece::floor(Shape::rectangle([0.0, 0.0], [20.0, 10.0], 0.0)));
+//! scene.add(Piece::obstacle(Shape::circle([0.0, 0.0], 2.0)));
+//! let path = scene.bake()?.find_path([-8.0, 0.0, 0.0], [8.0, 0.0, 0.0]);
+//! assert_eq!(path.status, Status::Complete);
+//! assert!(path.length > 16.0);
+//! # Ok::<(), navscope::BakeError>(())
+//! ```
+//!
+//! Space is right-handed with Y up, and the ground is the XZ plane. [`Scene::open`] reads a file, [`World`] rebakes
+//! only what an edit touches, and [`NavMesh`] answers queries. With `default-features = false` the crate has no window
+//! code and no command line.
+
+// The program uses more of the core than the library offers.
+#![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "app")]
+mod app;
+mod bake;
+#[cfg(feature = "app")]
+mod cli;
+#[cfg(feature = "app")]
+mod diagnose;
+mod formats;
+mod geometry;
+mod mesh;
+#[cfg(feature = "app")]
+mod overlay;
+mod path;
+mod scene;
+mod watch;
+mod words;
+mod world;
+
+pub use formats::FileError;
+pub use geometry::Point;
+pub use mesh::{Defect, Hit, Location, NavMesh, PolygonId};
+pub use path::{Filter, Path, Planner, Query, Status};
+pub use scene::{Agent, BakeSettings, Link, Method, Piece, PieceId, Role, Scene, Shape};
+pub use world::{BakeError, World};
+
+/// What this package's own program and benchmarks call. It is no part of the library's interface.
+#[cfg(feature = "app")]
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::cli::main;
+}

@@ -1,0 +1,5 @@
+//! The `navscope` program.
+
+fn main() -> std::process::ExitCode {
+    navscope::internal::main()
+}

@@ -1,0 +1,52 @@
+use super::Slot;
+
+/// Which parts of which tiles hang together. Islands are numbered in the order of their first polygons.
+#[derive(Debug)]
+pub struct Islands {
+    pub areas: Vec<f64>,
+    /// The island of every part, tile after tile.
+    of_part: Vec<u32>,
+    /// One more than there are slots.
+    first_part: Vec<usize>,
+}
+
+impl Islands {
+    pub(super) fn find(slots: &[Slot]) -> Self {
+        let mut first_part = vec![0];
+        for slot in slots {
+            first_part.push(first_part[first_part.len() - 1] + slot.patch.tile.part_areas.len());
+        }
+        // A disjoint-set forest in which every part points to an earlier one, or to itself.
+        let mut parents: Vec<u32> = (0..first_part[slots.len()] as u32).collect();
+        for (slot, first) in slots.iter().zip(&first_part) {
+            for join in slot.patch.joins.iter().filter(|join| join.direction % 2 == 0) {
+                let other = first_part[slot.around[join.direction] as usize] + join.other_part as usize;
+                let (a, b) = (root(&mut parents, first + join.part as usize), root(&mut parents, other));
+                parents[a.max(b)] = a.min(b) as u32;
+            }
+        }
+        let mut areas: Vec<f64> = Vec::new();
+        let mut of_part: Vec<u32> = Vec::with_capacity(parents.len());
+        for (part, area) in slots.iter().flat_map(|slot| &slot.patch.tile.part_areas).enumerate() {
+            let island = of_part.get(parents[part] as usize).copied().unwrap_or_else(|| {
+                areas.push(0.0);
+                areas.len() as u32 - 1
+            });
+            areas[island as usize] += area;
+            of_part.push(island);
+        }
+        Self { areas, of_part, first_part }
+    }
+
+    pub(super) fn of_slot(&self, slot: usize) -> &[u32] {
+        &self.of_part[self.first_part[slot]..self.first_part[slot + 1]]
+    }
+}
+
+fn root(parents: &mut [u32], mut part: usize) -> usize {
+    while parents[part] as usize != part {
+        parents[part] = parents[parents[part] as usize];
+        part = parents[part] as usize;
+    }
+    part
+}

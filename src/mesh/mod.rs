@@ -1,0 +1,252 @@
+//! What was baked: tiles of convex polygons, joined into a snapshot that can be searched, with its own verifier.
+
+mod assemble;
+mod islands;
+mod links;
+mod locate;
+mod patch;
+mod polygons;
+mod surface;
+mod tile;
+mod verify;
+
+use std::sync::Arc;
+
+use glam::DVec2;
+
+pub use islands::Islands;
+pub use links::{Hop, LinkPlan, Links};
+pub use locate::Spot;
+pub use patch::Patch;
+pub use polygons::{Across, Corner, Polygons};
+pub use surface::{Hit, Location};
+pub use tile::{Kind, KindId, Tile};
+pub use verify::Defect;
+
+use crate::geometry::{Bounds, TileCoord, TileGrid, signed_area};
+
+/// Names a polygon for as long as its tile stands. A mesh in which that tile was baked again does not know the id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PolygonId {
+    tile: TileCoord,
+    serial: u64,
+    index: u32,
+}
+
+/// A polygon of one snapshot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Poly {
+    slot: u32,
+    index: u32,
+}
+
+/// The way out of a polygon over one of its edges. `left` and `right` are as the walker sees them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Portal {
+    pub from: Poly,
+    pub to: Poly,
+    pub left: DVec2,
+    pub right: DVec2,
+}
+
+/// One side of a polygon, with the polygon on its left.
+#[derive(Clone, Copy, Debug)]
+pub struct Edge {
+    pub owner: Poly,
+    pub start: DVec2,
+    pub end: DVec2,
+    pub neighbor: Option<Poly>,
+    /// Below [`NavMesh::edge_count`], and different for each edge of a snapshot.
+    pub number: usize,
+}
+
+impl Edge {
+    #[inline]
+    pub fn portal(&self) -> Option<Portal> {
+        Some(Portal { from: self.owner, to: self.neighbor?, left: self.end, right: self.start })
+    }
+}
+
+/// A tile's place in a snapshot.
+#[derive(Clone, Debug)]
+struct Slot {
+    patch: Arc<Patch>,
+    /// The slots in each direction of [`Across`].
+    around: [u32; 5],
+    first_polygon: usize,
+    first_edge: usize,
+}
+
+/// Convex polygons that cover the ground where an agent's centre may be.
+///
+/// A mesh never changes, is cheap to clone, and can be searched from many threads at once.
+#[derive(Clone, Debug)]
+pub struct NavMesh {
+    /// In the order of their coordinates.
+    slots: Arc<[Slot]>,
+    pub(crate) grid: TileGrid,
+    pub(crate) kinds: Arc<[Kind]>,
+    /// Where each kind of ground lies.
+    pub(crate) kind_bounds: Arc<[Bounds]>,
+    pub(crate) islands: Arc<Islands>,
+    pub(crate) links: Arc<Links>,
+    /// How far the end of a path may move, unless its query says otherwise.
+    pub(crate) snap: f64,
+}
+
+impl NavMesh {
+    /// The number of polygons.
+    pub fn polygon_count(&self) -> usize {
+        self.slots.last().map_or(0, |last| last.first_polygon + last.patch.polygons.len())
+    }
+
+    /// The number of parts that cannot be walked between without a link.
+    pub fn island_count(&self) -> usize {
+        self.islands.areas.len()
+    }
+
+    /// The walkable area, seen from above.
+    pub fn area(&self) -> f64 {
+        self.islands.areas.iter().fold(0.0, |sum, area| sum + area)
+    }
+
+    /// Every polygon, in the order of the exported mesh.
+    pub fn polygons(&self) -> impl Iterator<Item = PolygonId> {
+        self.polys().map(|poly| self.id_of(poly))
+    }
+
+    /// A polygon's position in [`Self::polygons`]. `None` if the id is stale.
+    pub fn index_of(&self, id: PolygonId) -> Option<usize> {
+        self.resolve(id).map(|poly| self.number_of(poly))
+    }
+
+    /// A polygon's corners, counter-clockwise seen from above. `None` if the id is stale.
+    pub fn vertices(&self, id: PolygonId) -> Option<Vec<[f64; 3]>> {
+        self.resolve(id).map(|poly| self.upward_ring(poly).map(|(vertex, _)| vertex).collect())
+    }
+
+    /// What lies across the edge from each of a polygon's [vertices](Self::vertices) to the next: `None` for a wall.
+    /// `None` in all if the id is stale.
+    pub fn neighbors(&self, id: PolygonId) -> Option<Vec<Option<PolygonId>>> {
+        self.resolve(id).map(|poly| self.upward_ring(poly).map(|(_, next)| next.map(|next| self.id_of(next))).collect())
+    }
+
+    /// Each vertex with the neighbour after it, in the outside world's winding, which is the reverse of ours.
+    pub(crate) fn upward_ring(&self, poly: Poly) -> impl Iterator<Item = ([f64; 3], Option<Poly>)> {
+        let ring = self.ring(poly);
+        (0..ring.len()).rev().map(move |index| {
+            let end = ring[(index + 1) % ring.len()];
+            ([end.at.x, end.height.into(), end.at.y], self.follow(poly, ring[index].across))
+        })
+    }
+
+    pub(crate) fn id_of(&self, poly: Poly) -> PolygonId {
+        let tile = self.tile_of(poly);
+        PolygonId { tile: tile.coord, serial: tile.serial, index: poly.index }
+    }
+
+    pub(crate) fn resolve(&self, id: PolygonId) -> Option<Poly> {
+        let slot = self.slot_at(id.tile).filter(|&slot| self.slots[slot].patch.tile.serial == id.serial)?;
+        Some(Poly { slot: slot as u32, index: id.index })
+    }
+
+    fn slot_at(&self, coord: TileCoord) -> Option<usize> {
+        self.slots.binary_search_by_key(&coord, |slot| slot.patch.tile.coord).ok()
+    }
+
+    pub(crate) fn patches(&self) -> impl ExactSizeIterator<Item = &Arc<Patch>> {
+        self.slots.iter().map(|slot| &slot.patch)
+    }
+
+    pub(crate) fn patch_at(&self, coord: TileCoord) -> Option<&Arc<Patch>> {
+        self.slot_at(coord).map(|slot| &self.slots[slot].patch)
+    }
+
+    pub(crate) fn polys(&self) -> impl Iterator<Item = Poly> {
+        (0..self.slots.len()).flat_map(|slot| self.polys_of_slot(slot))
+    }
+
+    pub(crate) fn polys_in(&self, coord: TileCoord) -> impl Iterator<Item = Poly> {
+        self.slot_at(coord).into_iter().flat_map(|slot| self.polys_of_slot(slot))
+    }
+
+    fn polys_of_slot(&self, slot: usize) -> impl Iterator<Item = Poly> + use<> {
+        (0..self.slots[slot].patch.polygons.len() as u32).map(move |index| Poly { slot: slot as u32, index })
+    }
+
+    #[inline]
+    pub(crate) fn number_of(&self, poly: Poly) -> usize {
+        self.slots[poly.slot as usize].first_polygon + poly.index as usize
+    }
+
+    pub(crate) fn edge_count(&self) -> usize {
+        self.slots.last().map_or(0, |last| last.first_edge + last.patch.polygons.corner_count())
+    }
+
+    #[inline]
+    fn tile_of(&self, poly: Poly) -> &Tile {
+        &self.slots[poly.slot as usize].patch.tile
+    }
+
+    #[inline]
+    pub(crate) fn ring(&self, poly: Poly) -> &[Corner] {
+        self.slots[poly.slot as usize].patch.polygons.ring(poly.index as usize)
+    }
+
+    pub(crate) fn outline(&self, poly: Poly) -> Vec<DVec2> {
+        self.ring(poly).iter().map(|corner| corner.at).collect()
+    }
+
+    #[inline]
+    fn follow(&self, poly: Poly, across: Across) -> Option<Poly> {
+        let (direction, index) = across.target()?;
+        Some(Poly { slot: self.slots[poly.slot as usize].around[direction], index })
+    }
+
+    #[inline]
+    pub(crate) fn edges(&self, poly: Poly) -> impl Iterator<Item = Edge> {
+        let slot = &self.slots[poly.slot as usize];
+        let first = slot.first_edge + slot.patch.polygons.first_corner(poly.index as usize);
+        let ring = self.ring(poly);
+        ring.iter().enumerate().map(move |(index, corner)| Edge {
+            owner: poly,
+            start: corner.at,
+            end: ring.get(index + 1).unwrap_or(&ring[0]).at,
+            neighbor: self.follow(poly, corner.across),
+            number: first + index,
+        })
+    }
+
+    #[inline]
+    pub(crate) fn portals(&self, poly: Poly) -> impl Iterator<Item = Portal> {
+        self.edges(poly).filter_map(|edge| edge.portal())
+    }
+
+    #[inline]
+    pub(crate) fn kind_of(&self, poly: Poly) -> KindId {
+        self.tile_of(poly).kinds[poly.index as usize]
+    }
+
+    pub(crate) fn island_of(&self, poly: Poly) -> usize {
+        self.islands.of_slot(poly.slot as usize)[self.tile_of(poly).parts[poly.index as usize] as usize] as usize
+    }
+
+    /// The island of each of a tile's parts.
+    pub(crate) fn islands_in(&self, coord: TileCoord) -> &[u32] {
+        self.slot_at(coord).map_or(&[], |slot| self.islands.of_slot(slot))
+    }
+
+    pub(crate) fn area_of(&self, poly: Poly) -> f64 {
+        signed_area(&self.outline(poly))
+    }
+
+    /// The mean of the corners, which is inside the polygon.
+    pub(crate) fn center_of(&self, poly: Poly) -> DVec2 {
+        let ring = self.ring(poly);
+        ring.iter().map(|corner| corner.at).sum::<DVec2>() / ring.len() as f64
+    }
+
+    pub(crate) fn bounds(&self) -> Bounds {
+        self.patches().fold(Bounds::EMPTY, |bounds, patch| bounds.union(patch.tile.index.bounds()))
+    }
+}

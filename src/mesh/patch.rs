@@ -1,0 +1,107 @@
+//! Welding a tile to its neighbours.
+//!
+//! Tiles baked apart disagree on their border by a few lattice steps, so they are joined where their border edges
+//! overlap, never by equal vertices. Each side takes the other's vertices, which makes every way across one edge
+//! that both polygons share. No vertex moves, so a weld depends on its two tiles alone.
+
+use std::sync::Arc;
+
+use super::tile::{BorderEdge, border_direction, next_serial};
+use super::{Across, Corner, Polygons, Tile};
+use crate::geometry::cycle;
+
+/// A connected part of a tile that goes on in a neighbour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Join {
+    pub part: u32,
+    pub direction: usize,
+    pub other_part: u32,
+}
+
+/// A tile as it is searched, drawn and exported. Its polygons keep the tile's numbering.
+#[derive(Debug)]
+pub struct Patch {
+    pub tile: Arc<Tile>,
+    pub serial: u64,
+    pub polygons: Arc<Polygons>,
+    pub joins: Vec<Join>,
+    neighbor_serials: [Option<u64>; 4],
+}
+
+impl Patch {
+    pub fn weld(tile: &Arc<Tile>, neighbors: [Option<&Tile>; 4]) -> Self {
+        let mut patch = Self {
+            tile: Arc::clone(tile),
+            serial: next_serial(),
+            polygons: Arc::clone(&tile.polygons),
+            joins: Vec::new(),
+            neighbor_serials: neighbors.map(|neighbor| Some(neighbor?.serial)),
+        };
+        if (0..4).all(|direction| neighbors[direction].is_none() || tile.borders[direction].is_empty()) {
+            return patch;
+        }
+        let extra: usize =
+            (0..4).filter_map(|direction| Some(neighbors[direction]?.borders[direction ^ 1].len())).sum();
+        let mut welded = Polygons::with_capacity(tile.polygons.len(), tile.polygons.corner_count() + 2 * extra);
+        for (ring, &part) in tile.polygons.rings().zip(&tile.parts) {
+            for edge in cycle(ring) {
+                match border_direction(tile.frame, edge).and_then(|direction| Some((direction, neighbors[direction]?)))
+                {
+                    None => welded.push_corner(edge[0]),
+                    Some((direction, neighbor)) => {
+                        for corner in split_edge(edge, direction, &neighbor.borders[direction ^ 1]) {
+                            welded.push_corner(corner);
+                            let join = |(_, other): (usize, u32)| Join {
+                                part,
+                                direction,
+                                other_part: neighbor.parts[other as usize],
+                            };
+                            patch.joins.extend(corner.across.target().map(join));
+                        }
+                    }
+                }
+            }
+            welded.close_ring();
+        }
+        patch.joins.sort_unstable();
+        patch.joins.dedup();
+        patch.polygons = Arc::new(welded);
+        patch
+    }
+
+    /// Whether welding these again would give this patch.
+    pub fn is_weld_of(&self, tile: &Tile, neighbors: [Option<&Tile>; 4]) -> bool {
+        self.tile.serial == tile.serial && self.neighbor_serials == neighbors.map(|neighbor| Some(neighbor?.serial))
+    }
+}
+
+/// The corners that take the place of a border edge: one for each stretch that faces one polygon, or none.
+fn split_edge([start, end]: [Corner; 2], direction: usize, facing: &[BorderEdge]) -> Vec<Corner> {
+    let axis = 1 - direction / 2;
+    let (from, to) = (start.at[axis], end.at[axis]);
+    let (mut reached, high) = (from.min(to), from.max(to));
+    let mut stretches = Vec::new();
+    for other in
+        facing[facing.partition_point(|other| other.high <= reached)..].iter().take_while(|other| other.low < high)
+    {
+        if other.low > reached {
+            stretches.push((reached, other.low, Across::WALL));
+            reached = other.low;
+        }
+        stretches.push((reached, other.high.min(high), Across::new(direction, other.polygon)));
+        reached = other.high.min(high);
+    }
+    if reached < high {
+        stretches.push((reached, high, Across::WALL));
+    }
+    if from > to {
+        stretches.reverse();
+    }
+    let corner = |(low, high, across): (f64, f64, Across)| {
+        let mut at = start.at;
+        at[axis] = if from > to { high } else { low };
+        let share = ((at[axis] - from) / (to - from)) as f32;
+        Corner { at, height: start.height + (end.height - start.height) * share, across }
+    };
+    stretches.into_iter().map(corner).collect()
+}

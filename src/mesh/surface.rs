@@ -1,0 +1,175 @@
+//! Local queries: the nearest point, rays, sliding along walls, clearance and random points.
+
+use glam::{DVec2, DVec3};
+use rustc_hash::FxHashSet;
+
+use super::{Edge, NavMesh, Poly, PolygonId, Spot};
+use crate::geometry::{NEAR, Point, Side, closest_on_segment, crossing, distance_to_segment, side};
+
+/// A point on a mesh.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Location {
+    /// Where it is.
+    pub position: [f64; 3],
+    /// The polygon that it is in.
+    pub polygon: PolygonId,
+}
+
+/// A point on the edge of a mesh.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// Where it is.
+    pub position: [f64; 3],
+    /// Level, of length 1, and pointing into the mesh.
+    pub normal: [f64; 3],
+    /// How far it is from the query's start, seen from above.
+    pub distance: f64,
+}
+
+impl NavMesh {
+    /// The nearest point of the mesh, if there is one within `reach`, which may be infinite.
+    pub fn nearest(&self, point: impl Into<Point>, reach: f64) -> Option<Location> {
+        self.locate(point.into(), reach).map(|spot| self.location(spot))
+    }
+
+    /// The first wall on the straight way from `from` to `toward`, or `None` if the way is clear. Grazing a wall is
+    /// no hit. The walls are the mesh's, so the agent's radius is already allowed for.
+    ///
+    /// Like the other queries from a [`Location`], this finds `from` again by position if its polygon is stale.
+    pub fn raycast(&self, from: Location, toward: impl Into<Point>) -> Option<Hit> {
+        let start = self.refresh(from)?;
+        self.cast(start, toward.into().plan).map(|(spot, wall)| hit(start, spot, &wall))
+    }
+
+    /// Moves from `from` as near to `toward` as the ground allows, sliding along walls. It is meant for one step of
+    /// a character: it looks no farther than the circle whose diameter is that step.
+    pub fn move_along_surface(&self, from: Location, toward: impl Into<Point>) -> Location {
+        let target = toward.into().plan;
+        match self.refresh(from) {
+            Some(start) if target.is_finite() => self.location(self.slide(start, target)),
+            _ => from,
+        }
+    }
+
+    /// The nearest edge of the mesh, if there is one within `reach`. The level's own wall is the agent's radius
+    /// farther.
+    pub fn distance_to_wall(&self, from: Location, reach: f64) -> Option<Hit> {
+        let start = self.refresh(from)?;
+        self.nearest_wall(start, reach).map(|(spot, wall)| hit(start, spot, &wall))
+    }
+
+    /// A point drawn evenly from the whole mesh, the same for the same seed. `None` if the mesh is empty.
+    pub fn random_point(&self, seed: u64) -> Option<Location> {
+        self.random_spot(&mut fastrand::Rng::with_seed(seed)).map(|spot| self.location(spot))
+    }
+
+    fn location(&self, spot: Spot) -> Location {
+        Location { position: spot.position().into(), polygon: self.id_of(spot.poly) }
+    }
+
+    fn refresh(&self, location: Location) -> Option<Spot> {
+        let point = Point::from(location.position);
+        let known = self.resolve(location.polygon).map(|poly| self.closest_in(poly, point.plan));
+        known.filter(|spot| spot.at.distance(point.plan) <= NEAR).or_else(|| self.locate(point, f64::INFINITY))
+    }
+
+    /// Where a ray stops, and on which wall. Through a vertex it tries both ways round, since one may be open.
+    pub(crate) fn cast(&self, start: Spot, target: DVec2) -> Option<(Spot, Edge)> {
+        let mut seen = FxHashSet::from_iter([start.poly]);
+        let mut pending = vec![start.poly];
+        let mut farthest: Option<(Spot, Edge)> = None;
+        while let Some(poly) = pending.pop() {
+            let mut facing =
+                self.edges(poly).filter(|edge| side(edge.start, edge.end, target) == Side::Right).peekable();
+            facing.peek()?;
+            let on_ray = |edge: &Edge| {
+                side(start.at, target, edge.start) != Side::Left && side(start.at, target, edge.end) != Side::Right
+            };
+            for edge in facing.filter(on_ray) {
+                if let Some(next) = edge.neighbor {
+                    pending.extend(seen.insert(next).then_some(next));
+                    continue;
+                }
+                let at = crossing(edge.start, edge.end, start.at, target);
+                if farthest.is_none_or(|(spot, _)| spot.at.distance_squared(start.at) < at.distance_squared(start.at)) {
+                    farthest = Some((self.spot(poly, at), edge));
+                }
+            }
+        }
+        farthest
+    }
+
+    fn slide(&self, start: Spot, target: DVec2) -> Spot {
+        let (middle, reach) = (start.at.midpoint(target), start.at.distance(target) / 2.0 + NEAR);
+        let mut best = start;
+        self.flood(start.poly, |edge| {
+            let spot = self.closest_in(edge.owner, target);
+            if spot.at.distance_squared(target) < best.at.distance_squared(target) {
+                best = spot;
+            }
+            distance_to_segment(edge.start, edge.end, middle) <= reach
+        });
+        best
+    }
+
+    pub(crate) fn nearest_wall(&self, start: Spot, mut reach: f64) -> Option<(Spot, Edge)> {
+        let mut best = None;
+        self.flood(start.poly, |edge| {
+            let at = closest_on_segment(edge.start, edge.end, start.at);
+            let is_near = at.distance(start.at) <= reach;
+            if is_near && edge.neighbor.is_none() {
+                (reach, best) = (at.distance(start.at), Some((self.spot(edge.owner, at), *edge)));
+            }
+            is_near
+        });
+        best
+    }
+
+    /// Shows `crosses` every edge of every polygon that it lets the flood into, and returns those polygons.
+    pub(crate) fn flood(&self, start: Poly, mut crosses: impl FnMut(&Edge) -> bool) -> Vec<Poly> {
+        let mut seen = FxHashSet::from_iter([start]);
+        let mut reached = vec![start];
+        let mut done = 0;
+        while let Some(&poly) = reached.get(done) {
+            for edge in self.edges(poly) {
+                if crosses(&edge) {
+                    reached.extend(edge.neighbor.filter(|&next| seen.insert(next)));
+                }
+            }
+            done += 1;
+        }
+        reached
+    }
+
+    pub(crate) fn random_spot(&self, random: &mut fastrand::Rng) -> Option<Spot> {
+        let slots = self.slots.iter().enumerate().map(|(slot, held)| (slot, held.patch.tile.part_areas.iter().sum()));
+        let slot = weighted(slots.collect(), random)?;
+        let poly = weighted(self.polys_of_slot(slot).map(|poly| (poly, self.area_of(poly))).collect(), random)?;
+        let ring = self.ring(poly);
+        let fan = ring[1..].windows(2).map(|pair| [pair[0].at - ring[0].at, pair[1].at - ring[0].at]);
+        let [u, v] = weighted(fan.map(|[u, v]| ([u, v], u.perp_dot(v))).collect(), random)?;
+        let (s, t) = (random.f64(), random.f64());
+        let (s, t) = if s + t > 1.0 { (1.0 - s, 1.0 - t) } else { (s, t) };
+        Some(self.spot(poly, ring[0].at + u * s + v * t))
+    }
+}
+
+fn weighted<T: Copy>(choices: Vec<(T, f64)>, random: &mut fastrand::Rng) -> Option<T> {
+    let mut left = random.f64() * choices.iter().map(|choice| choice.1).sum::<f64>();
+    let chosen = choices.iter().find(|choice| {
+        left -= choice.1;
+        left < 0.0
+    });
+    chosen.or(choices.last()).map(|choice| choice.0)
+}
+
+fn hit(start: Spot, spot: Spot, wall: &Edge) -> Hit {
+    let inward = (wall.end - wall.start).perp().normalize();
+    Hit {
+        position: spot.position().into(),
+        normal: DVec3::new(inward.x, 0.0, inward.y).into(),
+        distance: start.at.distance(spot.at),
+    }
+}

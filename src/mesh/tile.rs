@@ -1,0 +1,148 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::{Across, Corner, Polygons};
+use crate::geometry::{Bounds, BoxIndex, TileCoord, cycle};
+
+/// A position in a mesh's table of kinds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct KindId(pub u32);
+
+impl KindId {
+    /// Ground outside every area.
+    pub const PLAIN: Self = Self(0);
+}
+
+/// A sort of ground or of link, which a query can price or exclude by name.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Kind {
+    pub name: Option<String>,
+    /// For a unit of length on ground; for a link, the factor on its own cost.
+    pub cost: f64,
+}
+
+/// A wall that lies on a side of its tile, and so may turn out to be a way into the next one.
+#[derive(Clone, Copy, Debug)]
+pub struct BorderEdge {
+    /// Its extent along that side.
+    pub low: f64,
+    pub high: f64,
+    pub polygon: u32,
+}
+
+/// The polygons of one tile, knowing nothing of its neighbours.
+#[derive(Debug)]
+pub struct Tile {
+    pub coord: TileCoord,
+    /// Different for every tile that this process makes.
+    pub serial: u64,
+    pub frame: Bounds,
+    pub polygons: Arc<Polygons>,
+    pub kinds: Vec<KindId>,
+    /// For each polygon, which connected part of the tile it is in.
+    pub parts: Vec<u32>,
+    pub part_areas: Vec<f64>,
+    pub kind_bounds: Vec<(KindId, Bounds)>,
+    pub index: BoxIndex,
+    /// For each direction, in order along the side.
+    pub borders: [Vec<BorderEdge>; 4],
+}
+
+pub fn next_serial() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    LAST.fetch_add(1, Ordering::Relaxed) + 1
+}
+
+impl Tile {
+    pub fn new(coord: TileCoord, frame: Bounds, polygons: Polygons, kinds: Vec<KindId>) -> Self {
+        let bounds_of = |ring: &[Corner]| Bounds::of(ring.iter().map(|corner| corner.at));
+        let mut kind_bounds: Vec<(KindId, Bounds)> = Vec::new();
+        for (ring, &kind) in polygons.rings().zip(&kinds) {
+            match kind_bounds.binary_search_by_key(&kind, |entry| entry.0) {
+                Ok(found) => kind_bounds[found].1 = kind_bounds[found].1.union(bounds_of(ring)),
+                Err(gap) => kind_bounds.insert(gap, (kind, bounds_of(ring))),
+            }
+        }
+        let (parts, part_areas) = connected_parts(&polygons);
+        Self {
+            coord,
+            serial: next_serial(),
+            frame,
+            index: BoxIndex::new(polygons.rings().map(bounds_of)),
+            borders: border_edges(&polygons, frame),
+            polygons: Arc::new(polygons),
+            kinds,
+            parts,
+            part_areas,
+            kind_bounds,
+        }
+    }
+
+    /// A tile of just the parts for which `kept` is true.
+    pub fn with_parts(&self, kept: &[bool]) -> Self {
+        let survivors: Vec<usize> = (0..self.parts.len()).filter(|&index| kept[self.parts[index] as usize]).collect();
+        let renumbered = |(direction, old): (usize, u32)| {
+            Across::new(direction, survivors.partition_point(|&index| index < old as usize) as u32)
+        };
+        let mut polygons = Polygons::with_capacity(survivors.len(), self.polygons.corner_count());
+        for &index in &survivors {
+            for corner in self.polygons.ring(index) {
+                polygons
+                    .push_corner(Corner { across: corner.across.target().map_or(Across::WALL, renumbered), ..*corner });
+            }
+            polygons.close_ring();
+        }
+        Self::new(self.coord, self.frame, polygons, survivors.iter().map(|&index| self.kinds[index]).collect())
+    }
+}
+
+/// The direction of the side of `frame` that a wall lies on.
+pub fn border_direction(frame: Bounds, [start, end]: [Corner; 2]) -> Option<usize> {
+    let limits = [frame.min.x, frame.max.x, frame.min.y, frame.max.y];
+    let lies_on = |direction: &usize| {
+        start.at[direction / 2] == limits[*direction] && end.at[direction / 2] == limits[*direction]
+    };
+    if start.across == Across::WALL { (0..4).find(lies_on) } else { None }
+}
+
+fn border_edges(polygons: &Polygons, frame: Bounds) -> [Vec<BorderEdge>; 4] {
+    let mut borders: [Vec<BorderEdge>; 4] = Default::default();
+    for (polygon, ring) in polygons.rings().enumerate() {
+        for edge in cycle(ring) {
+            if let Some(direction) = border_direction(frame, edge) {
+                let [a, b] = edge.map(|corner| corner.at[1 - direction / 2]);
+                borders[direction].push(BorderEdge { low: a.min(b), high: a.max(b), polygon: polygon as u32 });
+            }
+        }
+    }
+    borders.iter_mut().for_each(|side| side.sort_by(|a, b| a.low.total_cmp(&b.low)));
+    borders
+}
+
+fn connected_parts(polygons: &Polygons) -> (Vec<u32>, Vec<f64>) {
+    let mut parts: Vec<Option<u32>> = vec![None; polygons.len()];
+    let mut areas = Vec::new();
+    let mut pending = Vec::new();
+    for seed in 0..polygons.len() {
+        if parts[seed].is_some() {
+            continue;
+        }
+        let (part, mut area) = (Some(areas.len() as u32), 0.0);
+        parts[seed] = part;
+        pending.push(seed);
+        while let Some(polygon) = pending.pop() {
+            let ring = polygons.ring(polygon);
+            for [start, end] in cycle(ring) {
+                area += (start.at - ring[0].at).perp_dot(end.at - ring[0].at) / 2.0;
+                if let Some((_, next)) = start.across.target()
+                    && parts[next as usize].is_none()
+                {
+                    parts[next as usize] = part;
+                    pending.push(next as usize);
+                }
+            }
+        }
+        areas.push(area);
+    }
+    (parts.into_iter().flatten().collect(), areas)
+}

@@ -1,0 +1,136 @@
+//! Checks a finished mesh from its polygons alone, sharing no code with the bake.
+
+use std::fmt;
+
+use glam::DVec2;
+use rayon::prelude::*;
+
+use super::{Edge, NavMesh, Poly};
+use crate::geometry::{Bounds, NEAR, Side, cycle, side};
+use crate::words;
+
+/// Something wrong with a mesh. It prints as a sentence.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Defect {
+    /// The position of the polygon in [`NavMesh::polygons`].
+    pub polygon: usize,
+    /// Where to look.
+    pub at: [f64; 3],
+    pub(crate) fault: Fault,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    NoArea,
+    NotConvex,
+    NotWelded,
+    Overlap,
+    Crack,
+}
+
+impl fmt::Display for Defect {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let fault = match self.fault {
+            Fault::NoArea => "has no area, repeats a vertex or faces down",
+            Fault::NotConvex => "is not convex",
+            Fault::NotWelded => "names a neighbour that does not share the edge",
+            Fault::Overlap => "overlaps another",
+            Fault::Crack => "has a wall where another polygon begins (a crack or T-junction)",
+        };
+        write!(out, "polygon {} {fault} at {}", self.polygon, words::place(DVec2::new(self.at[0], self.at[2])))
+    }
+}
+
+impl NavMesh {
+    /// Checks that polygons are convex, face up, do not overlap, and are joined wherever they share a stretch of
+    /// edge. A sound mesh gives an empty list.
+    pub fn verify(&self) -> Vec<Defect> {
+        let polys: Vec<Poly> = self.polys().collect();
+        let defect = |&poly: &Poly| {
+            let (fault, at) = self.fault_of_shape(poly).or_else(|| self.fault_with_others(poly))?;
+            Some(Defect { polygon: self.number_of(poly), at: self.spot(poly, at).position().into(), fault })
+        };
+        polys.par_iter().filter_map(defect).collect()
+    }
+
+    fn fault_of_shape(&self, poly: Poly) -> Option<(Fault, DVec2)> {
+        let edges: Vec<Edge> = self.edges(poly).collect();
+        if self.area_of(poly) <= 0.0 || edges.iter().any(|edge| edge.start == edge.end) {
+            return Some((Fault::NoArea, edges[0].start));
+        }
+        let dent = cycle(&edges).find(|[edge, next]| side(edge.start, edge.end, next.end) == Side::Right);
+        dent.map(|[edge, _]| (Fault::NotConvex, edge.end))
+    }
+
+    fn fault_with_others(&self, poly: Poly) -> Option<(Fault, DVec2)> {
+        for portal in self.portals(poly) {
+            if !self
+                .portals(portal.to)
+                .any(|back| back.to == poly && back.left == portal.right && back.right == portal.left)
+            {
+                return Some((Fault::NotWelded, portal.left.midpoint(portal.right)));
+            }
+        }
+        self.polys_near(Bounds::of(self.outline(poly))).filter(|&other| other > poly).find_map(|other| {
+            if !self.keeps_out(poly, other) && !self.keeps_out(other, poly) {
+                return Some((Fault::Overlap, self.closest_in(poly, self.center_of(other)).at));
+            }
+            let mut walls = self.edges(poly).filter(|edge| edge.neighbor.is_none());
+            let cracked = walls.find(|wall| self.edges(other).any(|edge| run_together(wall, &edge)));
+            cracked.map(|wall| (Fault::Crack, wall.start.midpoint(wall.end)))
+        })
+    }
+
+    /// Whether an edge of `poly` has all of `other` on its outer side.
+    fn keeps_out(&self, poly: Poly, other: Poly) -> bool {
+        self.edges(poly)
+            .any(|edge| self.ring(other).iter().all(|corner| side(edge.start, edge.end, corner.at) != Side::Left))
+    }
+}
+
+/// Whether two edges lie on one line, face each other, and share more than a point.
+fn run_together(ours: &Edge, theirs: &Edge) -> bool {
+    let along = |point: DVec2| (point - ours.start).dot((ours.end - ours.start).normalize());
+    [theirs.start, theirs.end].iter().all(|&end| side(ours.start, ours.end, end) == Side::On)
+        && along(theirs.start).min(along(ours.end)) - along(theirs.end).max(0.0) > 100.0 * NEAR
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::geometry::TileGrid;
+    use crate::mesh::{Across, Corner, Kind, KindId, Polygons, Tile};
+
+    /// Each corner is x, z and the neighbour after it, or -1.
+    fn faults(rings: &[&[(f64, f64, i32)]]) -> Vec<Fault> {
+        let mut polygons = Polygons::with_capacity(0, 0);
+        for ring in rings {
+            for &(x, z, next) in *ring {
+                let across = u32::try_from(next).map_or(Across::WALL, |next| Across::new(Across::SAME_TILE, next));
+                polygons.push_corner(Corner { at: DVec2::new(x, z), height: 0.0, across });
+            }
+            polygons.close_ring();
+        }
+        let grid = TileGrid::single(DVec2::ZERO);
+        let coord = grid.tile_at(DVec2::ZERO);
+        let tile = Arc::new(Tile::new(coord, grid.bounds(coord), polygons, vec![KindId::PLAIN; rings.len()]));
+        let mesh = NavMesh::assemble(grid, &[&tile], [Kind { name: None, cost: 1.0 }].into(), &[], 0.0, None);
+        mesh.verify().iter().map(|defect| defect.fault).collect()
+    }
+
+    #[test]
+    fn each_kind_of_fault_is_found() {
+        let lower = |next| [(0.0, 0.0, -1), (2.0, 0.0, next), (0.0, 2.0, -1)];
+        let upper = |next| [(2.0, 0.0, -1), (2.0, 2.0, -1), (0.0, 2.0, next)];
+        assert_eq!(faults(&[&lower(1), &upper(0)]), []);
+        assert_eq!(faults(&[&lower(1), &upper(-1)]), [Fault::NotWelded]);
+        assert_eq!(faults(&[&lower(-1), &upper(-1)]), [Fault::Crack]);
+        assert_eq!(faults(&[&lower(-1), &[(2.0, 0.0, -1), (2.0, 2.0, -1), (1.0, 1.0, -1)]]), [Fault::Crack]);
+        assert_eq!(faults(&[&lower(-1), &[(0.5, 0.5, -1), (3.0, 0.5, -1), (0.5, 3.0, -1)]]), [Fault::Overlap]);
+        assert_eq!(faults(&[&[(0.0, 0.0, -1), (0.0, 2.0, -1), (2.0, 0.0, -1)]]), [Fault::NoArea]);
+        assert_eq!(faults(&[&[(0.0, 0.0, -1), (4.0, 0.0, -1), (1.0, 1.0, -1), (0.0, 4.0, -1)]]), [Fault::NotConvex]);
+    }
+}

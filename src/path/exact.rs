@@ -1,0 +1,256 @@
+//! The exact shortest path over ground of one cost, by interval search: Cui, Harabor and Grastien, "Compromise-free
+//! Pathfinding on a Navigation Mesh" (2017).
+//!
+//! A node is a stretch of a portal that can be seen from a root, which is the start or the last corner turned. Its
+//! cone is kept as two rays through mesh vertices, so no rounded intersection ever decides what is visible. A ray that
+//! grazes a corner counts as turning there, so cones of no width are never needed.
+
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+
+use super::filter::Ground;
+use super::frontier::Frontier;
+use super::{Move, SearchNode, SearchStep};
+use crate::geometry::{NEAR, Side, crossing, distance_to_segment, mirrored, side};
+use crate::mesh::{Edge, Poly, Portal, Spot};
+use crate::watch::Watch;
+
+#[derive(Clone, Copy, Debug)]
+struct Root {
+    at: DVec2,
+    /// The length of the way to it.
+    length: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    root: Root,
+    /// Points on the right and the left ray. `None` if the root is on the portal, and so sees all that is behind it.
+    cone: Option<[DVec2; 2]>,
+    portal: Portal,
+    parent: Option<u32>,
+}
+
+#[derive(Debug, Default)]
+pub struct Exact {
+    nodes: Vec<Node>,
+    frontier: Frontier,
+    /// The shortest way found to each corner; negative for a vertex in open ground, where no path turns.
+    corners: FxHashMap<[u64; 2], f64>,
+    edges: Vec<Edge>,
+}
+
+struct Search<'a, W> {
+    state: &'a mut Exact,
+    ground: &'a Ground<'a>,
+    start: DVec2,
+    goal: DVec2,
+    goal_polys: Vec<Poly>,
+    /// The polygons that touch the start and have been queued.
+    start_polys: Vec<Poly>,
+    watch: &'a mut W,
+}
+
+impl Exact {
+    /// The moves from start to goal, if there is a way. Counts the nodes that it expands in `expanded`.
+    pub fn search(
+        &mut self,
+        ground: &Ground,
+        [start, goal]: [Spot; 2],
+        expanded: &mut usize,
+        watch: &mut impl Watch<SearchStep>,
+    ) -> Option<Vec<Move>> {
+        self.nodes.clear();
+        self.frontier.clear();
+        self.corners.clear();
+        watch.see(|| SearchStep::Begin);
+        let touches_goal = |edge: &Edge| {
+            edge.neighbor.is_some_and(|next| ground.is_open(next)) && is_on(edge.start, edge.end, goal.at)
+        };
+        let goal_polys = ground.mesh.flood(goal.poly, touches_goal);
+        *expanded += 1;
+        if goal_polys.contains(&start.poly) {
+            return Some(Vec::new());
+        }
+        let mut search = Search {
+            state: self,
+            ground,
+            start: start.at,
+            goal: goal.at,
+            goal_polys,
+            start_polys: vec![start.poly],
+            watch,
+        };
+        for edge in ground.mesh.edges(start.poly) {
+            search.push_whole(Root { at: start.at, length: 0.0 }, &edge, None);
+        }
+        while let Some(id) = search.state.frontier.pop() {
+            let node = search.state.nodes[id];
+            if search.state.corners.get(&key(node.root.at)).is_some_and(|&best| 0.0 <= best && best < node.root.length)
+            {
+                continue;
+            }
+            search.watch.see(|| SearchStep::Close(describe(id, &node, goal.at)));
+            if search.goal_polys.contains(&node.portal.to) {
+                return Some(self.trace(id, goal.at));
+            }
+            *expanded += 1;
+            search.expand(id as u32, &node);
+        }
+        None
+    }
+
+    fn trace(&self, last: usize, goal: DVec2) -> Vec<Move> {
+        let nodes = std::iter::successors(Some(&self.nodes[last]), |node| Some(&self.nodes[node.parent? as usize]));
+        let mut moves: Vec<Move> = nodes.map(|node| Move::Cross(node.portal, best_crossing(node, goal))).collect();
+        moves.reverse();
+        moves
+    }
+}
+
+impl<W: Watch<SearchStep>> Search<'_, W> {
+    fn expand(&mut self, id: u32, node: &Node) {
+        // The polygon's other edges, from the portal's right end round to its left.
+        let mut edges = std::mem::take(&mut self.state.edges);
+        edges.clear();
+        edges.extend(self.ground.mesh.edges(node.portal.to));
+        let first = edges.iter().position(|edge| edge.start == node.portal.right).unwrap_or(0);
+        edges.rotate_left(first);
+        edges.pop();
+        match node.cone {
+            None => edges.iter().for_each(|edge| self.push_whole(node.root, edge, Some(id))),
+            Some(cone) => self.project(id, node, cone, &edges),
+        }
+        self.state.edges = edges;
+    }
+
+    fn project(&mut self, id: u32, node: &Node, [right, left]: [DVec2; 2], edges: &[Edge]) {
+        let (root, portal, parent) = (node.root, node.portal, Some(id));
+        let from_right = |point: DVec2| side(root.at, right, point);
+        let from_left = |point: DVec2| side(root.at, left, point);
+        let (Some(first), Some(last)) = (edges.first(), edges.last()) else { return };
+        let right_root = (right == portal.right && from_right(first.end) != Side::Left)
+            .then(|| self.turn(root, right, portal.to))
+            .flatten();
+        let left_root = (left == portal.left && from_left(last.start) != Side::Right)
+            .then(|| self.turn(root, left, portal.to))
+            .flatten();
+
+        for edge in edges.iter().filter(|edge| edge.neighbor.is_some()) {
+            if from_right(edge.end) != Side::Left {
+                right_root.into_iter().for_each(|turned| self.push_whole(turned, edge, parent));
+            } else if from_left(edge.start) != Side::Right {
+                left_root.into_iter().for_each(|turned| self.push_whole(turned, edge, parent));
+            } else {
+                let (cut_right, cut_left) = (from_right(edge.start) == Side::Right, from_left(edge.end) == Side::Left);
+                self.push(
+                    root,
+                    Some([if cut_right { right } else { edge.start }, if cut_left { left } else { edge.end }]),
+                    edge,
+                    parent,
+                );
+                if let Some(turned) = right_root.filter(|_| cut_right) {
+                    self.push(turned, Some([edge.start, right + (right - root.at)]), edge, parent);
+                }
+                if let Some(turned) = left_root.filter(|_| cut_left) {
+                    self.push(turned, Some([left + (left - root.at), edge.end]), edge, parent);
+                }
+            }
+        }
+    }
+
+    /// The root for paths that turn at a vertex of `poly`, unless none should. A way that only ties with an earlier
+    /// one is dropped: whatever the earlier one does not turn toward, it reaches sooner by cutting the corner.
+    fn turn(&mut self, root: Root, vertex: DVec2, poly: Poly) -> Option<Root> {
+        let length = root.length + root.at.distance(vertex);
+        let unreached = || if touches_wall(self.ground, poly, vertex) { f64::INFINITY } else { -1.0 };
+        let best = self.state.corners.entry(key(vertex)).or_insert_with(unreached);
+        (length < *best - NEAR).then(|| {
+            *best = length;
+            Root { at: vertex, length }
+        })
+    }
+
+    /// Queues an edge of a polygon that `root` is in.
+    fn push_whole(&mut self, root: Root, edge: &Edge, parent: Option<u32>) {
+        let behind = parent.map(|parent| self.state.nodes[parent as usize].portal.from);
+        let Some(next) = edge.neighbor.filter(|&next| Some(next) != behind && self.ground.is_open(next)) else {
+            return;
+        };
+        if side(edge.start, edge.end, root.at) == Side::Left {
+            self.push(root, Some([edge.start, edge.end]), edge, parent);
+        } else if !is_on(edge.start, edge.end, root.at) {
+            // Seen end on: the way through it turns at its nearer end.
+            let nearer = if root.at.distance_squared(edge.start) < root.at.distance_squared(edge.end) {
+                edge.start
+            } else {
+                edge.end
+            };
+            if let Some(turned) = self.turn(root, nearer, edge.owner) {
+                self.push(turned, None, edge, parent);
+            }
+        } else if root.at != self.start {
+            self.push(root, None, edge, parent);
+        } else if !self.start_polys.contains(&next) {
+            // The start may be a vertex in open ground, where no wall ends the way round.
+            self.start_polys.push(next);
+            self.push(root, None, edge, parent);
+        }
+    }
+
+    fn push(&mut self, root: Root, cone: Option<[DVec2; 2]>, edge: &Edge, parent: Option<u32>) {
+        let Some(portal) = edge.portal().filter(|portal| self.ground.is_open(portal.to)) else { return };
+        let is_dead_end = self.ground.mesh.portals(portal.to).nth(1).is_none() && !self.goal_polys.contains(&portal.to);
+        if is_dead_end || cone.is_some_and(|[right, left]| (right - root.at).perp_dot(left - root.at) <= 0.0) {
+            return;
+        }
+        let (id, node) = (self.state.nodes.len(), Node { root, cone, portal, parent });
+        let through = best_crossing(&node, self.goal);
+        self.state.frontier.push(root.length + root.at.distance(through) + through.distance(self.goal), id);
+        self.state.nodes.push(node);
+        self.watch.see(|| SearchStep::Open(describe(id, &node, self.goal)));
+    }
+}
+
+/// The point of a node's interval on the shortest way from its root to the goal, if nothing else is in the way.
+#[inline]
+fn best_crossing(node: &Node, goal: DVec2) -> DVec2 {
+    let (root, Portal { left: end, right: start, .. }) = (node.root.at, node.portal);
+    let Some([right, left]) = node.cone else { return root };
+    let target = if (end - start).perp_dot(goal - start) > 0.0 { mirrored(start, end, goal) } else { goal };
+    let along = |point: DVec2| (point - start).dot(end - start);
+    let [right, free, left] = [right, target, left].map(|toward| crossing(start, end, root, toward));
+    if along(free) < along(right) {
+        right
+    } else if along(free) > along(left) {
+        left
+    } else {
+        free
+    }
+}
+
+/// Whether going round a vertex, from a polygon that has it, meets a wall.
+fn touches_wall(ground: &Ground, first: Poly, vertex: DVec2) -> bool {
+    let mut poly = first;
+    loop {
+        match ground.mesh.edges(poly).find(|edge| edge.start == vertex).and_then(|edge| edge.neighbor) {
+            Some(next) if next == first => return false,
+            Some(next) if ground.is_open(next) => poly = next,
+            _ => return true,
+        }
+    }
+}
+
+fn is_on(start: DVec2, end: DVec2, point: DVec2) -> bool {
+    distance_to_segment(start, end, point) <= 4.0 * NEAR
+}
+
+fn key(vertex: DVec2) -> [u64; 2] {
+    (vertex + 0.0).to_array().map(f64::to_bits)
+}
+
+fn describe(id: usize, node: &Node, goal: DVec2) -> SearchNode {
+    let at = best_crossing(node, goal);
+    let cost = node.root.length + node.root.at.distance(at);
+    SearchNode { id, at, from: node.root.at, poly: node.portal.to, cost, estimate: at.distance(goal) }
+}

@@ -1,0 +1,121 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::DVec2;
+
+use crate::geometry::Bounds;
+use crate::mesh::{Hop, Kind, NavMesh, Poly};
+use crate::scene::{MAX_COST, MIN_COST};
+
+/// Prices or excludes kinds of area and link for one query, with no rebake. Names that a mesh lacks have no effect.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Filter {
+    pub(crate) costs: BTreeMap<String, f64>,
+    pub(crate) excluded: BTreeSet<String>,
+}
+
+impl Filter {
+    /// Areas of this name cost `factor` for each unit of length, in place of their own cost. Links of this name cost
+    /// `factor` times their own. The factor is held between 1e-12 and 1e15, and NaN is ignored.
+    #[must_use]
+    pub fn cost(mut self, name: &str, factor: f64) -> Self {
+        if !factor.is_nan() {
+            self.costs.insert(name.to_owned(), factor.clamp(MIN_COST, MAX_COST));
+        }
+        self
+    }
+
+    /// No path crosses an area, or takes a link, of this name.
+    #[must_use]
+    pub fn exclude(mut self, name: &str) -> Self {
+        self.excluded.insert(name.to_owned());
+        self
+    }
+
+    /// Infinite for a kind that is excluded.
+    pub(crate) fn cost_of(&self, kind: &Kind) -> f64 {
+        match &kind.name {
+            Some(name) if self.excluded.contains(name) => f64::INFINITY,
+            Some(name) => self.costs.get(name).copied().unwrap_or(kind.cost),
+            None => kind.cost,
+        }
+    }
+}
+
+/// A mesh as one filter prices it.
+pub struct Ground<'a> {
+    pub mesh: &'a NavMesh,
+    costs: Vec<f64>,
+    /// The cost of plain ground, or of the cheapest if there is none.
+    pub base: f64,
+    pub has_one_cost: bool,
+    pub has_excluded_areas: bool,
+}
+
+impl<'a> Ground<'a> {
+    pub fn new(mesh: &'a NavMesh, filter: &Filter) -> Self {
+        let costs: Vec<f64> = mesh.kinds.iter().map(|kind| filter.cost_of(kind)).collect();
+        let present =
+            costs.iter().zip(mesh.kind_bounds.iter()).filter(|(_, bounds)| !bounds.is_empty()).map(|(&cost, _)| cost);
+        let cheapest = present.clone().filter(|cost| cost.is_finite()).reduce(f64::min);
+        let base = cheapest.filter(|_| mesh.kind_bounds[0].is_empty()).unwrap_or(costs[0]);
+        let has_one_cost = present.clone().all(|cost| cost == base || cost.is_infinite());
+        let has_excluded_areas = present.clone().any(f64::is_infinite);
+        Self { mesh, costs, base, has_one_cost, has_excluded_areas }
+    }
+
+    #[inline]
+    pub fn cost(&self, poly: Poly) -> f64 {
+        self.costs[self.mesh.kind_of(poly).0 as usize]
+    }
+
+    #[inline]
+    pub fn is_open(&self, poly: Poly) -> bool {
+        !self.has_excluded_areas || self.cost(poly).is_finite()
+    }
+
+    /// `None` if the link is excluded, or lands on ground that is.
+    pub fn hop_cost(&self, hop: &Hop) -> Option<f64> {
+        let factor = self.costs[hop.kind.0 as usize];
+        (factor.is_finite() && self.is_open(hop.to.poly)).then_some(hop.cost * factor)
+    }
+
+    pub fn has_links(&self) -> bool {
+        self.mesh.links.hops.iter().any(|hop| self.hop_cost(hop).is_some())
+    }
+
+    /// A lower bound on the cost of reaching `goal`, which allows for links, and for areas too if `with_areas`.
+    pub fn estimate(&self, goal: DVec2, with_areas: bool) -> Estimate {
+        let areas = self.costs.iter().copied().zip(self.mesh.kind_bounds.iter().copied()).filter(|_| with_areas);
+        let links = self.mesh.links.hops.iter().filter_map(|hop| {
+            Some((self.hop_cost(hop)? / hop.from.at.distance(hop.to.at), Bounds::of([hop.from.at, hop.to.at])))
+        });
+        let bargains = areas.chain(links).filter(|(rate, bounds)| *rate < self.base && !bounds.is_empty());
+        let (rate, bargains) =
+            bargains.fold((self.base, Bounds::EMPTY), |all, one| (all.0.min(one.0), all.1.union(one.1)));
+        Estimate { goal, base: self.base, rate, bargains, goal_to_bargains: bargains.distance_to(goal) }
+    }
+}
+
+/// The straight line overestimates wherever something is cheaper than plain ground. But a way that uses such a
+/// bargain must walk at full cost to the rectangle that holds them all, and from there to the goal.
+pub struct Estimate {
+    goal: DVec2,
+    base: f64,
+    rate: f64,
+    bargains: Bounds,
+    goal_to_bargains: f64,
+}
+
+impl Estimate {
+    #[inline]
+    pub fn from(&self, point: DVec2) -> f64 {
+        let direct = self.base * point.distance(self.goal);
+        if self.rate == self.base { direct } else { direct.min(self.by_bargain(point)) }
+    }
+
+    /// Infinite if there is none.
+    pub fn by_bargain(&self, point: DVec2) -> f64 {
+        let outside = self.bargains.distance_to(point) + self.goal_to_bargains;
+        self.base * outside + self.rate * (point.distance(self.goal) - outside).max(0.0)
+    }
+}

@@ -1,0 +1,80 @@
+//! Finding paths: a search for a corridor of polygons, then the funnel.
+
+mod astar;
+mod corridor;
+mod exact;
+mod filter;
+mod frontier;
+mod funnel;
+mod plan;
+mod query;
+mod route;
+mod stops;
+
+use std::cell::RefCell;
+
+use glam::DVec2;
+
+pub use filter::Filter;
+pub use funnel::{FunnelMove, FunnelStep};
+pub use query::{Measure, Planner, Query};
+pub use route::{Path, Route, Status};
+
+use crate::geometry::Point;
+use crate::mesh::{NavMesh, Poly, Portal};
+use crate::watch::Watch;
+
+/// How a search got from one polygon to the next.
+#[derive(Clone, Copy, Debug)]
+enum Move {
+    /// Through a portal, at this point of it.
+    Cross(Portal, DVec2),
+    /// Over the link at this position in the mesh's hops.
+    Hop(usize),
+}
+
+/// A node of a search: a place where a way enters a polygon.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SearchNode {
+    pub id: usize,
+    pub at: DVec2,
+    /// Where the way to it comes from.
+    pub from: DVec2,
+    pub poly: Poly,
+    pub cost: f64,
+    /// The least that the rest of the way can cost.
+    pub estimate: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SearchStep {
+    /// A search begins, and any earlier one of this query is over.
+    Begin,
+    Open(SearchNode),
+    Close(SearchNode),
+}
+
+thread_local! {
+    /// Search state lives outside the mesh, and is kept from one query to the next.
+    static SCRATCH: RefCell<plan::Scratch> = RefCell::default();
+}
+
+impl NavMesh {
+    /// Finds a path with A* and the funnel.
+    pub fn find_path(&self, from: impl Into<Point>, to: impl Into<Point>) -> Path {
+        self.find_path_with(from, to, &Query::default())
+    }
+
+    /// Finds a path with a choice of planner, snap distance, costs and exclusions.
+    pub fn find_path_with(&self, from: impl Into<Point>, to: impl Into<Point>, query: &Query) -> Path {
+        self.route([from.into(), to.into()], query).to_path(self)
+    }
+
+    pub(crate) fn route(&self, ends: [Point; 2], query: &Query) -> Route {
+        self.watched_route(ends, query, &mut ())
+    }
+
+    pub(crate) fn watched_route(&self, ends: [Point; 2], query: &Query, watch: &mut impl Watch<SearchStep>) -> Route {
+        SCRATCH.with_borrow_mut(|scratch| plan::route(self, ends, query, scratch, watch))
+    }
+}

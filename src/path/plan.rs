@@ -1,0 +1,111 @@
+//! One query from end to end: locate, choose a target, search, smooth.
+
+use rustc_hash::FxHashSet;
+
+use super::astar::{AStar, Task};
+use super::exact::Exact;
+use super::filter::Ground;
+use super::{Measure, Planner, Query, Route, SearchStep, Status};
+use crate::geometry::Point;
+use crate::mesh::{NavMesh, Spot};
+use crate::watch::Watch;
+
+/// Samples along portals are about this share of the route's length apart.
+const SAMPLE_SPACING: f64 = 1.0 / 32.0;
+
+#[derive(Debug, Default)]
+pub struct Scratch {
+    astar: AStar,
+    exact: Exact,
+}
+
+struct Planning<'a, W> {
+    ground: &'a Ground<'a>,
+    query: &'a Query,
+    scratch: &'a mut Scratch,
+    expanded: usize,
+    watch: &'a mut W,
+}
+
+pub fn route(
+    mesh: &NavMesh,
+    points: [Point; 2],
+    query: &Query,
+    scratch: &mut Scratch,
+    watch: &mut impl Watch<SearchStep>,
+) -> Route {
+    let ground = Ground::new(mesh, &query.filter);
+    let ends = points.map(|point| locate(&ground, point, query.snap.unwrap_or(mesh.snap)));
+    let moved = [0, 1].map(|end| ends[end].map_or(0.0, |spot| spot.distance_to(points[end])));
+    let [Some(start), Some(goal)] = ends else { return Route { ends, moved, ..Route::default() } };
+
+    let mut planning = Planning { ground: &ground, query, scratch, expanded: 0, watch };
+    let found = ground.is_open(start.poly).then(|| planning.toward(start, goal, points[1])).flatten();
+    let stay = || (Route { cost: 0.0, ..Route::along(&ground, [start, start], &[]) }, false);
+    let (route, arrives) = found.unwrap_or_else(stay);
+    Route {
+        status: if arrives { Status::Complete } else { Status::Partial },
+        ends,
+        moved,
+        expanded: planning.expanded,
+        ..route
+    }
+}
+
+/// Open ground if there is any within reach. An end on excluded ground is still on the mesh, but cut off.
+fn locate(ground: &Ground, point: Point, reach: f64) -> Option<Spot> {
+    let open = ground.mesh.locate_where(point, reach, |_| true, |poly| ground.is_open(poly));
+    open.or_else(|| ground.has_excluded_areas.then(|| ground.mesh.locate(point, reach)).flatten())
+}
+
+impl<W: Watch<SearchStep>> Planning<'_, W> {
+    /// The route to the goal, or else to the reachable point nearest to `wish`; and which of the two it is.
+    fn toward(&mut self, start: Spot, goal: Spot, wish: Point) -> Option<(Route, bool)> {
+        let (ground, mesh) = (self.ground, self.ground.mesh);
+        let mut target = goal;
+        if mesh.island_of(start.poly) != mesh.island_of(goal.poly) || !ground.is_open(goal.poly) {
+            let reached = mesh.islands_reached([start.poly], |hop| ground.hop_cost(hop).is_some());
+            if !reached[mesh.island_of(goal.poly)] || !ground.is_open(goal.poly) {
+                target =
+                    mesh.locate_where(wish, f64::INFINITY, |island| reached[island], |poly| ground.is_open(poly))?;
+            }
+        }
+        if let Some(route) = self.between([start, target]) {
+            return Some((route, target == goal));
+        }
+        // Islands know nothing of excluded areas, but the search that failed has been everywhere that it can go.
+        let entered: FxHashSet<_> = self.scratch.astar.entered().collect();
+        let nearest = mesh.locate_where(wish, f64::INFINITY, |_| true, |poly| entered.contains(&poly))?;
+        Some((self.between([start, nearest])?, false))
+    }
+
+    /// The shortest way is found first. It is also the cheapest unless it crosses dear ground or passes cheap.
+    fn between(&mut self, ends: [Spot; 2]) -> Option<Route> {
+        let ground = self.ground;
+        let shortest = self.exact(ends).or_else(|| self.astar(ends, self.query.measure, 0.0, f64::INFINITY))?;
+        if ground.has_one_cost || self.query.measure != Measure::Crossings && !shortest.is_exact {
+            return Some(shortest);
+        }
+        let least = shortest.cost_without_areas(ground).min(ground.estimate(ends[1].at, true).by_bargain(ends[0].at));
+        if shortest.cost <= least * (1.0 + 1e-6) {
+            return Some(shortest);
+        }
+        // Samples overstate a way's cost a little, so the limit leaves them room.
+        let cheapest = self.astar(ends, Measure::Samples, shortest.length() * SAMPLE_SPACING, shortest.cost * 1.2);
+        Some(Route { is_exact: false, ..cheapest.filter(|route| route.cost <= shortest.cost).unwrap_or(shortest) })
+    }
+
+    fn exact(&mut self, ends: [Spot; 2]) -> Option<Route> {
+        if self.query.planner != Planner::Optimal || self.ground.has_links() {
+            return None;
+        }
+        let moves = self.scratch.exact.search(self.ground, ends, &mut self.expanded, self.watch)?;
+        Some(Route { is_exact: true, ..Route::along(self.ground, ends, &moves) })
+    }
+
+    fn astar(&mut self, [start, goal]: [Spot; 2], measure: Measure, spacing: f64, limit: f64) -> Option<Route> {
+        let task = Task { ground: self.ground, start, goal, measure, spacing, limit };
+        let moves = self.scratch.astar.search(&task, &mut self.expanded, self.watch)?;
+        Some(Route::along(self.ground, [start, goal], &moves))
+    }
+}

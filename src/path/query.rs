@@ -1,0 +1,57 @@
+use super::Filter;
+
+/// Which search finds the corridor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Planner {
+    /// A* over the polygons. Fast, and on average within 2% of the shortest.
+    #[default]
+    AStar,
+    /// The exact shortest path. Where costs or links bear on the route it gives way to A*, and the path says so.
+    Optimal,
+}
+
+/// The points between which A* measures its way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Measure {
+    /// Where the line to the goal crosses each portal.
+    #[default]
+    Crossings,
+    Midpoints,
+    Centers,
+    /// Several points along each portal, so that the way can bend where costs change.
+    Samples,
+}
+
+/// How to look for a path.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Query {
+    /// Which search to use.
+    pub planner: Planner,
+    /// How far an end may move to reach the mesh. `None` is twice the agent's radius, and at least 0.01.
+    pub snap: Option<f64>,
+    /// Costs and exclusions.
+    pub filter: Filter,
+    pub(crate) measure: Measure,
+}
+
+impl Query {
+    /// The same query with another planner.
+    #[must_use]
+    pub fn planner(self, planner: Planner) -> Self {
+        Self { planner, ..self }
+    }
+
+    /// The same query with another snap distance.
+    #[must_use]
+    pub fn snap(self, distance: f64) -> Self {
+        Self { snap: Some(distance), ..self }
+    }
+
+    /// The same query with another filter.
+    #[must_use]
+    pub fn filter(self, filter: Filter) -> Self {
+        Self { filter, ..self }
+    }
+}

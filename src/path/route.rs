@@ -1,0 +1,210 @@
+//! The answer to a query.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::corridor::{Exit, Run};
+use super::filter::Ground;
+use super::{FunnelStep, Move, funnel};
+use crate::geometry::{Point, distance_to_segment, lattice};
+use crate::mesh::{Hop, NavMesh, Poly, PolygonId, Portal, Spot};
+use crate::words;
+
+/// A bend this slight is the rounding of a straight wall where it crosses a tile's border, and no true corner.
+const SLIGHTEST_BEND: f64 = 1.5 * lattice::STEP;
+
+/// How a query ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// The path joins start and goal.
+    Complete,
+    /// The goal cannot be reached. The path ends at the reachable point nearest to it.
+    Partial,
+    /// The start or the goal is farther from the mesh than the snap distance. The path has no points.
+    #[default]
+    OffMesh,
+}
+
+impl Status {
+    /// As JSON spells it.
+    pub(crate) fn key(self) -> &'static str {
+        match self {
+            Self::Complete => "complete",
+            Self::Partial => "partial",
+            Self::OffMesh => "off_mesh",
+        }
+    }
+}
+
+/// A way over a mesh.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Path {
+    /// Whether it reaches the goal.
+    pub status: Status,
+    /// The two ends and the corners between them; one point if the ends are the same.
+    pub points: Vec<[f64; 3]>,
+    /// Measured along the points.
+    pub length: f64,
+    /// The length weighted by the costs of the ground, with each link at its own cost.
+    pub cost: f64,
+    /// The polygons that it passes, each a neighbour of the last or linked to it.
+    pub corridor: Vec<PolygonId>,
+    /// Which legs are links. Leg `i` goes from point `i` to point `i + 1`.
+    pub link_legs: Vec<usize>,
+    /// How far the start moved to reach the mesh.
+    pub start_moved: f64,
+    /// How far the goal moved to reach the mesh.
+    pub goal_moved: f64,
+    /// Whether it is known to be the shortest: [`Planner::Optimal`](crate::Planner) ran, and no cost or link bore on it.
+    pub is_exact: bool,
+    /// How many nodes the search expanded.
+    pub expanded: usize,
+}
+
+/// A [`Path`] with the workings that the window and the explanations draw on.
+#[derive(Clone, Debug, Default)]
+pub struct Route {
+    pub status: Status,
+    /// Where the start and the goal are on the mesh.
+    pub ends: [Option<Spot>; 2],
+    pub moved: [f64; 2],
+    pub points: Vec<DVec3>,
+    /// Each leg that is a link, by its number.
+    pub hops: Vec<(usize, Hop)>,
+    /// The search's own way, before the funnel.
+    pub nodes: Vec<DVec2>,
+    pub cost: f64,
+    pub is_exact: bool,
+    pub expanded: usize,
+    pub(super) runs: Vec<Run>,
+}
+
+impl Route {
+    pub(super) fn along(ground: &Ground, ends: [Spot; 2], moves: &[Move]) -> Self {
+        let mesh = ground.mesh;
+        let mut route =
+            Self { runs: super::corridor::smooth(ground, ends, moves), nodes: vec![ends[0].at], ..Self::default() };
+        for step in moves {
+            match *step {
+                Move::Cross(_, at) => route.nodes.push(at),
+                Move::Hop(index) => route.nodes.extend([mesh.links.hops[index].from.at, mesh.links.hops[index].to.at]),
+            }
+        }
+        route.nodes.push(ends[1].at);
+
+        let mut walk: Vec<DVec3> = Vec::new();
+        for run in &route.runs {
+            let last = run.portals.last().map_or(run.first, |portal| portal.to);
+            let bends =
+                run.bends.iter().map(|bend| (run.portals.get(bend.portal).map_or(last, |portal| portal.to), bend.at));
+            let stops = std::iter::once((run.first, run.start)).chain(bends).chain([(last, run.end)]);
+            walk.extend(stops.map(|(poly, at)| mesh.spot(poly, at).position()));
+            route.cost += run.charged(ground);
+            if let Some(Exit::Border(_)) = run.exit {
+                continue;
+            }
+            add_corners(&std::mem::take(&mut walk), &mut route.points);
+            if let Some(Exit::Link { hop, toll }) = run.exit {
+                route.hops.push((route.points.len() - 1, hop));
+                route.cost += toll;
+            }
+        }
+        if route.runs.len() == 1 && ground.has_one_cost {
+            route.cost = ground.base * route.length();
+        }
+        route
+    }
+
+    pub fn length(&self) -> f64 {
+        self.points.windows(2).fold(0.0, |length, pair| length + pair[0].distance(pair[1]))
+    }
+
+    /// The length if every link cost what it does and all ground cost the base rate.
+    pub(super) fn cost_without_areas(&self, ground: &Ground) -> f64 {
+        let tolls = self.hops.iter().filter_map(|(_, hop)| ground.hop_cost(hop));
+        ground.base * self.walked_legs().map(|[a, b]| a.distance(b)).sum::<f64>() + tolls.sum::<f64>()
+    }
+
+    pub fn plan(&self) -> Vec<DVec2> {
+        self.points.iter().map(|point| point.xz()).collect()
+    }
+
+    /// The legs that are not links, seen from above.
+    pub fn walked_legs(&self) -> impl Iterator<Item = [DVec2; 2]> {
+        let legs = self.points.windows(2).enumerate();
+        legs.filter(|(leg, _)| self.hops.binary_search_by_key(leg, |hop| hop.0).is_err())
+            .map(|(_, pair)| [pair[0].xz(), pair[1].xz()])
+    }
+
+    pub fn corridor(&self) -> impl Iterator<Item = Poly> {
+        self.runs.iter().flat_map(Run::polys)
+    }
+
+    pub fn portals(&self) -> impl Iterator<Item = Portal> {
+        let border = |run: &Run| if let Some(Exit::Border(portal)) = run.exit { Some(portal) } else { None };
+        self.runs.iter().flat_map(move |run| run.portals.iter().copied().chain(border(run)))
+    }
+
+    /// The funnel's last pull through each stretch of the corridor, step by step, after that stretch's start.
+    pub fn funnel_steps(&self) -> Vec<(DVec2, Vec<FunnelStep>)> {
+        let steps_of = |run: &Run| {
+            let mut steps = Vec::new();
+            funnel::pull(run.start, &run.portals, run.end, &mut steps);
+            (run.start, steps)
+        };
+        self.runs.iter().map(steps_of).collect()
+    }
+
+    /// How it ended, as a sentence.
+    pub fn outcome(&self, goal: Point) -> String {
+        let (walked, cost) = (words::length(self.length()), words::length(self.cost));
+        let priced = if cost == walked { String::new() } else { format!(", at cost {cost}") };
+        match (self.status, self.points.last(), self.ends) {
+            (Status::Complete, ..) => format!("Complete: {walked} long{priced}."),
+            (_, Some(last), _) => {
+                format!("Partial: it stops {} short of the goal.", words::length(last.xz().distance(goal.plan)))
+            }
+            (.., [None, None]) => "The start and the goal are off the mesh.".to_owned(),
+            (.., [start, _]) => format!("The {} is off the mesh.", if start.is_none() { "start" } else { "goal" }),
+        }
+    }
+
+    /// Which ends moved to reach the mesh, as a sentence.
+    pub fn moves(&self) -> Option<String> {
+        let moved = ["start", "goal"].iter().zip(self.moved).filter(|(_, distance)| *distance >= 0.001);
+        let moved: Vec<String> =
+            moved.map(|(end, distance)| format!("{end} moved {}", words::length(distance))).collect();
+        (!moved.is_empty()).then(|| format!("The {} to reach the mesh.", moved.join(" and the ")))
+    }
+
+    pub fn to_path(&self, mesh: &NavMesh) -> Path {
+        Path {
+            status: self.status,
+            points: self.points.iter().map(|point| point.to_array()).collect(),
+            length: self.length(),
+            cost: self.cost,
+            corridor: self.corridor().map(|poly| mesh.id_of(poly)).collect(),
+            link_legs: self.hops.iter().map(|hop| hop.0).collect(),
+            start_moved: self.moved[0],
+            goal_moved: self.moved[1],
+            is_exact: self.is_exact,
+            expanded: self.expanded,
+        }
+    }
+}
+
+/// Adds the ends of a walk and its true corners.
+fn add_corners(walk: &[DVec3], points: &mut Vec<DVec3>) {
+    let mut anchor = 0;
+    points.push(walk[0]);
+    for index in 1..walk.len() - 1 {
+        let is_passed =
+            |point: &DVec3| distance_to_segment(walk[anchor].xz(), walk[index + 1].xz(), point.xz()) <= SLIGHTEST_BEND;
+        if !walk[anchor + 1..=index].iter().all(is_passed) {
+            points.push(walk[index]);
+            anchor = index;
+        }
+    }
+    points.extend(walk.last().filter(|&&end| end != walk[anchor]));
+}

@@ -1,0 +1,32 @@
+//! The points of a portal at which A* may cross it.
+
+use glam::DVec2;
+
+use crate::geometry::{crossing, mirrored};
+use crate::mesh::Portal;
+
+/// The point of a portal on the shortest way from `from` to `goal` that touches it.
+#[inline]
+pub fn toward_goal(portal: &Portal, from: DVec2, goal: DVec2) -> DVec2 {
+    let is_behind = (portal.left - portal.right).perp_dot(goal - portal.right) > 0.0;
+    crossing(portal.right, portal.left, from, if is_behind { mirrored(portal.right, portal.left, goal) } else { goal })
+}
+
+/// Points about `spacing` apart along a portal. There is a limit to their number, so a portal that is long for the
+/// query gets more of them where it passes the query's ends.
+pub fn samples(portal: &Portal, changes_cost: bool, spacing: f64, ends: [DVec2; 2], stops: &mut Vec<DVec2>) {
+    let (heading, length) = (portal.left - portal.right).normalize_and_length();
+    let (fewest, most) = if changes_cost { (2.0, 16.0) } else { (1.0, 8.0) };
+    let count = (length / spacing).ceil().clamp(fewest, most);
+    let step = length / count;
+    stops.extend([portal.right, portal.left]);
+    stops.extend((1..count as usize).map(|index| portal.right + heading * (step * index as f64)));
+    for end in ends {
+        let (along, away) = (heading.dot(end - portal.right), heading.perp_dot(end - portal.right).abs().max(spacing));
+        if away < 2.0 * step {
+            let offsets = [0.0, -1.0, 1.0, -3.0, 3.0, -8.0, 8.0].into_iter().map(|times: f64| times * away);
+            let near = offsets.filter(|offset| offset.abs() < step).map(|offset| along + offset);
+            stops.extend(near.filter(|&at| 0.0 < at && at < length).map(|at| portal.right + heading * at));
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! What the user described: shapes, agents, settings, links and probes.
+
+mod import;
+mod list;
+mod piece;
+mod settings;
+mod shape;
+mod validate;
+mod wall;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glam::DVec2;
+
+pub use import::{Import, Level, UpAxis};
+pub use list::List;
+pub use piece::{Link, Piece, PieceId, Probe, Role};
+pub use settings::{Agent, BakeSettings, Method, Profile};
+pub use shape::{Form, Shape};
+pub use validate::{Invalid, Key, MAX_COORDINATE, MAX_COST, MAX_RADIUS, MIN_COST, check_point};
+
+use crate::geometry::Bounds;
+
+/// A level and the agent to bake it for. Cloning is cheap, and clones share what they have in common.
+///
+/// ```
+/// use navscope::{Piece, Scene, Shape};
+///
+/// let mut scene = Scene::default();
+/// scene.agent.radius = 0.0;
+/// scene.add(Piece::floor(Shape::rectangle([0.0, 0.0], [10.0, 10.0], 0.0)));
+/// scene.add(Piece::obstacle(Shape::rectangle([1.0, 1.0], [2.0, 3.0], 0.0)).named("crate"));
+/// assert_eq!(scene.bake()?.area(), 94.0);
+/// # Ok::<(), navscope::BakeError>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scene {
+    /// Who walks here.
+    pub agent: Agent,
+    /// How the mesh is made.
+    pub settings: BakeSettings,
+    pub(crate) profiles: BTreeMap<String, Profile>,
+    pub(crate) pieces: List<Piece>,
+    pub(crate) links: List<Link>,
+    pub(crate) probes: List<Probe>,
+    pub(crate) imports: Vec<Import>,
+}
+
+impl Scene {
+    /// Adds a floor, an obstacle or an area. Of two areas that overlap, the later one counts.
+    pub fn add(&mut self, piece: Piece) -> PieceId {
+        PieceId(self.pieces.push(piece))
+    }
+
+    /// A piece that was added and not removed.
+    pub fn piece(&self, id: PieceId) -> Option<&Piece> {
+        self.pieces.get(id.0)
+    }
+
+    /// The scene's own pieces, in order. Those of its imports are not among them.
+    pub fn pieces(&self) -> impl Iterator<Item = (PieceId, &Piece)> {
+        self.pieces.iter().map(|(id, piece)| (PieceId(id), &**piece))
+    }
+
+    /// Puts `piece` in the place of another. Does nothing if that one is gone.
+    pub fn replace(&mut self, id: PieceId, piece: Piece) {
+        self.pieces.replace(id.0, piece);
+    }
+
+    /// Removes a piece. Every other piece keeps its id.
+    pub fn remove(&mut self, id: PieceId) {
+        self.pieces.remove(id.0);
+    }
+
+    /// Adds a jump, ladder or teleporter.
+    pub fn add_link(&mut self, link: Link) {
+        self.links.push(link);
+    }
+
+    /// The scene's agent with the changes of one `[agents.NAME]` table.
+    pub fn profile(&self, name: &str) -> Option<Agent> {
+        self.profiles.get(name).map(|profile| profile.applied_to(self.agent))
+    }
+
+    /// The same scene for another agent.
+    pub(crate) fn for_agent(&self, agent: Agent) -> Self {
+        Self { agent, ..self.clone() }
+    }
+
+    /// Imported pieces first, so that the scene's own areas win.
+    pub(crate) fn all_pieces(&self) -> impl Iterator<Item = &Arc<Piece>> {
+        let imported = self.imports.iter().flat_map(|import| &import.level.pieces);
+        imported.chain(self.pieces.iter().map(|(_, piece)| piece))
+    }
+
+    pub(crate) fn all_links(&self) -> impl Iterator<Item = &Link> {
+        let imported = self.imports.iter().flat_map(|import| &import.level.links);
+        imported.chain(self.links.iter().map(|(_, link)| &**link))
+    }
+
+    pub(crate) fn imported_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.imports.iter().flat_map(|import| &import.level.files)
+    }
+
+    /// The names that a filter can price or exclude.
+    pub(crate) fn kind_names(&self) -> BTreeSet<String> {
+        let areas = self.all_pieces().filter(|piece| piece.role == Role::Area).map(|area| &area.name);
+        areas.chain(self.all_links().map(|link| &link.name)).flatten().cloned().collect()
+    }
+
+    pub(crate) fn floor_bounds(&self) -> Bounds {
+        let floors = self.all_pieces().filter(|piece| piece.role == Role::Floor);
+        floors.fold(Bounds::EMPTY, |bounds, piece| bounds.union(piece.shape.bounds()))
+    }
+
+    /// Whether the top view should draw +z upward, as the editors of some imported formats do.
+    pub(crate) fn z_points_up(&self) -> bool {
+        self.imports.first().is_some_and(|import| import.level.z_points_up)
+    }
+
+    /// Whether two scenes differ in nothing but their agents and settings.
+    pub(crate) fn has_contents_of(&self, other: &Self) -> bool {
+        self.pieces == other.pieces && self.links == other.links && self.probes == other.probes
+    }
+
+    /// What to call a piece in a sentence: its name, or its number among those of its role.
+    pub(crate) fn title_of(&self, piece: &Piece) -> String {
+        if let Some(name) = &piece.name {
+            return crate::words::quoted(name);
+        }
+        let mut alike = self.pieces().filter(|(_, other)| other.role == piece.role);
+        match alike.position(|(_, other)| std::ptr::eq(other, piece)) {
+            Some(index) => format!("{} {}", piece.role.key(), index + 1),
+            None => format!("an imported {}", piece.role.key()),
+        }
+    }
+}
+
+fn to_vectors(points: impl IntoIterator<Item = impl Into<[f64; 2]>>) -> Vec<DVec2> {
+    points.into_iter().map(|point| DVec2::from(point.into())).collect()
+}

@@ -1,0 +1,122 @@
+use super::{Agent, Shape};
+use crate::geometry::Point;
+
+/// Names a piece of one scene, and of its clones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PieceId(pub(crate) usize);
+
+/// What a piece does to the ground under it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Role {
+    /// Makes it walkable.
+    Floor,
+    /// Takes it away from the agents that cannot get over or under the piece.
+    Obstacle,
+    /// Gives it a name and a cost.
+    Area,
+}
+
+impl Role {
+    pub(crate) const ALL: [Self; 3] = [Self::Floor, Self::Obstacle, Self::Area];
+
+    /// The key in a scene file.
+    pub(crate) fn key(self) -> &'static str {
+        match self {
+            Self::Floor => "floor",
+            Self::Obstacle => "obstacle",
+            Self::Area => "area",
+        }
+    }
+}
+
+/// A floor, an obstacle or an area.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Piece {
+    /// What it does.
+    pub role: Role,
+    /// Its footprint.
+    pub shape: Shape,
+    /// Used in explanations. Areas and links of one name are one kind, which a [`Filter`](crate::Filter) can name.
+    pub name: Option<String>,
+    /// From its underside to its top, for an obstacle or an area. `None` has no top.
+    pub height: Option<f64>,
+    /// The height of its underside, for an obstacle or an area.
+    pub elevation: f64,
+    /// What a unit of length costs in an area. `None` takes the cost of another area of its name, or else 1.
+    pub cost: Option<f64>,
+}
+
+impl Piece {
+    pub(crate) fn new(role: Role, shape: Shape) -> Self {
+        Self { role, shape, name: None, height: None, elevation: 0.0, cost: None }
+    }
+
+    /// Walkable ground.
+    pub fn floor(shape: Shape) -> Self {
+        Self::new(Role::Floor, shape)
+    }
+
+    /// An obstacle that blocks every agent.
+    pub fn obstacle(shape: Shape) -> Self {
+        Self::new(Role::Obstacle, shape)
+    }
+
+    /// Ground of a kind, at `cost` for each unit of length.
+    pub fn area(shape: Shape, name: &str, cost: f64) -> Self {
+        Self { cost: Some(cost), ..Self::new(Role::Area, shape).named(name) }
+    }
+
+    /// The same piece with a name.
+    #[must_use]
+    pub fn named(self, name: &str) -> Self {
+        Self { name: Some(name.to_owned()), ..self }
+    }
+
+    pub(crate) fn top(&self) -> f64 {
+        self.elevation + self.height.unwrap_or(f64::INFINITY)
+    }
+
+    pub(crate) fn blocks(&self, agent: &Agent) -> bool {
+        self.role == Role::Obstacle && self.top() > agent.max_climb && self.elevation < agent.height
+    }
+
+    /// Whether this is an area that reaches flat ground, which lies at height 0.
+    pub(crate) fn marks_ground(&self, agent: &Agent) -> bool {
+        self.role == Role::Area && self.elevation <= agent.max_climb && self.top() >= 0.0
+    }
+}
+
+/// A way between two places that does not follow the ground: a jump, a ladder or a teleporter.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Link {
+    /// Its kind, which a [`Filter`](crate::Filter) can name.
+    pub name: Option<String>,
+    /// Where it begins. An end attaches to the nearest mesh within twice the agent's radius.
+    pub from: Point,
+    /// Where it ends.
+    pub to: Point,
+    /// Whether it also leads back.
+    pub two_way: bool,
+    /// The cost of taking it. `None` is its length.
+    pub cost: Option<f64>,
+}
+
+impl Link {
+    /// A link that goes both ways and costs its length.
+    pub fn new(from: impl Into<Point>, to: impl Into<Point>) -> Self {
+        Self { name: None, from: from.into(), to: to.into(), two_way: true, cost: None }
+    }
+}
+
+/// A route that must stay open, or stay shut.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Probe {
+    pub name: Option<String>,
+    pub from: Point,
+    pub to: Point,
+    pub reachable: bool,
+    pub max_length: Option<f64>,
+}

@@ -1,0 +1,117 @@
+use crate::geometry::{Bounds, Point, lattice};
+
+/// The body that a mesh is baked for. Lengths are in the level's units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Agent {
+    /// How far the mesh keeps from walls, from 0 to 10,000. Default 0.5. A gap passes the agent if it is wider than
+    /// twice this.
+    pub radius: f64,
+    /// The headroom it needs; above 0. Default 2. An obstacle that hangs at least this high does not block it.
+    pub height: f64,
+    /// The highest step it takes; 0 or more. Default 0.4. An obstacle no taller than this does not block it.
+    pub max_climb: f64,
+    /// The steepest ground it walks on, from 0 to 90 degrees. Default 45. Flat scenes have no slopes.
+    pub max_slope: f64,
+    /// Units a second; above 0. Default 3.5. It gives a path its walking time, and does not change the mesh.
+    pub speed: f64,
+}
+
+impl Default for Agent {
+    fn default() -> Self {
+        Self { radius: 0.5, height: 2.0, max_climb: 0.4, max_slope: 45.0, speed: 3.5 }
+    }
+}
+
+impl Agent {
+    /// How far the end of a path or a link may move to reach the mesh, unless a query says otherwise.
+    pub(crate) fn snap(&self) -> f64 {
+        (2.0 * self.radius).max(0.01)
+    }
+}
+
+/// Changes to an agent.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Profile {
+    pub radius: Option<f64>,
+    pub height: Option<f64>,
+    pub max_climb: Option<f64>,
+    pub max_slope: Option<f64>,
+    pub speed: Option<f64>,
+}
+
+impl Profile {
+    pub fn applied_to(&self, agent: Agent) -> Agent {
+        Agent {
+            radius: self.radius.unwrap_or(agent.radius),
+            height: self.height.unwrap_or(agent.height),
+            max_climb: self.max_climb.unwrap_or(agent.max_climb),
+            max_slope: self.max_slope.unwrap_or(agent.max_slope),
+            speed: self.speed.unwrap_or(agent.speed),
+        }
+    }
+
+    /// This profile, changed as little as it must be to turn `base` into `wanted`.
+    pub fn turning(&self, base: Agent, wanted: Agent) -> Self {
+        let keep = |own: Option<f64>, base: f64, wanted: f64| (own.is_some() || base != wanted).then_some(wanted);
+        Self {
+            radius: keep(self.radius, base.radius, wanted.radius),
+            height: keep(self.height, base.height, wanted.height),
+            max_climb: keep(self.max_climb, base.max_climb, wanted.max_climb),
+            max_slope: keep(self.max_slope, base.max_slope, wanted.max_slope),
+            speed: keep(self.speed, base.speed, wanted.speed),
+        }
+    }
+}
+
+/// How a level becomes walkable outlines.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// Chosen from the scene.
+    #[default]
+    Auto,
+    /// Exact booleans on flat shapes.
+    Planar,
+}
+
+impl std::str::FromStr for Method {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Self, String> {
+        match word.to_lowercase().as_str() {
+            "auto" => Ok(Self::Auto),
+            "planar" => Ok(Self::Planar),
+            "heightfield" => Err("this version of navscope has no heightfield method; use auto or planar".to_owned()),
+            _ => Err(format!("{} is not a method; use auto or planar", crate::words::quoted(word))),
+        }
+    }
+}
+
+/// How a mesh is made. The defaults suit most scenes.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct BakeSettings {
+    /// How the level becomes outlines.
+    pub method: Method,
+    /// The side of a tile. `None` chooses it from the scene, and 0 makes one tile. Small tiles bake in parallel and
+    /// make edits cheap, and add polygons along their borders.
+    pub tile_size: Option<f64>,
+    /// Islands with less area than this are dropped. `None` drops none.
+    pub min_island_area: Option<f64>,
+    /// If there are any, only the ground that can be reached from these points is kept.
+    pub keep: Vec<Point>,
+    /// Two opposite corners, as `[x, z]`, of the only part to bake. The mesh runs up to its sides with no margin.
+    pub bounds: Option<[[f64; 2]; 2]>,
+    /// Kept for the file's sake: a planar bake has no cells.
+    pub(crate) cell_size: Option<f64>,
+    pub(crate) cell_height: Option<f64>,
+}
+
+impl BakeSettings {
+    /// The part of `region` that is to be baked.
+    pub(crate) fn confine(&self, region: Bounds) -> Bounds {
+        let on_lattice = |corner: [f64; 2]| lattice::unsnap(lattice::snap(corner.into()));
+        self.bounds.map_or(region, |corners| region.intersection(Bounds::of(corners.map(on_lattice))))
+    }
+}

@@ -1,0 +1,211 @@
+//! The limits on every number in a scene, whether it came from a file, a flag or a program.
+
+use std::fmt;
+
+use glam::DVec2;
+
+use super::{Agent, BakeSettings, Form, Import, Link, Piece, Probe, Scene};
+use crate::geometry::Point;
+
+pub const MAX_COORDINATE: f64 = 10_000_000.0;
+pub const MAX_RADIUS: f64 = 10_000.0;
+pub const MIN_COST: f64 = 1e-12;
+pub const MAX_COST: f64 = 1e15;
+
+/// One step of the way from the top of a scene file to a value.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Key {
+    Name(String),
+    Index(usize),
+}
+
+impl From<&str> for Key {
+    fn from(name: &str) -> Self {
+        Self::Name(name.to_owned())
+    }
+}
+
+impl From<usize> for Key {
+    fn from(index: usize) -> Self {
+        Self::Index(index)
+    }
+}
+
+/// A value that cannot be used, and where a scene file would have it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Invalid {
+    pub keys: Vec<Key>,
+    pub cause: String,
+}
+
+impl Invalid {
+    pub fn new(cause: impl Into<String>) -> Self {
+        Self { keys: Vec::new(), cause: cause.into() }
+    }
+
+    pub fn within(mut self, key: impl Into<Key>) -> Self {
+        self.keys.insert(0, key.into());
+        self
+    }
+}
+
+impl fmt::Display for Invalid {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        for (depth, key) in self.keys.iter().enumerate() {
+            match key {
+                Key::Name(name) => write!(out, "{}{}", if depth == 0 { "" } else { "." }, name.escape_debug())?,
+                Key::Index(index) => write!(out, "[{index}]")?,
+            }
+        }
+        write!(out, "{}{}", if self.keys.is_empty() { "" } else { ": " }, self.cause)
+    }
+}
+
+type Verdict = Result<(), Invalid>;
+
+fn within(key: impl Into<Key>, verdict: Verdict) -> Verdict {
+    verdict.map_err(|invalid| invalid.within(key))
+}
+
+fn each<T>(items: impl IntoIterator<Item = T>, check: impl Fn(T) -> Verdict) -> Verdict {
+    items.into_iter().enumerate().try_for_each(|(index, item)| within(index, check(item)))
+}
+
+fn between(value: f64, least: f64, most: f64) -> Verdict {
+    let spelt = |number: f64| {
+        if number == 0.0 || (1e-6..1e9).contains(&number.abs()) { format!("{number}") } else { format!("{number:e}") }
+    };
+    let cause = match value {
+        _ if (least..=most).contains(&value) => return Ok(()),
+        _ if !value.is_finite() => "must be a finite number".to_owned(),
+        _ if value <= 0.0 && least > 0.0 => "must be above 0".to_owned(),
+        _ if value < 0.0 && least == 0.0 => "must not be negative".to_owned(),
+        _ => format!("must be between {} and {}", spelt(least), spelt(most)),
+    };
+    Err(Invalid::new(format!("{cause}, but is {}", spelt(value))))
+}
+
+fn coordinate(value: f64) -> Verdict {
+    between(value, -MAX_COORDINATE, MAX_COORDINATE)
+}
+
+fn distance(value: f64) -> Verdict {
+    between(value, 0.0, MAX_COORDINATE)
+}
+
+fn positive(value: f64) -> Verdict {
+    between(value, 1e-6, MAX_COORDINATE)
+}
+
+fn place(point: &DVec2) -> Verdict {
+    coordinate(point.x).and(coordinate(point.y))
+}
+
+pub fn check_point(point: &Point) -> Verdict {
+    point.xyz().into_iter().try_for_each(coordinate)
+}
+
+fn optional(key: &str, value: Option<f64>, check: impl Fn(f64) -> Verdict) -> Verdict {
+    within(key, value.map_or(Ok(()), check))
+}
+
+impl Agent {
+    pub(crate) fn validate(&self) -> Verdict {
+        within("radius", between(self.radius, 0.0, MAX_RADIUS))?;
+        within("height", positive(self.height))?;
+        within("max_climb", distance(self.max_climb))?;
+        within("max_slope", between(self.max_slope, 0.0, 90.0))?;
+        within("speed", positive(self.speed))
+    }
+}
+
+impl BakeSettings {
+    pub(crate) fn validate(&self) -> Verdict {
+        optional("tile_size", self.tile_size, distance)?;
+        optional("cell_size", self.cell_size, positive)?;
+        optional("cell_height", self.cell_height, positive)?;
+        optional("min_island_area", self.min_island_area, |area| between(area, 0.0, MAX_COORDINATE * MAX_COORDINATE))?;
+        within("keep", each(&self.keep, check_point))?;
+        within("bounds", each(self.bounds.iter().flatten(), |corner| place(&DVec2::from(*corner))))
+    }
+}
+
+impl Piece {
+    pub(crate) fn validate(&self) -> Verdict {
+        optional("height", self.height, distance)?;
+        within("elevation", coordinate(self.elevation))?;
+        optional("cost", self.cost, |cost| between(cost, MIN_COST, MAX_COST))?;
+        match &self.shape.0 {
+            Form::Polygon { outline, holes } => {
+                within("polygon", each(outline, place))?;
+                within("holes", each(holes, |hole| each(hole, place)))
+            }
+            Form::Box { center, size, angle } => within("box", {
+                let sides = within("size", distance(size.x).and(distance(size.y)));
+                within("center", place(center)).and(sides).and(within("angle", coordinate(*angle)))
+            }),
+            Form::Circle { center, radius } => {
+                within("circle", within("center", place(center)).and(within("radius", distance(*radius))))
+            }
+            Form::Wall { points, thickness } => {
+                within("wall", within("points", each(points, place)).and(within("thickness", distance(*thickness))))
+            }
+            Form::Region { rings } => rings.iter().flatten().try_for_each(place),
+        }
+    }
+}
+
+impl Link {
+    fn validate(&self) -> Verdict {
+        within("from", check_point(&self.from))?;
+        within("to", check_point(&self.to))?;
+        optional("cost", self.cost, |cost| between(cost, 0.0, MAX_COST))
+    }
+}
+
+impl Probe {
+    fn validate(&self) -> Verdict {
+        within("from", check_point(&self.from))?;
+        within("to", check_point(&self.to))?;
+        optional("max_length", self.max_length, |length| between(length, 0.0, MAX_COST))
+    }
+}
+
+impl Import {
+    pub fn validate(&self) -> Verdict {
+        within("scale", positive(self.scale))?;
+        within("offset", self.offset.to_array().into_iter().try_for_each(coordinate))?;
+        let mut verdicts =
+            self.level.pieces.iter().map(|piece| piece.validate()).chain(self.level.links.iter().map(Link::validate));
+        verdicts.try_for_each(|verdict| {
+            verdict.map_err(|invalid| Invalid::new(format!("once it is placed, a number {}", invalid.cause)))
+        })
+    }
+}
+
+impl Scene {
+    /// Checks whatever is not the same in `checked`, a scene that is known to be valid.
+    pub(crate) fn validate_changes(&self, checked: &Self) -> Verdict {
+        within("agent", self.agent.validate())?;
+        for (name, profile) in &self.profiles {
+            within("agents", within(name.as_str(), profile.applied_to(self.agent).validate()))?;
+        }
+        within("bake", self.settings.validate())?;
+        for (id, piece) in self.pieces.differences(&checked.pieces).filter_map(|id| Some((id, self.pieces.get(id)?))) {
+            piece.validate().map_err(|invalid| {
+                let earlier = self.pieces.iter().filter(|(other, earlier)| *other < id && earlier.role == piece.role);
+                invalid.within(earlier.count()).within(piece.role.key())
+            })?;
+        }
+        within("link", each(self.links.iter(), |(_, link)| link.validate()))?;
+        within("probe", each(self.probes.iter(), |(_, probe)| probe.validate()))?;
+        if self.imports != checked.imports {
+            within("import", each(&self.imports, Import::validate))?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn validate(&self) -> Verdict {
+        self.validate_changes(&Self::default())
+    }
+}

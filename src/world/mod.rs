@@ -1,0 +1,268 @@
+//! The one owner of dirty tiles and caches. It hands out snapshots.
+
+mod baked;
+mod kinds;
+mod mask;
+mod progress;
+mod solids;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+pub use baked::Baked;
+pub use progress::{Cancelled, Progress};
+
+use crate::bake::{self, BakedTile, MAX_TILES, Solid, Stage, TileJob};
+use crate::geometry::{Bounds, TileCoord, TileGrid};
+use crate::mesh::{NavMesh, Tile};
+use crate::scene::{Agent, Invalid, Role, Scene};
+use crate::words;
+
+/// An obstacle off the floor gets tiles of its own, so that it can be seen, unless it would need more than this.
+const MOST_TILES_OFF_THE_FLOOR: f64 = 64.0;
+
+/// Why a scene cannot be baked. It prints as the setting or piece at fault, and the cause.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct BakeError(pub(crate) Invalid);
+
+/// A scene that is kept baked as it changes. An edit bakes only the tiles that it touches.
+///
+/// ```
+/// use navscope::{Piece, Scene, Shape, World};
+///
+/// let mut scene = Scene::default();
+/// scene.settings.tile_size = Some(16.0);
+/// scene.add(Piece::floor(Shape::rectangle([0.0, 0.0], [200.0, 200.0], 0.0)));
+/// let mut world = World::new(&scene)?;
+/// let before = world.mesh();
+///
+/// scene.add(Piece::obstacle(Shape::circle([8.0, 8.0], 2.0)));
+/// world.update(&scene)?;
+/// assert!(world.mesh().area() < before.area());
+/// # Ok::<(), navscope::BakeError>(())
+/// ```
+#[derive(Debug)]
+pub struct World {
+    scene: Scene,
+    grid: TileGrid,
+    solids: solids::Solids,
+    stages: Vec<Stage>,
+    tiles: BTreeMap<TileCoord, Arc<BakedTile>>,
+    dirty: BTreeSet<TileCoord>,
+    /// By [`Stage`].
+    masks: [mask::Mask; 3],
+    /// When the work that the next snapshot reports began.
+    work_began: Option<Instant>,
+}
+
+impl Scene {
+    /// Bakes the scene, using every core.
+    pub fn bake(&self) -> Result<NavMesh, BakeError> {
+        Ok(World::new(self)?.mesh())
+    }
+}
+
+impl World {
+    /// Checks a scene and settles its tile grid, which no later edit of its shapes moves. Nothing is baked yet.
+    pub fn new(scene: &Scene) -> Result<Self, BakeError> {
+        Self::with_stages(scene, &[Stage::Merged])
+    }
+
+    pub(crate) fn with_stages(scene: &Scene, stages: &[Stage]) -> Result<Self, BakeError> {
+        let work_began = Some(Instant::now());
+        scene.validate().map_err(BakeError)?;
+        let solids = solids::Solids::new(scene);
+        let grid = bake::choose_grid(scene, solids.all());
+        let dirty = tiles_under(solids.all(), scene, grid)?;
+        Ok(Self {
+            scene: scene.clone(),
+            grid,
+            solids,
+            stages: stages.to_vec(),
+            tiles: BTreeMap::new(),
+            dirty,
+            masks: Default::default(),
+            work_began,
+        })
+    }
+
+    /// Takes a changed scene, and notes which tiles it changes. After an error the world is as it was.
+    pub fn update(&mut self, scene: &Scene) -> Result<(), BakeError> {
+        let (old, new) = (&self.scene.settings, &scene.settings);
+        let refits = old.tile_size != new.tile_size || old.bounds != new.bounds || self.scene.imports != scene.imports;
+        if refits || self.tiles.is_empty() && self.dirty.is_empty() {
+            *self = Self::with_stages(scene, &self.stages)?;
+            return Ok(());
+        }
+        let began = Instant::now();
+        scene.validate_changes(&self.scene).map_err(BakeError)?;
+        let change = self.solids.change(&self.scene, scene);
+        let added = tiles_under(change.added(), scene, self.grid)?;
+        if self.tiles.len() + added.iter().filter(|coord| !self.tiles.contains_key(coord)).count() > 2 * MAX_TILES {
+            return Err(too_many_tiles(scene, self.grid));
+        }
+        self.dirty.extend(added);
+
+        let shapes_mesh = |agent: Agent| [agent.radius, agent.height, agent.max_climb];
+        if shapes_mesh(scene.agent) != shapes_mesh(self.scene.agent) {
+            self.dirty.extend(self.tiles.keys());
+        }
+        for ring in change.added().chain(change.removed()).flat_map(|solid| &solid.rings) {
+            self.soil(ring.bounds().grown(TileJob::halo(&scene.agent)));
+        }
+        self.solids.apply(change);
+        self.scene = scene.clone();
+        self.work_began.get_or_insert(began);
+        Ok(())
+    }
+
+    fn soil(&mut self, region: Bounds) {
+        // One step more takes in the tile whose window only touches the region.
+        let region = region.grown(crate::geometry::lattice::STEP);
+        if self.grid.count_in(region) < self.tiles.len() as f64 {
+            self.dirty.extend(self.grid.tiles_in(region).filter(|coord| self.tiles.contains_key(coord)));
+        } else {
+            self.dirty.extend(self.tiles.keys().filter(|&&coord| self.grid.bounds(coord).overlaps(region)));
+        }
+    }
+
+    /// Bakes whatever has changed, and returns the mesh. Earlier meshes stay valid, and share their unchanged tiles.
+    pub fn mesh(&mut self) -> NavMesh {
+        self.bake_tiles(Bounds::EVERYWHERE, &Progress::default());
+        self.snapshot().mesh().clone()
+    }
+
+    pub(crate) fn bake(&mut self, progress: &Progress) -> Result<Baked, Cancelled> {
+        self.bake_within(Bounds::EVERYWHERE, progress)
+    }
+
+    /// Bakes the dirty tiles that meet `region`, and leaves the others as they are.
+    pub(crate) fn bake_within(&mut self, region: Bounds, progress: &Progress) -> Result<Baked, Cancelled> {
+        self.bake_tiles(region, progress);
+        progress.check()?;
+        Ok(self.snapshot())
+    }
+
+    /// Whether a tile is waiting to be baked.
+    pub(crate) fn is_dirty(&self, coord: TileCoord) -> bool {
+        self.dirty.contains(&coord)
+    }
+
+    /// A world of a finished bake's scene and grid, with nothing baked yet.
+    pub(crate) fn resuming(baked: &Baked) -> Self {
+        Self {
+            scene: baked.scene.clone(),
+            grid: baked.grid,
+            solids: solids::Solids::new(&baked.scene),
+            stages: vec![Stage::Merged],
+            tiles: BTreeMap::new(),
+            dirty: baked.tiles.iter().map(|tile| tile.job.coord).collect(),
+            masks: Default::default(),
+            work_began: None,
+        }
+    }
+
+    /// Forgets every tile, so that a snapshot holds only what is baked for `agent` after this.
+    pub(crate) fn start_over(&mut self, agent: Agent) {
+        self.scene.agent = agent;
+        self.dirty.extend(std::mem::take(&mut self.tiles).into_keys());
+    }
+
+    fn bake_tiles(&mut self, region: Bounds, progress: &Progress) {
+        self.work_began.get_or_insert_with(Instant::now);
+        let coords: Vec<TileCoord> =
+            self.dirty.iter().copied().filter(|&coord| self.grid.bounds(coord).overlaps(region)).collect();
+        progress.begin(coords.len());
+        let bake = |&coord: &TileCoord| {
+            progress.check().ok()?;
+            let tile = bake::bake_tile(self.job(coord), &self.stages, &mut ());
+            progress.advance();
+            Some(Arc::new(tile))
+        };
+        let baked: Vec<Arc<BakedTile>> = coords.par_iter().filter_map(bake).collect();
+        for tile in baked {
+            self.dirty.remove(&tile.job.coord);
+            if tile.job.rings.is_empty() {
+                self.tiles.remove(&tile.job.coord);
+            } else {
+                self.tiles.insert(tile.job.coord, tile);
+            }
+        }
+    }
+
+    fn job(&self, coord: TileCoord) -> TileJob {
+        let frame = self.scene.settings.confine(self.grid.bounds(coord));
+        let mut job = TileJob { grid: self.grid, coord, frame, agent: self.scene.agent, rings: Vec::new() };
+        job.rings = self.solids.near(job.window());
+        job
+    }
+
+    fn snapshot(&mut self) -> Baked {
+        let linking_began = Instant::now();
+        let (kinds, links) = self.solids.kinds_and_links(&self.scene);
+        let mut meshes: [Option<NavMesh>; 3] = Default::default();
+        let mut unmasked = None;
+        for &stage in &self.stages {
+            let tiles: Vec<&Arc<Tile>> = self.tiles.values().filter_map(|tile| tile.stage(stage)).collect();
+            let assemble = |tiles: &[&Arc<Tile>], earlier: Option<&NavMesh>| {
+                NavMesh::assemble(self.grid, tiles, Arc::clone(&kinds), &links, self.scene.agent.snap(), earlier)
+            };
+            let (whole, masked) = self.masks[stage as usize].apply(&tiles, &self.scene.settings, assemble);
+            (unmasked, meshes[stage as usize]) = (Some(whole), Some(masked));
+        }
+        let last = self.stages[self.stages.len() - 1];
+        Baked {
+            scene: self.scene.clone(),
+            grid: self.grid,
+            tiles: self.tiles.values().cloned().collect(),
+            unmasked: unmasked.expect("a world bakes at least one stage"),
+            meshes,
+            last,
+            linking: linking_began.elapsed(),
+            elapsed: self.work_began.take().unwrap_or(linking_began).elapsed(),
+        }
+    }
+}
+
+fn tiles_under<'a>(
+    solids: impl Iterator<Item = &'a Solid>,
+    scene: &Scene,
+    grid: TileGrid,
+) -> Result<BTreeSet<TileCoord>, BakeError> {
+    let mut tiles = BTreeSet::new();
+    let mut floors: Vec<Bounds> = Vec::new();
+    let mut others: Vec<Bounds> = Vec::new();
+    for solid in solids {
+        let regions = solid.rings.iter().map(|ring| scene.settings.confine(ring.bounds()));
+        (if solid.piece.role == Role::Floor { &mut floors } else { &mut others }).extend(regions);
+    }
+    for region in floors {
+        if grid.count_in(region) > MAX_TILES as f64 {
+            return Err(too_many_tiles(scene, grid));
+        }
+        tiles.extend(grid.tiles_in(region));
+        if tiles.len() > MAX_TILES {
+            return Err(too_many_tiles(scene, grid));
+        }
+    }
+    for region in others.into_iter().filter(|&region| grid.count_in(region) <= MOST_TILES_OFF_THE_FLOOR) {
+        if tiles.len() < MAX_TILES {
+            tiles.extend(grid.tiles_in(region));
+        }
+    }
+    Ok(tiles)
+}
+
+fn too_many_tiles(scene: &Scene, grid: TileGrid) -> BakeError {
+    let extent = scene.settings.confine(scene.floor_bounds());
+    let fits = |side: &f64| TileGrid::new(*side).count_in(extent) <= MAX_TILES as f64;
+    let enough = (-6..17).map(|power| f64::from(power).exp2()).find(fits).unwrap_or(TileGrid::MAX_SIDE);
+    let side = scene.settings.tile_size.or(grid.tile_size()).unwrap_or(TileGrid::MAX_SIDE);
+    let cause =
+        format!("tiles of size {side} would number more than {}; use {enough} or more", words::grouped(MAX_TILES));
+    BakeError(Invalid::new(cause).within("tile_size").within("bake"))
+}

@@ -1,0 +1,182 @@
+//! A scene's pieces on the lattice, indexed by place and kept up to date edit by edit.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rstar::{AABB, RTree, RTreeObject};
+
+use super::kinds::KindTable;
+use crate::bake::{Solid, SolidRing};
+use crate::geometry::Bounds;
+use crate::mesh::{Kind, KindId, LinkPlan};
+use crate::scene::{Link, Piece, Role, Scene};
+
+#[derive(Debug)]
+struct Entry {
+    ring: SolidRing,
+    bounds: Bounds,
+}
+
+impl RTreeObject for Entry {
+    type Envelope = AABB<[f64; 2]>;
+
+    fn envelope(&self) -> Self::Envelope {
+        envelope(self.bounds)
+    }
+}
+
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        self.ring.solid.serial == other.ring.solid.serial && self.ring.index == other.ring.index
+    }
+}
+
+fn envelope(bounds: Bounds) -> AABB<[f64; 2]> {
+    AABB::from_corners(bounds.min.to_array(), bounds.max.to_array())
+}
+
+fn entries(solid: &Arc<Solid>) -> impl Iterator<Item = Entry> {
+    let rings = solid.rings.iter().enumerate().filter(|(_, ring)| !ring.bounds().is_empty());
+    rings.map(|(index, ring)| Entry { ring: SolidRing { solid: Arc::clone(solid), index }, bounds: ring.bounds() })
+}
+
+/// A piece's rank is its position among the imported pieces, or their number plus its id.
+#[derive(Debug)]
+pub struct Solids {
+    by_rank: Vec<Option<Arc<Solid>>>,
+    imported: usize,
+    areas: BTreeMap<usize, Arc<Piece>>,
+    table: KindTable,
+    tree: RTree<Entry>,
+}
+
+/// What an edit does to the solids.
+pub struct Change {
+    removed: Vec<Arc<Solid>>,
+    added: Vec<Arc<Solid>>,
+    /// If any area changed.
+    areas: Option<(BTreeMap<usize, Arc<Piece>>, KindTable)>,
+}
+
+impl Change {
+    pub fn added(&self) -> impl Iterator<Item = &Solid> {
+        self.added.iter().map(Arc::as_ref)
+    }
+
+    pub fn removed(&self) -> impl Iterator<Item = &Solid> {
+        self.removed.iter().map(Arc::as_ref)
+    }
+}
+
+impl Solids {
+    pub fn new(scene: &Scene) -> Self {
+        let imported: Vec<&Arc<Piece>> = scene.imports.iter().flat_map(|import| &import.level.pieces).collect();
+        let own = scene.pieces.iter().map(|(id, piece)| (imported.len() + id, piece));
+        let pieces: Vec<(usize, &Arc<Piece>)> = imported.iter().copied().enumerate().chain(own).collect();
+        let areas = pieces
+            .iter()
+            .filter(|(_, piece)| piece.role == Role::Area)
+            .map(|&(rank, piece)| (rank, Arc::clone(piece)))
+            .collect();
+        let (table, kinds) = kinds_of(&areas);
+        let solid = |&(rank, piece): &(usize, &Arc<Piece>)| {
+            Arc::new(Solid::new(Arc::clone(piece), kind_at(&kinds, rank), rank))
+        };
+        let made: Vec<Arc<Solid>> = pieces.par_iter().with_min_len(64).map(solid).collect();
+        let tree = RTree::bulk_load(made.iter().flat_map(entries).collect());
+        let mut solids = Self { by_rank: Vec::new(), imported: imported.len(), areas, table, tree };
+        made.into_iter().for_each(|solid| solids.place(solid));
+        solids
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Solid> + Clone {
+        self.by_rank.iter().flatten().map(Arc::as_ref)
+    }
+
+    /// In the scene's order, whatever the history of the index.
+    pub fn near(&self, window: Bounds) -> Vec<SolidRing> {
+        let mut rings: Vec<SolidRing> =
+            self.tree.locate_in_envelope_intersecting(envelope(window)).map(|entry| entry.ring.clone()).collect();
+        rings.sort_unstable_by_key(|ring| (ring.solid.rank, ring.index));
+        rings
+    }
+
+    /// `old` is the scene that the solids stand for, and `new` has the same imports.
+    pub fn change(&self, old: &Scene, new: &Scene) -> Change {
+        let mut changed: BTreeMap<usize, Option<&Arc<Piece>>> =
+            new.pieces.differences(&old.pieces).map(|id| (self.imported + id, new.pieces.shared(id))).collect();
+        let is_area = |piece: &&Arc<Piece>| piece.role == Role::Area;
+        let mut kinds = BTreeMap::new();
+        let mut new_areas = None;
+        if changed.iter().any(|(rank, piece)| self.areas.contains_key(rank) || piece.filter(is_area).is_some()) {
+            let mut areas = self.areas.clone();
+            areas.retain(|rank, _| !changed.contains_key(rank));
+            areas.extend(changed.iter().filter_map(|(&rank, piece)| Some((rank, Arc::clone(piece.filter(is_area)?)))));
+            let table;
+            (table, kinds) = kinds_of(&areas);
+            // An area that was left alone still changes if its kind has another number now.
+            for (&rank, piece) in &self.areas {
+                if self.at(rank).is_some_and(|solid| solid.kind != kind_at(&kinds, rank)) {
+                    changed.entry(rank).or_insert(Some(piece));
+                }
+            }
+            new_areas = Some((areas, table));
+        }
+        let solid = |(&rank, piece): (&usize, &Option<&Arc<Piece>>)| {
+            Some(Arc::new(Solid::new(Arc::clone((*piece)?), kind_at(&kinds, rank), rank)))
+        };
+        Change {
+            removed: changed.keys().filter_map(|&rank| self.at(rank).cloned()).collect(),
+            added: changed.iter().filter_map(solid).collect(),
+            areas: new_areas,
+        }
+    }
+
+    pub fn apply(&mut self, change: Change) {
+        for solid in &change.removed {
+            self.by_rank[solid.rank] = None;
+            entries(solid).for_each(|entry| drop(self.tree.remove(&entry)));
+        }
+        for solid in change.added {
+            entries(&solid).for_each(|entry| self.tree.insert(entry));
+            self.place(solid);
+        }
+        if let Some(areas) = change.areas {
+            (self.areas, self.table) = areas;
+        }
+    }
+
+    /// The kinds of the areas, then those of the links, which no tile depends on.
+    pub fn kinds_and_links(&self, scene: &Scene) -> (Arc<[Kind]>, Vec<LinkPlan>) {
+        let mut table = self.table.clone();
+        // Flat ground has one height, so a link's ends are placed from above.
+        let plan = |link: &Link| LinkPlan {
+            ends: [link.from, link.to].map(|end| crate::geometry::Point::above(end.plan)),
+            two_way: link.two_way,
+            cost: link.cost,
+            kind: table.number(link.name.clone(), 1.0),
+        };
+        let links = scene.all_links().map(plan).collect();
+        (table.kinds.into(), links)
+    }
+
+    fn at(&self, rank: usize) -> Option<&Arc<Solid>> {
+        self.by_rank.get(rank)?.as_ref()
+    }
+
+    fn place(&mut self, solid: Arc<Solid>) {
+        let rank = solid.rank;
+        self.by_rank.resize(self.by_rank.len().max(rank + 1), None);
+        self.by_rank[rank] = Some(solid);
+    }
+}
+
+fn kinds_of(areas: &BTreeMap<usize, Arc<Piece>>) -> (KindTable, BTreeMap<usize, KindId>) {
+    let (table, kinds) = KindTable::of_areas(areas.values().map(Arc::as_ref));
+    (table, areas.keys().copied().zip(kinds).collect())
+}
+
+fn kind_at(kinds: &BTreeMap<usize, KindId>, rank: usize) -> KindId {
+    kinds.get(&rank).copied().unwrap_or(KindId::PLAIN)
+}
