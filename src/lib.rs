@@ -38,6 +38,7 @@ mod mesh;
 mod overlay;
 mod path;
 mod scene;
+mod serial;
 mod watch;
 mod words;
 mod world;

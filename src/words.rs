@@ -35,12 +35,16 @@ pub fn duration(seconds: f64) -> String {
     }
 }
 
-/// A user's text for use in a message: quoted, cut short, and with control characters spelt out.
 pub fn quoted(text: &str) -> String {
+    format!("'{}'", printable(text))
+}
+
+/// A user's text for use in a message or a label: cut short, and with control characters spelt out.
+pub fn printable(text: &str) -> String {
     const LONGEST: usize = 60;
     let shown =
         text.chars().take(LONGEST).map(|c| if c.is_control() { c.escape_debug().to_string() } else { c.into() });
-    format!("'{}{}'", shown.collect::<String>(), if text.chars().nth(LONGEST).is_some() { "…" } else { "" })
+    format!("{}{}", shown.collect::<String>(), if text.chars().nth(LONGEST).is_some() { "…" } else { "" })
 }
 
 /// The known word that is most like `word`.

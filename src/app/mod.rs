@@ -1,1 +1,76 @@
+//! The window. What the user has chosen is the `model`; workers derive the `results` from it; `panels`, `canvas` and
+//! `tools` show both and change the model; `platform` is all that touches macroquad.
 
+mod builtin;
+mod canvas;
+mod compose;
+mod document;
+mod files;
+mod inspect;
+mod launch;
+mod model;
+mod panels;
+mod platform;
+mod prefs;
+mod results;
+mod shortcuts;
+mod theme;
+mod tools;
+mod watcher;
+mod worker;
+
+use egui_macroquad::egui;
+
+pub use launch::Launch;
+
+/// Everything in the window, short of the window itself.
+struct App {
+    model: model::Model,
+    results: results::Results,
+    files: files::Files,
+    tools: tools::Tools,
+    canvas: canvas::Canvas,
+}
+
+impl App {
+    fn new(model: model::Model) -> Self {
+        Self {
+            files: files::Files::new(&model.document),
+            model,
+            results: Default::default(),
+            tools: Default::default(),
+            canvas: Default::default(),
+        }
+    }
+
+    /// Lays out one frame, and returns what is to be drawn under the panels.
+    fn frame(&mut self, ctx: &egui::Context) -> Vec<compose::PaneContent> {
+        let Self { model, results, files, tools, canvas } = self;
+        if !files.is_asking() && !model.shows_help {
+            shortcuts::handle(ctx, model, tools, canvas.pointer());
+        }
+        tools.follow(model.opening);
+        let is_menu_open = panels::menu(ctx, model, results);
+        panels::status(ctx, model, results, tools, canvas);
+        panels::side(ctx, model, results, tools);
+        panels::toolbar(ctx, model, results, tools, canvas.camera.center);
+        panels::replay(ctx, model, results);
+        let panes = canvas.show(ctx, model, results, tools, is_menu_open);
+        panels::cards(ctx, model, results, canvas.rect());
+        panels::help(ctx, model);
+        files.update(ctx, model, &panes);
+
+        // A drag or a typed number is one step to undo, however many frames it took.
+        if !ctx.input(|input| input.pointer.any_down()) && !ctx.wants_keyboard_input() {
+            model.document.settle();
+        }
+        panes
+    }
+
+    /// Whether frames should keep coming without any input.
+    fn is_busy(&self) -> bool {
+        self.results.is_busy()
+            || self.files.is_busy()
+            || self.model.replay.as_ref().is_some_and(|replay| replay.is_playing)
+    }
+}

@@ -24,7 +24,7 @@ pub use tiling::{MAX_TILES, choose_grid};
 
 use crate::geometry::{Bounds, TileCoord, TileGrid, lattice};
 use crate::mesh::Tile;
-use crate::scene::Agent;
+use crate::scene::{Agent, Role};
 use crate::watch::Watch;
 
 /// The polygons after each step of the pipeline.
@@ -130,11 +130,17 @@ pub struct BakedTile {
     pub job: TileJob,
     /// By [`Stage`], for those that were asked for.
     stages: [Option<Arc<Tile>>; 3],
+    fingerprints: [u64; 3],
     pub census: Census,
     pub times: StageTimes,
 }
 
 impl BakedTile {
+    /// Stays the same for as long as the tile's shapes of this role do, so that they need not be drawn anew.
+    pub fn fingerprint(&self, role: Role) -> u64 {
+        self.fingerprints[role as usize]
+    }
+
     pub fn stage(&self, stage: Stage) -> Option<&Arc<Tile>> {
         self.stages[stage as usize].as_ref()
     }
@@ -170,5 +176,5 @@ pub fn bake_tile(job: TileJob, wanted: &[Stage], watch: &mut impl Watch<BakeStep
     let merged = keep(Stage::Merged, &faces);
     times.merge = lap();
 
-    BakedTile { job, stages: [ears, flipped, merged], census, times }
+    BakedTile { fingerprints: job.fingerprints(), job, stages: [ears, flipped, merged], census, times }
 }

@@ -1,5 +1,9 @@
 //! The walkable outlines of a flat tile: floors less obstacles, less the agent's radius.
 
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+
 use super::{Solid, TileJob, heal, offset};
 use crate::geometry::boolean::{self, Contour, Outline};
 use crate::geometry::{Bounds, lattice};
@@ -17,7 +21,7 @@ fn walkable(job: &TileJob) -> Vec<Outline> {
     let radius = (job.agent.radius * lattice::STEPS - 1e-6).ceil().max(0.0);
     let moved: Vec<Contour> =
         floors.iter().chain(&obstacles).map(|contour| offset::leftward(contour, radius)).collect();
-    job.resolve(&moved)
+    job.resolve(&moved, job.frame)
 }
 
 fn united_floors(job: &TileJob) -> Vec<Contour> {
@@ -38,18 +42,33 @@ impl TileJob {
         rings.map(|ring| ring.ring().clipped(window, self.origin())).filter(|contour| contour.len() > 1).collect()
     }
 
-    fn resolve(&self, contours: &[Contour]) -> Vec<Outline> {
-        boolean::positive(contours, Some(self.frame.corners().map(|corner| self.to_local(corner))))
+    fn resolve(&self, contours: &[Contour], frame: Bounds) -> Vec<Outline> {
+        boolean::positive(contours, Some(frame.corners().map(|corner| self.to_local(corner))))
     }
 
     pub fn walkable(&self) -> Vec<Outline> {
         walkable(self)
     }
 
-    /// The union of the `wanted` solids within the tile, with no margin: what the user drew.
-    pub fn footprint(&self, wanted: impl Fn(&Solid) -> bool) -> Vec<Outline> {
-        let mut contours = self.contours(self.frame.grown(64.0 * lattice::STEP), wanted);
+    /// The union of the `wanted` solids within `frame`, which is about the tile's, with no margin: what the user drew.
+    pub fn footprint(&self, frame: Bounds, wanted: impl Fn(&Solid) -> bool) -> Vec<Outline> {
+        let mut contours = self.contours(frame.grown(64.0 * lattice::STEP), wanted);
         heal::close_seams(&mut contours);
-        self.resolve(&contours)
+        self.resolve(&contours, frame)
+    }
+
+    /// For each [`Role`], a number that stays the same for as long as the footprints of its solids do.
+    pub(super) fn fingerprints(&self) -> [u64; 3] {
+        let near = self.frame.grown(128.0 * lattice::STEP);
+        Role::ALL.map(|role| {
+            let mut hasher = FxHasher::default();
+            [near.min, near.max].map(lattice::snap).hash(&mut hasher);
+            for ring in
+                self.rings.iter().filter(|ring| ring.piece().role == role && ring.ring().bounds().overlaps(near))
+            {
+                (ring.solid.serial, ring.piece().blocks(&self.agent)).hash(&mut hasher);
+            }
+            hasher.finish()
+        })
     }
 }

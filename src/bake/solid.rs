@@ -1,5 +1,4 @@
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::geometry::Ring;
 use crate::mesh::KindId;
@@ -19,9 +18,8 @@ pub struct Solid {
 
 impl Solid {
     pub fn new(piece: Arc<Piece>, kind: KindId, rank: usize) -> Self {
-        static LAST: AtomicU64 = AtomicU64::new(0);
         let rings = piece.shape.lattice_rings(piece.role != Role::Floor).into_iter().map(Ring::new).collect();
-        Self { piece, serial: LAST.fetch_add(1, Ordering::Relaxed), rings, kind, rank }
+        Self { piece, serial: crate::serial::next(), rings, kind, rank }
     }
 
     /// Whether its rings may overlap or abut, and so need a union before their edges can be taken for walls.

@@ -41,6 +41,8 @@ pub enum Command {
     Explain(super::explain::Options),
     /// Verify the mesh and run the scene's probes
     Check(super::check::Options),
+    /// Draw a stage or a route to SVG or PNG, with no display
+    Render(super::render::Options),
 }
 
 #[derive(Args)]

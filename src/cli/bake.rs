@@ -6,10 +6,9 @@ use clap::{Args, ValueEnum};
 use serde_json::json;
 
 use super::args::LevelFlags;
-use super::level::check_not_a_source;
 use super::{Answer, Outcome};
 use crate::bake::Stage;
-use crate::formats;
+use crate::formats::{self, check_not_a_source};
 use crate::words::{counted, duration, length};
 use crate::world::Baked;
 

@@ -120,14 +120,3 @@ pub fn with_progress<T>(
         result.map_err(|Cancelled| Failure::Usage(format!("{label} was cancelled")))
     })
 }
-
-/// Refuses to write a result over one of the files that it was made from.
-pub fn check_not_a_source(out: &Path, file: &Path, scene: &Scene) -> Result<(), FileError> {
-    let Ok(target) = out.canonicalize() else { return Ok(()) };
-    let mut sources = scene.imported_files().cloned().chain(file.canonicalize());
-    if sources.any(|source| source == target) {
-        Err(FileError::new(out, "is a source of this scene, and will not be overwritten"))
-    } else {
-        Ok(())
-    }
-}

@@ -6,14 +6,17 @@ mod check;
 mod explain;
 mod level;
 mod path;
+mod render;
 
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::app::Launch;
 use crate::formats::FileError;
-use args::{Arguments, Command};
+use args::{Arguments, BakeFlags, Command};
 
 /// What a command found: a path, a sound mesh, every probe passing.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,7 +52,8 @@ pub fn main() -> ExitCode {
         Some(Command::Path(options)) => path::run(&options, &mut out),
         Some(Command::Explain(options)) => explain::run(&options, &mut out),
         Some(Command::Check(options)) => check::run(&options, &mut out),
-        None => Ok(Answer::Yes),
+        Some(Command::Render(options)) => render::run(&options, &mut out),
+        None => open_window(arguments.file, &arguments.bake),
     };
     match outcome.and_then(|answer| Ok(out.flush().map(|()| answer)?)) {
         Ok(Answer::Yes) => ExitCode::SUCCESS,
@@ -61,6 +65,14 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// A file that cannot be opened is refused here, before any window shows.
+fn open_window(file: Option<PathBuf>, flags: &BakeFlags) -> Outcome {
+    let mut launch = Launch::new(file.as_deref())?;
+    let scene = flags.applied_to(launch.scene().clone(), file.as_deref().unwrap_or(Path::new("the built-in scene")))?;
+    launch.adjust(flags.agent.clone(), &scene)?;
+    launch.run().map(|()| Answer::Yes).map_err(Failure::Usage)
 }
 
 /// A line on standard error. There is nothing to be done if that fails.

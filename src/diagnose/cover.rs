@@ -6,7 +6,6 @@ use glam::DVec2;
 
 use crate::bake::{SolidRing, TileJob};
 use crate::geometry::{Bounds, Point, closest_on_segment, contains, crossing, cycle, side};
-use crate::mesh::Spot;
 use crate::scene::{Piece, Role};
 use crate::words;
 use crate::world::Baked;
@@ -16,7 +15,7 @@ pub const ON_THE_WALL: f64 = 0.002;
 
 #[derive(Clone, Debug)]
 pub enum Cover {
-    Mesh(Spot),
+    Mesh,
     OutOfBounds,
     OffTheFloor,
     Inside(Arc<Piece>),
@@ -30,8 +29,8 @@ pub enum Cover {
 
 pub fn cover_at(baked: &Baked, at: DVec2) -> Cover {
     let (point, agent) = (Point::above(at), &baked.scene.agent);
-    if let Some(spot) = baked.mesh().locate(point, 0.0) {
-        return Cover::Mesh(spot);
+    if baked.mesh().locate(point, 0.0).is_some() {
+        return Cover::Mesh;
     }
     if let Some(spot) = baked.unmasked.locate(point, 0.0) {
         return Cover::Dropped { island_area: baked.unmasked.islands.areas[baked.unmasked.island_of(spot.poly)] };
@@ -57,14 +56,14 @@ pub fn cover_at(baked: &Baked, at: DVec2) -> Cover {
 impl Cover {
     /// Whether some agent could stand here.
     pub fn is_free(&self) -> bool {
-        matches!(self, Self::Mesh(_) | Self::Margin(_) | Self::Dropped { .. })
+        matches!(self, Self::Mesh | Self::Margin(_) | Self::Dropped { .. })
     }
 
     /// Completes "This place is ...".
     pub fn describe(&self, baked: &Baked) -> String {
         let (scene, agent) = (&baked.scene, &baked.scene.agent);
         match self {
-            Self::Mesh(_) => "on the mesh".to_owned(),
+            Self::Mesh => "on the mesh".to_owned(),
             Self::OutOfBounds => "outside the bake's bounds".to_owned(),
             Self::OffTheFloor => "off the floor".to_owned(),
             Self::Inside(piece) if piece.elevation > agent.max_climb => {

@@ -231,19 +231,13 @@ fn narrow_place(baked: &Baked, bracket: &Bracket, ends: [Point; 2]) -> (Option<G
             format!(
                 "The gap {} is {}; this agent needs {}{to_spare}.",
                 gap.describe(baked),
-                width_of(&gap),
+                gap.spelt_width(),
                 length(needs)
             )
         }
         None => format!("The way closes near {} for this agent, which needs {}.", words::place(at), length(needs)),
     };
     (gap, at, problem)
-}
-
-/// To the nearest hundredth, where that is within the bake's tolerance.
-fn width_of(gap: &Gap) -> String {
-    let round = (gap.width() * 100.0).round() / 100.0;
-    length(if (round - gap.width()).abs() < ON_THE_WALL { round } else { gap.width() })
 }
 
 /// Of the obstacles that the eased limit has just cleared, the one nearest to the route, and where.
@@ -308,7 +302,7 @@ fn room_to_spare(open: Attempt, query: &Query, progress: &Progress) -> Result<Ex
             let ((gap, at), widest) = (bracket.tightest(&baked), bracket.agent().radius);
             let place = gap.map_or_else(
                 || format!("near {}", words::place(at)),
-                |gap| format!("the gap of {} {}", width_of(&gap), gap.describe(&baked)),
+                |gap| format!("the gap of {} {}", gap.spelt_width(), gap.describe(&baked)),
             );
             let message =
                 format!("The largest agent that gets through has radius {widest}. Its tightest place is {place}.");

@@ -24,6 +24,12 @@ impl Gap {
         self.ends[0].distance(self.ends[1])
     }
 
+    /// To the nearest hundredth, where that is within the bake's tolerance.
+    pub fn spelt_width(&self) -> String {
+        let round = (self.width() * 100.0).round() / 100.0;
+        crate::words::length(if (round - self.width()).abs() < ON_THE_WALL { round } else { self.width() })
+    }
+
     pub fn middle(&self) -> DVec2 {
         self.ends[0].midpoint(self.ends[1])
     }

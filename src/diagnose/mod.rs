@@ -10,10 +10,11 @@ mod probe;
 mod replay;
 mod trial;
 
-pub use audit::{Audit, audit};
-pub use cover::{Cover, cover_at};
+pub use audit::{Audit, Sample, audit};
+pub use cover::cover_at;
 pub use diff::{Diff, diff};
 pub use explain::{Cause, Explanation, Fix, explain};
 pub use gaps::{Gap, gaps_within};
+pub use limits::round_down;
 pub use probe::{ProbeResult, check_probe, probe_title};
 pub use replay::{Frame, Phase, Replay};

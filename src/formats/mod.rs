@@ -14,7 +14,7 @@ use std::path::Path;
 
 pub use error::FileError;
 pub use open::{EXTENSIONS, Opened, open};
-pub use output::write_atomically;
+pub use output::{check_not_a_source, write_atomically};
 pub use queries::read_queries;
 pub use scene_file::{Original, save_scene};
 
@@ -23,6 +23,11 @@ use crate::mesh::NavMesh;
 /// In lower case, and empty if there is none.
 pub fn extension_of(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Whether the name is that of a scene, as opposed to a bare level.
+pub fn is_scene_file(path: &Path) -> bool {
+    scene_file::Syntax::of(path).is_some()
 }
 
 /// Refuses a name that says no format which a mesh can be written in.

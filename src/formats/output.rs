@@ -3,6 +3,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use super::FileError;
+use crate::scene::Scene;
 
 /// Writes beside `path` and then renames, so that a failure leaves an earlier file as it was.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), FileError> {
@@ -28,4 +29,15 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::R
         draft.persist(&target).map(drop).map_err(|failure| failure.error)
     };
     attempt().map_err(|error| FileError::io(path, "written", &error))
+}
+
+/// Refuses to write a result over one of the files that it was made from.
+pub fn check_not_a_source(out: &Path, file: &Path, scene: &Scene) -> Result<(), FileError> {
+    let Ok(target) = out.canonicalize() else { return Ok(()) };
+    let mut sources = scene.imported_files().cloned().chain(file.canonicalize());
+    if sources.any(|source| source == target) {
+        Err(FileError::new(out, "is a source of this scene, and will not be overwritten"))
+    } else {
+        Ok(())
+    }
 }

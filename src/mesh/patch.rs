@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::tile::{BorderEdge, border_direction, next_serial};
+use super::tile::{BorderEdge, border_direction};
 use super::{Across, Corner, Polygons, Tile};
 use crate::geometry::cycle;
 
@@ -32,7 +32,7 @@ impl Patch {
     pub fn weld(tile: &Arc<Tile>, neighbors: [Option<&Tile>; 4]) -> Self {
         let mut patch = Self {
             tile: Arc::clone(tile),
-            serial: next_serial(),
+            serial: crate::serial::next(),
             polygons: Arc::clone(&tile.polygons),
             joins: Vec::new(),
             neighbor_serials: neighbors.map(|neighbor| Some(neighbor?.serial)),

@@ -1,5 +1,4 @@
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Across, Corner, Polygons};
 use crate::geometry::{Bounds, BoxIndex, TileCoord, cycle};
@@ -48,11 +47,6 @@ pub struct Tile {
     pub borders: [Vec<BorderEdge>; 4],
 }
 
-pub fn next_serial() -> u64 {
-    static LAST: AtomicU64 = AtomicU64::new(0);
-    LAST.fetch_add(1, Ordering::Relaxed) + 1
-}
-
 impl Tile {
     pub fn new(coord: TileCoord, frame: Bounds, polygons: Polygons, kinds: Vec<KindId>) -> Self {
         let bounds_of = |ring: &[Corner]| Bounds::of(ring.iter().map(|corner| corner.at));
@@ -66,7 +60,7 @@ impl Tile {
         let (parts, part_areas) = connected_parts(&polygons);
         Self {
             coord,
-            serial: next_serial(),
+            serial: crate::serial::next(),
             frame,
             index: BoxIndex::new(polygons.rings().map(bounds_of)),
             borders: border_edges(&polygons, frame),

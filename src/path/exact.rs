@@ -136,11 +136,15 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
             .then(|| self.turn(root, left, portal.to))
             .flatten();
 
+        // Even with no corner to turn at here, an edge along a ray may begin at one farther on.
         for edge in edges.iter().filter(|edge| edge.neighbor.is_some()) {
             if from_right(edge.end) != Side::Left {
-                right_root.into_iter().for_each(|turned| self.push_whole(turned, edge, parent));
+                let along_ray =
+                    (from_right(edge.start) == Side::On && from_right(edge.end) == Side::On).then_some(root);
+                right_root.or(along_ray).into_iter().for_each(|from| self.push_whole(from, edge, parent));
             } else if from_left(edge.start) != Side::Right {
-                left_root.into_iter().for_each(|turned| self.push_whole(turned, edge, parent));
+                let along_ray = (from_left(edge.start) == Side::On && from_left(edge.end) == Side::On).then_some(root);
+                left_root.or(along_ray).into_iter().for_each(|from| self.push_whole(from, edge, parent));
             } else {
                 let (cut_right, cut_left) = (from_right(edge.start) == Side::Right, from_left(edge.end) == Side::Left);
                 self.push(

@@ -110,9 +110,21 @@ impl Scene {
         areas.chain(self.all_links().map(|link| &link.name)).flatten().cloned().collect()
     }
 
-    pub(crate) fn floor_bounds(&self) -> Bounds {
+    /// The bounds of the floor that is to be baked.
+    pub(crate) fn extent(&self) -> Bounds {
         let floors = self.all_pieces().filter(|piece| piece.role == Role::Floor);
-        floors.fold(Bounds::EMPTY, |bounds, piece| bounds.union(piece.shape.bounds()))
+        self.settings.confine(floors.fold(Bounds::EMPTY, |bounds, piece| bounds.union(piece.shape.bounds())))
+    }
+
+    /// The top of the range of radii worth trying here, whether the units are metres or pixels.
+    pub(crate) fn widest_likely_radius(&self) -> f64 {
+        let radius = self.profiles.values().filter_map(|profile| profile.radius).fold(self.agent.radius, f64::max);
+        let side = self.extent().size().max_element();
+        if radius > 0.0 {
+            (2.0 * radius).max(4.0 * self.agent.radius).max(side.min(30.0) / 20.0)
+        } else {
+            (side / 100.0).max(side.min(30.0) / 20.0)
+        }
     }
 
     /// Whether the top view should draw +z upward, as the editors of some imported formats do.
@@ -120,9 +132,12 @@ impl Scene {
         self.imports.first().is_some_and(|import| import.level.z_points_up)
     }
 
-    /// Whether two scenes differ in nothing but their agents and settings.
+    /// Whether two scenes differ in nothing but their agent, settings and imports.
     pub(crate) fn has_contents_of(&self, other: &Self) -> bool {
-        self.pieces == other.pieces && self.links == other.links && self.probes == other.probes
+        self.profiles == other.profiles
+            && self.pieces == other.pieces
+            && self.links == other.links
+            && self.probes == other.probes
     }
 
     /// What to call a piece in a sentence: its name, or its number among those of its role.

@@ -112,7 +112,13 @@ impl Shape {
         match &self.0 {
             Form::Polygon { outline, .. } => Bounds::of(outline.iter().copied()),
             Form::Region { rings } => Bounds::of(rings.iter().flatten().copied()),
-            _ => Bounds::of(self.drawn_rings(true).into_iter().flatten()),
+            Form::Box { center, size, angle } => {
+                let (sin, cos) = if *angle == 0.0 { (0.0, 1.0) } else { angle.to_radians().sin_cos() };
+                let half = (*size * cos.abs() + DVec2::new(size.y, size.x) * sin.abs()) / 2.0;
+                Bounds { min: *center - half, max: *center + half }
+            }
+            Form::Circle { center, radius } => Bounds::at(*center).grown(*radius),
+            Form::Wall { .. } => Bounds::of(self.drawn_rings(true).into_iter().flatten()),
         }
     }
 

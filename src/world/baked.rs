@@ -12,6 +12,8 @@ use crate::words;
 /// A scene with all that was baked from it.
 #[derive(Clone, Debug)]
 pub struct Baked {
+    /// Different for every snapshot that this process makes.
+    pub serial: u64,
     pub scene: Scene,
     pub grid: TileGrid,
     /// In order. Those with shapes but no walkable ground are here too.

@@ -216,6 +216,7 @@ impl World {
         }
         let last = self.stages[self.stages.len() - 1];
         Baked {
+            serial: crate::serial::next(),
             scene: self.scene.clone(),
             grid: self.grid,
             tiles: self.tiles.values().cloned().collect(),
@@ -258,7 +259,7 @@ fn tiles_under<'a>(
 }
 
 fn too_many_tiles(scene: &Scene, grid: TileGrid) -> BakeError {
-    let extent = scene.settings.confine(scene.floor_bounds());
+    let extent = scene.extent();
     let fits = |side: &f64| TileGrid::new(*side).count_in(extent) <= MAX_TILES as f64;
     let enough = (-6..17).map(|power| f64::from(power).exp2()).find(fits).unwrap_or(TileGrid::MAX_SIDE);
     let side = scene.settings.tile_size.or(grid.tile_size()).unwrap_or(TileGrid::MAX_SIDE);

@@ -114,8 +114,8 @@ fn toml_offset(text: &str, keys: &[Key]) -> Option<usize> {
 fn json_offset(text: &str, keys: &[Key]) -> Option<usize> {
     let values = keys.iter().scan(text, |value, key| {
         let inner: &RawValue = match key {
-            Key::Name(name) => *serde_json::from_str::<BTreeMap<String, &RawValue>>(value).ok()?.get(name)?,
-            Key::Index(index) => *serde_json::from_str::<Vec<&RawValue>>(value).ok()?.get(*index)?,
+            Key::Name(name) => serde_json::from_str::<BTreeMap<String, &RawValue>>(value).ok()?.remove(name)?,
+            Key::Index(index) => serde_json::from_str::<Vec<&RawValue>>(value).ok()?.into_iter().nth(*index)?,
         };
         *value = inner.get();
         Some(value.as_ptr().addr() - text.as_ptr().addr())

@@ -1,0 +1,51 @@
+//! The scenes that an installed program carries.
+
+use crate::formats::{FileError, Opened};
+
+pub struct Builtin {
+    pub title: &'static str,
+    pub about: &'static str,
+    text: &'static str,
+}
+
+pub const BUILTINS: [Builtin; 6] = [
+    Builtin {
+        title: "Office",
+        about: "Rooms, doors of several widths, and three agents.",
+        text: include_str!("../../scenes/office.toml"),
+    },
+    Builtin {
+        title: "Three boxes",
+        about: "Small enough to follow every step.",
+        text: include_str!("../../scenes/three-boxes.toml"),
+    },
+    Builtin {
+        title: "Harbour",
+        about: "Roads, mud, a gate, a ferry and a one-way jump.",
+        text: include_str!("../../scenes/harbour.toml"),
+    },
+    Builtin {
+        title: "Maze",
+        about: "Where the straight line misleads A*.",
+        text: include_str!("../../scenes/maze.toml"),
+    },
+    Builtin { title: "Cave", about: "One ragged outline with holes.", text: include_str!("../../scenes/cave.toml") },
+    Builtin {
+        title: "Forest",
+        about: "A thousand trees, on many tiles.",
+        text: include_str!("../../scenes/forest.toml"),
+    },
+];
+
+/// What File > New starts from.
+pub const BLANK: Builtin = Builtin {
+    title: "Untitled",
+    about: "",
+    text: "version = 1\n\n[[floor]]\nbox = { center = [15, 10], size = [30, 20] }\n",
+};
+
+impl Builtin {
+    pub fn open(&self) -> Result<Opened, FileError> {
+        Opened::from_toml(self.title, self.text)
+    }
+}

@@ -1,0 +1,89 @@
+//! The text and furniture over the panes: labels, captions, the divider and the scale bar.
+
+use egui_macroquad::egui::{self, Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, pos2, vec2};
+
+use crate::app::compose::PaneContent;
+use crate::app::theme;
+use crate::overlay::{BACKGROUND, Label, LabelKind, TAG_BACKGROUND};
+
+pub fn paint(ui: &egui::Ui, panes: &[PaneContent], wipe: Option<f32>, unit: &str) {
+    for (index, pane) in panes.iter().enumerate() {
+        let painter = ui.painter_at(pane.clip);
+        for (label, plate) in
+            Label::placed(pane.figures.iter().flat_map(|(_, drawn)| &drawn.figure.labels), &pane.viewport)
+        {
+            let center = pane.rect.min + vec2(plate.center().x as f32, plate.center().y as f32);
+            match label.kind {
+                LabelKind::Letter => {
+                    _ = painter.text(
+                        center,
+                        Align2::CENTER_CENTER,
+                        &label.text,
+                        theme::strong_font(12.0),
+                        theme::color(BACKGROUND),
+                    )
+                }
+                LabelKind::Tag(ink) => plated(
+                    &painter,
+                    center,
+                    Align2::CENTER_CENTER,
+                    &label.text,
+                    Label::TEXT_SIZE as f32,
+                    theme::color(ink.style().text()),
+                ),
+            }
+        }
+        if let Some(caption) = &pane.caption {
+            let (x, align) = match wipe {
+                Some(x) if index == 0 => (x - 16.0, Align2::RIGHT_CENTER),
+                Some(x) => (x + 16.0, Align2::LEFT_CENTER),
+                None => (pane.clip.center().x, Align2::CENTER_CENTER),
+            };
+            plated(&painter, pos2(x, pane.clip.top() + 18.0), align, caption, 13.0, theme::TEXT);
+        }
+    }
+    let painter = ui.painter_at(ui.max_rect());
+    if let [_, right] = panes {
+        divider(&painter, right.clip, wipe.is_some());
+    }
+    if let Some(pane) = panes.first() {
+        scale_bar(&painter, pane, unit);
+    }
+}
+
+fn plated(painter: &Painter, anchor: Pos2, align: Align2, text: &str, size: f32, color: Color32) {
+    let galley = painter.layout_no_wrap(text.to_owned(), FontId::proportional(size), color);
+    let rect = align.anchor_size(anchor, galley.size());
+    painter.rect_filled(rect.expand2(vec2(5.0, 2.0)), 4.0, theme::color(TAG_BACKGROUND));
+    painter.galley(rect.min, galley, color);
+}
+
+fn divider(painter: &Painter, right: Rect, has_grip: bool) {
+    painter.vline(
+        right.left(),
+        right.y_range(),
+        Stroke::new(if has_grip { 1.5 } else { 1.0 }, if has_grip { theme::TEXT } else { theme::RULE }),
+    );
+    if has_grip {
+        let center = right.left_center();
+        painter.rect_filled(Rect::from_center_size(center, vec2(14.0, 34.0)), 7.0, theme::TEXT);
+        for offset in [-2.0, 2.0] {
+            painter.vline(center.x + offset, center.y - 7.0..=center.y + 7.0, Stroke::new(1.0, theme::PANEL));
+        }
+    }
+}
+
+fn scale_bar(painter: &Painter, pane: &PaneContent, unit: &str) {
+    let length = pane.viewport.round_length(110.0);
+    let (start, width) = (pane.rect.left_bottom() + vec2(14.0, -12.0), (length * pane.viewport.scale) as f32);
+    let corners = vec![start - vec2(0.0, 5.0), start, start + vec2(width, 0.0), start + vec2(width, -5.0)];
+    painter.line(corners, Stroke::new(1.0, theme::WEAK));
+    let unit = if length == 1.0 { unit.trim_end_matches('s') } else { unit };
+    painter.text(
+        start + vec2(width + 7.0, -3.0),
+        Align2::LEFT_CENTER,
+        format!("{length} {unit}"),
+        FontId::proportional(11.5),
+        theme::WEAK,
+    );
+}

@@ -1,0 +1,256 @@
+//! The middle of the window: its panes, its camera, and what the pointer does there.
+
+mod annotate;
+mod hover;
+
+use egui_macroquad::egui::{self, CursorIcon, Event, Key, PointerButton, Pos2, Rect};
+use glam::DVec2;
+
+use super::compose::{PaneContent, Part};
+use super::model::Model;
+use super::results::{Drawn, Results};
+use super::tools::{Gesture, Pointer, Tools};
+use crate::overlay::Viewport;
+use hover::Hover;
+
+const FRAMING_MARGIN: f64 = 36.0;
+/// Zoom for each point that the wheel scrolls.
+const ZOOM_RATE: f64 = 0.004;
+const WIPE_GRIP: f32 = 7.0;
+
+#[derive(Clone, Copy)]
+enum Drag {
+    Pan(Pos2),
+    Wipe,
+    /// With the pane that it began in.
+    Tool(usize),
+}
+
+pub struct Canvas {
+    /// Shared by both panes.
+    pub camera: Viewport,
+    rect: Rect,
+    /// Whether the camera is still as it was framed, and so should be framed again if the panes change size.
+    framed: Option<crate::geometry::Bounds>,
+    drag: Option<(Drag, PointerButton)>,
+    pub hover: Option<Hover>,
+    marks: [Drawn; 2],
+}
+
+impl Default for Canvas {
+    fn default() -> Self {
+        let camera = Viewport { center: DVec2::ZERO, scale: 1.0, size: DVec2::ONE, z_points_up: false };
+        Self { camera, rect: Rect::ZERO, framed: None, drag: None, hover: None, marks: Default::default() }
+    }
+}
+
+fn to_vector(offset: egui::Vec2) -> DVec2 {
+    DVec2::new(offset.x.into(), offset.y.into())
+}
+
+impl Canvas {
+    pub fn rect(&self) -> Rect {
+        self.rect
+    }
+
+    /// The place under the pointer, or else the middle of the view.
+    pub fn pointer(&self) -> DVec2 {
+        self.hover.as_ref().map_or(self.camera.center, |hover| hover.at)
+    }
+
+    pub fn show(
+        &mut self,
+        ctx: &egui::Context,
+        model: &mut Model,
+        results: &mut Results,
+        tools: &mut Tools,
+        is_menu_open: bool,
+    ) -> Vec<PaneContent> {
+        let contents = |ui: &mut egui::Ui| {
+            let response = ui.allocate_rect(ui.max_rect(), egui::Sense::click_and_drag());
+            self.rect = response.rect;
+            self.fit_camera(model);
+            let is_free = !is_menu_open && !ctx.memory(|memory| memory.any_popup_open());
+            self.follow_pointer(ui, model, tools, is_free);
+            let position = ui
+                .input(|input| input.pointer.latest_pos())
+                .filter(|&position| self.drag.is_some() || is_free && owns(ui, position));
+            self.move_camera(ui, model, position);
+
+            results.update(model, self.camera.bounds());
+            let layout = self.layout(model);
+            let pane_under = position.map(|position| (pane_at(&layout, position), position));
+            self.hover = pane_under.and_then(|(pane, position)| {
+                let at = self.camera.to_world(to_vector(position - layout[pane][0].min));
+                Some(Hover::at(
+                    at,
+                    results.panes[pane].baked.as_ref()?,
+                    model.sides()[pane].shown.stage(),
+                    self.hover.take(),
+                ))
+            });
+            if let Some(position) = position {
+                ctx.set_cursor_icon(self.cursor(ui, position, model, tools));
+            }
+            let panes = self.compose(&layout, pane_under.map(|(pane, _)| pane), model, results, tools);
+            annotate::paint(ui, &panes, self.wipe(model), model.document.unit());
+            panes
+        };
+        egui::CentralPanel::default().frame(egui::Frame::NONE).show(ctx, contents).inner
+    }
+
+    /// For each pane, its viewport's rectangle and the part of that which it shows.
+    fn layout(&self, model: &Model) -> Vec<[Rect; 2]> {
+        let whole = self.rect;
+        match (model.sides().len(), self.wipe(model)) {
+            (1, _) => vec![[whole; 2]],
+            (_, Some(x)) => <[Rect; 2]>::from(whole.split_left_right_at_x(x)).map(|clip| [whole, clip]).into(),
+            (_, None) => <[Rect; 2]>::from(whole.split_left_right_at_fraction(0.5)).map(|half| [half; 2]).into(),
+        }
+    }
+
+    /// Where on the screen the wipe is.
+    fn wipe(&self, model: &Model) -> Option<f32> {
+        let share = model.comparison.as_ref().filter(|_| model.replay.is_none())?.wipe?;
+        Some(egui::lerp(self.rect.x_range(), share).round())
+    }
+
+    fn fit_camera(&mut self, model: &mut Model) {
+        let (size, z_points_up) =
+            (to_vector(self.layout(model)[0][0].size()).max(DVec2::ONE), model.document.scene.z_points_up());
+        self.framed = model.to_frame.take().or(self.framed);
+        self.camera = self.framed.map_or(Viewport { size, z_points_up, ..self.camera }, |bounds| {
+            Viewport::framing(bounds, size, FRAMING_MARGIN, z_points_up)
+        });
+    }
+
+    fn move_camera(&mut self, ui: &egui::Ui, model: &Model, position: Option<Pos2>) {
+        let (before, layout) = (self.camera, self.layout(model));
+        let has_keys = !ui.ctx().wants_keyboard_input() && ui.memory(|memory| memory.top_modal_layer().is_none());
+        ui.input(|input| {
+            if let Some(position) = position {
+                let anchor = to_vector(position - layout[pane_at(&layout, position)][0].min);
+                if input.smooth_scroll_delta.y != 0.0 {
+                    self.camera.zoom((f64::from(input.smooth_scroll_delta.y) * ZOOM_RATE).exp(), anchor);
+                }
+                self.camera.center.x -= f64::from(input.smooth_scroll_delta.x) / self.camera.scale;
+            }
+            let presses = |key: Key| if has_keys { input.num_presses(key) as f64 } else { 0.0 };
+            let steps = presses(Key::Plus) + presses(Key::Equals) - presses(Key::Minus);
+            if steps != 0.0 {
+                self.camera.zoom(1.25_f64.powf(steps), self.camera.size / 2.0);
+            }
+            if model.replay.is_none() {
+                let heading = DVec2::new(
+                    presses(Key::ArrowRight) - presses(Key::ArrowLeft),
+                    presses(Key::ArrowDown) - presses(Key::ArrowUp),
+                );
+                self.camera.center += heading * 60.0 / self.camera.axes();
+            }
+        });
+        self.framed.take_if(|_| self.camera != before);
+    }
+
+    /// Goes through the frame's events in order, so that a click shorter than a frame is still a click.
+    fn follow_pointer(&mut self, ui: &egui::Ui, model: &mut Model, tools: &mut Tools, is_free: bool) {
+        let (events, modifiers, is_space_down) =
+            ui.input(|input| (input.events.clone(), input.modifiers, input.key_down(Key::Space)));
+        let layout = self.layout(model);
+        for event in events {
+            let (position, gesture) = match event {
+                Event::PointerButton { pos, button, pressed: true, .. }
+                    if self.drag.is_none_or(|(_, held)| held == button) && is_free && owns(ui, pos) =>
+                {
+                    let drag = match self.wipe(model) {
+                        _ if button == PointerButton::Middle || is_space_down => Drag::Pan(pos),
+                        Some(x) if (x - pos.x).abs() <= WIPE_GRIP && button == PointerButton::Primary => Drag::Wipe,
+                        _ => Drag::Tool(pane_at(&layout, pos)),
+                    };
+                    self.drag = Some((drag, button));
+                    (pos, Gesture::Press { is_secondary: button == PointerButton::Secondary })
+                }
+                Event::PointerButton { pos, button, pressed: false, .. }
+                    if self.drag.is_some_and(|(_, held)| held == button) =>
+                {
+                    (pos, Gesture::Release)
+                }
+                Event::PointerMoved(pos) => (pos, Gesture::Drag),
+                _ => continue,
+            };
+            match &mut self.drag {
+                Some((Drag::Pan(last), _)) => {
+                    self.camera.center -= to_vector(position - std::mem::replace(last, position)) / self.camera.axes();
+                    self.framed = None;
+                }
+                Some((Drag::Wipe, _)) => {
+                    let share = egui::remap_clamp(position.x, self.rect.x_range(), 0.0..=1.0).clamp(0.02, 0.98);
+                    model.comparison.iter_mut().for_each(|comparison| comparison.wipe = Some(share));
+                }
+                Some((Drag::Tool(pane), _)) => {
+                    let at = self.camera.to_world(to_vector(position - layout[(*pane).min(layout.len() - 1)][0].min));
+                    tools.handle(gesture, &Pointer { at, viewport: self.camera, shift: modifiers.shift }, model);
+                }
+                None => {}
+            }
+            self.drag.take_if(|_| gesture == Gesture::Release);
+        }
+    }
+
+    fn cursor(&self, ui: &egui::Ui, position: Pos2, model: &Model, tools: &Tools) -> CursorIcon {
+        match (self.drag, self.tool_pointer(false)) {
+            (Some((Drag::Wipe, _)), _) => CursorIcon::ResizeHorizontal,
+            (None, _) if self.wipe(model).is_some_and(|x| (x - position.x).abs() <= WIPE_GRIP) => {
+                CursorIcon::ResizeHorizontal
+            }
+            (Some((Drag::Pan(_), _)), _) => CursorIcon::Move,
+            _ if ui.input(|input| input.key_down(Key::Space)) => CursorIcon::Move,
+            (_, Some(pointer)) => tools.active().cursor(&pointer, model),
+            _ => CursorIcon::Default,
+        }
+    }
+
+    fn tool_pointer(&self, shift: bool) -> Option<Pointer> {
+        self.hover.as_ref().map(|hover| Pointer { at: hover.at, viewport: self.camera, shift })
+    }
+
+    fn compose(
+        &mut self,
+        layout: &[[Rect; 2]],
+        hovered: Option<usize>,
+        model: &Model,
+        results: &Results,
+        tools: &Tools,
+    ) -> Vec<PaneContent> {
+        let mut panes = Vec::new();
+        for (index, side) in model.sides().iter().enumerate() {
+            let Some(mut content) =
+                PaneContent::new(side, &results.panes[index], model, results, layout[index], self.camera)
+            else {
+                continue;
+            };
+            let mut marks = content.markers(model, &results.panes[index]);
+            tools.active().draw(self.tool_pointer(false).as_ref(), &self.camera, model, &mut marks);
+            if let Some(hover) =
+                self.hover.as_ref().filter(|_| hovered == Some(index) && self.drag.is_none() && tools.inspects())
+            {
+                hover.draw(&content, model, &mut marks);
+            }
+            if marks != *self.marks[index].figure {
+                self.marks[index] = marks.into();
+            }
+            content.figures.insert(0, (Part::Marks, self.marks[index].clone()));
+            panes.push(content);
+        }
+        panes
+    }
+}
+
+/// Whether a position is on the canvas, and under no card, menu or dialog.
+fn owns(ui: &egui::Ui, position: Pos2) -> bool {
+    let is_uncovered = ui.ctx().layer_id_at(position).is_none_or(|layer| layer == ui.layer_id());
+    ui.max_rect().contains(position) && is_uncovered && ui.memory(|memory| memory.top_modal_layer().is_none())
+}
+
+fn pane_at(layout: &[[Rect; 2]], position: Pos2) -> usize {
+    layout.iter().rposition(|[_, clip]| clip.min.x <= position.x).unwrap_or(0)
+}

@@ -1,0 +1,151 @@
+//! What each pane shows, in a form that both the GPU and an exported picture can take.
+
+use std::sync::Arc;
+
+use egui_macroquad::egui::{Pos2, Rect};
+use glam::DVec2;
+
+use super::model::{Model, Side, Source};
+use super::results::{Drawn, PaneResults, Results};
+use crate::bake::Stage;
+use crate::diagnose::Cause;
+use crate::geometry::Bounds;
+use crate::overlay::{self, Figure, Ink, Layer, Layers, Picture, Viewport};
+use crate::words;
+use crate::world::Baked;
+
+/// What a figure is, so that a new one takes its predecessor's place on the GPU.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Part {
+    Layer(Layer),
+    Explanation,
+    Diff,
+    Replay,
+    Marks,
+}
+
+pub struct PaneContent {
+    /// Where the viewport is, and the part of that which this pane draws on.
+    pub rect: Rect,
+    pub clip: Rect,
+    pub viewport: Viewport,
+    pub source: Source,
+    pub baked: Arc<Baked>,
+    pub stage: Stage,
+    pub layers: Layers,
+    /// Labels of earlier ones win.
+    pub figures: Vec<(Part, Drawn)>,
+    pub caption: Option<String>,
+}
+
+impl PaneContent {
+    pub fn new(
+        side: &Side,
+        pane: &PaneResults,
+        model: &Model,
+        results: &Results,
+        [rect, clip]: [Rect; 2],
+        viewport: Viewport,
+    ) -> Option<Self> {
+        let baked = Arc::clone(pane.baked.as_ref()?);
+        let is_current = results.baker.baked().is_some_and(|current| current.serial == baked.serial);
+        let mut figures = Vec::new();
+        if model.replay.is_some() {
+            figures.extend(results.step.value().map(|(_, drawn)| (Part::Replay, drawn.clone())));
+        } else if is_current {
+            // A marker of trouble must not outlive its bake, but the tightest place may, so that it does not flicker.
+            let still_holds = |found: &&(crate::diagnose::Explanation, Drawn)| {
+                results.explanation.fresh().is_some() || (found.0.cause == Cause::None) == is_complete(pane)
+            };
+            figures.extend(
+                results.explanation_of(model).filter(still_holds).map(|(_, drawn)| (Part::Explanation, drawn.clone())),
+            );
+            figures.extend(
+                results.diff.value().filter(|_| model.pinned.is_some()).map(|(_, drawn)| (Part::Diff, drawn.clone())),
+            );
+        }
+        figures.extend(pane.figures().map(|(layer, drawn)| (Part::Layer(*layer), drawn.clone())));
+        let caption = (model.sides().len() > 1).then(|| caption(side, pane, &baked));
+        Some(Self {
+            rect,
+            clip,
+            viewport,
+            source: side.source.clone(),
+            baked,
+            stage: side.shown.stage(),
+            layers: pane.layers.clone(),
+            figures,
+            caption,
+        })
+    }
+
+    pub fn sheets(&self) -> impl Iterator<Item = overlay::Sheet<'_>> {
+        overlay::sheets(&self.baked, self.stage, &self.layers, self.viewport.bounds())
+    }
+
+    pub fn typical_polygon(&self) -> f64 {
+        overlay::typical_polygon(self.baked.stage(self.stage))
+    }
+
+    /// The start, the goal and the keep points.
+    pub fn markers(&self, model: &Model, pane: &PaneResults) -> Figure {
+        let mut figure = Figure::default();
+        if model.replay.as_ref().is_some_and(|playback| playback.phase.is_of_the_bake()) {
+            return figure;
+        }
+        if let Some(ends) = model.ends {
+            let found = pane.search.last().filter(|(key, _)| key.2 == ends).map(|(_, (search, _))| search.route.ends);
+            figure = overlay::ends_figure(
+                ends,
+                found.unwrap_or_default().map(|end| Some(end?.at)),
+                self.baked.scene.agent.radius,
+            );
+        }
+        for point in &self.baked.scene.settings.keep {
+            figure.dots(Ink::MinorHandle, [point.plan]);
+            figure.tag(Ink::MinorHandle, point.plan, "keep");
+        }
+        figure
+    }
+}
+
+pub fn is_complete(pane: &PaneResults) -> bool {
+    pane.found().is_some_and(|search| search.route.status == crate::Status::Complete)
+}
+
+fn caption(side: &Side, pane: &PaneResults, baked: &Baked) -> String {
+    let radius = words::length(baked.scene.agent.radius);
+    let source = match &side.source {
+        Source::Current => None,
+        Source::Pinned => Some(format!("pinned, radius {radius}")),
+        Source::Agent(name) => {
+            Some(format!("{}, radius {radius}", words::printable(name.as_deref().unwrap_or("default"))))
+        }
+    };
+    let parts = [source, Some(side.shown.counts(baked)), pane.found().map(|search| search.lengths(&pane.layers))];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+pub fn picture(panes: &[PaneContent]) -> Picture {
+    let whole = panes.iter().fold(Rect::NOTHING, |whole, pane| whole.union(pane.rect));
+    let place = |position: Pos2| DVec2::new((position.x - whole.min.x).into(), (position.y - whole.min.y).into());
+    let pane = |content: &PaneContent| {
+        let mut figure = Figure::default();
+        content.figures.iter().for_each(|(_, drawn)| figure.add(&drawn.figure));
+        content.sheets().for_each(|sheet| figure.add(&sheet.figure()));
+        let clip = Bounds { min: place(content.clip.min), max: place(content.clip.max) };
+        let (typical_polygon, caption) = (content.typical_polygon(), content.caption.clone());
+        overlay::Pane {
+            figure,
+            viewport: content.viewport,
+            corner: place(content.rect.min),
+            clip,
+            typical_polygon,
+            caption,
+        }
+    };
+    Picture {
+        size: if panes.is_empty() { DVec2::ONE } else { place(whole.max) },
+        panes: panes.iter().map(pane).collect(),
+    }
+}

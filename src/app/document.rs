@@ -1,0 +1,205 @@
+//! The open scene: where it came from, its edits, and their history.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::formats::{self, FileError, Opened, Original};
+use crate::scene::{Agent, Import, Scene};
+
+const MOST_UNDOS: usize = 1000;
+
+pub struct Document {
+    pub scene: Scene,
+    pub title: String,
+    /// The file that was opened, which may be a bare level. `None` for a built-in or new scene.
+    pub source: Option<PathBuf>,
+    /// The profile that is baked in place of the scene's own agent.
+    pub profile: Option<String>,
+    pub note: Option<String>,
+    /// The top of the radius slider. It is settled on opening, so that it does not run away from a drag.
+    pub widest_radius: f64,
+    /// The longer side of the level when it was opened, for the same purpose.
+    pub side: f64,
+    original: Option<Original>,
+    /// As the file has it.
+    saved: Scene,
+    /// As it was after the last finished edit.
+    settled: Scene,
+    undos: Vec<Scene>,
+    redos: Vec<Scene>,
+}
+
+/// What came of reading the files again.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Reloaded {
+    Done,
+    /// The scene file changed, but so has the open scene.
+    Conflict,
+}
+
+impl Document {
+    pub fn new(opened: Opened, title: String, source: Option<PathBuf>) -> Self {
+        let Opened { scene, original, note } = opened;
+        let (saved, settled, widest_radius) = (scene.clone(), scene.clone(), scene.widest_likely_radius());
+        let side = scene.extent().size().max_element().max(1.0);
+        Self {
+            scene,
+            title,
+            source,
+            profile: None,
+            note,
+            widest_radius,
+            side,
+            original,
+            saved,
+            settled,
+            undos: Vec::new(),
+            redos: Vec::new(),
+        }
+    }
+
+    /// Also refuses a scene that could not be baked.
+    pub fn open(path: &Path) -> Result<Self, FileError> {
+        let opened = formats::open(path)?;
+        crate::World::new(&opened.scene).map_err(|error| FileError::new(path, error))?;
+        Ok(Self::of_file(opened, path))
+    }
+
+    pub fn of_file(opened: Opened, path: &Path) -> Self {
+        Self::new(opened, title_of(path), std::path::absolute(path).ok())
+    }
+
+    /// Where Save writes: the source, unless that is a bare level.
+    pub fn path(&self) -> Option<&Path> {
+        self.source.as_deref().filter(|source| formats::is_scene_file(source))
+    }
+
+    /// What names this level among the remembered ones.
+    pub fn identity(&self) -> String {
+        self.source.as_ref().map_or_else(|| self.title.clone(), |source| source.to_string_lossy().into_owned())
+    }
+
+    pub fn unit(&self) -> &'static str {
+        if self
+            .scene
+            .imports
+            .first()
+            .is_some_and(|import| formats::extension_of(Path::new(&import.path)) == "map" && import.scale == 1.0)
+        {
+            "cells"
+        } else {
+            "units"
+        }
+    }
+
+    pub fn saved(&self) -> &Scene {
+        &self.saved
+    }
+
+    pub fn agent(&self) -> Agent {
+        self.agent_in(&self.scene)
+    }
+
+    /// The agent of the chosen profile in some version of the scene.
+    pub fn agent_in(&self, scene: &Scene) -> Agent {
+        self.profile.as_ref().and_then(|name| scene.profile(name)).unwrap_or(scene.agent)
+    }
+
+    pub fn set_agent(&mut self, agent: Agent) {
+        match self.profile.as_ref().and_then(|name| self.scene.profiles.get_mut(name)) {
+            Some(profile) => *profile = profile.turning(self.scene.agent, agent),
+            None => self.scene.agent = agent,
+        }
+    }
+
+    /// Whether closing would lose something. The agent of a level that has no scene file is remembered instead.
+    pub fn has_unsaved_edits(&self) -> bool {
+        if self.path().is_some() { self.scene != self.saved } else { !self.scene.has_contents_of(&self.saved) }
+    }
+
+    /// Makes what has changed since the last call one step to undo.
+    pub fn settle(&mut self) {
+        if self.scene != self.settled {
+            self.undos.push(std::mem::replace(&mut self.settled, self.scene.clone()));
+            self.undos.drain(..self.undos.len().saturating_sub(MOST_UNDOS));
+            self.redos.clear();
+        }
+    }
+
+    /// Makes the scene as it stands the start of the history.
+    pub fn forget_history(&mut self) {
+        (self.settled, self.undos, self.redos) = (self.scene.clone(), Vec::new(), Vec::new());
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.undos.is_empty() || self.scene != self.settled
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.redos.is_empty()
+    }
+
+    pub fn undo(&mut self) {
+        self.settle();
+        if let Some(earlier) = self.undos.pop() {
+            self.scene = earlier.clone();
+            self.redos.push(std::mem::replace(&mut self.settled, earlier));
+        }
+    }
+
+    pub fn redo(&mut self) {
+        self.settle();
+        if let Some(later) = self.redos.pop() {
+            self.scene = later.clone();
+            self.undos.push(std::mem::replace(&mut self.settled, later));
+        }
+    }
+
+    pub fn save(&mut self, path: &Path) -> Result<(), FileError> {
+        // Every save applies its changes to the text that was opened, since the scene's ids are positions in that.
+        formats::save_scene(&self.scene, self.original.as_ref(), path)?;
+        (self.saved, self.title, self.source, self.note) =
+            (self.scene.clone(), title_of(path), std::path::absolute(path).ok(), None);
+        Ok(())
+    }
+
+    /// Takes in the files as they now are, unless that would lose an edit. `only_imports` says that the scene file
+    /// itself is unchanged.
+    pub fn reload(&mut self, fresh: Self, only_imports: bool) -> Reloaded {
+        if only_imports || self.path().is_none() {
+            // Imports cannot be edited here, so every version of the scene takes the new ones.
+            let versions = [&mut self.scene, &mut self.saved, &mut self.settled]
+                .into_iter()
+                .chain(&mut self.undos)
+                .chain(&mut self.redos);
+            for import in versions.flat_map(|scene| &mut scene.imports) {
+                let place = |import: &Import| (import.level.files.first().cloned(), import.scale, import.offset);
+                if let Some(new) = fresh.scene.imports.iter().find(|new| place(new) == place(import)) {
+                    import.level = Arc::clone(&new.level);
+                }
+            }
+            return Reloaded::Done;
+        }
+        // A slider that was moved does not stand in the way, unless the file has changed that setting too.
+        let (base, ours, theirs) = (&self.saved, &self.scene, &fresh.scene);
+        let merged =
+            merge(&base.agent, &ours.agent, &theirs.agent).zip(merge(&base.settings, &ours.settings, &theirs.settings));
+        let Some((agent, settings)) = merged.filter(|_| ours.has_contents_of(base)) else { return Reloaded::Conflict };
+        let profile = self.profile.take();
+        *self = Self { profile, ..fresh };
+        (self.scene.agent, self.scene.settings) = (agent, settings);
+        Reloaded::Done
+    }
+}
+
+/// Whichever of `ours` and `theirs` differs from `base`; `None` if both do, and from each other.
+fn merge<T: PartialEq + Clone>(base: &T, ours: &T, theirs: &T) -> Option<T> {
+    if ours == base { Some(theirs.clone()) } else { (theirs == base || theirs == ours).then(|| ours.clone()) }
+}
+
+fn title_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,171 @@
+//! Asking for a path: with the system's dialog, or in a field.
+
+use std::path::{Path, PathBuf};
+use std::pin::Pin;
+use std::task::{Context, Poll, Waker};
+use std::time::{Duration, Instant};
+
+use egui_macroquad::egui;
+use rfd::{AsyncFileDialog, FileHandle};
+
+use super::prompts::modal;
+use crate::app::document::Document;
+use crate::app::inspect::Named;
+use crate::app::model::Purpose;
+use crate::app::theme;
+use crate::formats::{EXTENSIONS, FileError};
+
+/// A desktop with no file dialog answers just as Cancel does, but sooner than anybody could.
+const TOO_QUICK_FOR_A_PERSON: Duration = Duration::from_millis(900);
+
+type SystemDialog = Pin<Box<dyn Future<Output = Option<FileHandle>>>>;
+
+pub enum Choice {
+    Pending,
+    Cancelled,
+    Path(PathBuf),
+}
+
+pub struct Chooser {
+    pub purpose: Purpose,
+    /// Polled once a frame, since a blocking dialog would freeze the window.
+    system: Option<(SystemDialog, Instant)>,
+    text: String,
+    remark: Option<String>,
+    /// The existing file that the user has been warned of.
+    warned_of: Option<PathBuf>,
+    is_new: bool,
+}
+
+/// The title, the verb and the extensions.
+fn wording(purpose: Purpose) -> (&'static str, &'static str, &'static [&'static str]) {
+    match purpose {
+        Purpose::Open => ("Open a level", "Open", &EXTENSIONS),
+        Purpose::SaveAs => ("Save the scene", "Save", &["toml", "json"]),
+        Purpose::ExportMesh => ("Export the mesh", "Export", &["json"]),
+        Purpose::ExportView => ("Export the view", "Export", &["png", "svg"]),
+    }
+}
+
+impl Chooser {
+    pub fn typed(purpose: Purpose, document: &Document) -> Self {
+        let folder = document
+            .source
+            .as_deref()
+            .and_then(Path::parent)
+            .map(Path::to_owned)
+            .or_else(|| std::env::current_dir().ok());
+        let stem = Path::new(&document.title).file_stem().unwrap_or_default().to_string_lossy();
+        let stem = if document.source.is_some() { stem.into_owned() } else { stem.to_lowercase().replace(' ', "-") };
+        let name = match purpose {
+            Purpose::Open => String::new(),
+            Purpose::SaveAs => format!("{stem}.toml"),
+            Purpose::ExportMesh => format!("{stem}.mesh.json"),
+            Purpose::ExportView => format!("{stem}.png"),
+        };
+        let text = folder.unwrap_or_default().join(name).to_string_lossy().into_owned();
+        Self { purpose, system: None, text, remark: None, warned_of: None, is_new: true }
+    }
+
+    pub fn system(purpose: Purpose, document: &Document) -> Self {
+        let (chooser, (title, _, extensions)) = (Self::typed(purpose, document), wording(purpose));
+        let either_case: Vec<String> =
+            extensions.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]).collect();
+        let dialog = AsyncFileDialog::new().set_title(title).add_filter(extensions.join(", "), &either_case);
+        let suggestion = Path::new(&chooser.text);
+        let future: SystemDialog = match (purpose, suggestion.parent(), suggestion.file_name()) {
+            (Purpose::Open, ..) => Box::pin(dialog.set_directory(suggestion).pick_file()),
+            (_, Some(folder), Some(name)) => {
+                Box::pin(dialog.set_directory(folder).set_file_name(name.to_string_lossy()).save_file())
+            }
+            _ => Box::pin(dialog.save_file()),
+        };
+        Self { system: Some((future, Instant::now())), ..chooser }
+    }
+
+    /// The field again, with what went wrong.
+    pub fn again(self, path: &Path, error: &FileError) -> Self {
+        Self {
+            system: None,
+            text: path.to_string_lossy().into_owned(),
+            remark: Some(error.to_string()),
+            is_new: true,
+            ..self
+        }
+    }
+
+    pub fn show(&mut self, ctx: &egui::Context) -> Choice {
+        let (title, verb, extensions) = wording(self.purpose);
+        if let Some((dialog, since)) = &mut self.system {
+            match dialog.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+                Poll::Ready(Some(file)) if self.purpose == Purpose::Open || file.path().extension().is_some() => {
+                    return Choice::Path(file.path().to_owned());
+                }
+                Poll::Ready(Some(file)) => {
+                    (self.text, self.system) = (file.path().to_string_lossy().into_owned(), None);
+                    return self.accept();
+                }
+                Poll::Ready(None) if since.elapsed() > TOO_QUICK_FOR_A_PERSON => return Choice::Cancelled,
+                Poll::Ready(None) => self.system = None,
+                Poll::Pending => {
+                    let wait = |ui: &mut egui::Ui| {
+                        ui.label("Waiting for the file dialog…");
+                        ui.button("Type a path instead").named("type a path").clicked()
+                    };
+                    let (prefers_typing, is_dismissed) = modal(ctx, title, wait);
+                    self.system.take_if(|_| prefers_typing);
+                    return if is_dismissed { Choice::Cancelled } else { Choice::Pending };
+                }
+            }
+        }
+        let (choice, is_dismissed) = modal(ctx, title, |ui| {
+            ui.weak(format!("Type or paste a path: .{}", extensions.join(", .")));
+            let mut field = egui::TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY).show(ui);
+            if std::mem::take(&mut self.is_new) {
+                field.response.request_focus();
+                field.state.cursor.set_char_range(Some(egui::text::CCursorRange::one(egui::text::CCursor::new(
+                    self.text.chars().count(),
+                ))));
+                field.state.store(ctx, field.response.id);
+            }
+            let is_entered =
+                field.response.named("path").lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+            self.remark.iter().for_each(|remark| _ = ui.colored_label(theme::TROUBLE, remark));
+            ui.horizontal(|ui| {
+                let verb =
+                    if self.warned_of.as_ref().is_some_and(|warned| *warned == self.path()) { "Replace" } else { verb };
+                match (theme::primary_button(ui, verb).clicked() || is_entered, ui.button("Cancel").clicked()) {
+                    (true, _) => self.accept(),
+                    (_, true) => Choice::Cancelled,
+                    _ => Choice::Pending,
+                }
+            })
+            .inner
+        });
+        if is_dismissed { Choice::Cancelled } else { choice }
+    }
+
+    /// As a shell or a file manager would spell it: in quotes, under `~`, or as a `file://` address.
+    fn path(&self) -> PathBuf {
+        let text = self.text.trim().trim_matches(['"', '\'']);
+        let text = text.strip_prefix("file://").map_or_else(|| text.to_owned(), |address| address.replace("%20", " "));
+        let mut path = text
+            .strip_prefix("~/")
+            .zip(dirs::home_dir())
+            .map_or_else(|| PathBuf::from(&text), |(rest, home)| home.join(rest));
+        if self.purpose != Purpose::Open && path.extension().is_none() && !path.is_dir() {
+            path.set_extension(wording(self.purpose).2[0]);
+        }
+        path
+    }
+
+    fn accept(&mut self) -> Choice {
+        let path = self.path();
+        if self.purpose == Purpose::Open || !path.is_file() || self.warned_of.as_ref() == Some(&path) {
+            return Choice::Path(path);
+        }
+        (self.remark, self.warned_of, self.is_new) =
+            (Some(format!("{} exists. Replace it?", path.display())), Some(path), true);
+        Choice::Pending
+    }
+}

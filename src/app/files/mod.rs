@@ -1,0 +1,224 @@
+//! Opening, saving, exporting and reloading, without ever losing an edit.
+
+mod chooser;
+mod prompts;
+
+use std::path::{Path, PathBuf};
+
+use egui_macroquad::egui;
+
+use super::builtin::{BLANK, BUILTINS, Builtin};
+use super::compose::{self, PaneContent};
+use super::document::{Document, Reloaded};
+use super::model::{Command, Model, Purpose};
+use super::watcher::Watcher;
+use super::worker::{Pace, Worker};
+use crate::formats::FileError;
+use crate::world::Progress;
+use chooser::{Choice, Chooser};
+use prompts::{Conflict, Unsaved};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Reading {
+    Open,
+    Reload { only_imports: bool },
+}
+
+pub struct Files {
+    watcher: Watcher,
+    reader: Worker<u64, (Reading, Result<Document, FileError>)>,
+    chooser: Option<Chooser>,
+    /// A command that would discard unsaved edits, and waits for the user's word or for a save.
+    held: Option<Command>,
+    /// A level that was read, and may still have to ask before it replaces the open one.
+    arrived: Option<Document>,
+    /// The scene file has changed on disk, and so has the open scene.
+    has_conflict: bool,
+    pub wants_to_quit: bool,
+}
+
+impl Files {
+    pub fn new(document: &Document) -> Self {
+        let reader = Worker::new(Pace::LIVE);
+        Self {
+            watcher: Watcher::new(document),
+            reader,
+            chooser: None,
+            held: None,
+            arrived: None,
+            has_conflict: false,
+            wants_to_quit: false,
+        }
+    }
+
+    pub fn is_asking(&self) -> bool {
+        self.chooser.is_some() || self.held.is_some() || self.has_conflict
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.reader.is_busy() || self.watcher.is_waiting()
+    }
+
+    pub fn update(&mut self, ctx: &egui::Context, model: &mut Model, panes: &[PaneContent]) {
+        for command in std::mem::take(&mut model.commands) {
+            let discards = matches!(command, Command::New | Command::Builtin(_) | Command::Quit);
+            if discards && model.document.has_unsaved_edits() {
+                (self.held, self.chooser) = (Some(command), None);
+            } else {
+                self.carry_out(command, model);
+            }
+        }
+        if let Some((only_imports, source)) = self.watcher.changes().zip(model.document.source.clone()) {
+            self.read(Reading::Reload { only_imports }, source);
+        }
+        self.take_in_reading(model);
+        self.ask(ctx, model, panes);
+    }
+
+    fn carry_out(&mut self, command: Command, model: &mut Model) {
+        match command {
+            Command::New => self.open_builtin(&BLANK, model),
+            Command::Builtin(index) => {
+                self.open_builtin(&BUILTINS[index], model);
+                model.prefs.last_builtin = BUILTINS[index].title.to_owned();
+            }
+            Command::Open(path) => match self.arrived.take() {
+                Some(document) => self.install(document, model),
+                None => {
+                    model.tell(format!("Opening {}…", path.display()));
+                    self.read(Reading::Open, path);
+                }
+            },
+            Command::Choose(purpose) => self.chooser = Some(Chooser::system(purpose, &model.document)),
+            Command::TypePath(purpose) => self.chooser = Some(Chooser::typed(purpose, &model.document)),
+            Command::Save => match model.document.path().map(Path::to_owned) {
+                Some(path) => _ = self.save(&path, model).map_err(|error| model.complain(error)),
+                None => self.carry_out(Command::Choose(Purpose::SaveAs), model),
+            },
+            Command::Quit => self.wants_to_quit = true,
+        }
+    }
+
+    fn open_builtin(&mut self, builtin: &Builtin, model: &mut Model) {
+        match builtin.open() {
+            Ok(opened) => self.install(Document::new(opened, builtin.title.to_owned(), None), model),
+            Err(error) => model.complain(error),
+        }
+    }
+
+    fn install(&mut self, document: Document, model: &mut Model) {
+        *self = Self::new(&document);
+        model.open(document);
+    }
+
+    fn read(&mut self, reading: Reading, path: PathBuf) {
+        self.reader.want(crate::serial::next(), |_| move |_: &Progress| Ok((reading, Document::open(&path))));
+    }
+
+    fn take_in_reading(&mut self, model: &mut Model) {
+        self.reader.poll(std::time::Duration::ZERO);
+        match self.reader.take() {
+            None => {}
+            Some((Reading::Open, Err(error))) => model.complain(error),
+            Some((Reading::Reload { .. }, Err(error))) => model.complain(format!("Not reloaded. {error}")),
+            // The question comes after the reading, so that nobody gives up their edits for a file that will not open.
+            Some((Reading::Open, Ok(document))) if model.document.has_unsaved_edits() => {
+                (self.held, self.arrived) = (document.source.clone().map(Command::Open), Some(document));
+            }
+            Some((Reading::Open, Ok(document))) => self.install(document, model),
+            Some((Reading::Reload { only_imports }, Ok(fresh))) => match model.document.reload(fresh, only_imports) {
+                Reloaded::Done => {
+                    self.watcher.follow(&model.document);
+                    model.tell(format!("Reloaded {}", model.document.title));
+                }
+                Reloaded::Conflict => self.has_conflict = true,
+            },
+        }
+    }
+
+    fn save(&mut self, path: &Path, model: &mut Model) -> Result<(), FileError> {
+        model.document.save(path)?;
+        self.watcher = Watcher::new(&model.document);
+        model.document.source.iter().for_each(|source| model.prefs.add_recent(source));
+        model.tell(format!("Saved {}", path.display()));
+        Ok(())
+    }
+
+    fn ask(&mut self, ctx: &egui::Context, model: &mut Model, panes: &[PaneContent]) {
+        if let Some(mut chooser) = self.chooser.take() {
+            match chooser.show(ctx) {
+                Choice::Pending => self.chooser = Some(chooser),
+                Choice::Cancelled => (self.held, self.arrived) = (None, None),
+                Choice::Path(path) => {
+                    if let Err(error) = self.use_path(chooser.purpose, path.clone(), model, panes) {
+                        self.chooser = Some(chooser.again(&path, &error));
+                    }
+                }
+            }
+        } else if self.held.is_some() {
+            let answer = if model.document.has_unsaved_edits() {
+                prompts::unsaved(ctx, &model.document.title)
+            } else {
+                Some(Unsaved::Discard)
+            };
+            match answer {
+                None => {}
+                Some(Unsaved::Cancel) => (self.held, self.arrived) = (None, None),
+                Some(Unsaved::Discard) => {
+                    self.held.take().into_iter().for_each(|command| self.carry_out(command, model))
+                }
+                Some(Unsaved::Save) => {
+                    self.carry_out(Command::Save, model);
+                    // The file that was read may be the one that has just been written.
+                    self.arrived = None;
+                }
+            }
+        } else if self.has_conflict {
+            let Some(answer) = prompts::conflict(ctx, &model.document.title) else { return };
+            self.has_conflict = false;
+            if let (Conflict::Reload, Some(source)) = (answer, model.document.source.clone()) {
+                model.document.scene = model.document.saved().clone();
+                self.read(Reading::Reload { only_imports: false }, source);
+            }
+        }
+    }
+
+    fn use_path(
+        &mut self,
+        purpose: Purpose,
+        path: PathBuf,
+        model: &mut Model,
+        panes: &[PaneContent],
+    ) -> Result<(), FileError> {
+        match purpose {
+            Purpose::Open => {
+                path.metadata().map_err(|error| FileError::io(&path, "read", &error))?;
+                self.carry_out(Command::Open(path), model);
+                return Ok(());
+            }
+            Purpose::SaveAs => return self.save(&path, model),
+            Purpose::ExportView => compose::picture(panes).save(&path, 2.0)?,
+            Purpose::ExportMesh => {
+                let source = model.document.source.clone().unwrap_or_default();
+                crate::formats::check_not_a_source(&path, &source, &model.document.scene)?;
+                // Baked here, so that the file is of the scene as it stands even if the screen is a moment behind.
+                let baked = panes
+                    .last()
+                    .map(|pane| &pane.baked)
+                    .filter(|baked| baked.scene == model.document.scene.for_agent(model.document.agent()));
+                let mesh = match baked {
+                    Some(baked) => baked.mesh().clone(),
+                    None => model
+                        .document
+                        .scene
+                        .for_agent(model.document.agent())
+                        .bake()
+                        .map_err(|error| FileError::new(&path, error))?,
+                };
+                mesh.export(&path)?;
+            }
+        }
+        model.tell(format!("Wrote {}", path.display()));
+        Ok(())
+    }
+}

@@ -1,0 +1,68 @@
+//! Questions that must be answered before the work goes on.
+
+use egui_macroquad::egui;
+
+use crate::app::inspect::Named;
+use crate::app::theme;
+
+#[derive(Clone, Copy)]
+pub enum Unsaved {
+    Save,
+    Discard,
+    Cancel,
+}
+
+#[derive(Clone, Copy)]
+pub enum Conflict {
+    Keep,
+    Reload,
+}
+
+/// What `contents` returns, and whether Escape was pressed.
+pub fn modal<T>(ctx: &egui::Context, title: &str, contents: impl FnOnce(&mut egui::Ui) -> T) -> (T, bool) {
+    let shown = egui::Modal::new(egui::Id::new(title)).frame(theme::card().inner_margin(18)).show(ctx, |ui| {
+        ui.set_width(480.0);
+        ui.spacing_mut().item_spacing = egui::vec2(8.0, 10.0);
+        ui.heading(title);
+        contents(ui)
+    });
+    (shown.inner, ctx.input(|input| input.key_pressed(egui::Key::Escape)))
+}
+
+/// The first answer is the one offered, and the last is that of Escape.
+fn question<T: Copy>(ctx: &egui::Context, title: &str, text: &str, answers: &[(&str, T)], on_escape: T) -> Option<T> {
+    let (answer, is_dismissed) = modal(ctx, title, |ui| {
+        ui.label(text);
+        let buttons = |ui: &mut egui::Ui| {
+            let mut button = |index: usize, label: &str| {
+                if index == 0 { theme::primary_button(ui, label) } else { ui.button(label) }.named(label)
+            };
+            answers
+                .iter()
+                .enumerate()
+                .filter(|(index, (label, _))| button(*index, label).clicked())
+                .map(|(_, answer)| answer.1)
+                .fold(None, |_, answer| Some(answer))
+        };
+        ui.horizontal(buttons).inner
+    });
+    answer.or(is_dismissed.then_some(on_escape))
+}
+
+pub fn unsaved(ctx: &egui::Context, title: &str) -> Option<Unsaved> {
+    let answers = [("Save", Unsaved::Save), ("Discard", Unsaved::Discard), ("Cancel", Unsaved::Cancel)];
+    question(ctx, "Save your changes?", &format!("{title} has changes that are not saved."), &answers, Unsaved::Cancel)
+}
+
+pub fn conflict(ctx: &egui::Context, title: &str) -> Option<Conflict> {
+    let text = format!(
+        "Another program has changed {title}, and you have unsaved edits here. If you keep yours, saving will replace the other changes."
+    );
+    question(
+        ctx,
+        "The file has changed",
+        &text,
+        &[("Keep my edits", Conflict::Keep), ("Reload and lose them", Conflict::Reload)],
+        Conflict::Keep,
+    )
+}

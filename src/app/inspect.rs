@@ -1,0 +1,83 @@
+//! Lets a test that drives the real window see into it. If `NAVSCOPE_STATE_FILE` names a file, each frame writes the
+//! window's state there, with the place of every named control.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use egui_macroquad::egui::{self, Id, Rect};
+use serde_json::{Value, json};
+
+use super::App;
+
+type Controls = BTreeMap<String, Rect>;
+
+pub trait Named {
+    /// Notes where this control is, if it can be seen.
+    fn named(self, name: &str) -> Self;
+}
+
+impl Named for egui::Response {
+    fn named(self, name: &str) -> Self {
+        if self.interact_rect.is_positive() {
+            self.ctx.data_mut(|data| {
+                data.get_temp_mut_or_default::<Controls>(Id::NULL).insert(name.to_owned(), self.interact_rect)
+            });
+        }
+        self
+    }
+}
+
+pub struct Inspector {
+    file: Option<PathBuf>,
+    frames: u64,
+}
+
+impl Inspector {
+    pub fn from_environment() -> Self {
+        Self { file: std::env::var_os("NAVSCOPE_STATE_FILE").map(PathBuf::from), frames: 0 }
+    }
+
+    pub fn report(&mut self, ctx: &egui::Context, app: &App, uploads: usize, is_uploading: bool, seconds: f64) {
+        let controls = ctx.data_mut(|data| std::mem::take(data.get_temp_mut_or_default::<Controls>(Id::NULL)));
+        let Some(file) = &self.file else { return };
+        self.frames += 1;
+        let corners = |rect: Rect| {
+            json!([rect.min.x, rect.min.y, rect.max.x, rect.max.y].map(|value| value * ctx.pixels_per_point()))
+        };
+        let mut state = state_of(app);
+        state["controls"] =
+            controls.into_iter().map(|(name, rect)| (name, corners(rect))).collect::<serde_json::Map<_, _>>().into();
+        state["canvas"] = corners(app.canvas.rect());
+        state["busy"] = json!(app.is_busy() || is_uploading);
+        state["uploads"] = json!(uploads);
+        state["frame"] = json!(self.frames);
+        state["frame_millis"] = json!(seconds * 1e3);
+        let draft = file.with_extension("draft");
+        let _ = std::fs::write(&draft, state.to_string()).and_then(|()| std::fs::rename(draft, file));
+    }
+}
+
+fn state_of(App { model, results, canvas, .. }: &App) -> Value {
+    let route = results.main_pane().found().map(|search| &search.route);
+    let explanation = results.explanation.fresh().map(|(explanation, _)| explanation);
+    json!({
+        "title": model.document.title,
+        "unsaved": model.document.has_unsaved_edits(),
+        "pieces": model.document.scene.pieces().count(),
+        "radius": model.document.agent().radius,
+        "baking": results.baker.is_busy(),
+        "area": results.baker.baked().map(|baked| baked.mesh().area()),
+        "ends": model.ends.map(|ends| ends.map(|end| end.to_array())),
+        "status": route.map(|route| route.status.key()),
+        "length": route.map(|route| route.length()),
+        "cause": explanation.map(|explanation| explanation.cause.key()),
+        "message": explanation.map(|explanation| &explanation.message),
+        "probes": results.probes.fresh().map(|probes| probes.iter().map(|(_, result)| result.passed).collect::<Vec<_>>()),
+        "panes": model.sides().iter().zip(&results.panes).map(|(side, pane)| pane.baked.as_ref().map(|baked| side.shown.counts(baked))).collect::<Vec<_>>(),
+        "replay": results.step.fresh().map(|(caption, _)| caption),
+        "hover": canvas.hover.as_ref().map(|hover| &hover.text),
+        "notice": model.notice.as_ref().map(|notice| &notice.text),
+        "center": canvas.camera.center.to_array(),
+        "axes": canvas.camera.axes().to_array(),
+    })
+}

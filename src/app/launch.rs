@@ -1,0 +1,46 @@
+use std::path::Path;
+
+use super::builtin::BUILTINS;
+use super::document::Document;
+use super::model::Model;
+use super::prefs::Prefs;
+use crate::formats::{self, FileError};
+use crate::scene::Scene;
+
+/// A window that is about to open.
+pub struct Launch(Model);
+
+impl Launch {
+    /// With no file, it opens on the built-in scene that was last shown.
+    pub fn new(file: Option<&Path>) -> Result<Self, FileError> {
+        let prefs = Prefs::load();
+        let document = match file {
+            Some(path) => Document::of_file(formats::open(path)?, path),
+            None => {
+                let builtin =
+                    BUILTINS.iter().find(|builtin| builtin.title == prefs.last_builtin).unwrap_or(&BUILTINS[0]);
+                Document::new(builtin.open()?, builtin.title.to_owned(), None)
+            }
+        };
+        Ok(Self(Model::new(document, prefs)))
+    }
+
+    pub fn scene(&self) -> &Scene {
+        &self.0.document.scene
+    }
+
+    /// Takes the agent and settings that the command line asks for.
+    pub fn adjust(&mut self, profile: Option<String>, wanted: &Scene) -> Result<(), FileError> {
+        let document = &mut self.0.document;
+        crate::World::new(wanted).map_err(|error| FileError::new(Path::new(&document.identity()), error))?;
+        (document.profile, document.scene.settings) = (profile, wanted.settings.clone());
+        document.set_agent(wanted.agent);
+        document.forget_history();
+        Ok(())
+    }
+
+    /// Returns when the window is closed, or with the reason why it could not open.
+    pub fn run(self) -> Result<(), String> {
+        super::platform::run(self.0)
+    }
+}

@@ -1,0 +1,240 @@
+//! What the user has chosen. Everything on screen is derived from it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use glam::DVec2;
+
+use super::document::Document;
+use super::prefs::{Prefs, Remembered};
+use crate::diagnose::{Fix, Phase};
+use crate::geometry::{Bounds, Point};
+use crate::overlay::{Layer, Shown};
+use crate::path::{Filter, Query};
+use crate::scene::{Agent, BakeSettings, check_point};
+use crate::world::Baked;
+
+pub struct Model {
+    pub document: Document,
+    /// Changes when another scene is opened.
+    pub opening: u64,
+    pub prefs: Prefs,
+    /// The start and the goal, once there is a mesh to choose them on.
+    pub ends: Option<[DVec2; 2]>,
+    pub filter: Filter,
+    pub comparison: Option<Comparison>,
+    pub pinned: Option<Arc<Baked>>,
+    pub replay: Option<Playback>,
+    pub wants_audit: bool,
+    pub shows_help: bool,
+    /// What the camera should show next.
+    pub to_frame: Option<Bounds>,
+    pub notice: Option<Notice>,
+    pub commands: Vec<Command>,
+}
+
+/// Work with files, which `files` carries out.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    New,
+    Builtin(usize),
+    Open(PathBuf),
+    Choose(Purpose),
+    TypePath(Purpose),
+    Save,
+    Quit,
+}
+
+/// What a file is being chosen for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Open,
+    SaveAs,
+    ExportMesh,
+    ExportView,
+}
+
+pub struct Notice {
+    pub text: String,
+    /// An error stays until it is dismissed.
+    pub is_error: bool,
+    pub since: Instant,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Comparison {
+    pub sides: [Side; 2],
+    /// Where the wipe is, from 0 to 1. `None` puts the two side by side.
+    pub wipe: Option<f32>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Side {
+    pub source: Source,
+    pub shown: Shown,
+    pub paths: Paths,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Source {
+    #[default]
+    Current,
+    Pinned,
+    /// A profile, or the scene's own agent.
+    Agent(Option<String>),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Paths {
+    #[default]
+    AsTicked,
+    Nodes,
+    Funnel,
+}
+
+pub struct Playback {
+    pub phase: Phase,
+    /// The step, with the fraction of the next that has passed.
+    pub position: f64,
+    pub is_playing: bool,
+    /// Steps a second.
+    pub speed: f64,
+    /// A point of the tile whose bake is replayed.
+    pub place: DVec2,
+}
+
+impl Playback {
+    pub fn step_by(&mut self, steps: f64) {
+        (self.position, self.is_playing) = ((self.position.floor() + steps).max(0.0), false);
+    }
+}
+
+impl Model {
+    pub fn new(document: Document, prefs: Prefs) -> Self {
+        let mut model = Self {
+            to_frame: Some(document.scene.extent()),
+            document,
+            opening: crate::serial::next(),
+            prefs,
+            ends: None,
+            filter: Filter::default(),
+            comparison: None,
+            pinned: None,
+            replay: None,
+            wants_audit: false,
+            shows_help: false,
+            notice: None,
+            commands: Vec::new(),
+        };
+        model.recall_level();
+        model
+    }
+
+    pub fn open(&mut self, document: Document) {
+        self.remember_level();
+        *self = Self::new(document, self.prefs.clone());
+    }
+
+    fn recall_level(&mut self) {
+        let (identity, document) = (self.document.identity(), &mut self.document);
+        document.source.iter().for_each(|source| self.prefs.add_recent(source));
+        let Some(level) = self.prefs.levels.iter().find(|level| level.identity == identity) else { return };
+        let extent = self.to_frame.unwrap_or(Bounds::EMPTY);
+        self.ends =
+            level.ends.map(|ends| ends.map(DVec2::from)).filter(|ends| ends.iter().all(|&end| extent.contains(end)));
+        if let Some([radius, height, max_climb, max_slope, speed]) = level.agent.filter(|_| document.path().is_none()) {
+            let agent = Agent { radius, height, max_climb, max_slope, speed };
+            let settings = BakeSettings {
+                tile_size: level.tile_size,
+                min_island_area: level.min_island_area,
+                ..document.scene.settings.clone()
+            };
+            if agent.validate().and(settings.validate()).is_ok() {
+                (document.scene.agent, document.scene.settings) = (agent, settings);
+                document.forget_history();
+            }
+        }
+    }
+
+    pub fn remember_level(&mut self) {
+        let (document, scene) = (&self.document, &self.document.scene);
+        let Agent { radius, height, max_climb, max_slope, speed } = scene.agent;
+        self.prefs.remember(Remembered {
+            identity: document.identity(),
+            ends: self.ends.map(|ends| ends.map(Into::into)),
+            agent: document.path().is_none().then_some([radius, height, max_climb, max_slope, speed]),
+            tile_size: scene.settings.tile_size,
+            min_island_area: scene.settings.min_island_area,
+        });
+    }
+
+    pub fn query(&self) -> Query {
+        let (planner, measure) = self.prefs.search.planner_and_measure();
+        Query { planner, measure, snap: None, filter: self.filter.clone() }
+    }
+
+    pub fn points(&self) -> Option<[Point; 2]> {
+        self.ends.map(|ends| ends.map(Point::above))
+    }
+
+    /// `end` is 0 for the start and 1 for the goal.
+    pub fn set_end(&mut self, end: usize, at: DVec2) {
+        if check_point(&Point::above(at)).is_ok() {
+            self.ends.get_or_insert([at; 2])[end] = at;
+        }
+    }
+
+    /// One for each pane.
+    pub fn sides(&self) -> Vec<Side> {
+        match &self.comparison {
+            Some(comparison) if self.replay.is_none() => comparison.sides.to_vec(),
+            _ => vec![Side { shown: self.prefs.shown, ..Side::default() }],
+        }
+    }
+
+    pub fn toggle(&mut self, layer: Layer) {
+        if !self.prefs.layers.remove(&layer) {
+            self.prefs.layers.insert(layer);
+        }
+    }
+
+    pub fn show_stage(&mut self, shown: Shown) {
+        (self.prefs.shown, self.comparison) = (shown, None);
+        self.prefs.layers = shown.applied_to(&self.prefs.layers);
+    }
+
+    /// Keeps the layout of any comparison that is showing.
+    pub fn compare(&mut self, sides: [Side; 2], wipe: Option<f32>) {
+        let wipe = self.comparison.as_ref().map_or(wipe, |comparison| comparison.wipe);
+        (self.comparison, self.replay) = (Some(Comparison { sides, wipe }), None);
+    }
+
+    pub fn unpin(&mut self) {
+        self.pinned = None;
+        self.comparison.take_if(|comparison| comparison.sides.iter().any(|side| side.source == Source::Pinned));
+    }
+
+    pub fn start_replay(&mut self, place: DVec2) {
+        self.replay = Some(Playback { phase: Phase::Ears, position: 0.0, is_playing: true, speed: 8.0, place });
+    }
+
+    pub fn apply(&mut self, fix: &Fix) {
+        let mut agent = self.document.agent();
+        match fix {
+            Fix::Radius(radius) => agent.radius = *radius,
+            Fix::Height(height) => agent.height = *height,
+            Fix::Climb(climb) => agent.max_climb = *climb,
+            Fix::Allow(names) => self.filter.excluded.retain(|name| !names.contains(name)),
+        }
+        self.document.set_agent(agent);
+    }
+
+    pub fn tell(&mut self, text: impl Into<String>) {
+        self.notice = Some(Notice { text: text.into(), is_error: false, since: Instant::now() });
+    }
+
+    pub fn complain(&mut self, error: impl ToString) {
+        self.notice = Some(Notice { text: error.to_string(), is_error: true, since: Instant::now() });
+    }
+}

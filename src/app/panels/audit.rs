@@ -1,0 +1,65 @@
+use egui_macroquad::egui::{self, Ui};
+use egui_plot::{Line, Plot, PlotPoints};
+
+use super::widgets::note;
+use crate::app::inspect::Named;
+use crate::app::model::Model;
+use crate::app::results::Results;
+use crate::app::theme;
+use crate::diagnose::{Audit, Sample};
+use crate::geometry::Bounds;
+use crate::overlay::Layer;
+use crate::words::counted;
+
+pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
+    let tip = "Holds A* against the exact shortest path on a thousand random routes, in the background, and again after each change.";
+    ui.checkbox(&mut model.wants_audit, "Sample 1,000 routes").on_hover_text(tip).named("audit");
+    if !model.wants_audit {
+        return;
+    }
+    let Some(audit) = results.audit.fresh() else {
+        ui.add(egui::ProgressBar::new(results.audit.progress().map_or(0.0, |(_, share)| share)).desired_height(6.0));
+        return;
+    };
+    let Some(worst) = audit.samples.first() else {
+        note(ui, "No route has an exact length here: there is no mesh, or costs or links bear on every one.");
+        return;
+    };
+    let summary = format!(
+        "{:.2}% over the shortest on average and {:.1}% at worst, in {}.",
+        audit.mean() * 100.0,
+        worst.excess * 100.0,
+        counted(audit.samples.len(), "route")
+    );
+    note(ui, summary).named("audit summary");
+    let clicked = plot(ui, audit);
+    if let Some(sample) = ui.button("Jump to the worst").named("worst").clicked().then_some(worst).or(clicked) {
+        model.ends = Some(sample.ends);
+        model.prefs.layers.extend([Layer::ExactPath, Layer::FunnelPath]);
+        model.to_frame = Some(Bounds::of(sample.ends).grown(0.4 * sample.ends[0].distance(sample.ends[1])));
+    }
+}
+
+/// Each route's excess, worst first. Returns the route that was clicked.
+fn plot<'a>(ui: &mut Ui, audit: &'a Audit) -> Option<&'a Sample> {
+    let points: PlotPoints =
+        audit.samples.iter().enumerate().map(|(rank, sample)| [rank as f64, sample.excess * 100.0]).collect();
+    let plot = Plot::new("audit")
+        .height(120.0)
+        .include_y(0.0)
+        .include_y(1.0)
+        .allow_zoom(false)
+        .allow_drag(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false);
+    let plot = plot
+        .y_axis_formatter(|mark, _| format!("{}%", mark.value))
+        .y_axis_min_width(28.0)
+        .label_formatter(|_, point| format!("{:.1}% over", point.y));
+    let shown = plot.show(ui, |plot| {
+        plot.line(Line::new("excess", points).color(theme::CAUTION).fill(0.0));
+        plot.pointer_coordinate()
+    });
+    note(ui, "Routes from the worst to the best. Click one to see it.");
+    audit.samples.get(shown.inner.filter(|_| shown.response.clicked())?.x.round().max(0.0) as usize)
+}

@@ -1,0 +1,82 @@
+use egui_macroquad::egui::{self, RichText};
+
+use crate::app::inspect::Named;
+use crate::app::model::Model;
+use crate::app::theme;
+
+type Group = (&'static str, &'static [(&'static str, &'static str)]);
+
+const COLUMNS: [[Group; 2]; 2] = [
+    [
+        (
+            "Path tool (P)",
+            &[
+                ("Click", "set the start"),
+                ("Right or Shift click", "set the goal"),
+                ("Drag a marker", "move it, with the path live"),
+                ("Hover", "name what is there"),
+            ],
+        ),
+        (
+            "Looking",
+            &[
+                ("Wheel, + and −", "zoom"),
+                ("Middle or Space drag", "pan; so do the arrows"),
+                ("F", "frame the scene"),
+                ("1, 2, 3, 4", "outline, ears, flipped, merged"),
+                ("C", "show the choke points"),
+                ("R", "replay the tile under the pointer"),
+                ("Left, Right, Enter", "step, play and pause a replay"),
+            ],
+        ),
+    ],
+    [
+        (
+            "Edit tool (E)",
+            &[
+                ("Click, drag", "select, move"),
+                ("Drag a handle", "resize, turn, reshape"),
+                ("Right click a vertex", "remove it"),
+                ("Delete, Ctrl+D", "remove, duplicate"),
+                ("G", "snap to the grid, or not"),
+                ("Ctrl+Z, Ctrl+Shift+Z", "undo, redo"),
+            ],
+        ),
+        (
+            "Files",
+            &[
+                ("Ctrl+O, Ctrl+L", "open, open by path"),
+                ("Ctrl+N, Ctrl+S", "new, save"),
+                ("Ctrl+E", "export the view"),
+                ("F1", "this help"),
+            ],
+        ),
+    ],
+];
+
+pub fn help(ctx: &egui::Context, model: &mut Model) {
+    if !model.shows_help {
+        return;
+    }
+    let shown = egui::Modal::new("help".into()).frame(theme::card().inner_margin(20)).show(ctx, |ui| {
+        ui.set_width(730.0);
+        ui.heading("Controls");
+        ui.columns(2, |columns| {
+            for (column, (title, rows)) in (0..2).flat_map(|column| COLUMNS[column].map(|group| (column, group))) {
+                let ui = &mut columns[column];
+                ui.add_space(10.0);
+                ui.label(theme::strong(title));
+                egui::Grid::new(title).min_col_width(145.0).min_row_height(17.0).show(ui, |ui| {
+                    for (keys, action) in rows {
+                        ui.label(*keys);
+                        ui.label(RichText::new(*action).color(theme::WEAK));
+                        ui.end_row();
+                    }
+                });
+            }
+        });
+        ui.add_space(12.0);
+        theme::primary_button(ui, "Close").named("Close").clicked()
+    });
+    model.shows_help = !shown.inner && !shown.should_close();
+}

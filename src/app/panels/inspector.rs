@@ -1,0 +1,135 @@
+//! The numbers of the selected piece or link.
+
+use egui_macroquad::egui::Ui;
+use glam::DVec2;
+
+use super::widgets::{name_field, note, number, optional_number, row};
+use crate::app::inspect::Named;
+use crate::app::model::Model;
+use crate::app::tools::{EditTool, Selection};
+use crate::scene::{Form, Link, MAX_COORDINATE, MAX_COST, Piece, Role};
+use crate::words::counted;
+
+const ANYWHERE: std::ops::RangeInclusive<f64> = -MAX_COORDINATE..=MAX_COORDINATE;
+const ANY_LENGTH: std::ops::RangeInclusive<f64> = 0.0..=MAX_COORDINATE;
+
+/// How a length is shown and dragged.
+#[derive(Clone, Copy)]
+struct Lengths {
+    unit: &'static str,
+    speed: f64,
+}
+
+pub fn show(ui: &mut Ui, model: &mut Model, tool: &mut EditTool) {
+    let lengths = Lengths { unit: model.document.unit(), speed: model.document.widest_radius / 100.0 };
+    let scene = &mut model.document.scene;
+    match tool.selection {
+        Some(Selection::Piece(id)) if let Some(before) = scene.piece(id) => {
+            let mut piece = before.clone();
+            piece_rows(ui, &mut piece, lengths);
+            if piece != *before {
+                scene.replace(id, piece);
+            }
+        }
+        Some(Selection::Link(id)) if let Some(before) = scene.links.get(id) => {
+            let mut link = before.clone();
+            link_rows(ui, &mut link, lengths);
+            if link != *before {
+                scene.links.replace(id, link);
+            }
+        }
+        _ => {
+            let imported =
+                if scene.imports.is_empty() { "" } else { " Imported shapes are edited in their own files." };
+            note(ui, format!("Click a shape, or choose one above the scene and draw it.{imported}"));
+            return;
+        }
+    }
+    ui.horizontal(|ui| {
+        if matches!(tool.selection, Some(Selection::Piece(_)))
+            && ui.button("Duplicate").on_hover_text("Ctrl+D").clicked()
+        {
+            tool.duplicate(scene);
+        }
+        if ui.button("Delete").on_hover_text("Delete").named("Delete").clicked() {
+            tool.delete(scene);
+        }
+    });
+}
+
+fn piece_rows(ui: &mut Ui, piece: &mut Piece, lengths: Lengths) {
+    let Lengths { unit, speed } = lengths;
+    row(ui, "Name", "Explanations use it. Areas and links of one name are one kind.", |ui| {
+        name_field(ui, &mut piece.name, 200.0)
+    });
+    row(ui, "Role", "What it does to the ground under it.", |ui| {
+        for role in Role::ALL {
+            if ui.selectable_value(&mut piece.role, role, role.key()).changed() {
+                piece.cost = (role == Role::Area).then_some(2.0);
+                (piece.height, piece.elevation) =
+                    if role == Role::Floor { (None, 0.0) } else { (piece.height, piece.elevation) };
+            }
+        }
+    });
+    match &mut piece.shape.0 {
+        Form::Box { center, size, angle } => {
+            pair(ui, "Centre", center, ANYWHERE, lengths);
+            pair(ui, "Size", size, ANY_LENGTH, lengths);
+            row(ui, "Angle", "Turns +x toward +z.", |ui| number(ui, angle, -360.0..=360.0, 0.5, "°"));
+        }
+        Form::Circle { center, radius } => {
+            pair(ui, "Centre", center, ANYWHERE, lengths);
+            row(ui, "Radius", "Of the circle.", |ui| number(ui, radius, ANY_LENGTH, speed, unit));
+        }
+        Form::Wall { thickness, .. } => {
+            _ = row(ui, "Thickness", "From face to face.", |ui| number(ui, thickness, ANY_LENGTH, speed, unit))
+        }
+        Form::Polygon { outline, holes } => {
+            _ = note(
+                ui,
+                format!(
+                    "{}, {}. Drag a side's dot to add one.",
+                    counted(outline.len(), "corner"),
+                    counted(holes.len(), "hole")
+                ),
+            )
+        }
+        Form::Region { .. } => {}
+    }
+    if piece.role == Role::Area {
+        let tip = "For each unit of length; plain ground costs 1.";
+        row(ui, "Cost", tip, |ui| optional_number(ui, &mut piece.cost, "as its kind", 1.0, 0.001..=MAX_COST, "×"));
+    }
+    if piece.role == Role::Obstacle {
+        let tip = "An agent walks over an obstacle whose top is no higher than its climb.";
+        row(ui, "Height", tip, |ui| optional_number(ui, &mut piece.height, "no top", 1.0, ANY_LENGTH, unit));
+        let tip =
+            "Of its underside. An agent passes under an obstacle that hangs at least as high as the agent is tall.";
+        row(ui, "Elevation", tip, |ui| number(ui, &mut piece.elevation, ANYWHERE, speed, unit));
+    }
+}
+
+fn link_rows(ui: &mut Ui, link: &mut Link, lengths: Lengths) {
+    row(ui, "Name", "Links of one name are one kind, which a query can price or exclude.", |ui| {
+        name_field(ui, &mut link.name, 200.0)
+    });
+    pair(ui, "From", &mut link.from.plan, ANYWHERE, lengths);
+    pair(ui, "To", &mut link.to.plan, ANYWHERE, lengths);
+    let length = (link.from.plan.distance(link.to.plan) * 100.0).round() / 100.0;
+    row(ui, "Cost", "Of taking it once.", |ui| {
+        optional_number(ui, &mut link.cost, "its length", length, 0.0..=MAX_COST, "")
+    });
+    ui.checkbox(&mut link.two_way, "Goes both ways");
+}
+
+fn pair(
+    ui: &mut Ui,
+    label: &str,
+    value: &mut DVec2,
+    allowed: std::ops::RangeInclusive<f64>,
+    Lengths { unit, speed }: Lengths,
+) {
+    row(ui, label, "Along x, then along z.", |ui| {
+        (0..2).for_each(|axis| _ = number(ui, &mut value[axis], allowed.clone(), speed, unit))
+    });
+}

@@ -1,0 +1,125 @@
+use egui_macroquad::egui::{self, KeyboardShortcut, Ui};
+
+use crate::app::builtin::BUILTINS;
+use crate::app::inspect::Named;
+use crate::app::model::{Command, Model};
+use crate::app::results::Results;
+use crate::app::shortcuts::{FILE_COMMANDS, REDO, UNDO};
+use crate::app::theme;
+use crate::overlay::Shown;
+
+type Menu = fn(&mut Ui, &mut Model, &Results);
+
+/// Returns whether a menu is open.
+pub fn menu(ctx: &egui::Context, model: &mut Model, results: &Results) -> bool {
+    let mut bar = |ui: &mut Ui| {
+        let menus: [(&str, Menu); 5] =
+            [("File", file), ("Edit", edit), ("View", view), ("Scenes", scenes), ("Help", help)];
+        let is_open = menus.map(|(title, contents)| {
+            let shown = ui.menu_button(title, |ui| {
+                ui.set_min_width(210.0);
+                contents(ui, model, results);
+            });
+            shown.response.named(&format!("{title} menu"));
+            shown.inner.is_some()
+        });
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            let document = &model.document;
+            let title = ui.label(format!("{}{}", document.title, if document.has_unsaved_edits() { " *" } else { "" }));
+            title.on_hover_text(
+                document.source.as_ref().map_or("Not saved in a file".into(), |source| source.to_string_lossy()),
+            );
+        });
+        is_open.contains(&true)
+    };
+    egui::TopBottomPanel::top("menu")
+        .frame(theme::bar().inner_margin(egui::Margin::symmetric(10, 3)))
+        .show(ctx, |ui| {
+            egui::menu::bar(ui, |ui| {
+                ui.spacing_mut().button_padding.x = 7.0;
+                bar(ui)
+            })
+            .inner
+        })
+        .inner
+}
+
+fn item(ui: &mut Ui, title: &str, keys: &str, is_enabled: bool) -> bool {
+    let is_clicked = ui.add_enabled(is_enabled, egui::Button::new(title).shortcut_text(keys)).named(title).clicked();
+    if is_clicked {
+        ui.close_menu();
+    }
+    is_clicked
+}
+
+fn spelt(ui: &Ui, shortcut: Option<KeyboardShortcut>) -> String {
+    shortcut.map_or_else(String::new, |shortcut| ui.ctx().format_shortcut(&shortcut))
+}
+
+fn file(ui: &mut Ui, model: &mut Model, _: &Results) {
+    for (group, entries) in
+        [&FILE_COMMANDS[..3], &FILE_COMMANDS[3..5], &FILE_COMMANDS[5..7], &FILE_COMMANDS[7..]].into_iter().enumerate()
+    {
+        if group == 1 {
+            ui.add_enabled_ui(!model.prefs.recent.is_empty(), |ui| {
+                ui.menu_button("Open recent", |ui| recent(ui, model)).response.named("Open recent")
+            });
+        }
+        if group > 0 {
+            ui.separator();
+        }
+        for (title, shortcut, command) in entries {
+            model.commands.extend(item(ui, title, &spelt(ui, *shortcut), true).then(|| command.clone()));
+        }
+    }
+}
+
+fn recent(ui: &mut Ui, model: &mut Model) {
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    for path in &model.prefs.recent {
+        let (name, folder) =
+            (path.file_name().unwrap_or_default().to_string_lossy(), path.parent().unwrap_or(path).to_string_lossy());
+        model.commands.extend(item(ui, &name, &folder, true).then(|| Command::Open(path.clone())));
+    }
+}
+
+fn edit(ui: &mut Ui, model: &mut Model, _: &Results) {
+    if item(ui, "Undo", &spelt(ui, Some(UNDO)), model.document.can_undo()) {
+        model.document.undo();
+    }
+    if item(ui, "Redo", &spelt(ui, Some(REDO)), model.document.can_redo()) {
+        model.document.redo();
+    }
+    ui.separator();
+    ui.checkbox(&mut model.prefs.snaps_to_grid, "Snap to the grid");
+}
+
+fn view(ui: &mut Ui, model: &mut Model, results: &Results) {
+    if item(ui, "Frame the scene", "F", true) {
+        model.to_frame = Some(model.document.scene.extent());
+    }
+    let route = results.main_pane().found().map(|search| search.route.plan()).filter(|points| points.len() > 1);
+    if item(ui, "Frame the path", "", route.is_some()) {
+        model.to_frame = route.map(crate::geometry::Bounds::of);
+    }
+    ui.separator();
+    for (number, shown) in (1..).zip(Shown::ALL) {
+        if item(ui, &format!("{} stage", shown.title()), &number.to_string(), true) {
+            model.show_stage(shown);
+        }
+    }
+}
+
+fn scenes(ui: &mut Ui, model: &mut Model, _: &Results) {
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    ui.set_min_width(400.0);
+    for (index, builtin) in BUILTINS.iter().enumerate() {
+        model.commands.extend(item(ui, builtin.title, builtin.about, true).then_some(Command::Builtin(index)));
+    }
+}
+
+fn help(ui: &mut Ui, model: &mut Model, _: &Results) {
+    model.shows_help |= item(ui, "Controls", "F1", true);
+    ui.separator();
+    ui.weak(concat!("navscope ", env!("CARGO_PKG_VERSION")));
+}

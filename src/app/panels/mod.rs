@@ -1,0 +1,62 @@
+//! The bars, the side panel and the cards. Each is a function of the model and the results.
+
+mod agent;
+mod audit;
+mod bake;
+mod cards;
+mod help;
+mod inspector;
+mod kinds;
+mod menu;
+mod pinned;
+mod probes;
+mod replay;
+mod route;
+mod show;
+mod status;
+mod toolbar;
+mod widgets;
+
+use egui_macroquad::egui;
+
+pub use cards::cards;
+pub use help::help;
+pub use menu::menu;
+pub use replay::replay;
+pub use status::status;
+pub use toolbar::toolbar;
+
+use super::model::Model;
+use super::results::Results;
+use super::theme;
+use super::tools::{ToolKind, Tools};
+use widgets::section;
+
+const SIDE_WIDTH: f32 = 312.0;
+
+pub fn side(ctx: &egui::Context, model: &mut Model, results: &Results, tools: &mut Tools) {
+    let frame =
+        egui::Frame::new().fill(theme::PANEL).inner_margin(egui::Margin { left: 12, right: 2, top: 4, bottom: 0 });
+    egui::SidePanel::left("side").exact_width(SIDE_WIDTH).resizable(false).frame(frame).show(ctx, |ui| {
+        egui::ScrollArea::vertical().auto_shrink(false).drag_to_scroll(false).show(ui, |ui| {
+            ui.set_width(SIDE_WIDTH - 26.0);
+            if tools.kind() == ToolKind::Edit {
+                section(ui, "Selection", true, |ui| inspector::show(ui, model, &mut tools.edit));
+            }
+            section(ui, "Agent", true, |ui| agent::show(ui, model, results));
+            section(ui, "Path", true, |ui| route::show(ui, model, results));
+            if model.pinned.is_some() {
+                section(ui, "Since the pin", true, |ui| pinned::show(ui, model, results));
+            }
+            section(ui, "Show", true, |ui| show::show(ui, model));
+            section(ui, "Bake", true, |ui| bake::show(ui, model, results, tools));
+            if let Some(baked) =
+                results.baker.baked().filter(|baked| baked.mesh().kinds.iter().any(|kind| kind.name.is_some()))
+            {
+                section(ui, "Areas and links", true, |ui| kinds::show(ui, model, baked.mesh()));
+            }
+            section(ui, "Probes", true, |ui| probes::show(ui, model, results));
+            section(ui, "Audit", true, |ui| audit::show(ui, model, results));
+        });
+    });
+}

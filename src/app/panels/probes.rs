@@ -1,0 +1,94 @@
+use egui_macroquad::egui::{self, RichText, Ui};
+
+use super::widgets::{name_field, note, optional_number, row};
+use crate::app::compose::is_complete;
+use crate::app::inspect::Named;
+use crate::app::model::Model;
+use crate::app::results::Results;
+use crate::app::theme;
+use crate::diagnose::{ProbeResult, probe_title};
+use crate::scene::{MAX_COST, Probe};
+
+/// A new probe may grow by this share before it fails.
+const LENGTH_ALLOWANCE: f64 = 0.1;
+
+pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
+    let checked = results.probes.value().map_or(&[][..], Vec::as_slice);
+    for (position, (id, probe)) in model.document.scene.probes.clone().iter().enumerate() {
+        let result = checked.iter().find(|(other, _)| *other == id).map(|(_, result)| result);
+        ui.push_id(id, |ui| probe_row(ui, id, probe, &probe_title(probe, position), result, model));
+    }
+    let tip = "Keeps this route in the scene. It must then stay as it is, open or shut, or `navscope check` fails.";
+    if ui
+        .add_enabled(model.ends.is_some(), egui::Button::new("Pin this route as a probe"))
+        .on_hover_text(tip)
+        .named("add probe")
+        .clicked()
+        && let Some([from, to]) = model.points()
+    {
+        let (pane, probes) = (results.main_pane(), &mut model.document.scene.probes);
+        let max_length = pane
+            .found()
+            .filter(|_| is_complete(pane))
+            .map(|search| (search.route.length() * (1.0 + LENGTH_ALLOWANCE) * 10.0).ceil() / 10.0);
+        probes.push(Probe {
+            name: Some(format!("route {}", probes.iter().count() + 1)),
+            from,
+            to,
+            reachable: is_complete(pane),
+            max_length,
+        });
+    }
+}
+
+fn probe_row(ui: &mut Ui, id: usize, probe: &Probe, title: &str, result: Option<&ProbeResult>, model: &mut Model) {
+    ui.horizontal(|ui| {
+        let (mark, color) = match result {
+            Some(result) if result.passed => ("✓", theme::GOOD),
+            Some(_) => ("✗", theme::TROUBLE),
+            None => ("…", theme::WEAK),
+        };
+        ui.label(RichText::new(mark).color(color));
+        let width = ui.available_width() - 36.0;
+        ui.allocate_ui_with_layout(egui::vec2(width, 21.0), egui::Layout::left_to_right(egui::Align::Center), |ui| {
+            ui.set_min_width(width);
+            let name = egui::Label::new(title.trim_matches('\'')).truncate().sense(egui::Sense::click());
+            if ui.add(name).on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_text("Show this route.").clicked()
+            {
+                model.ends = Some([probe.from.plan, probe.to.plan]);
+            }
+            if let Some(result) = result {
+                ui.add(
+                    egui::Label::new(RichText::new(&result.summary).small().color(if result.passed {
+                        theme::WEAK
+                    } else {
+                        color
+                    }))
+                    .truncate(),
+                );
+            }
+        });
+        ui.menu_button("…", |ui| edit(ui, id, probe, result, model));
+    });
+}
+
+fn edit(ui: &mut Ui, id: usize, probe: &Probe, result: Option<&ProbeResult>, model: &mut Model) {
+    let (mut edited, unit) = (probe.clone(), model.document.unit());
+    ui.set_width(260.0);
+    row(ui, "Name", "What reports call it.", |ui| name_field(ui, &mut edited.name, 170.0));
+    ui.checkbox(&mut edited.reachable, "Must be open");
+    if edited.reachable {
+        let first = result.and_then(|result| result.length).map_or(100.0, f64::ceil);
+        row(ui, "At most", "The probe fails if the shortest path is longer.", |ui| {
+            optional_number(ui, &mut edited.max_length, "any length", first, 0.0..=MAX_COST, unit)
+        });
+    } else {
+        note(ui, "It fails if a path opens.");
+    }
+    if ui.button("Remove").clicked() {
+        model.document.scene.probes.remove(id);
+        ui.close_menu();
+    } else if edited != *probe {
+        model.document.scene.probes.replace(id, edited);
+    }
+}

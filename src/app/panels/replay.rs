@@ -1,0 +1,96 @@
+//! The replay's transport.
+
+use egui_macroquad::egui::{self, Ui};
+
+use super::toolbar::tab;
+use super::widgets::{choice, note};
+use crate::app::inspect::Named;
+use crate::app::model::{Model, Playback};
+use crate::app::results::Results;
+use crate::app::theme;
+use crate::diagnose::Phase;
+use crate::words::grouped;
+
+const PHASES: [(&str, &str); 5] = [
+    ("Ear clipping", "Ears are clipped off the outline, one by one"),
+    ("Flips", "Edges flip until the triangles are Delaunay"),
+    ("Merge", "Hertel-Mehlhorn removes each diagonal that it can"),
+    ("Search", "The open and closed sets, with cost + estimate"),
+    ("Funnel", "The funnel pulls the path taut, portal by portal"),
+];
+
+pub fn replay(ctx: &egui::Context, model: &mut Model, results: &Results) {
+    let Some(playback) = &mut model.replay else { return };
+    let last = results.replay.fresh().map(|replay| replay.last_step() as f64);
+    if let Some(last) = last {
+        let advance = if playback.is_playing {
+            playback.speed * f64::from(ctx.input(|input| input.unstable_dt.min(0.25)))
+        } else {
+            0.0
+        };
+        playback.position = (playback.position + advance).min(last);
+        playback.is_playing &= playback.position < last;
+    }
+    let is_tiled = results.baker.baked().is_some_and(|baked| baked.tile_count() > 1);
+    let mut is_closed = false;
+    egui::TopBottomPanel::bottom("replay").frame(theme::bar()).show(ctx, |ui| {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            for (phase, (title, tip)) in Phase::ALL.into_iter().zip(PHASES) {
+                if tab(ui, playback.phase == phase, title, tip).clicked() {
+                    (playback.phase, playback.position, playback.is_playing) = (phase, 0.0, true);
+                }
+            }
+            ui.add_space(10.0);
+            if is_tiled && playback.phase.is_of_the_bake() {
+                note(ui, "Click a tile to replay that one.");
+            }
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                is_closed = ui.button("×").on_hover_text("End the replay (R)").clicked();
+                let speeds = [1, 3, 8, 30, 100, 1000]
+                    .map(|speed| (f64::from(speed), format!("{} a second", grouped(speed as usize))));
+                choice(ui, "speed", &mut playback.speed, &speeds, 122.0).on_hover_text("Steps a second");
+            });
+        });
+        ui.horizontal(|ui| transport(ui, playback, last.unwrap_or(0.0)));
+        let caption = results.step.value().map_or("There is nothing to replay here.", |(caption, _)| caption);
+        ui.add(egui::Label::new(caption).truncate());
+    });
+    model.replay.take_if(|_| is_closed);
+}
+
+fn transport(ui: &mut Ui, playback: &mut Playback, last: f64) {
+    ui.spacing_mut().item_spacing.x = 2.0;
+    let mut button = |symbol: &str, name: &str| {
+        ui.add_sized([30.0, 21.0], egui::Button::new(symbol)).on_hover_text(name).named(name).clicked()
+    };
+    let play = if playback.is_playing { "⏸" } else { "▶" };
+    let clicks = [
+        ("⏮", "First step"),
+        ("−", "Step back (Left)"),
+        (play, "Play or pause (Enter)"),
+        ("+", "Step on (Right)"),
+        ("⏭", "Last step"),
+    ]
+    .map(|(symbol, name)| button(symbol, name));
+    match clicks.iter().position(|&is_clicked| is_clicked) {
+        Some(2) => {
+            (playback.is_playing, playback.position) =
+                (!playback.is_playing, if playback.position < last { playback.position } else { 0.0 })
+        }
+        Some(index) => playback.step_by([-last, -1.0, 0.0, 1.0, last][index]),
+        None => {}
+    }
+    ui.add_space(10.0);
+    ui.spacing_mut().slider_width = (ui.available_width() - 150.0).max(40.0);
+    let mut step = playback.position.min(last) as usize;
+    if ui
+        .add(egui::Slider::new(&mut step, 0..=last as usize).show_value(false).smart_aim(false))
+        .named("scrubber")
+        .changed()
+    {
+        (playback.position, playback.is_playing) = (step as f64, false);
+    }
+    ui.add_space(8.0);
+    note(ui, format!("step {} of {}", grouped(step), grouped(last as usize)));
+}

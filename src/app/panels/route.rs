@@ -1,0 +1,93 @@
+use egui_macroquad::egui::{RichText, Ui};
+use glam::DVec2;
+
+use super::widgets::{choice, note, parsed_field, reset_button, row};
+use crate::app::model::Model;
+use crate::app::prefs::SearchChoice;
+use crate::app::results::Results;
+use crate::app::theme;
+use crate::geometry::Point;
+use crate::overlay::{Layer, Search};
+use crate::path::Status;
+use crate::scene::check_point;
+use crate::words::{counted, duration, length};
+
+pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
+    ui.horizontal(|ui| {
+        for (end, (label, tip)) in
+            [("Start", "Type x, z, or click the scene."), ("Goal", "Type x, z, or right click the scene.")]
+                .into_iter()
+                .enumerate()
+        {
+            ui.label(label).on_hover_text(tip);
+            let shown = model.ends.map_or_else(String::new, |ends| format!("{}, {}", ends[end].x, ends[end].y));
+            parsed_field(ui, &label.to_lowercase(), shown, 94.0, parse_point)
+                .into_iter()
+                .for_each(|at| model.set_end(end, at));
+        }
+    });
+    let tip = "Where A* measures its way. Midpoints and centres are common, and choose worse corridors: tick Exact path to see by how much.";
+    row(ui, "Search", tip, |ui| {
+        let options = [
+            (SearchChoice::Crossings, "A*, line crossings"),
+            (SearchChoice::Midpoints, "A*, portal midpoints"),
+            (SearchChoice::Centers, "A*, polygon centres"),
+            (SearchChoice::Exact, "Exact shortest path"),
+        ];
+        choice(
+            ui,
+            "search",
+            &mut model.prefs.search,
+            &options.map(|(choice, title)| (choice, title.to_owned())),
+            188.0,
+        )
+        .on_hover_text(tip);
+        if reset_button(ui, model.prefs.search != SearchChoice::default(), "Back to A* with line crossings") {
+            model.prefs.search = SearchChoice::default();
+        }
+    });
+    match results.main_pane().found().zip(model.points()) {
+        Some((search, [_, goal])) => outcome(ui, search, goal, model),
+        None => _ = note(ui, "Click a start and a goal on the mesh."),
+    }
+}
+
+fn outcome(ui: &mut Ui, search: &Search, goal: Point, model: &Model) {
+    let route = &search.route;
+    let (mark, color) = if route.status == Status::Complete { ("✓", theme::GOOD) } else { ("✗", theme::TROUBLE) };
+    ui.label(RichText::new(format!("{mark} {}", route.outcome(goal))).color(color));
+    if route.status == Status::OffMesh {
+        note(ui, format!("An end may move up to {} to reach it.", length(model.document.agent().snap())));
+        return;
+    }
+    let walk = route.length() / model.document.agent().speed;
+    note(
+        ui,
+        format!(
+            "{} expanded in {} · {walk:.1} s to walk",
+            counted(route.expanded, "node"),
+            duration(search.time.as_secs_f64())
+        ),
+    );
+    if !route.hops.is_empty() {
+        note(ui, format!("It takes {}, drawn dotted.", counted(route.hops.len(), "link")));
+    }
+    let wants_exact = model.prefs.layers.contains(&Layer::ExactPath) || model.prefs.search == SearchChoice::Exact;
+    match search.excess().zip(search.shortest) {
+        Some((excess, shortest)) => {
+            _ = note(ui, format!("{excess:.2}% over the exact shortest path of {}.", length(shortest)))
+        }
+        None if wants_exact && !route.is_exact => {
+            _ = note(ui, "No exact path: costs or links bear on this route, so A* is used.")
+        }
+        None => {}
+    }
+    route.moves().into_iter().for_each(|moves| _ = note(ui, moves));
+}
+
+/// `x, z` or `x, y, z`, with commas, spaces or brackets.
+fn parse_point(text: &str) -> Option<DVec2> {
+    let words = text.split(|c: char| c.is_whitespace() || ",;[]()".contains(c)).filter(|word| !word.is_empty());
+    let numbers: Vec<f64> = words.map(|word| word.replace('−', "-").parse().ok()).collect::<Option<_>>()?;
+    Point::from_numbers(&numbers).filter(|point| check_point(point).is_ok()).map(|point| point.plan)
+}

@@ -1,0 +1,82 @@
+//! The layer toggles, which are also the legend.
+
+use clap::ValueEnum;
+use egui_macroquad::egui::{self, Color32, Rect, Sense, Stroke, Ui, vec2};
+
+use crate::app::inspect::Named;
+use crate::app::model::Model;
+use crate::app::theme;
+use crate::overlay::{Ink, Layer};
+
+const ROW_HEIGHT: f32 = 19.0;
+
+pub fn show(ui: &mut Ui, model: &mut Model) {
+    let layers = Layer::value_variants();
+    let (left, right) = layers.split_at(layers.len().div_ceil(2));
+    ui.spacing_mut().item_spacing = vec2(2.0, 1.0);
+    ui.columns(2, |columns| {
+        for (ui, layers) in columns.iter_mut().zip([left, right]) {
+            layers.iter().for_each(|&layer| toggle(ui, layer, model));
+        }
+        let usual = model.prefs.shown.applied_to(&Layer::defaults());
+        let reset =
+            egui::Button::new(egui::RichText::new("↺ The usual layers").small().color(theme::WEAK)).frame(false);
+        columns[1].spacing_mut().interact_size.y = ROW_HEIGHT;
+        if model.prefs.layers != usual && columns[1].add(reset).clicked() {
+            model.prefs.layers = usual;
+        }
+    });
+}
+
+fn toggle(ui: &mut Ui, layer: Layer, model: &mut Model) {
+    let ((title, ink, tip), is_on) = (layer.legend(), model.prefs.layers.contains(&layer));
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::CLICK);
+    let (painter, font) = (ui.painter(), egui::FontId::proportional(12.0));
+    if response.hovered() {
+        painter.rect_filled(rect, 3.0, theme::RULE);
+    }
+    let tick = Rect::from_center_size(rect.left_center() + vec2(7.0, 0.0), vec2(12.0, 12.0));
+    painter.rect_filled(tick, 3.0, if is_on { theme::ACCENT } else { ui.visuals().widgets.hovered.bg_fill });
+    if is_on {
+        painter.line(
+            [vec2(-3.0, 0.0), vec2(-1.0, 2.5), vec2(3.0, -2.5)].map(|offset| tick.center() + offset).into(),
+            Stroke::new(1.4, Color32::WHITE),
+        );
+    }
+    swatch(painter, Rect::from_center_size(rect.left_center() + vec2(24.0, 0.0), vec2(14.0, 11.0)), ink);
+    painter.text(
+        rect.left_center() + vec2(35.0, 0.0),
+        egui::Align2::LEFT_CENTER,
+        title,
+        font,
+        if is_on { theme::TEXT } else { theme::WEAK },
+    );
+    if response.on_hover_text(tip).named(title).clicked() {
+        model.toggle(layer);
+    }
+}
+
+pub fn swatch(painter: &egui::Painter, rect: Rect, ink: Ink) {
+    let style = ink.style();
+    let (stroke, line) =
+        (Stroke::new(style.width.max(1.5), theme::color(style.text())), [rect.left_center(), rect.right_center()]);
+    if style.width == 0.0 || style.fill != style.line {
+        painter.rect(
+            rect,
+            2.0,
+            theme::color(style.fill),
+            Stroke::new(1.0, Color32::from_white_alpha(14)),
+            egui::StrokeKind::Inside,
+        );
+    } else if style.width > 4.0 {
+        painter.circle_filled(rect.center(), style.width / 2.0, stroke.color);
+    } else if style.shift > 0.0 {
+        [-2.0, 2.0].into_iter().for_each(|shift| {
+            _ = painter.line_segment(line.map(|end| end + vec2(0.0, shift)), Stroke::new(1.0, stroke.color))
+        });
+    } else if style.dash[1] > 0.0 {
+        painter.extend(egui::Shape::dashed_line(&line, stroke, style.dash[0].clamp(2.0, 5.5), 3.0));
+    } else {
+        painter.line_segment(line, stroke);
+    }
+}

@@ -1,0 +1,67 @@
+use std::time::Duration;
+
+use egui_macroquad::egui::{self, Align, Layout, RichText, Ui};
+
+use crate::app::canvas::Canvas;
+use crate::app::model::Model;
+use crate::app::results::Results;
+use crate::app::theme;
+use crate::app::tools::Tools;
+use crate::words::{counted, duration, length};
+
+/// A bake that is over sooner than this shows no bar, which would only flicker.
+const LONG_BAKE: Duration = Duration::from_millis(200);
+
+pub fn status(ctx: &egui::Context, model: &Model, results: &Results, tools: &Tools, canvas: &Canvas) {
+    egui::TopBottomPanel::bottom("status").frame(theme::bar().inner_margin(egui::Margin::symmetric(12, 2))).show(
+        ctx,
+        |ui| {
+            ui.style_mut().override_text_style = Some(egui::TextStyle::Small);
+            ui.horizontal(|ui| {
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    bake_state(ui, results);
+                    ui.separator();
+                    ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                        if let Some(hover) = &canvas.hover {
+                            ui.label(
+                                RichText::new(format!("x {}  z {}", length(hover.at.x), length(hover.at.y)))
+                                    .color(theme::WEAK),
+                            );
+                            ui.separator();
+                            ui.add(egui::Label::new(&hover.text).truncate());
+                            ui.separator();
+                        }
+                        let is_choosing_tile =
+                            model.replay.as_ref().is_some_and(|playback| playback.phase.is_of_the_bake());
+                        let hint = if is_choosing_tile {
+                            "Left and Right: step · Enter: play or pause"
+                        } else {
+                            tools.active().hint()
+                        };
+                        ui.add(egui::Label::new(RichText::new(hint).color(theme::WEAK)).truncate());
+                    });
+                });
+            });
+        },
+    );
+}
+
+fn bake_state(ui: &mut Ui, results: &Results) {
+    let baker = &results.baker;
+    match (baker.progress(), baker.baked()) {
+        _ if baker.problem().is_some() => _ = ui.colored_label(theme::TROUBLE, "Not baked: the mesh is out of date"),
+        (Some((time, share)), _) if time > LONG_BAKE => {
+            ui.add(egui::ProgressBar::new(share).desired_width(120.0).desired_height(6.0));
+            ui.colored_label(theme::CAUTION, "Baking…");
+        }
+        (_, Some(baked)) => {
+            let text = format!(
+                "{} · baked in {}",
+                counted(baked.mesh().polygon_count(), "polygon"),
+                duration(baked.elapsed.as_secs_f64())
+            );
+            ui.colored_label(if baker.is_fresh() { theme::TEXT } else { theme::CAUTION }, text);
+        }
+        _ => _ = ui.label("Baking…"),
+    }
+}

@@ -1,0 +1,165 @@
+//! The controls that several panels share.
+
+use std::ops::RangeInclusive;
+
+use egui_macroquad::egui::{self, Align, Layout, Response, RichText, Ui};
+
+use crate::app::inspect::Named;
+use crate::app::theme;
+
+pub const LABEL_WIDTH: f32 = 66.0;
+const RESET_WIDTH: f32 = 20.0;
+const NUMBER_WIDTH: f32 = 82.0;
+
+pub fn section(ui: &mut Ui, title: &str, is_open: bool, contents: impl FnOnce(&mut Ui)) {
+    let shown = egui::CollapsingHeader::new(theme::strong(title)).default_open(is_open).show_unindented(ui, contents);
+    shown.header_response.named(title);
+    ui.separator();
+}
+
+/// A label of the common width, and controls after it.
+pub fn row<T>(ui: &mut Ui, label: &str, tip: &str, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    let line = |ui: &mut Ui| {
+        ui.allocate_ui_with_layout(
+            egui::vec2(LABEL_WIDTH, ui.spacing().interact_size.y),
+            Layout::left_to_right(Align::Center),
+            |ui| {
+                ui.set_min_width(LABEL_WIDTH);
+                ui.label(label).on_hover_text(tip);
+            },
+        );
+        contents(ui)
+    };
+    ui.horizontal(line).inner
+}
+
+pub fn note(ui: &mut Ui, text: impl Into<String>) -> Response {
+    ui.label(RichText::new(text).small().color(theme::WEAK))
+}
+
+/// Shown only while there is something to go back to. Returns whether it was clicked.
+pub fn reset_button(ui: &mut Ui, is_changed: bool, tip: &str) -> bool {
+    let button = egui::Button::new("↺").frame(false).min_size(egui::vec2(RESET_WIDTH, 0.0));
+    ui.add_visible(is_changed, button).on_hover_text(tip).clicked()
+}
+
+/// One setting: a slider over its likely range, a field for any allowed value, and a way back.
+pub struct Setting<'a> {
+    pub label: &'a str,
+    pub tip: &'a str,
+    pub unit: &'a str,
+    pub likely: RangeInclusive<f64>,
+    pub allowed: RangeInclusive<f64>,
+    pub default: f64,
+}
+
+impl Setting<'_> {
+    /// On one line.
+    pub fn show(&self, ui: &mut Ui, value: &mut f64) {
+        row(ui, self.label, self.tip, |ui| {
+            let spare = NUMBER_WIDTH + RESET_WIDTH + 2.0 * ui.spacing().item_spacing.x;
+            self.slider(ui, value, ui.available_width() - spare);
+            self.number(ui, value);
+        });
+    }
+
+    pub fn slider(&self, ui: &mut Ui, value: &mut f64, width: f32) -> Response {
+        ui.spacing_mut().slider_width = width;
+        let slider = egui::Slider::new(value, self.likely.clone())
+            .show_value(false)
+            .clamping(egui::SliderClamping::Edits)
+            .smart_aim(true);
+        ui.add(slider).on_hover_text(self.tip).named(&format!("{} slider", self.label))
+    }
+
+    /// The field and the reset button.
+    pub fn number(&self, ui: &mut Ui, value: &mut f64) {
+        let speed = (self.likely.end() - self.likely.start()) / 400.0;
+        number(ui, value, self.allowed.clone(), speed, self.unit).on_hover_text(self.tip).named(self.label);
+        if reset_button(ui, *value != self.default, &format!("Back to {}", self.default)) {
+            *value = self.default;
+        }
+    }
+}
+
+/// A number that can be dragged or typed, with a comma or a point.
+pub fn number(ui: &mut Ui, value: &mut f64, allowed: RangeInclusive<f64>, speed: f64, unit: &str) -> Response {
+    let suffix = if unit.starts_with(char::is_alphabetic) { format!(" {unit}") } else { unit.to_owned() };
+    let field = egui::DragValue::new(value)
+        .range(allowed)
+        .clamp_existing_to_range(false)
+        .speed(speed)
+        .suffix(suffix)
+        .update_while_editing(false)
+        .custom_formatter(|value, _| format!("{}", (value * 1e6).round() / 1e6))
+        .custom_parser(|text| text.trim().replace(',', ".").parse().ok().filter(|value: &f64| value.is_finite()));
+    ui.add_sized([NUMBER_WIDTH, ui.spacing().interact_size.y], field)
+}
+
+/// A value that may be left to its default, which `unset` names.
+pub fn optional_number(
+    ui: &mut Ui,
+    value: &mut Option<f64>,
+    unset: &str,
+    first: f64,
+    allowed: RangeInclusive<f64>,
+    unit: &str,
+) {
+    let mut is_unset = value.is_none();
+    let mut shown = value.unwrap_or(first);
+    let speed = shown.abs().max(0.5) / 100.0;
+    let is_changed = ui.add_enabled_ui(!is_unset, |ui| number(ui, &mut shown, allowed, speed, unit).changed()).inner;
+    if ui.checkbox(&mut is_unset, unset).named(unset).changed() || is_changed {
+        *value = (!is_unset).then_some(shown);
+    }
+}
+
+/// A field that keeps what is being typed until `parse` accepts it. Returns the new value, when there is one.
+pub fn parsed_field<T>(
+    ui: &mut Ui,
+    name: &str,
+    shown: String,
+    width: f32,
+    parse: impl Fn(&str) -> Option<T>,
+) -> Option<T> {
+    let id = ui.id().with(name);
+    let mut text = ui
+        .data(|data| data.get_temp::<String>(id))
+        .filter(|_| ui.memory(|memory| memory.has_focus(id)))
+        .unwrap_or(shown);
+    let color = if parse(&text).is_some() { theme::TEXT } else { theme::TROUBLE };
+    let response =
+        ui.add(egui::TextEdit::singleline(&mut text).id(id).desired_width(width).text_color(color)).named(name);
+    let value = parse(&text).filter(|_| response.changed());
+    ui.data_mut(|data| data.insert_temp(id, text));
+    value
+}
+
+/// A name, which is absent when the field is empty.
+pub fn name_field(ui: &mut Ui, name: &mut Option<String>, width: f32) {
+    let mut text = name.clone().unwrap_or_default();
+    if ui.add(egui::TextEdit::singleline(&mut text).hint_text("no name").desired_width(width)).named("name").changed() {
+        *name = Some(text).filter(|text| !text.is_empty());
+    }
+}
+
+/// A drop-down list of values with their titles.
+pub fn choice<T: PartialEq + Clone>(
+    ui: &mut Ui,
+    name: &str,
+    value: &mut T,
+    options: &[(T, String)],
+    width: f32,
+) -> Response {
+    let title = options.iter().find(|option| option.0 == *value).map_or("", |option| option.1.as_str());
+    let list = |ui: &mut Ui| {
+        options.iter().for_each(|(option, title)| _ = ui.selectable_value(value, option.clone(), title).named(title))
+    };
+    egui::ComboBox::from_id_salt(name)
+        .selected_text(title)
+        .width(width)
+        .truncate()
+        .show_ui(ui, list)
+        .response
+        .named(name)
+}

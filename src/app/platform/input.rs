@@ -1,0 +1,131 @@
+//! Mends what egui-macroquad makes of the keyboard and the wheel.
+//!
+//! On X11 a key event carries the modifiers from before it, so that crate reads Ctrl inverted; it also scrolls 90
+//! times too slowly, and drops the function keys. Its pointer events are sound, and are kept.
+
+use egui_macroquad::egui::{self, Event, Key, Modifiers, Vec2};
+use macroquad::input::utils::{register_input_subscriber, repeat_all_miniquad_input};
+use macroquad::miniquad::{EventHandler, KeyCode, KeyMods, MouseButton, window};
+
+const POINTS_PER_NOTCH: f32 = 50.0;
+/// What the system reports for one notch of a wheel.
+const NOTCH: f32 = if cfg!(target_os = "windows") {
+    120.0
+} else if cfg!(target_os = "macos") {
+    10.0
+} else {
+    1.0
+};
+
+#[derive(Default)]
+pub struct Input {
+    subscriber: usize,
+    held: KeyMods,
+    /// Those of a click in this frame, which may have been let go since.
+    clicked_with: Option<KeyMods>,
+    events: Vec<Event>,
+    scroll: Vec2,
+    was_used: bool,
+}
+
+impl Input {
+    pub fn new() -> Self {
+        Self { subscriber: register_input_subscriber(), ..Self::default() }
+    }
+
+    /// Takes in the events since the last frame, and returns whether there were any.
+    pub fn gather(&mut self) -> bool {
+        let subscriber = self.subscriber;
+        repeat_all_miniquad_input(self, subscriber);
+        std::mem::take(&mut self.was_used)
+    }
+
+    /// To be called first thing in a frame.
+    pub fn mend(&mut self, ctx: &egui::Context) {
+        ctx.input_mut(|input| {
+            input.modifiers = modifiers(self.clicked_with.take().unwrap_or(self.held));
+            input.events.retain(|event| {
+                !matches!(
+                    event,
+                    Event::Key { .. } | Event::Text(_) | Event::Copy | Event::Cut | Event::MouseWheel { .. }
+                )
+            });
+            input.events.append(&mut self.events);
+            input.smooth_scroll_delta = std::mem::take(&mut self.scroll);
+        });
+    }
+
+    fn key(&mut self, code: KeyCode, before: KeyMods, pressed: bool) {
+        (self.held, self.was_used) = (before, true);
+        match code {
+            KeyCode::LeftControl | KeyCode::RightControl => self.held.ctrl = pressed,
+            KeyCode::LeftShift | KeyCode::RightShift => self.held.shift = pressed,
+            KeyCode::LeftAlt | KeyCode::RightAlt => self.held.alt = pressed,
+            KeyCode::LeftSuper | KeyCode::RightSuper => self.held.logo = pressed,
+            _ => {}
+        }
+        let modifiers = modifiers(self.held);
+        self.events.extend(match code {
+            KeyCode::C if pressed && modifiers.command => Some(Event::Copy),
+            KeyCode::X if pressed && modifiers.command => Some(Event::Cut),
+            KeyCode::V if pressed && modifiers.command => {
+                window::clipboard_get().map(|text| Event::Paste(text.trim_end_matches(['\r', '\n']).to_owned()))
+            }
+            _ => key_of(code).map(|key| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers }),
+        });
+    }
+}
+
+impl EventHandler for Input {
+    fn update(&mut self) {}
+
+    fn draw(&mut self) {}
+
+    fn mouse_motion_event(&mut self, _: f32, _: f32) {
+        self.was_used = true;
+    }
+
+    fn mouse_button_down_event(&mut self, _: MouseButton, _: f32, _: f32) {
+        (self.clicked_with, self.was_used) = (Some(self.held), true);
+    }
+
+    fn mouse_button_up_event(&mut self, _: MouseButton, _: f32, _: f32) {
+        self.was_used = true;
+    }
+
+    fn mouse_wheel_event(&mut self, x: f32, y: f32) {
+        self.scroll += Vec2::new(-x, y) * (POINTS_PER_NOTCH / NOTCH);
+        self.was_used = true;
+    }
+
+    fn char_event(&mut self, character: char, held: KeyMods, _: bool) {
+        // Ctrl with Alt is AltGr, which types. Some systems send special keys as private-use characters.
+        let is_chord = held.ctrl && !held.alt || held.logo;
+        if !is_chord && !character.is_control() && !('\u{e000}'..='\u{f8ff}').contains(&character) {
+            self.events.push(Event::Text(character.into()));
+        }
+    }
+
+    fn key_down_event(&mut self, code: KeyCode, before: KeyMods, _: bool) {
+        self.key(code, before, true);
+    }
+
+    fn key_up_event(&mut self, code: KeyCode, before: KeyMods) {
+        self.key(code, before, false);
+    }
+}
+
+fn modifiers(KeyMods { shift, ctrl, alt, logo }: KeyMods) -> Modifiers {
+    let mac_cmd = logo && cfg!(target_os = "macos");
+    Modifiers { alt, ctrl, shift, mac_cmd, command: if cfg!(target_os = "macos") { logo } else { ctrl } }
+}
+
+/// The two crates name most keys alike.
+fn key_of(code: KeyCode) -> Option<Key> {
+    match code {
+        KeyCode::KpEnter => Some(Key::Enter),
+        KeyCode::KpAdd => Some(Key::Plus),
+        KeyCode::KpSubtract => Some(Key::Minus),
+        _ => Key::from_name(format!("{code:?}").trim_start_matches("Key")),
+    }
+}

@@ -1,0 +1,116 @@
+//! The real window: starting it, and its frame loop.
+
+mod gpu;
+mod input;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use macroquad::miniquad::{conf, window};
+
+use super::inspect::Inspector;
+use super::model::{Command, Model};
+use super::{App, theme};
+
+const NO_DISPLAY: &str =
+    "cannot open a window: there is no X display with OpenGL here; bake, path, explain, check and render need none";
+const SAVE_PREFS_EVERY: Duration = Duration::from_secs(2);
+
+static HAS_STARTED: AtomicBool = AtomicBool::new(false);
+
+pub fn run(model: Model) -> Result<(), String> {
+    let [width, height] = model.prefs.window_size.map(|side| i32::from(side).clamp(480, 8000));
+    let platform = conf::Platform { linux_wm_class: "navscope", ..Default::default() };
+    let config = conf::Conf {
+        window_title: "navscope".to_owned(),
+        window_width: width,
+        window_height: height,
+        high_dpi: true,
+        icon: icon(),
+        platform,
+        ..Default::default()
+    };
+
+    // macroquad's only way to say that it cannot start is to panic.
+    let usual_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |info| {
+        if HAS_STARTED.load(Ordering::Relaxed) {
+            usual_hook(info);
+        }
+    }));
+    match catch_unwind(AssertUnwindSafe(|| macroquad::Window::from_config(config, frames(model)))) {
+        Ok(()) => Ok(()),
+        Err(panic) if HAS_STARTED.load(Ordering::Relaxed) => std::panic::resume_unwind(panic),
+        Err(_) => Err(NO_DISPLAY.to_owned()),
+    }
+}
+
+fn icon() -> Option<conf::Icon> {
+    let pixels = |side: f32| {
+        crate::overlay::rasterize(include_str!("../../../assets/icon.svg"), side / 64.0).map(|pixels| pixels.take())
+    };
+    Some(conf::Icon {
+        small: pixels(16.0)?.try_into().ok()?,
+        medium: pixels(32.0)?.try_into().ok()?,
+        big: pixels(64.0)?.try_into().ok()?,
+    })
+}
+
+async fn frames(model: Model) {
+    HAS_STARTED.store(true, Ordering::Relaxed);
+    macroquad::input::prevent_quit();
+    egui_macroquad::cfg(|ctx| {
+        theme::install(ctx);
+        // egui-macroquad only passes the scale on when it changes.
+        ctx.set_pixels_per_point(window::dpi_scale());
+    });
+    let (mut input, mut gpu, mut inspector) = (input::Input::new(), gpu::Gpu::new(), Inspector::from_environment());
+    let (mut saved_prefs, mut last_saved, mut last_activity) = (model.prefs.clone(), Instant::now(), Instant::now());
+    let mut app = App::new(model);
+
+    while !app.files.wants_to_quit {
+        let began = Instant::now();
+        if macroquad::input::is_quit_requested() {
+            app.model.commands.push(Command::Quit);
+        }
+        let had_input = input.gather();
+        let (mut panes, mut context) = (Vec::new(), None);
+        egui_macroquad::ui(|ctx| {
+            input.mend(ctx);
+            panes = app.frame(ctx);
+            context = Some(ctx.clone());
+        });
+        let Some(ctx) = context else { continue };
+        let is_uploading = gpu.upload(&panes, app.model.opening);
+        inspector.report(&ctx, &app, gpu.tile_uploads, is_uploading, began.elapsed().as_secs_f64());
+        gpu.draw(&panes, ctx.pixels_per_point());
+        egui_macroquad::draw();
+
+        if last_saved.elapsed() > SAVE_PREFS_EVERY || app.files.wants_to_quit {
+            let size = window::screen_size();
+            app.model.prefs.window_size = [size.0, size.1]
+                .map(|side| if cfg!(target_os = "linux") { side } else { side / window::dpi_scale() } as u16);
+            app.model.remember_level();
+            if app.model.prefs != saved_prefs {
+                saved_prefs = app.model.prefs.clone();
+                saved_prefs.save().unwrap_or_else(|error| eprintln!("warning: settings are not kept: {error}"));
+            }
+            last_saved = Instant::now();
+        }
+        if had_input || is_uploading || app.is_busy() {
+            last_activity = Instant::now();
+        }
+        macroquad::window::next_frame().await;
+        std::thread::sleep(frame_time(last_activity.elapsed()).saturating_sub(began.elapsed()));
+    }
+}
+
+/// No worker could wake a loop that blocks on events, so an idle window slows down instead.
+fn frame_time(idle: Duration) -> Duration {
+    Duration::from_millis(match idle.as_millis() {
+        ..400 => 7,
+        400..3000 => 40,
+        _ => 120,
+    })
+}

@@ -1,0 +1,76 @@
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use crate::app::worker::{Pace, Worker};
+use crate::bake::Stage;
+use crate::scene::Scene;
+use crate::world::{BakeError, Baked, Progress, World};
+
+/// Keeps a scene baked at every stage, off the UI thread.
+pub struct Baker {
+    /// Only the worker's jobs touch it.
+    world: Arc<Mutex<Option<World>>>,
+    worker: Worker<Scene, Result<Arc<Baked>, BakeError>>,
+    /// The last bake that worked.
+    baked: Option<Arc<Baked>>,
+}
+
+impl Default for Baker {
+    fn default() -> Self {
+        Self { world: Arc::default(), worker: Worker::new(Pace::LIVE), baked: None }
+    }
+}
+
+impl Baker {
+    pub fn want(&mut self, scene: Scene) {
+        self.worker.want(scene, |scene| {
+            let (shelf, scene) = (Arc::clone(&self.world), scene.clone());
+            move |progress: &Progress| {
+                // The world is off the shelf while it works, so a panic cannot leave it half changed.
+                let shelf = || shelf.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+                let mut world = shelf().take();
+                let updated = match &mut world {
+                    Some(world) => world.update(&scene),
+                    None => World::with_stages(&scene, &Stage::ALL).map(|new| world = Some(new)),
+                };
+                let baked = world.as_mut().filter(|_| updated.is_ok()).map(|world| world.bake(progress));
+                *shelf() = world;
+                match baked {
+                    Some(baked) => Ok(Ok(Arc::new(baked?))),
+                    None => Ok(Err(updated.expect_err("there is a world unless making it failed"))),
+                }
+            }
+        });
+        if let Some(Ok(baked)) = self.worker.value() {
+            self.baked = Some(Arc::clone(baked));
+        }
+    }
+
+    pub fn baked(&self) -> Option<&Arc<Baked>> {
+        self.baked.as_ref()
+    }
+
+    /// Whether [`Self::baked`] is of the scene that was last asked for.
+    pub fn is_fresh(&self) -> bool {
+        self.worker.fresh().is_some_and(Result::is_ok)
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.worker.is_busy()
+    }
+
+    /// Why the mesh on screen is not that of the scene.
+    pub fn problem(&self) -> Option<String> {
+        match self.worker.fresh() {
+            Some(Err(error)) => Some(error.to_string()),
+            _ => self
+                .worker
+                .has_failed()
+                .then(|| "the bake stopped on an internal error; your scene is unharmed".to_owned()),
+        }
+    }
+
+    pub fn progress(&self) -> Option<(Duration, f32)> {
+        self.worker.progress()
+    }
+}

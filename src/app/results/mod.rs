@@ -1,0 +1,218 @@
+//! Everything that is worked out from the model, each on a worker of its own.
+
+mod baker;
+mod first_route;
+mod pane;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use glam::DVec2;
+
+pub use baker::Baker;
+pub use pane::PaneResults;
+
+use super::model::Model;
+use super::worker::{Pace, Worker};
+use crate::bake::Stage;
+use crate::diagnose::{self, Audit, Diff, Explanation, Phase, ProbeResult, Replay};
+use crate::geometry::{Bounds, TileCoord};
+use crate::overlay::{self, Figure};
+use crate::path::{Filter, Planner, Query};
+use crate::world::{Baked, Progress};
+
+const AUDITED_ROUTES: usize = 1000;
+/// Work that is done within this shows in the very frame that asked for it.
+const SAME_FRAME: Duration = Duration::from_millis(3);
+
+/// A figure with a number that tells the GPU's cache whether it has it already.
+#[derive(Clone, Default)]
+pub struct Drawn {
+    pub serial: u64,
+    pub figure: Arc<Figure>,
+}
+
+impl From<Figure> for Drawn {
+    fn from(figure: Figure) -> Self {
+        Self { serial: crate::serial::next(), figure: Arc::new(figure) }
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub enum ReplayKey {
+    Tile(u64, TileCoord, Phase),
+    Query(u64, Stage, [DVec2; 2], Query, Phase),
+}
+
+/// A `u64` in a key is the serial of a bake.
+pub struct Results {
+    opening: u64,
+    pub baker: Baker,
+    pub panes: [PaneResults; 2],
+    pub explanation: Worker<(u64, [DVec2; 2], Filter), (Explanation, Drawn)>,
+    pub probes: Worker<(u64, Filter), Vec<(usize, ProbeResult)>>,
+    pub audit: Worker<(u64, Stage, Query), Audit>,
+    pub diff: Worker<([u64; 2], Filter), (Diff, Drawn)>,
+    pub replay: Worker<ReplayKey, Arc<Replay>>,
+    /// The caption and the figure of one step of a replay.
+    pub step: Worker<(ReplayKey, usize), (String, Drawn)>,
+}
+
+impl Default for Results {
+    fn default() -> Self {
+        Self {
+            opening: 0,
+            baker: Baker::default(),
+            panes: Default::default(),
+            explanation: Worker::new(Pace::WHEN_AT_REST),
+            probes: Worker::new(Pace::LIVE),
+            audit: Worker::new(Pace::WHEN_AT_REST),
+            diff: Worker::new(Pace::LIVE),
+            replay: Worker::new(Pace::LIVE),
+            step: Worker::new(Pace::LIVE),
+        }
+    }
+}
+
+impl Results {
+    /// `view` is the part of the world that is on screen.
+    pub fn update(&mut self, model: &mut Model, view: Bounds) {
+        if self.opening != model.opening {
+            *self = Self { opening: model.opening, ..Self::default() };
+        }
+        self.baker.want(model.document.scene.for_agent(model.document.agent()));
+        let Some(baked) = self.baker.baked().cloned() else { return };
+        if model.ends.is_none() {
+            model.ends = first_route::choose(&baked);
+        }
+        let sides = model.sides();
+        for (index, pane) in self.panes.iter_mut().enumerate() {
+            pane.update(sides.get(index), model, &baked, view);
+        }
+        self.want_probes(model, &baked);
+        self.want_diff(model, &baked);
+        self.want_replay(model, &baked);
+        // These two use every core, so they make way for a bake.
+        if self.baker.is_fresh() {
+            self.want_explanation(model, &baked);
+            self.want_audit(model, &baked);
+        } else {
+            self.explanation.rest();
+            self.audit.rest();
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        let own = [
+            self.explanation.is_busy(),
+            self.probes.is_busy(),
+            self.audit.is_busy(),
+            self.diff.is_busy(),
+            self.replay.is_busy(),
+            self.step.is_busy(),
+        ];
+        self.baker.is_busy() || self.panes.iter().any(PaneResults::is_busy) || own.contains(&true)
+    }
+
+    /// The pane whose numbers the side panel shows: the right one of a comparison.
+    pub fn main_pane(&self) -> &PaneResults {
+        &self.panes[usize::from(self.panes[1].baked.is_some())]
+    }
+
+    /// The explanation of the route that is on screen, which may be of an earlier bake.
+    pub fn explanation_of(&self, model: &Model) -> Option<&(Explanation, Drawn)> {
+        self.explanation
+            .last()
+            .filter(|(key, _)| Some(key.1) == model.ends && key.2 == model.filter)
+            .map(|(_, found)| found)
+    }
+
+    fn want_explanation(&mut self, model: &Model, baked: &Arc<Baked>) {
+        let Some((ends, points)) = model.ends.zip(model.points()) else { return self.explanation.rest() };
+        self.explanation.want((baked.serial, ends, model.filter.clone()), |_| {
+            let (baked, query) = (Arc::clone(baked), Query::default().filter(model.filter.clone()));
+            move |progress: &Progress| {
+                let explanation = diagnose::explain(&baked, points, &query, progress)?;
+                let figure = overlay::explanation_figure(&explanation);
+                Ok((explanation, figure.into()))
+            }
+        });
+    }
+
+    fn want_probes(&mut self, model: &Model, baked: &Arc<Baked>) {
+        self.probes.want((baked.serial, model.filter.clone()), |_| {
+            let (baked, query) =
+                (Arc::clone(baked), Query::default().planner(Planner::Optimal).filter(model.filter.clone()));
+            move |progress: &Progress| {
+                baked
+                    .scene
+                    .probes
+                    .iter()
+                    .map(|(id, probe)| progress.check().map(|()| (id, diagnose::check_probe(&baked, probe, &query))))
+                    .collect()
+            }
+        });
+    }
+
+    fn want_audit(&mut self, model: &Model, baked: &Arc<Baked>) {
+        if !model.wants_audit {
+            return self.audit.rest();
+        }
+        self.audit.want((baked.serial, model.prefs.shown.stage(), model.query()), |(_, stage, query)| {
+            let (mesh, query) = (baked.stage(*stage).clone(), query.clone());
+            move |progress: &Progress| diagnose::audit(&mesh, &query, AUDITED_ROUTES, progress)
+        });
+    }
+
+    fn want_diff(&mut self, model: &Model, baked: &Arc<Baked>) {
+        let Some(pinned) = &model.pinned else { return self.diff.rest() };
+        self.diff.want(([pinned.serial, baked.serial], model.filter.clone()), |_| {
+            let (pinned, baked) = (Arc::clone(pinned), Arc::clone(baked));
+            let query = Query::default().planner(Planner::Optimal).filter(model.filter.clone());
+            move |progress: &Progress| {
+                let diff = diagnose::diff(&pinned, &baked, &query, progress)?;
+                let figure = overlay::diff_figure(&diff);
+                Ok((diff, figure.into()))
+            }
+        });
+    }
+
+    fn want_replay(&mut self, model: &Model, baked: &Arc<Baked>) {
+        let Some(playback) = &model.replay else { return self.rest_replay() };
+        let (phase, stage) = (playback.phase, model.prefs.shown.stage());
+        if phase.is_of_the_bake() {
+            let nearest = baked.mesh().locate(crate::Point::above(playback.place), f64::INFINITY);
+            let Some(tile) = nearest.and_then(|spot| baked.tile_at(baked.mesh().center_of(spot.poly))).cloned() else {
+                return self.rest_replay();
+            };
+            self.replay.want(ReplayKey::Tile(baked.serial, tile.job.coord, phase), |_| {
+                move |_: &Progress| Ok(Arc::new(Replay::of_tile(&tile.job, phase)))
+            });
+        } else {
+            let Some((ends, points)) = model.ends.zip(model.points()) else { return self.rest_replay() };
+            self.replay.want(ReplayKey::Query(baked.serial, stage, ends, model.query(), phase), |_| {
+                let (mesh, query) = (baked.stage(stage).clone(), model.query());
+                move |_: &Progress| Ok(Arc::new(Replay::of_query(&mesh, points, &query, phase)))
+            });
+        }
+        self.replay.poll(SAME_FRAME);
+        if let Some((key, replay)) = self.replay.last().filter(|_| self.replay.fresh().is_some()) {
+            let step = (playback.position as usize).min(replay.last_step());
+            self.step.want((key.clone(), step), |_| {
+                let replay = Arc::clone(replay);
+                move |_: &Progress| {
+                    let frame = replay.frame(step);
+                    let figure = overlay::frame_figure(&frame, phase);
+                    Ok((frame.caption, figure.into()))
+                }
+            });
+            self.step.poll(SAME_FRAME);
+        }
+    }
+
+    fn rest_replay(&mut self) {
+        self.replay.rest();
+        self.step.rest();
+        self.step.forget();
+    }
+}

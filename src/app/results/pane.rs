@@ -1,0 +1,131 @@
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use super::{Baker, Drawn, SAME_FRAME};
+use crate::app::model::{Model, Paths, Side, Source};
+use crate::app::worker::{Pace, Worker};
+use crate::bake::Stage;
+use crate::geometry::Bounds;
+use crate::overlay::{self, Layer, Layers, Search};
+use crate::path::{Filter, Query};
+use crate::world::{Baked, Progress};
+
+type Figures = Vec<(Layer, Drawn)>;
+/// The flags say whether the explored nodes and the exact path are wanted.
+type SearchKey = (u64, Stage, [DVec2; 2], Query, [bool; 2]);
+
+/// What one pane shows.
+pub struct PaneResults {
+    /// `None` while the pane is not in use, or has nothing to show yet.
+    pub baked: Option<Arc<Baked>>,
+    pub layers: Layers,
+    /// For a pane that shows another agent than the current one.
+    baker: Option<Baker>,
+    pub search: Worker<SearchKey, (Search, Figures)>,
+    whole_layers: Worker<(u64, Stage, Layers, Filter, Option<Bounds>), Figures>,
+}
+
+impl Default for PaneResults {
+    fn default() -> Self {
+        Self {
+            baked: None,
+            layers: Layers::new(),
+            baker: None,
+            search: Worker::new(Pace::LIVE),
+            whole_layers: Worker::new(Pace::LIVE),
+        }
+    }
+}
+
+impl PaneResults {
+    pub fn update(&mut self, side: Option<&Side>, model: &Model, current: &Arc<Baked>, view: Bounds) {
+        self.baked = self.bake_of(side, model, current);
+        let Some((side, baked)) = side.zip(self.baked.clone()) else {
+            self.search.rest();
+            return self.whole_layers.rest();
+        };
+        let stage = side.shown.stage();
+        self.layers = layers_of(side, model);
+
+        let region = self.layers.contains(&Layer::Clearance).then(|| steady(view));
+        self.whole_layers.want(
+            (baked.serial, stage, self.layers.clone(), model.filter.clone(), region),
+            |(_, _, layers, filter, _)| {
+                let (baked, layers, query) =
+                    (Arc::clone(&baked), layers.clone(), Query::default().filter(filter.clone()));
+                let figure = move |layer: Layer| {
+                    Some((layer, overlay::whole_layer(&baked, stage, layer, &query, region.unwrap_or(view))?.into()))
+                };
+                move |_: &Progress| Ok(layers.into_iter().filter_map(figure).collect())
+            },
+        );
+
+        let Some((ends, points)) = model.ends.zip(model.points()) else { return };
+        let extras = [Layer::Explored, Layer::ExactPath].map(|layer| self.layers.contains(&layer));
+        self.search.want((baked.serial, stage, ends, model.query(), extras), |_| {
+            let (layers, query) = (self.layers.clone(), model.query());
+            move |_: &Progress| {
+                let mut search = Search::run(baked.stage(stage), points, &query, |layer| layers.contains(&layer));
+                let figures = search.figures.drain(..).map(|(layer, figure)| (layer, figure.into())).collect();
+                Ok((search, figures))
+            }
+        });
+        self.search.poll(SAME_FRAME);
+    }
+
+    fn bake_of(&mut self, side: Option<&Side>, model: &Model, current: &Arc<Baked>) -> Option<Arc<Baked>> {
+        let (scene, source) = (&model.document.scene, side.map(|side| &side.source));
+        match source {
+            Some(Source::Agent(profile)) if *profile != model.document.profile => {
+                let baker = self.baker.get_or_insert_default();
+                baker.want(
+                    scene.for_agent(profile.as_ref().and_then(|name| scene.profile(name)).unwrap_or(scene.agent)),
+                );
+                baker.baked().cloned()
+            }
+            _ => {
+                self.baker = None;
+                if source? == &Source::Pinned { model.pinned.clone() } else { Some(Arc::clone(current)) }
+            }
+        }
+    }
+
+    pub fn figures(&self) -> impl Iterator<Item = &(Layer, Drawn)> {
+        let all =
+            self.search.value().map(|(_, figures)| figures).into_iter().chain(self.whole_layers.value()).flatten();
+        all.filter(|(layer, _)| self.layers.contains(layer))
+    }
+
+    pub fn found(&self) -> Option<&Search> {
+        self.search.value().map(|(search, _)| search)
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.search.is_busy() || self.whole_layers.is_busy() || self.baker.as_ref().is_some_and(Baker::is_busy)
+    }
+}
+
+fn layers_of(side: &Side, model: &Model) -> Layers {
+    let ticked = &model.prefs.layers;
+    if let Some(playback) = &model.replay {
+        return ticked.iter().copied().filter(|layer| layer.stays_in_replay(playback.phase)).collect();
+    }
+    let mut layers = if model.comparison.is_some() { side.shown.applied_to(ticked) } else { ticked.clone() };
+    if side.paths != Paths::AsTicked {
+        let [shown, hidden] = if side.paths == Paths::Nodes {
+            [Layer::NodePath, Layer::FunnelPath]
+        } else {
+            [Layer::FunnelPath, Layer::NodePath]
+        };
+        layers.insert(shown);
+        layers.remove(&hidden);
+    }
+    layers
+}
+
+/// A region round the view that stays the same through small pans and zooms.
+fn steady(view: Bounds) -> Bounds {
+    let step = (view.size().max_element() / 8.0).max(1e-3).log2().ceil().exp2();
+    Bounds { min: (view.min / step).floor() * step, max: (view.max / step).ceil() * step }
+}

@@ -1,0 +1,77 @@
+//! Keys that work anywhere, except while a field has the keyboard.
+
+use egui_macroquad::egui::{self, Key, KeyboardShortcut, Modifiers};
+use glam::DVec2;
+
+use super::model::{Command, Model, Purpose};
+use super::tools::{ToolKind, Tools};
+use crate::overlay::{Layer, Shown};
+
+const fn command(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::COMMAND, key)
+}
+
+const fn shifted(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), key)
+}
+
+/// The File menu. A shortcut with Shift comes before the same one without, which would also match it.
+pub const FILE_COMMANDS: [(&str, Option<KeyboardShortcut>, Command); 8] = [
+    ("New", Some(command(Key::N)), Command::New),
+    ("Open…", Some(command(Key::O)), Command::Choose(Purpose::Open)),
+    ("Open by path…", Some(command(Key::L)), Command::TypePath(Purpose::Open)),
+    ("Save as…", Some(shifted(Key::S)), Command::Choose(Purpose::SaveAs)),
+    ("Save", Some(command(Key::S)), Command::Save),
+    ("Export mesh…", None, Command::Choose(Purpose::ExportMesh)),
+    ("Export view…", Some(command(Key::E)), Command::Choose(Purpose::ExportView)),
+    ("Quit", Some(command(Key::Q)), Command::Quit),
+];
+pub const UNDO: KeyboardShortcut = command(Key::Z);
+pub const REDO: KeyboardShortcut = shifted(Key::Z);
+
+/// `pointer` is the place in the world that the user is looking at.
+pub fn handle(ctx: &egui::Context, model: &mut Model, tools: &mut Tools, pointer: DVec2) {
+    let is_typing = ctx.wants_keyboard_input();
+    ctx.input_mut(|input| {
+        for (_, shortcut, command) in FILE_COMMANDS {
+            if shortcut.is_some_and(|shortcut| input.consume_shortcut(&shortcut)) {
+                model.commands.push(command);
+            }
+        }
+        if is_typing {
+            return;
+        }
+        for event in input.events.clone() {
+            if let egui::Event::Key { key, pressed: true, modifiers, .. } = event
+                && !tools.active_mut().key(key, modifiers, model)
+            {
+                press(key, modifiers, model, tools, pointer);
+            }
+        }
+    });
+}
+
+fn press(key: Key, modifiers: Modifiers, model: &mut Model, tools: &mut Tools, pointer: DVec2) {
+    match (key, modifiers.command, &mut model.replay) {
+        (Key::Z, true, _) if !modifiers.shift => model.document.undo(),
+        (Key::Z | Key::Y, true, _) => model.document.redo(),
+        (_, true, _) => {}
+        (Key::ArrowLeft | Key::ArrowRight, _, Some(playback)) => {
+            playback.step_by(if key == Key::ArrowLeft { -1.0 } else { 1.0 })
+        }
+        (Key::Enter, _, Some(playback)) => playback.is_playing ^= true,
+        (Key::R | Key::Escape, _, Some(_)) => model.replay = None,
+        (Key::R, ..) => model.start_replay(pointer),
+        (Key::Escape, ..) => (model.notice, model.comparison) = (None, None),
+        (Key::F, ..) => model.to_frame = Some(model.document.scene.extent()),
+        (Key::P, ..) => tools.choose(ToolKind::Path),
+        (Key::E, ..) => tools.choose(ToolKind::Edit),
+        (Key::C, ..) => model.toggle(Layer::Clearance),
+        (Key::F1 | Key::H, ..) => model.shows_help = true,
+        (Key::Num1, ..) => model.show_stage(Shown::Outline),
+        (Key::Num2, ..) => model.show_stage(Shown::Ears),
+        (Key::Num3, ..) => model.show_stage(Shown::Flipped),
+        (Key::Num4, ..) => model.show_stage(Shown::Merged),
+        _ => {}
+    }
+}

@@ -1,0 +1,57 @@
+//! A shape that is being drawn.
+
+use glam::DVec2;
+
+use crate::scene::Shape;
+
+/// What a click on the canvas begins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Pen {
+    #[default]
+    Select,
+    Box,
+    Circle,
+    Polygon,
+    Wall,
+    Link,
+}
+
+impl Pen {
+    pub const ALL: [Self; 6] = [Self::Select, Self::Box, Self::Circle, Self::Polygon, Self::Wall, Self::Link];
+
+    pub fn title(self) -> &'static str {
+        ["Select", "Box", "Circle", "Polygon", "Wall", "Link"][self as usize]
+    }
+
+    pub fn hint(self) -> &'static str {
+        match self {
+            Self::Select => "Click to select · drag to move · right click a vertex to remove it · Delete removes",
+            Self::Box => "Drag from corner to corner · Escape cancels",
+            Self::Circle => "Drag from the centre outward · Escape cancels",
+            Self::Polygon => "Click each corner · Enter, right click or the first corner finishes",
+            Self::Wall => "Click each bend · Enter or right click finishes",
+            Self::Link => "Drag from one end to the other · Escape cancels",
+        }
+    }
+
+    /// Whether it takes a click for each point, and not one drag.
+    pub fn is_by_clicks(self) -> bool {
+        matches!(self, Self::Polygon | Self::Wall)
+    }
+
+    /// `None` until the points make a shape with some area.
+    pub fn shape(self, points: &[DVec2], wall_thickness: f64) -> Option<Shape> {
+        let round = |length: f64| (length * 1e6).round() / 1e6;
+        match (self, points) {
+            (Self::Box, &[a, b]) if a.cmpne(b).all() => {
+                Some(Shape::rectangle(a.midpoint(b).map(round), (b - a).abs().map(round), 0.0))
+            }
+            (Self::Circle, &[center, rim]) if center != rim => {
+                Some(Shape::circle(center, (center.distance(rim) * 1e3).round() / 1e3))
+            }
+            (Self::Polygon, [_, _, _, ..]) => Some(Shape::polygon(points.iter().copied())),
+            (Self::Wall, [_, _, ..]) => Some(Shape::wall(points.iter().copied(), wall_thickness)),
+            _ => None,
+        }
+    }
+}

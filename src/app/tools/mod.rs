@@ -1,0 +1,134 @@
+//! What clicks and keys do on the canvas. Each tool owns its input, its marks and its hint.
+
+mod draft;
+mod edit;
+mod handles;
+mod keep;
+mod path;
+
+use egui_macroquad::egui::{CursorIcon, Key, Modifiers};
+use glam::DVec2;
+
+pub use draft::Pen;
+pub use edit::{EditTool, Selection};
+
+use super::model::Model;
+use crate::overlay::{Figure, Viewport};
+
+/// How near the pointer must be to something to grab it, on the screen.
+const GRIP: f64 = 9.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Gesture {
+    Press { is_secondary: bool },
+    Drag,
+    Release,
+}
+
+pub struct Pointer {
+    pub at: DVec2,
+    pub viewport: Viewport,
+    pub shift: bool,
+}
+
+impl Pointer {
+    /// A distance on the screen, in the world.
+    fn points(&self, count: f64) -> f64 {
+        count / self.viewport.scale
+    }
+
+    fn is_on(&self, place: DVec2) -> bool {
+        self.at.distance(place) <= self.points(GRIP)
+    }
+
+    /// With no more decimals than the zoom can tell apart, so that files stay readable.
+    fn tidy(&self) -> DVec2 {
+        to_multiple(self.at, self.viewport.round_length(1.0))
+    }
+}
+
+/// The nearest multiple of a round step, without float noise.
+fn to_multiple(value: DVec2, step: f64) -> DVec2 {
+    ((value / step).round() * step * 1e6).round() / 1e6 + 0.0
+}
+
+pub trait Tool {
+    fn handle(&mut self, gesture: Gesture, pointer: &Pointer, model: &mut Model);
+
+    /// What the mouse does now.
+    fn hint(&self) -> &'static str;
+
+    /// Returns whether the key meant something to this tool.
+    fn key(&mut self, _key: Key, _modifiers: Modifiers, _model: &mut Model) -> bool {
+        false
+    }
+
+    fn cursor(&self, _pointer: &Pointer, _model: &Model) -> CursorIcon {
+        CursorIcon::Crosshair
+    }
+
+    fn draw(&self, _pointer: Option<&Pointer>, _viewport: &Viewport, _model: &Model, _figure: &mut Figure) {}
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ToolKind {
+    #[default]
+    Path,
+    Edit,
+    /// Sets one keep point, then gives way to Path.
+    Keep,
+}
+
+#[derive(Default)]
+pub struct Tools {
+    /// The scene that the selection and any drag belong to.
+    opening: u64,
+    kind: ToolKind,
+    path: path::PathTool,
+    pub edit: EditTool,
+    keep: keep::KeepTool,
+}
+
+impl Tools {
+    pub fn follow(&mut self, opening: u64) {
+        if self.opening != opening {
+            *self = Self { opening, kind: self.kind, ..Self::default() };
+        }
+    }
+
+    pub fn kind(&self) -> ToolKind {
+        self.kind
+    }
+
+    pub fn choose(&mut self, kind: ToolKind) {
+        self.kind = kind;
+    }
+
+    pub fn active(&self) -> &dyn Tool {
+        match self.kind {
+            ToolKind::Path => &self.path,
+            ToolKind::Edit => &self.edit,
+            ToolKind::Keep => &self.keep,
+        }
+    }
+
+    pub fn active_mut(&mut self) -> &mut dyn Tool {
+        match self.kind {
+            ToolKind::Path => &mut self.path,
+            ToolKind::Edit => &mut self.edit,
+            ToolKind::Keep => &mut self.keep,
+        }
+    }
+
+    /// Whether the polygon under the pointer is highlighted.
+    pub fn inspects(&self) -> bool {
+        self.kind != ToolKind::Edit
+    }
+
+    pub fn handle(&mut self, gesture: Gesture, pointer: &Pointer, model: &mut Model) {
+        self.active_mut().handle(gesture, pointer, model);
+        if self.kind == ToolKind::Keep && gesture == Gesture::Release {
+            self.kind = ToolKind::Path;
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Noticing that the open scene's files have changed on disk.
+
+use std::path::PathBuf;
+use std::sync::mpsc;
+use std::time::{Duration, Instant, SystemTime};
+
+use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
+
+use super::document::Document;
+
+/// An editor may write a file in several steps, so it is only read once they have stopped for this long.
+const QUIET: Duration = Duration::from_millis(150);
+
+type Stamp = Option<(SystemTime, u64)>;
+
+pub struct Watcher {
+    /// The source first.
+    files: Vec<(PathBuf, Stamp)>,
+    events: mpsc::Receiver<()>,
+    last_event: Option<Instant>,
+    _system: Option<RecommendedWatcher>,
+}
+
+impl Watcher {
+    pub fn new(document: &Document) -> Self {
+        let paths = document
+            .source
+            .iter()
+            .chain(document.scene.imported_files())
+            .map(|path| path.canonicalize().unwrap_or_else(|_| path.clone()));
+        let files: Vec<(PathBuf, Stamp)> = paths.map(|path| (path.clone(), stamp(&path))).collect();
+        let (sender, events) = mpsc::channel();
+        let names: Vec<_> = files.iter().filter_map(|(path, _)| path.file_name().map(ToOwned::to_owned)).collect();
+        let on_event = move |event: notify::Result<notify::Event>| {
+            let is_ours = |path: &PathBuf| path.file_name().is_some_and(|name| names.iter().any(|ours| ours == name));
+            if event.is_ok_and(|event| !event.kind.is_access() && event.paths.iter().any(is_ours)) {
+                let _ = sender.send(());
+            }
+        };
+        // Folders are watched, since many editors save by putting a new file in the place of the old.
+        let mut system = notify::recommended_watcher(on_event).ok();
+        for folder in files.iter().filter_map(|(path, _)| path.parent()) {
+            let _ = system.as_mut().map(|system| system.watch(folder, RecursiveMode::NonRecursive));
+        }
+        Self { files, events, last_event: None, _system: system }
+    }
+
+    /// If files have changed since the last call: whether only imports did.
+    pub fn changes(&mut self) -> Option<bool> {
+        if self.events.try_iter().count() > 0 {
+            self.last_event = Some(Instant::now());
+        }
+        self.last_event.take_if(|since| since.elapsed() >= QUIET)?;
+        let mut is_changed = |(path, known): &mut (PathBuf, Stamp)| std::mem::replace(known, stamp(path)) != *known;
+        let changed: Vec<bool> = self.files.iter_mut().map(&mut is_changed).collect();
+        changed.contains(&true).then(|| !changed[0])
+    }
+
+    /// Follows the files that `document` now has, still holding changes against what was known of the old ones.
+    pub fn follow(&mut self, document: &Document) {
+        let known = std::mem::replace(self, Self::new(document)).files;
+        for (path, stamp) in &mut self.files {
+            *stamp = known.iter().find(|(old, _)| old == path).map_or(*stamp, |(_, old)| *old);
+        }
+        self.last_event = Some(Instant::now());
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.last_event.is_some()
+    }
+}
+
+fn stamp(path: &std::path::Path) -> Stamp {
+    let facts = path.metadata().ok()?;
+    Some((facts.modified().ok()?, facts.len()))
+}

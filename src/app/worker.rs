@@ -1,0 +1,189 @@
+//! A value that is worked out off the UI thread, again whenever its key changes. The newest request wins, and the last
+//! value stays until the next is ready.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use crate::world::{Cancelled, Progress};
+
+type Job<T> = Box<dyn FnOnce(&Progress) -> Result<T, Cancelled> + Send>;
+
+#[derive(Clone, Copy)]
+pub struct Pace {
+    /// How long a request must stand before it is started.
+    pub delay: Duration,
+    /// How long a job may run on once it is out of date. Letting short ones finish is what keeps a drag live.
+    pub patience: Duration,
+}
+
+impl Pace {
+    pub const LIVE: Self = Self { delay: Duration::ZERO, patience: Duration::from_millis(400) };
+    pub const WHEN_AT_REST: Self = Self { delay: Duration::from_millis(80), patience: Duration::ZERO };
+}
+
+enum Reply<T> {
+    Done(T),
+    Cancelled,
+    Panicked,
+}
+
+struct Running<K> {
+    key: K,
+    since: Instant,
+    progress: Arc<Progress>,
+}
+
+pub struct Worker<K, T> {
+    pace: Pace,
+    jobs: mpsc::Sender<(Job<T>, Arc<Progress>)>,
+    replies: mpsc::Receiver<Reply<T>>,
+    wanted: Option<K>,
+    waiting: Option<(Job<T>, Instant)>,
+    running: Option<Running<K>>,
+    done: Option<(K, T)>,
+    has_failed: bool,
+}
+
+impl<K: PartialEq + Clone, T: Send + 'static> Worker<K, T> {
+    pub fn new(pace: Pace) -> Self {
+        let (jobs, inbox) = mpsc::channel::<(Job<T>, Arc<Progress>)>();
+        let (outbox, replies) = mpsc::channel();
+        std::thread::spawn(move || {
+            for (job, progress) in inbox {
+                // A fault in a job must not take the window, and the user's edits, with it.
+                let reply = catch_unwind(AssertUnwindSafe(|| job(&progress)))
+                    .map_or(Reply::Panicked, |result| result.map_or(Reply::Cancelled, Reply::Done));
+                let _ = outbox.send(reply);
+            }
+        });
+        Self { pace, jobs, replies, wanted: None, waiting: None, running: None, done: None, has_failed: false }
+    }
+
+    /// Asks for the value of `key`. `prepare` is only called if that is a new request.
+    pub fn want<F>(&mut self, key: K, prepare: impl FnOnce(&K) -> F)
+    where
+        F: FnOnce(&Progress) -> Result<T, Cancelled> + Send + 'static,
+    {
+        if self.wanted.as_ref() != Some(&key) {
+            let is_known = self.running.is_none() && self.done.as_ref().is_some_and(|(done, _)| *done == key);
+            self.waiting = (!is_known).then(|| (Box::new(prepare(&key)) as Job<T>, Instant::now()));
+            self.wanted = Some(key);
+        }
+        self.poll(Duration::ZERO);
+    }
+
+    /// Asks for nothing. The last value stays, but is not fresh.
+    pub fn rest(&mut self) {
+        (self.wanted, self.waiting) = (None, None);
+        self.running.iter().for_each(|running| running.progress.cancel());
+        self.poll(Duration::ZERO);
+    }
+
+    /// Takes in a finished job, waiting up to `wait` for it, and starts the next.
+    pub fn poll(&mut self, wait: Duration) {
+        if let Some(running) = self.running.take() {
+            match self.replies.recv_timeout(wait) {
+                Ok(Reply::Done(value)) => (self.done, self.has_failed) = (Some((running.key, value)), false),
+                Ok(Reply::Cancelled) => {}
+                Ok(Reply::Panicked) => (self.done, self.has_failed) = (None, true),
+                Err(_) => {
+                    if self.waiting.is_some() && running.since.elapsed() >= self.pace.patience {
+                        running.progress.cancel();
+                    }
+                    self.running = Some(running);
+                    return;
+                }
+            }
+        }
+        if let Some(((job, _), key)) =
+            self.waiting.take_if(|(_, since)| since.elapsed() >= self.pace.delay).zip(self.wanted.clone())
+        {
+            let progress = Arc::new(Progress::default());
+            let _ = self.jobs.send((job, Arc::clone(&progress)));
+            self.running = Some(Running { key, since: Instant::now(), progress });
+        }
+    }
+
+    /// The last value with its key, whether or not that is still wanted.
+    pub fn last(&self) -> Option<&(K, T)> {
+        self.done.as_ref()
+    }
+
+    pub fn value(&self) -> Option<&T> {
+        self.last().map(|(_, value)| value)
+    }
+
+    /// The value, if it is the one that is wanted.
+    pub fn fresh(&self) -> Option<&T> {
+        self.last().filter(|(key, _)| Some(key) == self.wanted.as_ref()).map(|(_, value)| value)
+    }
+
+    pub fn forget(&mut self) {
+        self.done = None;
+    }
+
+    pub fn take(&mut self) -> Option<T> {
+        self.fresh()?;
+        self.wanted = None;
+        self.done.take().map(|(_, value)| value)
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.running.is_some() || self.waiting.is_some()
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.has_failed
+    }
+
+    /// For how long the job has run, and the share of it that is done.
+    pub fn progress(&self) -> Option<(Duration, f32)> {
+        let running = self.running.as_ref()?;
+        let (done, total) = running.progress.counts();
+        Some((running.since.elapsed(), done as f32 / total.max(1) as f32))
+    }
+}
+
+impl<K, T> Drop for Worker<K, T> {
+    fn drop(&mut self) {
+        self.running.iter().for_each(|running| running.progress.cancel());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn finish(worker: &mut Worker<u32, u32>) {
+        while worker.is_busy() {
+            worker.poll(Duration::from_millis(10));
+        }
+    }
+
+    #[test]
+    fn a_job_that_is_held_up_blocks_nothing_and_the_newest_request_wins() {
+        let mut worker = Worker::new(Pace::LIVE);
+        worker.want(1, |_| |_: &Progress| Ok(10));
+        finish(&mut worker);
+        let (release, held) = mpsc::channel::<()>();
+        worker.want(2, |_| move |_: &Progress| Ok(held.recv().map_or(0, |()| 20)));
+        worker.want(3, |_| |_: &Progress| unreachable!("a request that was replaced never starts"));
+        worker.want(4, |_| |_: &Progress| Ok(40));
+        assert_eq!((worker.value(), worker.fresh()), (Some(&10), None));
+        release.send(()).unwrap();
+        finish(&mut worker);
+        assert_eq!((worker.fresh(), worker.has_failed()), (Some(&40), false));
+    }
+
+    #[test]
+    fn a_job_that_panics_is_reported_and_the_next_one_runs() {
+        let mut worker = Worker::new(Pace::LIVE);
+        worker.want(1, |_| |_: &Progress| panic!("on purpose"));
+        finish(&mut worker);
+        assert!(worker.has_failed());
+        worker.want(2, |_| |_: &Progress| Ok(20));
+        finish(&mut worker);
+        assert_eq!(worker.fresh(), Some(&20));
+    }
+}

@@ -1,0 +1,154 @@
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use glam::DVec2;
+
+use super::args::{LevelFlags, PlannerFlag, SearchFlags, point};
+use super::level::with_progress;
+use super::{Answer, Failure, Outcome};
+use crate::bake::Stage;
+use crate::diagnose::{self, Phase, Replay};
+use crate::formats::check_not_a_source;
+use crate::geometry::{Bounds, Point};
+use crate::overlay::{self, Figure, Layer, Layers, Pane, Picture, Search, Shown, Viewport};
+use crate::path::{Query, Status};
+use crate::world::Baked;
+
+const MARGIN: f64 = 16.0;
+const CAPTION_HEIGHT: f64 = 22.0;
+
+#[derive(Args)]
+pub struct Options {
+    /// The picture to write: .svg or .png
+    #[arg(long, value_name = "PICTURE")]
+    out: PathBuf,
+    /// The stage to draw and search. Several, with commas between, go side by side
+    #[arg(long, default_value = "merged", value_delimiter = ',')]
+    stage: Vec<Shown>,
+    /// The start of a route to draw, as X,Z or X,Y,Z. If it has no path, the cause is marked
+    #[arg(long, value_name = "POINT", value_parser = point, allow_hyphen_values = true, requires = "to")]
+    from: Option<Point>,
+    /// The goal of the route
+    #[arg(long, value_name = "POINT", value_parser = point, allow_hyphen_values = true, requires = "from")]
+    to: Option<Point>,
+    /// Which search to use
+    #[arg(long, default_value = "astar")]
+    planner: PlannerFlag,
+    /// Layers to add, with commas between
+    #[arg(long, value_name = "LAYERS", value_delimiter = ',')]
+    show: Vec<Layer>,
+    /// Layers to leave out
+    #[arg(long, value_name = "LAYERS", value_delimiter = ',', hide_possible_values = true)]
+    hide: Vec<Layer>,
+    /// Draw a step of an algorithm in place of its result
+    #[arg(long, value_name = "PHASE", requires = "step", requires_ifs = [("search", "from"), ("funnel", "from")])]
+    replay: Option<PhaseFlag>,
+    /// The step to draw. A bake's replay is of the tile in the middle of the view
+    #[arg(long, requires = "replay")]
+    step: Option<usize>,
+    /// Two opposite corners of the part to draw [default: all of the floor]
+    #[arg(long, value_name = "POINT", value_parser = point, allow_hyphen_values = true, num_args = 2, action = clap::ArgAction::Set)]
+    view: Vec<Point>,
+    /// The width of the picture, in pixels
+    #[arg(long, default_value_t = 1200, value_parser = clap::value_parser!(u32).range(100..=8000))]
+    width: u32,
+    #[command(flatten)]
+    search: SearchFlags,
+    #[command(flatten)]
+    level: LevelFlags,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum PhaseFlag {
+    Ears,
+    Flips,
+    Merge,
+    Search,
+    Funnel,
+}
+
+pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
+    overlay::check_picture_path(&options.out)?;
+    let scene = options.level.open()?;
+    check_not_a_source(&options.out, &options.level.file, &scene)?;
+    let query = options.search.query(options.planner.into(), &scene, &options.level.file)?;
+    let baked = options.level.bake(&scene, &Stage::ALL)?;
+
+    let view = if options.view.is_empty() {
+        scene.extent()
+    } else {
+        Bounds::of(options.view.iter().map(|corner| corner.plan))
+    };
+    let has_captions = options.stage.len() > 1 || options.replay.is_some();
+    let width = f64::from(options.width) / options.stage.len() as f64;
+    let tallness = Some(view.size().y / view.size().x).filter(|ratio| ratio.is_finite()).unwrap_or(1.0).clamp(0.1, 2.0);
+    let size = DVec2::new(width, ((width - 2.0 * MARGIN).max(1.0) * tallness + 2.0 * MARGIN).round());
+    let viewport = Viewport::framing(view, size, MARGIN, scene.z_points_up());
+    let top = if has_captions { CAPTION_HEIGHT } else { 0.0 };
+
+    let mut picture = Picture { size: DVec2::new(options.width.into(), size.y + top), panes: Vec::new() };
+    for (number, &shown) in options.stage.iter().enumerate() {
+        let (figure, caption) = options.draw(&baked, shown, &query, &viewport)?;
+        let corner = DVec2::new(number as f64 * width, top);
+        let clip = Bounds { min: corner.with_y(0.0), max: corner + size };
+        let typical_polygon = overlay::typical_polygon(baked.stage(shown.stage()));
+        picture.panes.push(Pane {
+            figure,
+            viewport,
+            corner,
+            clip,
+            typical_polygon,
+            caption: has_captions.then_some(caption),
+        });
+    }
+    picture.save(&options.out, 1.0)?;
+    writeln!(out, "Wrote {}", options.out.display())?;
+    Ok(Answer::Yes)
+}
+
+impl Options {
+    fn draw(
+        &self,
+        baked: &Baked,
+        shown: Shown,
+        query: &Query,
+        viewport: &Viewport,
+    ) -> Result<(Figure, String), Failure> {
+        let (mesh, radius) = (baked.stage(shown.stage()), baked.scene.agent.radius);
+        let phase = self.replay.map(|flag| Phase::ALL[flag as usize]);
+        let mut layers: Layers = shown.applied_to(&Layer::defaults());
+        layers.extend(&self.show);
+        layers.retain(|layer| !self.hide.contains(layer) && phase.is_none_or(|phase| layer.stays_in_replay(phase)));
+
+        let (mut figure, mut caption) = (Figure::default(), shown.counts(baked));
+        let ends = self.from.zip(self.to).map(<[Point; 2]>::from);
+        if let Some(ends) = ends {
+            let search = Search::run(mesh, ends, query, |layer| layers.contains(&layer));
+            figure = overlay::ends_figure(ends.map(|end| end.plan), search.route.ends.map(|end| Some(end?.at)), radius);
+            if search.route.status != Status::Complete {
+                let explanation =
+                    with_progress("trying other agents", |progress| diagnose::explain(baked, ends, query, progress))?;
+                figure.add(&overlay::explanation_figure(&explanation));
+            }
+            search.figures.iter().filter(|(layer, _)| layers.contains(layer)).for_each(|(_, part)| figure.add(part));
+            caption = format!("{caption} · {}", search.lengths(&layers));
+        }
+        if let Some(phase) = phase {
+            let replay = match (ends, baked.tile_at(viewport.center)) {
+                (Some(ends), _) if !phase.is_of_the_bake() => Replay::of_query(mesh, ends, query, phase),
+                (_, Some(tile)) => Replay::of_tile(&tile.job, phase),
+                _ => return Err(Failure::Usage("--replay: there is no tile in the middle of the view".to_owned())),
+            };
+            let frame = replay.frame(self.step.unwrap_or(0));
+            figure.add(&overlay::frame_figure(&frame, phase));
+            caption = frame.caption;
+        }
+        for &layer in &layers {
+            overlay::whole_layer(baked, shown.stage(), layer, query, viewport.bounds())
+                .inspect(|part| figure.add(part));
+        }
+        overlay::sheets(baked, shown.stage(), &layers, viewport.bounds()).for_each(|sheet| figure.add(&sheet.figure()));
+        Ok((figure, caption))
+    }
+}

@@ -1,0 +1,173 @@
+//! Figures for what `diagnose` finds.
+
+use glam::{DVec2, Vec3Swizzles};
+
+use super::{Figure, Ink, Layer};
+use crate::bake::Stage;
+use crate::diagnose::{Cause, Diff, Explanation, Frame, Gap, Phase, check_probe, gaps_within};
+use crate::geometry::Bounds;
+use crate::mesh::NavMesh;
+use crate::path::{Planner, Query};
+use crate::words::{self, length};
+use crate::world::Baked;
+
+/// How many nodes, or islands, get a label. More would hide the mesh.
+const MOST_LABELLED: usize = 40;
+
+/// The clearance view looks at no more of a level than this many of its vertices.
+const MOST_VERTICES_FOR_GAPS: usize = 150_000;
+
+/// What a layer shows that does not belong to a tile or to the route.
+pub fn whole_layer(baked: &Baked, stage: Stage, layer: Layer, query: &Query, view: Bounds) -> Option<Figure> {
+    match layer {
+        Layer::Links => Some(super::route::links_figure(baked)),
+        Layer::Islands => Some(islands_figure(baked.stage(stage))),
+        Layer::Probes => Some(probes_figure(baked, query)),
+        Layer::Clearance => Some(gaps_figure(baked, view)),
+        _ => None,
+    }
+}
+
+pub fn explanation_figure(explanation: &Explanation) -> Figure {
+    let mut figure = Figure::default();
+    explanation.parts.iter().for_each(|part| figure.add(&explanation_figure(part)));
+    let (ink, text) = match explanation.cause {
+        Cause::None => (Ink::Gap, "tightest"),
+        Cause::TooNarrow => (Ink::Trouble, "too narrow"),
+        Cause::TooLow => (Ink::Trouble, "too low"),
+        Cause::StepTooHigh => (Ink::Trouble, "too high"),
+        Cause::Excluded => (Ink::Trouble, "excluded"),
+        Cause::Separated => (Ink::Trouble, "no way on"),
+        Cause::OffMesh => (Ink::Trouble, "off the mesh"),
+        Cause::Several => return figure,
+    };
+    match (explanation.gap, explanation.at) {
+        (Some(gap), _) => {
+            span(&mut figure, ink, &gap);
+            figure.tag(ink, gap.middle(), format!("{text}: {}", gap.spelt_width()));
+        }
+        (None, Some(at)) if explanation.cause != Cause::None => {
+            figure.dots(Ink::Pin, [at]);
+            figure.tag(ink, at, text);
+        }
+        _ => {}
+    }
+    figure
+}
+
+/// A dimension line, with a tick across each end.
+fn span(figure: &mut Figure, ink: Ink, gap: &Gap) {
+    let tick = (gap.ends[1] - gap.ends[0]).perp() * 0.12;
+    figure.segments(ink, gap.ends.map(|end| [end - tick, end + tick]).into_iter().chain([gap.ends]));
+}
+
+fn gaps_figure(baked: &Baked, view: Bounds) -> Figure {
+    let (mut figure, radius) = (Figure::default(), baked.scene.agent.radius);
+    let region = view.intersection(baked.scene.extent());
+    let tiles = baked.tiles.iter().filter(|tile| tile.job.frame.overlaps(view));
+    if baked.tiles.len() > 1 && tiles.map(|tile| tile.census.triangles).sum::<usize>() > MOST_VERTICES_FOR_GAPS {
+        figure.tag(Ink::Gap, view.center(), "zoom in to see the choke points");
+        return figure;
+    }
+    let gaps = if region.is_empty() {
+        Vec::new()
+    } else {
+        gaps_within(baked, region, 2.0 * baked.scene.widest_likely_radius())
+    };
+    // Those near the agent's own size matter most, so their labels win a crowded place.
+    let mut gaps: Vec<&Gap> = gaps.iter().collect();
+    gaps.sort_by(|a, b| (a.passes - radius).abs().total_cmp(&(b.passes - radius).abs()));
+    for gap in gaps {
+        let is_shut = gap.width() <= 2.0 * radius;
+        let ink = if is_shut { Ink::ShutGap } else { Ink::Gap };
+        span(&mut figure, ink, gap);
+        figure.tag(ink, gap.middle(), format!("{}{}", if is_shut { "× " } else { "" }, gap.passes));
+    }
+    figure
+}
+
+fn probes_figure(baked: &Baked, query: &Query) -> Figure {
+    let mut figure = Figure::default();
+    for (_, probe) in baked.scene.probes.iter() {
+        let result = check_probe(baked, probe, &query.clone().planner(Planner::Optimal));
+        let (ink, mark) = if result.passed { (Ink::ProbePassing, "✓") } else { (Ink::ProbeFailing, "✗") };
+        figure.polyline(ink, &result.route.plan());
+        let last = result.route.points.last().map_or(probe.from.plan, |point| point.xz());
+        figure.segments(Ink::ProbeFailing, result.length.is_none().then_some([last, probe.to.plan]));
+        figure.tag(
+            ink,
+            probe.to.plan,
+            format!("{mark} {}", words::printable(probe.name.as_deref().unwrap_or("probe"))),
+        );
+    }
+    figure
+}
+
+pub fn diff_figure(diff: &Diff) -> Figure {
+    let mut figure = Figure::default();
+    for (ink, ground) in [(Ink::Gained, &diff.gained), (Ink::Lost, &diff.lost)] {
+        figure.triangles(ink, ground.triangles.iter().copied());
+        figure.segments(ink, ground.edges.iter().copied());
+    }
+    figure
+}
+
+/// A number on each island, so that they are not told apart by colour alone.
+fn islands_figure(mesh: &NavMesh) -> Figure {
+    let mut largest: Vec<(f64, DVec2)> = vec![(0.0, DVec2::ZERO); mesh.island_count()];
+    for poly in mesh.polys() {
+        let (best, area) = (&mut largest[mesh.island_of(poly)], mesh.area_of(poly));
+        if area > best.0 {
+            *best = (area, mesh.center_of(poly));
+        }
+    }
+    let mut islands: Vec<usize> = (0..largest.len()).collect();
+    islands.sort_by(|&a, &b| mesh.islands.areas[b].total_cmp(&mesh.islands.areas[a]));
+    let mut figure = Figure::default();
+    islands
+        .into_iter()
+        .take(MOST_LABELLED)
+        .for_each(|island| figure.tag(Ink::Wall, largest[island].1, format!("island {island}")));
+    figure
+}
+
+pub fn frame_figure(frame: &Frame, phase: Phase) -> Figure {
+    let mut figure = Figure::default();
+    let (done, edges) = match phase {
+        Phase::Ears => (Ink::Done, Ink::EarEdge),
+        Phase::Flips | Phase::Merge => (Ink::Done, Ink::FlippedEdge),
+        Phase::Search => (Ink::Explored, Ink::Portal),
+        Phase::Funnel => (Ink::Corridor, Ink::Portal),
+    };
+    for (ink, rings) in [(done, &frame.done), (Ink::Active, &frame.active)] {
+        rings.iter().for_each(|ring| figure.convex(ink, ring.iter().copied()));
+    }
+    let strokes = [
+        (Ink::Wall, &frame.outline),
+        (edges, &frame.edges),
+        (Ink::Bridge, &frame.bridges),
+        (Ink::Kept, &frame.kept),
+        (Ink::Removed, &frame.removed),
+    ];
+    strokes.into_iter().for_each(|(ink, segments)| figure.segments(ink, segments.iter().copied()));
+    figure.segments(Ink::Current, frame.current);
+    figure.segments(Ink::FunnelSide, frame.sides.into_iter().flatten());
+    figure.dots(Ink::Focus, frame.focus);
+    figure.polyline(if phase == Phase::Search { Ink::NodePath } else { Ink::Path }, &frame.path);
+
+    figure.segments(Ink::SearchTree, frame.closed.iter().chain(&frame.open).map(|node| [node.from, node.at]));
+    figure.dots(Ink::ClosedNode, frame.closed.iter().map(|node| node.at));
+    figure.dots(Ink::OpenNode, frame.open.iter().map(|node| node.at));
+    let mut open: Vec<_> = frame.open.iter().collect();
+    open.sort_by(|a, b| (a.cost + a.estimate).total_cmp(&(b.cost + b.estimate)));
+    for node in open.into_iter().take(MOST_LABELLED) {
+        figure.tag(Ink::OpenNode, node.at, format!("{} + {}", length(node.cost), length(node.estimate)));
+    }
+    frame
+        .closed
+        .iter()
+        .rev()
+        .take(MOST_LABELLED)
+        .for_each(|node| figure.tag(Ink::ClosedNode, node.at, length(node.cost)));
+    figure
+}

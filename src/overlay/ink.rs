@@ -1,0 +1,205 @@
+//! What each stroke means, and how that is drawn. Meanings differ in dash, width or shape as well as in colour.
+
+use crate::mesh::KindId;
+
+pub type Rgba = [u8; 4];
+
+pub const BACKGROUND: Rgba = [0x12, 0x15, 0x1a, 0xff];
+pub const TAG_BACKGROUND: Rgba = [0x0c, 0x0e, 0x12, 0xe6];
+
+const ISLAND_COLORS: [u32; 8] = [0x2a5d80, 0x7d6226, 0x2a6e5a, 0x74496c, 0x84482a, 0x4a4f8f, 0x666b2c, 0x3d7480];
+const AREA_COLORS: [u32; 6] = [0xd9a441, 0x4fc9a0, 0xd884bd, 0xe0dc6a, 0xe5794d, 0x9d9bf5];
+
+/// In drawing order, except that every fill goes under every line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Ink {
+    /// All of the floor, which shows wherever the mesh does not cover it.
+    Margin,
+    Bare,
+    /// In three shades, so that polygons can be told apart.
+    Walkable(u8),
+    Island(u8),
+    Area(u8),
+    Obstacle,
+    /// An obstacle that this agent gets over or under.
+    Passable,
+    Done,
+    Explored,
+    Corridor,
+    Gained,
+    Lost,
+    Active,
+    Neighbor,
+    Grid,
+    TileBorder,
+    ObstacleEdge,
+    FloorBorder,
+    AreaEdge(u8),
+    EarEdge,
+    FlippedEdge,
+    MergedEdge,
+    Removed,
+    Kept,
+    Twin,
+    Wall,
+    Bridge,
+    SearchTree,
+    ClosedNode,
+    OpenNode,
+    Portal,
+    Gap,
+    ShutGap,
+    Link,
+    LinkEnd,
+    ProbePassing,
+    ProbeFailing,
+    NodePath,
+    Node,
+    FunnelSide,
+    Current,
+    PathHalo,
+    Path,
+    PathLink,
+    ExactPath,
+    Unreached,
+    Hover,
+    Selection,
+    Trouble,
+    /// A dot on the place of some trouble.
+    Pin,
+    StartRing,
+    GoalRing,
+    DiscRim,
+    Start,
+    Goal,
+    HandleRim,
+    Handle,
+    MinorHandle,
+    Focus,
+}
+
+/// Lengths are in pixels, at any zoom.
+#[derive(Clone, Copy, Debug)]
+pub struct Style {
+    /// For fills.
+    pub fill: Rgba,
+    /// For lines, dots and labels.
+    pub line: Rgba,
+    pub width: f32,
+    /// The dash and the gap after it; no gap is a solid line.
+    pub dash: [f32; 2],
+    /// To the left of the segment.
+    pub shift: f32,
+    /// Fades out once a typical polygon is smaller than this on the screen.
+    fades_below: f32,
+}
+
+impl Style {
+    const fn new(rgb: u32, opacity: f32, width: f32) -> Self {
+        let [_, red, green, blue] = rgb.to_be_bytes();
+        let color = [red, green, blue, (opacity * 255.0) as u8];
+        Self { fill: color, line: color, width, dash: [0.0; 2], shift: 0.0, fades_below: 0.0 }
+    }
+
+    const fn dashed(self, dash: f32, gap: f32) -> Self {
+        Self { dash: [dash, gap], ..self }
+    }
+
+    const fn fading(self, fades_below: f32) -> Self {
+        Self { fades_below, ..self }
+    }
+
+    const fn filled(mut self, opacity: f32) -> Self {
+        self.fill[3] = (opacity * 255.0) as u8;
+        self
+    }
+
+    /// The colour of a label.
+    pub fn text(self) -> Rgba {
+        let [red, green, blue, _] = self.line;
+        [red, green, blue, u8::MAX]
+    }
+
+    /// As it is drawn when a typical polygon is `polygon_size` across on the screen. `None` if it cannot be seen.
+    pub fn zoomed(mut self, polygon_size: f64) -> Option<Self> {
+        if self.fades_below > 0.0 {
+            let presence = ((polygon_size as f32 / self.fades_below - 0.15) / 0.85).clamp(0.0, 1.0);
+            self.line[3] = (f32::from(self.line[3]) * presence) as u8;
+            self.width = self.width.min(1.0 + (self.width - 1.0) * presence);
+        }
+        (self.line[3] > 8).then_some(self)
+    }
+}
+
+impl Ink {
+    /// The number that `Area` and `AreaEdge` take for a kind of ground.
+    pub fn area_shade(kind: KindId) -> u8 {
+        (kind.0.saturating_sub(1) as usize % AREA_COLORS.len()) as u8
+    }
+
+    pub fn style(self) -> Style {
+        let style = Style::new;
+        let area = |number: u8| AREA_COLORS[usize::from(number) % AREA_COLORS.len()];
+        match self {
+            Self::Margin => style(0x352c25, 1.0, 0.0),
+            Self::Bare => style(0x191d24, 1.0, 0.0),
+            Self::Walkable(shade) => style([0x1e3c53, 0x214259, 0x1c384e][usize::from(shade) % 3], 1.0, 0.0),
+            Self::Island(number) => style(ISLAND_COLORS[usize::from(number) % ISLAND_COLORS.len()], 1.0, 0.0),
+            Self::Area(number) => style(area(number), 0.24, 0.0),
+            Self::AreaEdge(number) => style(area(number), 0.8, 1.2).dashed(2.0, 4.0),
+            Self::Obstacle => style(0x464d59, 1.0, 0.0),
+            Self::ObstacleEdge => style(0x687180, 1.0, 1.0).fading(14.0),
+            Self::Passable => style(0x9aa4b2, 0.7, 1.0).dashed(4.0, 4.0).filled(0.12),
+            Self::FloorBorder => style(0x8d97a6, 1.0, 1.5),
+            Self::Done => style(0x25506e, 1.0, 0.0),
+            Self::Explored => style(0xa893ff, 0.2, 0.0),
+            Self::Corridor => style(0x6db8ee, 0.24, 0.0),
+            Self::Gained => style(0x5ce0c0, 1.0, 1.2).filled(0.5),
+            Self::Lost => style(0xff8a4d, 1.0, 1.2).dashed(3.0, 4.0).filled(0.5),
+            Self::Active => style(0xffe08a, 0.26, 0.0),
+            Self::Neighbor => style(0xffffff, 0.035, 0.0),
+            Self::Grid => style(0xffffff, 0.07, 1.0),
+            Self::TileBorder => style(0xc6ccd6, 0.45, 1.0).dashed(7.0, 6.0),
+            Self::EarEdge => style(0xd9a6e0, 0.6, 1.0).fading(22.0),
+            Self::FlippedEdge => style(0x7fd6c6, 0.55, 1.0).fading(22.0),
+            Self::MergedEdge => style(0x76acd3, 0.55, 1.0).fading(26.0),
+            Self::Removed => style(0xff8f8f, 0.85, 1.2).dashed(1.5, 4.5).fading(22.0),
+            Self::Kept => style(0xb5e88a, 0.95, 1.8).fading(22.0),
+            Self::Twin => Style { shift: 2.5, ..style(0x8fe3ff, 0.7, 1.0).fading(30.0) },
+            Self::Wall => style(0x8fc3e8, 0.95, 1.3).fading(14.0),
+            Self::Bridge => style(0xffb454, 1.0, 2.0).dashed(5.0, 5.0),
+            Self::SearchTree => style(0xb9a8ff, 0.55, 1.0).fading(12.0),
+            Self::ClosedNode => style(0xb9a8ff, 0.95, 5.0).fading(22.0),
+            Self::OpenNode => style(0xffd166, 1.0, 7.0),
+            Self::Portal => style(0xa9d6f8, 0.6, 1.3).fading(14.0),
+            Self::Gap => style(0xffd166, 1.0, 1.6),
+            Self::ShutGap => style(0xff7b72, 1.0, 1.6),
+            Self::Pin => style(0xff7b72, 1.0, 12.0),
+            Self::Link => style(0xd0a8ff, 0.95, 1.8).dashed(6.0, 5.0),
+            Self::LinkEnd => style(0xd0a8ff, 1.0, 7.0),
+            Self::ProbePassing => style(0x5ce0c0, 0.8, 1.4).dashed(9.0, 5.0),
+            Self::ProbeFailing => style(0xff7b72, 1.0, 1.8).dashed(1.0, 5.0),
+            Self::NodePath => style(0xffb13d, 1.0, 1.6).dashed(5.0, 5.0),
+            Self::Node => style(0xffb13d, 1.0, 6.0).fading(16.0),
+            Self::FunnelSide => style(0xffe08a, 1.0, 1.8),
+            Self::Current => style(0xffffff, 1.0, 2.4),
+            Self::PathHalo => style(0x0c1118, 0.55, 5.5),
+            Self::Path => style(0xffffff, 1.0, 2.6),
+            Self::PathLink => style(0xffffff, 1.0, 3.0).dashed(0.5, 7.0),
+            Self::ExactPath => style(0xff7ac8, 1.0, 2.4).dashed(1.0, 6.0),
+            Self::Unreached => style(0xff9466, 0.85, 1.4).dashed(2.0, 5.0),
+            Self::Hover => style(0xffffff, 0.85, 1.4).filled(0.08),
+            Self::Selection => style(0x6cc0ff, 1.0, 2.0).filled(0.12),
+            Self::Trouble => style(0xff7b72, 1.0, 2.6),
+            Self::StartRing => style(0x3ddbb0, 0.9, 1.3).filled(0.14),
+            Self::GoalRing => style(0xff9466, 0.9, 1.3).filled(0.14),
+            Self::DiscRim => style(0x0c1118, 0.9, 22.0),
+            Self::Start => style(0x3ddbb0, 1.0, 19.0),
+            Self::Goal => style(0xff9466, 1.0, 19.0),
+            Self::HandleRim => style(0x0c1118, 1.0, 12.0),
+            Self::Handle => style(0xffffff, 1.0, 9.0),
+            Self::MinorHandle => style(0x6cc0ff, 1.0, 7.0),
+            Self::Focus => style(0xffffff, 1.0, 9.0),
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! A figure as SVG, or as PNG by way of that SVG.
+
+use std::fmt::{self, Write};
+use std::path::Path;
+
+use glam::DVec2;
+use resvg::{tiny_skia, usvg};
+
+use super::{BACKGROUND, Figure, Label, LabelKind, Rgba, TAG_BACKGROUND, Viewport};
+use crate::formats::{FileError, extension_of, write_atomically};
+use crate::geometry::Bounds;
+
+pub const FONT: &[u8] = include_bytes!("../../assets/fonts/Inter-Regular.otf");
+
+/// One or more views, side by side or overlapping.
+#[derive(Default)]
+pub struct Picture {
+    pub size: DVec2,
+    pub panes: Vec<Pane>,
+}
+
+pub struct Pane {
+    pub figure: Figure,
+    pub viewport: Viewport,
+    /// Where the viewport's top left corner is in the picture.
+    pub corner: DVec2,
+    /// The part of the picture that it may draw on.
+    pub clip: Bounds,
+    /// See [`typical_polygon`](super::typical_polygon).
+    pub typical_polygon: f64,
+    pub caption: Option<String>,
+}
+
+pub fn check_picture_path(path: &Path) -> Result<(), FileError> {
+    match extension_of(path).as_str() {
+        "svg" | "png" => Ok(()),
+        _ => Err(FileError::new(path, "unknown format for a picture; navscope draws .svg and .png")),
+    }
+}
+
+/// Draws an SVG at `scale` pixels for each of its units.
+pub fn rasterize(svg: &str, scale: f32) -> Option<tiny_skia::Pixmap> {
+    let mut fonts = usvg::fontdb::Database::new();
+    fonts.load_font_data(FONT.to_vec());
+    let fonts = usvg::FontdbResolver::new(|| fonts);
+    let tree =
+        usvg::Tree::from_str(svg, &usvg::Options::default(), &usvg::Resolvers { font: &fonts, ..Default::default() })
+            .ok()?;
+    let mut pixels = tiny_skia::Pixmap::new(
+        (tree.size().width() * scale).round() as u32,
+        (tree.size().height() * scale).round() as u32,
+    )?;
+    resvg::render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixels.as_mut());
+    Some(pixels)
+}
+
+impl Picture {
+    /// A PNG has `scale` pixels for each unit of the picture's size.
+    pub fn save(&self, path: &Path, scale: f32) -> Result<(), FileError> {
+        check_picture_path(path)?;
+        let svg = self.to_string();
+        let bytes = match extension_of(path).as_str() {
+            "svg" => svg.into_bytes(),
+            _ => rasterize(&svg, scale)
+                .and_then(|pixels| pixels.encode_png().ok())
+                .ok_or_else(|| FileError::new(path, "the picture could not be drawn"))?,
+        };
+        write_atomically(path, |out| out.write_all(&bytes))
+    }
+}
+
+/// As SVG.
+impl fmt::Display for Picture {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let [width, height] = self.size.round().to_array();
+        write!(
+            out,
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}""#
+        )?;
+        writeln!(
+            out,
+            r#" font-family="Inter, sans-serif" font-size="{}" text-anchor="middle" stroke-linecap="round">"#,
+            Label::TEXT_SIZE
+        )?;
+        writeln!(out, r#"<rect width="{width}" height="{height}" {}/>"#, paint("fill", BACKGROUND))?;
+        for (number, pane) in self.panes.iter().enumerate() {
+            writeln!(
+                out,
+                r#"<clipPath id="pane{number}"><rect {}/></clipPath><g clip-path="url(#pane{number})">"#,
+                rectangle(pane.clip)
+            )?;
+            pane.write(out)?;
+            writeln!(out, "</g>")?;
+        }
+        writeln!(out, "</svg>")
+    }
+}
+
+impl Pane {
+    fn write(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let place = |point: DVec2| self.viewport.to_screen(point) + self.corner;
+        let is_seen = |points: &[DVec2]| Bounds::of(points.iter().copied()).overlaps(self.clip.grown(12.0));
+        // One path for each ink, so that no seam shows between its triangles.
+        for (ink, triangles) in &self.figure.fills {
+            let mut data = String::new();
+            for [a, b, c] in triangles.iter().map(|triangle| triangle.map(place)).filter(|corners| is_seen(corners)) {
+                write!(data, "M{} {} {}z", Pair(a), Pair(b), Pair(c))?;
+            }
+            let fill = ink.style().fill;
+            // Opaque fills of different inks abut too, so they overlap by a hair.
+            let seam = if fill[3] == u8::MAX {
+                format!(r#" {} stroke-width="0.6" stroke-linejoin="round""#, paint("stroke", fill))
+            } else {
+                String::new()
+            };
+            if !data.is_empty() {
+                writeln!(out, r#"<path class="{}" {}{seam} d="{data}"/>"#, class(ink), paint("fill", fill))?;
+            }
+        }
+        for (ink, segments) in &self.figure.lines {
+            let Some(style) = ink.style().zoomed(self.typical_polygon * self.viewport.scale) else { continue };
+            let mut data = String::new();
+            for [a, b] in segments.iter().map(|segment| segment.map(place)).filter(|ends| is_seen(ends)) {
+                let shift =
+                    (b - a).normalize_or_zero().perp() * f64::from(style.shift) * self.viewport.axes().y.signum();
+                write!(data, "M{} {}", Pair(a + shift), Pair(b + shift))?;
+            }
+            let dash = if style.dash[1] > 0.0 {
+                format!(r#" stroke-dasharray="{} {}""#, style.dash[0], style.dash[1])
+            } else {
+                String::new()
+            };
+            if !data.is_empty() {
+                writeln!(
+                    out,
+                    r#"<path class="{}" fill="none" {} stroke-width="{}"{dash} d="{data}"/>"#,
+                    class(ink),
+                    paint("stroke", style.line),
+                    style.width
+                )?;
+            }
+        }
+        for (label, plate) in Label::placed(self.figure.labels.iter(), &self.viewport) {
+            let plate = Bounds { min: plate.min + self.corner, max: plate.max + self.corner };
+            match label.kind {
+                LabelKind::Letter => write_text(out, &label.text, plate, None, BACKGROUND)?,
+                LabelKind::Tag(ink) => write_text(out, &label.text, plate, Some(TAG_BACKGROUND), ink.style().text())?,
+            }
+        }
+        self.caption.iter().try_for_each(|caption| {
+            let (center, half) = (
+                DVec2::new(self.clip.center().x, self.clip.min.y + 16.0),
+                DVec2::new(Label::half_width(caption), 10.0),
+            );
+            write_text(
+                out,
+                caption,
+                Bounds { min: center - half, max: center + half },
+                Some(TAG_BACKGROUND),
+                [0xe6, 0xea, 0xf0, 0xff],
+            )
+        })
+    }
+}
+
+fn write_text(
+    out: &mut fmt::Formatter,
+    text: &str,
+    plate: Bounds,
+    background: Option<Rgba>,
+    color: Rgba,
+) -> fmt::Result {
+    if let Some(background) = background {
+        write!(out, r#"<rect {} rx="4" {}/>"#, rectangle(plate), paint("fill", background))?;
+    }
+    let escaped = text
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+    let at = plate.center() + DVec2::Y * Label::TEXT_SIZE * 0.36;
+    writeln!(out, r#"<text x="{:.1}" y="{:.1}" {}>{escaped}</text>"#, at.x, at.y, paint("fill", color))
+}
+
+struct Pair(DVec2);
+
+impl fmt::Display for Pair {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let [x, y] = ((self.0 * 10.0).round() / 10.0 + 0.0).to_array();
+        write!(out, "{x},{y}")
+    }
+}
+
+fn class(ink: &super::Ink) -> String {
+    format!("{ink:?}").replace('(', "-").replace(')', "")
+}
+
+fn rectangle(bounds: Bounds) -> String {
+    format!(
+        r#"x="{:.1}" y="{:.1}" width="{:.1}" height="{:.1}""#,
+        bounds.min.x,
+        bounds.min.y,
+        bounds.size().x,
+        bounds.size().y
+    )
+}
+
+fn paint(property: &str, [red, green, blue, alpha]: Rgba) -> String {
+    let opacity = if alpha == u8::MAX {
+        String::new()
+    } else {
+        format!(r#" {property}-opacity="{:.2}""#, f32::from(alpha) / 255.0)
+    };
+    format!(r##"{property}="#{red:02x}{green:02x}{blue:02x}"{opacity}"##)
+}

@@ -1,0 +1,146 @@
+//! A query, with all that can be shown of it.
+
+use std::time::{Duration, Instant};
+
+use glam::DVec2;
+
+use super::{Figure, Ink, Label, LabelKind, Layer, Layers};
+use crate::geometry::{Point, polyline_length};
+use crate::mesh::NavMesh;
+use crate::path::{Planner, Query, Route, SearchStep, Status};
+use crate::words;
+use crate::world::Baked;
+
+pub struct Search {
+    pub route: Route,
+    pub time: Duration,
+    /// The shortest length, if it was asked for and can be known.
+    pub shortest: Option<f64>,
+    pub figures: Vec<(Layer, Figure)>,
+}
+
+impl Search {
+    /// The explored nodes and the exact path each cost another search, so they are only found if `wanted`.
+    pub fn run(mesh: &NavMesh, ends: [Point; 2], query: &Query, wanted: impl Fn(Layer) -> bool) -> Self {
+        let began = Instant::now();
+        let route = mesh.route(ends, query);
+        let time = began.elapsed();
+        let mut figures = vec![
+            (Layer::Corridor, corridor(mesh, &route)),
+            (Layer::NodePath, node_path(&route)),
+            (Layer::FunnelPath, funnel_path(&route, ends[1])),
+        ];
+        if wanted(Layer::Explored) {
+            figures.push((Layer::Explored, explored(mesh, ends, query)));
+        }
+        let exact = wanted(Layer::ExactPath)
+            .then(|| mesh.route(ends, &query.clone().planner(Planner::Optimal)))
+            .filter(|exact| exact.is_exact);
+        if let Some(exact) = &exact {
+            let mut figure = Figure::default();
+            figure.polyline(Ink::ExactPath, &exact.plan());
+            figures.push((Layer::ExactPath, figure));
+        }
+        Self { route, time, shortest: exact.map(|exact| exact.length()), figures }
+    }
+
+    /// The length of the path that `layers` show: the funnel's, unless only the node path is there.
+    pub fn lengths(&self, layers: &Layers) -> String {
+        match self.route.status {
+            Status::Complete if layers.contains(&Layer::NodePath) && !layers.contains(&Layer::FunnelPath) => {
+                format!("node path {}", words::length(polyline_length(&self.route.nodes)))
+            }
+            Status::Complete => format!("path {}", words::length(self.route.length())),
+            _ => "no path".to_owned(),
+        }
+    }
+
+    /// How much longer than the shortest the path is, in percent.
+    pub fn excess(&self) -> Option<f64> {
+        self.shortest
+            .map(|shortest| if shortest > 0.0 { (self.route.length() / shortest - 1.0).max(0.0) * 100.0 } else { 0.0 })
+    }
+}
+
+fn corridor(mesh: &NavMesh, route: &Route) -> Figure {
+    let mut figure = Figure::default();
+    route.corridor().for_each(|poly| figure.convex(Ink::Corridor, mesh.outline(poly)));
+    figure.segments(Ink::Portal, route.portals().map(|portal| [portal.left, portal.right]));
+    figure
+}
+
+fn node_path(route: &Route) -> Figure {
+    let mut figure = Figure::default();
+    figure.polyline(Ink::NodePath, &route.nodes);
+    figure.dots(Ink::Node, route.nodes.iter().copied());
+    figure
+}
+
+fn funnel_path(route: &Route, goal: Point) -> Figure {
+    let mut figure = Figure::default();
+    figure.segments(Ink::PathHalo, route.walked_legs());
+    figure.segments(Ink::Path, route.walked_legs());
+    figure.segments(Ink::PathLink, route.hops.iter().map(|(_, hop)| [hop.from.at, hop.to.at]));
+    if let Some(&last) = route.plan().last().filter(|_| route.status == Status::Partial) {
+        figure.segments(Ink::Unreached, [[last, goal.plan]]);
+        figure.dots(Ink::Focus, [last]);
+    }
+    figure
+}
+
+fn explored(mesh: &NavMesh, ends: [Point; 2], query: &Query) -> Figure {
+    let mut steps = Vec::new();
+    mesh.watched_route(ends, query, &mut steps);
+    let last_search = steps.rsplit(|step| *step == SearchStep::Begin).next().unwrap_or_default();
+    let closed: Vec<_> = last_search
+        .iter()
+        .filter_map(|step| if let SearchStep::Close(node) = step { Some(node) } else { None })
+        .collect();
+    let mut polys: Vec<_> = closed.iter().map(|node| node.poly).collect();
+    polys.sort_unstable();
+    polys.dedup();
+    let mut figure = Figure::default();
+    polys.into_iter().for_each(|poly| figure.convex(Ink::Explored, mesh.outline(poly)));
+    figure.segments(Ink::SearchTree, closed.iter().map(|node| [node.from, node.at]));
+    figure.dots(Ink::ClosedNode, closed.iter().map(|node| node.at));
+    figure
+}
+
+/// Lettered discs at the ends as they were given, each in a ring of the agent's true size where it really stands.
+pub fn ends_figure(ends: [DVec2; 2], on_mesh: [Option<DVec2>; 2], radius: f64) -> Figure {
+    let mut figure = Figure::default();
+    let looks = [("S", Ink::Start, Ink::StartRing), ("G", Ink::Goal, Ink::GoalRing)];
+    for ((at, stands), (letter, disc, ring)) in ends.into_iter().zip(on_mesh).zip(looks) {
+        let stands = stands.unwrap_or(at);
+        figure.patch(ring, &Figure::circle(stands, radius));
+        figure.segments(ring, [[at, stands]]);
+        figure.dots(Ink::DiscRim, [at]);
+        figure.dots(disc, [at]);
+        figure.labels.push(Label { at, text: letter.to_owned(), kind: LabelKind::Letter });
+    }
+    figure
+}
+
+/// Every link of the scene, with an arrowhead at each end that it leads to.
+pub fn links_figure(baked: &Baked) -> Figure {
+    let mut figure = Figure::default();
+    let loose = &baked.mesh().links.loose;
+    for (number, link) in baked.scene.all_links().enumerate() {
+        let (from, to) = (link.from.plan, link.to.plan);
+        let is_loose = loose.binary_search_by_key(&number, |entry| entry.0).is_ok();
+        figure.segments(if is_loose { Ink::ProbeFailing } else { Ink::Link }, [[from, to]]);
+        figure.dots(Ink::LinkEnd, [from, to]);
+        if !link.two_way {
+            let (tip, back) =
+                (from.lerp(to, 0.6), (from - to).clamp_length_max(12.0 * baked.scene.agent.radius.max(0.25)) * 0.1);
+            figure.segments(Ink::Link, [0.5, -0.5].map(|angle| [tip, tip + DVec2::from_angle(angle).rotate(back)]));
+        }
+        let name = link.name.as_deref().map(words::printable);
+        match name {
+            _ if is_loose => figure.tag(Ink::Trouble, from.midpoint(to), "link off the mesh"),
+            Some(name) => figure.tag(Ink::Link, from.midpoint(to), name),
+            None => {}
+        }
+    }
+    figure
+}
