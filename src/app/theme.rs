@@ -72,7 +72,7 @@ pub fn install(ctx: &egui::Context) {
         style.interaction.selectable_labels = false;
         style.spacing.item_spacing = vec2(6.0, 5.0);
         style.spacing.button_padding = vec2(8.0, 3.0);
-        style.spacing.interact_size.y = 21.0;
+        style.spacing.interact_size.y = 22.0;
         style.spacing.slider_rail_height = 4.0;
         style.spacing.tooltip_width = 320.0;
         style.spacing.scroll = egui::style::ScrollStyle::thin();
@@ -89,11 +89,11 @@ fn paint_style(visuals: &mut egui::Visuals) {
     let widgets = &mut visuals.widgets;
     widgets.noninteractive.bg_stroke = Stroke::new(1.0, RULE);
     widgets.noninteractive.fg_stroke.color = TEXT;
-    // Weak text is halfway to this.
-    widgets.noninteractive.weak_bg_fill = Color32::from_rgb(0x4a, 0x56, 0x6a);
+    // Weak text and disabled controls are halfway to this.
+    widgets.noninteractive.weak_bg_fill = Color32::from_rgb(0x22, 0x28, 0x32);
     for (widget, grey) in [
-        (&mut widgets.inactive, 0x2a),
-        (&mut widgets.hovered, 0x36),
+        (&mut widgets.inactive, 0x2f),
+        (&mut widgets.hovered, 0x3b),
         (&mut widgets.active, 0x42),
         (&mut widgets.open, 0x36),
     ] {

@@ -81,7 +81,7 @@ fn gaps_figure(baked: &Baked, view: Bounds) -> Figure {
         let is_shut = gap.width() <= 2.0 * radius;
         let ink = if is_shut { Ink::ShutGap } else { Ink::Gap };
         span(&mut figure, ink, gap);
-        figure.tag(ink, gap.middle(), format!("{}{}", if is_shut { "× " } else { "" }, gap.passes));
+        figure.tag(ink, gap.middle(), format!("{}r {}", if is_shut { "× " } else { "" }, gap.passes));
     }
     figure
 }

@@ -1,6 +1,6 @@
 use egui_macroquad::egui::{self, Ui};
 
-use super::widgets::{Setting, choice, note, row};
+use super::widgets::{Setting, TAIL_WIDTH, choice, note, rail, row};
 use crate::app::compose::is_complete;
 use crate::app::inspect::Named;
 use crate::app::model::{Model, Side, Source};
@@ -26,7 +26,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
         default: saved.radius,
     };
     row(ui, radius.label, tip, |ui| {
-        ui.add_space(ui.available_width() - 108.0);
+        ui.add_space(ui.available_width() - TAIL_WIDTH + ui.spacing().item_spacing.x);
         radius.number(ui, &mut agent.radius);
     });
     let slider = radius.slider(ui, &mut agent.radius, ui.available_width());
@@ -94,10 +94,8 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
 fn widest_fit(ui: &mut Ui, slider: egui::Rect, model: &Model, results: &Results) {
     let explanation = results.explanation_of(model).map(|(explanation, _)| explanation);
     if let Some(Fix::Radius(radius)) = explanation.and_then(|explanation| explanation.fix.as_ref()) {
-        // egui keeps its handle's radius free at both ends of the rail.
-        let rail = slider.shrink2(egui::vec2(slider.height() / 2.5, 0.0));
         let tip = egui::pos2(
-            egui::lerp(rail.x_range(), (radius / model.document.widest_radius).min(1.0) as f32),
+            egui::lerp(rail(slider), (radius / model.document.widest_radius).min(1.0) as f32),
             slider.bottom() - 6.0,
         );
         let corners = vec![tip, tip + egui::vec2(4.5, 7.0), tip + egui::vec2(-4.5, 7.0)];

@@ -1,6 +1,6 @@
 use egui_macroquad::egui::{self, Ui};
 
-use super::widgets::{Setting, note, reset_button, row};
+use super::widgets::{Setting, TAIL_WIDTH, note, reset_button, row};
 use crate::app::inspect::Named;
 use crate::app::model::Model;
 use crate::app::results::Results;
@@ -29,7 +29,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results, tools: &mut Tools
         default: chosen,
     };
     row(ui, setting.label, tip, |ui| {
-        setting.slider(ui, &mut size, ui.available_width() - 114.0);
+        setting.slider(ui, &mut size, ui.available_width() - TAIL_WIDTH);
         // Tiles so small that they would swamp the machine can be typed, but not dragged to by accident.
         size = if size != chosen && size > 0.0 { size.max(crate::diagnose::round_down(side / 64.0)) } else { size };
         super::widgets::number(ui, &mut size, setting.allowed.clone(), side / 1000.0, unit)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use egui_macroquad::egui::{self, Ui};
 
-use super::widgets::{note, number, reset_button};
+use super::widgets::{TAIL_WIDTH, note, number, reset_button};
 use crate::app::inspect::Named;
 use crate::app::model::Model;
 use crate::mesh::{KindId, NavMesh};
@@ -34,7 +34,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, mesh: &NavMesh) {
             if tick.named(&format!("allow {name}")).changed() && !filter.excluded.remove(name) {
                 filter.excluded.insert(name.clone());
             }
-            ui.add_space((ui.available_width() - 108.0).max(0.0));
+            ui.add_space((ui.available_width() - TAIL_WIDTH + ui.spacing().item_spacing.x).max(0.0));
             let mut cost = filter.costs.get(name).copied().unwrap_or(own_cost);
             let tip = "For an area, the cost of each unit of length. For a link, a factor on its own cost.";
             if number(ui, &mut cost, 0.001..=MAX_COST, 0.02, "×").on_hover_text(tip).changed() {

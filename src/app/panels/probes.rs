@@ -50,7 +50,7 @@ fn probe_row(ui: &mut Ui, id: usize, probe: &Probe, title: &str, result: Option<
         };
         ui.label(RichText::new(mark).color(color));
         let width = ui.available_width() - 36.0;
-        ui.allocate_ui_with_layout(egui::vec2(width, 21.0), egui::Layout::left_to_right(egui::Align::Center), |ui| {
+        ui.allocate_ui_with_layout(egui::vec2(width, 22.0), egui::Layout::left_to_right(egui::Align::Center), |ui| {
             ui.set_min_width(width);
             let name = egui::Label::new(title.trim_matches('\'')).truncate().sense(egui::Sense::click());
             if ui.add(name).on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_text("Show this route.").clicked()

@@ -3,7 +3,7 @@
 use egui_macroquad::egui::{self, Ui};
 
 use super::toolbar::tab;
-use super::widgets::{choice, note};
+use super::widgets::{choice, note, tapped_at};
 use crate::app::inspect::Named;
 use crate::app::model::{Model, Playback};
 use crate::app::results::Results;
@@ -62,7 +62,7 @@ pub fn replay(ctx: &egui::Context, model: &mut Model, results: &Results) {
 fn transport(ui: &mut Ui, playback: &mut Playback, last: f64) {
     ui.spacing_mut().item_spacing.x = 2.0;
     let mut button = |symbol: &str, name: &str| {
-        ui.add_sized([30.0, 21.0], egui::Button::new(symbol)).on_hover_text(name).named(name).clicked()
+        ui.add_sized([30.0, 22.0], egui::Button::new(symbol)).on_hover_text(name).named(name).clicked()
     };
     let play = if playback.is_playing { "⏸" } else { "▶" };
     let clicks = [
@@ -84,12 +84,12 @@ fn transport(ui: &mut Ui, playback: &mut Playback, last: f64) {
     ui.add_space(10.0);
     ui.spacing_mut().slider_width = (ui.available_width() - 150.0).max(40.0);
     let mut step = playback.position.min(last) as usize;
-    if ui
-        .add(egui::Slider::new(&mut step, 0..=last as usize).show_value(false).smart_aim(false))
-        .named("scrubber")
-        .changed()
+    let scrubber =
+        ui.add(egui::Slider::new(&mut step, 0..=last as usize).show_value(false).smart_aim(false)).named("scrubber");
+    if let Some(position) =
+        tapped_at(&scrubber).map(|share| (share * last).round()).or(scrubber.changed().then_some(step as f64))
     {
-        (playback.position, playback.is_playing) = (step as f64, false);
+        (playback.position, playback.is_playing) = (position, false);
     }
     ui.add_space(8.0);
     note(ui, format!("step {} of {}", grouped(step), grouped(last as usize)));

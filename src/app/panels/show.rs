@@ -22,7 +22,7 @@ pub fn show(ui: &mut Ui, model: &mut Model) {
         let reset =
             egui::Button::new(egui::RichText::new("↺ The usual layers").small().color(theme::WEAK)).frame(false);
         columns[1].spacing_mut().interact_size.y = ROW_HEIGHT;
-        if model.prefs.layers != usual && columns[1].add(reset).clicked() {
+        if model.prefs.layers != usual && columns[1].vertical_centered(|ui| ui.add(reset).clicked()).inner {
             model.prefs.layers = usual;
         }
     });

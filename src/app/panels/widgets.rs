@@ -6,10 +6,13 @@ use egui_macroquad::egui::{self, Align, Layout, Response, RichText, Ui};
 
 use crate::app::inspect::Named;
 use crate::app::theme;
+use crate::diagnose::round_down;
 
 pub const LABEL_WIDTH: f32 = 66.0;
 const RESET_WIDTH: f32 = 20.0;
-const NUMBER_WIDTH: f32 = 82.0;
+const NUMBER_WIDTH: f32 = 88.0;
+/// What a number and its reset button take at the end of a row.
+pub const TAIL_WIDTH: f32 = NUMBER_WIDTH + RESET_WIDTH + 12.0;
 
 pub fn section(ui: &mut Ui, title: &str, is_open: bool, contents: impl FnOnce(&mut Ui)) {
     let shown = egui::CollapsingHeader::new(theme::strong(title)).default_open(is_open).show_unindented(ui, contents);
@@ -57,8 +60,7 @@ impl Setting<'_> {
     /// On one line.
     pub fn show(&self, ui: &mut Ui, value: &mut f64) {
         row(ui, self.label, self.tip, |ui| {
-            let spare = NUMBER_WIDTH + RESET_WIDTH + 2.0 * ui.spacing().item_spacing.x;
-            self.slider(ui, value, ui.available_width() - spare);
+            self.slider(ui, value, ui.available_width() - TAIL_WIDTH);
             self.number(ui, value);
         });
     }
@@ -69,7 +71,11 @@ impl Setting<'_> {
             .show_value(false)
             .clamping(egui::SliderClamping::Edits)
             .smart_aim(true);
-        ui.add(slider).on_hover_text(self.tip).named(&format!("{} slider", self.label))
+        let response = ui.add(slider).on_hover_text(self.tip).named(&format!("{} slider", self.label));
+        if let Some(share) = tapped_at(&response) {
+            *value = round_down(egui::lerp(self.likely.clone(), share));
+        }
+        response
     }
 
     /// The field and the reset button.
@@ -80,6 +86,19 @@ impl Setting<'_> {
             *value = self.default;
         }
     }
+}
+
+/// The stretch of a slider that its handle's centre moves along.
+pub fn rail(slider: egui::Rect) -> egui::Rangef {
+    slider.x_range().shrink(slider.height() / 2.5)
+}
+
+/// How far along a slider was tapped. egui misses a press and a release that fall in one frame, as a trackpad's do.
+pub fn tapped_at(slider: &Response) -> Option<f64> {
+    let tap = slider.ctx.input(|input| {
+        input.pointer.interact_pos().filter(|_| input.pointer.primary_pressed() && input.pointer.primary_released())
+    });
+    tap.filter(|_| slider.contains_pointer()).map(|at| egui::remap_clamp(at.x, rail(slider.rect), 0.0..=1.0).into())
 }
 
 /// A number that can be dragged or typed, with a comma or a point.

@@ -47,6 +47,7 @@ pub enum ReplayKey {
 /// A `u64` in a key is the serial of a bake.
 pub struct Results {
     opening: u64,
+    replayed_tile: Option<TileCoord>,
     pub baker: Baker,
     pub panes: [PaneResults; 2],
     pub explanation: Worker<(u64, [DVec2; 2], Filter), (Explanation, Drawn)>,
@@ -62,6 +63,7 @@ impl Default for Results {
     fn default() -> Self {
         Self {
             opening: 0,
+            replayed_tile: None,
             baker: Baker::default(),
             panes: Default::default(),
             explanation: Worker::new(Pace::WHEN_AT_REST),
@@ -91,7 +93,7 @@ impl Results {
         }
         self.want_probes(model, &baked);
         self.want_diff(model, &baked);
-        self.want_replay(model, &baked);
+        self.want_replay(model, &baked, view);
         // These two use every core, so they make way for a bake.
         if self.baker.is_fresh() {
             self.want_explanation(model, &baked);
@@ -177,7 +179,7 @@ impl Results {
         });
     }
 
-    fn want_replay(&mut self, model: &Model, baked: &Arc<Baked>) {
+    fn want_replay(&mut self, model: &mut Model, baked: &Arc<Baked>, view: Bounds) {
         let Some(playback) = &model.replay else { return self.rest_replay() };
         let (phase, stage) = (playback.phase, model.prefs.shown.stage());
         if phase.is_of_the_bake() {
@@ -185,6 +187,10 @@ impl Results {
             let Some(tile) = nearest.and_then(|spot| baked.tile_at(baked.mesh().center_of(spot.poly))).cloned() else {
                 return self.rest_replay();
             };
+            let is_another_tile = self.replayed_tile.replace(tile.job.coord) != Some(tile.job.coord);
+            if is_another_tile && 3.0 * tile.job.frame.size().x < view.size().min_element() {
+                model.to_frame = Some(tile.job.frame.grown(tile.job.frame.size().x / 4.0));
+            }
             self.replay.want(ReplayKey::Tile(baked.serial, tile.job.coord, phase), |_| {
                 move |_: &Progress| Ok(Arc::new(Replay::of_tile(&tile.job, phase)))
             });
@@ -214,5 +220,6 @@ impl Results {
         self.replay.rest();
         self.step.rest();
         self.step.forget();
+        self.replayed_tile = None;
     }
 }
