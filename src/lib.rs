@@ -39,6 +39,8 @@ mod overlay;
 mod path;
 mod scene;
 mod serial;
+#[cfg(test)]
+mod tests;
 mod watch;
 mod words;
 mod world;
@@ -55,4 +57,5 @@ pub use world::{BakeError, World};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::cli::main;
+    pub use crate::overlay::LiveDrawing;
 }

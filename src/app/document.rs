@@ -20,6 +20,8 @@ pub struct Document {
     pub widest_radius: f64,
     /// The longer side of the level when it was opened, for the same purpose.
     pub side: f64,
+    /// The file has gone from the disk, so this may be the only copy.
+    pub is_orphan: bool,
     original: Option<Original>,
     /// As the file has it.
     saved: Scene,
@@ -47,6 +49,7 @@ impl Document {
             title,
             source,
             profile: None,
+            is_orphan: false,
             note,
             widest_radius,
             side,
@@ -114,7 +117,11 @@ impl Document {
 
     /// Whether closing would lose something. The agent of a level that has no scene file is remembered instead.
     pub fn has_unsaved_edits(&self) -> bool {
-        if self.path().is_some() { self.scene != self.saved } else { !self.scene.has_contents_of(&self.saved) }
+        if self.path().is_some() {
+            self.is_orphan || self.scene != self.saved
+        } else {
+            !self.scene.has_contents_of(&self.saved)
+        }
     }
 
     /// Makes what has changed since the last call one step to undo.
@@ -158,6 +165,7 @@ impl Document {
     pub fn save(&mut self, path: &Path) -> Result<(), FileError> {
         // Every save applies its changes to the text that was opened, since the scene's ids are positions in that.
         formats::save_scene(&self.scene, self.original.as_ref(), path)?;
+        self.is_orphan = false;
         (self.saved, self.title, self.source, self.note) =
             (self.scene.clone(), title_of(path), std::path::absolute(path).ok(), None);
         Ok(())

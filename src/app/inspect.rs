@@ -66,6 +66,7 @@ fn state_of(App { model, results, canvas, .. }: &App) -> Value {
         "pieces": model.document.scene.pieces().count(),
         "radius": model.document.agent().radius,
         "baking": results.baker.is_busy(),
+        "bake_millis": results.baker.baked().map(|baked| baked.elapsed.as_secs_f64() * 1e3),
         "area": results.baker.baked().map(|baked| baked.mesh().area()),
         "ends": model.ends.map(|ends| ends.map(|end| end.to_array())),
         "status": route.map(|route| route.status.key()),

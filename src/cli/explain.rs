@@ -45,7 +45,13 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
 }
 
 pub fn with_place(explanation: &Explanation) -> String {
-    let place = explanation.at.map_or_else(String::new, |at| format!(" Look at {}.", words::place(at)));
+    let places: Vec<String> = explanation
+        .at
+        .into_iter()
+        .chain(explanation.parts.iter().skip(1).filter_map(|part| part.at))
+        .map(words::place)
+        .collect();
+    let place = if places.is_empty() { String::new() } else { format!(" Look at {}.", places.join(" and ")) };
     format!("{}{place}", explanation.message)
 }
 

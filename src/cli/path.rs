@@ -9,6 +9,7 @@ use super::args::{LevelFlags, PlannerFlag, SearchFlags, point};
 use super::level::with_progress;
 use super::{Answer, Outcome, remark};
 use crate::bake::Stage;
+use crate::diagnose::cover_at;
 use crate::formats;
 use crate::geometry::Point;
 use crate::mesh::NavMesh;
@@ -88,6 +89,11 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         }))
     };
     with_progress("finding paths", answer_all)??;
+    for (name, end) in ["start", "goal"].into_iter().zip(options.from.into_iter().chain(options.to)) {
+        if let Some(cover) = Some(cover_at(&baked, end.plan)).filter(|cover| !cover.is_free() && !options.json) {
+            remark("note", &format!("The {name} is {}.", cover.describe(&baked)));
+        }
+    }
     if query.planner == Planner::Optimal && !all_exact {
         remark("note", "The exact planner does not apply where costs or links bear on a route; A* was used there.");
     }

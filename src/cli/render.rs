@@ -80,6 +80,9 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     } else {
         Bounds::of(options.view.iter().map(|corner| corner.plan))
     };
+    if !options.view.is_empty() && view.size().min_element() == 0.0 {
+        return Err(Failure::Usage("--view: the two corners must differ in both x and z".to_owned()));
+    }
     let has_captions = options.stage.len() > 1 || options.replay.is_some();
     let width = f64::from(options.width) / options.stage.len() as f64;
     let tallness = Some(view.size().y / view.size().x).filter(|ratio| ratio.is_finite()).unwrap_or(1.0).clamp(0.1, 2.0);
@@ -140,13 +143,15 @@ impl Options {
                 (_, Some(tile)) => Replay::of_tile(&tile.job, phase),
                 _ => return Err(Failure::Usage("--replay: there is no tile in the middle of the view".to_owned())),
             };
+            if self.step > Some(replay.last_step()) {
+                super::remark("note", &format!("The last step is {}, so that one is drawn.", replay.last_step()));
+            }
             let frame = replay.frame(self.step.unwrap_or(0));
             figure.add(&overlay::frame_figure(&frame, phase));
             caption = frame.caption;
         }
         for &layer in &layers {
-            overlay::whole_layer(baked, shown.stage(), layer, query, viewport.bounds())
-                .inspect(|part| figure.add(part));
+            overlay::whole_layer(baked, shown.stage(), layer, viewport.bounds()).inspect(|part| figure.add(part));
         }
         overlay::sheets(baked, shown.stage(), &layers, viewport.bounds()).for_each(|sheet| figure.add(&sheet.figure()));
         Ok((figure, caption))

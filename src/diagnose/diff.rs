@@ -5,11 +5,10 @@ use std::collections::BTreeSet;
 use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 
-use super::probe::{check_probe, probe_title};
+use super::probe::{check_probe, probe_query, probe_title};
 use crate::bake::triangles_of;
 use crate::geometry::{Point, Ring, boolean, cycle, lattice, signed_area};
 use crate::mesh::{NavMesh, Poly, Tile};
-use crate::path::Query;
 use crate::words::length;
 use crate::world::{Baked, Cancelled, Progress};
 
@@ -41,7 +40,7 @@ pub struct Diff {
     pub probes: Vec<(bool, String)>,
 }
 
-pub fn diff(before: &Baked, after: &Baked, query: &Query, progress: &Progress) -> Result<Diff, Cancelled> {
+pub fn diff(before: &Baked, after: &Baked, progress: &Progress) -> Result<Diff, Cancelled> {
     let (old, new) = (before.mesh(), after.mesh());
     let (gained, lost) = (only_in(new, old, progress)?, only_in(old, new, progress)?);
     let mut overlaps: BTreeSet<[usize; 2]> = shared_islands(old, new).collect();
@@ -52,7 +51,7 @@ pub fn diff(before: &Baked, after: &Baked, query: &Query, progress: &Progress) -
         islands.chunk_by(usize::eq).filter(|run| run.len() > 1).count()
     };
     progress.check()?;
-    Ok(Diff { gained, lost, split: in_pieces(0), joined: in_pieces(1), probes: probe_changes(before, after, query) })
+    Ok(Diff { gained, lost, split: in_pieces(0), joined: in_pieces(1), probes: probe_changes(before, after) })
 }
 
 fn only_in(mesh: &NavMesh, other: &NavMesh, progress: &Progress) -> Result<Ground, Cancelled> {
@@ -99,9 +98,9 @@ fn shared_islands<'a>(mesh: &'a NavMesh, other: &'a NavMesh) -> impl Iterator<It
     })
 }
 
-fn probe_changes(before: &Baked, after: &Baked, query: &Query) -> Vec<(bool, String)> {
+fn probe_changes(before: &Baked, after: &Baked) -> Vec<(bool, String)> {
     let probes = after.scene.probes.iter().enumerate().filter_map(|(position, (_, probe))| {
-        let [old, new] = [before, after].map(|baked| check_probe(baked, probe, query));
+        let [old, new] = [before, after].map(|baked| check_probe(baked, probe, &probe_query()));
         let title = probe_title(probe, position);
         match (old.length, new.length) {
             _ if old.passed && !new.passed => Some((true, format!("{title} is broken: {}", new.summary))),

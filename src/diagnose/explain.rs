@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::cover::{ON_THE_WALL, cover_at, nearest_wall, wall_title};
+use super::cover::{Cover, ON_THE_WALL, cover_at, nearest_wall, wall_title};
 use super::gaps::Gap;
 use super::limits::{Bracket, Limit, round_down};
 use super::trial::{Attempt, Trials};
@@ -51,12 +51,27 @@ pub enum Fix {
     Allow(Vec<String>),
 }
 
+impl std::fmt::Display for Fix {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Radius(radius) => write!(out, "radius {radius}"),
+            Self::Height(height) => write!(out, "height {height}"),
+            Self::Climb(climb) => write!(out, "climb {climb}"),
+            Self::Allow(names) => {
+                out.write_str(&names.iter().map(|name| words::quoted(name)).collect::<Vec<_>>().join(" and "))
+            }
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Explanation {
     pub cause: Cause,
     pub message: String,
     pub at: Option<DVec2>,
     pub gap: Option<Gap>,
+    /// The route through the gap, if it is not the one that this agent takes.
+    pub detour: Vec<DVec2>,
     /// With [`Cause::None`], this is the largest radius that still gets through.
     pub fix: Option<Fix>,
     /// With [`Cause::Several`], the causes, whose fixes only work together.
@@ -65,7 +80,7 @@ pub struct Explanation {
 
 impl Explanation {
     fn new(cause: Cause, at: Option<DVec2>, message: String) -> Self {
-        Self { cause, message, at, gap: None, fix: None, parts: Vec::new() }
+        Self { cause, message, at, gap: None, detour: Vec::new(), fix: None, parts: Vec::new() }
     }
 
     /// Every change that the fix needs.
@@ -124,12 +139,9 @@ fn exclusion(baked: &Baked, ends: [Point; 2], query: &Query) -> Option<Explanati
         named.filter(|(name, _)| query.filter.excluded.contains(name)).unzip();
     names.sort();
     names.dedup();
-    let list = names.iter().map(|name| words::quoted(name)).collect::<Vec<_>>().join(" and ");
-    let message = format!("The way leads through {list}, which this query excludes.");
-    Some(Explanation {
-        fix: Some(Fix::Allow(names)),
-        ..Explanation::new(Cause::Excluded, Some(*places.first()?), message)
-    })
+    let fix = Fix::Allow(names);
+    let message = format!("The way leads through {fix}, which this query excludes.");
+    Some(Explanation { fix: Some(fix), ..Explanation::new(Cause::Excluded, Some(*places.first()?), message) })
 }
 
 /// Of the limits that open the way on their own, the one that must change least.
@@ -174,10 +186,10 @@ fn several_limits(baked: &Baked, trials: &mut Trials) -> Result<Option<Explanati
             open = bracket.open;
         }
     }
-    let message = format!(
-        "No one change opens the way, but these do together. {}",
-        parts.iter().map(|part| part.message.as_str()).collect::<Vec<_>>().join(" ")
-    );
+    let problems: Vec<&str> = parts.iter().filter_map(|part| Some(part.message.rsplit_once(". ")?.0)).collect();
+    let fixes: Vec<String> = parts.iter().flat_map(Explanation::fixes).map(Fix::to_string).collect();
+    let message =
+        format!("No one change opens the way. {}. Together, {} get through.", problems.join(". "), fixes.join(" and "));
     let at = parts.first().and_then(|part| part.at);
     Ok(Some(Explanation { parts, ..Explanation::new(Cause::Several, at, message) }))
 }
@@ -267,16 +279,21 @@ fn obstacle_passed(baked: &Baked, limit: Limit, bracket: &Bracket) -> (String, D
 }
 
 fn separation(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Explanation {
-    let (baked, last) = (&attempt.baked, attempt.route.plan().last().copied());
-    let message = if Attempt::new(baked, [ends[1], ends[0]], query).gets_through() {
+    let (baked, whole) = (&attempt.baked, &attempt.baked.unmasked);
+    let last = whole.route(ends, query).plan().last().copied();
+    let mut message = if Attempt::on(baked, whole, [ends[1], ends[0]], query).gets_through() {
         "A one-way link joins the goal to the start, but nothing leads from the start to the goal.".to_owned()
     } else {
         let wall = last.and_then(|at| nearest_wall(baked, at, 1.1 * baked.scene.agent.radius + 0.01));
-        let stop = wall.map_or_else(String::new, |(piece, _)| {
-            format!(" The nearest that it gets is at {}.", wall_title(baked, &piece))
-        });
+        let stop =
+            wall.map_or_else(String::new, |(piece, _)| format!(" The way ends at {}.", wall_title(baked, &piece)));
         format!("The start and the goal are on separate ground, which no agent can cross, however thin.{stop}")
     };
+    for (end, name) in ends.iter().zip(END_NAMES) {
+        if let cover @ Cover::Dropped { .. } = cover_at(baked, end.plan) {
+            message += &format!(" The {name} is {}.", cover.describe(baked));
+        }
+    }
     Explanation::new(Cause::Separated, last, message)
 }
 
@@ -291,6 +308,7 @@ fn room_to_spare(open: Attempt, query: &Query, progress: &Progress) -> Result<Ex
     let most = round_down(rooms[tighter].min(MAX_RADIUS)).max(radius);
 
     let mut trials = Trials::new(&baked, spots.map(|spot| Point::above(spot.at)), query, progress);
+    let legs: Vec<[DVec2; 2]> = open.route.walked_legs().collect();
     let mut open = open;
     // Growing by steps keeps each trial's margins, and so its time, in proportion to the answer.
     while open.baked.scene.agent.radius < most {
@@ -304,10 +322,14 @@ fn room_to_spare(open: Attempt, query: &Query, progress: &Progress) -> Result<Ex
                 || format!("near {}", words::place(at)),
                 |gap| format!("the gap of {} {}", gap.spelt_width(), gap.describe(&baked)),
             );
+            let is_elsewhere = gap.is_some_and(|gap| !legs.iter().any(|&leg| segments_cross(leg, gap.ends)));
+            let (how, detour) =
+                if is_elsewhere { (", by another route", bracket.open.route.plan()) } else { ("", Vec::new()) };
             let message =
-                format!("The largest agent that gets through has radius {widest}. Its tightest place is {place}.");
+                format!("The largest agent that gets through has radius {widest}{how}. Its tightest place is {place}.");
             return Ok(Explanation {
                 gap,
+                detour,
                 fix: Some(Fix::Radius(widest)),
                 ..Explanation::new(Cause::None, Some(at), message)
             });
@@ -315,7 +337,7 @@ fn room_to_spare(open: Attempt, query: &Query, progress: &Progress) -> Result<Ex
         open = attempt;
     }
     let message = format!(
-        "The largest agent that gets through has radius {most}. Its tightest place is the {} itself.",
+        "The largest agent that stands at the {} has radius {most}, and it gets through. The way may take a larger one.",
         END_NAMES[tighter]
     );
     Ok(Explanation { fix: Some(Fix::Radius(most)), ..Explanation::new(Cause::None, Some(spots[tighter].at), message) })

@@ -37,7 +37,7 @@ impl Gap {
     /// Completes "the gap ...".
     pub fn describe(&self, baked: &Baked) -> String {
         match self.ends.map(|end| piece_along(baked, end).map(|piece| wall_title(baked, &piece))) {
-            [Some(first), Some(second)] if first == second => format!("in {first}"),
+            [Some(first), Some(second)] if first == second => format!("between two parts of {first}"),
             [Some(first), Some(second)] => format!("between {first} and {second}"),
             _ => format!("at {}", crate::words::place(self.middle())),
         }

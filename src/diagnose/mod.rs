@@ -16,5 +16,5 @@ pub use diff::{Diff, diff};
 pub use explain::{Cause, Explanation, Fix, explain};
 pub use gaps::{Gap, gaps_within};
 pub use limits::round_down;
-pub use probe::{ProbeResult, check_probe, probe_title};
+pub use probe::{ProbeResult, check_probe, probe_query, probe_title};
 pub use replay::{Frame, Phase, Replay};

@@ -1,7 +1,7 @@
 //! Pinned routes, checked against a bake.
 
 use super::trial::Attempt;
-use crate::path::{Query, Route};
+use crate::path::{Planner, Query, Route};
 use crate::scene::Probe;
 use crate::words::{self, length};
 use crate::world::Baked;
@@ -14,6 +14,11 @@ pub struct ProbeResult {
     /// Completes "The probe's route is ...".
     pub summary: String,
     pub route: Route,
+}
+
+/// What `navscope check` uses when it is given no flags. A probe is saved, so no passing filter may bear on it.
+pub fn probe_query() -> Query {
+    Query::default().planner(Planner::Optimal)
 }
 
 pub fn check_probe(baked: &Baked, probe: &Probe, query: &Query) -> ProbeResult {

@@ -13,6 +13,7 @@ mod text;
 use std::path::Path;
 
 pub use error::FileError;
+pub use mesh_json::write as write_mesh_json;
 pub use open::{EXTENSIONS, Opened, open};
 pub use output::{check_not_a_source, write_atomically};
 pub use queries::read_queries;
@@ -43,6 +44,6 @@ impl NavMesh {
     /// or not at all.
     pub fn export(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
         check_mesh_path(path.as_ref())?;
-        write_atomically(path.as_ref(), |out| mesh_json::write(self, out))
+        write_atomically(path.as_ref(), |out| write_mesh_json(self, out))
     }
 }

@@ -77,8 +77,9 @@ impl NavMesh {
 
     /// Where a ray stops, and on which wall. Through a vertex it tries both ways round, since one may be open.
     pub(crate) fn cast(&self, start: Spot, target: DVec2) -> Option<(Spot, Edge)> {
-        let mut seen = FxHashSet::from_iter([start.poly]);
-        let mut pending = vec![start.poly];
+        // A start on a corner may have to go more than half way round it.
+        let mut pending = self.flood(start.poly, |edge| distance_to_segment(edge.start, edge.end, start.at) <= NEAR);
+        let mut seen = FxHashSet::from_iter(pending.iter().copied());
         let mut farthest: Option<(Spot, Edge)> = None;
         while let Some(poly) = pending.pop() {
             let mut facing =
@@ -87,6 +88,15 @@ impl NavMesh {
             let on_ray = |edge: &Edge| {
                 side(start.at, target, edge.start) != Side::Left && side(start.at, target, edge.end) != Side::Right
             };
+            // A ray along an edge is in the polygons on both sides, and either may be the one that goes on.
+            let runs_along = |edge: &Edge| {
+                let ends = [edge.start, edge.end];
+                let is_met = ends.iter().any(|&end| distance_to_segment(start.at, target, end) <= NEAR);
+                is_met && ends.iter().all(|&end| side(start.at, target, end) == Side::On)
+            };
+            pending.extend(
+                self.edges(poly).filter(runs_along).filter_map(|edge| edge.neighbor).filter(|&next| seen.insert(next)),
+            );
             for edge in facing.filter(on_ray) {
                 if let Some(next) = edge.neighbor {
                     pending.extend(seen.insert(next).then_some(next));

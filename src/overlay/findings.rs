@@ -4,10 +4,9 @@ use glam::{DVec2, Vec3Swizzles};
 
 use super::{Figure, Ink, Layer};
 use crate::bake::Stage;
-use crate::diagnose::{Cause, Diff, Explanation, Frame, Gap, Phase, check_probe, gaps_within};
+use crate::diagnose::{Cause, Diff, Explanation, Frame, Gap, Phase, check_probe, gaps_within, probe_query};
 use crate::geometry::Bounds;
 use crate::mesh::NavMesh;
-use crate::path::{Planner, Query};
 use crate::words::{self, length};
 use crate::world::Baked;
 
@@ -15,14 +14,14 @@ use crate::world::Baked;
 const MOST_LABELLED: usize = 40;
 
 /// The clearance view looks at no more of a level than this many of its vertices.
-const MOST_VERTICES_FOR_GAPS: usize = 150_000;
+const MOST_VERTICES_FOR_GAPS: usize = 30_000;
 
 /// What a layer shows that does not belong to a tile or to the route.
-pub fn whole_layer(baked: &Baked, stage: Stage, layer: Layer, query: &Query, view: Bounds) -> Option<Figure> {
+pub fn whole_layer(baked: &Baked, stage: Stage, layer: Layer, view: Bounds) -> Option<Figure> {
     match layer {
         Layer::Links => Some(super::route::links_figure(baked)),
         Layer::Islands => Some(islands_figure(baked.stage(stage))),
-        Layer::Probes => Some(probes_figure(baked, query)),
+        Layer::Probes => Some(probes_figure(baked)),
         Layer::Clearance => Some(gaps_figure(baked, view)),
         _ => None,
     }
@@ -41,10 +40,19 @@ pub fn explanation_figure(explanation: &Explanation) -> Figure {
         Cause::OffMesh => (Ink::Trouble, "off the mesh"),
         Cause::Several => return figure,
     };
+    figure.polyline(Ink::Detour, &explanation.detour);
     match (explanation.gap, explanation.at) {
         (Some(gap), _) => {
             span(&mut figure, ink, &gap);
-            figure.tag(ink, gap.middle(), format!("{text}: {}", gap.spelt_width()));
+            figure.tag(
+                ink,
+                gap.middle(),
+                format!(
+                    "{text}{}: {}",
+                    if explanation.detour.is_empty() { "" } else { " on the widest route" },
+                    gap.spelt_width()
+                ),
+            );
         }
         (None, Some(at)) if explanation.cause != Cause::None => {
             figure.dots(Ink::Pin, [at]);
@@ -86,10 +94,10 @@ fn gaps_figure(baked: &Baked, view: Bounds) -> Figure {
     figure
 }
 
-fn probes_figure(baked: &Baked, query: &Query) -> Figure {
+fn probes_figure(baked: &Baked) -> Figure {
     let mut figure = Figure::default();
     for (_, probe) in baked.scene.probes.iter() {
-        let result = check_probe(baked, probe, &query.clone().planner(Planner::Optimal));
+        let result = check_probe(baked, probe, &probe_query());
         let (ink, mark) = if result.passed { (Ink::ProbePassing, "✓") } else { (Ink::ProbeFailing, "✗") };
         figure.polyline(ink, &result.route.plan());
         let last = result.route.points.last().map_or(probe.from.plan, |point| point.xz());

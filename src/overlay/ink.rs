@@ -15,6 +15,8 @@ const AREA_COLORS: [u32; 6] = [0xd9a441, 0x4fc9a0, 0xd884bd, 0xe0dc6a, 0xe5794d,
 pub enum Ink {
     /// All of the floor, which shows wherever the mesh does not cover it.
     Margin,
+    /// Baked, but dropped by `keep` or `min_island_area`.
+    Dropped,
     Bare,
     /// In three shades, so that polygons can be told apart.
     Walkable(u8),
@@ -49,6 +51,7 @@ pub enum Ink {
     Portal,
     Gap,
     ShutGap,
+    Detour,
     Link,
     LinkEnd,
     ProbePassing,
@@ -142,6 +145,7 @@ impl Ink {
         let area = |number: u8| AREA_COLORS[usize::from(number) % AREA_COLORS.len()];
         match self {
             Self::Margin => style(0x352c25, 1.0, 0.0),
+            Self::Dropped => style(0x22262d, 1.0, 0.0),
             Self::Bare => style(0x191d24, 1.0, 0.0),
             Self::Walkable(shade) => style([0x1f425d, 0x214662, 0x1d3f59][usize::from(shade) % 3], 1.0, 0.0),
             Self::Island(number) => style(ISLAND_COLORS[usize::from(number) % ISLAND_COLORS.len()], 1.0, 0.0),
@@ -174,6 +178,7 @@ impl Ink {
             Self::Portal => style(0xa9d6f8, 0.6, 1.3).fading(14.0),
             Self::Gap => style(0xffd166, 1.0, 1.6),
             Self::ShutGap => style(0xff7b72, 1.0, 1.6),
+            Self::Detour => style(0xffd166, 0.45, 1.4).dashed(0.5, 4.5),
             Self::Pin => style(0xff7b72, 1.0, 12.0),
             Self::Link => style(0xd0a8ff, 0.95, 1.8).dashed(6.0, 5.0),
             Self::LinkEnd => style(0xd0a8ff, 1.0, 7.0),

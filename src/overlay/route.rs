@@ -124,7 +124,7 @@ pub fn ends_figure(ends: [DVec2; 2], on_mesh: [Option<DVec2>; 2], radius: f64) -
 /// Every link of the scene, with an arrowhead at each end that it leads to.
 pub fn links_figure(baked: &Baked) -> Figure {
     let mut figure = Figure::default();
-    let loose = &baked.mesh().links.loose;
+    let loose = &baked.unmasked.links.loose;
     for (number, link) in baked.scene.all_links().enumerate() {
         let (from, to) = (link.from.plan, link.to.plan);
         let is_loose = loose.binary_search_by_key(&number, |entry| entry.0).is_ok();

@@ -45,7 +45,10 @@ pub fn sheets<'a>(baked: &'a Baked, stage: Stage, layers: &'a Layers, view: Boun
                 Layer::Flipped => (None, patch_of(Stage::Flipped)?),
                 Layer::Merged | Layer::Kept | Layer::Removed => (None, patch_of(Stage::Merged)?),
                 Layer::Areas => (None, hash((tile.fingerprint(Role::Area), patch_of(Stage::Merged)))),
-                Layer::Walkable => (Some(stage), hash((patch_of(stage)?, has_margin, is_filled))),
+                Layer::Walkable => (
+                    Some(stage),
+                    hash((baked.unmasked.patch_at(job.coord)?.serial, patch_of(stage), has_margin, is_filled)),
+                ),
                 Layer::Twins => (Some(stage), patch_of(stage)?),
                 Layer::Islands => (Some(stage), hash((patch_of(stage)?, baked.stage(stage).islands_in(job.coord)))),
                 _ => return None,
@@ -125,6 +128,12 @@ impl Sheet<'_> {
     }
 
     fn stage_layer(&self, stage: Stage, figure: &mut Figure) {
+        let whole = self.baked.unmasked.patch_at(self.coord).filter(|_| self.layer == Layer::Walkable);
+        if let Some(whole) =
+            whole.filter(|whole| self.patch(Stage::Merged).is_none_or(|kept| kept.tile.serial != whole.tile.serial))
+        {
+            whole.polygons.rings().for_each(|ring| figure.convex(Ink::Dropped, corners(ring)));
+        }
         let Some(patch) = self.patch(stage) else { return };
         let mut fill = |ink: &dyn Fn(usize) -> Ink| {
             patch.polygons.rings().enumerate().for_each(|(polygon, ring)| figure.convex(ink(polygon), corners(ring)));

@@ -48,18 +48,21 @@ impl Level {
         if scale == 1.0 && offset == DVec3::ZERO {
             return self;
         }
+        // Flat ground is always at height 0, so a level with a floor of its own keeps its heights from that floor.
+        let has_floor = self.pieces.iter().any(|piece| piece.role == Role::Floor);
+        let lift = if has_floor { 0.0 } else { offset.y };
         let piece = |piece: &Arc<Piece>| {
             Arc::new(Piece {
                 shape: piece.shape.transformed(DVec2::ZERO, scale, 0.0, offset.xz()),
                 name: piece.name.clone(),
                 height: piece.height.map(|height| height * scale),
-                elevation: if piece.role == Role::Floor { 0.0 } else { piece.elevation * scale + offset.y },
+                elevation: piece.elevation * scale + lift,
                 ..**piece
             })
         };
         let point = |Point { plan, height }: Point| Point {
             plan: plan * scale + offset.xz(),
-            height: height.map(|height| height * scale + offset.y),
+            height: height.map(|height| height * scale + lift),
         };
         let link = |link: &Link| Link {
             from: point(link.from),

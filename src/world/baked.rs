@@ -9,6 +9,8 @@ use crate::mesh::NavMesh;
 use crate::scene::{Role, Scene};
 use crate::words;
 
+const TINY_LEVEL: f64 = 0.2;
+
 /// A scene with all that was baked from it.
 #[derive(Clone, Debug)]
 pub struct Baked {
@@ -101,6 +103,11 @@ impl Baked {
                 0.0 => "Nothing is walkable: obstacles cover all of the floor.".to_owned(),
                 radius => format!("Nothing is walkable at radius {}.", words::length(radius)),
             });
+        }
+        if mesh.polygon_count() > 0 && whole.bounds().size().max_element() < TINY_LEVEL {
+            warnings.push(
+                "This level is tiny, and a bake is only true to 0.002 units. Import it with a larger scale.".to_owned(),
+            );
         }
         let strays = settings.keep.iter().filter(|&&point| whole.locate(point, whole.snap).is_none());
         warnings.extend(

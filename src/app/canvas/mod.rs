@@ -13,7 +13,7 @@ use super::tools::{Gesture, Pointer, Tools};
 use crate::overlay::Viewport;
 use hover::Hover;
 
-const FRAMING_MARGIN: f64 = 36.0;
+const FRAMING_MARGIN: f64 = 40.0;
 /// Zoom for each point that the wheel scrolls.
 const ZOOM_RATE: f64 = 0.004;
 const WIPE_GRIP: f32 = 7.0;

@@ -120,7 +120,10 @@ impl Files {
         match self.reader.take() {
             None => {}
             Some((Reading::Open, Err(error))) => model.complain(error),
-            Some((Reading::Reload { .. }, Err(error))) => model.complain(format!("Not reloaded. {error}")),
+            Some((Reading::Reload { .. }, Err(error))) => {
+                model.document.is_orphan = model.document.path().is_some_and(|path| !path.exists());
+                model.complain(format!("Not reloaded. {error}"));
+            }
             // The question comes after the reading, so that nobody gives up their edits for a file that will not open.
             Some((Reading::Open, Ok(document))) if model.document.has_unsaved_edits() => {
                 (self.held, self.arrived) = (document.source.clone().map(Command::Open), Some(document));
@@ -129,7 +132,11 @@ impl Files {
             Some((Reading::Reload { only_imports }, Ok(fresh))) => match model.document.reload(fresh, only_imports) {
                 Reloaded::Done => {
                     self.watcher.follow(&model.document);
-                    model.tell(format!("Reloaded {}", model.document.title));
+                    model.tell(format!(
+                        "Reloaded {}{}",
+                        if only_imports { "the imports of " } else { "" },
+                        model.document.title
+                    ));
                 }
                 Reloaded::Conflict => self.has_conflict = true,
             },

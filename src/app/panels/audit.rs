@@ -22,7 +22,15 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
         return;
     };
     let Some(worst) = audit.samples.first() else {
-        note(ui, "No route has an exact length here: there is no mesh, or costs or links bear on every one.");
+        let has_mesh = results.baker.baked().is_some_and(|baked| baked.mesh().polygon_count() > 0);
+        note(
+            ui,
+            if has_mesh {
+                "Costs or links bear on every route, so none has an exact length. Untick the links and set each cost to 1."
+            } else {
+                "There is no mesh."
+            },
+        );
         return;
     };
     let summary = format!(
@@ -44,6 +52,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
 fn plot<'a>(ui: &mut Ui, audit: &'a Audit) -> Option<&'a Sample> {
     let points: PlotPoints =
         audit.samples.iter().enumerate().map(|(rank, sample)| [rank as f64, sample.excess * 100.0]).collect();
+    let at_rank = |rank: f64| audit.samples.get(rank.round().max(0.0) as usize);
     let plot = Plot::new("audit")
         .height(120.0)
         .include_y(0.0)
@@ -52,14 +61,14 @@ fn plot<'a>(ui: &mut Ui, audit: &'a Audit) -> Option<&'a Sample> {
         .allow_drag(false)
         .allow_scroll(false)
         .allow_boxed_zoom(false);
-    let plot = plot
-        .y_axis_formatter(|mark, _| format!("{}%", mark.value))
-        .y_axis_min_width(28.0)
-        .label_formatter(|_, point| format!("{:.1}% over", point.y));
+    let plot = plot.y_axis_formatter(|mark, _| format!("{}%", mark.value)).y_axis_min_width(28.0).show_y(false);
+    let plot = plot.label_formatter(|_, point| {
+        at_rank(point.x).map_or_else(String::new, |sample| format!("{:.1}% over", sample.excess * 100.0))
+    });
     let shown = plot.show(ui, |plot| {
         plot.line(Line::new("excess", points).color(theme::CAUTION).fill(0.0));
         plot.pointer_coordinate()
     });
     note(ui, "Routes from the worst to the best. Click one to see it.");
-    audit.samples.get(shown.inner.filter(|_| shown.response.clicked())?.x.round().max(0.0) as usize)
+    at_rank(shown.inner.filter(|_| shown.response.clicked())?.x)
 }

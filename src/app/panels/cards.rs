@@ -11,7 +11,6 @@ use crate::app::results::Results;
 use crate::app::theme;
 use crate::diagnose::{Cause, Explanation, Fix};
 use crate::geometry::Bounds;
-use crate::words::quoted;
 
 const NOTICE_TIME: Duration = Duration::from_secs(4);
 const MOST_WARNINGS: usize = 3;
@@ -83,13 +82,7 @@ fn why_not(ui: &mut Ui, model: &mut Model, results: &Results) {
 }
 
 fn actions(ui: &mut Ui, explanation: &Explanation, model: &mut Model) {
-    let change = |fix: &Fix| match fix {
-        Fix::Radius(radius) => format!("radius {radius}"),
-        Fix::Height(height) => format!("height {height}"),
-        Fix::Climb(climb) => format!("climb {climb}"),
-        Fix::Allow(names) => names.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(" and "),
-    };
-    let changes: Vec<String> = explanation.fixes().map(change).collect();
+    let changes: Vec<String> = explanation.fixes().map(Fix::to_string).collect();
     let verb = if explanation.cause == Cause::Excluded { "Allow" } else { "Use" };
     if !changes.is_empty()
         && theme::primary_button(ui, &format!("{verb} {}", changes.join(" and "))).named("fix").clicked()

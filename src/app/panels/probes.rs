@@ -1,12 +1,11 @@
 use egui_macroquad::egui::{self, RichText, Ui};
 
 use super::widgets::{name_field, note, optional_number, row};
-use crate::app::compose::is_complete;
 use crate::app::inspect::Named;
 use crate::app::model::Model;
 use crate::app::results::Results;
 use crate::app::theme;
-use crate::diagnose::{ProbeResult, probe_title};
+use crate::diagnose::{ProbeResult, check_probe, probe_query, probe_title};
 use crate::scene::{MAX_COST, Probe};
 
 /// A new probe may grow by this share before it fails.
@@ -24,20 +23,22 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
         .on_hover_text(tip)
         .named("add probe")
         .clicked()
-        && let Some([from, to]) = model.points()
+        && let Some(([from, to], baked)) = model.points().zip(results.baker.baked())
     {
-        let (pane, probes) = (results.main_pane(), &mut model.document.scene.probes);
-        let max_length = pane
-            .found()
-            .filter(|_| is_complete(pane))
-            .map(|search| (search.route.length() * (1.0 + LENGTH_ALLOWANCE) * 10.0).ceil() / 10.0);
-        probes.push(Probe {
+        let probes = &mut model.document.scene.probes;
+        let probe = Probe {
             name: Some(format!("route {}", probes.iter().count() + 1)),
             from,
             to,
-            reachable: is_complete(pane),
-            max_length,
-        });
+            reachable: true,
+            max_length: None,
+        };
+        let length = check_probe(baked, &probe, &probe_query()).length;
+        let max_length = length.map(|length| (length * (1.0 + LENGTH_ALLOWANCE) * 10.0).ceil() / 10.0);
+        probes.push(Probe { reachable: length.is_some(), max_length, ..probe });
+    }
+    if model.filter != crate::Filter::default() {
+        note(ui, "Probes ignore the costs and ticks above, which are not saved.");
     }
 }
 

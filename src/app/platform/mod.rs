@@ -17,6 +17,9 @@ const NO_DISPLAY: &str =
     "cannot open a window: there is no X display with OpenGL here; bake, path, explain, check and render need none";
 const SAVE_PREFS_EVERY: Duration = Duration::from_secs(2);
 
+/// A pointer that rests this long with a button down is let go.
+const LONGEST_GRAB: Duration = Duration::from_secs(3);
+
 static HAS_STARTED: AtomicBool = AtomicBool::new(false);
 
 pub fn run(model: Model) -> Result<(), String> {
@@ -84,6 +87,13 @@ async fn frames(model: Model) {
         let Some(ctx) = context else { continue };
         let is_uploading = gpu.upload(&panes, app.model.opening);
         inspector.report(&ctx, &app, gpu.tile_uploads, is_uploading, began.elapsed().as_secs_f64());
+        // macroquad ends X11's own grab at every frame, so a drag that left the window would never get its release.
+        if cfg!(target_os = "linux")
+            && ctx.input(|input| input.pointer.any_down())
+            && last_activity.elapsed() < LONGEST_GRAB
+        {
+            window::set_cursor_grab(true);
+        }
         gpu.draw(&panes, ctx.pixels_per_point());
         egui_macroquad::draw();
 

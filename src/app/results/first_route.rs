@@ -24,7 +24,8 @@ pub fn choose(baked: &Baked) -> Option<[DVec2; 2]> {
     };
     let ends = [end(0.1)?, end(0.9)?];
     let corner = |share: f64| {
-        mesh.locate(crate::Point::above(bounds.min.lerp(bounds.max, share)), f64::INFINITY).map(|spot| spot.at)
+        mesh.locate(crate::Point::above(bounds.min.lerp(bounds.max, share)), f64::INFINITY)
+            .map(|spot| spot.at.lerp(mesh.center_of(spot.poly), 0.2))
     };
     Some(
         if ends[0] == ends[1] { [corner(0.15)?, corner(0.85)?] } else { ends }.map(|end| (end * 100.0).round() / 100.0),

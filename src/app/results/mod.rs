@@ -15,10 +15,10 @@ pub use pane::PaneResults;
 use super::model::Model;
 use super::worker::{Pace, Worker};
 use crate::bake::Stage;
-use crate::diagnose::{self, Audit, Diff, Explanation, Phase, ProbeResult, Replay};
+use crate::diagnose::{self, Audit, Diff, Explanation, Phase, ProbeResult, Replay, probe_query};
 use crate::geometry::{Bounds, TileCoord};
 use crate::overlay::{self, Figure};
-use crate::path::{Filter, Planner, Query};
+use crate::path::{Filter, Query};
 use crate::world::{Baked, Progress};
 
 const AUDITED_ROUTES: usize = 1000;
@@ -51,9 +51,9 @@ pub struct Results {
     pub baker: Baker,
     pub panes: [PaneResults; 2],
     pub explanation: Worker<(u64, [DVec2; 2], Filter), (Explanation, Drawn)>,
-    pub probes: Worker<(u64, Filter), Vec<(usize, ProbeResult)>>,
+    pub probes: Worker<u64, Vec<(usize, ProbeResult)>>,
     pub audit: Worker<(u64, Stage, Query), Audit>,
-    pub diff: Worker<([u64; 2], Filter), (Diff, Drawn)>,
+    pub diff: Worker<[u64; 2], (Diff, Drawn)>,
     pub replay: Worker<ReplayKey, Arc<Replay>>,
     /// The caption and the figure of one step of a replay.
     pub step: Worker<(ReplayKey, usize), (String, Drawn)>,
@@ -91,7 +91,7 @@ impl Results {
         for (index, pane) in self.panes.iter_mut().enumerate() {
             pane.update(sides.get(index), model, &baked, view);
         }
-        self.want_probes(model, &baked);
+        self.want_probes(&baked);
         self.want_diff(model, &baked);
         self.want_replay(model, &baked, view);
         // These two use every core, so they make way for a bake.
@@ -141,17 +141,14 @@ impl Results {
         });
     }
 
-    fn want_probes(&mut self, model: &Model, baked: &Arc<Baked>) {
-        self.probes.want((baked.serial, model.filter.clone()), |_| {
-            let (baked, query) =
-                (Arc::clone(baked), Query::default().planner(Planner::Optimal).filter(model.filter.clone()));
+    fn want_probes(&mut self, baked: &Arc<Baked>) {
+        self.probes.want(baked.serial, |_| {
+            let baked = Arc::clone(baked);
             move |progress: &Progress| {
-                baked
-                    .scene
-                    .probes
-                    .iter()
-                    .map(|(id, probe)| progress.check().map(|()| (id, diagnose::check_probe(&baked, probe, &query))))
-                    .collect()
+                let check = |(id, probe): (usize, &Arc<_>)| {
+                    progress.check().map(|()| (id, diagnose::check_probe(&baked, probe, &probe_query())))
+                };
+                baked.scene.probes.iter().map(check).collect()
             }
         });
     }
@@ -168,11 +165,10 @@ impl Results {
 
     fn want_diff(&mut self, model: &Model, baked: &Arc<Baked>) {
         let Some(pinned) = &model.pinned else { return self.diff.rest() };
-        self.diff.want(([pinned.serial, baked.serial], model.filter.clone()), |_| {
+        self.diff.want([pinned.serial, baked.serial], |_| {
             let (pinned, baked) = (Arc::clone(pinned), Arc::clone(baked));
-            let query = Query::default().planner(Planner::Optimal).filter(model.filter.clone());
             move |progress: &Progress| {
-                let diff = diagnose::diff(&pinned, &baked, &query, progress)?;
+                let diff = diagnose::diff(&pinned, &baked, progress)?;
                 let figure = overlay::diff_figure(&diff);
                 Ok((diff, figure.into()))
             }

@@ -8,7 +8,7 @@ use crate::app::worker::{Pace, Worker};
 use crate::bake::Stage;
 use crate::geometry::Bounds;
 use crate::overlay::{self, Layer, Layers, Search};
-use crate::path::{Filter, Query};
+use crate::path::Query;
 use crate::world::{Baked, Progress};
 
 type Figures = Vec<(Layer, Drawn)>;
@@ -23,7 +23,7 @@ pub struct PaneResults {
     /// For a pane that shows another agent than the current one.
     baker: Option<Baker>,
     pub search: Worker<SearchKey, (Search, Figures)>,
-    whole_layers: Worker<(u64, Stage, Layers, Filter, Option<Bounds>), Figures>,
+    whole_layers: Worker<(u64, Stage, Layers, Option<Bounds>), Figures>,
 }
 
 impl Default for PaneResults {
@@ -49,17 +49,13 @@ impl PaneResults {
         self.layers = layers_of(side, model);
 
         let region = self.layers.contains(&Layer::Clearance).then(|| steady(view));
-        self.whole_layers.want(
-            (baked.serial, stage, self.layers.clone(), model.filter.clone(), region),
-            |(_, _, layers, filter, _)| {
-                let (baked, layers, query) =
-                    (Arc::clone(&baked), layers.clone(), Query::default().filter(filter.clone()));
-                let figure = move |layer: Layer| {
-                    Some((layer, overlay::whole_layer(&baked, stage, layer, &query, region.unwrap_or(view))?.into()))
-                };
-                move |_: &Progress| Ok(layers.into_iter().filter_map(figure).collect())
-            },
-        );
+        self.whole_layers.want((baked.serial, stage, self.layers.clone(), region), |_| {
+            let (baked, layers) = (Arc::clone(&baked), self.layers.clone());
+            let figure = move |layer: Layer| {
+                Some((layer, overlay::whole_layer(&baked, stage, layer, region.unwrap_or(view))?.into()))
+            };
+            move |_: &Progress| Ok(layers.into_iter().filter_map(figure).collect())
+        });
 
         let Some((ends, points)) = model.ends.zip(model.points()) else { return };
         let extras = [Layer::Explored, Layer::ExactPath].map(|layer| self.layers.contains(&layer));

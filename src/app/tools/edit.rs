@@ -74,7 +74,9 @@ impl EditTool {
 
     pub fn duplicate(&mut self, scene: &mut Scene) {
         if let Some((_, piece)) = self.piece(scene) {
+            // Whole units keep a shape that is on the grid on it.
             let beside = piece.shape.bounds().size().min_element().max(0.1) / 2.0;
+            let beside = if beside > 0.25 { beside.ceil() } else { beside };
             let shape = handles::dragged(
                 &piece.shape,
                 Handle::Body,
@@ -253,6 +255,7 @@ impl Tool for EditTool {
         match key {
             Key::Enter if !self.draft.is_empty() => self.finish(model),
             Key::Backspace | Key::Delete if !self.draft.is_empty() => _ = self.draft.pop(),
+            Key::Z if modifiers.command && !self.draft.is_empty() => _ = self.draft.pop(),
             Key::Backspace | Key::Delete => self.delete(&mut model.document.scene),
             Key::D if modifiers.command => self.duplicate(&mut model.document.scene),
             Key::G if !modifiers.command => model.prefs.snaps_to_grid ^= true,

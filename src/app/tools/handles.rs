@@ -7,7 +7,7 @@ use crate::geometry::cycle;
 use crate::scene::{Form, Shape};
 
 /// How far the turning and scaling handles stand off from a shape, on the screen.
-const STAND_OFF: f64 = 24.0;
+const STAND_OFF: f64 = 22.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Handle {

@@ -70,7 +70,7 @@ impl Recording for SearchRecording {
             format!(
                 "Reached the end at cost {}, after {}. The way back through them is the corridor.",
                 length(node.cost + node.estimate),
-                counted(step, "node")
+                counted(step - 1, "node")
             )
         } else {
             let [cost, estimate, total] = [node.cost, node.estimate, node.cost + node.estimate].map(length);

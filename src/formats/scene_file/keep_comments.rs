@@ -1,5 +1,7 @@
 //! Writing TOML by applying the changes since a file was read to that file's own text.
 
+use std::collections::HashMap;
+
 use serde_json::{Map, Value};
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, TableLike};
 
@@ -11,6 +13,8 @@ const LISTS: [&str; 6] = ["import", "floor", "obstacle", "area", "link", "probe"
 const LONG_LIST: usize = 8;
 
 type Keys = Map<String, Value>;
+/// Entries as the file has them, with what they meant, by their family of lists and their id.
+type Written<'a> = HashMap<(&'a str, usize), (Item, &'a Value)>;
 
 pub fn toml(scene: &Scene, original: Option<&Original>) -> String {
     let parsed =
@@ -28,10 +32,19 @@ pub fn toml(scene: &Scene, original: Option<&Original>) -> String {
         (key, entries(&mut old, old_scene), entries(&mut new, Some(scene)))
     });
     merge_table(document.as_table_mut(), &old, &new, true);
-    let mut orphans = Vec::new();
-    for (key, old, new) in lists.into_iter().filter(|(_, old, new)| old != new) {
-        merge_list(document.entry(key).or_insert(Item::ArrayOfTables(ArrayOfTables::new())), &old, &new, &mut orphans);
+    // Every entry is taken out before any is put back, since a piece that changes its role changes its list.
+    let changed: Vec<_> = lists.iter().filter(|(_, old, new)| old != new).collect();
+    let mut written = Written::new();
+    for (key, old, _) in &changed {
+        let entries = document.get_mut(key).map_or_else(Vec::new, take_entries);
+        written.extend(old.iter().zip(entries).map(|((id, value), item)| ((family(key), *id), (item, value))));
     }
+    for (key, _, new) in changed {
+        let entries = new.iter().map(|(id, value)| (written.remove(&(family(key), *id)), value));
+        fill_list(document.entry(key).or_insert(Item::ArrayOfTables(ArrayOfTables::new())), entries);
+    }
+    let mut orphans: Vec<(isize, String)> =
+        written.values().filter_map(|(item, _)| orphaned_comment(item.as_table()?)).collect();
     orphans.sort();
     orphans.into_iter().rev().for_each(|(position, comment)| adopt(&mut document, position, &comment));
     document.to_string()
@@ -48,46 +61,52 @@ fn ids(scene: &Scene, key: &str) -> Vec<usize> {
     }
 }
 
-/// A comment just above a removed table goes with it. One set off by a blank line is about more, and is an orphan.
-fn merge_list(list: &mut Item, old: &[(usize, Value)], new: &[(usize, Value)], orphans: &mut Vec<(isize, String)>) {
-    let position = |entries: &[(usize, Value)], id: usize| entries.binary_search_by_key(&id, |entry| entry.0).ok();
+/// The lists whose entries share one run of ids.
+fn family(key: &str) -> &str {
+    if Role::ALL.iter().any(|role| role.key() == key) { "piece" } else { key }
+}
+
+fn take_entries(list: &mut Item) -> Vec<Item> {
+    match list {
+        Item::ArrayOfTables(tables) => std::mem::take(tables).into_iter().map(Item::Table).collect(),
+        Item::Value(toml_edit::Value::Array(items)) => {
+            let entries = items.iter().cloned().map(Item::Value).collect();
+            items.clear();
+            entries
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Each entry is what the file had, if anything, and what it should say now.
+fn fill_list<'a>(list: &mut Item, entries: impl Iterator<Item = (Option<(Item, &'a Value)>, &'a Value)>) {
+    let merged = entries.map(|(known, value)| {
+        let (mut item, before) = known.unwrap_or((Item::Table(Table::new()), &Value::Null));
+        item.as_table_like_mut()
+            .into_iter()
+            .for_each(|table| merge_table(table, &keys_in(before), &keys_in(value), false));
+        item
+    });
     match list {
         Item::ArrayOfTables(tables) => {
-            let mut written: Vec<Option<Table>> = std::mem::take(tables).into_iter().map(Some).collect();
-            for (id, value) in new {
-                let known = position(old, *id).and_then(|index| Some((written.get_mut(index)?.take()?, &old[index].1)));
-                let (mut table, before) = known.unwrap_or((Table::new(), &Value::Null));
-                merge_table(&mut table, &keys_in(before), &keys_in(value), false);
-                tables.push(table);
+            let mut entries: Vec<Table> = merged.filter_map(|item| item.into_table().ok()).collect();
+            // Tables are written by position, and the order of areas matters, so none may come after its successor.
+            let mut next = None;
+            for table in entries.iter_mut().rev() {
+                next = table.position().into_iter().chain(next).min();
+                table.set_position(next);
             }
-            for table in written.into_iter().flatten() {
-                let above = table
-                    .decor()
-                    .prefix()
-                    .and_then(|prefix| prefix.as_str()?.rsplit_once("\n\n"))
-                    .map(|(above, _)| above);
-                orphans.extend(
-                    above
-                        .filter(|above| above.contains('#'))
-                        .map(|above| (table.position().unwrap_or(0), format!("{above}\n"))),
-                );
-            }
+            tables.extend(entries);
         }
-        Item::Value(toml_edit::Value::Array(items)) => {
-            let written: Vec<toml_edit::Value> = items.iter().cloned().collect();
-            items.clear();
-            for (id, value) in new {
-                match position(old, *id).and_then(|index| Some((written.get(index)?.clone(), &old[index].1))) {
-                    Some((mut item, before)) => {
-                        merge_value(&mut item, before, value);
-                        items.push_formatted(item);
-                    }
-                    None => items.push(to_toml(value)),
-                }
-            }
-        }
+        Item::Value(toml_edit::Value::Array(items)) => items.extend(merged.filter_map(|item| item.into_value().ok())),
         _ => {}
     }
+}
+
+/// A comment just above a removed table goes with it. One set off by a blank line is about more, and stays.
+fn orphaned_comment(table: &Table) -> Option<(isize, String)> {
+    let (above, _) = table.decor().prefix()?.as_str()?.rsplit_once("\n\n")?;
+    above.contains('#').then(|| (table.position().unwrap_or(0), format!("{above}\n")))
 }
 
 /// Puts a comment above the first table that comes after `position`.
@@ -140,7 +159,13 @@ fn merge_table(table: &mut dyn TableLike, old: &Keys, new: &Keys, as_sections: b
 fn merge_value(written: &mut toml_edit::Value, old: &Value, new: &Value) {
     match (&mut *written, old, new) {
         _ if old == new => {}
-        (toml_edit::Value::InlineTable(table), _, Value::Object(new)) => merge_table(table, &keys_in(old), new, false),
+        (toml_edit::Value::InlineTable(table), _, Value::Object(new)) => {
+            let count = table.len();
+            merge_table(table, &keys_in(old), new, false);
+            if table.len() != count && !table.to_string().contains('#') {
+                table.fmt();
+            }
+        }
         (toml_edit::Value::Array(items), Value::Array(old), Value::Array(new))
             if items.len() == old.len() && (old.len() == new.len() || old.first().is_some_and(Value::is_array)) =>
         {
@@ -159,11 +184,34 @@ fn merge_array(items: &mut Array, old: &[Value], new: &[Value]) {
     let ending = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
     let (old, new) = (&old[..old.len() - ending], &new[..new.len() - ending]);
     items.iter_mut().zip(old.iter().zip(new)).for_each(|(item, (old, new))| merge_value(item, old, new));
+    // A comment after an item's comma is kept as the space before the next, so that space stays where it is.
     for index in (new.len()..old.len()).rev() {
+        let space = space_before(items, index);
         items.remove(index);
+        if space.contains('\n') || index == 0 {
+            set_space_before(items, index, &space);
+        }
     }
     for (index, value) in new.iter().enumerate().skip(old.len()) {
+        let space = space_before(items, index);
         items.insert(index, to_toml(value));
+        if let Some((_, indent)) = space.rsplit_once('\n') {
+            set_space_before(items, index, &space);
+            set_space_before(items, index + 1, &format!("\n{indent}"));
+        }
+    }
+}
+
+/// Past the last item, the space before the closing bracket.
+fn space_before(items: &Array, index: usize) -> String {
+    let space = items.get(index).map_or(Some(items.trailing()), |item| item.decor().prefix());
+    space.and_then(|space| space.as_str()).unwrap_or_default().to_owned()
+}
+
+fn set_space_before(items: &mut Array, index: usize, space: &str) {
+    match items.get_mut(index) {
+        Some(item) => item.decor_mut().set_prefix(space),
+        None => items.set_trailing(space.trim_end_matches(' ')),
     }
 }
 

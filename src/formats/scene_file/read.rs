@@ -16,12 +16,20 @@ use crate::words;
 #[derive(Deserialize)]
 struct Header {
     version: Option<f64>,
+    format: Option<String>,
 }
 
 pub fn parse(text: &str, syntax: Syntax) -> Result<Scene, Fault> {
     let file = deserialize::<schema::File>(text, syntax);
     // A newer file has keys that are unknown here, and its version is the better thing to report.
-    let version = file.as_ref().map_or_else(|_| deserialize::<Header>(text, syntax).ok()?.version, |file| file.version);
+    let header = file.is_err().then(|| deserialize::<Header>(text, syntax).ok()).flatten();
+    if header.as_ref().is_some_and(|header| header.format.as_deref() == Some("navscope-mesh")) {
+        return Err(Fault {
+            line: None,
+            cause: "this is an exported mesh; open the scene that it was baked from".to_owned(),
+        });
+    }
+    let version = file.as_ref().map_or_else(|_| header?.version, |file| file.version);
     if let Some(version) = version.filter(|&version| version != VERSION) {
         let advice = if version > VERSION { "; it needs a newer navscope" } else { "" };
         let invalid = Invalid::new(format!("this file is version {version}, but only {VERSION} is known{advice}"));
@@ -84,6 +92,7 @@ pub fn plain_cause(message: &str) -> String {
         ("floating point", "number"),
         (" field ", " key "),
         ("EOF", "the file ends"),
+        ("expected value", "expected a value (JSON has no comments, NaN or single quotes)"),
     ];
     let short: String = message.chars().take(300).collect();
     plain.iter().fold(short, |text, (from, to)| text.replace(from, to))

@@ -1,0 +1,224 @@
+use fastrand::Rng;
+use glam::DVec2;
+
+use super::scenes::{self, between, block, room};
+use crate::diagnose::{Cause, Explanation, Fix, audit, check_probe, cover_at, diff, explain, gaps_within};
+use crate::geometry::Bounds;
+use crate::overlay::LiveDrawing;
+use crate::path::Measure;
+use crate::scene::Probe;
+use crate::world::{Baked, Progress};
+use crate::{Filter, Piece, Point, Query, Scene, Shape, World};
+
+fn baked(scene: &Scene) -> Baked {
+    World::new(scene).unwrap().bake(&Progress::default()).unwrap()
+}
+
+fn why(scene: &Scene, from: [f64; 2], to: [f64; 2]) -> Explanation {
+    explain(&baked(scene), [from, to].map(|end| Point::above(end.into())), &Query::default(), &Progress::default())
+        .unwrap()
+}
+
+fn door(scene: &mut Scene, x: f64, z: f64, width: f64) {
+    scene.add(Piece::obstacle(block(x, 0.0, x + 1.0, z - width / 2.0)).named("crate"));
+    scene.add(Piece::obstacle(block(x, z + width / 2.0, x + 1.0, 10.0)).named("north wall"));
+}
+
+#[test]
+fn the_narrowest_door_is_named_with_a_radius_that_gets_through_it() {
+    for seed in 0..30 {
+        let mut random = Rng::with_seed(seed);
+        let mut scene = room(40.0, 10.0, 1.0);
+        scene.settings.tile_size = Some([0.0, 4.0][seed as usize % 2]);
+        let mut widths =
+            [0.5, 0.7, 0.9].map(|width| width * between(&mut random, 1.0, 1.2) * (1.0 + seed as f64 / 50.0));
+        random.shuffle(&mut widths);
+        let doors = [0, 1, 2].map(|index| (10.0 + 9.0 * index as f64, between(&mut random, 2.0, 8.0), widths[index]));
+        doors.iter().for_each(|&(x, z, width)| door(&mut scene, x, z, width));
+        let (x, z, width) = doors.into_iter().min_by(|a, b| a.2.total_cmp(&b.2)).unwrap();
+        for (radius, cause) in [(1.0, Cause::TooNarrow), (0.1, Cause::None)] {
+            scene.agent.radius = radius;
+            let found = why(&scene, [4.0, 5.0], [36.0, 5.0]);
+            let Some(Fix::Radius(fits)) = found.fix else { panic!("seed {seed}: {found:?}") };
+            assert!(
+                found.cause == cause && (0.985 * width / 2.0..width / 2.0).contains(&fits),
+                "seed {seed}: {found:?}"
+            );
+            assert!(found.at.unwrap().distance(DVec2::new(x + 0.5, z)) < 0.51, "seed {seed}: {found:?}");
+        }
+    }
+}
+
+#[test]
+fn every_fix_opens_the_way_and_separated_means_that_no_agent_passes() {
+    let mut fixed = 0;
+    for seed in 0..400 {
+        let mut random = Rng::with_seed(seed);
+        let mut scene = scenes::clutter(&mut random);
+        (0..20).for_each(|_| _ = scene.add(scenes::piece(&mut random)));
+        let probe = Probe {
+            name: None,
+            from: Point::above(scenes::place(&mut random)),
+            to: Point::above(scenes::place(&mut random)),
+            reachable: true,
+            max_length: None,
+        };
+        let passes = |scene: &Scene| check_probe(&baked(scene), &probe, &Query::default()).passed;
+        let found = why(&scene, probe.from.plan.into(), probe.to.plan.into());
+        assert_eq!(found.cause == Cause::None, passes(&scene), "seed {seed}");
+        for fix in found.fixes() {
+            match *fix {
+                Fix::Radius(radius) => scene.agent.radius = radius,
+                Fix::Height(height) => scene.agent.height = height,
+                Fix::Climb(climb) => scene.agent.max_climb = climb,
+                Fix::Allow(_) => unreachable!(),
+            }
+        }
+        if found.cause == Cause::Separated {
+            (scene.agent.radius, scene.agent.max_climb, scene.agent.height) = (0.0, 100.0, 0.001);
+            assert!(!passes(&scene), "seed {seed}");
+        } else if found.cause != Cause::OffMesh {
+            assert!(passes(&scene), "seed {seed}: {found:?}");
+            fixed += usize::from(found.cause != Cause::None);
+        }
+    }
+    assert!(fixed > 8, "{fixed}");
+}
+
+#[test]
+fn each_cause_has_its_sentence() {
+    let beam = |elevation: f64, height: f64| Piece {
+        elevation,
+        height: Some(height),
+        ..Piece::obstacle(block(20.0, 0.0, 21.0, 10.0)).named("beam")
+    };
+    let with = |width: f64, piece: Option<Piece>| {
+        let mut scene = room(30.0, 10.0, 0.5);
+        door(&mut scene, 10.0, 5.0, width);
+        piece.map(|piece| scene.add(piece));
+        why(&scene, [4.0, 5.0], [26.0, 5.0])
+    };
+    assert_eq!(
+        with(0.9, None).message,
+        "The gap between 'crate' and 'north wall' is 0.90; this agent needs 1.00. Radius 0.445 gets through."
+    );
+    assert_eq!(
+        with(2.0, Some(beam(1.5, 1.0))).message,
+        "The headroom under 'beam' is 1.50; this agent needs 2.00. Height 1.5 gets through."
+    );
+    assert_eq!(
+        with(2.0, Some(beam(0.0, 0.5))).message,
+        "The step onto 'beam' is 0.50; this agent climbs 0.40. Climb 0.5 gets through."
+    );
+    assert_eq!(with(2.0, Some(beam(0.3, 0.15))).cause, Cause::StepTooHigh);
+    assert_eq!(
+        with(0.9, Some(beam(0.0, 0.5))).fixes().cloned().collect::<Vec<_>>(),
+        [Fix::Climb(0.5), Fix::Radius(0.445)]
+    );
+    assert_eq!(with(0.0, None).cause, Cause::Separated);
+    assert_eq!(
+        with(2.0, Some(Piece::obstacle(Shape::circle([26.0, 5.0], 0.1)))).message,
+        "The goal is inside obstacle 3."
+    );
+
+    let mut scene = room(30.0, 10.0, 0.5);
+    scene.add(Piece::area(block(10.0, 0.0, 11.0, 10.0), "gate", 1.0));
+    let query = Query::default().filter(Filter::default().exclude("gate"));
+    let found =
+        explain(&baked(&scene), [Point::plan(4.0, 5.0), Point::plan(26.0, 5.0)], &query, &Progress::default()).unwrap();
+    assert_eq!((found.fix, found.at), (Some(Fix::Allow(vec!["gate".into()])), Some(DVec2::new(10.5, 5.0))));
+}
+
+#[test]
+fn an_end_may_not_reach_the_mesh_through_a_wall() {
+    let mut scene = room(20.0, 10.0, 0.5);
+    scene.add(Piece::obstacle(block(19.5, 0.0, 19.55, 10.0)));
+    let (start, goal) = (Point::plan(4.0, 5.0), Point::plan(19.7, 5.0));
+    assert_eq!(scene.bake().unwrap().find_path(start, goal).status, crate::Status::Complete);
+    assert_eq!(why(&scene, [4.0, 5.0], [19.7, 5.0]).cause, Cause::Separated);
+    assert_eq!(why(&scene, [4.0, 5.0], [19.4, 5.0]).cause, Cause::None);
+}
+
+#[test]
+fn a_place_without_mesh_names_what_took_it() {
+    let mut scene = room(30.0, 10.0, 0.5);
+    door(&mut scene, 10.0, 5.0, 0.5);
+    scene.settings.keep = vec![Point::plan(4.0, 5.0)];
+    let baked = baked(&scene);
+    let words = [[10.5, 2.0], [9.7, 8.0], [4.0, 0.2], [-1.0, 5.0], [20.0, 5.0]]
+        .map(|at| cover_at(&baked, at.into()).describe(&baked));
+    let expected = [
+        "inside 'crate'",
+        "0.30 from 'north wall'; the agent's radius is 0.50",
+        "0.20 from the floor's edge; the agent's radius is 0.50",
+        "off the floor",
+        "on ground that is dropped, since no keep point reaches it",
+    ];
+    assert_eq!(words, expected);
+}
+
+#[test]
+fn a_choke_point_is_open_at_its_label_and_shut_a_little_above() {
+    for seed in 0..30 {
+        let mut random = Rng::with_seed(seed);
+        let mut scene = room(20.0, 20.0, 0.0);
+        scene.add(Piece::obstacle(block(0.0, 0.0, 10.0, 10.0)));
+        let [x, z] = [between(&mut random, 8.0, 11.5), between(&mut random, 10.3, 11.5)];
+        scene.add(Piece::obstacle(block(x, z, 20.0, 20.0)));
+        let gap = gaps_within(&baked(&scene), Bounds::at(DVec2::splat(10.0)).grown(4.0), 3.0)[0];
+        assert!((gap.width() - DVec2::new((x - 10.0).max(0.0), z - 10.0).length()).abs() < 0.002, "seed {seed}");
+        let islands = [gap.passes, gap.passes * 1.06]
+            .map(|radius| scene.for_agent(crate::Agent { radius, ..scene.agent }).bake().unwrap().island_count());
+        assert_eq!(islands, [1, 2], "seed {seed}");
+    }
+}
+
+#[test]
+fn a_diff_measures_the_ground_and_names_what_broke() {
+    let mut before = room(30.0, 10.0, 0.0);
+    before.probes.push(Probe {
+        name: Some("across".into()),
+        from: Point::plan(1.0, 5.0),
+        to: Point::plan(29.0, 5.0),
+        reachable: true,
+        max_length: None,
+    });
+    let mut after = before.clone();
+    before.add(Piece::obstacle(block(3.0, 1.0, 5.0, 4.0)));
+    after.add(Piece::obstacle(block(10.0, 0.0, 12.0, 10.0)));
+    after.settings.tile_size = Some(7.0);
+    let found = diff(&baked(&before), &baked(&after), &Progress::default()).unwrap();
+    assert_eq!((found.gained.area(), found.lost.area(), found.split, found.joined), (6.0, 20.0, 1, 0));
+    assert_eq!(found.probes, [(true, "'across' is broken: shut".to_owned())]);
+}
+
+#[test]
+fn an_audit_shows_that_polygon_centres_choose_worse_corridors() {
+    let mesh = crate::formats::Opened::from_toml("office", include_str!("../../scenes/office.toml"))
+        .unwrap()
+        .scene
+        .bake()
+        .unwrap();
+    let [crossings, centers] = [Measure::Crossings, Measure::Centers]
+        .map(|measure| audit(&mesh, &Query { measure, ..Query::default() }, 300, &Progress::default()).unwrap());
+    assert!(
+        crossings.samples.len() == 300
+            && crossings.mean() < centers.mean()
+            && centers.samples[0].excess > centers.mean()
+    );
+}
+
+#[test]
+fn only_what_changed_is_drawn_anew() {
+    let mut scene = room(100.0, 100.0, 0.5);
+    scene.settings.tile_size = Some(10.0);
+    let mut drawing = LiveDrawing::new(&scene).unwrap();
+    let all = drawing.show(&scene).unwrap();
+    assert_eq!((all, drawing.show(&scene).unwrap()), (600, 0));
+    scene.add(Piece::obstacle(Shape::circle([45.0, 45.0], 1.0)));
+    assert_eq!(
+        drawing.show(&scene).unwrap(),
+        1 + 5 * 3,
+        "its tile's obstacles, and three mesh layers of that tile and its four neighbours"
+    );
+}

@@ -1,0 +1,15 @@
+//! Seeded property tests of the whole core, against oracles that share no code with it.
+
+mod bakes;
+mod costs;
+mod edits;
+#[cfg(feature = "app")]
+mod findings;
+mod grid;
+mod inputs;
+mod paths;
+#[cfg(feature = "app")]
+mod replays;
+mod saves;
+pub mod scenes;
+mod surface;

@@ -1,0 +1,117 @@
+use fastrand::Rng;
+use glam::DVec2;
+
+use super::grid::Grid;
+use super::scenes::{self, block, room};
+use crate::path::Measure;
+use crate::{Piece, Planner, Point, Query, Status};
+
+#[test]
+fn optimal_is_exact_and_astar_is_close_where_everything_lines_up() {
+    let (mut excess, mut routes) = (0.0, 0.0);
+    for seed in 0..150 {
+        let mut random = Rng::with_seed(seed);
+        let grid = Grid::random(&mut random);
+        let meshes = [0.0, 1.0, 2.0, 3.0, 4.0, 7.0].map(|tile_size| grid.scene(tile_size).bake().unwrap());
+        for _ in 0..12 {
+            let ends = [(); 2].map(|()| grid.free_place(&mut random));
+            let shortest = grid.shortest(ends[0], ends[1]);
+            for (mesh, planner) in meshes.iter().flat_map(|mesh| [(mesh, Planner::AStar), (mesh, Planner::Optimal)]) {
+                let route = mesh.route(ends.map(Point::above), &Query::default().planner(planner));
+                let label = format!("seed {seed}, {ends:?}, {planner:?}, tiles of {:?}", mesh.grid.tile_size());
+                assert_eq!(
+                    route.status,
+                    if shortest.is_finite() { Status::Complete } else { Status::Partial },
+                    "{label}"
+                );
+                assert!(
+                    route.plan().windows(2).all(|leg| grid.is_free(leg[0]) && grid.is_clear(leg[0], leg[1])),
+                    "{label}"
+                );
+                if shortest.is_finite() && planner == Planner::Optimal {
+                    assert!(
+                        route.is_exact && (route.length() - shortest).abs() < 1e-6,
+                        "{label}: {} for {shortest}",
+                        route.length()
+                    );
+                } else if shortest.is_finite() && shortest > 0.0 {
+                    (excess, routes) = (excess + route.length() / shortest - 1.0, routes + 1.0);
+                }
+            }
+        }
+    }
+    assert!(excess / routes < 0.01, "A* is {} over on average", excess / routes);
+}
+
+#[test]
+fn the_exact_length_does_not_depend_on_the_tiles_and_nothing_beats_it() {
+    for seed in 0..1500 {
+        let mut random = Rng::with_seed(seed);
+        let grid = Grid::random(&mut random);
+        let meshes = [0.0, f64::from(random.u8(2..8))].map(|tile_size| grid.scene(tile_size).bake().unwrap());
+        for _ in 0..30 {
+            let ends = [(); 2].map(|()| Point::above(grid.free_place(&mut random)));
+            let [whole, tiled] =
+                meshes.each_ref().map(|mesh| mesh.route(ends, &Query::default().planner(Planner::Optimal)));
+            if whole.status == Status::Complete {
+                assert!(tiled.is_exact && (whole.length() - tiled.length()).abs() < 1e-6, "seed {seed}, {ends:?}");
+                assert!(
+                    whole.length() < meshes[1].route(ends, &Query::default()).length() + 1e-6,
+                    "seed {seed}, {ends:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn every_measure_gives_a_chain_of_neighbours_and_a_line_that_stays_on_the_mesh() {
+    for seed in 0..60 {
+        let mut random = Rng::with_seed(seed);
+        let mesh = scenes::clutter(&mut random).bake().unwrap();
+        for measure in [Measure::Crossings, Measure::Midpoints, Measure::Centers].repeat(4) {
+            let [Some(start), Some(goal)] = [(); 2].map(|()| mesh.random_spot(&mut random)) else { continue };
+            let path = mesh.find_path_with(start.position(), goal.position(), &Query { measure, ..Query::default() });
+            assert!(
+                path.corridor.windows(2).all(|pair| mesh.neighbors(pair[0]).unwrap().contains(&Some(pair[1]))),
+                "seed {seed}"
+            );
+            let points: Vec<DVec2> = path.points.iter().map(|point| DVec2::new(point[0], point[2])).collect();
+            let mut along =
+                points.windows(2).flat_map(|leg| (0..=40).map(|step| leg[0].lerp(leg[1], f64::from(step) / 40.0)));
+            assert!(along.all(|at| scenes::on_mesh(&mesh, at)), "seed {seed}");
+            let reachable = mesh.polys().filter(|&poly| mesh.island_of(poly) == mesh.island_of(start.poly));
+            let nearest =
+                reachable.map(|poly| mesh.closest_in(poly, goal.at).at.distance(goal.at)).fold(f64::INFINITY, f64::min);
+            assert!((points[points.len() - 1].distance(goal.at) - nearest).abs() < 1e-6, "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn tile_corners_do_not_bend_a_path() {
+    let mut scene = room(40.0, 40.0, 0.0);
+    scene.settings.tile_size = Some(3.0);
+    let (mesh, mut random) = (scene.bake().unwrap(), Rng::with_seed(1));
+    for measure in [Measure::Crossings, Measure::Midpoints, Measure::Centers].repeat(50) {
+        let ends = [(); 2].map(|()| Point::plan(random.u8(..=40).into(), random.u8(..=40).into()));
+        assert!(mesh.route(ends, &Query { measure, ..Query::default() }).points.len() <= 2, "{ends:?}");
+    }
+}
+
+#[test]
+fn ends_move_to_the_mesh_only_within_the_snap_distance() {
+    let mut scene = room(20.0, 10.0, 0.5);
+    scene.add(Piece::obstacle(block(12.0, 0.0, 13.0, 10.0)));
+    let mesh = scene.bake().unwrap();
+    let path = mesh.find_path([-0.25, 0.0, 5.0], [11.75, 0.0, 5.0]);
+    assert_eq!(
+        (path.status, path.points, path.start_moved, path.goal_moved),
+        (Status::Complete, vec![[0.5, 0.0, 5.0], [11.5, 0.0, 5.0]], 0.75, 0.25)
+    );
+    for start in [[-0.6, 0.0, 5.0], [3.0, 1.1, 5.0], [f64::NAN, 0.0, 5.0]] {
+        let path = mesh.find_path(start, [6.0, 0.0, 5.0]);
+        assert_eq!((path.status, path.points.len()), (Status::OffMesh, 0));
+    }
+    assert_eq!(mesh.find_path_with([-0.6, 0.0, 5.0], [6.0, 0.0, 5.0], &Query::default().snap(2.0)).length, 5.5);
+}

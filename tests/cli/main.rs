@@ -1,0 +1,201 @@
+//! The commands, as a script sees them.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const DOOR: &str = r#"
+agents.ogre.radius = 0.6
+floor = [{ polygon = [[0, 0], [20, 0], [20, 10], [0, 10]] }]
+obstacle = [
+    { name = "crate", polygon = [[9, 0], [11, 0], [11, 4.45], [9, 4.45]] },
+    { name = "north wall", polygon = [[9, 5.55], [11, 5.55], [11, 10], [9, 10]] },
+]
+area = [{ name = "door", box = { center = [10, 5], size = [2, 2] }, cost = 3 }]
+link = [{ name = "<a> & \"b\"", from = [2, 9], to = [4, 9], two_way = false }]
+probe = [{ name = "through", from = [2, 5], to = [18, 5] }]
+"#;
+
+struct Run {
+    status: i32,
+    out: String,
+    errors: String,
+}
+
+fn folder() -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("door.toml"), DOOR).unwrap();
+    folder
+}
+
+fn run(folder: &Path, arguments: &str) -> Run {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_navscope"));
+    let done = command
+        .args(arguments.split_whitespace())
+        .current_dir(folder)
+        .env_remove("DISPLAY")
+        .env("XDG_CONFIG_HOME", folder)
+        .output()
+        .unwrap();
+    Run {
+        status: done.status.code().unwrap(),
+        out: String::from_utf8(done.stdout).unwrap(),
+        errors: String::from_utf8(done.stderr).unwrap(),
+    }
+}
+
+fn answer(folder: &TempDir, arguments: &str, status: i32) -> Value {
+    let done = run(folder.path(), &format!("{arguments} --json"));
+    assert_eq!(done.status, status, "{}", done.errors);
+    serde_json::from_str(&done.out).unwrap()
+}
+
+#[test]
+fn bake_exports_a_welded_mesh_that_faces_up() {
+    let folder = folder();
+    let report = answer(&folder, "bake door.toml --radius 0 --tile-size 3 --out mesh.json", 0);
+    let mesh: Value = serde_json::from_slice(&fs::read(folder.path().join("mesh.json")).unwrap()).unwrap();
+    let rings: Vec<Vec<usize>> = mesh["polygons"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|polygon| serde_json::from_value(polygon["vertices"].clone()).unwrap())
+        .collect();
+    let edges =
+        |polygon: usize| rings[polygon].iter().zip(rings[polygon].iter().cycle().skip(1)).map(|(&a, &b)| [a, b]);
+    let mut area = 0.0;
+    for polygon in 0..rings.len() {
+        for (index, [a, b]) in edges(polygon).enumerate() {
+            let [[ax, az], [bx, bz]] =
+                [a, b].map(|vertex| [0, 2].map(|axis| mesh["vertices"][vertex][axis].as_f64().unwrap()));
+            area += (az * bx - ax * bz) / 2.0;
+            let twin = (0..rings.len()).find(|&other| edges(other).any(|edge| edge == [b, a]));
+            assert_eq!(mesh["polygons"][polygon]["neighbors"][index], json!(twin));
+        }
+    }
+    assert!((area - 182.2).abs() < 0.001 && (report["area"].as_f64().unwrap() - area).abs() < 1e-9);
+    assert_eq!(
+        (&report["polygons"], &report["islands"], &mesh["areas"]),
+        (&json!(rings.len()), &json!(1), &json!([{"name": "door", "cost": 3.0}]))
+    );
+    assert_eq!((&mesh["links"][0]["cost"], &mesh["links"][0]["two_way"]), (&json!(2.0), &json!(false)));
+}
+
+#[test]
+fn path_says_how_it_ended_in_its_exit_status() {
+    let folder = folder();
+    let path = answer(&folder, "path door.toml --from -0.25,5 --to 18,0,5", 0);
+    assert_eq!(
+        [&path["points"], &path["cost"], &path["start_moved"]],
+        [&json!([[0.5, 0.0, 5.0], [18.0, 0.0, 5.0]]), &json!(21.5), &json!(0.75)]
+    );
+    assert_eq!(
+        answer(&folder, "path door.toml --from 2,5 --to 18,5 --cost door=1 --planner optimal", 0)["exact"],
+        false
+    );
+    assert_eq!(answer(&folder, "path door.toml --from 2,5 --to 18,5 --exclude door", 1)["status"], "partial");
+    assert_eq!(answer(&folder, "path door.toml --from 2,5 --to 18,5 --agent ogre", 1)["status"], "partial");
+    assert_eq!(answer(&folder, "path door.toml --from 2,5 --to 30,5", 1)["status"], "off_mesh");
+}
+
+#[test]
+fn a_scenario_names_cells_and_gets_a_line_for_each_row() {
+    let folder = folder();
+    fs::write(folder.path().join("a.map"), "type octile\nheight 1\nwidth 4\nmap\n..@.\n").unwrap();
+    fs::write(folder.path().join("a.scen"), "version 1\n0\tmy map.map\t4\t1\t0\t0\t1\t0\t1\n0 a.map 4 1 0 0 3 0 0\n")
+        .unwrap();
+    let done = run(folder.path(), "path a.map --queries a.scen --json");
+    let lines: Vec<Value> = done.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(
+        (done.status, &lines[0]["points"], &lines[1]["status"]),
+        (0, &json!([[0.5, 0.0, 0.5], [1.5, 0.0, 0.5]]), &json!("partial"))
+    );
+}
+
+#[test]
+fn check_fails_a_build_with_the_explanation() {
+    let folder = folder();
+    assert_eq!(answer(&folder, "check door.toml", 0)["passed"], true);
+    let done = run(folder.path(), "check door.toml --agent ogre");
+    assert!(
+        done.status == 1
+            && done.out.contains("FAIL 'through'")
+            && done.out.contains("The gap between 'crate' and 'north wall' is 1.10"),
+        "{}",
+        done.out
+    );
+    let why = answer(&folder, "explain door.toml --from 2,5 --to 18,5 --agent ogre", 1);
+    assert_eq!((&why["cause"], &why["max_radius"]), (&json!("too_narrow"), &json!(0.545)));
+}
+
+#[test]
+fn every_built_in_scene_passes_its_own_probes() {
+    let scenes = Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes");
+    for entry in fs::read_dir(&scenes).unwrap() {
+        let done = run(&scenes, &format!("check {}", entry.unwrap().file_name().display()));
+        assert!(done.status == 0 && done.errors.is_empty(), "{}{}", done.out, done.errors);
+    }
+}
+
+#[test]
+fn render_draws_without_a_display_and_keeps_names_as_text() {
+    let folder = folder();
+    for name in ["a.svg", "a.PNG"] {
+        assert_eq!(
+            run(
+                folder.path(),
+                &format!(
+                    "render door.toml --out {name} --width 900 --stage ears,merged --from 2,5 --to 18,5 --agent ogre"
+                )
+            )
+            .status,
+            0
+        );
+    }
+    let svg = fs::read_to_string(folder.path().join("a.svg")).unwrap();
+    assert!(
+        ["class=\"EarEdge\"", "class=\"MergedEdge\"", "class=\"Path\"", "too narrow: 1.10", ">&lt;a&gt; &amp; \"b\"<"]
+            .iter()
+            .all(|part| svg.contains(part))
+    );
+    let png = fs::read(folder.path().join("a.PNG")).unwrap();
+    assert_eq!((&png[1..4], &png[16..20]), (&b"PNG"[..], &900_u32.to_be_bytes()[..]));
+}
+
+#[test]
+fn bad_usage_is_status_2_with_its_cause_and_leaves_files_alone() {
+    let folder = folder();
+    fs::write(folder.path().join("old.json"), "earlier").unwrap();
+    fs::write(folder.path().join("scene.json"), r#"{"import": [{"path": "door.toml"}]}"#).unwrap();
+    let rows = [
+        ("bake door.toml --out old.json --radius -1", "--radius must not be negative"),
+        ("bake door.toml --out old.json --tile-size 0.0001", "would number more than 250,000"),
+        ("bake door.toml --out old.json --agent orge", "the nearest is 'ogre'"),
+        ("bake gone.toml --out old.json", "gone.toml: cannot be read"),
+        ("bake door.toml --out nowhere/mesh.json", "its folder does not exist"),
+        ("bake scene.json --out scene.json", "will not be overwritten"),
+        ("path door.toml --from 1,1 --to 2,2 --exclude dor", "the nearest is 'door'"),
+        ("path door.toml --from 1,nan --to 2,2", "must be a finite number"),
+        ("path door.toml --queries old.json", "old.json, line 1"),
+        ("render door.toml --out old.json", ".svg and .png"),
+    ];
+    for (arguments, cause) in rows {
+        let done = run(folder.path(), arguments);
+        assert!(done.status == 2 && done.errors.contains(cause) && done.out.is_empty(), "{arguments}: {}", done.errors);
+    }
+    assert_eq!(fs::read_to_string(folder.path().join("old.json")).unwrap(), "earlier");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn no_display_is_one_clear_line() {
+    let done = run(folder().path(), "");
+    assert!(
+        done.status == 2 && done.errors.lines().count() == 1 && done.errors.contains("no X display"),
+        "{}",
+        done.errors
+    );
+}

@@ -1,0 +1,206 @@
+//! The real window, under Xvfb. Run with `cargo test --test window -- --ignored`; it needs Xvfb, xdotool and xclip.
+
+mod driver;
+
+use std::fs;
+use std::path::PathBuf;
+
+use driver::{Window, numbers};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// Two rooms, with a door 1.2 wide at (10, 5).
+const ROOMS: &str = r#"# My level.
+
+[agent]
+radius = 0.3  # slim
+
+[[floor]]
+polygon = [[0, 0], [20, 0], [20, 10], [0, 10]]
+
+[[obstacle]]
+name = "north wall"
+polygon = [[9, 0], [11, 0], [11, 4.4], [9, 4.4]]
+
+[[obstacle]]
+name = "south wall"
+polygon = [[9, 5.6], [11, 5.6], [11, 10], [9, 10]]
+
+[[probe]]
+from = [2, 5]
+to = [18, 5]
+"#;
+
+fn rooms() -> (Window, PathBuf, TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("rooms.toml");
+    fs::write(&file, ROOMS).unwrap();
+    (Window::open(folder.path(), Some(&file)), file, folder)
+}
+
+fn is_near(value: &Value, expected: f64) -> bool {
+    (value.as_f64().unwrap() - expected).abs() < 0.06
+}
+
+fn has_ends(state: &Value, expected: [[f64; 2]; 2]) -> bool {
+    (0..2).all(|end| (0..2).all(|axis| is_near(&state["ends"][end][axis], expected[end][axis])))
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_ends_are_clicked_dragged_typed_and_pasted() {
+    let (window, _, _folder) = rooms();
+    window.click_place([2.0, 2.0], "1");
+    let state = window.click_place([5.0, 6.0], "3");
+    assert!(has_ends(&state, [[2.0, 2.0], [5.0, 6.0]]) && is_near(&state["length"], 5.0), "{state}");
+
+    let held = window.drag(window.place([5.0, 6.0]), window.place([2.0, 9.0]));
+    assert!(
+        has_ends(&held, [[2.0, 2.0], [2.0, 9.0]]) && is_near(&held["length"], 7.0),
+        "the path follows the drag: {held}"
+    );
+
+    window.click("start");
+    assert_eq!(window.retype("3.5, 5")["ends"][0], json!([3.5, 5.0]));
+    window.set_clipboard("17.5, 5\n");
+    window.click("goal");
+    window.key("ctrl+a");
+    let state = window.key("ctrl+v");
+    assert_eq!((&state["ends"], &state["length"]), (&json!([[3.5, 5.0], [17.5, 5.0]]), &json!(14.0)));
+
+    window.drag(window.place([17.5, 5.0]), [1390.0, 400.0]);
+    let released = window.state()["ends"].clone();
+    assert_eq!(window.move_to(window.place([15.0, 2.0]))["ends"], released, "a drag that leaves the window still ends");
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_radius_closes_a_door_and_the_explanation_opens_it_again() {
+    let (window, _, _folder) = rooms();
+    let held = window.drag(window.control("Radius slider", 0.25), window.control("Radius slider", 0.8));
+    assert!(held["radius"].as_f64().unwrap() > 0.6, "{held}");
+    assert_eq!(
+        (&held["status"], &held["cause"], &held["probes"]),
+        (&json!("partial"), &json!("too_narrow"), &json!([false]))
+    );
+    assert!(
+        held["message"].as_str().unwrap().starts_with("The gap between 'north wall' and 'south wall' is 1.20"),
+        "{held}"
+    );
+
+    let state = window.click("fix");
+    assert_eq!(
+        (&state["radius"], &state["status"], &state["probes"]),
+        (&json!(0.595), &json!("complete"), &json!([true]))
+    );
+    window.key("ctrl+z");
+    assert_eq!(window.key("ctrl+z")["radius"], 0.3, "the whole drag is one step to undo");
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_box_is_drawn_moved_undone_and_saved_with_the_comments_kept() {
+    let (window, file, _folder) = rooms();
+    let open_area = window.click("Edit tool")["area"].clone();
+    window.click("Box");
+    window.drag(window.place([3.0, 1.0]), window.place([5.0, 3.0]));
+    let state = window.state();
+    assert_eq!((&state["pieces"], &state["unsaved"], &state["status"]), (&json!(4), &json!(true), &json!("complete")));
+
+    let held = window.drag(window.place([4.0, 2.0]), window.place([8.0, 5.0]));
+    assert_eq!(held["status"], "partial", "the mesh follows the drag");
+    assert_eq!(window.key("ctrl+z")["status"], "complete");
+    let state = window.key("ctrl+z");
+    assert_eq!((&state["pieces"], &state["unsaved"], &state["area"]), (&json!(3), &json!(false), &open_area));
+
+    window.key("ctrl+shift+z");
+    assert_eq!(window.key("ctrl+s")["unsaved"], false);
+    let added = "[[obstacle]]\nbox = { center = [4, 2], size = [2, 2] }\n\n[[probe]]";
+    assert_eq!(fs::read_to_string(file).unwrap(), ROOMS.replace("[[probe]]", added));
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn unsaved_edits_are_asked_about_and_survive_a_bad_file_and_a_change_on_disk() {
+    let (mut window, file, folder) = rooms();
+    let camera = window.send(&["mousemove", "800", "400", "click", "4"])["axes"].clone();
+    fs::write(&file, format!("{ROOMS}\n[[obstacle]]\ncircle = {{ center = [15, 2], radius = 1 }}\n")).unwrap();
+    assert_eq!(window.until("the reload", |state| state["pieces"] == 4)["axes"], camera);
+
+    window.key("e");
+    window.click_place([10.0, 2.0], "1");
+    assert_eq!(window.key("Delete")["pieces"], 3);
+    window.key("ctrl+n");
+    assert_eq!(window.click("Cancel")["title"], "rooms.toml");
+
+    fs::write(folder.path().join("bad.toml"), "[agent]\nraduis = 1").unwrap();
+    window.key("ctrl+l");
+    window.retype("bad.toml");
+    let state = window.key("Return");
+    assert!(
+        state["notice"].as_str().unwrap().starts_with("bad.toml, line 2")
+            && state["pieces"] == 3
+            && state["unsaved"] == true,
+        "{state}"
+    );
+
+    fs::write(&file, format!("# Changed elsewhere.\n{ROOMS}")).unwrap();
+    let state = window.click("Keep my edits");
+    assert!(state["unsaved"] == true && state["controls"]["Keep my edits"].is_null(), "{state}");
+
+    window.key("ctrl+q");
+    window.move_to(window.control("Save", 0.5));
+    window.post(&["click", "1"]);
+    assert!(window.has_quit());
+    let saved = fs::read_to_string(file).unwrap();
+    assert!(!saved.contains("north wall") && saved.contains("circle"), "{saved}");
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn looking_round_uploads_nothing_and_the_views_do_their_jobs() {
+    let (window, _, folder) = rooms();
+    let before = window.move_to(window.place([10.0, 2.0]));
+    assert_eq!(before["hover"], "No mesh: inside 'north wall'");
+    window.send(&["click", "5"]);
+    window.send(&["mousedown", "2", "mousemove", "700", "300", "mouseup", "2"]);
+    let moved = window.click_place([3.0, 3.0], "1");
+    assert!(moved["center"] != before["center"] && numbers::<2>(&moved["axes"])[0] < numbers::<2>(&before["axes"])[0]);
+    assert_eq!((&moved["uploads"], &window.key("f")["center"]), (&before["uploads"], &before["center"]));
+
+    let panes = window.click("Triangles | polygons")["panes"].clone();
+    assert!(
+        panes[0].as_str().unwrap().ends_with("raw triangles") && panes[1].as_str().unwrap().ends_with("polygons"),
+        "{panes}"
+    );
+    window.key("ctrl+e");
+    window.control("path", 0.5);
+    window.retype("view.svg");
+    window.key("Return");
+    assert!(fs::read_to_string(folder.path().join("view.svg")).unwrap().contains("raw triangles"));
+
+    window.click("Replay");
+    window.click("Funnel");
+    assert!(window.click("Last step")["replay"].as_str().unwrap().starts_with("The end is inside the funnel"));
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn it_opens_on_a_path_and_keeps_its_settings_between_runs() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = Window::open(folder.path(), None);
+    assert_eq!((&window.state()["title"], &window.state()["status"]), (&json!("Office"), &json!("complete")));
+    window.click("Scenes menu");
+    window.click("Maze");
+    window.click("Ears");
+    let before = window.click("Radius slider");
+    window.post(&["key", "ctrl+q"]);
+    assert!(window.has_quit() && before["radius"] != 0.4);
+    drop(window);
+
+    let after = Window::open(folder.path(), None).state();
+    assert_eq!(
+        ["title", "radius", "panes", "ends"].map(|key| &after[key]),
+        ["title", "radius", "panes", "ends"].map(|key| &before[key])
+    );
+}
