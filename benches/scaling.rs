@@ -83,7 +83,7 @@ fn main() -> ExitCode {
 
     println!("{:<34}{:>10}{:>10}{:>8}", "", "10,000", "100,000", "ratio");
     for (title, [small, large]) in
-        [("bake, ms", bake), ("peak memory, MB", memory), ("move one: 3 stages and drawing, ms", edit)]
+        [("bake, ms", bake), ("peak memory, MB", memory), ("move one, baked and drawn, ms", edit)]
     {
         println!("{title:<34}{small:>10.1}{large:>10.1}{:>8.2}", large / small);
     }

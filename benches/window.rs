@@ -74,6 +74,6 @@ fn main() {
         own[own.len() / 2],
         own[own.len() - 1]
     );
-    println!("a bake of all three stages: {:.1} ms median", bakes[bakes.len() / 2]);
+    println!("a bake: {:.1} ms median", bakes[bakes.len() / 2]);
     println!("tiles uploaded by a zoom and a pan afterward: {uploaded}");
 }

@@ -29,7 +29,6 @@ pub struct PaneContent {
     pub rect: Rect,
     pub clip: Rect,
     pub viewport: Viewport,
-    pub source: Source,
     pub baked: Arc<Baked>,
     pub stage: Stage,
     pub layers: Layers,
@@ -70,7 +69,7 @@ impl PaneContent {
             rect,
             clip,
             viewport,
-            source: side.source.clone(),
+
             baked,
             stage: side.shown.stage(),
             layers: pane.layers.clone(),
@@ -79,8 +78,8 @@ impl PaneContent {
         })
     }
 
-    pub fn sheets(&self) -> impl Iterator<Item = overlay::Sheet<'_>> {
-        overlay::sheets(&self.baked, self.stage, &self.layers, self.viewport.bounds())
+    pub fn view(&self) -> overlay::View<'_> {
+        overlay::View { baked: &self.baked, stage: self.stage, layers: &self.layers, bounds: self.viewport.bounds() }
     }
 
     pub fn typical_polygon(&self) -> f64 {
@@ -132,7 +131,7 @@ pub fn picture(panes: &[PaneContent]) -> Picture {
     let pane = |content: &PaneContent| {
         let mut figure = Figure::default();
         content.figures.iter().for_each(|(_, drawn)| figure.add(&drawn.figure));
-        content.sheets().for_each(|sheet| figure.add(&sheet.figure()));
+        content.view().sheets().for_each(|sheet| figure.add(&sheet.figure()));
         let clip = Bounds { min: place(content.clip.min), max: place(content.clip.max) };
         let (typical_polygon, caption) = (content.typical_polygon(), content.caption.clone());
         overlay::Pane {

@@ -8,6 +8,7 @@ use glam::DVec2;
 
 use super::document::Document;
 use super::prefs::{Prefs, Remembered};
+use crate::bake::Stage;
 use crate::diagnose::{Fix, Phase};
 use crate::geometry::{Bounds, Point};
 use crate::overlay::{Layer, Shown};
@@ -191,6 +192,15 @@ impl Model {
             Some(comparison) if self.replay.is_none() => comparison.sides.to_vec(),
             _ => vec![Side { shown: self.prefs.shown, ..Side::default() }],
         }
+    }
+
+    /// Those that are on screen.
+    pub fn stages(&self) -> Vec<Stage> {
+        self.sides()
+            .iter()
+            .map(|side| side.shown.stage())
+            .chain(self.prefs.layers.iter().filter_map(|layer| layer.triangles()))
+            .collect()
     }
 
     pub fn toggle(&mut self, layer: Layer) {

@@ -127,8 +127,9 @@ impl std::ops::AddAssign for StageTimes {
 
 #[derive(Debug)]
 pub struct BakedTile {
+    pub serial: u64,
     pub job: TileJob,
-    /// By [`Stage`], for those that were asked for.
+    /// By [`Stage`], for those that were asked for, if there is any ground.
     stages: [Option<Arc<Tile>>; 3],
     fingerprints: [u64; 3],
     pub census: Census,
@@ -149,7 +150,9 @@ impl BakedTile {
 pub fn bake_tile(job: TileJob, wanted: &[Stage], watch: &mut impl Watch<BakeStep>) -> BakedTile {
     let mut clock = Instant::now();
     let mut lap = || std::mem::replace(&mut clock, Instant::now()).elapsed();
-    let keep = |stage: Stage, faces: &faces::Faces| wanted.contains(&stage).then(|| Arc::new(faces.to_tile(&job)));
+    let keep = |stage: Stage, faces: &faces::Faces| {
+        (wanted.contains(&stage) && !faces.edges.is_empty()).then(|| Arc::new(faces.to_tile(&job)))
+    };
     let mut times = StageTimes::default();
 
     let areas = areas::Areas::of(&job);
@@ -176,5 +179,12 @@ pub fn bake_tile(job: TileJob, wanted: &[Stage], watch: &mut impl Watch<BakeStep
     let merged = keep(Stage::Merged, &faces);
     times.merge = lap();
 
-    BakedTile { fingerprints: job.fingerprints(), job, stages: [ears, flipped, merged], census, times }
+    BakedTile {
+        serial: crate::serial::next(),
+        fingerprints: job.fingerprints(),
+        job,
+        stages: [ears, flipped, merged],
+        census,
+        times,
+    }
 }

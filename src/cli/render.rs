@@ -153,7 +153,9 @@ impl Options {
         for &layer in &layers {
             overlay::whole_layer(baked, shown.stage(), layer, viewport.bounds()).inspect(|part| figure.add(part));
         }
-        overlay::sheets(baked, shown.stage(), &layers, viewport.bounds()).for_each(|sheet| figure.add(&sheet.figure()));
+        overlay::View { baked, stage: shown.stage(), layers: &layers, bounds: viewport.bounds() }
+            .sheets()
+            .for_each(|sheet| figure.add(&sheet.figure()));
         Ok((figure, caption))
     }
 }

@@ -1,57 +1,51 @@
 //! Making a snapshot out of tiles.
+//!
+//! After an edit this is the only work that grows with the level. Tiles lie all over the heap, so it is written to
+//! read nothing of an unchanged one but the head of its patch.
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::{Across, Islands, Kind, LinkPlan, Links, NavMesh, Patch, Slot, Tile};
-use crate::geometry::{Bounds, TileGrid};
+use crate::geometry::{Bounds, TileCoord, TileGrid};
 
 /// Welding fewer tiles than this is quicker than waking another thread.
-const PARALLEL_WELDS: usize = 32;
+const WELDS_FOR_A_THREAD: usize = 16;
+
+pub type Placed<'a> = (TileCoord, &'a Arc<Tile>);
 
 impl NavMesh {
-    /// Joins `tiles`, which are in order. Welds that `earlier` already holds are shared with it.
+    /// Joins `tiles`, which are in order and not empty. Welds that `earlier` already holds are shared with it.
     pub(crate) fn assemble(
         grid: TileGrid,
-        tiles: &[&Arc<Tile>],
+        tiles: &[Placed],
         kinds: Arc<[Kind]>,
         links: &[LinkPlan],
         snap: f64,
         earlier: Option<&Self>,
     ) -> Self {
-        let tiles: Vec<&Arc<Tile>> = tiles.iter().copied().filter(|tile| tile.polygons.len() > 0).collect();
-        let around = neighboring_slots(&tiles);
-        let neighbors = |slot: usize| around[slot].map(|other| other.map(|other| &**tiles[other]));
-
-        let mut old = earlier.into_iter().flat_map(Self::patches).peekable();
-        let reuse = |(slot, tile): (usize, &&Arc<Tile>)| {
-            while old.next_if(|patch| patch.tile.coord < tile.coord).is_some() {}
-            old.next_if(|patch| patch.is_weld_of(tile, neighbors(slot))).cloned()
-        };
-        let mut patches: Vec<Option<Arc<Patch>>> = tiles.iter().enumerate().map(reuse).collect();
+        let around = neighboring_slots(tiles);
+        let mut patches = reusable_patches(tiles, &around, earlier.map_or(&[], |earlier| &earlier.slots));
         let missing: Vec<_> = patches.iter_mut().enumerate().filter(|(_, patch)| patch.is_none()).collect();
-        let weld =
-            |(slot, patch): (usize, &mut Option<_>)| *patch = Some(Arc::new(Patch::weld(tiles[slot], neighbors(slot))));
-        missing.into_par_iter().with_min_len(PARALLEL_WELDS / 2).for_each(weld);
+        missing.into_par_iter().with_min_len(WELDS_FOR_A_THREAD).for_each(|(slot, patch)| {
+            *patch = Some(Arc::new(Patch::weld(
+                tiles[slot].1,
+                around[slot].map(|other| other.map(|other| &**tiles[other].1)),
+            )));
+        });
 
         let mut slots = Vec::with_capacity(tiles.len());
         let mut kind_bounds = vec![Bounds::EMPTY; kinds.len()];
         let (mut first_polygon, mut first_edge) = (0, 0);
         for (slot, patch) in patches.into_iter().flatten().enumerate() {
-            for &(kind, bounds) in &patch.tile.kind_bounds {
+            for &(kind, bounds) in &patch.kind_bounds {
                 kind_bounds[kind.0 as usize] = kind_bounds[kind.0 as usize].union(bounds);
             }
-            let toward = |direction: usize| {
-                if direction == Across::SAME_TILE { slot } else { around[slot][direction].unwrap_or(slot) }
-            };
-            let (polygons, edges) = (patch.polygons.len(), patch.polygons.corner_count());
-            slots.push(Slot {
-                patch,
-                around: std::array::from_fn(|direction| toward(direction) as u32),
-                first_polygon,
-                first_edge,
-            });
+            let toward = |direction: usize| around[slot].get(direction).copied().flatten().unwrap_or(slot) as u32;
+            let ([polygons, edges], serial) = (patch.counts, patch.serial);
+            let around: [u32; Across::SAME_TILE + 1] = std::array::from_fn(toward);
+            slots.push(Slot { coord: tiles[slot].0, serial, patch, around, first_polygon, first_edge });
             first_polygon += polygons;
             first_edge += edges;
         }
@@ -71,15 +65,36 @@ impl NavMesh {
 }
 
 /// For each tile, the position of its neighbour in each direction. Neighbours of sorted tiles are sorted too.
-fn neighboring_slots(tiles: &[&Arc<Tile>]) -> Vec<[Option<usize>; 4]> {
-    let coords: Vec<_> = tiles.iter().map(|tile| tile.coord).collect();
+fn neighboring_slots(tiles: &[Placed]) -> Vec<[Option<usize>; 4]> {
     let mut cursors = [0; 4];
-    let mut find = |direction: usize, wanted| {
+    let mut find = |direction: usize, wanted: TileCoord| {
         let cursor = &mut cursors[direction];
-        while coords.get(*cursor).is_some_and(|&coord| coord < wanted) {
+        while tiles.get(*cursor).is_some_and(|tile| tile.0 < wanted) {
             *cursor += 1;
         }
-        (coords.get(*cursor) == Some(&wanted)).then_some(*cursor)
+        tiles.get(*cursor).is_some_and(|tile| tile.0 == wanted).then_some(*cursor)
     };
-    coords.iter().map(|coord| std::array::from_fn(|direction| find(direction, coord.neighbors()[direction]))).collect()
+    tiles
+        .iter()
+        .map(|(coord, _)| std::array::from_fn(|direction| find(direction, coord.neighbors()[direction])))
+        .collect()
+}
+
+/// A weld stands if its tile and all four neighbours are the very same.
+fn reusable_patches(tiles: &[Placed], around: &[[Option<usize>; 4]], earlier: &[Slot]) -> Vec<Option<Arc<Patch>>> {
+    let mut old = earlier.iter().enumerate().peekable();
+    let old_slot = |&(coord, tile): &Placed| {
+        while old.next_if(|(_, slot)| slot.coord < coord).is_some() {}
+        old.next_if(|(_, slot)| Arc::ptr_eq(&slot.patch.tile, tile)).map(|(index, _)| index)
+    };
+    let old_slots: Vec<Option<usize>> = tiles.iter().map(old_slot).collect();
+    let reuse = |(old_slot, around): (&Option<usize>, &[Option<usize>; 4])| {
+        let slot = &earlier[(*old_slot)?];
+        // A slot with no neighbour in some direction points to itself there.
+        let is_same = |direction: usize| {
+            around[direction].map_or(*old_slot, |next| old_slots[next]) == Some(slot.around[direction] as usize)
+        };
+        (0..4).all(is_same).then(|| Arc::clone(&slot.patch))
+    };
+    old_slots.iter().zip(around).map(reuse).collect()
 }

@@ -14,20 +14,20 @@ impl Islands {
     pub(super) fn find(slots: &[Slot]) -> Self {
         let mut first_part = vec![0];
         for slot in slots {
-            first_part.push(first_part[first_part.len() - 1] + slot.patch.tile.part_areas.len());
+            first_part.push(first_part[first_part.len() - 1] + slot.patch.part_areas.len());
         }
         // A disjoint-set forest in which every part points to an earlier one, or to itself.
         let mut parents: Vec<u32> = (0..first_part[slots.len()] as u32).collect();
         for (slot, first) in slots.iter().zip(&first_part) {
-            for join in slot.patch.joins.iter().filter(|join| join.direction % 2 == 0) {
-                let other = first_part[slot.around[join.direction] as usize] + join.other_part as usize;
+            for join in &slot.patch.joins {
+                let other = first_part[slot.around[usize::from(join.direction)] as usize] + join.other_part as usize;
                 let (a, b) = (root(&mut parents, first + join.part as usize), root(&mut parents, other));
                 parents[a.max(b)] = a.min(b) as u32;
             }
         }
         let mut areas: Vec<f64> = Vec::new();
         let mut of_part: Vec<u32> = Vec::with_capacity(parents.len());
-        for (part, area) in slots.iter().flat_map(|slot| &slot.patch.tile.part_areas).enumerate() {
+        for (part, area) in slots.iter().flat_map(|slot| &slot.patch.part_areas).enumerate() {
             let island = of_part.get(parents[part] as usize).copied().unwrap_or_else(|| {
                 areas.push(0.0);
                 areas.len() as u32 - 1

@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
+pub use assemble::Placed;
 pub use islands::Islands;
 pub use links::{Hop, LinkPlan, Links};
 pub use locate::Spot;
@@ -70,6 +71,9 @@ impl Edge {
 /// A tile's place in a snapshot.
 #[derive(Clone, Debug)]
 struct Slot {
+    coord: TileCoord,
+    /// The patch's.
+    serial: u64,
     patch: Arc<Patch>,
     /// The slots in each direction of [`Across`].
     around: [u32; 5],
@@ -151,7 +155,7 @@ impl NavMesh {
     }
 
     fn slot_at(&self, coord: TileCoord) -> Option<usize> {
-        self.slots.binary_search_by_key(&coord, |slot| slot.patch.tile.coord).ok()
+        self.slots.binary_search_by_key(&coord, |slot| slot.coord).ok()
     }
 
     pub(crate) fn patches(&self) -> impl ExactSizeIterator<Item = &Arc<Patch>> {
@@ -160,6 +164,11 @@ impl NavMesh {
 
     pub(crate) fn patch_at(&self, coord: TileCoord) -> Option<&Arc<Patch>> {
         self.slot_at(coord).map(|slot| &self.slots[slot].patch)
+    }
+
+    /// Stays the same for as long as a tile's polygons, and their links to its neighbours, do.
+    pub(crate) fn version_at(&self, coord: TileCoord) -> Option<u64> {
+        self.slot_at(coord).map(|slot| self.slots[slot].serial)
     }
 
     pub(crate) fn polys(&self) -> impl Iterator<Item = Poly> {

@@ -6,15 +6,17 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::tile::{BorderEdge, border_direction};
-use super::{Across, Corner, Polygons, Tile};
-use crate::geometry::cycle;
+use super::{Across, Corner, KindId, Polygons, Tile};
+use crate::geometry::{Bounds, cycle};
 
 /// A connected part of a tile that goes on in a neighbour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Join {
     pub part: u32,
-    pub direction: usize,
+    pub direction: u8,
     pub other_part: u32,
 }
 
@@ -24,8 +26,12 @@ pub struct Patch {
     pub tile: Arc<Tile>,
     pub serial: u64,
     pub polygons: Arc<Polygons>,
-    pub joins: Vec<Join>,
-    neighbor_serials: [Option<u64>; 4],
+    /// These four are held inline, since every snapshot reads them of every patch.
+    pub joins: SmallVec<[Join; 6]>,
+    pub part_areas: SmallVec<[f64; 4]>,
+    pub kind_bounds: SmallVec<[(KindId, Bounds); 1]>,
+    /// Of polygons and of edges.
+    pub counts: [usize; 2],
 }
 
 impl Patch {
@@ -34,8 +40,10 @@ impl Patch {
             tile: Arc::clone(tile),
             serial: crate::serial::next(),
             polygons: Arc::clone(&tile.polygons),
-            joins: Vec::new(),
-            neighbor_serials: neighbors.map(|neighbor| Some(neighbor?.serial)),
+            joins: SmallVec::new(),
+            part_areas: tile.part_areas.as_slice().into(),
+            kind_bounds: tile.kind_bounds.as_slice().into(),
+            counts: [tile.polygons.len(), tile.polygons.corner_count()],
         };
         if (0..4).all(|direction| neighbors[direction].is_none() || tile.borders[direction].is_empty()) {
             return patch;
@@ -53,10 +61,11 @@ impl Patch {
                             welded.push_corner(corner);
                             let join = |(_, other): (usize, u32)| Join {
                                 part,
-                                direction,
+                                direction: direction as u8,
                                 other_part: neighbor.parts[other as usize],
                             };
-                            patch.joins.extend(corner.across.target().map(join));
+                            // Each join is found from both sides, and one of them is enough.
+                            patch.joins.extend(corner.across.target().filter(|_| direction % 2 == 0).map(join));
                         }
                     }
                 }
@@ -65,13 +74,10 @@ impl Patch {
         }
         patch.joins.sort_unstable();
         patch.joins.dedup();
+        patch.joins.shrink_to_fit();
+        patch.counts[1] = welded.corner_count();
         patch.polygons = Arc::new(welded);
         patch
-    }
-
-    /// Whether welding these again would give this patch.
-    pub fn is_weld_of(&self, tile: &Tile, neighbors: [Option<&Tile>; 4]) -> bool {
-        self.tile.serial == tile.serial && self.neighbor_serials == neighbors.map(|neighbor| Some(neighbor?.serial))
     }
 }
 

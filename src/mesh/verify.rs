@@ -117,7 +117,7 @@ mod tests {
         let grid = TileGrid::single(DVec2::ZERO);
         let coord = grid.tile_at(DVec2::ZERO);
         let tile = Arc::new(Tile::new(coord, grid.bounds(coord), polygons, vec![KindId::PLAIN; rings.len()]));
-        let mesh = NavMesh::assemble(grid, &[&tile], [Kind { name: None, cost: 1.0 }].into(), &[], 0.0, None);
+        let mesh = NavMesh::assemble(grid, &[(coord, &tile)], [Kind { name: None, cost: 1.0 }].into(), &[], 0.0, None);
         mesh.verify().iter().map(|defect| defect.fault).collect()
     }
 

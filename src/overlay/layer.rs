@@ -45,6 +45,15 @@ impl Layer {
         [FloorBorder, Obstacles, Margin, Areas, Links, Walkable, Merged, Corridor, NodePath, FunnelPath].into()
     }
 
+    /// The stage of triangles that it needs, which is only kept when something does.
+    pub fn triangles(self) -> Option<Stage> {
+        match self {
+            Self::Ears => Some(Stage::Ears),
+            Self::Flipped | Self::Removed => Some(Stage::Flipped),
+            _ => None,
+        }
+    }
+
     /// Whether it is drawn under a replay, which shows the rest in its own way.
     pub fn stays_in_replay(self, phase: Phase) -> bool {
         use Layer::*;

@@ -1,30 +1,33 @@
-use rustc_hash::FxHashMap;
-
-use super::{Layer, sheets};
+use super::{Figure, Layer, SheetCache, View};
 use crate::bake::Stage;
-use crate::geometry::{Bounds, TileCoord};
+use crate::geometry::Bounds;
 use crate::scene::Scene;
 use crate::world::{BakeError, Progress, World};
 
-/// What the window does for an edit, short of the GPU: it bakes every stage, and draws the sheets that changed.
+/// What the window does for an edit, short of the GPU: it bakes, and draws the sheets that changed.
 pub struct LiveDrawing {
     world: World,
-    versions: FxHashMap<(Layer, TileCoord), u64>,
+    sheets: SheetCache<Figure>,
 }
 
 impl LiveDrawing {
     /// Nothing is baked yet.
     pub fn new(scene: &Scene) -> Result<Self, BakeError> {
-        Ok(Self { world: World::with_stages(scene, &Stage::ALL)?, versions: FxHashMap::default() })
+        Ok(Self { world: World::new(scene)?, sheets: SheetCache::default() })
     }
 
     /// Returns how many sheets were drawn anew, with the whole scene in view.
     pub fn show(&mut self, scene: &Scene) -> Result<usize, BakeError> {
         self.world.update(scene)?;
         let (Ok(baked), layers) = (self.world.bake(&Progress::default()), Layer::defaults()) else { return Ok(0) };
-        let all = sheets(&baked, Stage::Merged, &layers, Bounds::EVERYWHERE);
-        let changed =
-            all.filter(|sheet| self.versions.insert((sheet.layer, sheet.coord), sheet.version) != Some(sheet.version));
-        Ok(changed.inspect(|sheet| drop(std::hint::black_box(sheet.figure()))).count())
+        let mut drawn = 0;
+        self.sheets.update(
+            &View { baked: &baked, stage: Stage::Merged, layers: &layers, bounds: Bounds::EVERYWHERE },
+            |sheet| {
+                drawn += 1;
+                Some(sheet.figure())
+            },
+        );
+        Ok(drawn)
     }
 }

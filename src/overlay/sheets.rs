@@ -6,8 +6,8 @@ use glam::DVec2;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Figure, Ink, Layer, Layers};
-use crate::bake::{Solid, Stage, TileJob, triangles_of};
-use crate::geometry::{Bounds, TileCoord, cycle, lattice};
+use crate::bake::{BakedTile, Solid, Stage, TileJob, triangles_of};
+use crate::geometry::{Bounds, cycle, lattice};
 use crate::mesh::{Across, Corner, KindId, NavMesh, Patch};
 use crate::scene::Role;
 use crate::world::Baked;
@@ -16,7 +16,6 @@ use crate::world::Baked;
 #[derive(Clone, Copy)]
 pub struct Sheet<'a> {
     pub layer: Layer,
-    pub coord: TileCoord,
     /// For a layer that differs by stage.
     pub stage: Option<Stage>,
     /// The same for as long as the figure is.
@@ -28,34 +27,58 @@ pub struct Sheet<'a> {
     is_filled: bool,
 }
 
-/// The sheets of the tiles that meet `view`.
-pub fn sheets<'a>(baked: &'a Baked, stage: Stage, layers: &'a Layers, view: Bounds) -> impl Iterator<Item = Sheet<'a>> {
-    let (has_margin, is_filled) = (layers.contains(&Layer::Margin), layers.contains(&Layer::Walkable));
-    baked.tiles.iter().filter(move |tile| tile.job.frame.overlaps(view)).flat_map(move |tile| {
-        let job = &tile.job;
+/// Some layers of some part of a bake.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub baked: &'a Baked,
+    pub stage: Stage,
+    pub layers: &'a Layers,
+    pub bounds: Bounds,
+}
+
+impl<'a> View<'a> {
+    pub fn sheets(&self) -> impl Iterator<Item = Sheet<'a>> {
+        self.tiles().flat_map(|(tile, _)| self.sheets_of(tile))
+    }
+
+    /// The tiles in view, each with a number that stays the same for as long as all of its sheets do.
+    pub(super) fn tiles(&self) -> impl Iterator<Item = (&'a BakedTile, u64)> {
+        let Self { baked, stage, layers, bounds } = *self;
+        let (choice, has_islands) = (hash((stage, layers)), layers.contains(&Layer::Islands));
+        let meshes: Vec<&NavMesh> = baked.meshes().collect();
+        baked.tiles.iter().filter(move |tile| tile.job.frame.overlaps(bounds)).map(move |tile| {
+            let coord = tile.job.coord;
+            let welds = meshes.iter().fold(0, |all, mesh| hash((all, mesh.version_at(coord))));
+            (&**tile, hash((choice, tile.serial, welds, has_islands.then(|| baked.stage(stage).islands_in(coord)))))
+        })
+    }
+
+    pub(super) fn sheets_of(&self, tile: &'a BakedTile) -> impl Iterator<Item = Sheet<'a>> + use<'a> {
+        let (Self { baked, stage, layers, .. }, job) = (*self, &tile.job);
+        let (has_margin, is_filled) = (layers.contains(&Layer::Margin), layers.contains(&Layer::Walkable));
         // The mesh's own sheet has its walls, and hides the margin, so it is there even with its fill turned off.
         let wanted = layers.iter().copied().chain((!is_filled).then_some(Layer::Walkable));
         wanted.filter_map(move |layer| {
-            let patch_of = |stage: Stage| baked.stage(stage).patch_at(job.coord).map(|patch| patch.serial);
+            let weld = |stage: Stage| baked.stage(stage).version_at(job.coord);
             let (stage, version) = match layer {
                 Layer::FloorBorder | Layer::Margin => (None, tile.fingerprint(Role::Floor)),
                 Layer::Obstacles => (None, tile.fingerprint(Role::Obstacle)),
-                Layer::Tiles => (None, hash(job.frame.corners().map(|corner| corner.to_array().map(f64::to_bits)))),
-                Layer::Ears => (None, patch_of(Stage::Ears)?),
-                Layer::Flipped => (None, patch_of(Stage::Flipped)?),
-                Layer::Merged | Layer::Kept | Layer::Removed => (None, patch_of(Stage::Merged)?),
-                Layer::Areas => (None, hash((tile.fingerprint(Role::Area), patch_of(Stage::Merged)))),
-                Layer::Walkable => (
-                    Some(stage),
-                    hash((baked.unmasked.patch_at(job.coord)?.serial, patch_of(stage), has_margin, is_filled)),
-                ),
-                Layer::Twins => (Some(stage), patch_of(stage)?),
-                Layer::Islands => (Some(stage), hash((patch_of(stage)?, baked.stage(stage).islands_in(job.coord)))),
+                Layer::Tiles => (None, hash([job.frame.min, job.frame.max].map(lattice::snap))),
+                Layer::Ears => (None, weld(Stage::Ears)?),
+                Layer::Flipped => (None, weld(Stage::Flipped)?),
+                Layer::Merged | Layer::Kept => (None, weld(Stage::Merged)?),
+                Layer::Removed => (None, hash((weld(Stage::Merged)?, weld(Stage::Flipped)))),
+                Layer::Areas => (None, hash((tile.fingerprint(Role::Area), weld(Stage::Merged)))),
+                Layer::Walkable => {
+                    (Some(stage), hash((baked.unmasked.version_at(job.coord)?, weld(stage), has_margin, is_filled)))
+                }
+                Layer::Twins => (Some(stage), weld(stage)?),
+                Layer::Islands => (Some(stage), hash((weld(stage)?, baked.stage(stage).islands_in(job.coord)))),
                 _ => return None,
             };
-            Some(Sheet { layer, coord: job.coord, stage, version, baked, job, has_margin, is_filled })
+            Some(Sheet { layer, stage, version, baked, job, has_margin, is_filled })
         })
-    })
+    }
 }
 
 /// How far across a typical polygon is, in world units.
@@ -103,7 +126,7 @@ impl Sheet<'_> {
     }
 
     fn patch(&self, stage: Stage) -> Option<&Patch> {
-        self.baked.stage(stage).patch_at(self.coord).map(|patch| &**patch)
+        self.baked.stage(stage).patch_at(self.job.coord).map(|patch| &**patch)
     }
 
     /// Each edge of each polygon: the polygon's number, the edge's ends, and what lies across it.
@@ -128,7 +151,7 @@ impl Sheet<'_> {
     }
 
     fn stage_layer(&self, stage: Stage, figure: &mut Figure) {
-        let whole = self.baked.unmasked.patch_at(self.coord).filter(|_| self.layer == Layer::Walkable);
+        let whole = self.baked.unmasked.patch_at(self.job.coord).filter(|_| self.layer == Layer::Walkable);
         if let Some(whole) =
             whole.filter(|whole| self.patch(Stage::Merged).is_none_or(|kept| kept.tile.serial != whole.tile.serial))
         {
@@ -146,7 +169,7 @@ impl Sheet<'_> {
                 figure.segments(Ink::Wall, self.half_edges(stage).filter(|edge| edge.2.is_none()).map(|edge| edge.1));
             }
             Layer::Islands => {
-                let islands = self.baked.stage(stage).islands_in(self.coord);
+                let islands = self.baked.stage(stage).islands_in(self.job.coord);
                 fill(&|polygon| Ink::Island((islands[patch.tile.parts[polygon] as usize] % 8) as u8));
             }
             _ => {

@@ -24,7 +24,7 @@ fn the_last_step_of_every_replay_is_the_real_result() {
         let baked = World::with_stages(&scene, &Stage::ALL).unwrap().bake(&Progress::default()).unwrap();
         let [Some(start), Some(goal)] = [(); 2].map(|()| baked.mesh().random_spot(&mut random)) else { continue };
 
-        let tile = baked.tile_at(start.at).unwrap();
+        let tile = baked.tile_at(baked.mesh().center_of(start.poly)).unwrap();
         for (phase, stage) in Phase::ALL.into_iter().zip(Stage::ALL) {
             let replay = Replay::of_tile(&tile.job, phase);
             let last = replay.frame(replay.last_step());

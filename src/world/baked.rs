@@ -35,6 +35,15 @@ impl Baked {
         self.stage(self.last)
     }
 
+    /// Every stage that was baked.
+    pub fn meshes(&self) -> impl Iterator<Item = &NavMesh> {
+        self.meshes.iter().flatten()
+    }
+
+    pub fn has(&self, stage: Stage) -> bool {
+        self.meshes[stage as usize].is_some()
+    }
+
     /// A stage that the world was asked for, or else the last.
     pub fn stage(&self, stage: Stage) -> &NavMesh {
         self.meshes[stage as usize]

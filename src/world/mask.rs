@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::mesh::{NavMesh, Tile};
+use crate::mesh::{NavMesh, Placed, Tile};
 use crate::scene::BakeSettings;
 
 /// The last snapshot of one stage, before and after masking, so that the next can share what has not changed.
@@ -20,9 +20,9 @@ impl Mask {
     /// The whole mesh, and what is left of it.
     pub fn apply(
         &mut self,
-        tiles: &[&Arc<Tile>],
+        tiles: &[Placed],
         settings: &BakeSettings,
-        assemble: impl Fn(&[&Arc<Tile>], Option<&NavMesh>) -> NavMesh,
+        assemble: impl Fn(&[Placed], Option<&NavMesh>) -> NavMesh,
     ) -> (NavMesh, NavMesh) {
         let whole = assemble(tiles, self.whole.as_ref());
         let kept = kept_islands(&whole, settings);
@@ -30,19 +30,20 @@ impl Mask {
         let masked = if kept.iter().all(|&is_kept| is_kept) {
             whole.clone()
         } else {
-            let trim = |tile: &&Arc<Tile>| {
-                let parts: Vec<bool> =
-                    whole.islands_in(tile.coord).iter().map(|&island| kept[island as usize]).collect();
+            let trim = |&(coord, tile): &Placed| {
+                let parts: Vec<bool> = whole.islands_in(coord).iter().map(|&island| kept[island as usize]).collect();
                 if parts.iter().all(|&is_kept| is_kept) {
-                    return Arc::clone(tile);
+                    return Some((coord, Arc::clone(tile)));
+                } else if !parts.contains(&true) {
+                    return None;
                 }
                 let known = earlier.remove(&tile.serial).filter(|known| known.0 == parts);
                 let trimmed = known.map_or_else(|| Arc::new(tile.with_parts(&parts)), |known| known.1);
                 self.trimmed.insert(tile.serial, (parts, Arc::clone(&trimmed)));
-                trimmed
+                Some((coord, trimmed))
             };
-            let trimmed: Vec<Arc<Tile>> = tiles.iter().map(trim).collect();
-            assemble(&trimmed.iter().collect::<Vec<_>>(), self.masked.as_ref())
+            let trimmed: Vec<_> = tiles.iter().filter_map(trim).collect();
+            assemble(&trimmed.iter().map(|(coord, tile)| (*coord, tile)).collect::<Vec<_>>(), self.masked.as_ref())
         };
         (self.whole, self.masked) = (Some(whole.clone()), Some(masked.clone()));
         (whole, masked)

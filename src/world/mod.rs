@@ -17,7 +17,7 @@ pub use progress::{Cancelled, Progress};
 
 use crate::bake::{self, BakedTile, MAX_TILES, Solid, Stage, TileJob};
 use crate::geometry::{Bounds, TileCoord, TileGrid};
-use crate::mesh::{NavMesh, Tile};
+use crate::mesh::{NavMesh, Placed};
 use crate::scene::{Agent, Invalid, Role, Scene};
 use crate::words;
 
@@ -120,6 +120,16 @@ impl World {
         Ok(())
     }
 
+    /// Keeps these stages too from now on. The last stage stays the last.
+    pub(crate) fn add_stages(&mut self, stages: &[Stage]) {
+        for stage in stages {
+            if !self.stages.contains(stage) {
+                self.stages.insert(0, *stage);
+                self.dirty.extend(self.tiles.keys());
+            }
+        }
+    }
+
     fn soil(&mut self, region: Bounds) {
         // One step more takes in the tile whose window only touches the region.
         let region = region.grown(crate::geometry::lattice::STEP);
@@ -207,8 +217,9 @@ impl World {
         let mut meshes: [Option<NavMesh>; 3] = Default::default();
         let mut unmasked = None;
         for &stage in &self.stages {
-            let tiles: Vec<&Arc<Tile>> = self.tiles.values().filter_map(|tile| tile.stage(stage)).collect();
-            let assemble = |tiles: &[&Arc<Tile>], earlier: Option<&NavMesh>| {
+            let tiles: Vec<Placed> =
+                self.tiles.iter().filter_map(|(&coord, tile)| Some((coord, tile.stage(stage)?))).collect();
+            let assemble = |tiles: &[Placed], earlier: Option<&NavMesh>| {
                 NavMesh::assemble(self.grid, tiles, Arc::clone(&kinds), &links, self.scene.agent.snap(), earlier)
             };
             let (whole, masked) = self.masks[stage as usize].apply(&tiles, &self.scene.settings, assemble);

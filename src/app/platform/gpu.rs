@@ -11,19 +11,10 @@ use macroquad::miniquad::{
 use rustc_hash::FxHashMap;
 
 use crate::app::compose::{PaneContent, Part};
-use crate::app::model::Source;
-use crate::bake::Stage;
-use crate::geometry::{TileCoord, TileGrid};
-use crate::overlay::{BACKGROUND, Figure, Ink, Layer, Rgba, Sheet};
+use crate::overlay::{BACKGROUND, Figure, Ink, Rgba, SheetCache};
 
-/// How long a frame may spend on drawing tiles anew. The rest keep their old look until a later frame.
+/// How long a pane may spend on drawing tiles anew. The rest keep their old look until a later frame.
 const UPLOAD_BUDGET: Duration = Duration::from_millis(10);
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Slot {
-    Tile(Source, Layer, Option<Stage>, TileCoord),
-    Figure(usize, Part),
-}
 
 /// The triangles or the lines of one ink.
 struct Batch {
@@ -35,11 +26,17 @@ struct Batch {
     origin: DVec2,
 }
 
-struct Upload {
-    version: u64,
-    batches: Vec<Batch>,
-    /// The last frame that drew it.
-    frame: u64,
+impl Drop for Batch {
+    fn drop(&mut self) {
+        backend().delete_buffer(self.buffer);
+    }
+}
+
+#[derive(Default)]
+struct PaneBuffers {
+    sheets: SheetCache<Vec<Batch>>,
+    /// Each with the serial of the figure that it holds.
+    figures: FxHashMap<Part, (u64, Vec<Batch>)>,
 }
 
 #[repr(C)]
@@ -60,13 +57,9 @@ struct Painter {
 pub struct Gpu {
     /// For fills, and for lines.
     painters: [Painter; 2],
-    uploads: FxHashMap<Slot, Upload>,
-    /// What each pane draws in this frame.
-    visible: Vec<Vec<Slot>>,
-    /// The scene and the grids that the uploads are of.
+    panes: [PaneBuffers; 2],
+    /// The scene that the buffers are of.
     opening: u64,
-    grids: FxHashMap<Source, TileGrid>,
-    frame: u64,
     pub tile_uploads: usize,
 }
 
@@ -89,106 +82,42 @@ impl Gpu {
             Painter::new(fill, &[VertexAttribute::new("point", VertexFormat::Float2)], &[0, 1, 2]),
             Painter::new(line, &line_attributes, &[0, 1, 2, 2, 1, 3]),
         ];
-        Self {
-            painters,
-            uploads: FxHashMap::default(),
-            visible: Vec::new(),
-            opening: 0,
-            grids: FxHashMap::default(),
-            frame: 0,
-            tile_uploads: 0,
-        }
+        Self { painters, panes: Default::default(), opening: 0, tile_uploads: 0 }
     }
 
     /// Brings the GPU up to date with the panes. Returns whether some tiles must wait for another frame.
     pub fn upload(&mut self, panes: &[PaneContent], opening: u64) -> bool {
-        self.frame += 1;
         if std::mem::replace(&mut self.opening, opening) != opening {
-            self.evict(|_| true);
+            self.panes = Default::default();
         }
-        let (began, mut is_behind) = (Instant::now(), false);
-        self.visible.clear();
-        for (index, pane) in panes.iter().enumerate() {
-            if self.grids.insert(pane.source.clone(), pane.baked.grid).is_some_and(|old| old != pane.baked.grid) {
-                self.evict(|slot| matches!(slot, Slot::Tile(source, ..) if *source == pane.source));
-            }
-            let mut slots = Vec::new();
-            for sheet in pane.sheets() {
-                let Sheet { layer, stage, coord, version, .. } = sheet;
-                let slot = Slot::Tile(pane.source.clone(), layer, stage, coord);
-                match self.uploads.get_mut(&slot) {
-                    Some(upload) if upload.version == version => upload.frame = self.frame,
-                    _ if began.elapsed() < UPLOAD_BUDGET => {
-                        self.replace(slot.clone(), version, &sheet.figure());
-                        self.tile_uploads += 1;
-                    }
-                    // The old look may stand in, but only if it was just on screen.
-                    Some(upload) if upload.frame + 1 >= self.frame => (upload.frame, is_behind) = (self.frame, true),
-                    _ => {
-                        is_behind = true;
-                        continue;
-                    }
-                }
-                slots.push(slot);
-            }
+        let mut is_behind = false;
+        for (pane, buffers) in panes.iter().zip(&mut self.panes) {
+            let began = Instant::now();
+            is_behind |= !buffers.sheets.update(&pane.view(), |sheet| {
+                let has_time = began.elapsed() < UPLOAD_BUDGET;
+                self.tile_uploads += usize::from(has_time);
+                has_time.then(|| batches(&sheet.figure(), &mut self.painters))
+            });
+            buffers.figures.retain(|part, (serial, _)| {
+                pane.figures.iter().any(|(other, drawn)| other == part && drawn.serial == *serial)
+            });
             for (part, drawn) in &pane.figures {
-                let slot = Slot::Figure(index, *part);
-                if self.uploads.get(&slot).is_none_or(|upload| upload.version != drawn.serial) {
-                    self.replace(slot.clone(), drawn.serial, &drawn.figure);
-                }
-                slots.push(slot);
+                buffers
+                    .figures
+                    .entry(*part)
+                    .or_insert_with(|| (drawn.serial, batches(&drawn.figure, &mut self.painters)));
             }
-            self.visible.push(slots);
         }
         is_behind
-    }
-
-    fn evict(&mut self, is_stale: impl Fn(&Slot) -> bool) {
-        let stale = self.uploads.extract_if(|slot, _| is_stale(slot));
-        stale.flat_map(|(_, upload)| upload.batches).for_each(|batch| backend().delete_buffer(batch.buffer));
-    }
-
-    fn replace(&mut self, slot: Slot, version: u64, figure: &Figure) {
-        let mut batches = Vec::new();
-        let mut add = |is_lines: bool, ink: Ink, origin: DVec2, count: usize, vertices: Vec<[f32; 2]>| {
-            let indices = self.painters[usize::from(is_lines)].reserve(count);
-            let buffer =
-                backend().new_buffer(BufferType::VertexBuffer, BufferUsage::Immutable, BufferSource::slice(&vertices));
-            batches.push(Batch { is_lines, ink, buffer, indices, origin });
-        };
-        for (&ink, triangles) in figure.fills.iter().filter(|(_, triangles)| !triangles.is_empty()) {
-            let origin = triangles[0][0];
-            add(
-                false,
-                ink,
-                origin,
-                triangles.len(),
-                triangles.iter().flatten().map(|&corner| (corner - origin).as_vec2().into()).collect(),
-            );
-        }
-        for (&ink, segments) in figure.lines.iter().filter(|(_, segments)| !segments.is_empty()) {
-            let origin = segments[0][0];
-            let mut vertices = Vec::with_capacity(12 * segments.len());
-            for [start, end] in segments.iter().map(|ends| ends.map(|end| (end - origin).as_vec2().to_array())) {
-                vertices.extend(
-                    [[0.0, -1.0], [0.0, 1.0], [1.0, -1.0], [1.0, 1.0]]
-                        .into_iter()
-                        .flat_map(|corner| [start, end, corner]),
-                );
-            }
-            add(true, ink, origin, segments.len(), vertices);
-        }
-        let old = self.uploads.insert(slot, Upload { version, batches, frame: self.frame });
-        old.into_iter().flat_map(|upload| upload.batches).for_each(|batch| backend().delete_buffer(batch.buffer));
     }
 
     pub fn draw(&self, panes: &[PaneContent], pixels_per_point: f32) {
         let (gl, screen) = (backend(), Vec2::from(window::screen_size()));
         let [red, green, blue, alpha] = unit_color(BACKGROUND);
         gl.begin_default_pass(PassAction::clear_color(red, green, blue, alpha));
-        for (pane, slots) in panes.iter().zip(&self.visible) {
+        for (pane, buffers) in panes.iter().zip(&self.panes) {
             let mut batches: Vec<&Batch> =
-                slots.iter().filter_map(|slot| self.uploads.get(slot)).flat_map(|upload| &upload.batches).collect();
+                buffers.sheets.shown().chain(buffers.figures.values().map(|(_, batches)| batches)).flatten().collect();
             batches.sort_by_key(|batch| (batch.is_lines, batch.ink));
             let (clip, polygon_size) = (pane.clip * pixels_per_point, pane.typical_polygon() * pane.viewport.scale);
             for alike in batches.chunk_by(|a, b| (a.is_lines, a.ink) == (b.is_lines, b.ink)) {
@@ -224,6 +153,37 @@ impl Gpu {
         }
         gl.end_render_pass();
     }
+}
+
+fn batches(figure: &Figure, painters: &mut [Painter; 2]) -> Vec<Batch> {
+    let mut batches = Vec::new();
+    let mut add = |is_lines: bool, ink: Ink, origin: DVec2, count: usize, vertices: Vec<[f32; 2]>| {
+        let indices = painters[usize::from(is_lines)].reserve(count);
+        let buffer =
+            backend().new_buffer(BufferType::VertexBuffer, BufferUsage::Immutable, BufferSource::slice(&vertices));
+        batches.push(Batch { is_lines, ink, buffer, indices, origin });
+    };
+    for (&ink, triangles) in figure.fills.iter().filter(|(_, triangles)| !triangles.is_empty()) {
+        let origin = triangles[0][0];
+        add(
+            false,
+            ink,
+            origin,
+            triangles.len(),
+            triangles.iter().flatten().map(|&corner| (corner - origin).as_vec2().into()).collect(),
+        );
+    }
+    for (&ink, segments) in figure.lines.iter().filter(|(_, segments)| !segments.is_empty()) {
+        let origin = segments[0][0];
+        let mut vertices = Vec::with_capacity(12 * segments.len());
+        for [start, end] in segments.iter().map(|ends| ends.map(|end| (end - origin).as_vec2().to_array())) {
+            vertices.extend(
+                [[0.0, -1.0], [0.0, 1.0], [1.0, -1.0], [1.0, 1.0]].into_iter().flat_map(|corner| [start, end, corner]),
+            );
+        }
+        add(true, ink, origin, segments.len(), vertices);
+    }
+    batches
 }
 
 impl Painter {

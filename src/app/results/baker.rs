@@ -6,32 +6,36 @@ use crate::bake::Stage;
 use crate::scene::Scene;
 use crate::world::{BakeError, Baked, Progress, World};
 
-/// Keeps a scene baked at every stage, off the UI thread.
+/// Keeps a scene baked, off the UI thread.
 pub struct Baker {
     /// Only the worker's jobs touch it.
     world: Arc<Mutex<Option<World>>>,
-    worker: Worker<Scene, Result<Arc<Baked>, BakeError>>,
+    worker: Worker<(Scene, Vec<Stage>), Result<Arc<Baked>, BakeError>>,
     /// The last bake that worked.
     baked: Option<Arc<Baked>>,
+    /// Every stage that has been wanted. They stay, so that going back to one costs no bake.
+    stages: Vec<Stage>,
 }
 
 impl Default for Baker {
     fn default() -> Self {
-        Self { world: Arc::default(), worker: Worker::new(Pace::LIVE), baked: None }
+        Self { world: Arc::default(), worker: Worker::new(Pace::LIVE), baked: None, stages: vec![Stage::Merged] }
     }
 }
 
 impl Baker {
-    pub fn want(&mut self, scene: Scene) {
-        self.worker.want(scene, |scene| {
-            let (shelf, scene) = (Arc::clone(&self.world), scene.clone());
+    pub fn want(&mut self, scene: Scene, stages: &[Stage]) {
+        self.stages =
+            Stage::ALL.into_iter().filter(|stage| self.stages.contains(stage) || stages.contains(stage)).collect();
+        self.worker.want((scene, self.stages.clone()), |key| {
+            let (shelf, (scene, stages)) = (Arc::clone(&self.world), key.clone());
             move |progress: &Progress| {
                 // The world is off the shelf while it works, so a panic cannot leave it half changed.
                 let shelf = || shelf.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
                 let mut world = shelf().take();
                 let updated = match &mut world {
-                    Some(world) => world.update(&scene),
-                    None => World::with_stages(&scene, &Stage::ALL).map(|new| world = Some(new)),
+                    Some(world) => world.update(&scene).map(|()| world.add_stages(&stages)),
+                    None => World::with_stages(&scene, &stages).map(|new| world = Some(new)),
                 };
                 let baked = world.as_mut().filter(|_| updated.is_ok()).map(|world| world.bake(progress));
                 *shelf() = world;

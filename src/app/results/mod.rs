@@ -82,7 +82,7 @@ impl Results {
         if self.opening != model.opening {
             *self = Self { opening: model.opening, ..Self::default() };
         }
-        self.baker.want(model.document.scene.for_agent(model.document.agent()));
+        self.baker.want(model.document.scene.for_agent(model.document.agent()), &model.stages());
         let Some(baked) = self.baker.baked().cloned() else { return };
         if model.ends.is_none() {
             model.ends = first_route::choose(&baked);

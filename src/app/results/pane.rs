@@ -20,7 +20,7 @@ pub struct PaneResults {
     /// `None` while the pane is not in use, or has nothing to show yet.
     pub baked: Option<Arc<Baked>>,
     pub layers: Layers,
-    /// For a pane that shows another agent than the current one.
+    /// For a pane that shows another agent, or a stage that the pinned bake did not keep.
     baker: Option<Baker>,
     pub search: Worker<SearchKey, (Search, Figures)>,
     whole_layers: Worker<(u64, Stage, Layers, Option<Bounds>), Figures>,
@@ -71,20 +71,22 @@ impl PaneResults {
     }
 
     fn bake_of(&mut self, side: Option<&Side>, model: &Model, current: &Arc<Baked>) -> Option<Arc<Baked>> {
-        let (scene, source) = (&model.document.scene, side.map(|side| &side.source));
-        match source {
-            Some(Source::Agent(profile)) if *profile != model.document.profile => {
-                let baker = self.baker.get_or_insert_default();
-                baker.want(
-                    scene.for_agent(profile.as_ref().and_then(|name| scene.profile(name)).unwrap_or(scene.agent)),
-                );
-                baker.baked().cloned()
+        let (scene, stages) = (&model.document.scene, model.stages());
+        let own_scene = match (side.map(|side| &side.source), &model.pinned) {
+            (Some(Source::Agent(profile)), _) if *profile != model.document.profile => {
+                scene.for_agent(profile.as_ref().and_then(|name| scene.profile(name)).unwrap_or(scene.agent))
             }
-            _ => {
+            (Some(Source::Pinned), Some(pinned)) if !stages.iter().all(|&stage| pinned.has(stage)) => {
+                pinned.scene.clone()
+            }
+            (source, pinned) => {
                 self.baker = None;
-                if source? == &Source::Pinned { model.pinned.clone() } else { Some(Arc::clone(current)) }
+                return if source? == &Source::Pinned { pinned.clone() } else { Some(Arc::clone(current)) };
             }
-        }
+        };
+        let baker = self.baker.get_or_insert_default();
+        baker.want(own_scene, &stages);
+        baker.baked().cloned()
     }
 
     pub fn figures(&self) -> impl Iterator<Item = &(Layer, Drawn)> {
