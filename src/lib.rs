@@ -52,6 +52,11 @@ pub use path::{Filter, Path, Planner, Query, Status};
 pub use scene::{Agent, BakeSettings, Link, Method, Piece, PieceId, Role, Scene, Shape};
 pub use world::{BakeError, World};
 
+/// Runs the example in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
+
 /// What this package's own program and benchmarks call. It is no part of the library's interface.
 #[cfg(feature = "app")]
 #[doc(hidden)]

@@ -24,6 +24,7 @@ pub enum Part {
     Marks,
 }
 
+#[derive(Clone)]
 pub struct PaneContent {
     /// Where the viewport is, and the part of that which this pane draws on.
     pub rect: Rect,

@@ -3,6 +3,7 @@
 //! Baking a tile is a pure function of its [`TileJob`].
 
 mod areas;
+mod crowded;
 mod ears;
 mod faces;
 mod flip;

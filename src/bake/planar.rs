@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
 
-use super::{Solid, TileJob, heal, offset};
+use super::{Solid, SolidRing, TileJob, crowded, heal, offset};
 use crate::geometry::boolean::{self, Contour, Outline};
 use crate::geometry::{Bounds, lattice};
 use crate::scene::Role;
@@ -17,28 +17,69 @@ fn walkable(job: &TileJob) -> Vec<Outline> {
         return Vec::new();
     }
     let mut obstacles = job.contours(job.window(), |solid| solid.piece.blocks(&job.agent));
-    obstacles.iter_mut().for_each(|contour| contour.reverse());
     let radius = (job.agent.radius * lattice::STEPS - 1e-6).ceil().max(0.0);
+    if is_out_of_reach(job, &floors, &obstacles, radius) {
+        return Vec::new();
+    }
+    obstacles.iter_mut().for_each(|contour| contour.reverse());
     let moved: Vec<Contour> =
         floors.iter().chain(&obstacles).map(|contour| offset::leftward(contour, radius)).collect();
-    job.resolve(&moved, job.frame)
+    if !crowded::is_crowded(&moved) {
+        return job.resolve(&moved, job.frame);
+    }
+
+    let mut unusable =
+        crowded::unusable(&floors, job.by_solid(job.window(), |solid| solid.piece.blocks(&job.agent)), radius);
+    unusable.iter_mut().for_each(|contour| contour.reverse());
+    job.resolve(&[floors, unusable].concat(), job.frame)
+}
+
+/// Whether one vertex of an obstacle is within the radius of all of the tile's floor.
+fn is_out_of_reach(job: &TileJob, floors: &[Contour], obstacles: &[Contour], radius: f64) -> bool {
+    let ground = Bounds::of(floors.iter().flatten().map(|&point| job.to_world(point))).intersection(job.frame);
+    let reach = radius * lattice::STEP;
+    let covers =
+        |point: &glam::IVec2| ground.corners().iter().all(|corner| corner.distance(job.to_world(*point)) < reach);
+    ground.size().length() < 2.0 * reach && obstacles.iter().flatten().any(covers)
 }
 
 fn united_floors(job: &TileJob) -> Vec<Contour> {
     let is_floor = |solid: &Solid| solid.piece.role == Role::Floor;
-    let mut contours = job.contours(job.window(), is_floor);
     let mut solids = job.rings.iter().map(|ring| &*ring.solid).filter(|solid| is_floor(solid));
     if solids.next().is_none_or(|first| !first.may_have_seams() && solids.all(|other| other.serial == first.serial)) {
-        return contours;
+        return job.contours(job.window(), is_floor);
     }
-    heal::close_seams(&mut contours);
-    boolean::positive(&contours, None).into_iter().flatten().collect()
+    boolean::positive(&job.healed(job.window(), is_floor), None).into_iter().flatten().collect()
 }
 
 impl TileJob {
     /// The rings of the `wanted` solids, cut to `window`.
     pub(super) fn contours(&self, window: Bounds, wanted: impl Fn(&Solid) -> bool) -> Vec<Contour> {
-        let rings = self.rings.iter().filter(|ring| wanted(&ring.solid) && ring.ring().bounds().overlaps(window));
+        self.clip(self.rings.iter().filter(|ring| wanted(&ring.solid)), window)
+    }
+
+    fn by_solid(&self, window: Bounds, wanted: impl Fn(&Solid) -> bool) -> Vec<Vec<Contour>> {
+        let solids =
+            self.rings.chunk_by(|a, b| a.solid.serial == b.solid.serial).filter(|rings| wanted(&rings[0].solid));
+        solids.map(|rings| self.clip(rings.iter(), window)).collect()
+    }
+
+    /// Contours with the union of the `wanted` solids, and no seam in it, for one more boolean to resolve.
+    fn healed(&self, window: Bounds, wanted: impl Fn(&Solid) -> bool) -> Vec<Contour> {
+        let solids = self.by_solid(window, wanted);
+        let counts: Vec<usize> = solids.iter().map(Vec::len).collect();
+        let mut contours: Vec<Contour> = solids.into_iter().flatten().collect();
+        // In a heap each vertex lies on scores of edges, so its seams are closed after the union.
+        if crowded::is_crowded(&contours) {
+            let mut rest = contours.into_iter();
+            contours = crowded::union(counts.into_iter().map(|count| rest.by_ref().take(count).collect()).collect());
+        }
+        heal::close_seams(&mut contours);
+        contours
+    }
+
+    fn clip<'a>(&self, rings: impl Iterator<Item = &'a SolidRing>, window: Bounds) -> Vec<Contour> {
+        let rings = rings.filter(|ring| ring.ring().bounds().overlaps(window));
         rings.map(|ring| ring.ring().clipped(window, self.origin())).filter(|contour| contour.len() > 1).collect()
     }
 
@@ -52,9 +93,7 @@ impl TileJob {
 
     /// The union of the `wanted` solids within `frame`, which is about the tile's, with no margin: what the user drew.
     pub fn footprint(&self, frame: Bounds, wanted: impl Fn(&Solid) -> bool) -> Vec<Outline> {
-        let mut contours = self.contours(frame.grown(64.0 * lattice::STEP), wanted);
-        heal::close_seams(&mut contours);
-        self.resolve(&contours, frame)
+        self.resolve(&self.healed(frame.grown(64.0 * lattice::STEP), wanted), frame)
     }
 
     /// For each [`Role`], a number that stays the same for as long as the footprints of its solids do.

@@ -193,7 +193,7 @@ impl Ink {
             Self::PathLink => style(0xffffff, 1.0, 3.0).dashed(0.5, 7.0),
             Self::ExactPath => style(0xff7ac8, 1.0, 2.4).dashed(1.0, 6.0),
             Self::Unreached => style(0xff9466, 0.85, 1.4).dashed(2.0, 5.0),
-            Self::Hover => style(0xffffff, 0.85, 1.4).filled(0.08),
+            Self::Hover => style(0xcfe8ff, 0.6, 1.2).filled(0.1),
             Self::Selection => style(0x6cc0ff, 1.0, 2.0).filled(0.12),
             Self::Trouble => style(0xff7b72, 1.0, 2.6),
             Self::StartRing => style(0x3ddbb0, 0.9, 1.3).filled(0.14),

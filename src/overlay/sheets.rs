@@ -25,6 +25,8 @@ pub struct Sheet<'a> {
     /// Whether the floor is drawn as margin, which the mesh's fill must then cover.
     has_margin: bool,
     is_filled: bool,
+    /// Whether polygons get different shades. With no edges shown, the ground should look like one piece.
+    is_shaded: bool,
 }
 
 /// Some layers of some part of a bake.
@@ -56,6 +58,7 @@ impl<'a> View<'a> {
     pub(super) fn sheets_of(&self, tile: &'a BakedTile) -> impl Iterator<Item = Sheet<'a>> + use<'a> {
         let (Self { baked, stage, layers, .. }, job) = (*self, &tile.job);
         let (has_margin, is_filled) = (layers.contains(&Layer::Margin), layers.contains(&Layer::Walkable));
+        let is_shaded = [Layer::Ears, Layer::Flipped, Layer::Merged].iter().any(|layer| layers.contains(layer));
         // The mesh's own sheet has its walls, and hides the margin, so it is there even with its fill turned off.
         let wanted = layers.iter().copied().chain((!is_filled).then_some(Layer::Walkable));
         wanted.filter_map(move |layer| {
@@ -69,14 +72,15 @@ impl<'a> View<'a> {
                 Layer::Merged | Layer::Kept => (None, weld(Stage::Merged)?),
                 Layer::Removed => (None, hash((weld(Stage::Merged)?, weld(Stage::Flipped)))),
                 Layer::Areas => (None, hash((tile.fingerprint(Role::Area), weld(Stage::Merged)))),
-                Layer::Walkable => {
-                    (Some(stage), hash((baked.unmasked.version_at(job.coord)?, weld(stage), has_margin, is_filled)))
-                }
+                Layer::Walkable => (
+                    Some(stage),
+                    hash((baked.unmasked.version_at(job.coord)?, weld(stage), has_margin, is_filled, is_shaded)),
+                ),
                 Layer::Twins => (Some(stage), weld(stage)?),
                 Layer::Islands => (Some(stage), hash((weld(stage)?, baked.stage(stage).islands_in(job.coord)))),
                 _ => return None,
             };
-            Some(Sheet { layer, stage, version, baked, job, has_margin, is_filled })
+            Some(Sheet { layer, stage, version, baked, job, has_margin, is_filled, is_shaded })
         })
     }
 }
@@ -164,7 +168,8 @@ impl Sheet<'_> {
         match self.layer {
             Layer::Walkable => {
                 if self.is_filled || self.has_margin {
-                    fill(&|polygon| if self.is_filled { Ink::Walkable((polygon % 3) as u8) } else { Ink::Bare });
+                    let shades = if self.is_shaded { 3 } else { 1 };
+                    fill(&|polygon| if self.is_filled { Ink::Walkable((polygon % shades) as u8) } else { Ink::Bare });
                 }
                 figure.segments(Ink::Wall, self.half_edges(stage).filter(|edge| edge.2.is_none()).map(|edge| edge.1));
             }

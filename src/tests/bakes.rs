@@ -64,6 +64,47 @@ fn the_mesh_keeps_the_radius_from_walls_and_no_more_than_four_percent_over() {
     }
 }
 
+#[test]
+fn the_promise_holds_where_margins_pile_up() {
+    for seed in 0..8 {
+        let mut random = Rng::with_seed(seed);
+        // A finely drawn ring with a finely drawn island, and a heap of small obstacles.
+        let ring = |size: f64| {
+            (0..1500)
+                .map(|step| DVec2::from_angle(f64::from(step) * std::f64::consts::TAU / 1500.0) * size)
+                .collect::<Vec<_>>()
+        };
+        let mut scene = Scene::default();
+        (scene.agent.radius, scene.settings.tile_size) =
+            ([0.0, 2.0, 3.0, 4.5][seed as usize % 4], Some([0.0, 16.0][seed as usize / 4]));
+        scene.add(Piece::floor(Shape::polygon(ring(24.0))));
+        scene.add(Piece::obstacle(Shape::polygon_with_holes(ring(8.0), [ring(6.0)])));
+        let heap: Vec<Shape> = (0..150)
+            .map(|_| Shape::rectangle(DVec2::new(15.0 + random.f64(), random.f64()), [4.0, 0.3], 180.0 * random.f64()))
+            .collect();
+        heap.iter().for_each(|shape| _ = scene.add(Piece::obstacle(shape.clone())));
+
+        let (mesh, radius) = (scene.bake().unwrap(), scene.agent.radius);
+        let clearance = |at: DVec2| {
+            heap.iter()
+                .map(|shape| distance_to(shape, at))
+                .fold((24.0 - at.length()).min((at.length() - 7.0).abs() - 1.0), f64::min)
+        };
+        assert_eq!(mesh.verify(), [], "seed {seed}");
+        assert!(
+            mesh.polys()
+                .flat_map(|poly| mesh.edges(poly))
+                .all(|edge| clearance(edge.start.midpoint(edge.end)) >= radius - 0.002),
+            "seed {seed}"
+        );
+        let places = (0..3000).map(|_| (scenes::place(&mut random) - SIDE / 2.0) * 2.0);
+        assert!(
+            places.filter(|&at| clearance(at) >= 1.04 * radius + 0.002).all(|at| on_mesh(&mesh, at)),
+            "seed {seed}"
+        );
+    }
+}
+
 fn could_merge(mesh: &NavMesh, portal: crate::mesh::Portal) -> bool {
     let corners: Vec<DVec2> = [portal.from, portal.to].iter().flat_map(|&poly| mesh.outline(poly)).collect();
     let outer = [[portal.from, portal.to], [portal.to, portal.from]]
@@ -184,6 +225,22 @@ fn turned_floors_that_abut_are_one_and_those_that_touch_at_a_corner_are_two() {
                 "seed {seed}"
             );
         }
+    }
+}
+
+#[test]
+fn a_fan_of_long_thin_floors_has_no_seams() {
+    for seed in 0..6 {
+        let (mut scene, mut random) = (Scene::default(), Rng::with_seed(seed));
+        (scene.agent.radius, scene.settings.tile_size) = (0.5, Some([0.0, 13.0][seed as usize % 2]));
+        let rim =
+            |step: u32| DVec2::from_angle(f64::from(step % 300) * std::f64::consts::TAU / 300.0 + seed as f64) * 20.0;
+        for step in 0..300 {
+            // Each has a vertex part of the way along its neighbour's side.
+            scene.add(Piece::floor(Shape::polygon([DVec2::ZERO, rim(step) * random.f64(), rim(step), rim(step + 1)])));
+        }
+        let area = scene.bake().unwrap().area();
+        assert!((area - std::f64::consts::PI * 19.5 * 19.5).abs() < 0.5, "seed {seed}: {area}");
     }
 }
 

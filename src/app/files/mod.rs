@@ -4,6 +4,7 @@ mod chooser;
 mod prompts;
 
 use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
 
 use egui_macroquad::egui;
 
@@ -13,7 +14,8 @@ use super::document::{Document, Reloaded};
 use super::model::{Command, Model, Purpose};
 use super::watcher::Watcher;
 use super::worker::{Pace, Worker};
-use crate::formats::FileError;
+use crate::formats::{FileError, check_mesh_path, check_not_a_source};
+use crate::overlay::check_picture_path;
 use crate::world::Progress;
 use chooser::{Choice, Chooser};
 use prompts::{Conflict, Unsaved};
@@ -27,6 +29,7 @@ enum Reading {
 pub struct Files {
     watcher: Watcher,
     reader: Worker<u64, (Reading, Result<Document, FileError>)>,
+    exports: Vec<JoinHandle<Result<PathBuf, FileError>>>,
     chooser: Option<Chooser>,
     /// A command that would discard unsaved edits, and waits for the user's word or for a save.
     held: Option<Command>,
@@ -43,6 +46,7 @@ impl Files {
         Self {
             watcher: Watcher::new(document),
             reader,
+            exports: Vec::new(),
             chooser: None,
             held: None,
             arrived: None,
@@ -56,7 +60,7 @@ impl Files {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.reader.is_busy() || self.watcher.is_waiting()
+        self.reader.is_busy() || self.watcher.is_waiting() || !self.exports.is_empty()
     }
 
     pub fn update(&mut self, ctx: &egui::Context, model: &mut Model, panes: &[PaneContent]) {
@@ -73,6 +77,7 @@ impl Files {
         }
         self.take_in_reading(model);
         self.ask(ctx, model, panes);
+        self.take_in_exports(model);
     }
 
     fn carry_out(&mut self, command: Command, model: &mut Model) {
@@ -107,7 +112,7 @@ impl Files {
     }
 
     fn install(&mut self, document: Document, model: &mut Model) {
-        *self = Self::new(&document);
+        *self = Self { exports: std::mem::take(&mut self.exports), ..Self::new(&document) };
         model.open(document);
     }
 
@@ -197,35 +202,48 @@ impl Files {
         model: &mut Model,
         panes: &[PaneContent],
     ) -> Result<(), FileError> {
+        let document = &model.document;
         match purpose {
             Purpose::Open => {
                 path.metadata().map_err(|error| FileError::io(&path, "read", &error))?;
                 self.carry_out(Command::Open(path), model);
-                return Ok(());
             }
-            Purpose::SaveAs => return self.save(&path, model),
-            Purpose::ExportView => compose::picture(panes).save(&path, 2.0)?,
+            Purpose::SaveAs => self.save(&path, model)?,
+            Purpose::ExportView => {
+                check_picture_path(&path)?;
+                let panes = panes.to_vec();
+                self.export(path, model, move |path| compose::picture(&panes).save(path, 2.0));
+            }
             Purpose::ExportMesh => {
-                let source = model.document.source.clone().unwrap_or_default();
-                crate::formats::check_not_a_source(&path, &source, &model.document.scene)?;
-                // Baked here, so that the file is of the scene as it stands even if the screen is a moment behind.
-                let baked = panes
-                    .last()
-                    .map(|pane| &pane.baked)
-                    .filter(|baked| baked.scene == model.document.scene.for_agent(model.document.agent()));
-                let mesh = match baked {
-                    Some(baked) => baked.mesh().clone(),
-                    None => model
-                        .document
-                        .scene
-                        .for_agent(model.document.agent())
-                        .bake()
-                        .map_err(|error| FileError::new(&path, error))?,
-                };
-                mesh.export(&path)?;
+                check_mesh_path(&path)?;
+                check_not_a_source(&path, &document.source.clone().unwrap_or_default(), &document.scene)?;
+                // Baked afresh, so that the file is the one that `navscope bake` would write for this scene.
+                let scene = document.scene.for_agent(document.agent());
+                self.export(path, model, move |path| {
+                    scene.bake().map_err(|error| FileError::new(path, error))?.export(path)
+                });
             }
         }
-        model.tell(format!("Wrote {}", path.display()));
         Ok(())
+    }
+
+    fn export(
+        &mut self,
+        path: PathBuf,
+        model: &mut Model,
+        write: impl FnOnce(&Path) -> Result<(), FileError> + Send + 'static,
+    ) {
+        model.tell(format!("Writing {}…", path.display()));
+        self.exports.push(std::thread::spawn(move || write(&path).map(|()| path)));
+    }
+
+    fn take_in_exports(&mut self, model: &mut Model) {
+        for export in self.exports.extract_if(.., |export| export.is_finished() || self.wants_to_quit) {
+            match export.join() {
+                Ok(Ok(path)) => model.tell(format!("Wrote {}", path.display())),
+                Ok(Err(error)) => model.complain(error),
+                Err(_) => model.complain("The export stopped on an internal error."),
+            }
+        }
     }
 }

@@ -69,6 +69,6 @@ fn plot<'a>(ui: &mut Ui, audit: &'a Audit) -> Option<&'a Sample> {
         plot.line(Line::new("excess", points).color(theme::CAUTION).fill(0.0));
         plot.pointer_coordinate()
     });
-    note(ui, "Routes from the worst to the best. Click one to see it.");
+    note(ui, "Worst first. Click a route to see it.");
     at_rank(shown.inner.filter(|_| shown.response.clicked())?.x)
 }

@@ -20,7 +20,9 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
                 .enumerate()
         {
             ui.label(label).on_hover_text(tip);
-            let shown = model.ends.map_or_else(String::new, |ends| format!("{}, {}", ends[end].x, ends[end].y));
+            let shown = model.ends.map_or_else(String::new, |ends| {
+                ends[end].to_array().map(|value| ((value * 1e3).round() / 1e3).to_string()).join(", ")
+            });
             parsed_field(ui, &label.to_lowercase(), shown, 94.0, parse_point)
                 .into_iter()
                 .for_each(|at| model.set_end(end, at));

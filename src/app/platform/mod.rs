@@ -11,6 +11,7 @@ use macroquad::miniquad::{conf, window};
 
 use super::inspect::Inspector;
 use super::model::{Command, Model};
+use super::prefs::Prefs;
 use super::{App, theme};
 
 const NO_DISPLAY: &str =
@@ -68,6 +69,12 @@ async fn frames(model: Model) {
         // egui-macroquad only passes the scale on when it changes.
         ctx.set_pixels_per_point(window::dpi_scale());
     });
+    // X11 takes a window's size in pixels, so on a dense screen the first window would come out cramped.
+    if cfg!(target_os = "linux") && window::dpi_scale() > 1.2 && model.prefs.window_size == Prefs::default().window_size
+    {
+        let [width, height] = [1280.0, 680.0].map(|side: f32| (side * window::dpi_scale()) as u32);
+        window::set_window_size(width, height);
+    }
     let (mut input, mut gpu, mut inspector) = (input::Input::new(), gpu::Gpu::new(), Inspector::from_environment());
     let (mut saved_prefs, mut last_saved, mut last_activity) = (model.prefs.clone(), Instant::now(), Instant::now());
     let mut app = App::new(model);

@@ -1,0 +1,78 @@
+//! Booleans on edges that nearly all cross each other: in a heap of shapes, or under a radius far larger than they are.
+//!
+//! One boolean would find every crossing, which is quadratic. Uniting near neighbours first, then those unions, and so
+//! on, buries most edges before they can meet.
+
+use glam::{DVec2, IVec2};
+
+use super::offset;
+use crate::geometry::boolean::{self, Contour};
+use crate::geometry::{Bounds, cycle};
+
+/// A boolean tests the edges whose bounds meet. Past this many for each edge, the extra passes pay for themselves.
+const MOST_NEIGHBORS: usize = 40;
+const EDGES_IN_A_STROKE: usize = 12;
+const LEAVES_IN_A_UNION: usize = 4;
+
+/// Contours that wind once round some ground.
+type Blot = Vec<Contour>;
+
+/// Tries each edge against one other, which finds about as many neighbours in all as one edge has.
+pub fn is_crowded(contours: &[Contour]) -> bool {
+    let boxes: Vec<[IVec2; 2]> =
+        contours.iter().flat_map(|contour| cycle(contour)).map(|[a, b]| [a.min(b), a.max(b)]).collect();
+    let mut random = fastrand::Rng::with_seed(0);
+    let meets_another = |[min, max]: &&[IVec2; 2]| {
+        let [other_min, other_max] = boxes[random.u32(..boxes.len() as u32) as usize];
+        min.cmple(other_max).all() && other_min.cmple(*max).all()
+    };
+    boxes.iter().filter(meets_another).count() > MOST_NEIGHBORS
+}
+
+/// The union of the obstacles, each a list of contours, and of all ground within `radius` of them or of a floor's edge.
+pub fn unusable(floors: &[Contour], obstacles: Vec<Vec<Contour>>, radius: f64) -> Vec<Contour> {
+    let mut blots: Vec<Blot> = floors.iter().flat_map(|contour| strokes(contour, radius)).collect();
+    for contours in obstacles {
+        match contours.as_slice() {
+            [only] if only.len() <= 6 * EDGES_IN_A_STROKE => blots.push(vec![grown(only, radius)]),
+            _ => {
+                blots.extend(contours.iter().flat_map(|contour| strokes(contour, radius)));
+                blots.push(contours);
+            }
+        }
+    }
+    union(blots)
+}
+
+pub fn union(blots: Vec<Blot>) -> Vec<Contour> {
+    let middle = |blot: &Blot| Bounds::of(blot.iter().flatten().map(|point| point.as_dvec2())).center();
+    unite(&mut blots.into_iter().filter(|blot| !blot.is_empty()).map(|blot| (middle(&blot), blot)).collect::<Vec<_>>())
+}
+
+fn grown(contour: &[IVec2], radius: f64) -> Contour {
+    let mut moved = offset::leftward(&contour.iter().rev().copied().collect(), radius);
+    moved.reverse();
+    moved
+}
+
+/// Short runs of a contour, each thickened on both sides and rounded at its ends, so that they overlap amply.
+fn strokes(contour: &Contour, radius: f64) -> impl Iterator<Item = Blot> {
+    (0..contour.len()).step_by(EDGES_IN_A_STROKE).map(move |first| {
+        let last = (first + EDGES_IN_A_STROKE).min(contour.len());
+        let there_and_back: Contour =
+            (first..=last).chain((first + 1..last).rev()).map(|index| contour[index % contour.len()]).collect();
+        vec![grown(&there_and_back, radius)]
+    })
+}
+
+fn unite(blots: &mut [(DVec2, Blot)]) -> Vec<Contour> {
+    let contours: Vec<Contour> = if blots.len() <= LEAVES_IN_A_UNION {
+        blots.iter_mut().flat_map(|(_, blot)| std::mem::take(blot)).collect()
+    } else {
+        let axis = Bounds::of(blots.iter().map(|blot| blot.0)).size().max_position();
+        blots.sort_by(|a, b| a.0[axis].total_cmp(&b.0[axis]));
+        let (low, high) = blots.split_at_mut(blots.len() / 2);
+        [unite(low), unite(high)].concat()
+    };
+    boolean::positive(&contours, None).into_iter().flatten().collect()
+}
