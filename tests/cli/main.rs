@@ -199,3 +199,27 @@ fn no_display_is_one_clear_line() {
         done.errors
     );
 }
+
+/// The lines of each fenced block of one language.
+fn blocks(page: &str, language: &str) -> Vec<String> {
+    let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(page)).unwrap();
+    text.split("```").skip(1).step_by(2).filter_map(|block| Some(block.strip_prefix(language)?.to_owned())).collect()
+}
+
+#[test]
+fn the_manual_s_commands_and_scene_work() {
+    let folder = folder();
+    fs::create_dir(folder.path().join("scenes")).unwrap();
+    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes")).unwrap().map(Result::unwrap) {
+        fs::copy(entry.path(), folder.path().join("scenes").join(entry.file_name())).unwrap();
+    }
+    let text = [blocks("README.md", "sh"), blocks("docs/commands.md", "sh")].concat().concat();
+    let commands: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("navscope ")).collect();
+    assert!(commands.len() >= 9);
+    for command in commands {
+        let done = run(folder.path(), command);
+        assert_eq!(done.status, i32::from(command.starts_with("explain")), "{command}: {}", done.errors);
+    }
+    fs::write(folder.path().join("example.toml"), &blocks("docs/scenes.md", "toml")[0]).unwrap();
+    assert_eq!(answer(&folder, "check example.toml", 0)["probes"][0]["passed"], true);
+}
