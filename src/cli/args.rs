@@ -1,12 +1,13 @@
 //! The arguments, and the text of `--help`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
 use crate::geometry::Point;
 use crate::path::Planner;
 use crate::scene::{MAX_COORDINATE, MAX_COST, MIN_COST, Method, check_point};
+use crate::words;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -117,6 +118,16 @@ impl From<PlannerFlag> for Planner {
             PlannerFlag::Optimal => Self::Optimal,
         }
     }
+}
+
+/// Any first word could be a file to open, so clap cannot tell a mistyped command.
+pub fn misspelt_command(word: &str) -> Option<String> {
+    let program = Arguments::command();
+    let names = || program.get_subcommands().map(|command| command.get_name()).chain(["help"]);
+    let is_stray =
+        word.chars().all(char::is_alphabetic) && names().all(|name| name != word) && !Path::new(word).exists();
+    let nearest = words::nearest(word, names()).filter(|_| is_stray)?;
+    Some(format!("{} is neither a command nor a file; the nearest command is '{nearest}'", words::quoted(word)))
 }
 
 pub fn point(text: &str) -> Result<Point, String> {

@@ -45,6 +45,10 @@ type Outcome = Result<Answer, Failure>;
 
 /// Runs the program on this process's arguments.
 pub fn main() -> ExitCode {
+    if let Some(advice) = std::env::args_os().nth(1).and_then(|word| args::misspelt_command(word.to_str()?)) {
+        remark("error", &advice);
+        return ExitCode::from(2);
+    }
     let arguments = Arguments::parse();
     let mut out = io::BufWriter::new(io::stdout());
     let outcome = match arguments.command {

@@ -174,6 +174,7 @@ fn bad_usage_is_status_2_with_its_cause_and_leaves_files_alone() {
         ("bake door.toml --out old.json --radius -1", "--radius must not be negative"),
         ("bake door.toml --out old.json --tile-size 0.0001", "would number more than 250,000"),
         ("bake door.toml --out old.json --agent orge", "the nearest is 'ogre'"),
+        ("bkae door.toml", "the nearest command is 'bake'"),
         ("bake gone.toml --out old.json", "gone.toml: cannot be read"),
         ("bake door.toml --out nowhere/mesh.json", "its folder does not exist"),
         ("bake scene.json --out scene.json", "will not be overwritten"),

@@ -35,6 +35,8 @@ pub struct Files {
     held: Option<Command>,
     /// A level that was read, and may still have to ask before it replaces the open one.
     arrived: Option<Document>,
+    /// The scene file has changed, and no reading of it has worked since. That may be the fault of an import.
+    is_behind: bool,
     /// The scene file has changed on disk, and so has the open scene.
     has_conflict: bool,
     pub wants_to_quit: bool,
@@ -50,6 +52,7 @@ impl Files {
             chooser: None,
             held: None,
             arrived: None,
+            is_behind: false,
             has_conflict: false,
             wants_to_quit: false,
         }
@@ -73,7 +76,8 @@ impl Files {
             }
         }
         if let Some((only_imports, source)) = self.watcher.changes().zip(model.document.source.clone()) {
-            self.read(Reading::Reload { only_imports }, source);
+            self.is_behind |= !only_imports;
+            self.read(Reading::Reload { only_imports: !self.is_behind }, source);
         }
         self.take_in_reading(model);
         self.ask(ctx, model, panes);
@@ -134,23 +138,21 @@ impl Files {
                 (self.held, self.arrived) = (document.source.clone().map(Command::Open), Some(document));
             }
             Some((Reading::Open, Ok(document))) => self.install(document, model),
-            Some((Reading::Reload { only_imports }, Ok(fresh))) => match model.document.reload(fresh, only_imports) {
-                Reloaded::Done => {
+            Some((Reading::Reload { only_imports }, Ok(fresh))) => {
+                self.is_behind = false;
+                self.has_conflict |= model.document.reload(fresh, only_imports) == Reloaded::Conflict;
+                if !self.has_conflict {
                     self.watcher.follow(&model.document);
-                    model.tell(format!(
-                        "Reloaded {}{}",
-                        if only_imports { "the imports of " } else { "" },
-                        model.document.title
-                    ));
+                    let part = if only_imports { "the imports of " } else { "" };
+                    model.tell(format!("Reloaded {part}{}", model.document.title));
                 }
-                Reloaded::Conflict => self.has_conflict = true,
-            },
+            }
         }
     }
 
     fn save(&mut self, path: &Path, model: &mut Model) -> Result<(), FileError> {
         model.document.save(path)?;
-        self.watcher = Watcher::new(&model.document);
+        (self.watcher, self.is_behind) = (Watcher::new(&model.document), false);
         model.document.source.iter().for_each(|source| model.prefs.add_recent(source));
         model.tell(format!("Saved {}", path.display()));
         Ok(())
