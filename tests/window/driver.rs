@@ -36,7 +36,8 @@ impl Window {
             .env("DISPLAY", &display)
             .env("XDG_CONFIG_HOME", folder)
             .env("NAVSCOPE_STATE_FILE", folder.join("state.json"));
-        // With no bus there is no portal, so no real file dialog can open on the desktop of whoever runs the tests.
+        // With no bus there is no portal, and with no programs no zenity, so every path is typed.
+        command.env("PATH", folder);
         let program = command
             .env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", folder.join("no-bus").display()))
             .env_remove("WAYLAND_DISPLAY")

@@ -114,6 +114,11 @@ fn a_box_is_drawn_moved_undone_and_saved_with_the_comments_kept() {
     assert_eq!((&state["pieces"], &state["unsaved"], &state["area"]), (&json!(3), &json!(false), &open_area));
 
     window.key("ctrl+shift+z");
+    window.click_place([4.0, 2.0], "1");
+    let area = window.state()["area"].as_f64().unwrap();
+    let resized = window.drag(window.place([5.0, 3.0]), window.place([6.0, 3.0]));
+    assert!(is_near(&resized["area"], area - 2.6), "one unit wider, by two and both margins: {resized}");
+    window.key("ctrl+z");
     assert_eq!(window.key("ctrl+s")["unsaved"], false);
     let added = "[[obstacle]]\nbox = { center = [4, 2], size = [2, 2] }\n\n[[probe]]";
     assert_eq!(fs::read_to_string(file).unwrap(), ROOMS.replace("[[probe]]", added));
