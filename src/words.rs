@@ -25,6 +25,11 @@ pub fn place(at: DVec2) -> String {
     format!("({}, {})", length(at.x), length(at.y))
 }
 
+/// With its height, if it has one.
+pub fn point(point: crate::geometry::Point) -> String {
+    format!("({})", point.numbers().into_iter().map(length).collect::<Vec<_>>().join(", "))
+}
+
 pub fn duration(seconds: f64) -> String {
     match seconds {
         ..0.000_01 => format!("{:.1} µs", seconds * 1e6),

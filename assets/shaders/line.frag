@@ -4,7 +4,7 @@ precision highp float;
 uniform vec4 color;
 uniform vec4 stroke;
 
-varying vec3 local;
+varying vec4 local;
 
 void main() {
     float beyond = max(max(-local.x, local.x - local.z), 0.0);
@@ -13,5 +13,5 @@ void main() {
         beyond = max(beyond, min(phase - stroke.y, stroke.y + stroke.z - phase));
     }
     float coverage = clamp(stroke.x / 2.0 + 0.5 - length(vec2(beyond, local.y)), 0.0, 1.0);
-    gl_FragColor = vec4(color.rgb, color.a * coverage);
+    gl_FragColor = vec4(color.rgb, local.w > 0.0 ? 0.0 : color.a * coverage);
 }

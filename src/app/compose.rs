@@ -10,7 +10,7 @@ use super::results::{Drawn, PaneResults, Results};
 use crate::bake::Stage;
 use crate::diagnose::Cause;
 use crate::geometry::Bounds;
-use crate::overlay::{self, Figure, Ink, Layer, Layers, Picture, Viewport};
+use crate::overlay::{self, Depth, Figure, Ink, Layer, Layers, Picture, Viewport};
 use crate::words;
 use crate::world::Baked;
 
@@ -18,6 +18,8 @@ use crate::world::Baked;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Part {
     Layer(Layer),
+    /// The imported triangles.
+    Level,
     Explanation,
     Diff,
     Replay,
@@ -65,6 +67,8 @@ impl PaneContent {
             );
         }
         figures.extend(pane.figures().map(|(layer, drawn)| (Part::Layer(*layer), drawn.clone())));
+        let level = results.level.value().filter(|_| pane.layers.contains(&Layer::Level));
+        figures.extend(level.map(|drawn| (Part::Level, drawn.clone())));
         let caption = (model.sides().len() > 1).then(|| caption(side, pane, &baked));
         Some(Self {
             rect,
@@ -80,7 +84,17 @@ impl PaneContent {
     }
 
     pub fn view(&self) -> overlay::View<'_> {
-        overlay::View { baked: &self.baked, stage: self.stage, layers: &self.layers, bounds: self.viewport.bounds() }
+        overlay::View {
+            baked: &self.baked,
+            stage: self.stage,
+            layers: &self.layers,
+            bounds: self.viewport.reach(),
+            has_depth: self.depth().is_some(),
+        }
+    }
+
+    pub fn depth(&self) -> Option<Depth> {
+        Depth::of(&self.baked, &self.viewport)
     }
 
     pub fn typical_polygon(&self) -> f64 {
@@ -89,21 +103,17 @@ impl PaneContent {
 
     /// The start, the goal and the keep points.
     pub fn markers(&self, model: &Model, pane: &PaneResults) -> Figure {
-        let mut figure = Figure::default();
+        let mut figure = Figure::on_top();
         if model.replay.as_ref().is_some_and(|playback| playback.phase.is_of_the_bake()) {
             return figure;
         }
         if let Some(ends) = model.ends {
             let found = pane.search.last().filter(|(key, _)| key.2 == ends).map(|(_, (search, _))| search.route.ends);
-            figure = overlay::ends_figure(
-                ends,
-                found.unwrap_or_default().map(|end| Some(end?.at)),
-                self.baked.scene.agent.radius,
-            );
+            figure = overlay::ends_figure(&self.baked, ends, found.unwrap_or_default());
         }
         for point in &self.baked.scene.settings.keep {
-            figure.dots(Ink::MinorHandle, [point.plan]);
-            figure.tag(Ink::MinorHandle, point.plan, "keep");
+            figure.dots(Ink::MinorHandle, [self.baked.position_of(*point)]);
+            figure.tag(Ink::MinorHandle, self.baked.position_of(*point), "keep");
         }
         figure
     }
@@ -130,13 +140,13 @@ pub fn picture(panes: &[PaneContent]) -> Picture {
     let whole = panes.iter().fold(Rect::NOTHING, |whole, pane| whole.union(pane.rect));
     let place = |position: Pos2| DVec2::new((position.x - whole.min.x).into(), (position.y - whole.min.y).into());
     let pane = |content: &PaneContent| {
-        let mut figure = Figure::default();
-        content.figures.iter().for_each(|(_, drawn)| figure.add(&drawn.figure));
-        content.view().sheets().for_each(|sheet| figure.add(&sheet.figure()));
+        let wholes = content.figures.iter().map(|(_, drawn)| Figure::clone(&drawn.figure));
+        let figures = wholes.chain(content.view().sheets().map(|sheet| sheet.figure())).collect();
         let clip = Bounds { min: place(content.clip.min), max: place(content.clip.max) };
         let (typical_polygon, caption) = (content.typical_polygon(), content.caption.clone());
         overlay::Pane {
-            figure,
+            figures,
+            depth: content.depth(),
             viewport: content.viewport,
             corner: place(content.rect.min),
             clip,

@@ -181,7 +181,16 @@ impl Document {
                 .chain(&mut self.undos)
                 .chain(&mut self.redos);
             for import in versions.flat_map(|scene| &mut scene.imports) {
-                let place = |import: &Import| (import.level.files.first().cloned(), import.scale, import.offset);
+                let place = |import: &Import| {
+                    (
+                        import.level.files.first().cloned(),
+                        import.scale,
+                        import.offset,
+                        import.up,
+                        import.exclude.clone(),
+                        import.heightmap,
+                    )
+                };
                 if let Some(new) = fresh.scene.imports.iter().find(|new| place(new) == place(import)) {
                     import.level = Arc::clone(&new.level);
                 }

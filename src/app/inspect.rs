@@ -68,7 +68,7 @@ fn state_of(App { model, results, canvas, .. }: &App) -> Value {
         "baking": results.baker.is_busy(),
         "bake_millis": results.baker.baked().map(|baked| baked.elapsed.as_secs_f64() * 1e3),
         "area": results.baker.baked().map(|baked| baked.mesh().area()),
-        "ends": model.ends.map(|ends| ends.map(|end| end.to_array())),
+        "ends": model.ends.map(|ends| ends.map(|end| end.numbers())),
         "status": route.map(|route| route.status.key()),
         "length": route.map(|route| route.length()),
         "cause": explanation.map(|explanation| explanation.cause.key()),
@@ -79,6 +79,11 @@ fn state_of(App { model, results, canvas, .. }: &App) -> Value {
         "hover": canvas.hover.as_ref().map(|hover| &hover.text),
         "notice": model.notice.as_ref().map(|notice| &notice.text),
         "center": canvas.camera.center.to_array(),
-        "axes": canvas.camera.axes().to_array(),
+        "axes": [canvas.camera.scale, canvas.camera.scale * canvas.camera.basis()[1].z.signum()],
+    "orbit": canvas.camera.orbit.map(|orbit| [orbit.turn, orbit.tilt]),
+    "target": canvas.camera.target().to_array(),
+    "basis": canvas.camera.basis().map(|axis| axis.to_array()),
+    "convergence": canvas.camera.convergence(),
+    "ceiling": model.ceiling,
     })
 }

@@ -53,10 +53,11 @@ impl App {
         let is_menu_open = panels::menu(ctx, model, results);
         panels::status(ctx, model, results, tools, canvas);
         panels::side(ctx, model, results, tools);
-        panels::toolbar(ctx, model, results, tools, canvas.camera.center);
+        panels::toolbar(ctx, model, results, tools, || canvas.middle(results));
         panels::replay(ctx, model, results);
         let panes = canvas.show(ctx, model, results, tools, is_menu_open);
         panels::cards(ctx, model, results, canvas.rect());
+        panels::view_controls(ctx, model, canvas.rect());
         panels::help(ctx, model);
         files.update(ctx, model, &panes);
 

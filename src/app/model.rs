@@ -4,12 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use glam::DVec2;
-
 use super::document::Document;
 use super::prefs::{Prefs, Remembered};
 use crate::bake::Stage;
 use crate::diagnose::{Fix, Phase};
+use crate::geometry::space::Volume;
 use crate::geometry::{Bounds, Point};
 use crate::overlay::{Layer, Shown};
 use crate::path::{Filter, Query};
@@ -22,7 +21,7 @@ pub struct Model {
     pub opening: u64,
     pub prefs: Prefs,
     /// The start and the goal, once there is a mesh to choose them on.
-    pub ends: Option<[DVec2; 2]>,
+    pub ends: Option<[Point; 2]>,
     pub filter: Filter,
     pub comparison: Option<Comparison>,
     pub pinned: Option<Arc<Baked>>,
@@ -30,7 +29,11 @@ pub struct Model {
     pub wants_audit: bool,
     pub shows_help: bool,
     /// What the camera should show next.
-    pub to_frame: Option<Bounds>,
+    pub to_frame: Option<Volume>,
+    /// Whether the view is in perspective, and not from above.
+    pub is_3d: bool,
+    /// Whatever is higher is cut away.
+    pub ceiling: Option<f64>,
     pub notice: Option<Notice>,
     pub commands: Vec<Command>,
 }
@@ -102,7 +105,7 @@ pub struct Playback {
     /// Steps a second.
     pub speed: f64,
     /// A point of the tile whose bake is replayed.
-    pub place: DVec2,
+    pub place: Point,
 }
 
 impl Playback {
@@ -113,8 +116,11 @@ impl Playback {
 
 impl Model {
     pub fn new(document: Document, prefs: Prefs) -> Self {
+        let is_3d = document.scene.models().next().is_some();
         let mut model = Self {
-            to_frame: Some(document.scene.extent()),
+            to_frame: Some(document.scene.volume()),
+            is_3d,
+            ceiling: None,
             document,
             opening: crate::serial::next(),
             prefs,
@@ -141,14 +147,19 @@ impl Model {
         let (identity, document) = (self.document.identity(), &mut self.document);
         document.source.iter().for_each(|source| self.prefs.add_recent(source));
         let Some(level) = self.prefs.levels.iter().find(|level| level.identity == identity) else { return };
-        let extent = self.to_frame.unwrap_or(Bounds::EMPTY);
-        self.ends =
-            level.ends.map(|ends| ends.map(DVec2::from)).filter(|ends| ends.iter().all(|&end| extent.contains(end)));
+        let extent = self.to_frame.map_or(Bounds::EMPTY, Volume::plan);
+        self.ends = level
+            .ends
+            .as_ref()
+            .and_then(|[from, to]| Some([Point::from_numbers(from)?, Point::from_numbers(to)?]))
+            .filter(|ends| ends.iter().all(|end| extent.contains(end.plan)));
         if let Some([radius, height, max_climb, max_slope, speed]) = level.agent.filter(|_| document.path().is_none()) {
             let agent = Agent { radius, height, max_climb, max_slope, speed };
             let settings = BakeSettings {
                 tile_size: level.tile_size,
                 min_island_area: level.min_island_area,
+                cell_size: level.cell_size,
+                cell_height: level.cell_height,
                 ..document.scene.settings.clone()
             };
             if agent.validate().and(settings.validate()).is_ok() {
@@ -163,10 +174,12 @@ impl Model {
         let Agent { radius, height, max_climb, max_slope, speed } = scene.agent;
         self.prefs.remember(Remembered {
             identity: document.identity(),
-            ends: self.ends.map(|ends| ends.map(Into::into)),
+            ends: self.ends.map(|ends| ends.map(Point::numbers)),
             agent: document.path().is_none().then_some([radius, height, max_climb, max_slope, speed]),
             tile_size: scene.settings.tile_size,
             min_island_area: scene.settings.min_island_area,
+            cell_size: scene.settings.cell_size,
+            cell_height: scene.settings.cell_height,
         });
     }
 
@@ -175,13 +188,30 @@ impl Model {
         Query { planner, measure, snap: None, filter: self.filter.clone() }
     }
 
-    pub fn points(&self) -> Option<[Point; 2]> {
-        self.ends.map(|ends| ends.map(Point::above))
+    pub fn is_heightfield(&self) -> bool {
+        self.document.scene.is_baked_by_heightfield()
+    }
+
+    /// The stage that a single pane shows.
+    pub fn shown(&self) -> Shown {
+        Shown::all_for(self.is_heightfield()).find(|&shown| shown == self.prefs.shown).unwrap_or(Shown::Outline)
+    }
+
+    pub fn frame_scene(&mut self) {
+        let Volume { min, max } = self.document.scene.volume();
+        self.to_frame = Some(Volume { min, max: max.with_y(max.y.min(self.ceiling.unwrap_or(max.y)).max(min.y)) });
+    }
+
+    /// Moves the cut-away up or down by steps of half the agent's height. Over the level it is gone.
+    pub fn move_ceiling(&mut self, steps: f64) {
+        let [lowest, highest] = self.document.scene.heights();
+        let ceiling = self.ceiling.unwrap_or(highest) + steps * self.document.agent().height / 2.0;
+        self.ceiling = (ceiling < highest).then_some(ceiling.max(lowest + self.document.agent().max_climb));
     }
 
     /// `end` is 0 for the start and 1 for the goal.
-    pub fn set_end(&mut self, end: usize, at: DVec2) {
-        if check_point(&Point::above(at)).is_ok() {
+    pub fn set_end(&mut self, end: usize, at: Point) {
+        if check_point(&at).is_ok() {
             self.ends.get_or_insert([at; 2])[end] = at;
         }
     }
@@ -190,7 +220,7 @@ impl Model {
     pub fn sides(&self) -> Vec<Side> {
         match &self.comparison {
             Some(comparison) if self.replay.is_none() => comparison.sides.to_vec(),
-            _ => vec![Side { shown: self.prefs.shown, ..Side::default() }],
+            _ => vec![Side { shown: self.shown(), ..Side::default() }],
         }
     }
 
@@ -225,7 +255,7 @@ impl Model {
         self.comparison.take_if(|comparison| comparison.sides.iter().any(|side| side.source == Source::Pinned));
     }
 
-    pub fn start_replay(&mut self, place: DVec2) {
+    pub fn start_replay(&mut self, place: Point) {
         self.replay = Some(Playback { phase: Phase::Ears, position: 0.0, is_playing: true, speed: 8.0, place });
     }
 
@@ -235,6 +265,7 @@ impl Model {
             Fix::Radius(radius) => agent.radius = *radius,
             Fix::Height(height) => agent.height = *height,
             Fix::Climb(climb) => agent.max_climb = *climb,
+            Fix::Slope(slope) => agent.max_slope = *slope,
             Fix::Allow(names) => self.filter.excluded.retain(|name| !names.contains(name)),
         }
         self.document.set_agent(agent);

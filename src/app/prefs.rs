@@ -51,11 +51,13 @@ impl SearchChoice {
 #[serde(default)]
 pub struct Remembered {
     pub identity: String,
-    pub ends: Option<[[f64; 2]; 2]>,
+    pub ends: Option<[Vec<f64>; 2]>,
     /// Radius, height, climb, slope and speed, for a level that has no scene file to hold them.
     pub agent: Option<[f64; 5]>,
     pub tile_size: Option<f64>,
     pub min_island_area: Option<f64>,
+    pub cell_size: Option<f64>,
+    pub cell_height: Option<f64>,
 }
 
 impl Default for Prefs {

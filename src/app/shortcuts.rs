@@ -1,10 +1,10 @@
 //! Keys that work anywhere, except while a field has the keyboard.
 
 use egui_macroquad::egui::{self, Key, KeyboardShortcut, Modifiers};
-use glam::DVec2;
 
 use super::model::{Command, Model, Purpose};
 use super::tools::{ToolKind, Tools};
+use crate::geometry::Point;
 use crate::overlay::{Layer, Shown};
 
 const fn command(key: Key) -> KeyboardShortcut {
@@ -30,7 +30,7 @@ pub const UNDO: KeyboardShortcut = command(Key::Z);
 pub const REDO: KeyboardShortcut = shifted(Key::Z);
 
 /// `pointer` is the place in the world that the user is looking at.
-pub fn handle(ctx: &egui::Context, model: &mut Model, tools: &mut Tools, pointer: DVec2) {
+pub fn handle(ctx: &egui::Context, model: &mut Model, tools: &mut Tools, pointer: Point) {
     let is_typing = ctx.wants_keyboard_input();
     ctx.input_mut(|input| {
         for (_, shortcut, command) in FILE_COMMANDS {
@@ -51,7 +51,7 @@ pub fn handle(ctx: &egui::Context, model: &mut Model, tools: &mut Tools, pointer
     });
 }
 
-fn press(key: Key, modifiers: Modifiers, model: &mut Model, tools: &mut Tools, pointer: DVec2) {
+fn press(key: Key, modifiers: Modifiers, model: &mut Model, tools: &mut Tools, pointer: Point) {
     match (key, modifiers.command, &mut model.replay) {
         (Key::Z, true, _) if !modifiers.shift => model.document.undo(),
         (Key::Z | Key::Y, true, _) => model.document.redo(),
@@ -63,7 +63,10 @@ fn press(key: Key, modifiers: Modifiers, model: &mut Model, tools: &mut Tools, p
         (Key::R | Key::Escape, _, Some(_)) => model.replay = None,
         (Key::R, ..) => model.start_replay(pointer),
         (Key::Escape, ..) => (model.notice, model.comparison) = (None, None),
-        (Key::F, ..) => model.to_frame = Some(model.document.scene.extent()),
+        (Key::F, ..) => model.frame_scene(),
+        (Key::T, ..) => model.is_3d ^= true,
+        (Key::PageUp, ..) => model.move_ceiling(1.0),
+        (Key::PageDown, ..) => model.move_ceiling(-1.0),
         (Key::P, ..) => tools.choose(ToolKind::Path),
         (Key::E, ..) => tools.choose(ToolKind::Edit),
         (Key::C, ..) => model.toggle(Layer::Clearance),
@@ -72,6 +75,9 @@ fn press(key: Key, modifiers: Modifiers, model: &mut Model, tools: &mut Tools, p
         (Key::Num2, ..) => model.show_stage(Shown::Ears),
         (Key::Num3, ..) => model.show_stage(Shown::Flipped),
         (Key::Num4, ..) => model.show_stage(Shown::Merged),
+        (Key::Num5 | Key::Num6 | Key::Num7 | Key::Num8, ..) if model.document.scene.is_baked_by_heightfield() => {
+            model.show_stage(Shown::OF_CELLS[key as usize - Key::Num5 as usize])
+        }
         _ => {}
     }
 }

@@ -80,6 +80,15 @@ impl<K: PartialEq + Clone, T: Send + 'static> Worker<K, T> {
         self.poll(Duration::ZERO);
     }
 
+    /// Calls off the job that is running. Its key is not asked for again until another has been.
+    pub fn cancel(&self) {
+        self.running.iter().for_each(|running| running.progress.cancel());
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.wanted.is_some() && !self.is_busy() && !self.has_failed && self.fresh().is_none()
+    }
+
     /// Takes in a finished job, waiting up to `wait` for it, and starts the next.
     pub fn poll(&mut self, wait: Duration) {
         if let Some(running) = self.running.take() {

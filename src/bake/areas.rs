@@ -1,21 +1,30 @@
 //! Cutting walkable outlines along the borders of areas, and telling which kind each face is.
 
 use super::ears::Clipped;
-use super::{TileJob, heal};
+use super::{Layer, TileJob, heal};
 use crate::geometry::boolean::{self, Contour, Outline};
 use crate::geometry::{Bounds, BoxIndex, contains, cycle, lattice};
 use crate::mesh::KindId;
+use crate::scene::Piece;
 
 /// The areas of a tile. Of those that overlap, the later one wins.
-pub struct Areas {
-    layers: Vec<(KindId, Outline)>,
+pub struct Areas<'a> {
+    job: &'a TileJob,
+    ground: Option<&'a Layer>,
+    /// Each with one of the pieces that made it, which has the heights of all.
+    layers: Vec<(KindId, Outline, &'a Piece)>,
     index: BoxIndex,
 }
 
-impl Areas {
-    pub fn of(job: &TileJob) -> Self {
+impl<'a> Areas<'a> {
+    /// `ground` is `None` for the flat ground of a planar bake.
+    pub fn of(job: &'a TileJob, ground: Option<&'a Layer>) -> Self {
+        let marks = |piece: &Piece| match ground {
+            Some(ground) => piece.marks_between(ground.height_range(), &job.agent),
+            None => piece.marks_ground(&job.agent),
+        };
         let window = job.frame.grown(64.0 * lattice::STEP);
-        let mut rings: Vec<_> = job.rings.iter().filter(|ring| ring.piece().marks_ground(&job.agent)).collect();
+        let mut rings: Vec<_> = job.rings.iter().filter(|ring| marks(ring.piece())).collect();
         rings.retain(|ring| ring.ring().bounds().overlaps(window));
         rings.sort_by_key(|ring| ring.solid.rank);
         let mut contours: Vec<Contour> = rings.iter().map(|ring| ring.ring().clipped(window, job.origin())).collect();
@@ -24,15 +33,18 @@ impl Areas {
 
         let mut layers = Vec::new();
         let mut rest = contours.as_slice();
-        for run in rings.chunk_by(|a, b| a.solid.kind == b.solid.kind) {
+        let is_level = |a: &Piece, b: &Piece| ground.is_none() || a.heights() == b.heights();
+        for run in rings.chunk_by(|a, b| a.solid.kind == b.solid.kind && is_level(a.piece(), b.piece())) {
             let (alike, later) = rest.split_at(run.len());
-            layers.extend(boolean::positive(alike, None).into_iter().map(|outline| (run[0].solid.kind, outline)));
+            layers.extend(
+                boolean::positive(alike, None).into_iter().map(|outline| (run[0].solid.kind, outline, run[0].piece())),
+            );
             rest = later;
         }
         let index = BoxIndex::new(
-            layers.iter().map(|(_, outline)| Bounds::of(outline[0].iter().map(|point| point.as_dvec2()))),
+            layers.iter().map(|(_, outline, _)| Bounds::of(outline[0].iter().map(|point| point.as_dvec2()))),
         );
-        Self { layers, index }
+        Self { job, ground, layers, index }
     }
 
     pub fn exist(&self) -> bool {
@@ -45,7 +57,7 @@ impl Areas {
             return outlines;
         }
         // A union drops the vertices along a straight side, so seams between kinds are closed once more.
-        let mut cuts: Vec<Contour> = self.layers.iter().flat_map(|(_, outline)| outline).cloned().collect();
+        let mut cuts: Vec<Contour> = self.layers.iter().flat_map(|(_, outline, _)| outline).cloned().collect();
         heal::close_seams(&mut cuts);
         boolean::slice(&outlines, &cuts)
     }
@@ -59,9 +71,11 @@ impl Areas {
             return KindId::PLAIN;
         };
         let middle = largest.iter().map(|corner| corner.as_dvec2()).sum::<glam::DVec2>() / 3.0;
+        let height = self.ground.map(|ground| ground.height_at(self.job.to_world(middle.as_ivec2())));
         let covers = |&layer: &usize| {
             let edges = self.layers[layer].1.iter().flat_map(|contour| cycle(contour));
-            contains(edges.map(|edge| edge.map(|end| end.as_dvec2())), middle)
+            height.is_none_or(|height| self.layers[layer].2.marks_between([height; 2], &self.job.agent))
+                && contains(edges.map(|edge| edge.map(|end| end.as_dvec2())), middle)
         };
         self.index.overlapping(Bounds::at(middle)).filter(covers).max().map_or(KindId::PLAIN, |top| self.layers[top].0)
     }

@@ -3,8 +3,8 @@
 use glam::IVec2;
 use rustc_hash::FxHashMap;
 
-use super::TileJob;
 use super::ears::Clipped;
+use super::{Layer, TileJob};
 use crate::mesh::{Across, Corner, KindId, Polygons, Tile};
 
 /// One side of an edge, with its face on the left.
@@ -15,6 +15,7 @@ pub struct HalfEdge {
     pub next: u32,
     pub previous: u32,
     pub kind: KindId,
+    pub layer: u32,
     pub is_removed: bool,
 }
 
@@ -38,7 +39,7 @@ impl std::ops::IndexMut<u32> for Faces {
 }
 
 impl Faces {
-    pub fn add(&mut self, clipped: &Clipped, kind: KindId) {
+    pub fn add(&mut self, clipped: &Clipped, kind: KindId, layer: u32) {
         let base = self.edges.len() as u32;
         self.edges.extend(clipped.corners().flatten().zip(&clipped.twins).zip(0_u32..).map(|((start, twin), edge)| {
             let first = base + edge - edge % 3;
@@ -49,15 +50,16 @@ impl Faces {
                 next: first + (edge + 1) % 3,
                 previous: first + (edge + 2) % 3,
                 kind,
+                layer,
                 is_removed: false,
             }
         }));
     }
 
-    /// Pairs the edges that two outlines share, as they do along the border of an area.
-    pub fn join_outlines(&mut self) {
+    /// Pairs the edges that two outlines share, as they do along the border of an area, from edge `first` on.
+    pub fn join_outlines(&mut self, first: u32) {
         let mut open: FxHashMap<[IVec2; 2], u32> = FxHashMap::default();
-        for edge in 0..self.edges.len() as u32 {
+        for edge in first..self.edges.len() as u32 {
             if self[edge].twin.is_none() {
                 let [start, end] = self.ends(edge);
                 if let Some(twin) = open.remove(&[end, start]) {
@@ -67,6 +69,11 @@ impl Faces {
                 }
             }
         }
+    }
+
+    /// The twin of an edge that may flip or go, because it has the same kind of ground and layer on both sides.
+    pub fn like_twin(&self, edge: u32) -> Option<u32> {
+        self[edge].twin.filter(|&twin| self[twin].kind == self[edge].kind && self[twin].layer == self[edge].layer)
     }
 
     pub fn ends(&self, edge: u32) -> [IVec2; 2] {
@@ -89,7 +96,8 @@ impl Faces {
         std::iter::successors(Some(first), move |&edge| Some(self[edge].next).filter(|&next| next != first))
     }
 
-    pub fn to_tile(&self, job: &TileJob) -> Tile {
+    /// With no `layers`, the ground is flat.
+    pub fn to_tile(&self, job: &TileJob, layers: &[Layer]) -> Tile {
         let mut face_of: Vec<Option<u32>> = vec![None; self.edges.len()];
         let (mut firsts, mut corners) = (Vec::new(), 0);
         for first in 0..self.edges.len() as u32 {
@@ -106,15 +114,15 @@ impl Faces {
             for edge in self.round(first) {
                 let neighbor = self[edge].twin.and_then(|twin| face_of[twin as usize]);
                 let across = neighbor.map_or(Across::WALL, |face| Across::new(Across::SAME_TILE, face));
-                polygons.push_corner(Corner { at: job.to_world(self[edge].start), height: 0.0, across });
+                let at = job.to_world(self[edge].start);
+                let height = layers.get(self[edge].layer as usize).map_or(0.0, |layer| layer.height_at(at) as f32);
+                polygons.push_corner(Corner { at, height, across });
             }
             polygons.close_ring();
         }
-        Tile::new(
-            job.coord,
-            job.grid.bounds(job.coord),
-            polygons,
-            firsts.iter().map(|&first| self[first].kind).collect(),
-        )
+        let fit = |(ring, &first): (&[Corner], &u32)| Some(layers.get(self[first].layer as usize)?.fit(ring));
+        let fits = polygons.rings().zip(&firsts).map_while(fit).collect();
+        let kinds = firsts.iter().map(|&first| self[first].kind).collect();
+        Tile::new(job.coord, job.grid.bounds(job.coord), polygons, kinds, fits)
     }
 }

@@ -13,7 +13,7 @@ pub fn to_delaunay(faces: &mut Faces, watch: &mut impl Watch<BakeStep>) {
     pending.iter().for_each(|&edge| is_pending[edge as usize] = true);
     while let Some(edge) = pending.pop() {
         is_pending[edge as usize] = false;
-        let Some(twin) = faces[edge].twin.filter(|&twin| faces[twin].kind == faces[edge].kind) else { continue };
+        let Some(twin) = faces.like_twin(edge) else { continue };
         let (near, far) = (faces[edge], faces[twin]);
         let (near_tip, far_tip) = (faces[near.previous].start, faces[far.previous].start);
         if !in_circle([near.start, far.start, near_tip], far_tip) {

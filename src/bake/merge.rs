@@ -38,7 +38,7 @@ pub fn hertel_mehlhorn(faces: &mut Faces, watch: &mut impl Watch<BakeStep>) {
 
 /// Removes a diagonal, with any others in line with it that part the same two polygons.
 fn try_to_remove(faces: &mut Faces, edge: u32, watch: &mut impl Watch<BakeStep>) -> Verdict {
-    let Some(twin) = faces[edge].twin.filter(|&twin| faces[twin].kind == faces[edge].kind) else {
+    let Some(twin) = faces.like_twin(edge) else {
         return Verdict::Border;
     };
     let [front, back] = [[edge, twin], [twin, edge]].map(|[mut ahead, mut behind]| {

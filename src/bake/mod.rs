@@ -8,20 +8,27 @@ mod ears;
 mod faces;
 mod flip;
 mod heal;
+mod heightfield;
 mod merge;
 mod offset;
 mod planar;
+mod seams;
 mod solid;
 mod tiling;
+mod times;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use glam::{DVec2, I64Vec2, IVec2};
 
 pub use ears::{Census, triangles_of};
+pub use heightfield::{
+    BlockCache, CellSize, Fate, Footing, Heightfield, Layer, Obstruction, Slab, Survey, cell_for_agent,
+};
 pub use solid::{Solid, SolidRing};
-pub use tiling::{MAX_TILES, choose_grid};
+pub use tiling::{MAX_TILES, choose_cell, choose_grid};
+pub use times::StageTimes;
+use times::Stopwatch;
 
 use crate::geometry::{Bounds, TileCoord, TileGrid, lattice};
 use crate::mesh::Tile;
@@ -50,17 +57,27 @@ pub struct TileJob {
     pub agent: Agent,
     /// Those whose bounds meet the [window](Self::window).
     pub rings: Vec<SolidRing>,
+    /// `None` for a planar bake.
+    pub heightfield: Option<Arc<Heightfield>>,
 }
 
 impl TileJob {
-    /// How far outside a tile a shape can still change it.
+    /// How far outside a planar tile a shape can still change it.
     pub fn halo(agent: &Agent) -> f64 {
         // The constant keeps whatever clipping does at the window's sides well away from the tile.
         agent.radius * 1.05 + 512.0 * lattice::STEP
     }
 
     pub fn window(&self) -> Bounds {
-        self.frame.grown(Self::halo(&self.agent))
+        match &self.heightfield {
+            Some(heightfield) => heightfield.window(self.frame, self.agent.radius),
+            None => self.frame.grown(Self::halo(&self.agent)),
+        }
+    }
+
+    /// Empty for a planar bake.
+    pub fn layers(&self) -> Vec<Layer> {
+        self.heightfield.as_ref().map_or_else(Vec::new, |heightfield| heightfield.layers(self, &mut Stopwatch::start()))
     }
 
     fn origin(&self) -> I64Vec2 {
@@ -104,26 +121,8 @@ pub enum Verdict {
     Removed,
     /// Without it the polygon would have a dent at this corner.
     Needed(IVec2),
-    /// It parts two kinds of ground.
+    /// It parts two kinds of ground, or two layers.
     Border,
-}
-
-/// The time that each stage took, summed over tiles and so over threads.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct StageTimes {
-    pub outlines: Duration,
-    pub ears: Duration,
-    pub flips: Duration,
-    pub merge: Duration,
-}
-
-impl std::ops::AddAssign for StageTimes {
-    fn add_assign(&mut self, other: Self) {
-        self.outlines += other.outlines;
-        self.ears += other.ears;
-        self.flips += other.flips;
-        self.merge += other.merge;
-    }
 }
 
 #[derive(Debug)]
@@ -148,44 +147,76 @@ impl BakedTile {
     }
 }
 
-pub fn bake_tile(job: TileJob, wanted: &[Stage], watch: &mut impl Watch<BakeStep>) -> BakedTile {
-    let mut clock = Instant::now();
-    let mut lap = || std::mem::replace(&mut clock, Instant::now()).elapsed();
-    let keep = |stage: Stage, faces: &faces::Faces| {
-        (wanted.contains(&stage) && !faces.edges.is_empty()).then(|| Arc::new(faces.to_tile(&job)))
-    };
-    let mut times = StageTimes::default();
-
-    let areas = areas::Areas::of(&job);
-    let outlines = areas.cut(job.walkable());
-    times.outlines = lap();
-
-    let mut census = Census::default();
-    let mut faces = faces::Faces::default();
-    for outline in &outlines {
-        let clipped = ears::clip(outline, &mut census, watch);
-        faces.add(&clipped, areas.kind_under(&clipped));
-    }
-    if areas.exist() {
-        faces.join_outlines();
-    }
-    let ears = keep(Stage::Ears, &faces);
-    times.ears = lap();
-
-    flip::to_delaunay(&mut faces, watch);
-    let flipped = keep(Stage::Flipped, &faces);
-    times.flips = lap();
-
-    merge::hertel_mehlhorn(&mut faces, watch);
-    let merged = keep(Stage::Merged, &faces);
-    times.merge = lap();
-
+pub fn bake_tile(job: TileJob, wanted: &[Stage]) -> BakedTile {
+    let mut clock = Stopwatch::start();
+    let layers = job.heightfield.as_ref().map(|heightfield| heightfield.layers(&job, &mut clock));
+    let mut stages: [Option<Arc<Tile>>; 3] = Default::default();
+    let census = polygonise(&job, layers.as_deref(), &mut clock, &mut (), |stage, faces, clock| {
+        if wanted.contains(&stage) && !faces.edges.is_empty() {
+            let tile = faces.to_tile(&job, layers.as_deref().unwrap_or_default());
+            stages[stage as usize] = Some(Arc::new(tile));
+            clock.lap(if layers.is_some() { |times| &mut times.detail } else { |times| &mut times.merge });
+        }
+    });
     BakedTile {
         serial: crate::serial::next(),
         fingerprints: job.fingerprints(),
         job,
-        stages: [ears, flipped, merged],
+        stages,
         census,
-        times,
+        times: clock.times,
     }
+}
+
+/// The steps that turn a planar tile, or one layer of a heightfield's, into polygons.
+pub fn record(job: &TileJob, layer: Option<&Layer>) -> Vec<BakeStep> {
+    let mut steps = Vec::new();
+    polygonise(job, layer.map(std::slice::from_ref), &mut Stopwatch::start(), &mut steps, |_, _, _| {});
+    steps
+}
+
+/// From outlines to polygons, which is the same for both methods. Shows `reached` each stage.
+fn polygonise(
+    job: &TileJob,
+    layers: Option<&[Layer]>,
+    clock: &mut Stopwatch,
+    watch: &mut impl Watch<BakeStep>,
+    mut reached: impl FnMut(Stage, &faces::Faces, &mut Stopwatch),
+) -> Census {
+    let grounds = layers.map_or_else(|| vec![None], |layers| layers.iter().map(Some).collect());
+    let areas: Vec<areas::Areas> = grounds.iter().map(|&layer| areas::Areas::of(job, layer)).collect();
+    let whole = |layer: Option<&Layer>| layer.map_or_else(|| job.walkable(), |layer| vec![layer.outline.clone()]);
+    let mut outlines: Vec<_> = areas.iter().zip(&grounds).map(|(areas, &layer)| areas.cut(whole(layer))).collect();
+    let seams: Vec<&[seams::Seam]> = grounds.iter().flatten().map(|layer| &layer.seams[..]).collect();
+    if seams.len() > 1 && areas.iter().any(areas::Areas::exist) {
+        seams::share_vertices(&mut outlines, &seams);
+    }
+    clock.lap(|times| &mut times.outlines);
+
+    let mut census = Census::default();
+    let mut faces = faces::Faces::default();
+    for ((outlines, areas), layer) in outlines.iter().zip(&areas).zip(0..) {
+        let first = faces.edges.len() as u32;
+        for outline in outlines {
+            let clipped = ears::clip(outline, &mut census, watch);
+            faces.add(&clipped, areas.kind_under(&clipped), layer);
+        }
+        if areas.exist() {
+            faces.join_outlines(first);
+        }
+    }
+    if seams.len() > 1 {
+        seams::join(&mut faces, &seams);
+    }
+    clock.lap(|times| &mut times.ears);
+    reached(Stage::Ears, &faces, clock);
+
+    flip::to_delaunay(&mut faces, watch);
+    clock.lap(|times| &mut times.flips);
+    reached(Stage::Flipped, &faces, clock);
+
+    merge::hertel_mehlhorn(&mut faces, watch);
+    clock.lap(|times| &mut times.merge);
+    reached(Stage::Merged, &faces, clock);
+    census
 }

@@ -3,9 +3,9 @@
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
-use super::Solid;
+use super::{CellSize, Solid, heightfield};
 use crate::geometry::{Bounds, TileCoord, TileGrid};
-use crate::scene::{Role, Scene};
+use crate::scene::{Invalid, Role, Scene};
 
 pub const MAX_TILES: usize = 250_000;
 
@@ -17,7 +17,19 @@ const CROWD: f64 = 600.0;
 const MOST_CHOSEN_TILES: f64 = 40_000.0;
 const MOST_SAMPLES: usize = 30_000;
 
-pub fn choose_grid<'a>(scene: &Scene, solids: impl Iterator<Item = &'a Solid> + Clone) -> TileGrid {
+/// `None` for a planar bake.
+pub fn choose_cell(scene: &Scene) -> Result<Option<CellSize>, Invalid> {
+    scene.is_baked_by_heightfield().then(|| heightfield::choose_cell(scene)).transpose()
+}
+
+pub fn choose_grid<'a>(
+    scene: &Scene,
+    cell: Option<CellSize>,
+    solids: impl Iterator<Item = &'a Solid> + Clone,
+) -> TileGrid {
+    if let Some(cell) = cell {
+        return heightfield::choose_grid(scene, cell);
+    }
     let floor_rings = solids.clone().filter(|solid| solid.piece.role == Role::Floor).flat_map(|solid| &solid.rings);
     let floors: Vec<Bounds> = floor_rings.map(|ring| scene.settings.confine(ring.bounds())).collect();
     let extent = floors.iter().copied().fold(Bounds::EMPTY, Bounds::union);

@@ -24,7 +24,7 @@ Exit status: 0 done, 1 the answer is no, 2 bad input or usage.";
 #[derive(Parser)]
 #[command(name = "navscope", version, after_help = AFTER_HELP, args_conflicts_with_subcommands = true, max_term_width = 110)]
 pub struct Arguments {
-    /// A scene (.toml, .json) or a level (.map, .mesh) to open in the window
+    /// A scene (.toml, .json) or a level (.obj, .gltf, .glb, .map, .mesh) to open in the window
     pub file: Option<PathBuf>,
     #[command(flatten)]
     pub bake: BakeFlags,
@@ -48,7 +48,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct LevelFlags {
-    /// A scene (.toml, .json), a Moving AI grid (.map) or a Polyanya mesh (.mesh)
+    /// A scene (.toml, .json), a 3D level (.obj, .gltf, .glb), a Moving AI grid (.map) or a Polyanya mesh (.mesh)
     pub file: PathBuf,
     #[command(flatten)]
     pub bake: BakeFlags,
@@ -66,22 +66,22 @@ pub struct BakeFlags {
     /// The headroom that the agent needs
     #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
     pub height: Option<f64>,
-    /// The highest obstacle that the agent steps over
+    /// The highest step that the agent takes
     #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
     pub max_climb: Option<f64>,
-    /// The steepest walkable ground; flat scenes have no slopes
+    /// The steepest walkable ground
     #[arg(long, value_name = "DEGREES", allow_hyphen_values = true)]
     pub max_slope: Option<f64>,
     /// The side of a tile; 0 makes one tile [default: chosen from the scene]
     #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
     pub tile_size: Option<f64>,
-    /// No effect on a planar bake, which has no cells
+    /// The side of a heightfield's cells [default: chosen from the agent]
     #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
     pub cell_size: Option<f64>,
-    /// No effect on a planar bake, which has no cells
+    /// How closely a heightfield's mesh follows the ground [default: half the climb]
     #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
     pub cell_height: Option<f64>,
-    /// How the level becomes outlines: auto or planar
+    /// How the level becomes outlines: auto, planar or heightfield
     #[arg(long)]
     pub method: Option<Method>,
     /// How many threads to bake on; 0 is one for each core. The mesh is the same for any number

@@ -72,11 +72,20 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         counted(mesh.island_count(), "island"),
         counted(baked.tile_count(), "tile")
     )?;
+    if let Some(heightfield) = &baked.heightfield {
+        let (cell, tolerance) = (length(heightfield.cell.length()), length(heightfield.tolerance));
+        writeln!(out, "  by heightfield: cells of {cell}, within {tolerance} of the ground")?;
+    }
     writeln!(out, "  {}: {} repaired, {} swept", counted(census.outlines, "outline"), census.repaired, census.swept)?;
     writeln!(
         out,
         "  {}",
-        baked.stage_times().map(|(stage, time)| format!("{stage} {}", duration(time.as_secs_f64()))).join(", ")
+        baked
+            .stage_times()
+            .iter()
+            .map(|(stage, time)| format!("{stage} {}", duration(time.as_secs_f64())))
+            .collect::<Vec<_>>()
+            .join(", ")
     )?;
     if let Some(path) = &options.out {
         writeln!(out, "Wrote {}", path.display())?;
@@ -96,6 +105,9 @@ fn report(baked: &Baked) -> serde_json::Value {
         "tiles": baked.tile_count(),
         "tile_size": baked.grid.tile_size().unwrap_or(0.0),
         "radius": baked.scene.agent.radius,
+        "method": if baked.heightfield.is_some() { "heightfield" } else { "planar" },
+        "cell_size": baked.heightfield.as_ref().map(|heightfield| heightfield.cell.length()),
+        "cell_height": baked.heightfield.as_ref().map(|heightfield| heightfield.tolerance),
         "outlines": {"total": census.outlines, "repaired": census.repaired, "swept": census.swept},
         "millis": times.map(millis).collect::<serde_json::Map<_, _>>(),
         "warnings": baked.warnings(),

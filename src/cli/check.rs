@@ -62,7 +62,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     for (position, (probe, result, why)) in probes.iter().enumerate() {
         writeln!(out, "{} {} is {}", label(result.passed), probe_title(probe, position), result.summary)?;
         if let Some(why) = why {
-            writeln!(out, "     {}", super::explain::with_place(why))?;
+            writeln!(out, "     {}", super::explain::with_place(why, &baked))?;
         }
     }
     writeln!(out, "{} of {} passed", probes.len() - failed, counted(probes.len(), "probe"))?;

@@ -11,6 +11,7 @@ use crate::diagnose::{Cause, Explanation, Fix, explain};
 use crate::geometry::Point;
 use crate::path::Planner;
 use crate::words;
+use crate::world::Baked;
 
 #[derive(Args)]
 pub struct Options {
@@ -39,17 +40,17 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         writeln!(out, "{}", to_json(&explanation))?;
     } else {
         let verdict = if explanation.cause == Cause::None { "There is a path." } else { "There is no path." };
-        writeln!(out, "{verdict} {}", with_place(&explanation))?;
+        writeln!(out, "{verdict} {}", with_place(&explanation, &baked))?;
     }
     Ok(Answer::from(explanation.cause == Cause::None))
 }
 
-pub fn with_place(explanation: &Explanation) -> String {
+pub fn with_place(explanation: &Explanation, baked: &Baked) -> String {
     let places: Vec<String> = explanation
         .at
         .into_iter()
         .chain(explanation.parts.iter().skip(1).filter_map(|part| part.at))
-        .map(words::place)
+        .map(|at| words::point(Point { height: baked.heightfield.as_ref().map(|_| at.y), ..at.into() }))
         .collect();
     let place = if places.is_empty() { String::new() } else { format!(" Look at {}.", places.join(" and ")) };
     format!("{}{place}", explanation.message)
@@ -58,7 +59,7 @@ pub fn with_place(explanation: &Explanation) -> String {
 pub fn to_json(explanation: &Explanation) -> Value {
     let mut answer = json!({"cause": explanation.cause.key(), "message": explanation.message});
     if let Some(at) = explanation.at {
-        answer["at"] = json!([at.x, 0.0, at.y]);
+        answer["at"] = json!(at.to_array());
     }
     if let Some(gap) = explanation.gap {
         answer["gap"] = json!(gap.width());
@@ -67,6 +68,7 @@ pub fn to_json(explanation: &Explanation) -> Value {
         Some(Fix::Radius(radius)) => answer["max_radius"] = json!(radius),
         Some(Fix::Height(height)) => answer["max_height"] = json!(height),
         Some(Fix::Climb(climb)) => answer["min_climb"] = json!(climb),
+        Some(Fix::Slope(slope)) => answer["min_slope"] = json!(slope),
         Some(Fix::Allow(names)) => answer["allow"] = json!(names),
         None => {}
     }

@@ -21,8 +21,10 @@ const PATIENCE: Duration = Duration::from_millis(300);
 impl LevelFlags {
     pub fn open(&self) -> Result<Scene, Failure> {
         let opened = formats::open(&self.file)?;
-        if let Some(note) = opened.note.filter(|_| self.bake.radius.is_none()) {
-            remark("note", &format!("{note} Set another with --radius."));
+        if let Some(note) = opened.note.filter(|_| {
+            self.bake.radius.is_none() || opened.scene.imports.iter().any(|import| !import.exclude.is_empty())
+        }) {
+            remark("note", &format!("{note} Flags such as --radius set another agent."));
         }
         self.bake.applied_to(opened.scene, &self.file)
     }

@@ -84,13 +84,13 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
                     serde_json::to_writer(&mut *out, &report).map_err(io::Error::from).and_then(|()| writeln!(out))
                 }
                 (false, Some(_)) => writeln!(out, "{}", summary(&route, &report, ends)),
-                (false, None) => describe(&route, &report, ends, out),
+                (false, None) => describe(mesh, &route, &report, ends, out),
             }
         }))
     };
     with_progress("finding paths", answer_all)??;
     for (name, end) in ["start", "goal"].into_iter().zip(options.from.into_iter().chain(options.to)) {
-        if let Some(cover) = Some(cover_at(&baked, end.plan)).filter(|cover| !cover.is_free() && !options.json) {
+        if let Some(cover) = Some(cover_at(&baked, end)).filter(|cover| !cover.is_free() && !options.json) {
             remark("note", &format!("The {name} is {}.", cover.describe(&baked)));
         }
     }
@@ -132,7 +132,7 @@ fn summary(route: &Route, report: &Report, ends: [Point; 2]) -> String {
     )
 }
 
-fn describe(route: &Route, report: &Report, ends: [Point; 2], out: &mut impl Write) -> io::Result<()> {
+fn describe(mesh: &NavMesh, route: &Route, report: &Report, ends: [Point; 2], out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "{}", summary(route, report, ends))?;
     for (index, point) in report.points.iter().enumerate() {
         let link = report.links.iter().find(|link| link.leg == index);
@@ -140,7 +140,7 @@ fn describe(route: &Route, report: &Report, ends: [Point; 2], out: &mut impl Wri
             .map_or_else(String::new, |link| format!("   then by {}", link.name.map_or("a link".to_owned(), quoted)));
         writeln!(out, "  {}{link}", point.map(|value| format!("{:>9}", length(value))).join(" "))?;
     }
-    if let Some(moves) = route.moves() {
+    if let Some(moves) = route.moves(mesh) {
         writeln!(out, "{moves}")?;
     }
     if route.status != Status::Complete {

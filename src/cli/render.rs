@@ -10,8 +10,9 @@ use super::{Answer, Failure, Outcome};
 use crate::bake::Stage;
 use crate::diagnose::{self, Phase, Replay};
 use crate::formats::check_not_a_source;
+use crate::geometry::space::Volume;
 use crate::geometry::{Bounds, Point};
-use crate::overlay::{self, Figure, Layer, Layers, Pane, Picture, Search, Shown, Viewport};
+use crate::overlay::{self, Depth, Figure, Layer, Layers, Orbit, Pane, Picture, Search, Shown, Viewport};
 use crate::path::{Query, Status};
 use crate::world::Baked;
 
@@ -50,6 +51,12 @@ pub struct Options {
     /// Two opposite corners of the part to draw [default: all of the floor]
     #[arg(long, value_name = "POINT", value_parser = point, allow_hyphen_values = true, num_args = 2, action = clap::ArgAction::Set)]
     view: Vec<Point>,
+    /// Look in perspective: from this many degrees round, and this many above the horizon [default: from above]
+    #[arg(long, value_name = "TURN,TILT", value_parser = orbit, allow_hyphen_values = true)]
+    angle: Option<Orbit>,
+    /// Cut away whatever is higher than this, to see lower storeys
+    #[arg(long, value_name = "HEIGHT", value_parser = height, allow_hyphen_values = true)]
+    cut: Option<f64>,
     /// The width of the picture, in pixels
     #[arg(long, default_value_t = 1200, value_parser = clap::value_parser!(u32).range(100..=8000))]
     width: u32,
@@ -68,11 +75,32 @@ enum PhaseFlag {
     Funnel,
 }
 
+fn orbit(text: &str) -> Result<Orbit, String> {
+    let angles = text
+        .split_once(',')
+        .and_then(|(turn, tilt)| Some(Orbit { turn: turn.trim().parse().ok()?, tilt: tilt.trim().parse().ok()? }));
+    angles
+        .filter(|orbit| orbit.turn.is_finite() && orbit.tilt.abs() <= 90.0)
+        .ok_or_else(|| "it must be TURN,TILT in degrees, like 25,50, with a tilt of at most 90".to_owned())
+}
+
+fn height(text: &str) -> Result<f64, String> {
+    text.parse().ok().filter(|height: &f64| height.is_finite()).ok_or_else(|| "it must be a number".to_owned())
+}
+
 pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     overlay::check_picture_path(&options.out)?;
     let scene = options.level.open()?;
     check_not_a_source(&options.out, &options.level.file, &scene)?;
     let query = options.search.query(options.planner.into(), &scene, &options.level.file)?;
+    if let Some(shown) =
+        options.stage.iter().find(|shown| Shown::OF_CELLS.contains(shown) && !scene.is_baked_by_heightfield())
+    {
+        return Err(Failure::Usage(format!(
+            "--stage: a planar bake has no {}; add --method heightfield",
+            shown.title().to_lowercase()
+        )));
+    }
     let baked = options.level.bake(&scene, &Stage::ALL)?;
 
     let view = if options.view.is_empty() {
@@ -86,18 +114,23 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     let has_captions = options.stage.len() > 1 || options.replay.is_some();
     let width = f64::from(options.width) / options.stage.len() as f64;
     let tallness = Some(view.size().y / view.size().x).filter(|ratio| ratio.is_finite()).unwrap_or(1.0).clamp(0.1, 2.0);
+    let tallness = if options.angle.is_some() { 0.7 } else { tallness };
     let size = DVec2::new(width, ((width - 2.0 * MARGIN).max(1.0) * tallness + 2.0 * MARGIN).round());
-    let viewport = Viewport::framing(view, size, MARGIN, scene.z_points_up());
+    let ceiling = options.cut.unwrap_or(f64::INFINITY);
+    let viewport =
+        Viewport { size, z_points_up: scene.z_points_up(), orbit: options.angle, ceiling, ..Viewport::default() };
+    let viewport = viewport.framing(Volume::over(view, baked.heights.map(|height| height.min(ceiling))), MARGIN);
     let top = if has_captions { CAPTION_HEIGHT } else { 0.0 };
 
     let mut picture = Picture { size: DVec2::new(options.width.into(), size.y + top), panes: Vec::new() };
     for (number, &shown) in options.stage.iter().enumerate() {
-        let (figure, caption) = options.draw(&baked, shown, &query, &viewport)?;
+        let (figures, caption) = options.draw(&baked, shown, &query, &viewport)?;
         let corner = DVec2::new(number as f64 * width, top);
         let clip = Bounds { min: corner.with_y(0.0), max: corner + size };
         let typical_polygon = overlay::typical_polygon(baked.stage(shown.stage()));
         picture.panes.push(Pane {
-            figure,
+            figures,
+            depth: Depth::of(&baked, &viewport),
             viewport,
             corner,
             clip,
@@ -117,45 +150,54 @@ impl Options {
         shown: Shown,
         query: &Query,
         viewport: &Viewport,
-    ) -> Result<(Figure, String), Failure> {
-        let (mesh, radius) = (baked.stage(shown.stage()), baked.scene.agent.radius);
+    ) -> Result<(Vec<Figure>, String), Failure> {
+        let mesh = baked.stage(shown.stage());
         let phase = self.replay.map(|flag| Phase::ALL[flag as usize]);
         let mut layers: Layers = shown.applied_to(&Layer::defaults());
         layers.extend(&self.show);
         layers.retain(|layer| !self.hide.contains(layer) && phase.is_none_or(|phase| layer.stays_in_replay(phase)));
 
-        let (mut figure, mut caption) = (Figure::default(), shown.counts(baked));
+        let layers = Layer::drawn(&layers, baked.heightfield.is_some());
+        let (mut figures, mut caption) = (Vec::new(), shown.counts(baked));
         let ends = self.from.zip(self.to).map(<[Point; 2]>::from);
         if let Some(ends) = ends {
             let search = Search::run(mesh, ends, query, |layer| layers.contains(&layer));
-            figure = overlay::ends_figure(ends.map(|end| end.plan), search.route.ends.map(|end| Some(end?.at)), radius);
+            figures.push(overlay::ends_figure(baked, ends, search.route.ends));
             if search.route.status != Status::Complete {
                 let explanation =
                     with_progress("trying other agents", |progress| diagnose::explain(baked, ends, query, progress))?;
-                figure.add(&overlay::explanation_figure(&explanation));
+                figures.push(overlay::explanation_figure(&explanation));
             }
-            search.figures.iter().filter(|(layer, _)| layers.contains(layer)).for_each(|(_, part)| figure.add(part));
+            figures.extend(
+                search.figures.iter().filter(|(layer, _)| layers.contains(layer)).map(|(_, part)| part.clone()),
+            );
             caption = format!("{caption} · {}", search.lengths(&layers));
         }
         if let Some(phase) = phase {
+            let middle = mesh.locate(Point::above(viewport.center), f64::INFINITY);
             let replay = match (ends, baked.tile_at(viewport.center)) {
                 (Some(ends), _) if !phase.is_of_the_bake() => Replay::of_query(mesh, ends, query, phase),
-                (_, Some(tile)) => Replay::of_tile(&tile.job, phase),
+                (_, Some(tile)) => Replay::of_tile(
+                    &tile.job,
+                    middle.map_or(viewport.target(), |spot| mesh.middle_of(spot.poly)),
+                    phase,
+                ),
                 _ => return Err(Failure::Usage("--replay: there is no tile in the middle of the view".to_owned())),
             };
             if self.step > Some(replay.last_step()) {
                 super::remark("note", &format!("The last step is {}, so that one is drawn.", replay.last_step()));
             }
             let frame = replay.frame(self.step.unwrap_or(0));
-            figure.add(&overlay::frame_figure(&frame, phase));
+            figures.push(overlay::frame_figure(&frame, phase));
             caption = frame.caption;
         }
-        for &layer in &layers {
-            overlay::whole_layer(baked, shown.stage(), layer, viewport.bounds()).inspect(|part| figure.add(part));
-        }
-        overlay::View { baked, stage: shown.stage(), layers: &layers, bounds: viewport.bounds() }
-            .sheets()
-            .for_each(|sheet| figure.add(&sheet.figure()));
-        Ok((figure, caption))
+        figures.extend(
+            layers.iter().filter_map(|&layer| overlay::whole_layer(baked, shown.stage(), layer, viewport.bounds())),
+        );
+        figures.extend(layers.contains(&Layer::Level).then(|| overlay::level_figure(&baked.scene)));
+        let has_depth = Depth::of(baked, viewport).is_some();
+        let view = overlay::View { baked, stage: shown.stage(), layers: &layers, bounds: viewport.reach(), has_depth };
+        figures.extend(view.sheets().map(|sheet| sheet.figure()));
+        Ok((figures, caption))
     }
 }

@@ -1,6 +1,5 @@
 //! How much longer than the shortest A*'s paths are, over many random routes.
 
-use glam::DVec2;
 use rayon::prelude::*;
 
 use crate::geometry::Point;
@@ -13,7 +12,7 @@ const MOST_DRAWS: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sample {
-    pub ends: [DVec2; 2],
+    pub ends: [Point; 2],
     /// A share of the shortest length.
     pub excess: f64,
 }
@@ -39,12 +38,13 @@ pub fn audit(mesh: &NavMesh, query: &Query, routes: usize, progress: &Progress) 
         let mut random = fastrand::Rng::with_seed(seed as u64);
         let start = mesh.random_spot(&mut random)?;
         let mut goals = std::iter::from_fn(|| mesh.random_spot(&mut random)).take(MOST_DRAWS);
-        let ends = [start.at, goals.find(|goal| mesh.island_of(goal.poly) == mesh.island_of(start.poly))?.at];
-        let best = Some(mesh.route(ends.map(Point::above), &exact))
-            .filter(|best| best.is_exact && best.status == Status::Complete && best.length() > 0.0)?;
+        let goal = goals.find(|goal| mesh.island_of(goal.poly) == mesh.island_of(start.poly))?;
+        let ends = [start, goal].map(|end| mesh.point_of(end));
+        let best = Some(mesh.route(ends, &exact))
+            .filter(|best| best.is_exact && best.status == Status::Complete && best.length_in_plan() > 0.0)?;
         Some(Sample {
             ends,
-            excess: (mesh.route(ends.map(Point::above), &quick).length() / best.length() - 1.0).max(0.0),
+            excess: (mesh.route(ends, &quick).length_in_plan() / best.length_in_plan() - 1.0).max(0.0),
         })
     };
     let mut samples: Vec<Sample> = (0..routes).into_par_iter().filter_map(sample).collect();

@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use crate::bake::{SolidRing, TileJob};
 use crate::geometry::{Bounds, Point, closest_on_segment, contains, crossing, cycle, side};
+use crate::mesh::{NavMesh, Spot};
 use crate::scene::{Piece, Role};
 use crate::words;
 use crate::world::Baked;
@@ -21,22 +22,31 @@ pub enum Cover {
     Inside(Arc<Piece>),
     /// Nearer than the radius to this piece's edge, if it could be told which.
     Margin(Option<(Arc<Piece>, f64)>),
+    /// In a 3D level. The words complete "This place is ...".
+    Told {
+        is_free: bool,
+        words: String,
+    },
     /// Baked, but dropped by `keep` or by `min_island_area`.
     Dropped {
         island_area: f64,
     },
 }
 
-pub fn cover_at(baked: &Baked, at: DVec2) -> Cover {
-    let (point, agent) = (Point::above(at), &baked.scene.agent);
-    if baked.mesh().locate(point, 0.0).is_some() {
+pub fn cover_at(baked: &Baked, point: Point) -> Cover {
+    let (at, agent) = (point.plan, &baked.scene.agent);
+    let point = if baked.heightfield.is_some() { point } else { Point::above(at) };
+    if spot_under(baked.mesh(), point).is_some() {
         return Cover::Mesh;
     }
-    if let Some(spot) = baked.unmasked.locate(point, 0.0) {
+    if let Some(spot) = spot_under(&baked.unmasked, point) {
         return Cover::Dropped { island_area: baked.unmasked.islands.areas[baked.unmasked.island_of(spot.poly)] };
     }
     if baked.scene.settings.confine(Bounds::at(at).grown(ON_THE_WALL)).is_empty() {
         return Cover::OutOfBounds;
+    }
+    if let Some(cover) = super::footing::cover_in_3d(baked, point) {
+        return cover;
     }
     let here = Bounds::at(at).grown(ON_THE_WALL);
     let rings = baked.rings_near(here);
@@ -53,10 +63,20 @@ pub fn cover_at(baked: &Baked, at: DVec2) -> Cover {
     }
 }
 
+/// The mesh at the very place in plan, and at about its height.
+pub fn spot_under(mesh: &NavMesh, point: Point) -> Option<Spot> {
+    let Some(relief) = mesh.relief else { return mesh.locate(Point::above(point.plan), 0.0) };
+    let near = mesh.polys_near(Bounds::at(point.plan)).map(|poly| mesh.closest_in(poly, point.plan));
+    let is_level = |spot: &Spot| {
+        point.height.is_none_or(|height| (height - spot.height).abs() <= relief.storey / 4.0 + relief.tolerance)
+    };
+    near.filter(|spot| spot.at == point.plan && is_level(spot)).min_by(|a, b| a.height.total_cmp(&b.height))
+}
+
 impl Cover {
     /// Whether some agent could stand here.
     pub fn is_free(&self) -> bool {
-        matches!(self, Self::Mesh | Self::Margin(_) | Self::Dropped { .. })
+        matches!(self, Self::Mesh | Self::Margin(_) | Self::Dropped { .. } | Self::Told { is_free: true, .. })
     }
 
     /// Completes "This place is ...".
@@ -64,6 +84,7 @@ impl Cover {
         let (scene, agent) = (&baked.scene, &baked.scene.agent);
         match self {
             Self::Mesh => "on the mesh".to_owned(),
+            Self::Told { words, .. } => words.clone(),
             Self::OutOfBounds => "outside the bake's bounds".to_owned(),
             Self::OffTheFloor => "off the floor".to_owned(),
             Self::Inside(piece) if piece.elevation > agent.max_climb => {
@@ -90,14 +111,16 @@ impl Cover {
                 format!("just within the margin round a corner of {}", wall_title(baked, piece))
             }
             Self::Margin(None) => "within the agent's radius of a wall".to_owned(),
-            Self::Dropped { island_area } => match scene.settings.min_island_area.filter(|least| island_area < least) {
-                Some(least) => format!(
-                    "on an island of area {}, which min_island_area {} drops",
-                    words::length(*island_area),
-                    words::length(least)
-                ),
-                None => "on ground that is dropped, since no keep point reaches it".to_owned(),
-            },
+            Self::Dropped { island_area } => {
+                match Some(scene.least_island_area()).filter(|least| island_area < least) {
+                    Some(least) => format!(
+                        "on an island of area {}, which min_island_area {} drops",
+                        words::length(*island_area),
+                        words::length(least)
+                    ),
+                    None => "on ground that is dropped, since no keep point reaches it".to_owned(),
+                }
+            }
         }
     }
 }
@@ -128,7 +151,11 @@ pub fn piece_along(baked: &Baked, at: DVec2) -> Option<Arc<Piece>> {
 }
 
 /// Whether moving straight from `from` to `to`, a point of the mesh, goes through an obstacle or over a gap between floors.
-pub fn moves_through_something(baked: &Baked, from: DVec2, to: DVec2) -> bool {
+pub fn moves_through_something(baked: &Baked, from: Point, to: Spot) -> bool {
+    if baked.heightfield.is_some() {
+        return to.distance_to(from) > ON_THE_WALL && super::footing::is_parted(baked, from, to.position());
+    }
+    let (from, to) = (from.plan, to.at);
     if from.distance(to) <= ON_THE_WALL {
         return false;
     }

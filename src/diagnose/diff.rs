@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::probe::{check_probe, probe_query, probe_title};
 use crate::bake::triangles_of;
-use crate::geometry::{Point, Ring, boolean, cycle, lattice, signed_area};
+use crate::geometry::space::raised;
+use crate::geometry::{Bounds, Ring, boolean, cycle, lattice, signed_area};
 use crate::mesh::{NavMesh, Poly, Tile};
 use crate::words::length;
 use crate::world::{Baked, Cancelled, Progress};
@@ -18,13 +19,13 @@ const THINNEST_CHANGE: f64 = 4.0;
 /// Ground that one mesh has and the other lacks.
 #[derive(Clone, Debug, Default)]
 pub struct Ground {
-    pub triangles: Vec<[DVec2; 3]>,
-    pub edges: Vec<[DVec2; 2]>,
+    pub triangles: Vec<[DVec3; 3]>,
+    pub edges: Vec<[DVec3; 2]>,
 }
 
 impl Ground {
     pub fn area(&self) -> f64 {
-        self.triangles.iter().fold(0.0, |area, triangle| area + signed_area(triangle))
+        self.triangles.iter().fold(0.0, |area, triangle| area + signed_area(&triangle.map(DVec3::xz)))
     }
 }
 
@@ -67,34 +68,70 @@ fn only_in(mesh: &NavMesh, other: &NavMesh, progress: &Progress) -> Result<Groun
 }
 
 fn only_in_tile(mesh: &NavMesh, tile: &Tile, other: &NavMesh) -> Ground {
-    let (origin, window) = (mesh.grid.center(tile.coord), tile.index.bounds());
-    let contour = |mesh: &NavMesh, poly: Poly| {
-        Ring::new(mesh.outline(poly).into_iter().map(lattice::snap).collect()).clipped(window, origin)
-    };
-    let taken = other.polys_near(window).map(|poly| contour(other, poly).into_iter().rev().collect());
-    let contours: Vec<_> = mesh.polys_in(tile.coord).map(|poly| contour(mesh, poly)).chain(taken).collect();
-    let to_world = |point: IVec2| lattice::unsnap(origin + point.as_i64vec2());
     let mut ground = Ground::default();
-    for outline in boolean::positive(&contours, None) {
-        let triangles: Vec<[DVec2; 3]> =
-            triangles_of(&outline).into_iter().map(|triangle| triangle.map(to_world)).collect();
-        let edges: Vec<[DVec2; 2]> =
-            outline.iter().flat_map(|ring| cycle(ring)).map(|edge| edge.map(to_world)).collect();
-        let perimeter: f64 = edges.iter().map(|[a, b]| a.distance(*b)).sum();
-        if 2.0 * triangles.iter().map(|triangle| signed_area(triangle)).sum::<f64>()
-            > perimeter * THINNEST_CHANGE * lattice::STEP
-        {
-            ground.triangles.extend(triangles);
-            ground.edges.extend(edges.into_iter().filter(|&edge| !tile.frame.has_on_side(edge)));
+    let rings = |mesh: &NavMesh, polys: &mut dyn Iterator<Item = Poly>| polys.map(|poly| mesh.outline(poly)).collect();
+    let Some(relief) = mesh.relief.or(other.relief) else {
+        let theirs = rings(other, &mut other.polys_near(tile.index.bounds()));
+        ground.add_difference(rings(mesh, &mut mesh.polys_in(tile.coord)), theirs, |_| 0.0, (mesh, tile));
+        return ground;
+    };
+    // Storeys lie over each other, so each piece of surface is held against those of the other mesh at its own height.
+    for poly in mesh.polys_in(tile.coord) {
+        for triangle in mesh.surface(poly) {
+            let (plan, middle) = (triangle.map(DVec3::xz), triangle.iter().sum::<DVec3>() / 3.0);
+            let is_level = |&theirs: &Poly| {
+                let near = other.closest_in(theirs, middle.xz());
+                (near.height - mesh.closest_in(poly, near.at).height).abs() < relief.storey / 2.0
+            };
+            let theirs = rings(other, &mut other.polys_near(Bounds::of(plan)).filter(is_level));
+            ground.add_difference(vec![plan.into()], theirs, |at| mesh.closest_in(poly, at).height, (mesh, tile));
         }
     }
+    // Most edges are only where two pieces meet.
+    ground.edges.retain(|&[a, b]| {
+        let beyond = a.midpoint(b) - raised((b - a).xz().normalize_or_zero().perp() * 0.002, 0.0);
+        super::spot_under(mesh, beyond.into()).is_none() || super::spot_under(other, beyond.into()).is_some()
+    });
     ground
+}
+
+impl Ground {
+    fn add_difference(
+        &mut self,
+        ours: Vec<Vec<DVec2>>,
+        theirs: Vec<Vec<DVec2>>,
+        height: impl Fn(DVec2) -> f64,
+        (mesh, tile): (&NavMesh, &Tile),
+    ) {
+        let (origin, window) = (mesh.grid.center(tile.coord), tile.index.bounds());
+        let contour =
+            |ring: Vec<DVec2>| Ring::new(ring.into_iter().map(lattice::snap).collect()).clipped(window, origin);
+        let taken = theirs.into_iter().map(|ring| contour(ring).into_iter().rev().collect());
+        let contours: Vec<_> = ours.into_iter().map(contour).chain(taken).collect();
+        let to_world = |point: IVec2| lattice::unsnap(origin + point.as_i64vec2());
+        let raise = |at: DVec2| raised(at, height(at));
+        for outline in boolean::positive(&contours, None) {
+            let triangles: Vec<[DVec2; 3]> =
+                triangles_of(&outline).into_iter().map(|triangle| triangle.map(to_world)).collect();
+            let edges: Vec<[DVec2; 2]> =
+                outline.iter().flat_map(|ring| cycle(ring)).map(|edge| edge.map(to_world)).collect();
+            let perimeter: f64 = edges.iter().map(|[a, b]| a.distance(*b)).sum();
+            if 2.0 * triangles.iter().map(|triangle| signed_area(triangle)).sum::<f64>()
+                > perimeter * THINNEST_CHANGE * lattice::STEP
+            {
+                self.triangles.extend(triangles.into_iter().map(|triangle| triangle.map(raise)));
+                self.edges.extend(
+                    edges.into_iter().filter(|&edge| !tile.frame.has_on_side(edge)).map(|edge| edge.map(raise)),
+                );
+            }
+        }
+    }
 }
 
 /// Pairs of an island of `mesh` and one of `other` that lie on each other.
 fn shared_islands<'a>(mesh: &'a NavMesh, other: &'a NavMesh) -> impl Iterator<Item = [usize; 2]> + 'a {
     mesh.polys().filter_map(|poly| {
-        Some([mesh.island_of(poly), other.island_of(other.locate(Point::above(mesh.center_of(poly)), 0.0)?.poly)])
+        Some([mesh.island_of(poly), other.island_of(super::spot_under(other, mesh.middle_of(poly).into())?.poly)])
     })
 }
 

@@ -15,6 +15,8 @@ use crate::world::Baked;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Gap {
     pub ends: [DVec2; 2],
+    /// Of the ground in it.
+    pub height: f64,
     /// A round radius at which the bake leaves it open.
     pub passes: f64,
 }
@@ -34,6 +36,10 @@ impl Gap {
         self.ends[0].midpoint(self.ends[1])
     }
 
+    pub fn center(&self) -> glam::DVec3 {
+        crate::geometry::space::raised(self.middle(), self.height)
+    }
+
     /// Completes "the gap ...".
     pub fn describe(&self, baked: &Baked) -> String {
         match self.ends.map(|end| piece_along(baked, end).map(|piece| wall_title(baked, &piece))) {
@@ -50,7 +56,14 @@ fn free_space(baked: &Baked, window: Bounds) -> (Vec<Vec<DVec2>>, Bounds) {
     let coord = grid.tile_at(window.center());
     let [min, max] = [window.min, window.max].map(|corner| lattice::unsnap(lattice::snap(corner)));
     let frame = Bounds { min, max }.intersection(grid.bounds(coord));
-    let mut job = TileJob { grid, coord, frame, agent: Agent { radius: 0.0, ..baked.scene.agent }, rings: Vec::new() };
+    let mut job = TileJob {
+        grid,
+        coord,
+        frame,
+        agent: Agent { radius: 0.0, ..baked.scene.agent },
+        rings: Vec::new(),
+        heightfield: None,
+    };
     job.rings = baked.rings_near(job.window()).into_iter().cloned().collect();
     (
         job.walkable().iter().flatten().map(|ring| ring.iter().map(|&point| job.to_world(point)).collect()).collect(),
@@ -96,7 +109,7 @@ pub fn gaps_within(baked: &Baked, region: Bounds, widest: f64) -> Vec<Gap> {
                 };
                 let passes =
                     (width - 10.0 * lattice::STEP) / (slack(&[arriving, leaving]) + slack(&[(b - a).normalize()]));
-                gaps.push(Gap { ends: [corner, far], passes: round_down(passes) });
+                gaps.push(Gap { ends: [corner, far], height: 0.0, passes: round_down(passes) });
             }
         }
     }

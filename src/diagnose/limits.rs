@@ -10,12 +10,15 @@ use crate::world::{Baked, Cancelled};
 
 /// A radius is found to this share of itself. With the 4% that corners may take, that stays within 5% of the best.
 const PRECISION: f64 = 0.012;
+/// Anything steeper is a wall, and no fix.
+const STEEPEST: f64 = 85.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
     Radius,
     Height,
     Climb,
+    Slope,
 }
 
 impl Limit {
@@ -33,13 +36,14 @@ impl Limit {
             Self::Radius => &mut agent.radius,
             Self::Height => &mut agent.height,
             Self::Climb => &mut agent.max_climb,
+            Self::Slope => &mut agent.max_slope,
         }
     }
 
     /// The value at which an obstacle stops blocking, if this limit can do that.
     pub fn threshold(self, piece: &Piece) -> Option<f64> {
         match self {
-            Self::Radius => None,
+            Self::Radius | Self::Slope => None,
             Self::Height => Some(piece.elevation).filter(|&underside| underside >= 1e-6),
             Self::Climb => Some(piece.top()).filter(|&top| top <= crate::scene::MAX_COORDINATE),
         }
@@ -47,7 +51,9 @@ impl Limit {
 
     /// The values worth trying, from the slightest change to the greatest.
     pub fn easings(self, scene: &Scene) -> Vec<f64> {
-        if self == Self::Radius {
+        if scene.is_baked_by_heightfield() {
+            return self.rungs(scene);
+        } else if self == Self::Radius {
             return Vec::from_iter((scene.agent.radius > 0.0).then_some(0.0));
         }
         let mut values: Vec<f64> = scene
@@ -56,6 +62,28 @@ impl Limit {
             .filter_map(|piece| self.threshold(piece))
             .collect();
         values.sort_by(|a, b| if self == Self::Climb { a.total_cmp(b) } else { b.total_cmp(a) });
+        values.dedup();
+        values
+    }
+
+    /// In a heightfield a greater change may shut a way that a smaller one opens, so several are tried in turn.
+    fn rungs(self, scene: &Scene) -> Vec<f64> {
+        let Agent { radius, height, max_climb, max_slope, .. } = scene.agent;
+        let [lowest, highest] = scene.heights();
+        let (mut values, now): (Vec<f64>, f64) = match self {
+            Self::Radius => (vec![0.5 * radius, 0.15 * radius, 0.0], radius),
+            Self::Height => (vec![0.6 * height, 0.2 * height], height),
+            Self::Climb => (
+                [0.25 * height, 0.5 * height, height, 3.0 * height, f64::MAX]
+                    .map(|climb| climb.min(1.02 * (highest - lowest)))
+                    .into(),
+                max_climb,
+            ),
+            Self::Slope => (vec![max_slope.midpoint(STEEPEST), STEEPEST], max_slope),
+        };
+        values.iter_mut().for_each(|value| *value = round_down(*value));
+        values.retain(|&value| if matches!(self, Self::Radius | Self::Height) { value < now } else { value > now });
+        values.retain(|&value| value > 0.0 || self == Self::Radius);
         values.dedup();
         values
     }
@@ -79,8 +107,8 @@ impl Bracket {
             let [open, shut] = [&self.open, &self.shut].map(|attempt| limit.of(attempt.baked.scene.agent));
             let between: Vec<f64> =
                 easings.iter().copied().filter(|&value| open.min(shut) < value && value < open.max(shut)).collect();
-            let next = if limit == Limit::Radius {
-                round_between(open, shut)
+            let next = if limit == Limit::Radius || self.shut.baked.heightfield.is_some() {
+                round_between(open.min(shut), open.max(shut))
             } else {
                 between.get(between.len() / 2).copied()
             };

@@ -1,9 +1,11 @@
 //! Answers about a bake: why there is no path or no mesh, where it is tight, what changed, and how it was made.
 
 mod audit;
+mod closure;
 mod cover;
 mod diff;
 mod explain;
+mod footing;
 mod gaps;
 mod limits;
 mod probe;
@@ -11,9 +13,10 @@ mod replay;
 mod trial;
 
 pub use audit::{Audit, Sample, audit};
-pub use cover::cover_at;
+pub use cover::{cover_at, spot_under};
 pub use diff::{Diff, diff};
 pub use explain::{Cause, Explanation, Fix, explain};
+pub use footing::steepness;
 pub use gaps::{Gap, gaps_within};
 pub use limits::round_down;
 pub use probe::{ProbeResult, check_probe, probe_query, probe_title};

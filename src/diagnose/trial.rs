@@ -6,7 +6,7 @@ use super::cover::moves_through_something;
 use crate::geometry::{Bounds, Point};
 use crate::mesh::NavMesh;
 use crate::path::{Query, Route, Status};
-use crate::scene::{Agent, Scene};
+use crate::scene::Agent;
 use crate::world::{Baked, Cancelled, Progress, World};
 
 /// A route, and whether it counts as a way through.
@@ -25,8 +25,8 @@ impl Attempt {
 
     pub fn on(baked: &Baked, mesh: &NavMesh, ends: [Point; 2], query: &Query) -> Self {
         let route = mesh.route(ends, query);
-        let stranded = [0, 1]
-            .map(|end| route.ends[end].is_none_or(|spot| moves_through_something(baked, ends[end].plan, spot.at)));
+        let stranded =
+            [0, 1].map(|end| route.ends[end].is_none_or(|spot| moves_through_something(baked, ends[end], spot)));
         Self { baked: baked.clone(), route, stranded }
     }
 
@@ -36,7 +36,8 @@ impl Attempt {
 }
 
 pub struct Trials<'a> {
-    scene: &'a Scene,
+    /// Stands in for the bake of an agent that the level's settings refuse.
+    baked: &'a Baked,
     world: World,
     pub ends: [Point; 2],
     pub query: Query,
@@ -46,7 +47,7 @@ pub struct Trials<'a> {
 impl<'a> Trials<'a> {
     pub fn new(baked: &'a Baked, ends: [Point; 2], query: &Query, progress: &'a Progress) -> Self {
         Self {
-            scene: &baked.scene,
+            baked,
             world: World::resuming(baked),
             ends,
             query: Query { filter: query.filter.clone(), snap: query.snap, ..Query::default() },
@@ -56,10 +57,13 @@ impl<'a> Trials<'a> {
 
     /// Bakes outward from the ends, and stops as soon as the answer is sure.
     pub fn attempt(&mut self, agent: Agent) -> Result<Attempt, Cancelled> {
-        self.world.start_over(agent);
-        let settings = &self.scene.settings;
+        if self.world.start_over(agent).is_err() {
+            let mut baked = self.baked.clone();
+            baked.scene.agent = agent;
+            return Ok(Attempt { baked, route: Route::default(), stranded: [false; 2] });
+        }
         let needs_everything =
-            self.scene.all_links().next().is_some() || !settings.keep.is_empty() || settings.min_island_area.is_some();
+            self.baked.scene.all_links().next().is_some() || !self.baked.scene.settings.keep.is_empty();
         let [from, to]: [DVec2; 2] = self.ends.map(|end| end.plan);
         let mut margin = if needs_everything {
             f64::INFINITY
@@ -76,17 +80,15 @@ impl<'a> Trials<'a> {
         }
     }
 
+    /// The part of the level in `region` for another agent, unless its settings refuse that agent.
+    pub fn bake(&mut self, agent: Agent, region: Bounds) -> Result<Option<Baked>, Cancelled> {
+        self.world.start_over(agent).ok().map(|()| self.world.bake_within(region, self.progress)).transpose()
+    }
+
     /// Whether the islands of both ends run on into tiles that are not baked yet.
     fn may_yet_join(&self, attempt: &Attempt) -> bool {
         let mesh = attempt.baked.mesh();
-        let mut is_open = vec![false; mesh.island_count()];
-        for tile in mesh.patches().map(|patch| &patch.tile) {
-            let islands = mesh.islands_in(tile.coord);
-            let sides = tile.borders.iter().zip(tile.coord.neighbors()).filter(|(_, next)| self.world.is_dirty(*next));
-            for edge in sides.flat_map(|(edges, _)| edges) {
-                is_open[islands[tile.parts[edge.polygon as usize] as usize] as usize] = true;
-            }
-        }
+        let is_open = mesh.islands_that_border(|coord| self.world.is_dirty(coord));
         attempt.route.ends.iter().flatten().all(|end| is_open[mesh.island_of(end.poly)])
     }
 }

@@ -52,6 +52,11 @@ impl Fault {
         Self { line: Some(line), cause: cause.into() }
     }
 
+    /// For a fault that has no line.
+    pub fn whole(cause: impl Into<String>) -> Self {
+        Self { line: None, cause: cause.into() }
+    }
+
     pub fn in_file(self, path: &Path) -> FileError {
         FileError { path: path.to_owned(), line: self.line, cause: self.cause }
     }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::welded::Welded;
 use crate::mesh::{KindId, NavMesh};
 
 #[derive(Serialize)]
@@ -23,6 +24,8 @@ struct Polygon {
     neighbors: Vec<Option<usize>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     area: Option<usize>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    detail: Vec<[[f64; 3]; 3]>,
 }
 
 #[derive(Serialize)]
@@ -44,26 +47,22 @@ struct Link<'a> {
 
 pub fn write(mesh: &NavMesh, out: &mut dyn Write) -> io::Result<()> {
     let kind = |id: KindId| &mesh.kinds[id.0 as usize];
-    let (mut vertices, mut areas) = (Vec::new(), Vec::new());
-    let mut vertex_numbers: FxHashMap<[u64; 3], usize> = FxHashMap::default();
+    let Welded { vertices, rings } = Welded::of(mesh);
+    let mut areas = Vec::new();
     let mut area_numbers: FxHashMap<KindId, usize> = FxHashMap::default();
     let mut polygons = Vec::with_capacity(mesh.polygon_count());
-    for poly in mesh.polys() {
-        let numbered = mesh.upward_ring(poly).map(|(vertex, neighbor)| {
-            let number = *vertex_numbers.entry(vertex.map(f64::to_bits)).or_insert_with(|| {
-                vertices.push(vertex);
-                vertices.len() - 1
-            });
-            (number, neighbor.map(|next| mesh.number_of(next)))
-        });
-        let (vertices, neighbors) = numbered.unzip();
+    for (poly, vertices) in mesh.polys().zip(rings) {
+        let neighbors = mesh.upward_ring(poly).map(|(_, next)| next.map(|next| mesh.number_of(next))).collect();
+        let is_uneven =
+            mesh.has_detail(poly) || mesh.ring(poly).iter().any(|corner| corner.height != mesh.ring(poly)[0].height);
+        let detail = mesh.surface(poly).filter(|_| is_uneven).map(|[a, b, c]| [a, c, b].map(Into::into)).collect();
         let area = Some(mesh.kind_of(poly)).filter(|&id| id != KindId::PLAIN).map(|id| {
             *area_numbers.entry(id).or_insert_with(|| {
                 areas.push(Area { name: kind(id).name.as_deref(), cost: kind(id).cost });
                 areas.len() - 1
             })
         });
-        polygons.push(Polygon { vertices, neighbors, area });
+        polygons.push(Polygon { vertices, neighbors, area, detail });
     }
     let mut hops: Vec<_> = mesh.links.hops.iter().filter(|hop| !hop.is_return).collect();
     hops.sort_by_key(|hop| hop.link);

@@ -1,14 +1,20 @@
 //! Reading and writing files, with a file of source for each format.
 
+mod bare;
 mod error;
+mod gltf;
+mod heightmap;
 mod mesh_json;
 mod moving_ai;
+mod names;
+mod obj;
 mod open;
 mod output;
 mod polyanya;
 mod queries;
 mod scene_file;
 mod text;
+mod welded;
 
 use std::path::Path;
 

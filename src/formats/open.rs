@@ -3,15 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::DVec3;
-
 use super::error::Fault;
 use super::scene_file::{self, Original, Syntax};
-use super::{FileError, extension_of, moving_ai, polyanya, text};
-use crate::scene::{Import, Invalid, Level, Scene, UpAxis};
+use super::{FileError, bare, extension_of, gltf, heightmap, moving_ai, names::Exclusions, obj, polyanya, text};
+use crate::scene::{Import, Invalid, Level, MAX_TRIANGLES, Model, Scene, Soup};
 use crate::words;
 
-pub const EXTENSIONS: [&str; 4] = ["toml", "json", "map", "mesh"];
+pub const EXTENSIONS: [&str; 7] = ["toml", "json", "obj", "gltf", "glb", "map", "mesh"];
 
 const MAX_IMPORT_DEPTH: usize = 32;
 const MAX_IMPORTS: usize = 20_000;
@@ -28,8 +26,8 @@ pub struct Opened {
 }
 
 impl Scene {
-    /// Reads a scene file (`.toml`, `.json`) with its imports, or a bare level: a Moving AI `.map` or a Polyanya
-    /// `.mesh`. A bare level gets an agent that suits its units.
+    /// Reads a scene file (`.toml`, `.json`) with its imports, or a bare level: `.obj`, `.gltf`, `.glb`, a Moving AI
+    /// `.map` or a Polyanya `.mesh`. A bare level gets an agent that suits its units.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, FileError> {
         Ok(open(path.as_ref())?.scene)
     }
@@ -40,22 +38,9 @@ pub fn open(path: &Path) -> Result<Opened, FileError> {
     if let Some(syntax) = Syntax::of(path) {
         return reader.scene(path, syntax, text::read(path)?);
     }
-    let level = Arc::new(reader.level(path)?);
-    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let mut scene = Scene {
-        imports: vec![Import { path: name, scale: 1.0, offset: DVec3::ZERO, up: UpAxis::Y, level }],
-        ..Scene::default()
-    };
-    let (radius, reason) = match extension_of(path).as_str() {
-        "map" => (0.4, "which fits a passage one cell wide"),
-        _ => (0.0, "since a navmesh already keeps its distance from walls"),
-    };
-    scene.agent.radius = radius;
-    Ok(Opened {
-        scene,
-        original: None,
-        note: Some(format!("This file names no agent, so its radius is {radius}, {reason}.")),
-    })
+    let (scene, note) = bare::scene(path, |import| reader.level(path, import))?;
+    scene.validate().map_err(|invalid| FileError::new(path, invalid.cause))?;
+    Ok(Opened { scene, original: None, note: Some(note) })
 }
 
 impl Opened {
@@ -71,6 +56,7 @@ struct Reader {
     chain: Vec<PathBuf>,
     imports: usize,
     points: usize,
+    triangles: usize,
 }
 
 impl Reader {
@@ -102,30 +88,60 @@ impl Reader {
         } else if self.imports > MAX_IMPORTS {
             return Err(refuse(format!("there are more than {} imports in all", words::grouped(MAX_IMPORTS))));
         }
-        let before = self.points;
-        let level = self.level(&path).map_err(|error| refuse(error.to_string()))?;
-        self.points = before + level.pieces.iter().map(|piece| piece.shape.point_count()).sum::<usize>();
+        let before = (self.points, self.triangles);
+        let level = self.level(&path, import).map_err(|error| refuse(error.to_string()))?;
+        self.triangles = before.1 + level.models.iter().map(|model| model.len()).sum::<usize>();
+        self.points = before.0 + level.pieces.iter().map(|piece| piece.shape.point_count()).sum::<usize>();
         if self.points > MAX_IMPORTED_POINTS {
             return Err(refuse(format!(
                 "the imports have more than {} vertices in all",
                 words::grouped(MAX_IMPORTED_POINTS)
             )));
         }
-        import.level = Arc::new(level.placed(import.scale, import.offset));
+        if self.triangles > MAX_TRIANGLES {
+            return Err(refuse(format!(
+                "the imports have more than {} triangles in all",
+                words::grouped(MAX_TRIANGLES)
+            )));
+        }
+        Exclusions::new(&import.exclude).check(&level.names).map_err(|invalid| invalid.within("exclude"))?;
+        import.level = Arc::new(level.placed(import));
         import.validate()
     }
 
-    fn level(&mut self, path: &Path) -> Result<Level, FileError> {
+    fn level(&mut self, path: &Path, import: &Import) -> Result<Level, FileError> {
         let read = |parse: fn(&str) -> Result<Level, Fault>| {
             parse(&text::read(path)?.content).map_err(|fault| fault.in_file(path))
         };
+        let bytes = || text::read_bytes(path, text::MAX_MODEL_MEGABYTES);
+        let model = |read: Result<(Soup, Level), Fault>| {
+            let (soup, level) = read.map_err(|fault| fault.in_file(path))?;
+            let models = Vec::from_iter((!soup.triangles.is_empty()).then(|| Arc::new(Model::new(soup))));
+            match models.is_empty() && import.exclude.is_empty() {
+                true => Err(FileError::new(path, "has no faces")),
+                false => Ok(Level { models, ..level }),
+            }
+        };
+        let exclusions = Exclusions::new(&import.exclude);
         let mut level = match (Syntax::of(path), extension_of(path).as_str()) {
+            (_, "png") => {
+                let Some(heightmap) = import.heightmap else {
+                    let how = "import it in a scene with heightmap = { height = 20 }, where 20 is the height of white";
+                    return Err(FileError::new(path, format!("is an image; to use it as a landscape, {how}")));
+                };
+                model(heightmap::read(&bytes()?, heightmap).map(|soup| (soup, Level::default())))?
+            }
+            _ if import.heightmap.is_some() => {
+                return Err(FileError::new(path, "cannot be a heightmap, which is a .png image"));
+            }
+            (_, "obj") => model(obj::read(&text::decode(&bytes()?).content, &exclusions))?,
+            (_, "gltf" | "glb") => model(gltf::read(&bytes()?, path, &exclusions))?,
             (Some(syntax), _) => flattened(&self.scene(path, syntax, text::read(path)?)?.scene),
             (None, "map") => read(moving_ai::read)?,
             (None, "mesh") => read(polyanya::read)?,
             _ => {
                 path.metadata().map_err(|error| FileError::io(path, "read", &error))?;
-                let known = "scenes (.toml, .json), Moving AI grids (.map) and Polyanya meshes (.mesh)";
+                let known = "scenes (.toml, .json), 3D levels (.obj, .gltf, .glb), Moving AI grids (.map) and Polyanya meshes (.mesh)";
                 return Err(FileError::new(path, format!("unknown format; navscope opens {known}")));
             }
         };
@@ -139,6 +155,8 @@ fn flattened(scene: &Scene) -> Level {
     Level {
         pieces: scene.all_pieces().cloned().collect(),
         links: scene.all_links().cloned().collect(),
+        models: scene.models().cloned().collect(),
+        names: Vec::new(),
         z_points_up: scene.z_points_up(),
         files: scene.imported_files().cloned().collect(),
     }

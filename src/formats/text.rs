@@ -9,6 +9,8 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use super::FileError;
 
 pub const MAX_FILE_MEGABYTES: u64 = 100;
+/// For 3D levels and images.
+pub const MAX_MODEL_MEGABYTES: u64 = 2_000;
 
 /// A file's text with `\n` at each line's end.
 #[derive(Clone, Debug, Default)]
@@ -17,27 +19,35 @@ pub struct Text {
     pub had_crlf: bool,
 }
 
-/// Only a regular file, since a device or a pipe named by a scene could block for ever.
 pub fn read(path: &Path) -> Result<Text, FileError> {
-    let facts = path.metadata().map_err(|error| FileError::io(path, "read", &error))?;
-    match facts.is_file() {
-        true => read_stream(path),
-        false => {
-            Err(FileError::new(path, if facts.is_dir() { "is a folder, not a file" } else { "is not a regular file" }))
-        }
+    Ok(decode(&read_bytes(path, MAX_FILE_MEGABYTES)?))
+}
+
+/// Only a regular file, since a device or a pipe named by a scene could block for ever.
+pub fn read_bytes(path: &Path, most_megabytes: u64) -> Result<Vec<u8>, FileError> {
+    match path.metadata().map_err(|error| FileError::io(path, "read", &error))? {
+        facts if facts.is_dir() => Err(FileError::new(path, "is a folder, not a file")),
+        facts if !facts.is_file() => Err(FileError::new(path, "is not a regular file")),
+        facts if facts.len() > most_megabytes * 1_000_000 => Err(too_large(path, most_megabytes)),
+        _ => read_up_to(path, most_megabytes),
     }
 }
 
 pub fn read_stream(path: &Path) -> Result<Text, FileError> {
-    let limit = MAX_FILE_MEGABYTES * 1_000_000;
+    Ok(decode(&read_up_to(path, MAX_FILE_MEGABYTES)?))
+}
+
+fn read_up_to(path: &Path, megabytes: u64) -> Result<Vec<u8>, FileError> {
+    let limit = megabytes * 1_000_000;
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
         .map_err(|error| FileError::io(path, "read", &error))?;
-    if bytes.len() as u64 > limit {
-        return Err(FileError::new(path, format!("is larger than the limit of {MAX_FILE_MEGABYTES} MB")));
-    }
-    Ok(decode(&bytes))
+    if bytes.len() as u64 > limit { Err(too_large(path, megabytes)) } else { Ok(bytes) }
+}
+
+fn too_large(path: &Path, megabytes: u64) -> FileError {
+    FileError::new(path, format!("is larger than the limit of {} MB", crate::words::grouped(megabytes as usize)))
 }
 
 pub fn decode(bytes: &[u8]) -> Text {

@@ -1,4 +1,4 @@
-//! Plane geometry shared by everything else: the lattice, predicates, booleans and a spatial index.
+//! Geometry shared by everything else: the lattice, predicates, booleans and spatial indexes.
 //!
 //! A 2D vector's `(x, y)` is the world's `(x, z)`. "Left" and "counter-clockwise" are meant as in mathematics, with
 //! `y` pointing up, and a filled ring has its inside on the left.
@@ -11,6 +11,9 @@ pub mod lattice;
 mod plane;
 mod point;
 mod ring;
+mod sets;
+pub mod space;
+mod tree;
 
 pub use bounds::Bounds;
 pub use grid::{TileCoord, TileGrid};
@@ -21,3 +24,5 @@ pub use plane::{
 };
 pub use point::Point;
 pub use ring::Ring;
+pub use sets::Sets;
+pub use tree::TriangleTree;

@@ -33,6 +33,11 @@ impl Point {
         [Some(self.plan.x), self.height, Some(self.plan.y)].into_iter().flatten().collect()
     }
 
+    /// In 3D if this has a height, and otherwise in plan.
+    pub(crate) fn distance_to(self, other: glam::DVec3) -> f64 {
+        other.distance(glam::DVec3::new(self.plan.x, self.height.unwrap_or(other.y), self.plan.y))
+    }
+
     pub(crate) fn xyz(self) -> [f64; 3] {
         [self.plan.x, self.height.unwrap_or(0.0), self.plan.y]
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Across, Islands, Kind, LinkPlan, Links, NavMesh, Patch, Slot, Tile};
+use super::{Across, Islands, Kind, LinkPlan, Links, NavMesh, Patch, Relief, Slot, Tile};
 use crate::geometry::{Bounds, TileCoord, TileGrid};
 
 /// Welding fewer tiles than this is quicker than waking another thread.
@@ -22,7 +22,7 @@ impl NavMesh {
         tiles: &[Placed],
         kinds: Arc<[Kind]>,
         links: &[LinkPlan],
-        snap: f64,
+        (snap, relief): (f64, Option<Relief>),
         earlier: Option<&Self>,
     ) -> Self {
         let around = neighboring_slots(tiles);
@@ -32,6 +32,7 @@ impl NavMesh {
             *patch = Some(Arc::new(Patch::weld(
                 tiles[slot].1,
                 around[slot].map(|other| other.map(|other| &**tiles[other].1)),
+                relief,
             )));
         });
 
@@ -58,6 +59,7 @@ impl NavMesh {
             islands,
             links: Arc::default(),
             snap,
+            relief,
         };
         mesh.links = Arc::new(Links::attach(links, &mesh));
         mesh

@@ -1,9 +1,11 @@
 //! From a place in the world to a place on the mesh.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use smallvec::SmallVec;
 
-use super::{Corner, NavMesh, Poly};
-use crate::geometry::{Bounds, NEAR, Point, closest_on_segment, cycle};
+use super::{NavMesh, Poly};
+use crate::geometry::space::{Volume, closest_on_triangle};
+use crate::geometry::{Bounds, NEAR, Point, closest_on_segment, crossing, cycle, segments_cross};
 
 /// A point of a polygon.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,8 +22,7 @@ impl Spot {
 
     /// In 3D if the point has a height, and otherwise in plan.
     pub fn distance_to(&self, point: Point) -> f64 {
-        let rise = point.height.map_or(0.0, |height| height - self.height);
-        (self.at.distance_squared(point.plan) + rise * rise).sqrt()
+        point.distance_to(self.position())
     }
 }
 
@@ -39,6 +40,26 @@ impl NavMesh {
         island_is_wanted: impl Fn(usize) -> bool,
         wanted: impl Fn(Poly) -> bool,
     ) -> Option<Spot> {
+        let mut best = self.nearest_where(point, reach, &island_is_wanted, |spot| wanted(spot.poly))?;
+        // With no height the lowest floor is meant, even where the place is in the margin that the radius takes from it.
+        while let (None, Some(relief)) = (point.height, self.relief) {
+            let is_lower = |spot: Spot| spot.height < best.height - 0.75 * relief.storey && wanted(spot.poly);
+            let margin = best.at.distance(point.plan).max(0.75 * self.snap).min(reach);
+            match self.nearest_where(point, margin, &island_is_wanted, is_lower) {
+                Some(lower) => best = lower,
+                None => break,
+            }
+        }
+        Some(best)
+    }
+
+    fn nearest_where(
+        &self,
+        point: Point,
+        reach: f64,
+        island_is_wanted: impl Fn(usize) -> bool,
+        wanted: impl Fn(Spot) -> bool,
+    ) -> Option<Spot> {
         if !DVec3::from(point.xyz()).is_finite() || reach.is_nan() {
             return None;
         }
@@ -52,10 +73,10 @@ impl NavMesh {
             if !islands.iter().any(|&island| island_is_wanted(island as usize)) {
                 continue;
             }
-            let measure = |index: usize, _: f64| {
+            let measure = |index: usize, reach: f64| {
                 let poly = Poly { slot: slot as u32, index: index as u32 };
-                let counts = island_is_wanted(islands[tile.parts[index] as usize] as usize) && wanted(poly);
-                counts.then(|| self.closest_in(poly, point.plan)).map(|spot| (spot.distance_to(point), spot))
+                let counts = island_is_wanted(islands[tile.parts[index] as usize] as usize);
+                counts.then(|| self.nearest_in(poly, point, reach)).filter(|found| wanted(found.1))
             };
             if let Some((distance, spot)) = tile.index.nearest(point.plan, reach, measure) {
                 (reach, best) = (distance, Some(spot));
@@ -104,22 +125,64 @@ impl NavMesh {
 
     /// A point that is known to be in a polygon, with its height.
     pub(crate) fn spot(&self, poly: Poly, at: DVec2) -> Spot {
-        Spot { poly, at, height: height_at(self.ring(poly), at) }
+        Spot { poly, at, height: self.tile_of(poly).height_at(poly.index as usize, at) }
     }
-}
 
-/// On the fan of triangles from the first corner.
-fn height_at(ring: &[Corner], point: DVec2) -> f64 {
-    let hub = ring[0];
-    let offset = point - hub.at;
-    for pair in ring[1..].windows(2) {
-        let (u, v) = (pair[0].at - hub.at, pair[1].at - hub.at);
-        let area = u.perp_dot(v);
-        if area > 0.0 && offset.perp_dot(v) >= -NEAR {
-            let rise = |corner: Corner| f64::from(corner.height - hub.height);
-            return f64::from(hub.height)
-                + (offset.perp_dot(v) * rise(pair[0]) + u.perp_dot(offset) * rise(pair[1])) / area;
+    /// The point of a polygon that is nearest, in 3D if `point` has a height, and how far it counts as being.
+    fn nearest_in(&self, poly: Poly, point: Point, reach: f64) -> (f64, Spot) {
+        let mut best = self.closest_in(poly, point.plan);
+        let (Some(height), Some(fit)) = (point.height, self.tile_of(poly).fits.get(poly.index as usize)) else {
+            return (best.distance_to(point), best);
+        };
+        // A point on the true ground is on the mesh, though the mesh only follows that so closely.
+        if (height - best.height).abs() <= f64::from(fit.error + height.abs() as f32 * f32::EPSILON) + 1e-6 {
+            return (best.at.distance(point.plan), best);
         }
+        let (position, mut least) = (DVec3::from(point.xyz()), best.distance_to(point));
+        for triangle in self.surface(poly) {
+            let Volume { min, max } = Volume::of(triangle);
+            if position.clamp(min, max).distance(position) < least.min(reach) {
+                let near = closest_on_triangle(triangle, position);
+                if near.distance(position) < least - NEAR {
+                    (least, best) = (near.distance(position), Spot { poly, at: near.xz(), height: near.y });
+                }
+            }
+        }
+        (least, best)
     }
-    hub.height.into()
+
+    /// Reports the points at which the ground bends under a straight line within a polygon, but not its ends.
+    pub(crate) fn profile(&self, poly: Poly, [from, to]: [DVec2; 2], mut report: impl FnMut(DVec3)) {
+        let tile = self.tile_of(poly);
+        if let Some(detail) = tile.detail(poly.index as usize) {
+            return detail.profile([from, to], report);
+        }
+        let ring = tile.polygons.ring(poly.index as usize);
+        let diagonals =
+            ring[2..ring.len() - 1].iter().filter(|corner| segments_cross([from, to], [ring[0].at, corner.at]));
+        let mut crossings: SmallVec<[DVec2; 4]> =
+            diagonals.map(|corner| crossing(ring[0].at, corner.at, from, to)).collect();
+        crossings.sort_by(|a, b| a.distance_squared(from).total_cmp(&b.distance_squared(from)));
+        crossings.into_iter().for_each(|at| report(self.spot(poly, at).position()));
+    }
+
+    /// A straight line within a polygon, as legs that lie on the ground.
+    pub(crate) fn draped(&self, poly: Poly, ends: [DVec2; 2]) -> impl Iterator<Item = [DVec3; 2]> + use<> {
+        let mut points: SmallVec<[DVec3; 2]> = smallvec::smallvec![self.spot(poly, ends[0]).position()];
+        if self.has_detail(poly) {
+            self.profile(poly, ends, |point| points.push(point));
+        }
+        points.push(self.spot(poly, ends[1]).position());
+        (1..points.len()).map(move |leg| [points[leg - 1], points[leg]])
+    }
+
+    /// With a height only if the ground is not flat.
+    pub(crate) fn point_of(&self, spot: Spot) -> Point {
+        Point { plan: spot.at, height: self.relief.map(|_| spot.height) }
+    }
+
+    /// The middle of a polygon, on the ground.
+    pub(crate) fn middle_of(&self, poly: Poly) -> DVec3 {
+        self.spot(poly, self.center_of(poly)).position()
+    }
 }

@@ -6,6 +6,7 @@ mod links;
 mod locate;
 mod patch;
 mod polygons;
+mod relief;
 mod surface;
 mod tile;
 mod verify;
@@ -20,10 +21,12 @@ pub use links::{Hop, LinkPlan, Links};
 pub use locate::Spot;
 pub use patch::Patch;
 pub use polygons::{Across, Corner, Polygons};
+pub use relief::{Detail, Facet, Fit, Relief};
 pub use surface::{Hit, Location};
 pub use tile::{Kind, KindId, Tile};
 pub use verify::Defect;
 
+use crate::geometry::space::Triangle;
 use crate::geometry::{Bounds, TileCoord, TileGrid, signed_area};
 
 /// Names a polygon for as long as its tile stands. A mesh in which that tile was baked again does not know the id.
@@ -96,6 +99,8 @@ pub struct NavMesh {
     pub(crate) links: Arc<Links>,
     /// How far the end of a path may move, unless its query says otherwise.
     pub(crate) snap: f64,
+    /// `None` if the ground is flat.
+    pub(crate) relief: Option<Relief>,
 }
 
 impl NavMesh {
@@ -133,6 +138,21 @@ impl NavMesh {
     /// `None` in all if the id is stale.
     pub fn neighbors(&self, id: PolygonId) -> Option<Vec<Option<PolygonId>>> {
         self.resolve(id).map(|poly| self.upward_ring(poly).map(|(_, next)| next.map(|next| self.id_of(next))).collect())
+    }
+
+    /// Triangles that cover a polygon and follow the ground under it, counter-clockwise seen from above. `None` if the
+    /// id is stale.
+    pub fn triangles(&self, id: PolygonId) -> Option<Vec<[[f64; 3]; 3]>> {
+        self.resolve(id).map(|poly| self.surface(poly).map(|[a, b, c]| [a, c, b].map(Into::into)).collect())
+    }
+
+    /// Counter-clockwise in plan, as rings are.
+    pub(crate) fn surface(&self, poly: Poly) -> impl Iterator<Item = Triangle> {
+        self.tile_of(poly).surface(poly.index as usize)
+    }
+
+    pub(crate) fn has_detail(&self, poly: Poly) -> bool {
+        self.tile_of(poly).detail(poly.index as usize).is_some()
     }
 
     /// Each vertex with the neighbour after it, in the outside world's winding, which is the reverse of ours.
@@ -243,6 +263,18 @@ impl NavMesh {
     /// The island of each of a tile's parts.
     pub(crate) fn islands_in(&self, coord: TileCoord) -> &[u32] {
         self.slot_at(coord).map_or(&[], |slot| self.islands.of_slot(slot))
+    }
+
+    /// For each island, whether it runs up to the side of one of the `chosen` tiles.
+    pub(crate) fn islands_that_border(&self, chosen: impl Fn(TileCoord) -> bool) -> Vec<bool> {
+        let mut borders = vec![false; self.island_count()];
+        for (slot, held) in self.slots.iter().enumerate() {
+            let is_open = |&side: &usize| held.around[side] as usize == slot && chosen(held.coord.neighbors()[side]);
+            for edge in (0..4).filter(is_open).flat_map(|side| &held.patch.tile.borders[side]) {
+                borders[self.island_of(Poly { slot: slot as u32, index: edge.polygon })] = true;
+            }
+        }
+        borders
     }
 
     pub(crate) fn area_of(&self, poly: Poly) -> f64 {

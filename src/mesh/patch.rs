@@ -9,7 +9,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::tile::{BorderEdge, border_direction};
-use super::{Across, Corner, KindId, Polygons, Tile};
+use super::{Across, Corner, KindId, Polygons, Relief, Tile};
 use crate::geometry::{Bounds, cycle};
 
 /// A connected part of a tile that goes on in a neighbour.
@@ -35,7 +35,7 @@ pub struct Patch {
 }
 
 impl Patch {
-    pub fn weld(tile: &Arc<Tile>, neighbors: [Option<&Tile>; 4]) -> Self {
+    pub fn weld(tile: &Arc<Tile>, neighbors: [Option<&Tile>; 4], relief: Option<Relief>) -> Self {
         let mut patch = Self {
             tile: Arc::clone(tile),
             serial: crate::serial::next(),
@@ -51,13 +51,13 @@ impl Patch {
         let extra: usize =
             (0..4).filter_map(|direction| Some(neighbors[direction]?.borders[direction ^ 1].len())).sum();
         let mut welded = Polygons::with_capacity(tile.polygons.len(), tile.polygons.corner_count() + 2 * extra);
-        for (ring, &part) in tile.polygons.rings().zip(&tile.parts) {
+        for (polygon, (ring, &part)) in tile.polygons.rings().zip(&tile.parts).enumerate() {
             for edge in cycle(ring) {
                 match border_direction(tile.frame, edge).and_then(|direction| Some((direction, neighbors[direction]?)))
                 {
                     None => welded.push_corner(edge[0]),
                     Some((direction, neighbor)) => {
-                        for corner in split_edge(edge, direction, &neighbor.borders[direction ^ 1]) {
+                        for corner in split_edge((tile, polygon), edge, direction, neighbor, relief) {
                             welded.push_corner(corner);
                             let join = |(_, other): (usize, u32)| Join {
                                 part,
@@ -82,14 +82,29 @@ impl Patch {
 }
 
 /// The corners that take the place of a border edge: one for each stretch that faces one polygon, or none.
-fn split_edge([start, end]: [Corner; 2], direction: usize, facing: &[BorderEdge]) -> Vec<Corner> {
-    let axis = 1 - direction / 2;
+fn split_edge(
+    (tile, polygon): (&Tile, usize),
+    [start, end]: [Corner; 2],
+    direction: usize,
+    neighbor: &Tile,
+    relief: Option<Relief>,
+) -> Vec<Corner> {
+    let (axis, facing) = (1 - direction / 2, &neighbor.borders[direction ^ 1]);
     let (from, to) = (start.at[axis], end.at[axis]);
-    let (mut reached, high) = (from.min(to), from.max(to));
-    let mut stretches = Vec::new();
-    for other in
-        facing[facing.partition_point(|other| other.high <= reached)..].iter().take_while(|other| other.low < high)
-    {
+    let (low, high) = (from.min(to), from.max(to));
+    let place = |along: f64| if axis == 0 { start.at.with_x(along) } else { start.at.with_y(along) };
+    let is_level = |other: &&BorderEdge| {
+        let middle = place(other.low.max(low).midpoint(other.high.min(high)));
+        let step = || tile.height_at(polygon, middle) - neighbor.height_at(other.polygon as usize, middle);
+        other.high > low && relief.is_none_or(|relief| step().abs() < 0.55 * relief.storey)
+    };
+    // The edges of storeys overlap, so only on flat ground are their far ends in order too.
+    let first = if relief.is_some() { 0 } else { facing.partition_point(|other| other.high <= low) };
+    let (mut reached, mut stretches) = (low, Vec::new());
+    for other in facing[first..].iter().take_while(|other| other.low < high).filter(is_level) {
+        if other.high.min(high) <= reached {
+            continue;
+        }
         if other.low > reached {
             stretches.push((reached, other.low, Across::WALL));
             reached = other.low;
@@ -104,10 +119,8 @@ fn split_edge([start, end]: [Corner; 2], direction: usize, facing: &[BorderEdge]
         stretches.reverse();
     }
     let corner = |(low, high, across): (f64, f64, Across)| {
-        let mut at = start.at;
-        at[axis] = if from > to { high } else { low };
-        let share = ((at[axis] - from) / (to - from)) as f32;
-        Corner { at, height: start.height + (end.height - start.height) * share, across }
+        let at = place(if from > to { high } else { low });
+        Corner { at, height: if at == start.at { start.height } else { tile.height_at(polygon, at) as f32 }, across }
     };
     stretches.into_iter().map(corner).collect()
 }

@@ -1,4 +1,4 @@
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 /// What lies over an edge, in terms that hold in any snapshot: a wall, or a polygon of this tile or of a neighbour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,13 @@ pub struct Corner {
     pub at: DVec2,
     pub height: f32,
     pub across: Across,
+}
+
+impl Corner {
+    #[inline]
+    pub fn position(self) -> DVec3 {
+        DVec3::new(self.at.x, self.height.into(), self.at.y)
+    }
 }
 
 /// Counter-clockwise convex rings, stored end to end.

@@ -1,6 +1,10 @@
 use std::sync::Arc;
 
-use super::{Across, Corner, Polygons};
+use glam::{DVec2, Vec3Swizzles};
+
+use super::relief::height_on;
+use super::{Across, Corner, Detail, Fit, Polygons};
+use crate::geometry::space::Triangle;
 use crate::geometry::{Bounds, BoxIndex, TileCoord, cycle};
 
 /// A position in a mesh's table of kinds.
@@ -38,6 +42,8 @@ pub struct Tile {
     pub frame: Bounds,
     pub polygons: Arc<Polygons>,
     pub kinds: Vec<KindId>,
+    /// For each polygon, or empty on flat ground.
+    pub fits: Vec<Fit>,
     /// For each polygon, which connected part of the tile it is in.
     pub parts: Vec<u32>,
     pub part_areas: Vec<f64>,
@@ -48,7 +54,7 @@ pub struct Tile {
 }
 
 impl Tile {
-    pub fn new(coord: TileCoord, frame: Bounds, polygons: Polygons, kinds: Vec<KindId>) -> Self {
+    pub fn new(coord: TileCoord, frame: Bounds, polygons: Polygons, kinds: Vec<KindId>, fits: Vec<Fit>) -> Self {
         let bounds_of = |ring: &[Corner]| Bounds::of(ring.iter().map(|corner| corner.at));
         let mut kind_bounds: Vec<(KindId, Bounds)> = Vec::new();
         for (ring, &kind) in polygons.rings().zip(&kinds) {
@@ -58,6 +64,7 @@ impl Tile {
             }
         }
         let (parts, part_areas) = connected_parts(&polygons);
+
         Self {
             coord,
             serial: crate::serial::next(),
@@ -66,6 +73,7 @@ impl Tile {
             borders: border_edges(&polygons, frame),
             polygons: Arc::new(polygons),
             kinds,
+            fits,
             parts,
             part_areas,
             kind_bounds,
@@ -86,7 +94,44 @@ impl Tile {
             }
             polygons.close_ring();
         }
-        Self::new(self.coord, self.frame, polygons, survivors.iter().map(|&index| self.kinds[index]).collect())
+        let fits = survivors.iter().filter_map(|&index| self.fits.get(index).cloned()).collect();
+        Self::new(self.coord, self.frame, polygons, survivors.iter().map(|&index| self.kinds[index]).collect(), fits)
+    }
+
+    #[inline]
+    pub fn detail(&self, polygon: usize) -> Option<&Detail> {
+        self.fits.get(polygon)?.detail.as_deref()
+    }
+
+    /// The triangles of a polygon's surface, counter-clockwise in plan.
+    pub fn surface(&self, polygon: usize) -> impl Iterator<Item = Triangle> {
+        let (detail, ring) = (self.detail(polygon), self.polygons.ring(polygon));
+        let fan = ring[1..].windows(2).map(|pair| [ring[0], pair[0], pair[1]]).take(if detail.is_some() {
+            0
+        } else {
+            ring.len()
+        });
+        let fan = fan
+            .filter(|[a, b, c]| (b.at - a.at).perp_dot(c.at - a.at) > 0.0)
+            .map(|corners| corners.map(Corner::position));
+        fan.chain(detail.into_iter().flat_map(|detail| (0..detail.facets.len()).map(|facet| detail.triangle(facet))))
+    }
+
+    /// `point` is in the polygon.
+    #[inline]
+    pub fn height_at(&self, polygon: usize, point: DVec2) -> f64 {
+        if self.fits.is_empty() {
+            return self.polygons.ring(polygon)[0].height.into();
+        } else if let Some(detail) = self.detail(polygon) {
+            return detail.height_at(point);
+        }
+        let mut fan = self.surface(polygon).peekable();
+        while let Some(triangle @ [hub, _, last]) = fan.next() {
+            if fan.peek().is_none() || (point - hub.xz()).perp_dot((last - hub).xz()) >= 0.0 {
+                return height_on(triangle, point);
+            }
+        }
+        self.polygons.ring(polygon)[0].height.into()
     }
 }
 

@@ -6,7 +6,7 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use super::{Edge, NavMesh, Poly};
-use crate::geometry::{Bounds, NEAR, Side, cycle, side};
+use crate::geometry::{Bounds, NEAR, Side, crossing, cycle, segments_cross, side};
 use crate::words;
 
 /// Something wrong with a mesh. It prints as a sentence.
@@ -73,13 +73,34 @@ impl NavMesh {
             }
         }
         self.polys_near(Bounds::of(self.outline(poly))).filter(|&other| other > poly).find_map(|other| {
+            let is_level = |at: DVec2| {
+                let [ours, theirs] = [poly, other].map(|poly| self.closest_in(poly, at).height);
+                self.relief.is_none_or(|relief| (ours - theirs).abs() < relief.storey / 4.0)
+            };
             if !self.keeps_out(poly, other) && !self.keeps_out(other, poly) {
-                return Some((Fault::Overlap, self.closest_in(poly, self.center_of(other)).at));
+                return Some((Fault::Overlap, self.shared_point(poly, other))).filter(|found| is_level(found.1));
             }
             let mut walls = self.edges(poly).filter(|edge| edge.neighbor.is_none());
-            let cracked = walls.find(|wall| self.edges(other).any(|edge| run_together(wall, &edge)));
-            cracked.map(|wall| (Fault::Crack, wall.start.midpoint(wall.end)))
+            let shared =
+                |wall: Edge| self.edges(other).filter_map(|edge| shared_middle(&wall, &edge)).find(|&at| is_level(at));
+            walls.find_map(shared).map(|at| (Fault::Crack, at))
         })
+    }
+
+    /// The mean of the corners of what two polygons have in common.
+    fn shared_point(&self, poly: Poly, other: Poly) -> DVec2 {
+        let mut corners = Vec::new();
+        for (inner, outer) in [(poly, other), (other, poly)] {
+            corners.extend(
+                self.outline(inner).into_iter().filter(|&at| self.closest_in(outer, at).at.distance(at) <= NEAR),
+            );
+        }
+        for ours in self.edges(poly) {
+            let crossed =
+                self.edges(other).filter(|theirs| segments_cross([ours.start, ours.end], [theirs.start, theirs.end]));
+            corners.extend(crossed.map(|theirs| crossing(ours.start, ours.end, theirs.start, theirs.end)));
+        }
+        if corners.is_empty() { self.center_of(poly) } else { corners.iter().sum::<DVec2>() / corners.len() as f64 }
     }
 
     /// Whether an edge of `poly` has all of `other` on its outer side.
@@ -89,11 +110,13 @@ impl NavMesh {
     }
 }
 
-/// Whether two edges lie on one line, face each other, and share more than a point.
-fn run_together(ours: &Edge, theirs: &Edge) -> bool {
-    let along = |point: DVec2| (point - ours.start).dot((ours.end - ours.start).normalize());
-    [theirs.start, theirs.end].iter().all(|&end| side(ours.start, ours.end, end) == Side::On)
-        && along(theirs.start).min(along(ours.end)) - along(theirs.end).max(0.0) > 100.0 * NEAR
+/// The middle of the stretch where two edges lie on one line and face each other.
+fn shared_middle(ours: &Edge, theirs: &Edge) -> Option<DVec2> {
+    let heading = (ours.end - ours.start).normalize();
+    let along = |point: DVec2| (point - ours.start).dot(heading);
+    let (first, last) = (along(theirs.end).max(0.0), along(theirs.start).min(along(ours.end)));
+    let is_in_line = [theirs.start, theirs.end].iter().all(|&end| side(ours.start, ours.end, end) == Side::On);
+    (is_in_line && last - first > 100.0 * NEAR).then(|| ours.start + heading * first.midpoint(last))
 }
 
 #[cfg(test)]
@@ -116,8 +139,10 @@ mod tests {
         }
         let grid = TileGrid::single(DVec2::ZERO);
         let coord = grid.tile_at(DVec2::ZERO);
-        let tile = Arc::new(Tile::new(coord, grid.bounds(coord), polygons, vec![KindId::PLAIN; rings.len()]));
-        let mesh = NavMesh::assemble(grid, &[(coord, &tile)], [Kind { name: None, cost: 1.0 }].into(), &[], 0.0, None);
+        let tile =
+            Arc::new(Tile::new(coord, grid.bounds(coord), polygons, vec![KindId::PLAIN; rings.len()], Vec::new()));
+        let mesh =
+            NavMesh::assemble(grid, &[(coord, &tile)], [Kind { name: None, cost: 1.0 }].into(), &[], (0.0, None), None);
         mesh.verify().iter().map(|defect| defect.fault).collect()
     }
 

@@ -1,25 +1,46 @@
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 use super::{Ink, Viewport};
+use crate::geometry::space::raised;
 use crate::geometry::{Bounds, cycle};
+use crate::mesh::{NavMesh, Poly};
 
 const MOST_LABELS: usize = 300;
 
 /// Geometry in world units, sorted by meaning. A dot is a line of no length.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Figure {
-    pub fills: BTreeMap<Ink, Vec<[DVec2; 3]>>,
-    pub lines: BTreeMap<Ink, Vec<[DVec2; 2]>>,
+    pub fills: BTreeMap<Ink, Vec<[DVec3; 3]>>,
+    pub lines: BTreeMap<Ink, Vec<[DVec3; 2]>>,
     /// The most important first.
     pub labels: Vec<Label>,
+    /// How far under the ground it may lie and still be seen. Nothing hides it if that is infinite.
+    pub slack: f64,
+}
+
+/// A point in space, or on flat ground.
+pub trait Place: Copy {
+    fn position(self) -> DVec3;
+}
+
+impl Place for DVec3 {
+    fn position(self) -> DVec3 {
+        self
+    }
+}
+
+impl Place for DVec2 {
+    fn position(self) -> DVec3 {
+        raised(self, 0.0)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Label {
-    pub at: DVec2,
+    pub at: DVec3,
     pub text: String,
     pub kind: LabelKind,
 }
@@ -41,19 +62,19 @@ impl Label {
     }
 
     /// Where it goes on the screen.
-    pub fn plate(&self, viewport: &Viewport) -> Bounds {
+    pub fn plate(&self, viewport: &Viewport) -> Option<Bounds> {
         let half = DVec2::new(Self::half_width(&self.text), 9.0);
         let center =
-            viewport.to_screen(self.at) - if self.kind == LabelKind::Letter { DVec2::ZERO } else { DVec2::Y * 19.0 };
-        Bounds { min: center - half, max: center + half }
+            viewport.to_screen(self.at)? - if self.kind == LabelKind::Letter { DVec2::ZERO } else { DVec2::Y * 19.0 };
+        Some(Bounds { min: center - half, max: center + half })
     }
 
     /// Those of `labels` that are in view and not crowded out, with their plates.
     pub fn placed<'a>(labels: impl Iterator<Item = &'a Self>, viewport: &Viewport) -> Vec<(&'a Self, Bounds)> {
-        let view = viewport.bounds();
+        let view = Bounds { min: DVec2::ZERO, max: viewport.size };
         let mut placed: Vec<(&Self, Bounds)> = Vec::new();
-        for label in labels.filter(|label| view.contains(label.at)) {
-            let plate = label.plate(viewport);
+        for label in labels.filter(|label| viewport.to_screen(label.at).is_some_and(|at| view.contains(at))) {
+            let Some(plate) = label.plate(viewport) else { continue };
             if label.kind == LabelKind::Letter || !placed.iter().any(|(_, other)| other.grown(2.0).overlaps(plate)) {
                 placed.push((label, plate));
             }
@@ -66,41 +87,63 @@ impl Label {
 }
 
 impl Figure {
-    pub fn triangles(&mut self, ink: Ink, triangles: impl IntoIterator<Item = [DVec2; 3]>) {
-        self.fills.entry(ink).or_default().extend(triangles);
+    /// One that nothing hides.
+    pub fn on_top() -> Self {
+        Self::within(f64::INFINITY)
     }
 
-    pub fn convex(&mut self, ink: Ink, ring: impl IntoIterator<Item = DVec2>) {
+    pub fn within(slack: f64) -> Self {
+        Self { slack, ..Self::default() }
+    }
+
+    /// One for polygons of a mesh and paths over them, which only follow the ground so closely.
+    pub fn on(mesh: &NavMesh) -> Self {
+        Self::within(mesh.relief.map_or(0.0, |relief| 1.5 * relief.tolerance))
+    }
+
+    pub fn triangles<P: Place>(&mut self, ink: Ink, triangles: impl IntoIterator<Item = [P; 3]>) {
+        self.fills.entry(ink).or_default().extend(triangles.into_iter().map(|corners| corners.map(P::position)));
+    }
+
+    pub fn convex<P: Place>(&mut self, ink: Ink, ring: impl IntoIterator<Item = P>) {
         let mut corners = ring.into_iter();
         if let (Some(hub), Some(mut last)) = (corners.next(), corners.next()) {
             self.triangles(ink, corners.map(|corner| [hub, std::mem::replace(&mut last, corner), corner]));
         }
     }
 
-    pub fn segments(&mut self, ink: Ink, segments: impl IntoIterator<Item = [DVec2; 2]>) {
-        self.lines.entry(ink).or_default().extend(segments);
+    pub fn polygons(&mut self, ink: Ink, mesh: &NavMesh, polys: impl IntoIterator<Item = Poly>) {
+        self.triangles(ink, polys.into_iter().flat_map(|poly| mesh.surface(poly)));
     }
 
-    pub fn polyline(&mut self, ink: Ink, points: &[DVec2]) {
+    pub fn segments<P: Place>(&mut self, ink: Ink, segments: impl IntoIterator<Item = [P; 2]>) {
+        self.lines.entry(ink).or_default().extend(segments.into_iter().map(|ends| ends.map(P::position)));
+    }
+
+    pub fn polyline(&mut self, ink: Ink, points: &[impl Place]) {
         self.segments(ink, points.windows(2).map(|pair| [pair[0], pair[1]]));
     }
 
-    pub fn dots(&mut self, ink: Ink, points: impl IntoIterator<Item = DVec2>) {
+    pub fn dots<P: Place>(&mut self, ink: Ink, points: impl IntoIterator<Item = P>) {
         self.segments(ink, points.into_iter().map(|point| [point; 2]));
     }
 
-    /// A convex ring, filled and outlined.
-    pub fn patch(&mut self, ink: Ink, ring: &[DVec2]) {
+    /// A level disc, filled and outlined.
+    pub fn disc(&mut self, ink: Ink, center: DVec3, radius: f64) {
+        let ring: Vec<DVec3> = (0..48)
+            .map(|step| center + raised(DVec2::from_angle(f64::from(step) * TAU / 48.0) * radius, 0.0))
+            .collect();
         self.convex(ink, ring.iter().copied());
-        self.segments(ink, cycle(ring));
+        self.segments(ink, cycle(&ring));
     }
 
-    pub fn circle(center: DVec2, radius: f64) -> Vec<DVec2> {
-        (0..48).map(|step| center + DVec2::from_angle(f64::from(step) * TAU / 48.0) * radius).collect()
+    pub fn tag(&mut self, ink: Ink, at: impl Place, text: impl Into<String>) {
+        self.labels.push(Label { at: at.position(), text: text.into(), kind: LabelKind::Tag(ink) });
     }
 
-    pub fn tag(&mut self, ink: Ink, at: DVec2, text: impl Into<String>) {
-        self.labels.push(Label { at, text: text.into(), kind: LabelKind::Tag(ink) });
+    pub fn raise(&mut self, by: f64) {
+        let corners = self.fills.values_mut().flatten().flatten().chain(self.lines.values_mut().flatten().flatten());
+        corners.chain(self.labels.iter_mut().map(|label| &mut label.at)).for_each(|point| point.y += by);
     }
 
     pub fn add(&mut self, other: &Self) {

@@ -1,12 +1,14 @@
 //! Figures for what `diagnose` finds.
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::DVec3;
 
 use super::{Figure, Ink, Layer};
 use crate::bake::Stage;
 use crate::diagnose::{Cause, Diff, Explanation, Frame, Gap, Phase, check_probe, gaps_within, probe_query};
 use crate::geometry::Bounds;
+use crate::geometry::space::raised;
 use crate::mesh::NavMesh;
+use crate::scene::Scene;
 use crate::words::{self, length};
 use crate::world::Baked;
 
@@ -19,6 +21,7 @@ const MOST_VERTICES_FOR_GAPS: usize = 30_000;
 /// What a layer shows that does not belong to a tile or to the route.
 pub fn whole_layer(baked: &Baked, stage: Stage, layer: Layer, view: Bounds) -> Option<Figure> {
     match layer {
+        _ if layer.is_of_cells() || layer == Layer::Traced => Some(super::cells::figure(baked, layer, view.center())),
         Layer::Links => Some(super::route::links_figure(baked)),
         Layer::Islands => Some(islands_figure(baked.stage(stage))),
         Layer::Probes => Some(probes_figure(baked)),
@@ -27,13 +30,21 @@ pub fn whole_layer(baked: &Baked, stage: Stage, layer: Layer, view: Bounds) -> O
     }
 }
 
-pub fn explanation_figure(explanation: &Explanation) -> Figure {
+/// The imported triangles.
+pub fn level_figure(scene: &Scene) -> Figure {
     let mut figure = Figure::default();
+    figure.triangles(Ink::Level, scene.models().flat_map(|model| model.triangles()));
+    figure
+}
+
+pub fn explanation_figure(explanation: &Explanation) -> Figure {
+    let mut figure = Figure::on_top();
     explanation.parts.iter().for_each(|part| figure.add(&explanation_figure(part)));
     let (ink, text) = match explanation.cause {
         Cause::None => (Ink::Gap, "tightest"),
         Cause::TooNarrow => (Ink::Trouble, "too narrow"),
         Cause::TooLow => (Ink::Trouble, "too low"),
+        Cause::TooSteep => (Ink::Trouble, "too steep"),
         Cause::StepTooHigh => (Ink::Trouble, "too high"),
         Cause::Excluded => (Ink::Trouble, "excluded"),
         Cause::Separated => (Ink::Trouble, "no way on"),
@@ -46,7 +57,7 @@ pub fn explanation_figure(explanation: &Explanation) -> Figure {
             span(&mut figure, ink, &gap);
             figure.tag(
                 ink,
-                gap.middle(),
+                gap.center(),
                 format!(
                     "{text}{}: {}",
                     if explanation.detour.is_empty() { "" } else { " on the widest route" },
@@ -66,7 +77,14 @@ pub fn explanation_figure(explanation: &Explanation) -> Figure {
 /// A dimension line, with a tick across each end.
 fn span(figure: &mut Figure, ink: Ink, gap: &Gap) {
     let tick = (gap.ends[1] - gap.ends[0]).perp() * 0.12;
-    figure.segments(ink, gap.ends.map(|end| [end - tick, end + tick]).into_iter().chain([gap.ends]));
+    figure.segments(
+        ink,
+        gap.ends
+            .map(|end| [end - tick, end + tick])
+            .into_iter()
+            .chain([gap.ends])
+            .map(|ends| ends.map(|end| raised(end, gap.height))),
+    );
 }
 
 fn gaps_figure(baked: &Baked, view: Bounds) -> Figure {
@@ -89,30 +107,30 @@ fn gaps_figure(baked: &Baked, view: Bounds) -> Figure {
         let is_shut = gap.width() <= 2.0 * radius;
         let ink = if is_shut { Ink::ShutGap } else { Ink::Gap };
         span(&mut figure, ink, gap);
-        figure.tag(ink, gap.middle(), format!("{}r {}", if is_shut { "× " } else { "" }, gap.passes));
+        figure.tag(ink, gap.center(), format!("{}r {}", if is_shut { "× " } else { "" }, gap.passes));
     }
     figure
 }
 
 fn probes_figure(baked: &Baked) -> Figure {
-    let mut figure = Figure::default();
+    let mut figure = Figure::on(baked.mesh());
     for (_, probe) in baked.scene.probes.iter() {
         let result = check_probe(baked, probe, &probe_query());
         let (ink, mark) = if result.passed { (Ink::ProbePassing, "✓") } else { (Ink::ProbeFailing, "✗") };
-        figure.polyline(ink, &result.route.plan());
-        let last = result.route.points.last().map_or(probe.from.plan, |point| point.xz());
-        figure.segments(Ink::ProbeFailing, result.length.is_none().then_some([last, probe.to.plan]));
+        figure.polyline(ink, &result.route.points);
+        let last = result.route.points.last().copied().unwrap_or_else(|| baked.position_of(probe.from));
+        figure.segments(Ink::ProbeFailing, result.length.is_none().then_some([last, baked.position_of(probe.to)]));
         figure.tag(
             ink,
-            probe.to.plan,
+            baked.position_of(probe.to),
             format!("{mark} {}", words::printable(probe.name.as_deref().unwrap_or("probe"))),
         );
     }
     figure
 }
 
-pub fn diff_figure(diff: &Diff) -> Figure {
-    let mut figure = Figure::default();
+pub fn diff_figure(diff: &Diff, mesh: &NavMesh) -> Figure {
+    let mut figure = Figure::on(mesh);
     for (ink, ground) in [(Ink::Gained, &diff.gained), (Ink::Lost, &diff.lost)] {
         figure.triangles(ink, ground.triangles.iter().copied());
         figure.segments(ink, ground.edges.iter().copied());
@@ -122,11 +140,11 @@ pub fn diff_figure(diff: &Diff) -> Figure {
 
 /// A number on each island, so that they are not told apart by colour alone.
 fn islands_figure(mesh: &NavMesh) -> Figure {
-    let mut largest: Vec<(f64, DVec2)> = vec![(0.0, DVec2::ZERO); mesh.island_count()];
+    let mut largest: Vec<(f64, DVec3)> = vec![(0.0, DVec3::ZERO); mesh.island_count()];
     for poly in mesh.polys() {
         let (best, area) = (&mut largest[mesh.island_of(poly)], mesh.area_of(poly));
         if area > best.0 {
-            *best = (area, mesh.center_of(poly));
+            *best = (area, mesh.middle_of(poly));
         }
     }
     let mut islands: Vec<usize> = (0..largest.len()).collect();
@@ -140,7 +158,7 @@ fn islands_figure(mesh: &NavMesh) -> Figure {
 }
 
 pub fn frame_figure(frame: &Frame, phase: Phase) -> Figure {
-    let mut figure = Figure::default();
+    let mut figure = Figure::on_top();
     let (done, edges) = match phase {
         Phase::Ears => (Ink::Done, Ink::EarEdge),
         Phase::Flips | Phase::Merge => (Ink::Done, Ink::FlippedEdge),

@@ -13,6 +13,12 @@ const AREA_COLORS: [u32; 6] = [0xd9a441, 0x4fc9a0, 0xd884bd, 0xe0dc6a, 0xe5794d,
 /// In drawing order, except that every fill goes under every line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Ink {
+    /// The triangles of a 3D level.
+    Level,
+    /// An obstacle with its height.
+    Prism,
+    /// The tint of the level where it is too steep.
+    Steep,
     /// All of the floor, which shows wherever the mesh does not cover it.
     Margin,
     /// Baked, but dropped by `keep` or `min_island_area`.
@@ -25,6 +31,13 @@ pub enum Ink {
     Obstacle,
     /// An obstacle that this agent gets over or under.
     Passable,
+    /// A cell's top, in two shades, so that rows can be told apart.
+    Span(u8),
+    TooSteep,
+    TooLow,
+    Blocked,
+    Enclosed,
+    Eroded,
     Done,
     Explored,
     Corridor,
@@ -43,6 +56,7 @@ pub enum Ink {
     Removed,
     Kept,
     Twin,
+    Traced,
     Wall,
     Bridge,
     SearchTree,
@@ -117,6 +131,12 @@ impl Style {
         self
     }
 
+    /// For a line behind something.
+    pub fn hidden(mut self) -> Self {
+        self.line[3] = (f32::from(self.line[3]) * 0.32) as u8;
+        self
+    }
+
     /// The colour of a label.
     pub fn text(self) -> Rgba {
         let [red, green, blue, _] = self.line;
@@ -140,10 +160,30 @@ impl Ink {
         (kind.0.saturating_sub(1) as usize % AREA_COLORS.len()) as u8
     }
 
+    /// Whether it has a front and a back, and hides what is behind it.
+    pub fn is_solid(self) -> bool {
+        matches!(self, Self::Level | Self::Prism)
+    }
+
+    /// Whether its lines are drawn faintly where something hides them.
+    pub fn shows_through(self) -> bool {
+        matches!(self, Self::Path | Self::PathLink | Self::Link | Self::LinkEnd | Self::Unreached | Self::ProbeFailing)
+    }
+
     pub fn style(self) -> Style {
         let style = Style::new;
         let area = |number: u8| AREA_COLORS[usize::from(number) % AREA_COLORS.len()];
         match self {
+            Self::Level => style(0x474d58, 1.0, 0.0),
+            Self::Prism => style(0x525a67, 1.0, 0.0),
+            Self::Steep => style(0x7a5a44, 1.0, 0.0),
+            Self::Span(shade) => style([0x356d94, 0x2e6085][usize::from(shade) % 2], 1.0, 0.0),
+            Self::TooSteep => style(0xc9853f, 1.0, 0.0),
+            Self::TooLow => style(0xb987d6, 1.0, 0.0),
+            Self::Blocked => style(0xe8e2c8, 1.0, 0.0),
+            Self::Enclosed => style(0x3fa583, 1.0, 0.0),
+            Self::Eroded => style(0xb0794a, 1.0, 0.0),
+            Self::Traced => style(0xffb454, 0.95, 1.2),
             Self::Margin => style(0x352c25, 1.0, 0.0),
             Self::Dropped => style(0x22262d, 1.0, 0.0),
             Self::Bare => style(0x191d24, 1.0, 0.0),

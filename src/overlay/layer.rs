@@ -14,6 +14,7 @@ use crate::world::Baked;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Layer {
+    Level,
     FloorBorder,
     Obstacles,
     Margin,
@@ -35,6 +36,11 @@ pub enum Layer {
     FunnelPath,
     ExactPath,
     Probes,
+    Spans,
+    Filters,
+    Erosion,
+    Layers,
+    Traced,
 }
 
 pub type Layers = BTreeSet<Layer>;
@@ -42,7 +48,7 @@ pub type Layers = BTreeSet<Layer>;
 impl Layer {
     pub fn defaults() -> Layers {
         use Layer::*;
-        [FloorBorder, Obstacles, Margin, Areas, Links, Walkable, Merged, Corridor, NodePath, FunnelPath].into()
+        [Level, FloorBorder, Obstacles, Margin, Areas, Links, Walkable, Merged, Corridor, NodePath, FunnelPath].into()
     }
 
     /// The stage of triangles that it needs, which is only kept when something does.
@@ -54,16 +60,48 @@ impl Layer {
         }
     }
 
+    /// Whether it shows a heightfield's cells, in place of the mesh.
+    pub fn is_of_cells(self) -> bool {
+        matches!(self, Self::Spans | Self::Filters | Self::Erosion | Self::Layers)
+    }
+
+    /// Whether it has anything to show for a bake by heightfield, or for a planar one.
+    pub fn applies(self, is_heightfield: bool) -> bool {
+        match self {
+            Self::FloorBorder | Self::Margin | Self::Clearance => !is_heightfield,
+            _ => is_heightfield || !(self.is_of_cells() || matches!(self, Self::Level | Self::Traced)),
+        }
+    }
+
+    /// Those of `layers` that are drawn.
+    pub fn drawn(layers: &Layers, is_heightfield: bool) -> Layers {
+        use Layer::*;
+        let has_cells = is_heightfield && layers.iter().any(|layer| layer.is_of_cells());
+        let stays =
+            |layer: &Self| !has_cells || layer.is_of_cells() || matches!(layer, Level | Obstacles | Tiles | FunnelPath);
+        layers.iter().copied().filter(|layer| layer.applies(is_heightfield) && stays(layer)).collect()
+    }
+
     /// Whether it is drawn under a replay, which shows the rest in its own way.
     pub fn stays_in_replay(self, phase: Phase) -> bool {
         use Layer::*;
-        matches!(self, FloorBorder | Obstacles | Margin | Areas | Tiles)
+        matches!(self, Level | FloorBorder | Obstacles | Margin | Areas | Tiles)
             || !phase.is_of_the_bake() && matches!(self, Links | Walkable | Ears | Flipped | Merged)
     }
 
     /// Its name, the ink that stands for it, and what it shows.
     pub fn legend(self) -> (&'static str, Ink, &'static str) {
         match self {
+            Self::Level => {
+                ("Level", Ink::Level, "The level's own triangles, tinted where they are too steep to walk on.")
+            }
+            Self::Spans => ("Spans", Ink::Span(0), "Every upward surface, cell by cell."),
+            Self::Filters => ("Filters", Ink::TooSteep, "What slope, headroom, walls and closed solids each remove."),
+            Self::Erosion => ("Erosion", Ink::Eroded, "What the agent's radius takes from walls and ledges."),
+            Self::Layers => {
+                ("Layers", Ink::Island(0), "The ground of each tile, split so that no part lies over itself.")
+            }
+            Self::Traced => ("Traced outline", Ink::Traced, "The outline before it was simplified."),
             Self::FloorBorder => ("Floor border", Ink::FloorBorder, "The edge of the floors, taken together."),
             Self::Obstacles => {
                 ("Obstacles", Ink::Obstacle, "Solid where they block this agent; dashed where it gets over or under.")
@@ -129,6 +167,14 @@ impl Layer {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Shown {
+    /// A heightfield's upward surfaces
+    Spans,
+    /// What each of a heightfield's filters removes
+    Filters,
+    /// What the radius takes from a heightfield
+    Erosion,
+    /// A heightfield's layers
+    Layers,
     /// The walkable outline
     Outline,
     /// Triangles as they were clipped
@@ -145,23 +191,37 @@ pub enum Shown {
 impl Shown {
     pub const ALL: [Self; 4] = [Self::Outline, Self::Ears, Self::Flipped, Self::Merged];
 
+    /// Those that only a heightfield has, which come first.
+    pub const OF_CELLS: [Self; 4] = [Self::Spans, Self::Filters, Self::Erosion, Self::Layers];
+
+    pub fn all_for(is_heightfield: bool) -> impl Iterator<Item = Self> {
+        Self::OF_CELLS.into_iter().filter(move |_| is_heightfield).chain(Self::ALL)
+    }
+
+    /// The layer that shows it.
+    pub fn layer(self) -> Layer {
+        use Layer::*;
+        [Spans, Filters, Erosion, Layers, Traced, Ears, Flipped, Merged][self as usize]
+    }
+
     /// The mesh that is drawn and searched.
     pub fn stage(self) -> Stage {
         match self {
             Self::Ears => Stage::Ears,
             Self::Flipped => Stage::Flipped,
-            Self::Outline | Self::Merged => Stage::Merged,
+            _ => Stage::Merged,
         }
     }
 
     pub fn title(self) -> &'static str {
-        ["Outline", "Ears", "Flipped", "Merged"][self as usize]
+        ["Spans", "Filters", "Erosion", "Layers", "Outline", "Ears", "Flipped", "Merged"][self as usize]
     }
 
     /// What this stage of a bake is made of.
     pub fn counts(self, baked: &Baked) -> String {
         let faces = baked.stage(self.stage()).polygon_count();
         match self {
+            Self::Spans | Self::Filters | Self::Erosion | Self::Layers => self.title().to_lowercase(),
             Self::Outline => counted(baked.mesh().island_count(), "island"),
             Self::Ears => counted(faces, "raw triangle"),
             Self::Flipped => counted(faces, "flipped triangle"),
@@ -171,7 +231,7 @@ impl Shown {
 
     /// `layers` with this stage's edges, and no other's.
     pub fn applied_to(self, layers: &Layers) -> Layers {
-        let edges = [None, Some(Layer::Ears), Some(Layer::Flipped), Some(Layer::Merged)];
-        layers.iter().copied().filter(|&layer| !edges.contains(&Some(layer))).chain(edges[self as usize]).collect()
+        let is_of_a_stage = |layer: Layer| Self::all_for(true).any(|shown| shown.layer() == layer);
+        layers.iter().copied().filter(|&layer| !is_of_a_stage(layer)).chain([self.layer()]).collect()
     }
 }

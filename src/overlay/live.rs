@@ -19,10 +19,20 @@ impl LiveDrawing {
     /// Returns how many sheets were drawn anew, with the whole scene in view.
     pub fn show(&mut self, scene: &Scene) -> Result<usize, BakeError> {
         self.world.update(scene)?;
-        let (Ok(baked), layers) = (self.world.bake(&Progress::default()), Layer::defaults()) else { return Ok(0) };
+        let (Ok(baked), layers) =
+            (self.world.bake(&Progress::default()), Layer::drawn(&Layer::defaults(), scene.is_baked_by_heightfield()))
+        else {
+            return Ok(0);
+        };
         let mut drawn = 0;
         self.sheets.update(
-            &View { baked: &baked, stage: Stage::Merged, layers: &layers, bounds: Bounds::EVERYWHERE },
+            &View {
+                baked: &baked,
+                stage: Stage::Merged,
+                layers: &layers,
+                bounds: Bounds::EVERYWHERE,
+                has_depth: false,
+            },
             |sheet| {
                 drawn += 1;
                 Some(sheet.figure())

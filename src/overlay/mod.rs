@@ -1,24 +1,31 @@
 //! Turns bakes, routes and findings into fills, lines and labels, each tagged with its meaning. The window draws
 //! them, and `picture` writes the same as SVG or PNG.
 
+mod backdrop;
 mod cache;
+mod cells;
+mod depth;
 mod figure;
 mod findings;
 mod ink;
 mod layer;
 mod live;
 mod picture;
+mod prisms;
 mod route;
 mod sheets;
 mod viewport;
 
 pub use cache::SheetCache;
+pub use cells::{is_too_large as has_too_many_cells, key_of};
+pub use depth::{CEILING_RISE, Depth, FLATTEST_VIEW, light};
 pub use figure::{Figure, Label, LabelKind};
-pub use findings::{diff_figure, explanation_figure, frame_figure, whole_layer};
+pub use findings::{diff_figure, explanation_figure, frame_figure, level_figure, whole_layer};
 pub use ink::{BACKGROUND, Ink, Rgba, TAG_BACKGROUND};
 pub use layer::{Layer, Layers, Shown};
 pub use live::LiveDrawing;
 pub use picture::{FONT, Pane, Picture, check_picture_path, rasterize};
+pub use prisms::drawn_heights;
 pub use route::{Search, ends_figure};
 pub use sheets::{View, typical_polygon};
-pub use viewport::Viewport;
+pub use viewport::{Orbit, Viewport};

@@ -1,12 +1,15 @@
 //! A figure as SVG, or as PNG by way of that SVG.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 use std::path::Path;
 
-use glam::DVec2;
+use base64::Engine;
+use glam::{DVec2, DVec3};
 use resvg::{tiny_skia, usvg};
 
-use super::{BACKGROUND, Figure, Label, LabelKind, Rgba, TAG_BACKGROUND, Viewport};
+use super::backdrop::Backdrop;
+use super::{BACKGROUND, Depth, Figure, Ink, Label, LabelKind, Rgba, TAG_BACKGROUND, Viewport};
 use crate::formats::{FileError, extension_of, write_atomically};
 use crate::geometry::Bounds;
 
@@ -20,7 +23,9 @@ pub struct Picture {
 }
 
 pub struct Pane {
-    pub figure: Figure,
+    /// Labels of earlier ones win.
+    pub figures: Vec<Figure>,
+    pub depth: Option<Depth>,
     pub viewport: Viewport,
     /// Where the viewport's top left corner is in the picture.
     pub corner: DVec2,
@@ -97,15 +102,24 @@ impl fmt::Display for Picture {
 }
 
 impl Pane {
-    fn write(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let place = |point: DVec2| self.viewport.to_screen(point) + self.corner;
-        let is_seen = |points: &[DVec2]| Bounds::of(points.iter().copied()).overlaps(self.clip.grown(12.0));
-        // One path for each ink, so that no seam shows between its triangles.
-        for (ink, triangles) in &self.figure.fills {
-            let mut data = String::new();
-            for [a, b, c] in triangles.iter().map(|triangle| triangle.map(place)).filter(|corners| is_seen(corners)) {
-                write!(data, "M{} {} {}z", Pair(a), Pair(b), Pair(c))?;
+    fn place(&self, point: DVec3) -> DVec2 {
+        self.viewport.to_screen(point).unwrap_or_default() + self.corner
+    }
+
+    fn is_in_view(&self, points: &[DVec2]) -> bool {
+        Bounds::of(points.iter().copied()).overlaps(self.clip.grown(12.0))
+    }
+
+    /// One path for each ink, so that no seam shows between its triangles.
+    fn write_fills(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mut paths: BTreeMap<Ink, String> = BTreeMap::new();
+        for (&ink, triangles) in self.figures.iter().flat_map(|figure| &figure.fills) {
+            let placed = triangles.iter().map(|triangle| triangle.map(|corner| self.place(corner)));
+            for [a, b, c] in placed.filter(|corners| self.is_in_view(corners)) {
+                write!(paths.entry(ink).or_default(), "M{} {} {}z", Pair(a), Pair(b), Pair(c))?;
             }
+        }
+        paths.iter().try_for_each(|(ink, data)| {
             let fill = ink.style().fill;
             // Opaque fills of different inks abut too, so they overlap by a hair.
             let seam = if fill[3] == u8::MAX {
@@ -113,34 +127,65 @@ impl Pane {
             } else {
                 String::new()
             };
-            if !data.is_empty() {
-                writeln!(out, r#"<path class="{}" {}{seam} d="{data}"/>"#, class(ink), paint("fill", fill))?;
+            writeln!(out, r#"<path class="{}" {}{seam} d="{data}"/>"#, class(ink), paint("fill", fill))
+        })
+    }
+
+    fn write_lines(&self, out: &mut fmt::Formatter, backdrop: Option<&Backdrop>) -> fmt::Result {
+        // By ink, and by whether they can be seen.
+        let mut paths: BTreeMap<(Ink, bool), String> = BTreeMap::new();
+        let handedness = if self.viewport.z_points_up && self.viewport.orbit.is_none() { -1.0 } else { 1.0 };
+        for figure in &self.figures {
+            for (&ink, segments) in &figure.lines {
+                let mut add = |[a, b]: [DVec2; 2], is_seen: bool| {
+                    let shift = (b - a).normalize_or_zero().perp() * f64::from(ink.style().shift) * handedness;
+                    if self.is_in_view(&[a, b]) && (is_seen || ink.shows_through()) {
+                        paths.entry((ink, is_seen)).or_default().push_str(&format!(
+                            "M{} {}",
+                            Pair(a + shift),
+                            Pair(b + shift)
+                        ));
+                    }
+                };
+                let lift = Depth::lift(figure.slack, ink, true, &self.viewport);
+                segments.iter().for_each(|&ends| match backdrop {
+                    Some(backdrop) => backdrop
+                        .stretches(ends, lift, &mut |ends, is_seen| add(ends.map(|end| end + self.corner), is_seen)),
+                    None => add(ends.map(|end| self.place(end)), true),
+                });
             }
         }
-        for (ink, segments) in &self.figure.lines {
+        for ((ink, is_seen), data) in &paths {
             let Some(style) = ink.style().zoomed(self.typical_polygon * self.viewport.scale) else { continue };
-            let mut data = String::new();
-            for [a, b] in segments.iter().map(|segment| segment.map(place)).filter(|ends| is_seen(ends)) {
-                let shift =
-                    (b - a).normalize_or_zero().perp() * f64::from(style.shift) * self.viewport.axes().y.signum();
-                write!(data, "M{} {}", Pair(a + shift), Pair(b + shift))?;
-            }
+            let style = if *is_seen { style } else { style.hidden() };
             let dash = if style.dash[1] > 0.0 {
                 format!(r#" stroke-dasharray="{} {}""#, style.dash[0], style.dash[1])
             } else {
                 String::new()
             };
-            if !data.is_empty() {
-                writeln!(
-                    out,
-                    r#"<path class="{}" fill="none" {} stroke-width="{}"{dash} d="{data}"/>"#,
-                    class(ink),
-                    paint("stroke", style.line),
-                    style.width
-                )?;
-            }
+            let (class, stroke) = (class(ink), paint("stroke", style.line));
+            writeln!(
+                out,
+                r#"<path class="{class}" fill="none" {stroke} stroke-width="{}"{dash} d="{data}"/>"#,
+                style.width
+            )?;
         }
-        for (label, plate) in Label::placed(self.figure.labels.iter(), &self.viewport) {
+        Ok(())
+    }
+
+    fn write(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let backdrop = self.depth.and_then(|depth| Backdrop::draw(&self.figures, self.viewport, depth));
+        match backdrop.as_ref().and_then(|backdrop| backdrop.pixels.encode_png().ok()) {
+            Some(png) => writeln!(
+                out,
+                r#"<image {} href="data:image/png;base64,{}"/>"#,
+                rectangle(Bounds { min: self.corner, max: self.corner + self.viewport.size }),
+                base64::engine::general_purpose::STANDARD.encode(png)
+            )?,
+            None => self.write_fills(out)?,
+        }
+        self.write_lines(out, backdrop.as_ref())?;
+        for (label, plate) in Label::placed(self.figures.iter().flat_map(|figure| &figure.labels), &self.viewport) {
             let plate = Bounds { min: plate.min + self.corner, max: plate.max + self.corner };
             match label.kind {
                 LabelKind::Letter => write_text(out, &label.text, plate, None, BACKGROUND)?,
@@ -191,7 +236,7 @@ impl fmt::Display for Pair {
     }
 }
 
-fn class(ink: &super::Ink) -> String {
+fn class(ink: &Ink) -> String {
     format!("{ink:?}").replace('(', "-").replace(')', "")
 }
 

@@ -2,19 +2,20 @@
 
 use std::time::{Duration, Instant};
 
-use glam::DVec2;
+use glam::{DVec2, Vec3Swizzles};
 
 use super::{Figure, Ink, Label, LabelKind, Layer, Layers};
-use crate::geometry::{Point, polyline_length};
-use crate::mesh::NavMesh;
-use crate::path::{Planner, Query, Route, SearchStep, Status};
+use crate::geometry::Point;
+use crate::geometry::space::raised;
+use crate::mesh::{NavMesh, Spot};
+use crate::path::{Planner, Query, Route, SearchStep, Status, length_of};
 use crate::words;
 use crate::world::Baked;
 
 pub struct Search {
     pub route: Route,
     pub time: Duration,
-    /// The shortest length, if it was asked for and can be known.
+    /// The shortest length in plan, if it was asked for and can be known.
     pub shortest: Option<f64>,
     pub figures: Vec<(Layer, Figure)>,
 }
@@ -27,8 +28,8 @@ impl Search {
         let time = began.elapsed();
         let mut figures = vec![
             (Layer::Corridor, corridor(mesh, &route)),
-            (Layer::NodePath, node_path(&route)),
-            (Layer::FunnelPath, funnel_path(&route, ends[1])),
+            (Layer::NodePath, node_path(mesh, &route)),
+            (Layer::FunnelPath, funnel_path(mesh, &route, ends[1])),
         ];
         if wanted(Layer::Explored) {
             figures.push((Layer::Explored, explored(mesh, ends, query)));
@@ -37,18 +38,18 @@ impl Search {
             .then(|| mesh.route(ends, &query.clone().planner(Planner::Optimal)))
             .filter(|exact| exact.is_exact);
         if let Some(exact) = &exact {
-            let mut figure = Figure::default();
-            figure.polyline(Ink::ExactPath, &exact.plan());
+            let mut figure = Figure::on(mesh);
+            figure.polyline(Ink::ExactPath, &exact.points);
             figures.push((Layer::ExactPath, figure));
         }
-        Self { route, time, shortest: exact.map(|exact| exact.length()), figures }
+        Self { route, time, shortest: exact.map(|exact| exact.length_in_plan()), figures }
     }
 
     /// The length of the path that `layers` show: the funnel's, unless only the node path is there.
     pub fn lengths(&self, layers: &Layers) -> String {
         match self.route.status {
             Status::Complete if layers.contains(&Layer::NodePath) && !layers.contains(&Layer::FunnelPath) => {
-                format!("node path {}", words::length(polyline_length(&self.route.nodes)))
+                format!("node path {}", words::length(length_of(&self.route.nodes)))
             }
             Status::Complete => format!("path {}", words::length(self.route.length())),
             _ => "no path".to_owned(),
@@ -57,32 +58,34 @@ impl Search {
 
     /// How much longer than the shortest the path is, in percent.
     pub fn excess(&self) -> Option<f64> {
-        self.shortest
-            .map(|shortest| if shortest > 0.0 { (self.route.length() / shortest - 1.0).max(0.0) * 100.0 } else { 0.0 })
+        self.shortest.map(|shortest| {
+            if shortest > 0.0 { (self.route.length_in_plan() / shortest - 1.0).max(0.0) * 100.0 } else { 0.0 }
+        })
     }
 }
 
 fn corridor(mesh: &NavMesh, route: &Route) -> Figure {
-    let mut figure = Figure::default();
-    route.corridor().for_each(|poly| figure.convex(Ink::Corridor, mesh.outline(poly)));
-    figure.segments(Ink::Portal, route.portals().map(|portal| [portal.left, portal.right]));
+    let mut figure = Figure::on(mesh);
+    figure.polygons(Ink::Corridor, mesh, route.corridor());
+    figure
+        .segments(Ink::Portal, route.portals().flat_map(|portal| mesh.draped(portal.to, [portal.left, portal.right])));
     figure
 }
 
-fn node_path(route: &Route) -> Figure {
-    let mut figure = Figure::default();
+fn node_path(mesh: &NavMesh, route: &Route) -> Figure {
+    let mut figure = Figure::on(mesh);
     figure.polyline(Ink::NodePath, &route.nodes);
     figure.dots(Ink::Node, route.nodes.iter().copied());
     figure
 }
 
-fn funnel_path(route: &Route, goal: Point) -> Figure {
-    let mut figure = Figure::default();
-    figure.segments(Ink::PathHalo, route.walked_legs());
-    figure.segments(Ink::Path, route.walked_legs());
-    figure.segments(Ink::PathLink, route.hops.iter().map(|(_, hop)| [hop.from.at, hop.to.at]));
-    if let Some(&last) = route.plan().last().filter(|_| route.status == Status::Partial) {
-        figure.segments(Ink::Unreached, [[last, goal.plan]]);
+fn funnel_path(mesh: &NavMesh, route: &Route, goal: Point) -> Figure {
+    let mut figure = Figure::on(mesh);
+    figure.segments(Ink::PathHalo, route.walked());
+    figure.segments(Ink::Path, route.walked());
+    figure.segments(Ink::PathLink, route.hops.iter().map(|(_, hop)| [hop.from.position(), hop.to.position()]));
+    if let Some(&last) = route.points.last().filter(|_| route.status == Status::Partial) {
+        figure.segments(Ink::Unreached, [[last, raised(goal.plan, route.ends[1].map_or(last.y, |end| end.height))]]);
         figure.dots(Ink::Focus, [last]);
     }
     figure
@@ -99,20 +102,21 @@ fn explored(mesh: &NavMesh, ends: [Point; 2], query: &Query) -> Figure {
     let mut polys: Vec<_> = closed.iter().map(|node| node.poly).collect();
     polys.sort_unstable();
     polys.dedup();
-    let mut figure = Figure::default();
-    polys.into_iter().for_each(|poly| figure.convex(Ink::Explored, mesh.outline(poly)));
+    let mut figure = Figure::on(mesh);
+    figure.polygons(Ink::Explored, mesh, polys);
     figure.segments(Ink::SearchTree, closed.iter().map(|node| [node.from, node.at]));
     figure.dots(Ink::ClosedNode, closed.iter().map(|node| node.at));
     figure
 }
 
 /// Lettered discs at the ends as they were given, each in a ring of the agent's true size where it really stands.
-pub fn ends_figure(ends: [DVec2; 2], on_mesh: [Option<DVec2>; 2], radius: f64) -> Figure {
-    let mut figure = Figure::default();
+pub fn ends_figure(baked: &Baked, ends: [Point; 2], on_mesh: [Option<Spot>; 2]) -> Figure {
+    let mut figure = Figure::on_top();
     let looks = [("S", Ink::Start, Ink::StartRing), ("G", Ink::Goal, Ink::GoalRing)];
     for ((at, stands), (letter, disc, ring)) in ends.into_iter().zip(on_mesh).zip(looks) {
-        let stands = stands.unwrap_or(at);
-        figure.patch(ring, &Figure::circle(stands, radius));
+        let at = baked.position_of(at);
+        let stands = stands.map_or(at, |spot| spot.position());
+        figure.disc(ring, stands, baked.scene.agent.radius);
         figure.segments(ring, [[at, stands]]);
         figure.dots(Ink::DiscRim, [at]);
         figure.dots(disc, [at]);
@@ -123,17 +127,20 @@ pub fn ends_figure(ends: [DVec2; 2], on_mesh: [Option<DVec2>; 2], radius: f64) -
 
 /// Every link of the scene, with an arrowhead at each end that it leads to.
 pub fn links_figure(baked: &Baked) -> Figure {
-    let mut figure = Figure::default();
+    let mut figure = Figure::on(baked.mesh());
     let loose = &baked.unmasked.links.loose;
     for (number, link) in baked.scene.all_links().enumerate() {
-        let (from, to) = (link.from.plan, link.to.plan);
+        let (from, to) = (baked.position_of(link.from), baked.position_of(link.to));
         let is_loose = loose.binary_search_by_key(&number, |entry| entry.0).is_ok();
         figure.segments(if is_loose { Ink::ProbeFailing } else { Ink::Link }, [[from, to]]);
         figure.dots(Ink::LinkEnd, [from, to]);
         if !link.two_way {
             let (tip, back) =
                 (from.lerp(to, 0.6), (from - to).clamp_length_max(12.0 * baked.scene.agent.radius.max(0.25)) * 0.1);
-            figure.segments(Ink::Link, [0.5, -0.5].map(|angle| [tip, tip + DVec2::from_angle(angle).rotate(back)]));
+            figure.segments(
+                Ink::Link,
+                [0.5, -0.5].map(|angle| [tip, tip + raised(DVec2::from_angle(angle).rotate(back.xz()), back.y)]),
+            );
         }
         let name = link.name.as_deref().map(words::printable);
         match name {

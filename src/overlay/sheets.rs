@@ -2,13 +2,14 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::{Figure, Ink, Layer, Layers};
+use super::{Figure, Ink, Layer, Layers, prisms};
 use crate::bake::{BakedTile, Solid, Stage, TileJob, triangles_of};
+use crate::diagnose::spot_under;
 use crate::geometry::{Bounds, cycle, lattice};
-use crate::mesh::{Across, Corner, KindId, NavMesh, Patch};
+use crate::mesh::{Across, KindId, NavMesh, Patch};
 use crate::scene::Role;
 use crate::world::Baked;
 
@@ -27,6 +28,7 @@ pub struct Sheet<'a> {
     is_filled: bool,
     /// Whether polygons get different shades. With no edges shown, the ground should look like one piece.
     is_shaded: bool,
+    has_depth: bool,
 }
 
 /// Some layers of some part of a bake.
@@ -36,6 +38,8 @@ pub struct View<'a> {
     pub stage: Stage,
     pub layers: &'a Layers,
     pub bounds: Bounds,
+    /// Whether obstacles stand up.
+    pub has_depth: bool,
 }
 
 impl<'a> View<'a> {
@@ -43,10 +47,16 @@ impl<'a> View<'a> {
         self.tiles().flat_map(|(tile, _)| self.sheets_of(tile))
     }
 
+    /// All that the drawn height of an obstacle depends on.
+    fn tallness(&self) -> Option<[u64; 3]> {
+        self.has_depth
+            .then(|| [self.baked.heights[0], self.baked.heights[1], self.baked.scene.agent.height].map(f64::to_bits))
+    }
+
     /// The tiles in view, each with a number that stays the same for as long as all of its sheets do.
     pub(super) fn tiles(&self) -> impl Iterator<Item = (&'a BakedTile, u64)> {
-        let Self { baked, stage, layers, bounds } = *self;
-        let (choice, has_islands) = (hash((stage, layers)), layers.contains(&Layer::Islands));
+        let Self { baked, stage, layers, bounds, .. } = *self;
+        let (choice, has_islands) = (hash((stage, layers, self.tallness())), layers.contains(&Layer::Islands));
         let meshes: Vec<&NavMesh> = baked.meshes().collect();
         baked.tiles.iter().filter(move |tile| tile.job.frame.overlaps(bounds)).map(move |tile| {
             let coord = tile.job.coord;
@@ -56,16 +66,21 @@ impl<'a> View<'a> {
     }
 
     pub(super) fn sheets_of(&self, tile: &'a BakedTile) -> impl Iterator<Item = Sheet<'a>> + use<'a> {
-        let (Self { baked, stage, layers, .. }, job) = (*self, &tile.job);
+        let (Self { baked, stage, layers, has_depth, .. }, job) = (*self, &tile.job);
         let (has_margin, is_filled) = (layers.contains(&Layer::Margin), layers.contains(&Layer::Walkable));
         let is_shaded = [Layer::Ears, Layer::Flipped, Layer::Merged].iter().any(|layer| layers.contains(layer));
         // The mesh's own sheet has its walls, and hides the margin, so it is there even with its fill turned off.
-        let wanted = layers.iter().copied().chain((!is_filled).then_some(Layer::Walkable));
+        let wanted = layers
+            .iter()
+            .copied()
+            .chain((!is_filled && !layers.iter().any(|layer| layer.is_of_cells())).then_some(Layer::Walkable));
+        let tallness = self.tallness();
         wanted.filter_map(move |layer| {
             let weld = |stage: Stage| baked.stage(stage).version_at(job.coord);
             let (stage, version) = match layer {
-                Layer::FloorBorder | Layer::Margin => (None, tile.fingerprint(Role::Floor)),
-                Layer::Obstacles => (None, tile.fingerprint(Role::Obstacle)),
+                Layer::Level | Layer::FloorBorder | Layer::Margin => (None, tile.fingerprint(Role::Floor)),
+                Layer::Obstacles => (None, hash((tile.fingerprint(Role::Obstacle), tallness))),
+                Layer::Tiles if job.heightfield.is_some() => (None, weld(Stage::Merged)?),
                 Layer::Tiles => (None, hash([job.frame.min, job.frame.max].map(lattice::snap))),
                 Layer::Ears => (None, weld(Stage::Ears)?),
                 Layer::Flipped => (None, weld(Stage::Flipped)?),
@@ -80,7 +95,7 @@ impl<'a> View<'a> {
                 Layer::Islands => (Some(stage), hash((weld(stage)?, baked.stage(stage).islands_in(job.coord)))),
                 _ => return None,
             };
-            Some(Sheet { layer, stage, version, baked, job, has_margin, is_filled, is_shaded })
+            Some(Sheet { layer, stage, version, baked, job, has_margin, is_filled, is_shaded, has_depth })
         })
     }
 }
@@ -96,12 +111,22 @@ fn hash(value: impl Hash) -> u64 {
 
 impl Sheet<'_> {
     pub fn figure(&self) -> Figure {
-        let mut figure = Figure::default();
+        let fits =
+            self.baked.meshes().filter_map(|mesh| mesh.patch_at(self.job.coord)).flat_map(|patch| &patch.tile.fits);
+        // Flat ground needs no slack, which would let it show through the foot of a wall.
+        let error = fits.fold(0.0, |error, fit| f32::max(error, fit.error));
+        let mut figure = Figure::within(if matches!(self.layer, Layer::Level | Layer::Obstacles) {
+            0.0
+        } else {
+            1.2 * f64::from(error)
+        });
         let agent = &self.job.agent;
         let is_floor = |solid: &Solid| solid.piece.role == Role::Floor;
         match self.layer {
             Layer::FloorBorder => self.footprint(&mut figure, None, Ink::FloorBorder.into(), is_floor),
             Layer::Margin => self.footprint(&mut figure, Ink::Margin.into(), None, is_floor),
+            Layer::Level => prisms::draw(&mut figure, self.baked, self.job, Role::Floor),
+            Layer::Obstacles if self.has_depth => prisms::draw(&mut figure, self.baked, self.job, Role::Obstacle),
             Layer::Obstacles => {
                 self.footprint(&mut figure, Ink::Obstacle.into(), Ink::ObstacleEdge.into(), |solid| {
                     solid.piece.blocks(agent)
@@ -109,15 +134,19 @@ impl Sheet<'_> {
                 let is_passable = |solid: &Solid| solid.piece.role == Role::Obstacle && !solid.piece.blocks(agent);
                 self.footprint(&mut figure, Ink::Passable.into(), Ink::Passable.into(), is_passable);
             }
-            Layer::Tiles if self.baked.grid.tile_size().is_some() => {
-                figure.segments(Ink::TileBorder, tile_sides(self.job.frame))
-            }
+            Layer::Tiles if self.baked.grid.tile_size().is_some() => match self.baked.heightfield {
+                Some(_) => figure.segments(
+                    Ink::TileBorder,
+                    self.edges(Stage::Merged, |_, across| matches!(across, Some((0 | 2, _)))),
+                ),
+                None => figure.segments(Ink::TileBorder, tile_sides(self.job.frame)),
+            },
             Layer::Ears => figure.segments(Ink::EarEdge, self.inner_edges(Stage::Ears)),
             Layer::Flipped => figure.segments(Ink::FlippedEdge, self.inner_edges(Stage::Flipped)),
             Layer::Merged => figure.segments(Ink::MergedEdge, self.inner_edges(Stage::Merged)),
             Layer::Kept => figure.segments(Ink::Kept, self.diagonals(Stage::Merged)),
             Layer::Removed => {
-                let key = |edge: [DVec2; 2]| edge.map(|end| end.to_array().map(f64::to_bits));
+                let key = |edge: [DVec3; 2]| edge.map(|end| end.to_array().map(|value| (value * 1e4).round() as i64));
                 let kept: FxHashSet<_> =
                     self.diagonals(Stage::Merged).flat_map(|[a, b]| [key([a, b]), key([b, a])]).collect();
                 figure
@@ -133,37 +162,49 @@ impl Sheet<'_> {
         self.baked.stage(stage).patch_at(self.job.coord).map(|patch| &**patch)
     }
 
-    /// Each edge of each polygon: the polygon's number, the edge's ends, and what lies across it.
-    fn half_edges(&self, stage: Stage) -> impl Iterator<Item = (usize, [DVec2; 2], Option<(usize, u32)>)> {
-        let rings = self.patch(stage).into_iter().flat_map(|patch| patch.polygons.rings().enumerate());
-        rings.flat_map(|(polygon, ring)| {
-            cycle(ring).map(move |[start, end]| (polygon, [start.at, end.at], start.across.target()))
+    /// The edges that are `wanted` by their polygon's number and what lies across them, on the ground.
+    fn edges(
+        &self,
+        stage: Stage,
+        wanted: impl Fn(usize, Option<(usize, u32)>) -> bool + Copy,
+    ) -> impl Iterator<Item = [DVec3; 2]> {
+        let mesh = self.baked.stage(stage);
+        mesh.polys_in(self.job.coord).enumerate().flat_map(move |(polygon, poly)| {
+            let chosen = cycle(mesh.ring(poly)).filter(move |[start, _]| wanted(polygon, start.across.target()));
+            chosen.flat_map(move |[start, end]| mesh.draped(poly, [start.at, end.at]))
         })
     }
 
     /// Edges between two polygons of this tile, once each.
-    fn diagonals(&self, stage: Stage) -> impl Iterator<Item = [DVec2; 2]> {
-        let is_first =
-            |polygon: usize, across| matches!(across, Some((Across::SAME_TILE, other)) if polygon < other as usize);
-        self.half_edges(stage).filter(move |&(polygon, _, across)| is_first(polygon, across)).map(|edge| edge.1)
+    fn diagonals(&self, stage: Stage) -> impl Iterator<Item = [DVec3; 2]> {
+        self.edges(
+            stage,
+            |polygon, across| matches!(across, Some((Across::SAME_TILE, other)) if polygon < other as usize),
+        )
     }
 
     /// The diagonals, and the portals on two of the tile's sides. Its neighbours draw the other two.
-    fn inner_edges(&self, stage: Stage) -> impl Iterator<Item = [DVec2; 2]> {
-        self.diagonals(stage)
-            .chain(self.half_edges(stage).filter(|edge| matches!(edge.2, Some((0 | 2, _)))).map(|edge| edge.1))
+    fn inner_edges(&self, stage: Stage) -> impl Iterator<Item = [DVec3; 2]> {
+        self.diagonals(stage).chain(self.edges(stage, |_, across| matches!(across, Some((0 | 2, _)))))
     }
 
     fn stage_layer(&self, stage: Stage, figure: &mut Figure) {
         let whole = self.baked.unmasked.patch_at(self.job.coord).filter(|_| self.layer == Layer::Walkable);
-        if let Some(whole) =
-            whole.filter(|whole| self.patch(Stage::Merged).is_none_or(|kept| kept.tile.serial != whole.tile.serial))
+        if whole.is_some_and(|whole| self.patch(Stage::Merged).is_none_or(|kept| kept.tile.serial != whole.tile.serial))
         {
-            whole.polygons.rings().for_each(|ring| figure.convex(Ink::Dropped, corners(ring)));
+            // Scraps that nobody asked to drop are not worth a mark.
+            let (whole, settings) = (&self.baked.unmasked, &self.baked.scene.settings);
+            let is_dropped = |&poly: &_| spot_under(self.baked.mesh(), whole.middle_of(poly).into()).is_none();
+            let is_marked = settings.min_island_area.is_some() || !settings.keep.is_empty();
+            figure.polygons(
+                Ink::Dropped,
+                whole,
+                whole.polys_in(self.job.coord).filter(|poly| is_marked && is_dropped(poly)),
+            );
         }
         let Some(patch) = self.patch(stage) else { return };
         let mut fill = |ink: &dyn Fn(usize) -> Ink| {
-            patch.polygons.rings().enumerate().for_each(|(polygon, ring)| figure.convex(ink(polygon), corners(ring)));
+            (0..patch.polygons.len()).for_each(|polygon| figure.triangles(ink(polygon), patch.tile.surface(polygon)));
         };
         match self.layer {
             Layer::Walkable => {
@@ -171,27 +212,40 @@ impl Sheet<'_> {
                     let shades = if self.is_shaded { 3 } else { 1 };
                     fill(&|polygon| if self.is_filled { Ink::Walkable((polygon % shades) as u8) } else { Ink::Bare });
                 }
-                figure.segments(Ink::Wall, self.half_edges(stage).filter(|edge| edge.2.is_none()).map(|edge| edge.1));
+                figure.segments(Ink::Wall, self.edges(stage, |_, across| across.is_none()));
             }
             Layer::Islands => {
                 let islands = self.baked.stage(stage).islands_in(self.job.coord);
                 fill(&|polygon| Ink::Island((islands[patch.tile.parts[polygon] as usize] % 8) as u8));
             }
             _ => {
-                let shared = self.half_edges(stage).filter(|edge| edge.2.is_some());
-                figure.segments(Ink::Twin, shared.map(|(_, [a, b], _)| [a.lerp(b, 0.12), a.lerp(b, 0.88)]));
+                let mesh = self.baked.stage(stage);
+                let shared = mesh.polys_in(self.job.coord).flat_map(|poly| mesh.portals(poly));
+                let inner = |portal: crate::mesh::Portal| {
+                    mesh.draped(portal.from, [0.12, 0.88].map(|share| portal.right.lerp(portal.left, share)))
+                };
+                figure.segments(Ink::Twin, shared.flat_map(inner));
             }
         }
     }
 
     /// The ground that each kind really got, inside the outlines that the user drew.
     fn areas(&self, figure: &mut Figure) {
-        let number = Ink::area_shade;
-        let grounds =
-            self.patch(Stage::Merged).into_iter().flat_map(|patch| patch.polygons.rings().zip(&patch.tile.kinds));
-        grounds
-            .filter(|(_, kind)| **kind != KindId::PLAIN)
-            .for_each(|(ring, &kind)| figure.convex(Ink::Area(number(kind)), corners(ring)));
+        let (number, mesh) = (Ink::area_shade, self.baked.stage(Stage::Merged));
+        for poly in mesh.polys_in(self.job.coord).filter(|&poly| mesh.kind_of(poly) != KindId::PLAIN) {
+            figure.polygons(Ink::Area(number(mesh.kind_of(poly))), mesh, [poly]);
+            // What the user drew has no height of its own, so on uneven ground the border is the mesh's.
+            let borders = mesh
+                .portals(poly)
+                .filter(|portal| mesh.relief.is_some() && mesh.kind_of(portal.to) != mesh.kind_of(poly));
+            figure.segments(
+                Ink::AreaEdge(number(mesh.kind_of(poly))),
+                borders.flat_map(|portal| mesh.draped(poly, [portal.left, portal.right])),
+            );
+        }
+        if mesh.relief.is_some() {
+            return;
+        }
         let mut kinds: Vec<KindId> =
             self.job.rings.iter().filter(|ring| ring.piece().role == Role::Area).map(|ring| ring.solid.kind).collect();
         kinds.sort_unstable();
@@ -223,10 +277,6 @@ impl Sheet<'_> {
             }
         }
     }
-}
-
-fn corners(ring: &[Corner]) -> impl Iterator<Item = DVec2> {
-    ring.iter().map(|corner| corner.at)
 }
 
 /// Each side runs the same way as its neighbour's, so that their dashes fall on each other.

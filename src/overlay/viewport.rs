@@ -1,54 +1,174 @@
-use glam::DVec2;
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::geometry::Bounds;
+use crate::geometry::space::{Ray, Volume, raised};
 
-/// A view from above. Screen positions run right and down from the view's top left corner.
+/// The eye's distance from the screen, in heights of the screen.
+const FOCAL_LENGTH: f64 = 1.35;
+
+/// Where a 3D view looks from, in degrees.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Orbit {
+    /// 0 looks toward -z, as the top view does when it is tilted back.
+    pub turn: f64,
+    /// 90 looks straight down.
+    pub tilt: f64,
+}
+
+impl Default for Orbit {
+    fn default() -> Self {
+        Self { turn: 25.0, tilt: 48.0 }
+    }
+}
+
+/// A view from above, or in perspective. Screen positions run right and down from the view's top left corner.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewport {
+    /// What is in the middle of the view, and what a 3D view turns round.
     pub center: DVec2,
-    /// Screen units for each world unit.
+    pub height: f64,
+    /// Screen units for each world unit, at the centre.
     pub scale: f64,
     pub size: DVec2,
     pub z_points_up: bool,
+    /// `None` from above.
+    pub orbit: Option<Orbit>,
+    /// Whatever is higher is cut away.
+    pub ceiling: f64,
+}
+
+impl Default for Viewport {
+    fn default() -> Self {
+        let (center, size) = (DVec2::ZERO, DVec2::ONE);
+        Self { center, height: 0.0, scale: 1.0, size, z_points_up: false, orbit: None, ceiling: f64::INFINITY }
+    }
 }
 
 impl Viewport {
     pub const SCALES: std::ops::RangeInclusive<f64> = 1e-5..=20_000.0;
+    /// Nothing nearer to the eye is drawn, as a share of the centre's distance.
+    pub const NEAREST: f64 = 0.01;
 
-    /// The view of this size that shows all of `bounds`, with `margin` screen units round it.
-    pub fn framing(bounds: Bounds, size: DVec2, margin: f64, z_points_up: bool) -> Self {
-        let bounds = if bounds.is_empty() { Bounds::at(DVec2::ZERO).grown(10.0) } else { bounds };
-        let scale = ((size - 2.0 * margin).max(DVec2::ONE) / bounds.size().max(DVec2::splat(1e-3))).min_element();
-        Self {
-            center: bounds.center(),
-            scale: scale.clamp(*Self::SCALES.start(), *Self::SCALES.end()),
-            size,
-            z_points_up,
+    /// This view, moved and zoomed to show all of `volume`, with `margin` screen units round it.
+    pub fn framing(self, volume: Volume, margin: f64) -> Self {
+        let volume =
+            if volume.is_empty() { Volume::over(Bounds::at(DVec2::ZERO).grown(10.0), [0.0; 2]) } else { volume };
+        let mut view = Self { center: volume.center().xz(), height: volume.center().y, ..self };
+        let room = (self.size / 2.0 - margin).max(DVec2::splat(0.5));
+        let corners = volume
+            .plan()
+            .corners()
+            .into_iter()
+            .flat_map(|plan| [volume.min.y, volume.max.y].map(|height| raised(plan, height)));
+        let fitting = corners.map(|corner| {
+            let seen = view.seen(corner);
+            let nearness = if self.orbit.is_some() { -seen.z / self.focal_length() } else { 0.0 };
+            (seen.xy().abs().max(DVec2::splat(5e-4)) / room + nearness).max_element()
+        });
+        view.scale = fitting.fold(0.0, f64::max).recip().clamp(*Self::SCALES.start(), *Self::SCALES.end());
+        view
+    }
+
+    /// The world's directions toward the screen's right, toward its bottom, and into it.
+    pub fn basis(&self) -> [DVec3; 3] {
+        let Some(Orbit { turn, tilt }) = self.orbit else {
+            return [DVec3::X, if self.z_points_up { DVec3::NEG_Z } else { DVec3::Z }, DVec3::NEG_Y];
+        };
+        let ((sin, cos), (dip, level)) = (turn.to_radians().sin_cos(), tilt.to_radians().sin_cos());
+        let ahead = DVec3::new(-sin, 0.0, -cos);
+        [DVec3::new(cos, 0.0, -sin), -ahead * dip - DVec3::Y * level, ahead * level - DVec3::Y * dip]
+    }
+
+    pub fn target(&self) -> DVec3 {
+        raised(self.center, self.height)
+    }
+
+    pub fn shift(&mut self, by: DVec3) {
+        (self.center, self.height) = (self.center + by.xz(), self.height + by.y);
+    }
+
+    fn focal_length(&self) -> f64 {
+        FOCAL_LENGTH * self.size.y
+    }
+
+    /// One over the distance from the eye to the centre, or 0 from above, where nothing shrinks with distance.
+    pub fn convergence(&self) -> f64 {
+        if self.orbit.is_some() { self.scale / self.focal_length() } else { 0.0 }
+    }
+
+    /// Along the [basis](Self::basis), from the centre.
+    pub fn seen(&self, world: DVec3) -> DVec3 {
+        self.basis().map(|axis| axis.dot(world - self.target())).into()
+    }
+
+    /// `None` behind the eye.
+    pub fn to_screen(self, world: DVec3) -> Option<DVec2> {
+        let seen = self.seen(world);
+        let distance = 1.0 + seen.z * self.convergence();
+        (distance >= Self::NEAREST).then(|| seen.xy() * self.scale / distance + self.size / 2.0)
+    }
+
+    /// What is seen at a place on the screen, from the eye or the ceiling on.
+    pub fn ray(&self, screen: DVec2) -> Ray {
+        let ([right, down, ahead], offset) = (self.basis(), (screen - self.size / 2.0) / self.scale);
+        let through = self.target() + right * offset.x + down * offset.y;
+        let origin = match self.orbit {
+            Some(_) => self.target() - ahead / self.convergence(),
+            None => through.with_y(2.0 * crate::scene::MAX_COORDINATE),
+        };
+        let heading = if self.orbit.is_some() { (through - origin).normalize() } else { ahead };
+        let to_ceiling = (self.ceiling - origin.y) / heading.y;
+        match (origin.y > self.ceiling, heading.y < 0.0) {
+            (true, true) => {
+                Ray { origin: (origin + heading * to_ceiling).with_y(self.ceiling), heading, reach: f64::MAX }
+            }
+            (true, false) => Ray { origin, heading, reach: 0.0 },
+            (false, is_downward) => {
+                Ray { origin, heading, reach: if is_downward { f64::MAX } else { to_ceiling.abs().min(f64::MAX) } }
+            }
         }
     }
 
-    /// The scale along each axis, which is negative for z if that points up.
-    pub fn axes(&self) -> DVec2 {
-        DVec2::new(self.scale, if self.z_points_up { -self.scale } else { self.scale })
+    /// The point of a level plane that is seen at a place on the screen, or one far off where the sky is seen.
+    pub fn on_plane(self, screen: DVec2, height: f64) -> DVec2 {
+        let ray = Self { ceiling: f64::INFINITY, ..self }.ray(screen);
+        let (t, farthest) = ((height - ray.origin.y) / ray.heading.y, 20.0 / self.convergence());
+        ray.at(if t > 0.0 { t.min(farthest) } else { farthest.min(1.0 / self.scale.min(1e-9)) }).xz()
     }
 
-    pub fn to_screen(self, world: DVec2) -> DVec2 {
-        (world - self.center) * self.axes() + self.size / 2.0
-    }
-
-    pub fn to_world(self, screen: DVec2) -> DVec2 {
-        (screen - self.size / 2.0) / self.axes() + self.center
-    }
-
+    /// What the top view shows, and about what is near in a 3D view.
     pub fn bounds(&self) -> Bounds {
-        Bounds::of([DVec2::ZERO, self.size].map(|corner| self.to_world(corner)))
+        let half =
+            if self.orbit.is_some() { DVec2::splat(self.size.max_element()) } else { self.size / 2.0 } / self.scale;
+        Bounds { min: self.center - half, max: self.center + half }
     }
 
-    /// Keeps the world under `anchor` where it is on the screen.
-    pub fn zoom(&mut self, factor: f64, anchor: DVec2) {
-        let held = self.to_world(anchor);
-        self.scale = (self.scale * factor).clamp(*Self::SCALES.start(), *Self::SCALES.end());
-        self.center += held - self.to_world(anchor);
+    /// All that can be in view.
+    pub fn reach(&self) -> Bounds {
+        if self.orbit.is_some() { Bounds::EVERYWHERE } else { self.bounds() }
+    }
+
+    /// Keeps `anchor` where it is on the screen.
+    pub fn zoom(&mut self, factor: f64, anchor: DVec3) {
+        let scale = (self.scale * factor).clamp(*Self::SCALES.start(), *Self::SCALES.end());
+        self.shift((anchor - self.target()) * (1.0 - self.scale / scale));
+        self.scale = scale;
+    }
+
+    /// Moves the world along with the pointer.
+    pub fn pan(&mut self, by: DVec2) {
+        let [right, down, _] = self.basis();
+        self.shift(-(right * by.x + down * by.y) / self.scale);
+    }
+
+    /// Makes a 3D view turn round something as far away as `point`, with no change to the picture.
+    pub fn focus(&mut self, point: DVec3) {
+        let depth = self.seen(point).z;
+        let scale = self.scale / (1.0 + depth * self.convergence());
+        if Self::SCALES.contains(&scale) {
+            self.shift(self.basis()[2] * depth);
+            self.scale = scale;
+        }
     }
 
     /// The greatest length of the form 1, 2 or 5 times a power of ten that takes no more than `room` on the screen.

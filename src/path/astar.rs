@@ -70,7 +70,7 @@ impl AStar {
         self.begin(task, &estimate, watch);
         while let Some(id) = self.frontier.pop() {
             if !std::mem::replace(&mut self.nodes[id].is_closed, true) {
-                watch.see(|| SearchStep::Close(self.describe(id)));
+                watch.see(|| SearchStep::Close(self.describe(id, task)));
                 if id == GOAL {
                     return Some(self.trace(task));
                 }
@@ -181,13 +181,15 @@ impl AStar {
         if total < node.total && !node.is_closed && total <= task.limit {
             *node = Node { at, cost, total, parent: parent as u32, ..*node };
             self.frontier.push(total, id);
-            watch.see(|| SearchStep::Open(self.describe(id)));
+            watch.see(|| SearchStep::Open(self.describe(id, task)));
         }
     }
 
-    fn describe(&self, id: usize) -> SearchNode {
+    fn describe(&self, id: usize, task: &Task) -> SearchNode {
         let Node { at, cost, total, poly, parent, .. } = self.nodes[id];
-        SearchNode { id, at, from: self.nodes[parent as usize].at, poly, cost, estimate: total - cost }
+        let [at, from] = [(poly, at), (self.nodes[parent as usize].poly, self.nodes[parent as usize].at)]
+            .map(|(poly, at)| task.ground.mesh.spot(poly, at).position());
+        SearchNode { id, at, from, poly, cost, estimate: total - cost }
     }
 
     fn trace(&self, task: &Task) -> Vec<Move> {

@@ -20,6 +20,8 @@ struct Root {
     at: DVec2,
     /// The length of the way to it.
     length: f64,
+    /// The bits of its height, which tell it from a corner of another storey.
+    storey: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +38,7 @@ pub struct Exact {
     nodes: Vec<Node>,
     frontier: Frontier,
     /// The shortest way found to each corner; negative for a vertex in open ground, where no path turns.
-    corners: FxHashMap<[u64; 2], f64>,
+    corners: FxHashMap<[u64; 3], f64>,
     edges: Vec<Edge>,
 }
 
@@ -82,15 +84,19 @@ impl Exact {
             watch,
         };
         for edge in ground.mesh.edges(start.poly) {
-            search.push_whole(Root { at: start.at, length: 0.0 }, &edge, None);
+            search.push_whole(Root { at: start.at, length: 0.0, storey: (start.height as f32).to_bits() }, &edge, None);
         }
         while let Some(id) = search.state.frontier.pop() {
             let node = search.state.nodes[id];
-            if search.state.corners.get(&key(node.root.at)).is_some_and(|&best| 0.0 <= best && best < node.root.length)
+            if search
+                .state
+                .corners
+                .get(&key(node.root.at, node.root.storey))
+                .is_some_and(|&best| 0.0 <= best && best < node.root.length)
             {
                 continue;
             }
-            search.watch.see(|| SearchStep::Close(describe(id, &node, goal.at)));
+            search.watch.see(|| SearchStep::Close(describe(id, &node, goal.at, ground)));
             if search.goal_polys.contains(&node.portal.to) {
                 return Some(self.trace(id, goal.at));
             }
@@ -168,10 +174,13 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
     fn turn(&mut self, root: Root, vertex: DVec2, poly: Poly) -> Option<Root> {
         let length = root.length + root.at.distance(vertex);
         let unreached = || if touches_wall(self.ground, poly, vertex) { f64::INFINITY } else { -1.0 };
-        let best = self.state.corners.entry(key(vertex)).or_insert_with(unreached);
+        let corner =
+            self.ground.mesh.relief.and_then(|_| self.ground.mesh.ring(poly).iter().find(|corner| corner.at == vertex));
+        let storey = corner.map_or(0, |corner| corner.height.to_bits());
+        let best = self.state.corners.entry(key(vertex, storey)).or_insert_with(unreached);
         (length < *best - NEAR).then(|| {
             *best = length;
-            Root { at: vertex, length }
+            Root { at: vertex, length, storey }
         })
     }
 
@@ -212,7 +221,7 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
         let through = best_crossing(&node, self.goal);
         self.state.frontier.push(root.length + root.at.distance(through) + through.distance(self.goal), id);
         self.state.nodes.push(node);
-        self.watch.see(|| SearchStep::Open(describe(id, &node, self.goal)));
+        self.watch.see(|| SearchStep::Open(describe(id, &node, self.goal, self.ground)));
     }
 }
 
@@ -249,12 +258,14 @@ fn is_on(start: DVec2, end: DVec2, point: DVec2) -> bool {
     distance_to_segment(start, end, point) <= 4.0 * NEAR
 }
 
-fn key(vertex: DVec2) -> [u64; 2] {
-    (vertex + 0.0).to_array().map(f64::to_bits)
+fn key(vertex: DVec2, storey: u32) -> [u64; 3] {
+    [(vertex.x + 0.0).to_bits(), (vertex.y + 0.0).to_bits(), storey.into()]
 }
 
-fn describe(id: usize, node: &Node, goal: DVec2) -> SearchNode {
+fn describe(id: usize, node: &Node, goal: DVec2, ground: &Ground) -> SearchNode {
     let at = best_crossing(node, goal);
     let cost = node.root.length + node.root.at.distance(at);
-    SearchNode { id, at, from: node.root.at, poly: node.portal.to, cost, estimate: at.distance(goal) }
+    let (poly, from) =
+        (node.portal.to, crate::geometry::space::raised(node.root.at, f32::from_bits(node.root.storey).into()));
+    SearchNode { id, at: ground.mesh.spot(poly, at).position(), from, poly, cost, estimate: at.distance(goal) }
 }

@@ -28,12 +28,12 @@ pub enum FunnelMove {
 
 /// The funnel after a portal.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct FunnelStep {
+pub struct FunnelStep<Place = DVec2> {
     /// The position of the portal, or the number of portals for the goal.
     pub index: usize,
-    pub portal: [DVec2; 2],
-    pub apex: DVec2,
-    pub sides: [DVec2; 2],
+    pub portal: [Place; 2],
+    pub apex: Place,
+    pub sides: [Place; 2],
     pub what: FunnelMove,
 }
 

@@ -2,6 +2,7 @@
 
 mod astar;
 mod corridor;
+mod drape;
 mod exact;
 mod filter;
 mod frontier;
@@ -13,12 +14,12 @@ mod stops;
 
 use std::cell::RefCell;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 pub use filter::Filter;
 pub use funnel::{FunnelMove, FunnelStep};
 pub use query::{Measure, Planner, Query};
-pub use route::{Path, Route, Status};
+pub use route::{Path, Route, Status, length_of};
 
 use crate::geometry::Point;
 use crate::mesh::{NavMesh, Poly, Portal};
@@ -37,9 +38,9 @@ enum Move {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SearchNode {
     pub id: usize,
-    pub at: DVec2,
+    pub at: DVec3,
     /// Where the way to it comes from.
-    pub from: DVec2,
+    pub from: DVec3,
     pub poly: Poly,
     pub cost: f64,
     /// The least that the rest of the way can cost.

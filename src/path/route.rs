@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::corridor::{Exit, Run};
 use super::filter::Ground;
 use super::{FunnelStep, Move, funnel};
-use crate::geometry::{Point, distance_to_segment, lattice};
+use crate::geometry::{Point, distance_to_segment, lattice, polyline_length};
 use crate::mesh::{Hop, NavMesh, Poly, PolygonId, Portal, Spot};
 use crate::words;
 
@@ -42,7 +42,8 @@ impl Status {
 pub struct Path {
     /// Whether it reaches the goal.
     pub status: Status,
-    /// The two ends and the corners between them; one point if the ends are the same.
+    /// The two ends, the corners between them, and enough points to follow uneven ground. One point if the ends are the
+    /// same.
     pub points: Vec<[f64; 3]>,
     /// Measured along the points.
     pub length: f64,
@@ -73,7 +74,7 @@ pub struct Route {
     /// Each leg that is a link, by its number.
     pub hops: Vec<(usize, Hop)>,
     /// The search's own way, before the funnel.
-    pub nodes: Vec<DVec2>,
+    pub nodes: Vec<DVec3>,
     pub cost: f64,
     pub is_exact: bool,
     pub expanded: usize,
@@ -83,18 +84,36 @@ pub struct Route {
 impl Route {
     pub(super) fn along(ground: &Ground, ends: [Spot; 2], moves: &[Move]) -> Self {
         let mesh = ground.mesh;
-        let mut route =
-            Self { runs: super::corridor::smooth(ground, ends, moves), nodes: vec![ends[0].at], ..Self::default() };
+        let mut route = Self {
+            runs: super::corridor::smooth(ground, ends, moves),
+            nodes: vec![ends[0].position()],
+            ..Self::default()
+        };
         for step in moves {
             match *step {
-                Move::Cross(_, at) => route.nodes.push(at),
-                Move::Hop(index) => route.nodes.extend([mesh.links.hops[index].from.at, mesh.links.hops[index].to.at]),
+                Move::Cross(portal, at) => route.nodes.push(mesh.spot(portal.to, at).position()),
+                Move::Hop(index) => {
+                    route.nodes.extend([mesh.links.hops[index].from.position(), mesh.links.hops[index].to.position()])
+                }
             }
         }
-        route.nodes.push(ends[1].at);
+        route.nodes.push(ends[1].position());
 
         let mut walk: Vec<DVec3> = Vec::new();
         for run in &route.runs {
+            if let Some(relief) = mesh.relief {
+                let points = super::drape::along(mesh, run, relief.tolerance);
+                let (length, in_plan) = (length_of(&points), polyline_length(&run.points()));
+                route.cost += if in_plan > 0.0 { run.charged(ground) * length / in_plan } else { 0.0 };
+                let is_joined =
+                    route.hops.last().is_none_or(|hop| hop.0 + 1 < route.points.len()) && !route.points.is_empty();
+                route.points.extend(&points[usize::from(is_joined)..]);
+                if let Some(Exit::Link { hop, toll }) = run.exit {
+                    route.hops.push((route.points.len() - 1, hop));
+                    route.cost += toll;
+                }
+                continue;
+            }
             let last = run.portals.last().map_or(run.first, |portal| portal.to);
             let bends =
                 run.bends.iter().map(|bend| (run.portals.get(bend.portal).map_or(last, |portal| portal.to), bend.at));
@@ -117,13 +136,18 @@ impl Route {
     }
 
     pub fn length(&self) -> f64 {
-        self.points.windows(2).fold(0.0, |length, pair| length + pair[0].distance(pair[1]))
+        length_of(&self.points)
     }
 
     /// The length if every link cost what it does and all ground cost the base rate.
     pub(super) fn cost_without_areas(&self, ground: &Ground) -> f64 {
         let tolls = self.hops.iter().filter_map(|(_, hop)| ground.hop_cost(hop));
-        ground.base * self.walked_legs().map(|[a, b]| a.distance(b)).sum::<f64>() + tolls.sum::<f64>()
+        ground.base * self.walked().map(|[a, b]| a.distance(b)).sum::<f64>() + tolls.sum::<f64>()
+    }
+
+    /// What the planners make least.
+    pub fn length_in_plan(&self) -> f64 {
+        polyline_length(&self.plan())
     }
 
     pub fn plan(&self) -> Vec<DVec2> {
@@ -132,9 +156,14 @@ impl Route {
 
     /// The legs that are not links, seen from above.
     pub fn walked_legs(&self) -> impl Iterator<Item = [DVec2; 2]> {
+        self.walked().map(|leg| leg.map(DVec3::xz))
+    }
+
+    /// The legs that are not links.
+    pub fn walked(&self) -> impl Iterator<Item = [DVec3; 2]> {
         let legs = self.points.windows(2).enumerate();
         legs.filter(|(leg, _)| self.hops.binary_search_by_key(leg, |hop| hop.0).is_err())
-            .map(|(_, pair)| [pair[0].xz(), pair[1].xz()])
+            .map(|(_, pair)| [pair[0], pair[1]])
     }
 
     pub fn corridor(&self) -> impl Iterator<Item = Poly> {
@@ -147,11 +176,20 @@ impl Route {
     }
 
     /// The funnel's last pull through each stretch of the corridor, step by step, after that stretch's start.
-    pub fn funnel_steps(&self) -> Vec<(DVec2, Vec<FunnelStep>)> {
+    pub fn funnel_steps(&self, mesh: &NavMesh) -> Vec<(DVec3, Vec<FunnelStep<DVec3>>)> {
         let steps_of = |run: &Run| {
-            let mut steps = Vec::new();
+            let (mut steps, polys): (Vec<FunnelStep>, Vec<Poly>) = (Vec::new(), run.polys().collect());
             funnel::pull(run.start, &run.portals, run.end, &mut steps);
-            (run.start, steps)
+            // Every point of a step is the start, or an end of a portal that has been met.
+            let start = mesh.spot(run.first, run.start).position();
+            let key = |at: DVec2| at.to_array().map(f64::to_bits);
+            let mut places = rustc_hash::FxHashMap::from_iter([(key(run.start), start)]);
+            let raise = |FunnelStep { index, portal, apex, sides, what }: FunnelStep| {
+                places.extend(portal.map(|end| (key(end), mesh.spot(polys[index], end).position())));
+                let place = |at: DVec2| places[&key(at)];
+                FunnelStep { index, portal: portal.map(place), apex: place(apex), sides: sides.map(place), what }
+            };
+            (start, steps.into_iter().map(raise).collect())
         };
         self.runs.iter().map(steps_of).collect()
     }
@@ -163,7 +201,7 @@ impl Route {
         match (self.status, self.points.last(), self.ends) {
             (Status::Complete, ..) => format!("Complete: {walked} long{priced}."),
             (_, Some(last), _) => {
-                format!("Partial: it stops {} short of the goal.", words::length(last.xz().distance(goal.plan)))
+                format!("Partial: it stops {} short of the goal.", words::length(goal.distance_to(*last)))
             }
             (.., [None, None]) => "The start and the goal are off the mesh.".to_owned(),
             (.., [start, _]) => format!("The {} is off the mesh.", if start.is_none() { "start" } else { "goal" }),
@@ -171,8 +209,11 @@ impl Route {
     }
 
     /// Which ends moved to reach the mesh, as a sentence.
-    pub fn moves(&self) -> Option<String> {
-        let moved = ["start", "goal"].iter().zip(self.moved).filter(|(_, distance)| *distance >= 0.001);
+    pub fn moves(&self, mesh: &NavMesh) -> Option<String> {
+        let moved = ["start", "goal"]
+            .iter()
+            .zip(self.moved)
+            .filter(|(_, distance)| *distance >= 0.001 + mesh.relief.map_or(0.0, |relief| relief.tolerance));
         let moved: Vec<String> =
             moved.map(|(end, distance)| format!("{end} moved {}", words::length(distance))).collect();
         (!moved.is_empty()).then(|| format!("The {} to reach the mesh.", moved.join(" and the ")))
@@ -192,6 +233,10 @@ impl Route {
             expanded: self.expanded,
         }
     }
+}
+
+pub fn length_of(points: &[DVec3]) -> f64 {
+    points.windows(2).fold(0.0, |length, pair| length + pair[0].distance(pair[1]))
 }
 
 /// Adds the ends of a walk and its true corners.

@@ -1,7 +1,9 @@
 //! What the user described: shapes, agents, settings, links and probes.
 
+mod closed;
 mod import;
 mod list;
+mod model;
 mod piece;
 mod settings;
 mod shape;
@@ -14,14 +16,16 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-pub use import::{Import, Level, UpAxis};
+pub use import::{Heightmap, Import, Level, UpAxis};
 pub use list::List;
+pub use model::{MAX_TRIANGLES, Model, Soup, Strike};
 pub use piece::{Link, Piece, PieceId, Probe, Role};
 pub use settings::{Agent, BakeSettings, Method, Profile};
 pub use shape::{Form, Shape};
 pub use validate::{Invalid, Key, MAX_COORDINATE, MAX_COST, MAX_RADIUS, MIN_COST, check_point};
 
 use crate::geometry::Bounds;
+use crate::geometry::space::{Ray, Triangle, Volume};
 
 /// A level and the agent to bake it for. Cloning is cheap, and clones share what they have in common.
 ///
@@ -110,10 +114,55 @@ impl Scene {
         areas.chain(self.all_links().map(|link| &link.name)).flatten().cloned().collect()
     }
 
-    /// The bounds of the floor that is to be baked.
+    pub(crate) fn models(&self) -> impl Iterator<Item = &Arc<Model>> {
+        self.imports.iter().flat_map(|import| &import.level.models)
+    }
+
+    /// The first of the imported triangles that are `wanted`.
+    pub(crate) fn strike(&self, ray: Ray, wanted: impl Fn(Triangle) -> bool) -> Option<Strike> {
+        self.models().filter_map(|model| model.strike(ray, &wanted)).min_by(|a, b| a.t.total_cmp(&b.t))
+    }
+
+    pub(crate) fn is_baked_by_heightfield(&self) -> bool {
+        match self.settings.method {
+            Method::Auto => self.models().next().is_some(),
+            method => method == Method::Heightfield,
+        }
+    }
+
+    /// Tells the pieces that can be stood on. In a heightfield the top of an obstacle is ground like any other.
+    pub(crate) fn gives_ground(&self) -> impl Fn(&Piece) -> bool + use<> {
+        let has_tops = self.is_baked_by_heightfield();
+        move |piece| piece.role == Role::Floor || has_tops && piece.role == Role::Obstacle && piece.height.is_some()
+    }
+
+    /// The bounds of the ground that is to be baked.
     pub(crate) fn extent(&self) -> Bounds {
-        let floors = self.all_pieces().filter(|piece| piece.role == Role::Floor);
-        self.settings.confine(floors.fold(Bounds::EMPTY, |bounds, piece| bounds.union(piece.shape.bounds())))
+        let gives_ground = self.gives_ground();
+        let floors = self.all_pieces().filter(|piece| gives_ground(piece)).map(|piece| piece.shape.bounds());
+        let all = floors.chain(self.models().map(|model| model.volume.plan())).fold(Bounds::EMPTY, Bounds::union);
+        self.settings.confine(all)
+    }
+
+    /// Of the lowest and the highest ground. Both are 0 for a planar bake.
+    pub(crate) fn heights(&self) -> [f64; 2] {
+        let gives_ground = self.gives_ground();
+        let tops = self.all_pieces().filter(|piece| gives_ground(piece)).map(|piece| piece.heights()[1]);
+        let all = tops
+            .chain(self.models().flat_map(|model| [model.volume.min.y, model.volume.max.y]))
+            .map(|height| [height; 2]);
+        let range = self.is_baked_by_heightfield().then(|| all.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]));
+        range.flatten().unwrap_or_default()
+    }
+
+    pub(crate) fn volume(&self) -> Volume {
+        Volume::over(self.extent(), self.heights())
+    }
+
+    /// Islands with less area are dropped. A heightfield has many that nobody wants: tables, sills and fence posts.
+    pub(crate) fn least_island_area(&self) -> f64 {
+        let chosen = if self.is_baked_by_heightfield() { self.agent.height.powi(2) / 2.0 } else { 0.0 };
+        self.settings.min_island_area.unwrap_or(chosen)
     }
 
     /// The top of the range of radii worth trying here, whether the units are metres or pixels.

@@ -46,11 +46,13 @@ pub struct Piece {
     pub elevation: f64,
     /// What a unit of length costs in an area. `None` takes the cost of another area of its name, or else 1.
     pub cost: Option<f64>,
+    /// The height of the floor that it was drawn on, which an import's offset raises. A planar bake has only one.
+    pub(crate) base: f64,
 }
 
 impl Piece {
     pub(crate) fn new(role: Role, shape: Shape) -> Self {
-        Self { role, shape, name: None, height: None, elevation: 0.0, cost: None }
+        Self { role, shape, name: None, height: None, elevation: 0.0, cost: None, base: 0.0 }
     }
 
     /// Walkable ground.
@@ -78,6 +80,17 @@ impl Piece {
         self.elevation + self.height.unwrap_or(f64::INFINITY)
     }
 
+    /// Its underside and top in a 3D level. With neither elevation nor height it reaches every storey.
+    pub(crate) fn heights(&self) -> [f64; 2] {
+        match self.role {
+            Role::Floor => [self.base; 2],
+            _ if self.height.is_none() && self.elevation == 0.0 && self.base == 0.0 => {
+                [f64::NEG_INFINITY, f64::INFINITY]
+            }
+            _ => [self.base + self.elevation, self.base + self.top()],
+        }
+    }
+
     pub(crate) fn blocks(&self, agent: &Agent) -> bool {
         self.role == Role::Obstacle && self.top() > agent.max_climb && self.elevation < agent.height
     }
@@ -85,6 +98,12 @@ impl Piece {
     /// Whether this is an area that reaches flat ground, which lies at height 0.
     pub(crate) fn marks_ground(&self, agent: &Agent) -> bool {
         self.role == Role::Area && self.elevation <= agent.max_climb && self.top() >= 0.0
+    }
+
+    /// Whether this is an area that reaches ground between two heights of a 3D level.
+    pub(crate) fn marks_between(&self, [lowest, highest]: [f64; 2], agent: &Agent) -> bool {
+        let [underside, top] = self.heights();
+        self.role == Role::Area && underside <= highest + agent.max_climb && top >= lowest - 1e-3
     }
 }
 

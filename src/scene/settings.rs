@@ -73,6 +73,8 @@ pub enum Method {
     Auto,
     /// Exact booleans on flat shapes.
     Planar,
+    /// Cells of spans, for slopes, stairs and storeys. `Auto` chooses it if there is a 3D import.
+    Heightfield,
 }
 
 impl std::str::FromStr for Method {
@@ -82,8 +84,8 @@ impl std::str::FromStr for Method {
         match word.to_lowercase().as_str() {
             "auto" => Ok(Self::Auto),
             "planar" => Ok(Self::Planar),
-            "heightfield" => Err("this version of navscope has no heightfield method; use auto or planar".to_owned()),
-            _ => Err(format!("{} is not a method; use auto or planar", crate::words::quoted(word))),
+            "heightfield" => Ok(Self::Heightfield),
+            _ => Err(format!("{} is not a method; use auto, planar or heightfield", crate::words::quoted(word))),
         }
     }
 }
@@ -97,15 +99,19 @@ pub struct BakeSettings {
     /// The side of a tile. `None` chooses it from the scene, and 0 makes one tile. Small tiles bake in parallel and
     /// make edits cheap, and add polygons along their borders.
     pub tile_size: Option<f64>,
-    /// Islands with less area than this are dropped. `None` drops none.
+    /// Islands with less area than this are dropped. `None` drops none in a planar bake, and in a heightfield those
+    /// under half the square of the agent's height that no link or keep point is on.
     pub min_island_area: Option<f64>,
     /// If there are any, only the ground that can be reached from these points is kept.
     pub keep: Vec<Point>,
     /// Two opposite corners, as `[x, z]`, of the only part to bake. The mesh runs up to its sides with no margin.
     pub bounds: Option<[[f64; 2]; 2]>,
-    /// Kept for the file's sake: a planar bake has no cells.
-    pub(crate) cell_size: Option<f64>,
-    pub(crate) cell_height: Option<f64>,
+    /// The side of a heightfield's cells, from 0.004 to 205. `None` chooses it from the agent and the level's size. A gap
+    /// may need one cell more than the agent's width. Halving it takes four times as long.
+    pub cell_size: Option<f64>,
+    /// How far a heightfield's mesh may be above or below the ground. `None` is half the agent's climb, and it is never
+    /// more than 0.6 of that. Less makes more detail triangles. Steps and headroom are judged exactly whatever it is.
+    pub cell_height: Option<f64>,
 }
 
 impl BakeSettings {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use glam::DVec2;
 
-use super::{Agent, BakeSettings, Form, Import, Link, Piece, Probe, Scene};
+use super::{Agent, BakeSettings, Form, Heightmap, Import, Link, Method, Piece, Probe, Scene};
 use crate::geometry::Point;
 
 pub const MAX_COORDINATE: f64 = 10_000_000.0;
@@ -175,8 +175,19 @@ impl Import {
     pub fn validate(&self) -> Verdict {
         within("scale", positive(self.scale))?;
         within("offset", self.offset.to_array().into_iter().try_for_each(coordinate))?;
-        let mut verdicts =
-            self.level.pieces.iter().map(|piece| piece.validate()).chain(self.level.links.iter().map(Link::validate));
+        if let Some(Heightmap { height, size }) = self.heightmap {
+            let sides = size.map_or(Ok(()), |size| positive(size.x).and(positive(size.y)));
+            within("heightmap", within("height", distance(height)).and(within("size", sides)))?;
+        }
+        let models = self.level.models.iter().flat_map(|model| [model.volume.min, model.volume.max]);
+        let corners = models.flat_map(|corner| corner.to_array()).map(coordinate);
+        let mut verdicts = self
+            .level
+            .pieces
+            .iter()
+            .map(|piece| piece.validate())
+            .chain(self.level.links.iter().map(Link::validate))
+            .chain(corners);
         verdicts.try_for_each(|verdict| {
             verdict.map_err(|invalid| Invalid::new(format!("once it is placed, a number {}", invalid.cause)))
         })
@@ -199,6 +210,10 @@ impl Scene {
         }
         within("link", each(self.links.iter(), |(_, link)| link.validate()))?;
         within("probe", each(self.probes.iter(), |(_, probe)| probe.validate()))?;
+        if self.settings.method == Method::Planar && self.models().next().is_some() {
+            let cause = "planar bakes only flat shapes, and this scene has a 3D import; use auto or heightfield";
+            return Err(Invalid::new(cause).within("method").within("bake"));
+        }
         if self.imports != checked.imports {
             within("import", each(&self.imports, Import::validate))?;
         }

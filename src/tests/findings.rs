@@ -1,5 +1,5 @@
 use fastrand::Rng;
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 use super::scenes::{self, between, block, room};
 use crate::diagnose::{Cause, Explanation, Fix, audit, check_probe, cover_at, diff, explain, gaps_within};
@@ -44,7 +44,7 @@ fn the_narrowest_door_is_named_with_a_radius_that_gets_through_it() {
                 found.cause == cause && (0.985 * width / 2.0..width / 2.0).contains(&fits),
                 "seed {seed}: {found:?}"
             );
-            assert!(found.at.unwrap().distance(DVec2::new(x + 0.5, z)) < 0.51, "seed {seed}: {found:?}");
+            assert!(found.at.unwrap().distance(DVec3::new(x + 0.5, 0.0, z)) < 0.51, "seed {seed}: {found:?}");
         }
     }
 }
@@ -71,7 +71,7 @@ fn every_fix_opens_the_way_and_separated_means_that_no_agent_passes() {
                 Fix::Radius(radius) => scene.agent.radius = radius,
                 Fix::Height(height) => scene.agent.height = height,
                 Fix::Climb(climb) => scene.agent.max_climb = climb,
-                Fix::Allow(_) => unreachable!(),
+                Fix::Slope(_) | Fix::Allow(_) => unreachable!(),
             }
         }
         if found.cause == Cause::Separated {
@@ -126,7 +126,7 @@ fn each_cause_has_its_sentence() {
     let query = Query::default().filter(Filter::default().exclude("gate"));
     let found =
         explain(&baked(&scene), [Point::plan(4.0, 5.0), Point::plan(26.0, 5.0)], &query, &Progress::default()).unwrap();
-    assert_eq!((found.fix, found.at), (Some(Fix::Allow(vec!["gate".into()])), Some(DVec2::new(10.5, 5.0))));
+    assert_eq!((found.fix, found.at), (Some(Fix::Allow(vec!["gate".into()])), Some(DVec3::new(10.5, 0.0, 5.0))));
 }
 
 #[test]
@@ -146,7 +146,7 @@ fn a_place_without_mesh_names_what_took_it() {
     scene.settings.keep = vec![Point::plan(4.0, 5.0)];
     let baked = baked(&scene);
     let words = [[10.5, 2.0], [9.7, 8.0], [4.0, 0.2], [-1.0, 5.0], [20.0, 5.0]]
-        .map(|at| cover_at(&baked, at.into()).describe(&baked));
+        .map(|at| cover_at(&baked, Point::above(at.into())).describe(&baked));
     let expected = [
         "inside 'crate'",
         "0.30 from 'north wall'; the agent's radius is 0.50",

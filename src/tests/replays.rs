@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use glam::DVec2;
+use glam::{DVec3, Vec3Swizzles};
 
 use super::grid::Grid;
 use super::scenes::{self, block, room};
@@ -11,7 +11,7 @@ use crate::geometry::cycle;
 use crate::world::Progress;
 use crate::{Piece, Planner, Point, Query, World};
 
-fn undirected(edges: impl IntoIterator<Item = [DVec2; 2]>) -> BTreeSet<BTreeSet<[u64; 2]>> {
+fn undirected(edges: impl IntoIterator<Item = [DVec3; 2]>) -> BTreeSet<BTreeSet<[u64; 3]>> {
     edges.into_iter().map(|ends| ends.map(|end| end.to_array().map(f64::to_bits)).into()).collect()
 }
 
@@ -26,10 +26,15 @@ fn the_last_step_of_every_replay_is_the_real_result() {
 
         let tile = baked.tile_at(baked.mesh().center_of(start.poly)).unwrap();
         for (phase, stage) in Phase::ALL.into_iter().zip(Stage::ALL) {
-            let replay = Replay::of_tile(&tile.job, phase);
+            let replay = Replay::of_tile(&tile.job, start.position(), phase);
             let last = replay.frame(replay.last_step());
-            let real =
-                tile.stage(stage).unwrap().polygons.rings().flat_map(cycle).map(|ends| ends.map(|corner| corner.at));
+            let real = tile
+                .stage(stage)
+                .unwrap()
+                .polygons
+                .rings()
+                .flat_map(cycle)
+                .map(|ends| ends.map(|corner| corner.position()));
             assert!(undirected(last.edges.into_iter().chain(last.kept)) == undirected(real), "seed {seed}, {phase:?}");
         }
         let (ends, query) = (
@@ -41,11 +46,11 @@ fn the_last_step_of_every_replay_is_the_real_result() {
             [Phase::Search, Phase::Funnel].map(|phase| Replay::of_query(baked.mesh(), ends, &query, phase));
         let (searched, pulled) = (search.frame(usize::MAX), funnel.frame(usize::MAX));
         assert!(search.last_step() == 0 || searched.path == route.nodes, "seed {seed}");
-        assert_eq!(pulled.path, route.plan(), "seed {seed}");
+        assert_eq!(pulled.path, route.points, "seed {seed}");
         // The step before the last is built from the funnel's own turns, and must already lie on the result.
         let turns = funnel.frame(funnel.last_step() - 1).path;
-        let is_on_route = |at: &DVec2| {
-            route.plan().windows(2).any(|leg| crate::geometry::distance_to_segment(leg[0], leg[1], *at) < 0.001)
+        let is_on_route = |at: &DVec3| {
+            route.plan().windows(2).any(|leg| crate::geometry::distance_to_segment(leg[0], leg[1], at.xz()) < 0.001)
         };
         assert!(route.points.len() < 2 || turns.iter().all(is_on_route), "seed {seed}");
     }
@@ -58,7 +63,7 @@ fn each_hole_shows_its_bridge() {
         .into_iter()
         .for_each(|shape| _ = scene.add(Piece::obstacle(shape)));
     let baked = World::new(&scene).unwrap().bake(&Progress::default()).unwrap();
-    let bridges = Replay::of_tile(&baked.tiles[0].job, Phase::Ears).frame(0).bridges;
+    let bridges = Replay::of_tile(&baked.tiles[0].job, DVec3::ZERO, Phase::Ears).frame(0).bridges;
     assert_eq!(bridges.len(), 2);
     assert!([3.0, 11.0].iter().all(|&left| bridges.iter().flatten().any(|end| end.x == left)));
 }

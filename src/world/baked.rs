@@ -1,15 +1,12 @@
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
-use crate::bake::{BakedTile, Census, SolidRing, Stage, StageTimes};
-use crate::geometry::{Bounds, TileCoord, TileGrid};
+use crate::bake::{BakedTile, Census, Heightfield, SolidRing, Stage, StageTimes, Survey};
+use crate::geometry::{Bounds, Point, TileCoord, TileGrid};
 use crate::mesh::NavMesh;
-use crate::scene::{Role, Scene};
-use crate::words;
-
-const TINY_LEVEL: f64 = 0.2;
+use crate::scene::Scene;
 
 /// A scene with all that was baked from it.
 #[derive(Clone, Debug)]
@@ -18,12 +15,17 @@ pub struct Baked {
     pub serial: u64,
     pub scene: Scene,
     pub grid: TileGrid,
+    /// `None` for a planar bake.
+    pub heightfield: Option<Arc<Heightfield>>,
     /// In order. Those with shapes but no walkable ground are here too.
     pub tiles: Arc<[Arc<BakedTile>]>,
     /// The last stage, before `keep` and `min_island_area` dropped anything.
     pub unmasked: NavMesh,
     pub(super) meshes: [Option<NavMesh>; 3],
     pub(super) last: Stage,
+    /// Of the lowest and the highest ground that the level has.
+    pub heights: [f64; 2],
+    pub(super) warnings: Arc<OnceLock<Vec<String>>>,
     pub linking: Duration,
     /// From the change to the finished mesh, by the clock.
     pub elapsed: Duration,
@@ -77,6 +79,15 @@ impl Baked {
         rings
     }
 
+    /// A point as it was given, with the height of the nearest ground if it has none. Flat ground has only one.
+    pub fn position_of(&self, point: Point) -> DVec3 {
+        let ground = || Some(self.unmasked.locate(point, f64::INFINITY)?.height);
+        crate::geometry::space::raised(
+            point.plan,
+            self.heightfield.as_ref().and_then(|_| point.height.or_else(ground)).unwrap_or(0.0),
+        )
+    }
+
     /// The number of tiles that hold some of the mesh.
     pub fn tile_count(&self) -> usize {
         self.mesh().patches().len()
@@ -89,53 +100,23 @@ impl Baked {
     }
 
     /// What each stage took, summed over the tiles as each was last baked, and so over threads.
-    pub fn stage_times(&self) -> [(&'static str, Duration); 5] {
+    pub fn stage_times(&self) -> Vec<(&'static str, Duration)> {
         let mut times = StageTimes::default();
         self.tiles.iter().for_each(|tile| times += tile.times);
-        let StageTimes { outlines, ears, flips, merge } = times;
-        [("outlines", outlines), ("ears", ears), ("flips", flips), ("merge", merge), ("linking", self.linking)]
+        let StageTimes { spans, erosion, layers, outlines, ears, flips, merge, detail } = times;
+        let mut stages = vec![("outlines", outlines), ("ears", ears), ("flips", flips), ("merge", merge)];
+        if self.heightfield.is_some() {
+            stages.splice(..0, [("spans", spans), ("erosion", erosion), ("layers", layers)]);
+            stages.push(("detail", detail));
+        }
+        stages.push(("linking", self.linking));
+        stages
     }
 
-    /// Whatever the user may not expect of this bake, as sentences.
-    pub fn warnings(&self) -> Vec<String> {
-        let (mesh, settings) = (self.mesh(), &self.scene.settings);
-        let whole = &self.unmasked;
-        let mut warnings = Vec::new();
-        if mesh.polygon_count() == 0 {
-            let has_floor =
-                self.tiles.iter().flat_map(|tile| &tile.job.rings).any(|ring| ring.piece().role == Role::Floor);
-            warnings.push(match self.scene.agent.radius {
-                _ if whole.polygon_count() > 0 => {
-                    "Nothing is left: keep or min_island_area dropped every island.".to_owned()
-                }
-                _ if !has_floor => "Nothing is walkable: there is no floor to bake.".to_owned(),
-                0.0 => "Nothing is walkable: obstacles cover all of the floor.".to_owned(),
-                radius => format!("Nothing is walkable at radius {}.", words::length(radius)),
-            });
-        }
-        if mesh.polygon_count() > 0 && whole.bounds().size().max_element() < TINY_LEVEL {
-            warnings.push(
-                "This level is tiny, and a bake is only true to 0.002 units. Import it with a larger scale.".to_owned(),
-            );
-        }
-        let strays = settings.keep.iter().filter(|&&point| whole.locate(point, whole.snap).is_none());
-        warnings.extend(
-            strays.map(|point| {
-                format!("The keep point {} is off the mesh, and keeps nothing.", words::place(point.plan))
-            }),
-        );
-        for &(link, end) in &whole.links.loose {
-            let name = self
-                .scene
-                .all_links()
-                .nth(link)
-                .and_then(|link| link.name.as_deref())
-                .map_or_else(|| (link + 1).to_string(), words::quoted);
-            warnings.push(format!("Link {name} is not used: its end at {} is off the mesh.", words::place(end.plan)));
-        }
-        if let lost @ 1.. = self.census().lost {
-            warnings.push(format!("Ground is missing: {} could not be triangulated.", words::counted(lost, "outline")));
-        }
-        warnings
+    /// What the bake made of the ground within `reach` of a place. `None` for a planar bake.
+    pub fn survey(&self, place: DVec2, reach: f64) -> Option<Survey<'_>> {
+        let heightfield = self.heightfield.as_deref()?;
+        let rings = self.rings_near(heightfield.window(Bounds::at(place), reach));
+        Some(heightfield.survey(place, reach, rings.into_iter().cloned().collect()))
     }
 }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::mesh::{NavMesh, Placed, Tile};
-use crate::scene::BakeSettings;
+use crate::geometry::TileCoord;
+use crate::mesh::{NavMesh, Placed, Poly, Tile};
+use crate::scene::Scene;
 
 /// The last snapshot of one stage, before and after masking, so that the next can share what has not changed.
 #[derive(Debug, Default)]
@@ -21,11 +22,12 @@ impl Mask {
     pub fn apply(
         &mut self,
         tiles: &[Placed],
-        settings: &BakeSettings,
+        scene: &Scene,
+        is_unbaked: impl Fn(TileCoord) -> bool,
         assemble: impl Fn(&[Placed], Option<&NavMesh>) -> NavMesh,
     ) -> (NavMesh, NavMesh) {
         let whole = assemble(tiles, self.whole.as_ref());
-        let kept = kept_islands(&whole, settings);
+        let kept = kept_islands(&whole, scene, is_unbaked);
         let mut earlier = std::mem::take(&mut self.trimmed);
         let masked = if kept.iter().all(|&is_kept| is_kept) {
             whole.clone()
@@ -50,10 +52,24 @@ impl Mask {
     }
 }
 
-fn kept_islands(mesh: &NavMesh, settings: &BakeSettings) -> Vec<bool> {
-    let starts = settings.keep.iter().filter_map(|&point| mesh.locate(point, mesh.snap)).map(|spot| spot.poly);
-    let reached =
-        if settings.keep.is_empty() { vec![true; mesh.island_count()] } else { mesh.islands_reached(starts, |_| true) };
-    let least = settings.min_island_area.unwrap_or(0.0);
-    reached.into_iter().zip(&mesh.islands.areas).map(|(is_reached, &area)| is_reached && area >= least).collect()
+fn kept_islands(mesh: &NavMesh, scene: &Scene, is_unbaked: impl Fn(TileCoord) -> bool) -> Vec<bool> {
+    let (settings, least) = (&scene.settings, scene.least_island_area());
+    if settings.keep.is_empty() && least == 0.0 {
+        return Vec::new();
+    }
+    let starts: Vec<Poly> =
+        settings.keep.iter().filter_map(|&point| Some(mesh.locate(point, mesh.snap)?.poly)).collect();
+    let mut kept: Vec<bool> = mesh.islands.areas.iter().map(|&area| area >= least).collect();
+    if settings.min_island_area.is_none() {
+        let linked = mesh.links.hops.iter().flat_map(|hop| [hop.from.poly, hop.to.poly]);
+        linked.chain(starts.iter().copied()).for_each(|poly| kept[mesh.island_of(poly)] = true);
+    }
+    if !settings.keep.is_empty() {
+        kept.iter_mut()
+            .zip(mesh.islands_reached(starts, |_| true))
+            .for_each(|(is_kept, is_reached)| *is_kept &= is_reached);
+    }
+    // Nobody knows yet how far such an island goes.
+    kept.iter_mut().zip(mesh.islands_that_border(is_unbaked)).for_each(|(is_kept, is_open)| *is_kept |= is_open);
+    kept
 }

@@ -5,6 +5,8 @@ mod kinds;
 mod mask;
 mod progress;
 mod solids;
+mod tiles;
+mod warnings;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -15,14 +17,10 @@ use rayon::prelude::*;
 pub use baked::Baked;
 pub use progress::{Cancelled, Progress};
 
-use crate::bake::{self, BakedTile, MAX_TILES, Solid, Stage, TileJob};
+use crate::bake::{self, BakedTile, BlockCache, Heightfield, MAX_TILES, Stage, TileJob};
 use crate::geometry::{Bounds, TileCoord, TileGrid};
-use crate::mesh::{NavMesh, Placed};
-use crate::scene::{Agent, Invalid, Role, Scene};
-use crate::words;
-
-/// An obstacle off the floor gets tiles of its own, so that it can be seen, unless it would need more than this.
-const MOST_TILES_OFF_THE_FLOOR: f64 = 64.0;
+use crate::mesh::{NavMesh, Placed, Relief};
+use crate::scene::{Agent, Invalid, Scene};
 
 /// Why a scene cannot be baked. It prints as the setting or piece at fault, and the cause.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -50,6 +48,8 @@ pub struct World {
     scene: Scene,
     grid: TileGrid,
     solids: solids::Solids,
+    /// `None` for a planar bake.
+    heightfield: Option<(Arc<Heightfield>, Arc<BlockCache>)>,
     stages: Vec<Stage>,
     tiles: BTreeMap<TileCoord, Arc<BakedTile>>,
     dirty: BTreeSet<TileCoord>,
@@ -75,13 +75,16 @@ impl World {
     pub(crate) fn with_stages(scene: &Scene, stages: &[Stage]) -> Result<Self, BakeError> {
         let work_began = Some(Instant::now());
         scene.validate().map_err(BakeError)?;
+        let cell = bake::choose_cell(scene).map_err(BakeError)?;
         let solids = solids::Solids::new(scene);
-        let grid = bake::choose_grid(scene, solids.all());
-        let dirty = tiles_under(solids.all(), scene, grid)?;
+        let grid = bake::choose_grid(scene, cell, solids.all());
+        let mut dirty = tiles::under_solids(solids.all(), scene, grid)?;
+        dirty.extend(tiles::under_models(scene, grid)?);
         Ok(Self {
             scene: scene.clone(),
             grid,
             solids,
+            heightfield: cell.map(|cell| Heightfield::new(scene, cell, None)),
             stages: stages.to_vec(),
             tiles: BTreeMap::new(),
             dirty,
@@ -92,32 +95,45 @@ impl World {
 
     /// Takes a changed scene, and notes which tiles it changes. After an error the world is as it was.
     pub fn update(&mut self, scene: &Scene) -> Result<(), BakeError> {
+        let began = Instant::now();
+        scene.validate_changes(&self.scene).map_err(BakeError)?;
+        let cell = bake::choose_cell(scene).map_err(BakeError)?;
         let (old, new) = (&self.scene.settings, &scene.settings);
         let refits = old.tile_size != new.tile_size || old.bounds != new.bounds || self.scene.imports != scene.imports;
-        if refits || self.tiles.is_empty() && self.dirty.is_empty() {
+        if refits
+            || cell != self.heightfield().map(|known| known.cell)
+            || self.tiles.is_empty() && self.dirty.is_empty()
+        {
             *self = Self::with_stages(scene, &self.stages)?;
             return Ok(());
         }
-        let began = Instant::now();
-        scene.validate_changes(&self.scene).map_err(BakeError)?;
         let change = self.solids.change(&self.scene, scene);
-        let added = tiles_under(change.added(), scene, self.grid)?;
+        let added = tiles::under_solids(change.added(), scene, self.grid)?;
         if self.tiles.len() + added.iter().filter(|coord| !self.tiles.contains_key(coord)).count() > 2 * MAX_TILES {
-            return Err(too_many_tiles(scene, self.grid));
+            return Err(tiles::too_many(scene, self.grid));
         }
         self.dirty.extend(added);
 
-        let shapes_mesh = |agent: Agent| [agent.radius, agent.height, agent.max_climb];
-        if shapes_mesh(scene.agent) != shapes_mesh(self.scene.agent) {
+        let shapes_mesh = |scene: &Scene| {
+            let Agent { radius, height, max_climb, max_slope, .. } = scene.agent;
+            (radius, height, max_climb, cell.map(|_| (max_slope, scene.settings.cell_height)))
+        };
+        if shapes_mesh(scene) != shapes_mesh(&self.scene) {
             self.dirty.extend(self.tiles.keys());
         }
+        self.heightfield = cell.map(|cell| Heightfield::new(scene, cell, self.heightfield()));
+        let halo = self.heightfield().map_or(TileJob::halo(&scene.agent), |known| known.halo(scene.agent.radius));
         for ring in change.added().chain(change.removed()).flat_map(|solid| &solid.rings) {
-            self.soil(ring.bounds().grown(TileJob::halo(&scene.agent)));
+            self.soil(ring.bounds().grown(halo));
         }
         self.solids.apply(change);
         self.scene = scene.clone();
         self.work_began.get_or_insert(began);
         Ok(())
+    }
+
+    fn heightfield(&self) -> Option<&Heightfield> {
+        self.heightfield.as_ref().map(|(heightfield, _)| &**heightfield)
     }
 
     /// Keeps these stages too from now on. The last stage stays the last.
@@ -168,6 +184,10 @@ impl World {
             scene: baked.scene.clone(),
             grid: baked.grid,
             solids: solids::Solids::new(&baked.scene),
+            heightfield: baked
+                .heightfield
+                .as_deref()
+                .map(|known| Heightfield::new(&baked.scene, known.cell, Some(known))),
             stages: vec![Stage::Merged],
             tiles: BTreeMap::new(),
             dirty: baked.tiles.iter().map(|tile| tile.job.coord).collect(),
@@ -177,9 +197,9 @@ impl World {
     }
 
     /// Forgets every tile, so that a snapshot holds only what is baked for `agent` after this.
-    pub(crate) fn start_over(&mut self, agent: Agent) {
-        self.scene.agent = agent;
+    pub(crate) fn start_over(&mut self, agent: Agent) -> Result<(), BakeError> {
         self.dirty.extend(std::mem::take(&mut self.tiles).into_keys());
+        self.update(&self.scene.for_agent(agent))
     }
 
     fn bake_tiles(&mut self, region: Bounds, progress: &Progress) {
@@ -187,16 +207,18 @@ impl World {
         let coords: Vec<TileCoord> =
             self.dirty.iter().copied().filter(|&coord| self.grid.bounds(coord).overlaps(region)).collect();
         progress.begin(coords.len());
+        self.scene.models().for_each(|model| model.prepare());
+        let extent = self.heightfield().map_or(Bounds::EVERYWHERE, |_| self.scene.extent());
         let bake = |&coord: &TileCoord| {
             progress.check().ok()?;
-            let tile = bake::bake_tile(self.job(coord), &self.stages, &mut ());
+            let tile = bake::bake_tile(self.job(coord, extent), &self.stages);
             progress.advance();
             Some(Arc::new(tile))
         };
         let baked: Vec<Arc<BakedTile>> = coords.par_iter().filter_map(bake).collect();
         for tile in baked {
             self.dirty.remove(&tile.job.coord);
-            if tile.job.rings.is_empty() {
+            if tile.job.rings.is_empty() && self.scene.models().next().is_none() {
                 self.tiles.remove(&tile.job.coord);
             } else {
                 self.tiles.insert(tile.job.coord, tile);
@@ -204,9 +226,12 @@ impl World {
         }
     }
 
-    fn job(&self, coord: TileCoord) -> TileJob {
+    fn job(&self, coord: TileCoord, extent: Bounds) -> TileJob {
         let frame = self.scene.settings.confine(self.grid.bounds(coord));
-        let mut job = TileJob { grid: self.grid, coord, frame, agent: self.scene.agent, rings: Vec::new() };
+        let heightfield = self.heightfield.as_ref().map(|(heightfield, _)| Arc::clone(heightfield));
+        let frame = heightfield.as_ref().map_or(frame, |heightfield| heightfield.frame(frame, extent));
+        let mut job =
+            TileJob { grid: self.grid, coord, frame, agent: self.scene.agent, rings: Vec::new(), heightfield };
         job.rings = self.solids.near(job.window());
         job
     }
@@ -216,13 +241,23 @@ impl World {
         let (kinds, links) = self.solids.kinds_and_links(&self.scene);
         let mut meshes: [Option<NavMesh>; 3] = Default::default();
         let mut unmasked = None;
+        let relief =
+            self.heightfield().map(|known| Relief { tolerance: known.tolerance, storey: self.scene.agent.height });
         for &stage in &self.stages {
             let tiles: Vec<Placed> =
                 self.tiles.iter().filter_map(|(&coord, tile)| Some((coord, tile.stage(stage)?))).collect();
             let assemble = |tiles: &[Placed], earlier: Option<&NavMesh>| {
-                NavMesh::assemble(self.grid, tiles, Arc::clone(&kinds), &links, self.scene.agent.snap(), earlier)
+                NavMesh::assemble(
+                    self.grid,
+                    tiles,
+                    Arc::clone(&kinds),
+                    &links,
+                    (self.scene.agent.snap(), relief),
+                    earlier,
+                )
             };
-            let (whole, masked) = self.masks[stage as usize].apply(&tiles, &self.scene.settings, assemble);
+            let is_unbaked = |coord: TileCoord| self.dirty.contains(&coord);
+            let (whole, masked) = self.masks[stage as usize].apply(&tiles, &self.scene, is_unbaked, assemble);
             (unmasked, meshes[stage as usize]) = (Some(whole), Some(masked));
         }
         let last = self.stages[self.stages.len() - 1];
@@ -230,51 +265,15 @@ impl World {
             serial: crate::serial::next(),
             scene: self.scene.clone(),
             grid: self.grid,
+            heightfield: self.heightfield.as_ref().map(|(heightfield, _)| Arc::clone(heightfield)),
             tiles: self.tiles.values().cloned().collect(),
             unmasked: unmasked.expect("a world bakes at least one stage"),
             meshes,
             last,
+            heights: self.heightfield().map_or([0.0; 2], |_| self.scene.heights()),
+            warnings: Arc::default(),
             linking: linking_began.elapsed(),
             elapsed: self.work_began.take().unwrap_or(linking_began).elapsed(),
         }
     }
-}
-
-fn tiles_under<'a>(
-    solids: impl Iterator<Item = &'a Solid>,
-    scene: &Scene,
-    grid: TileGrid,
-) -> Result<BTreeSet<TileCoord>, BakeError> {
-    let mut tiles = BTreeSet::new();
-    let mut floors: Vec<Bounds> = Vec::new();
-    let mut others: Vec<Bounds> = Vec::new();
-    for solid in solids {
-        let regions = solid.rings.iter().map(|ring| scene.settings.confine(ring.bounds()));
-        (if solid.piece.role == Role::Floor { &mut floors } else { &mut others }).extend(regions);
-    }
-    for region in floors {
-        if grid.count_in(region) > MAX_TILES as f64 {
-            return Err(too_many_tiles(scene, grid));
-        }
-        tiles.extend(grid.tiles_in(region));
-        if tiles.len() > MAX_TILES {
-            return Err(too_many_tiles(scene, grid));
-        }
-    }
-    for region in others.into_iter().filter(|&region| grid.count_in(region) <= MOST_TILES_OFF_THE_FLOOR) {
-        if tiles.len() < MAX_TILES {
-            tiles.extend(grid.tiles_in(region));
-        }
-    }
-    Ok(tiles)
-}
-
-fn too_many_tiles(scene: &Scene, grid: TileGrid) -> BakeError {
-    let extent = scene.extent();
-    let fits = |side: &f64| TileGrid::new(*side).count_in(extent) <= MAX_TILES as f64;
-    let enough = (-6..17).map(|power| f64::from(power).exp2()).find(fits).unwrap_or(TileGrid::MAX_SIDE);
-    let side = scene.settings.tile_size.or(grid.tile_size()).unwrap_or(TileGrid::MAX_SIDE);
-    let cause =
-        format!("tiles of size {side} would number more than {}; use {enough} or more", words::grouped(MAX_TILES));
-    BakeError(Invalid::new(cause).within("tile_size").within("bake"))
 }

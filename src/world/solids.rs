@@ -150,9 +150,11 @@ impl Solids {
     /// The kinds of the areas, then those of the links, which no tile depends on.
     pub fn kinds_and_links(&self, scene: &Scene) -> (Arc<[Kind]>, Vec<LinkPlan>) {
         let mut table = self.table.clone();
-        // Flat ground has one height, so a link's ends are placed from above.
+        // Flat ground has one height, so there a link's ends are placed from above.
+        let has_heights = scene.is_baked_by_heightfield();
         let plan = |link: &Link| LinkPlan {
-            ends: [link.from, link.to].map(|end| crate::geometry::Point::above(end.plan)),
+            ends: [link.from, link.to]
+                .map(|end| if has_heights { end } else { crate::geometry::Point::above(end.plan) }),
             two_way: link.two_way,
             cost: link.cost,
             kind: table.number(link.name.clone(), 1.0),

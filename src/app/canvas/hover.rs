@@ -2,47 +2,70 @@
 
 use glam::DVec2;
 
+use super::pick::{Picked, pick};
 use crate::app::compose::PaneContent;
 use crate::app::model::Model;
 use crate::bake::Stage;
-use crate::diagnose::cover_at;
-use crate::geometry::{Point, cycle};
+use crate::diagnose::{cover_at, spot_under, steepness};
+use crate::geometry::cycle;
+use crate::geometry::space::{raised, slope};
 use crate::mesh::{NavMesh, Poly};
-use crate::overlay::{Figure, Ink};
+use crate::overlay::{Figure, Ink, Viewport};
 use crate::words::{length, quoted};
 use crate::world::Baked;
 
+/// A face that is steeper than this is called a wall.
+const WALL_ANGLE: f64 = 88.0;
 const MOST_NEIGHBORS_NAMED: usize = 8;
 
 pub struct Hover {
-    pub at: DVec2,
+    pub screen: DVec2,
+    pub picked: Picked,
     pub text: String,
     poly: Option<Poly>,
-    /// The bake and the stage that this was found in.
-    found_in: (u64, Stage),
+    /// The bake, the stage and the view that this was found in.
+    found_in: (u64, Stage, Viewport),
 }
 
 impl Hover {
-    pub fn at(at: DVec2, baked: &Baked, stage: Stage, last: Option<Self>) -> Self {
-        let (mesh, found_in) = (baked.stage(stage), (baked.serial, stage));
-        last.filter(|last| last.at == at && last.found_in == found_in).unwrap_or_else(|| {
-            let poly = mesh.locate(Point::above(at), 0.0).map(|spot| spot.poly);
-            let text = poly.map_or_else(
-                || format!("No mesh: {}", cover_at(baked, at).describe(baked)),
-                |poly| describe(mesh, poly, stage),
-            );
-            Self { at, text, poly, found_in }
+    pub fn at(screen: DVec2, viewport: Viewport, baked: &Baked, stage: Stage, last: Option<Self>) -> Self {
+        let (mesh, found_in) = (baked.stage(stage), (baked.serial, stage, viewport));
+        last.filter(|last| last.screen == screen && last.found_in == found_in).unwrap_or_else(|| {
+            let picked = pick(screen, &viewport, Some(baked));
+            let angle = picked.face.as_ref().map(|face| slope(face.triangle));
+            let is_ground = picked.is_on_something && angle.is_none_or(|angle| angle < WALL_ANGLE);
+            let poly = spot_under(mesh, picked.point).filter(|_| is_ground).map(|spot| spot.poly);
+            let name = picked
+                .face
+                .as_ref()
+                .and_then(|face| face.name.as_deref())
+                .map_or_else(String::new, |name| format!(" · {}", quoted(name)));
+            let text = match (poly, angle) {
+                (Some(poly), Some(angle)) => format!("{} · slope {angle:.0}°", describe(mesh, poly, stage)),
+                (Some(poly), None) => describe(mesh, poly, stage),
+                _ if !picked.is_on_something => "No mesh: off the level".to_owned(),
+                (_, Some(angle)) if angle > 180.0 - WALL_ANGLE => "No mesh: this face points down".to_owned(),
+                (_, Some(WALL_ANGLE..)) => "No mesh: a wall".to_owned(),
+                (_, Some(angle)) if angle > baked.scene.agent.max_slope + 0.01 => {
+                    format!("No mesh: {}", steepness(Some(angle), baked.scene.agent.max_slope))
+                }
+                _ => format!("No mesh: {}", cover_at(baked, picked.point).describe(baked)),
+            };
+            Self { screen, picked, text: text + &name, poly, found_in }
         })
     }
 
     pub fn draw(&self, pane: &PaneContent, model: &Model, figure: &mut Figure) {
         let mesh = pane.baked.stage(pane.stage);
         if model.replay.as_ref().is_some_and(|playback| playback.phase.is_of_the_bake()) {
-            let tile = pane.baked.tile_at(self.at).filter(|_| pane.baked.tile_count() > 1);
-            tile.into_iter().for_each(|tile| figure.segments(Ink::Hover, cycle(&tile.job.frame.corners())));
-        } else if let Some(poly) = self.poly {
-            figure.patch(Ink::Hover, &mesh.outline(poly));
-            mesh.portals(poly).for_each(|portal| figure.convex(Ink::Neighbor, mesh.outline(portal.to)));
+            let tile = pane.baked.tile_at(self.picked.point.plan).filter(|_| pane.baked.tile_count() > 1);
+            let corners =
+                tile.map(|tile| tile.job.frame.corners().map(|corner| raised(corner, self.picked.position().y)));
+            corners.into_iter().for_each(|corners| figure.segments(Ink::Hover, cycle(&corners)));
+        } else if let Some(poly) = self.poly.filter(|_| !pane.layers.iter().any(|layer| layer.is_of_cells())) {
+            figure.polygons(Ink::Hover, mesh, [poly]);
+            figure.segments(Ink::Hover, mesh.edges(poly).flat_map(|edge| mesh.draped(poly, [edge.start, edge.end])));
+            figure.polygons(Ink::Neighbor, mesh, mesh.portals(poly).map(|portal| portal.to));
         }
     }
 }

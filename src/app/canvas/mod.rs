@@ -1,7 +1,9 @@
 //! The middle of the window: its panes, its camera, and what the pointer does there.
 
 mod annotate;
+mod camera;
 mod hover;
+mod pick;
 
 use egui_macroquad::egui::{self, CursorIcon, Event, Key, PointerButton, Pos2, Rect};
 use glam::DVec2;
@@ -10,17 +12,22 @@ use super::compose::{PaneContent, Part};
 use super::model::Model;
 use super::results::{Drawn, Results};
 use super::tools::{Gesture, Pointer, Tools};
-use crate::overlay::Viewport;
+use crate::geometry::Point;
+use crate::geometry::space::Volume;
+use crate::overlay::{Orbit, Viewport};
+use crate::world::Baked;
 use hover::Hover;
 
 const FRAMING_MARGIN: f64 = 40.0;
-/// Zoom for each point that the wheel scrolls.
-const ZOOM_RATE: f64 = 0.004;
+/// A press that moves less than this is a click.
+const CLICK_SLACK: f32 = 4.0;
 const WIPE_GRIP: f32 = 7.0;
 
 #[derive(Clone, Copy)]
 enum Drag {
     Pan(Pos2),
+    /// With where the pointer last was, and whether it has moved. If it never does, the press was a click.
+    Orbit(Pos2, bool),
     Wipe,
     /// With the pane that it began in.
     Tool(usize),
@@ -31,7 +38,9 @@ pub struct Canvas {
     pub camera: Viewport,
     rect: Rect,
     /// Whether the camera is still as it was framed, and so should be framed again if the panes change size.
-    framed: Option<crate::geometry::Bounds>,
+    framed: Option<Volume>,
+    /// How the 3D view was last turned.
+    orbit: Orbit,
     drag: Option<(Drag, PointerButton)>,
     pub hover: Option<Hover>,
     marks: [Drawn; 2],
@@ -39,8 +48,15 @@ pub struct Canvas {
 
 impl Default for Canvas {
     fn default() -> Self {
-        let camera = Viewport { center: DVec2::ZERO, scale: 1.0, size: DVec2::ONE, z_points_up: false };
-        Self { camera, rect: Rect::ZERO, framed: None, drag: None, hover: None, marks: Default::default() }
+        Self {
+            camera: Viewport::default(),
+            orbit: Orbit::default(),
+            rect: Rect::ZERO,
+            framed: None,
+            drag: None,
+            hover: None,
+            marks: Default::default(),
+        }
     }
 }
 
@@ -54,8 +70,13 @@ impl Canvas {
     }
 
     /// The place under the pointer, or else the middle of the view.
-    pub fn pointer(&self) -> DVec2 {
-        self.hover.as_ref().map_or(self.camera.center, |hover| hover.at)
+    pub fn pointer(&self) -> Point {
+        self.hover.as_ref().map_or(self.camera.target().into(), |hover| hover.picked.point)
+    }
+
+    /// What is in the middle of the view.
+    pub fn middle(&self, results: &Results) -> Point {
+        pick::pick(self.camera.size / 2.0, &self.camera, results.baker.baked().map(|baked| &**baked)).point
     }
 
     pub fn show(
@@ -71,26 +92,27 @@ impl Canvas {
             self.rect = response.rect;
             self.fit_camera(model);
             let is_free = !is_menu_open && !ctx.memory(|memory| memory.any_popup_open());
-            self.follow_pointer(ui, model, tools, is_free);
+            let baked = results.baker.baked().cloned();
+            self.follow_pointer(ui, model, tools, baked.as_deref(), is_free);
             let position = ui
                 .input(|input| input.pointer.latest_pos())
                 .filter(|&position| self.drag.is_some() || is_free && owns(ui, position));
-            self.move_camera(ui, model, position);
+            self.move_camera(ui, model, baked.as_deref(), position);
 
             results.update(model, self.camera.bounds());
             let layout = self.layout(model);
             let pane_under = position.map(|position| (pane_at(&layout, position), position));
             self.hover = pane_under.and_then(|(pane, position)| {
-                let at = self.camera.to_world(to_vector(position - layout[pane][0].min));
                 Some(Hover::at(
-                    at,
+                    to_vector(position - layout[pane][0].min),
+                    self.camera,
                     results.panes[pane].baked.as_ref()?,
                     model.sides()[pane].shown.stage(),
                     self.hover.take(),
                 ))
             });
             if let Some(position) = position {
-                ctx.set_cursor_icon(self.cursor(ui, position, model, tools));
+                ctx.set_cursor_icon(self.cursor(ui, position, model, tools, baked.as_deref()));
             }
             let panes = self.compose(&layout, pane_under.map(|(pane, _)| pane), model, results, tools);
             annotate::paint(ui, &panes, self.wipe(model), model.document.unit());
@@ -116,43 +138,42 @@ impl Canvas {
     }
 
     fn fit_camera(&mut self, model: &mut Model) {
-        let (size, z_points_up) =
-            (to_vector(self.layout(model)[0][0].size()).max(DVec2::ONE), model.document.scene.z_points_up());
+        self.orbit = self.camera.orbit.unwrap_or(self.orbit);
         self.framed = model.to_frame.take().or(self.framed);
-        self.camera = self.framed.map_or(Viewport { size, z_points_up, ..self.camera }, |bounds| {
-            Viewport::framing(bounds, size, FRAMING_MARGIN, z_points_up)
-        });
+        let camera = Viewport {
+            size: to_vector(self.layout(model)[0][0].size()).max(DVec2::ONE),
+            z_points_up: model.document.scene.z_points_up(),
+            orbit: model.is_3d.then_some(self.orbit),
+            ceiling: model.ceiling.filter(|_| model.is_heightfield()).unwrap_or(f64::INFINITY),
+            ..self.camera
+        };
+        self.camera = self.framed.map_or(camera, |volume| camera.framing(volume, FRAMING_MARGIN));
     }
 
-    fn move_camera(&mut self, ui: &egui::Ui, model: &Model, position: Option<Pos2>) {
+    fn move_camera(&mut self, ui: &egui::Ui, model: &Model, baked: Option<&Baked>, position: Option<Pos2>) {
         let (before, layout) = (self.camera, self.layout(model));
         let has_keys = !ui.ctx().wants_keyboard_input() && ui.memory(|memory| memory.top_modal_layer().is_none());
         ui.input(|input| {
             if let Some(position) = position {
-                let anchor = to_vector(position - layout[pane_at(&layout, position)][0].min);
-                if input.smooth_scroll_delta.y != 0.0 {
-                    self.camera.zoom((f64::from(input.smooth_scroll_delta.y) * ZOOM_RATE).exp(), anchor);
-                }
-                self.camera.center.x -= f64::from(input.smooth_scroll_delta.x) / self.camera.scale;
+                let screen = to_vector(position - layout[pane_at(&layout, position)][0].min);
+                camera::scroll(&mut self.camera, input, |camera| pick::pick(screen, camera, baked).position());
             }
-            let presses = |key: Key| if has_keys { input.num_presses(key) as f64 } else { 0.0 };
-            let steps = presses(Key::Plus) + presses(Key::Equals) - presses(Key::Minus);
-            if steps != 0.0 {
-                self.camera.zoom(1.25_f64.powf(steps), self.camera.size / 2.0);
-            }
-            if model.replay.is_none() {
-                let heading = DVec2::new(
-                    presses(Key::ArrowRight) - presses(Key::ArrowLeft),
-                    presses(Key::ArrowDown) - presses(Key::ArrowUp),
-                );
-                self.camera.center += heading * 60.0 / self.camera.axes();
+            if has_keys {
+                camera::follow_keys(&mut self.camera, input, model.replay.is_none());
             }
         });
         self.framed.take_if(|_| self.camera != before);
     }
 
     /// Goes through the frame's events in order, so that a click shorter than a frame is still a click.
-    fn follow_pointer(&mut self, ui: &egui::Ui, model: &mut Model, tools: &mut Tools, is_free: bool) {
+    fn follow_pointer(
+        &mut self,
+        ui: &egui::Ui,
+        model: &mut Model,
+        tools: &mut Tools,
+        baked: Option<&Baked>,
+        is_free: bool,
+    ) {
         let (events, modifiers, is_space_down) =
             ui.input(|input| (input.events.clone(), input.modifiers, input.key_down(Key::Space)));
         let layout = self.layout(model);
@@ -163,6 +184,9 @@ impl Canvas {
                 {
                     let drag = match self.wipe(model) {
                         _ if button == PointerButton::Middle || is_space_down => Drag::Pan(pos),
+                        _ if model.is_3d && (button == PointerButton::Secondary || modifiers.alt) => {
+                            Drag::Orbit(pos, false)
+                        }
                         Some(x) if (x - pos.x).abs() <= WIPE_GRIP && button == PointerButton::Primary => Drag::Wipe,
                         _ => Drag::Tool(pane_at(&layout, pos)),
                     };
@@ -177,40 +201,59 @@ impl Canvas {
                 Event::PointerMoved(pos) => (pos, Gesture::Drag),
                 _ => continue,
             };
+            let pointer = |canvas: &Self, pane: usize| {
+                let screen = to_vector(position - layout[pane.min(layout.len() - 1)][0].min);
+                canvas.pointer_at(screen, pick::pick(screen, &canvas.camera, baked).point, baked, modifiers.shift)
+            };
             match &mut self.drag {
                 Some((Drag::Pan(last), _)) => {
-                    self.camera.center -= to_vector(position - std::mem::replace(last, position)) / self.camera.axes();
+                    self.camera.pan(to_vector(position - std::mem::replace(last, position)));
                     self.framed = None;
+                }
+                Some((Drag::Orbit(last, has_moved), _)) if *has_moved || last.distance(position) > CLICK_SLACK => {
+                    if !std::mem::replace(has_moved, true) && self.framed.take().is_none() {
+                        let middle = pick::pick(self.camera.size / 2.0, &self.camera, baked);
+                        middle.is_on_something.then(|| self.camera.focus(middle.position()));
+                    }
+                    camera::orbit(&mut self.camera, to_vector(position - std::mem::replace(last, position)));
+                }
+                Some((Drag::Orbit(..), PointerButton::Secondary)) if gesture == Gesture::Release => {
+                    let pointer = pointer(self, pane_at(&layout, position));
+                    [Gesture::Press { is_secondary: true }, gesture]
+                        .into_iter()
+                        .for_each(|gesture| tools.handle(gesture, &pointer, model));
                 }
                 Some((Drag::Wipe, _)) => {
                     let share = egui::remap_clamp(position.x, self.rect.x_range(), 0.0..=1.0).clamp(0.02, 0.98);
                     model.comparison.iter_mut().for_each(|comparison| comparison.wipe = Some(share));
                 }
-                Some((Drag::Tool(pane), _)) => {
-                    let at = self.camera.to_world(to_vector(position - layout[(*pane).min(layout.len() - 1)][0].min));
-                    tools.handle(gesture, &Pointer { at, viewport: self.camera, shift: modifiers.shift }, model);
-                }
-                None => {}
+                &mut Some((Drag::Tool(pane), _)) => tools.handle(gesture, &pointer(self, pane), model),
+                Some((Drag::Orbit(..), _)) | None => {}
             }
             self.drag.take_if(|_| gesture == Gesture::Release);
         }
     }
 
-    fn cursor(&self, ui: &egui::Ui, position: Pos2, model: &Model, tools: &Tools) -> CursorIcon {
-        match (self.drag, self.tool_pointer(false)) {
+    fn cursor(&self, ui: &egui::Ui, position: Pos2, model: &Model, tools: &Tools, baked: Option<&Baked>) -> CursorIcon {
+        match (self.drag, self.hovering(baked)) {
             (Some((Drag::Wipe, _)), _) => CursorIcon::ResizeHorizontal,
             (None, _) if self.wipe(model).is_some_and(|x| (x - position.x).abs() <= WIPE_GRIP) => {
                 CursorIcon::ResizeHorizontal
             }
-            (Some((Drag::Pan(_), _)), _) => CursorIcon::Move,
+            (Some((Drag::Pan(_) | Drag::Orbit(_, true), _)), _) => CursorIcon::Move,
             _ if ui.input(|input| input.key_down(Key::Space)) => CursorIcon::Move,
             (_, Some(pointer)) => tools.active().cursor(&pointer, model),
             _ => CursorIcon::Default,
         }
     }
 
-    fn tool_pointer(&self, shift: bool) -> Option<Pointer> {
-        self.hover.as_ref().map(|hover| Pointer { at: hover.at, viewport: self.camera, shift })
+    fn hovering(&self, baked: Option<&Baked>) -> Option<Pointer> {
+        self.hover.as_ref().map(|hover| self.pointer_at(hover.screen, hover.picked.point, baked, false))
+    }
+
+    fn pointer_at(&self, screen: DVec2, ground: Point, baked: Option<&Baked>, shift: bool) -> Pointer {
+        let height = pick::working_height(&self.camera, baked);
+        Pointer { at: self.camera.on_plane(screen, height), height, ground, screen, viewport: self.camera, shift }
     }
 
     fn compose(
@@ -229,7 +272,14 @@ impl Canvas {
                 continue;
             };
             let mut marks = content.markers(model, &results.panes[index]);
-            tools.active().draw(self.tool_pointer(false).as_ref(), &self.camera, model, &mut marks);
+            let baked = Some(&*content.baked);
+            tools.active().draw(
+                self.hovering(baked).as_ref(),
+                &self.camera,
+                pick::working_height(&self.camera, baked),
+                model,
+                &mut marks,
+            );
             if let Some(hover) =
                 self.hover.as_ref().filter(|_| hovered == Some(index) && self.drag.is_none() && tools.inspects())
             {

@@ -33,58 +33,61 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
     widest_fit(ui, slider.rect, model, results);
     document.note.iter().for_each(|text| _ = note(ui, text));
 
-    egui::CollapsingHeader::new("Height, climb, slope, speed").show_unindented(ui, |ui| {
-        let tallest = 2.0 * saved.height;
-        let settings = [
-            (
-                "Height",
-                "The headroom that it needs. It passes under an obstacle that hangs this high.",
-                unit,
-                0.01..=tallest,
-                1e-6,
-                &mut agent.height,
-                saved.height,
-            ),
-            (
-                "Climb",
-                "The highest step that it takes. It walks over an obstacle no taller than this.",
-                unit,
-                0.0..=tallest / 2.0,
-                0.0,
-                &mut agent.max_climb,
-                saved.max_climb,
-            ),
-            (
-                "Slope",
-                "The steepest ground that it walks on. Flat scenes have no slopes.",
-                "°",
-                0.0..=90.0,
-                0.0,
-                &mut agent.max_slope,
-                saved.max_slope,
-            ),
-            (
-                "Speed",
-                "Gives a path its walking time. It does not change the mesh.",
-                "/s",
-                0.1..=3.0 * saved.speed,
-                1e-6,
-                &mut agent.speed,
-                saved.speed,
-            ),
-        ];
-        for (label, tip, unit, likely, least, value, default) in settings {
-            Setting {
-                label,
-                tip,
-                unit,
-                likely,
-                allowed: least..=if unit == "°" { 90.0 } else { MAX_COORDINATE },
-                default,
+    egui::CollapsingHeader::new("Height, climb, slope, speed")
+        .id_salt(model.is_heightfield())
+        .default_open(model.is_heightfield())
+        .show_unindented(ui, |ui| {
+            let tallest = 2.0 * saved.height;
+            let settings = [
+                (
+                    "Height",
+                    "The headroom that it needs. It passes under an obstacle that hangs this high.",
+                    unit,
+                    0.01..=tallest,
+                    1e-6,
+                    &mut agent.height,
+                    saved.height,
+                ),
+                (
+                    "Climb",
+                    "The highest step that it takes. It walks over an obstacle no taller than this.",
+                    unit,
+                    0.0..=tallest / 2.0,
+                    0.0,
+                    &mut agent.max_climb,
+                    saved.max_climb,
+                ),
+                (
+                    "Slope",
+                    "The steepest ground that it walks on. Flat scenes have no slopes.",
+                    "°",
+                    0.0..=90.0,
+                    0.0,
+                    &mut agent.max_slope,
+                    saved.max_slope,
+                ),
+                (
+                    "Speed",
+                    "Gives a path its walking time. It does not change the mesh.",
+                    "/s",
+                    0.1..=3.0 * saved.speed,
+                    1e-6,
+                    &mut agent.speed,
+                    saved.speed,
+                ),
+            ];
+            for (label, tip, unit, likely, least, value, default) in settings {
+                Setting {
+                    label,
+                    tip,
+                    unit,
+                    likely,
+                    allowed: least..=if unit == "°" { 90.0 } else { MAX_COORDINATE },
+                    default,
+                }
+                .show(ui, value);
             }
-            .show(ui, value);
-        }
-    });
+        });
     if agent != before {
         model.document.set_agent(agent);
     }

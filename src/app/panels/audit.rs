@@ -7,7 +7,7 @@ use crate::app::model::Model;
 use crate::app::results::Results;
 use crate::app::theme;
 use crate::diagnose::{Audit, Sample};
-use crate::geometry::Bounds;
+use crate::geometry::space::Volume;
 use crate::overlay::Layer;
 use crate::words::counted;
 
@@ -43,8 +43,9 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
     let clicked = plot(ui, audit);
     if let Some(sample) = ui.button("Jump to the worst").named("worst").clicked().then_some(worst).or(clicked) {
         model.ends = Some(sample.ends);
+        let ends = sample.ends.map(|end| glam::DVec3::from(end.xyz()));
         model.prefs.layers.extend([Layer::ExactPath, Layer::FunnelPath]);
-        model.to_frame = Some(Bounds::of(sample.ends).grown(0.4 * sample.ends[0].distance(sample.ends[1])));
+        model.to_frame = Some(Volume::of(ends).widened(0.4 * ends[0].distance(ends[1])));
     }
 }
 

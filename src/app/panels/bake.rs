@@ -1,11 +1,11 @@
 use egui_macroquad::egui::{self, Ui};
 
-use super::widgets::{Setting, TAIL_WIDTH, note, reset_button, row};
+use super::widgets::{Setting, TAIL_WIDTH, choice, note, reset_button, row};
 use crate::app::inspect::Named;
 use crate::app::model::Model;
 use crate::app::results::Results;
 use crate::app::tools::{ToolKind, Tools};
-use crate::scene::MAX_COORDINATE;
+use crate::scene::{BakeSettings, MAX_COORDINATE, Method, Scene};
 use crate::words::{counted, duration, grouped, length};
 use crate::world::Baked;
 
@@ -15,6 +15,12 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results, tools: &mut Tools
         return;
     };
     let (saved, unit) = (model.document.saved().settings.clone(), model.document.unit());
+    method_and_cells(ui, model, baked);
+    let chosen_least = Scene {
+        settings: BakeSettings { min_island_area: None, ..baked.scene.settings.clone() },
+        ..baked.scene.clone()
+    }
+    .least_island_area();
     let (side, settings) = (model.document.side, &mut model.document.scene.settings);
 
     let tip = "Small tiles bake in parallel and make edits quick, but add polygons along their borders. 0 is one tile.";
@@ -42,9 +48,9 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results, tools: &mut Tools
     });
 
     let tip = "Islands with less area than this are dropped: scraps between obstacles that nobody can reach.";
-    let mut least = settings.min_island_area.unwrap_or(0.0);
+    let mut least = settings.min_island_area.unwrap_or(chosen_least);
     let likely = 0.0..=(5.0 * model.document.widest_radius).powi(2).round().max(1.0);
-    let default = saved.min_island_area.unwrap_or(0.0);
+    let default = saved.min_island_area.unwrap_or(chosen_least);
     Setting {
         label: "Min island",
         tip,
@@ -77,6 +83,53 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results, tools: &mut Tools
     numbers(ui, baked);
 }
 
+fn method_and_cells(ui: &mut Ui, model: &mut Model, baked: &Baked) {
+    let (unit, has_models) = (model.document.unit(), model.document.scene.models().next().is_some());
+    let (saved, settings) = (model.document.saved().settings.method, &mut model.document.scene.settings);
+    if !has_models {
+        let tip =
+            "Planar is exact, for flat shapes. A heightfield works in cells, and makes ground of obstacles' tops too.";
+        row(ui, "Method", tip, |ui| {
+            let planar = if saved == Method::Planar { saved } else { Method::Auto };
+            let options = [(planar, "Planar".to_owned()), (Method::Heightfield, "Heightfield".to_owned())];
+            choice(ui, "method", &mut settings.method, &options, 120.0).on_hover_text(tip);
+        });
+    }
+    let Some(heightfield) = &baked.heightfield else { return };
+    let suited = crate::bake::cell_for_agent(&baked.scene);
+    let rows = [
+        (
+            "Cell size",
+            "Smaller cells find narrower gaps. Halving them takes four times as long.",
+            &mut settings.cell_size,
+            heightfield.cell.length(),
+            suited / 2.0..=4.0 * suited,
+        ),
+        (
+            "Cell height",
+            "How far the mesh may be above or below the ground. Less makes more detail triangles.",
+            &mut settings.cell_height,
+            heightfield.tolerance,
+            baked.scene.agent.height / 100.0..=baked.scene.agent.height / 4.0,
+        ),
+    ];
+    for (label, tip, setting, chosen, likely) in rows {
+        let before = setting.unwrap_or(chosen);
+        let (mut value, speed) = (before, likely.end() / 400.0);
+        let control = Setting { label, tip, unit, likely, allowed: 1e-4..=MAX_COORDINATE, default: before };
+        row(ui, label, tip, |ui| {
+            control.slider(ui, &mut value, ui.available_width() - TAIL_WIDTH);
+            super::widgets::number(ui, &mut value, control.allowed.clone(), speed, unit)
+                .on_hover_text(tip)
+                .named(label);
+            *setting = if value == before { *setting } else { Some(value) };
+            if reset_button(ui, setting.is_some(), "Choose it from the agent") {
+                *setting = None;
+            }
+        });
+    }
+}
+
 fn numbers(ui: &mut Ui, baked: &Baked) {
     let (mesh, census) = (baked.mesh(), baked.census());
     let counts = [
@@ -86,12 +139,12 @@ fn numbers(ui: &mut Ui, baked: &Baked) {
         ("tiles", grouped(baked.tile_count())),
         ("area", length(mesh.area())),
     ];
-    let times = baked.stage_times().map(|(stage, time)| (stage, duration(time.as_secs_f64())));
+    let times = baked.stage_times().into_iter().map(|(stage, time)| (stage, duration(time.as_secs_f64())));
     let table =
         egui::Grid::new("numbers").num_columns(4).min_col_width(64.0).min_row_height(15.0).spacing([6.0, 2.0]).show(
             ui,
             |ui| {
-                for (count, time) in counts.into_iter().zip(times) {
+                for (count, time) in counts.into_iter().chain(std::iter::repeat(("", String::new()))).zip(times) {
                     for (name, value) in [count, time] {
                         note(ui, name);
                         ui.small(value);

@@ -10,7 +10,7 @@ use crate::app::model::Model;
 use crate::app::results::Results;
 use crate::app::theme;
 use crate::diagnose::{Cause, Explanation, Fix};
-use crate::geometry::Bounds;
+use crate::geometry::space::Volume;
 
 const NOTICE_TIME: Duration = Duration::from_secs(4);
 const MOST_WARNINGS: usize = 3;
@@ -35,7 +35,7 @@ pub fn cards(ctx: &egui::Context, model: &mut Model, results: &Results, canvas: 
             card(ui, theme::TROUBLE, |ui| ui.label(format!("Not baked: {problem}.")));
         }
         let Some(baked) = results.baker.baked() else { return };
-        for warning in baked.warnings().into_iter().take(MOST_WARNINGS) {
+        for warning in baked.warnings().iter().take(MOST_WARNINGS) {
             card(ui, theme::CAUTION, |ui| ui.label(warning));
         }
         if model.replay.is_none() {
@@ -92,6 +92,6 @@ fn actions(ui: &mut Ui, explanation: &Explanation, model: &mut Model) {
     if let Some(at) = explanation.at
         && ui.button("Zoom to the place").named("zoom to the place").clicked()
     {
-        model.to_frame = Some(Bounds::at(at).grown(2.5 * model.document.widest_radius));
+        model.to_frame = Some(Volume::of([at]).widened(2.5 * model.document.widest_radius));
     }
 }

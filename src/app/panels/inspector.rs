@@ -18,10 +18,15 @@ const ANY_LENGTH: std::ops::RangeInclusive<f64> = 0.0..=MAX_COORDINATE;
 struct Lengths {
     unit: &'static str,
     speed: f64,
+    has_storeys: bool,
 }
 
 pub fn show(ui: &mut Ui, model: &mut Model, tool: &mut EditTool) {
-    let lengths = Lengths { unit: model.document.unit(), speed: model.document.widest_radius / 100.0 };
+    let lengths = Lengths {
+        unit: model.document.unit(),
+        speed: model.document.widest_radius / 100.0,
+        has_storeys: model.is_heightfield(),
+    };
     let scene = &mut model.document.scene;
     match tool.selection {
         Some(Selection::Piece(id)) if let Some(before) = scene.piece(id) => {
@@ -58,7 +63,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, tool: &mut EditTool) {
 }
 
 fn piece_rows(ui: &mut Ui, piece: &mut Piece, lengths: Lengths) {
-    let Lengths { unit, speed } = lengths;
+    let Lengths { unit, speed, has_storeys } = lengths;
     row(ui, "Name", "Explanations use it. Areas and links of one name are one kind.", |ui| {
         name_field(ui, &mut piece.name, 200.0)
     });
@@ -100,7 +105,7 @@ fn piece_rows(ui: &mut Ui, piece: &mut Piece, lengths: Lengths) {
         let tip = "For each unit of length; plain ground costs 1.";
         row(ui, "Cost", tip, |ui| optional_number(ui, &mut piece.cost, "as its kind", 1.0, 0.001..=MAX_COST, "×"));
     }
-    if piece.role == Role::Obstacle {
+    if piece.role == Role::Obstacle || piece.role == Role::Area && has_storeys {
         let tip = "An agent walks over an obstacle whose top is no higher than its climb.";
         row(ui, "Height", tip, |ui| optional_number(ui, &mut piece.height, "no top", 1.0, ANY_LENGTH, unit));
         let tip =
@@ -115,6 +120,13 @@ fn link_rows(ui: &mut Ui, link: &mut Link, lengths: Lengths) {
     });
     pair(ui, "From", &mut link.from.plan, ANYWHERE, lengths);
     pair(ui, "To", &mut link.to.plan, ANYWHERE, lengths);
+    if lengths.has_storeys {
+        for (label, end) in [("From y", &mut link.from), ("To y", &mut link.to)] {
+            row(ui, label, "The height of that end.", |ui| {
+                optional_number(ui, &mut end.height, "lowest floor", 0.0, ANYWHERE, lengths.unit)
+            });
+        }
+    }
     let length = (link.from.plan.distance(link.to.plan) * 100.0).round() / 100.0;
     row(ui, "Cost", "Of taking it once.", |ui| {
         optional_number(ui, &mut link.cost, "its length", length, 0.0..=MAX_COST, "")
@@ -127,7 +139,7 @@ fn pair(
     label: &str,
     value: &mut DVec2,
     allowed: std::ops::RangeInclusive<f64>,
-    Lengths { unit, speed }: Lengths,
+    Lengths { unit, speed, .. }: Lengths,
 ) {
     row(ui, label, "Along x, then along z.", |ui| {
         (0..2).for_each(|axis| _ = number(ui, &mut value[axis], allowed.clone(), speed, unit))

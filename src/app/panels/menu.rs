@@ -96,14 +96,16 @@ fn edit(ui: &mut Ui, model: &mut Model, _: &Results) {
 
 fn view(ui: &mut Ui, model: &mut Model, results: &Results) {
     if item(ui, "Frame the scene", "F", true) {
-        model.to_frame = Some(model.document.scene.extent());
+        model.frame_scene();
     }
-    let route = results.main_pane().found().map(|search| search.route.plan()).filter(|points| points.len() > 1);
+    let route = results.main_pane().found().map(|search| search.route.points.clone()).filter(|points| points.len() > 1);
     if item(ui, "Frame the path", "", route.is_some()) {
-        model.to_frame = route.map(crate::geometry::Bounds::of);
+        model.to_frame = route.map(crate::geometry::space::Volume::of);
     }
+    model.is_3d ^= item(ui, if model.is_3d { "From above" } else { "In 3D" }, "T", true);
     ui.separator();
-    for (number, shown) in (1..).zip(Shown::ALL) {
+    for shown in Shown::all_for(model.is_heightfield()) {
+        let number = (shown as usize + 4) % 8 + 1;
         if item(ui, &format!("{} stage", shown.title()), &number.to_string(), true) {
             model.show_stage(shown);
         }

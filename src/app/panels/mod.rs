@@ -15,6 +15,7 @@ mod route;
 mod show;
 mod status;
 mod toolbar;
+mod view;
 mod widgets;
 
 use egui_macroquad::egui;
@@ -23,8 +24,10 @@ pub use cards::cards;
 pub use help::help;
 pub use menu::menu;
 pub use replay::replay;
+pub use show::swatch;
 pub use status::status;
 pub use toolbar::toolbar;
+pub use view::view_controls;
 
 use super::model::Model;
 use super::results::Results;

@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
         .on_hover_text(tip)
         .named("add probe")
         .clicked()
-        && let Some(([from, to], baked)) = model.points().zip(results.baker.baked())
+        && let Some(([from, to], baked)) = model.ends.zip(results.baker.baked())
     {
         let probes = &mut model.document.scene.probes;
         let probe = Probe {
@@ -56,7 +56,7 @@ fn probe_row(ui: &mut Ui, id: usize, probe: &Probe, title: &str, result: Option<
             let name = egui::Label::new(title.trim_matches('\'')).truncate().sense(egui::Sense::click());
             if ui.add(name).on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_text("Show this route.").clicked()
             {
-                model.ends = Some([probe.from.plan, probe.to.plan]);
+                model.ends = Some([probe.from, probe.to]);
             }
             if let Some(result) = result {
                 ui.add(

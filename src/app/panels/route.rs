@@ -1,5 +1,4 @@
 use egui_macroquad::egui::{RichText, Ui};
-use glam::DVec2;
 
 use super::widgets::{choice, note, parsed_field, reset_button, row};
 use crate::app::model::Model;
@@ -13,17 +12,33 @@ use crate::scene::check_point;
 use crate::words::{counted, duration, length};
 
 pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
-    ui.horizontal(|ui| {
-        for (end, (label, tip)) in
-            [("Start", "Type x, z, or click the scene."), ("Goal", "Type x, z, or right click the scene.")]
-                .into_iter()
-                .enumerate()
+    // Three numbers need a line each.
+    let width = if model.is_heightfield() { 180.0 } else { 94.0 };
+    ui.horizontal_wrapped(|ui| {
+        for (end, (label, tip)) in [
+            ("Start", "Type x, z or x, y, z, or click the scene."),
+            ("Goal", "Type x, z or x, y, z, or right click the scene."),
+        ]
+        .into_iter()
+        .enumerate()
         {
-            ui.label(label).on_hover_text(tip);
+            if model.is_heightfield() {
+                if end == 1 {
+                    ui.end_row();
+                }
+                row(ui, label, tip, |_| {});
+            } else {
+                ui.label(label).on_hover_text(tip);
+            }
             let shown = model.ends.map_or_else(String::new, |ends| {
-                ends[end].to_array().map(|value| ((value * 1e3).round() / 1e3).to_string()).join(", ")
+                ends[end]
+                    .numbers()
+                    .iter()
+                    .map(|value| ((value * 1e3).round() / 1e3).to_string())
+                    .collect::<Vec<_>>()
+                    .join(", ")
             });
-            parsed_field(ui, &label.to_lowercase(), shown, 94.0, parse_point)
+            parsed_field(ui, &label.to_lowercase(), shown, width, parse_point)
                 .into_iter()
                 .for_each(|at| model.set_end(end, at));
         }
@@ -48,13 +63,13 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
             model.prefs.search = SearchChoice::default();
         }
     });
-    match results.main_pane().found().zip(model.points()) {
-        Some((search, [_, goal])) => outcome(ui, search, goal, model),
+    match results.main_pane().found().zip(model.ends) {
+        Some((search, [_, goal])) => outcome(ui, search, goal, model, results),
         None => _ = note(ui, "Click a start and a goal on the mesh."),
     }
 }
 
-fn outcome(ui: &mut Ui, search: &Search, goal: Point, model: &Model) {
+fn outcome(ui: &mut Ui, search: &Search, goal: Point, model: &Model, results: &Results) {
     let route = &search.route;
     let (mark, color) = if route.status == Status::Complete { ("✓", theme::GOOD) } else { ("✗", theme::TROUBLE) };
     ui.label(RichText::new(format!("{mark} {}", route.outcome(goal))).color(color));
@@ -84,12 +99,12 @@ fn outcome(ui: &mut Ui, search: &Search, goal: Point, model: &Model) {
         }
         None => {}
     }
-    route.moves().into_iter().for_each(|moves| _ = note(ui, moves));
+    results.baker.baked().and_then(|baked| route.moves(baked.mesh())).into_iter().for_each(|moves| _ = note(ui, moves));
 }
 
 /// `x, z` or `x, y, z`, with commas, spaces or brackets.
-fn parse_point(text: &str) -> Option<DVec2> {
+fn parse_point(text: &str) -> Option<Point> {
     let words = text.split(|c: char| c.is_whitespace() || ",;[]()".contains(c)).filter(|word| !word.is_empty());
     let numbers: Vec<f64> = words.map(|word| word.replace('−', "-").parse().ok()).collect::<Option<_>>()?;
-    Point::from_numbers(&numbers).filter(|point| check_point(point).is_ok()).map(|point| point.plan)
+    Point::from_numbers(&numbers).filter(|point| check_point(point).is_ok())
 }

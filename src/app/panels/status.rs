@@ -3,6 +3,7 @@ use std::time::Duration;
 use egui_macroquad::egui::{self, Align, Layout, RichText, Ui};
 
 use crate::app::canvas::Canvas;
+use crate::app::inspect::Named;
 use crate::app::model::Model;
 use crate::app::results::Results;
 use crate::app::theme;
@@ -12,7 +13,7 @@ use crate::words::{counted, duration, length};
 /// A bake that is over sooner than this shows no bar, which would only flicker.
 const LONG_BAKE: Duration = Duration::from_millis(200);
 
-pub fn status(ctx: &egui::Context, model: &Model, results: &Results, tools: &Tools, canvas: &Canvas) {
+pub fn status(ctx: &egui::Context, model: &Model, results: &mut Results, tools: &Tools, canvas: &Canvas) {
     egui::TopBottomPanel::bottom("status").frame(theme::bar().inner_margin(egui::Margin::symmetric(12, 2))).show(
         ctx,
         |ui| {
@@ -23,10 +24,7 @@ pub fn status(ctx: &egui::Context, model: &Model, results: &Results, tools: &Too
                     ui.separator();
                     ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                         if let Some(hover) = &canvas.hover {
-                            ui.label(
-                                RichText::new(format!("x {}  z {}", length(hover.at.x), length(hover.at.y)))
-                                    .color(theme::WEAK),
-                            );
+                            ui.label(RichText::new(coordinates(hover.picked.point)).color(theme::WEAK));
                             ui.separator();
                             ui.add(egui::Label::new(&hover.text).truncate());
                             ui.separator();
@@ -36,7 +34,7 @@ pub fn status(ctx: &egui::Context, model: &Model, results: &Results, tools: &Too
                         let hint = if is_choosing_tile {
                             "Left and Right: step · Enter: play or pause"
                         } else {
-                            tools.active().hint()
+                            tools.active().hint(model)
                         };
                         ui.add(egui::Label::new(RichText::new(hint).color(theme::WEAK)).truncate());
                     });
@@ -46,11 +44,22 @@ pub fn status(ctx: &egui::Context, model: &Model, results: &Results, tools: &Too
     );
 }
 
-fn bake_state(ui: &mut Ui, results: &Results) {
-    let baker = &results.baker;
+fn coordinates(point: crate::Point) -> String {
+    let height = point.height.map_or_else(String::new, |height| format!("  y {}", length(height)));
+    format!("x {}{height}  z {}", length(point.plan.x), length(point.plan.y))
+}
+
+fn bake_state(ui: &mut Ui, results: &mut Results) {
+    let baker = &mut results.baker;
+    if baker.is_cancelled() {
+        ui.small_button("Resume").named("Resume").clicked().then(|| baker.resume());
+        ui.colored_label(theme::CAUTION, "The bake was cancelled");
+        return;
+    }
     match (baker.progress(), baker.baked()) {
         _ if baker.problem().is_some() => _ = ui.colored_label(theme::TROUBLE, "Not baked: the mesh is out of date"),
         (Some((time, share)), _) if time > LONG_BAKE => {
+            ui.small_button("Cancel").named("Cancel bake").clicked().then(|| baker.cancel());
             ui.add(egui::ProgressBar::new(share).desired_width(120.0).desired_height(6.0));
             ui.colored_label(theme::CAUTION, "Baking…");
         }

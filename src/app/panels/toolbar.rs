@@ -12,7 +12,13 @@ use crate::overlay::Shown;
 use crate::scene::Role;
 use crate::words::printable;
 
-pub fn toolbar(ctx: &egui::Context, model: &mut Model, results: &Results, tools: &mut Tools, view_center: glam::DVec2) {
+pub fn toolbar(
+    ctx: &egui::Context,
+    model: &mut Model,
+    results: &Results,
+    tools: &mut Tools,
+    view_center: impl FnOnce() -> crate::Point,
+) {
     egui::TopBottomPanel::top("toolbar").frame(theme::bar()).show(ctx, |ui| {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
@@ -26,23 +32,34 @@ pub fn toolbar(ctx: &egui::Context, model: &mut Model, results: &Results, tools:
             }
             gap(ui, "Stage");
             let tips = [
+                "Every upward surface, cell by cell (5)",
+                "What slope, headroom, walls and closed solids remove (6)",
+                "What the radius takes from walls and ledges (7)",
+                "The ground, split so that no part lies over itself (8)",
                 "The walkable outline (1)",
                 "Triangles as ear clipping left them (2)",
                 "Triangles after Delaunay flips (3)",
                 "Convex polygons after Hertel-Mehlhorn (4)",
             ];
-            for (shown, tip) in Shown::ALL.into_iter().zip(tips) {
-                if tab(ui, model.comparison.is_none() && model.prefs.shown == shown, shown.title(), tip).clicked() {
+            for shown in Shown::all_for(model.is_heightfield()) {
+                let tip = tips[shown as usize];
+                if tab(ui, model.comparison.is_none() && model.shown() == shown, shown.title(), tip).clicked() {
                     model.show_stage(shown);
                 }
             }
-            gap(ui, "Compare");
+            if model.is_heightfield() {
+                ui.end_row();
+                note(ui, "Compare");
+                ui.add_space(4.0);
+            } else {
+                gap(ui, "Compare");
+            }
             presets(ui, model);
             gap(ui, "");
             if tab(ui, model.replay.is_some(), "Replay", "Step through the algorithms (R, over a tile)").clicked()
                 && model.replay.take().is_none()
             {
-                model.start_replay(view_center);
+                model.start_replay(view_center());
             }
             if tab(ui, model.pinned.is_some(), "Pin", "Keep this bake, to see what your next changes do to it")
                 .clicked()
@@ -119,7 +136,8 @@ fn sides(ui: &mut Ui, model: &mut Model) {
     let mut sources = vec![(Source::Current, "This bake".to_owned())];
     sources.extend(model.pinned.is_some().then(|| (Source::Pinned, "Pinned".to_owned())));
     sources.extend(agents.filter(|_| !profiles.is_empty()).map(|(name, title)| (Source::Agent(name), title)));
-    let stages = Shown::ALL.map(|shown| (shown, shown.title().to_owned()));
+    let stages: Vec<_> =
+        Shown::all_for(model.is_heightfield()).map(|shown| (shown, shown.title().to_owned())).collect();
     let paths = [(Paths::AsTicked, "Ticked paths"), (Paths::Nodes, "Node path"), (Paths::Funnel, "Funnel path")]
         .map(|(paths, title)| (paths, title.to_owned()));
 

@@ -2,16 +2,16 @@
 
 use std::time::{Duration, Instant};
 
-use glam::{DVec2, Vec2};
+use glam::{DVec3, Vec2};
 use macroquad::miniquad::{
     Bindings, BlendFactor, BlendState, BlendValue, BufferId, BufferLayout, BufferSource, BufferType, BufferUsage,
-    Equation, PassAction, Pipeline, PipelineParams, RenderingBackend, ShaderMeta, ShaderSource, UniformBlockLayout,
-    UniformDesc, UniformType, UniformsSource, VertexAttribute, VertexFormat, window,
+    Comparison, Equation, PassAction, Pipeline, PipelineParams, RenderingBackend, ShaderMeta, ShaderSource,
+    UniformBlockLayout, UniformDesc, UniformType, UniformsSource, VertexAttribute, VertexFormat, window,
 };
 use rustc_hash::FxHashMap;
 
 use crate::app::compose::{PaneContent, Part};
-use crate::overlay::{BACKGROUND, Figure, Ink, Rgba, SheetCache};
+use crate::overlay::{BACKGROUND, CEILING_RISE, Depth, FLATTEST_VIEW, Figure, Ink, Rgba, SheetCache, Viewport, light};
 
 /// How long a pane may spend on drawing tiles anew. The rest keep their old look until a later frame.
 const UPLOAD_BUDGET: Duration = Duration::from_millis(10);
@@ -23,7 +23,9 @@ struct Batch {
     buffer: BufferId,
     indices: usize,
     /// Vertices are relative to this, since `f32` is too coarse far from the world's origin.
-    origin: DVec2,
+    origin: DVec3,
+    /// The figure's.
+    slack: f64,
 }
 
 impl Drop for Batch {
@@ -39,12 +41,25 @@ struct PaneBuffers {
     figures: FxHashMap<Part, (u64, Vec<Batch>)>,
 }
 
+/// The shaders say what each holds.
 #[repr(C)]
 struct Uniforms {
-    placement: [f32; 4],
+    basis: [[f32; 4]; 3],
+    lens: [f32; 4],
+    depth: [f32; 4],
+    tone: [f32; 4],
     color: [f32; 4],
+    steep: [f32; 4],
     stroke: [f32; 4],
     screen: [f32; 2],
+}
+
+/// Which parts of a batch a pass draws.
+#[derive(Clone, Copy, PartialEq)]
+enum Sight {
+    Seen,
+    /// All of it, but faintly, before the pass of what is seen.
+    Hidden,
 }
 
 /// A pipeline with an index buffer that repeats one pattern, and grows to suit the largest batch.
@@ -70,17 +85,26 @@ fn backend() -> &'static mut dyn RenderingBackend {
     unsafe { macroquad::window::get_internal_gl() }.quad_context
 }
 
+/// miniquad turns the depth test off along with depth writes, so it cannot draw glass.
+#[allow(unsafe_code)]
+fn set_depth_writes(is_on: bool) {
+    // SAFETY: this runs on the window's thread, inside a pass of its OpenGL context.
+    unsafe { macroquad::miniquad::gl::glDepthMask(is_on.into()) }
+}
+
 impl Gpu {
     pub fn new() -> Self {
         let fill =
             [include_str!("../../../assets/shaders/fill.vert"), include_str!("../../../assets/shaders/fill.frag")];
         let line =
             [include_str!("../../../assets/shaders/line.vert"), include_str!("../../../assets/shaders/line.frag")];
-        let line_attributes =
-            [VertexAttribute::new("ends", VertexFormat::Float4), VertexAttribute::new("corner", VertexFormat::Float2)];
+        let (point, pair) = (
+            |name| VertexAttribute::new(name, VertexFormat::Float3),
+            |name| VertexAttribute::new(name, VertexFormat::Float2),
+        );
         let painters = [
-            Painter::new(fill, &[VertexAttribute::new("point", VertexFormat::Float2)], &[0, 1, 2]),
-            Painter::new(line, &line_attributes, &[0, 1, 2, 2, 1, 3]),
+            Painter::new(fill, &[point("point"), pair("light")], &[0, 1, 2]),
+            Painter::new(line, &[point("start"), point("end"), pair("corner")], &[0, 1, 2, 2, 1, 3]),
         ];
         Self { painters, panes: Default::default(), opening: 0, tile_uploads: 0 }
     }
@@ -112,74 +136,112 @@ impl Gpu {
     }
 
     pub fn draw(&self, panes: &[PaneContent], pixels_per_point: f32) {
-        let (gl, screen) = (backend(), Vec2::from(window::screen_size()));
+        let screen = Vec2::from(window::screen_size());
         let [red, green, blue, alpha] = unit_color(BACKGROUND);
-        gl.begin_default_pass(PassAction::clear_color(red, green, blue, alpha));
+        backend().begin_default_pass(PassAction::clear_color(red, green, blue, alpha));
         for (pane, buffers) in panes.iter().zip(&self.panes) {
             let mut batches: Vec<&Batch> =
                 buffers.sheets.shown().chain(buffers.figures.values().map(|(_, batches)| batches)).flatten().collect();
             batches.sort_by_key(|batch| (batch.is_lines, batch.ink));
-            let (clip, polygon_size) = (pane.clip * pixels_per_point, pane.typical_polygon() * pane.viewport.scale);
+            let polygon_size = pane.typical_polygon() * pane.viewport.scale;
             for alike in batches.chunk_by(|a, b| (a.is_lines, a.ink) == (b.is_lines, b.ink)) {
-                let (is_lines, style) = (alike[0].is_lines, alike[0].ink.style());
-                let Some(style) = (if is_lines { style.zoomed(polygon_size) } else { Some(style) }) else { continue };
-                let painter = &self.painters[usize::from(is_lines)];
-                let Some((index_buffer, _)) = painter.indices else { continue };
-                gl.apply_pipeline(&painter.pipeline);
-                gl.apply_scissor_rect(
-                    clip.min.x as i32,
-                    (screen.y - clip.max.y) as i32,
-                    clip.width().ceil() as i32,
-                    clip.height().ceil() as i32,
-                );
-                for batch in alike {
-                    let (at, axes) = (pane.viewport.to_screen(batch.origin).as_vec2(), pane.viewport.axes().as_vec2());
-                    gl.apply_bindings(&Bindings {
-                        vertex_buffers: vec![batch.buffer],
-                        index_buffer,
-                        images: Vec::new(),
-                    });
-                    gl.apply_uniforms(UniformsSource::table(&Uniforms {
-                        placement: [pane.rect.min.x + at.x, pane.rect.min.y + at.y, axes.x, axes.y]
-                            .map(|value| value * pixels_per_point),
-                        color: unit_color(if is_lines { style.line } else { style.fill }),
-                        stroke: [style.width, style.dash[0], style.dash[1], style.shift]
-                            .map(|value| value * pixels_per_point),
-                        screen: screen.into(),
-                    }));
-                    gl.draw(0, batch.indices as i32, 1);
+                let shows_through = alike[0].is_lines && alike[0].ink.shows_through() && pane.depth().is_some();
+                for sight in shows_through.then_some(Sight::Hidden).into_iter().chain([Sight::Seen]) {
+                    self.draw_alike(alike, sight, pane, polygon_size, (screen, pixels_per_point));
                 }
             }
         }
-        gl.end_render_pass();
+        set_depth_writes(true);
+        backend().end_render_pass();
+    }
+
+    fn draw_alike(
+        &self,
+        batches: &[&Batch],
+        sight: Sight,
+        pane: &PaneContent,
+        polygon_size: f64,
+        (screen, pixels_per_point): (Vec2, f32),
+    ) {
+        let (is_lines, ink, view, depth) = (batches[0].is_lines, batches[0].ink, &pane.viewport, pane.depth());
+        let Some(style) = (if is_lines { ink.style().zoomed(polygon_size) } else { Some(ink.style()) }) else { return };
+        let style = if sight == Sight::Hidden { style.hidden() } else { style };
+        let painter = &self.painters[usize::from(is_lines)];
+        let Some((index_buffer, _)) = painter.indices else { return };
+        let (gl, clip) = (backend(), pane.clip * pixels_per_point);
+        gl.apply_pipeline(&painter.pipeline);
+        gl.apply_scissor_rect(
+            clip.min.x as i32,
+            (screen.y - clip.max.y) as i32,
+            clip.width().ceil() as i32,
+            clip.height().ceil() as i32,
+        );
+
+        let center = pane.rect.center() * pixels_per_point;
+        let [low, high] = depth.map_or([0.0; 2], |depth| depth.heights);
+        let farthest = (high - view.height).abs().max((low - view.height).abs())
+            + 4.0 * pane.baked.scene.agent.height
+            + 10.0 / view.scale;
+        let range = if view.orbit.is_some() { Viewport::NEAREST } else { 1.0 / farthest };
+        let tones = depth.map_or([1.0; 2], |depth| [depth.tone(low), depth.tone(high)]);
+        let grade = if high > low { (tones[1] - tones[0]) / (high - low) } else { 0.0 };
+        let [red, green, blue, _] = unit_color(Ink::Steep.style().fill);
+        let least_rise = depth.filter(|_| ink == Ink::Level).map_or(0.0, |depth| depth.least_rise);
+        let winding = if view.z_points_up && view.orbit.is_none() { -1.0 } else { 1.0 };
+        for batch in batches {
+            let is_on_top = sight == Sight::Hidden || batch.slack.is_infinite();
+            let lift = if is_on_top { 1e12 } else { Depth::lift(batch.slack, ink, is_lines, view) };
+            let is_opaque = !is_lines && style.fill[3] == u8::MAX;
+            set_depth_writes(is_opaque && !is_on_top && depth.is_some_and(|depth| ink.is_solid() || depth.has_storeys));
+            let ceiling = if is_on_top { 1e12 } else { (view.ceiling - batch.origin.y).min(1e12) };
+            let (origin, axes) = (view.seen(batch.origin), view.basis());
+            gl.apply_bindings(&Bindings { vertex_buffers: vec![batch.buffer], index_buffer, images: Vec::new() });
+            gl.apply_uniforms(UniformsSource::table(&Uniforms {
+                basis: [0, 1, 2].map(|axis| axes[axis].extend(origin[axis]).as_vec4().into()),
+                lens: [center.x, center.y, view.scale as f32 * pixels_per_point, view.convergence() as f32],
+                depth: [lift, ceiling, range, FLATTEST_VIEW].map(|value| value as f32),
+                tone: [tones[0] + (batch.origin.y - low) * grade, grade, tones[0], tones[1]].map(|value| value as f32),
+                color: unit_color(if is_lines { style.line } else { style.fill }),
+                steep: [red, green, blue, least_rise as f32],
+                stroke: match is_lines {
+                    true => {
+                        [style.width, style.dash[0], style.dash[1], style.shift].map(|value| value * pixels_per_point)
+                    }
+                    false => [if ink.is_solid() { winding } else { 0.0 }, CEILING_RISE as f32, 0.0, 0.0],
+                },
+                screen: screen.into(),
+            }));
+            gl.draw(0, batch.indices as i32, 1);
+        }
     }
 }
 
 fn batches(figure: &Figure, painters: &mut [Painter; 2]) -> Vec<Batch> {
     let mut batches = Vec::new();
-    let mut add = |is_lines: bool, ink: Ink, origin: DVec2, count: usize, vertices: Vec<[f32; 2]>| {
+    let mut add = |is_lines: bool, ink: Ink, origin: DVec3, count: usize, vertices: Vec<f32>| {
         let indices = painters[usize::from(is_lines)].reserve(count);
         let buffer =
             backend().new_buffer(BufferType::VertexBuffer, BufferUsage::Immutable, BufferSource::slice(&vertices));
-        batches.push(Batch { is_lines, ink, buffer, indices, origin });
+        batches.push(Batch { is_lines, ink, buffer, indices, origin, slack: figure.slack });
     };
     for (&ink, triangles) in figure.fills.iter().filter(|(_, triangles)| !triangles.is_empty()) {
-        let origin = triangles[0][0];
-        add(
-            false,
-            ink,
-            origin,
-            triangles.len(),
-            triangles.iter().flatten().map(|&corner| (corner - origin).as_vec2().into()).collect(),
-        );
+        let (origin, mut vertices) = (triangles[0][0], Vec::with_capacity(15 * triangles.len()));
+        for &triangle in triangles {
+            let [shade, rise] = light(triangle, ink);
+            vertices.extend(
+                triangle
+                    .map(|corner| (corner - origin).as_vec3())
+                    .iter()
+                    .flat_map(|at| [at.x, at.y, at.z, shade, rise]),
+            );
+        }
+        add(false, ink, origin, triangles.len(), vertices);
     }
     for (&ink, segments) in figure.lines.iter().filter(|(_, segments)| !segments.is_empty()) {
-        let origin = segments[0][0];
-        let mut vertices = Vec::with_capacity(12 * segments.len());
-        for [start, end] in segments.iter().map(|ends| ends.map(|end| (end - origin).as_vec2().to_array())) {
-            vertices.extend(
-                [[0.0, -1.0], [0.0, 1.0], [1.0, -1.0], [1.0, 1.0]].into_iter().flat_map(|corner| [start, end, corner]),
-            );
+        let (origin, mut vertices) = (segments[0][0], Vec::with_capacity(32 * segments.len()));
+        for [a, b] in segments.iter().map(|ends| ends.map(|end| (end - origin).as_vec3())) {
+            let corners = [[0.0, -1.0], [0.0, 1.0], [1.0, -1.0], [1.0, 1.0]];
+            vertices.extend(corners.into_iter().flat_map(|[along, side]| [a.x, a.y, a.z, b.x, b.y, b.z, along, side]));
         }
         add(true, ink, origin, segments.len(), vertices);
     }
@@ -188,16 +250,11 @@ fn batches(figure: &Figure, painters: &mut [Painter; 2]) -> Vec<Batch> {
 
 impl Painter {
     fn new([vertex, fragment]: [&str; 2], attributes: &[VertexAttribute], pattern: &'static [u32]) -> Self {
-        let uniforms = [
-            ("placement", UniformType::Float4),
-            ("color", UniformType::Float4),
-            ("stroke", UniformType::Float4),
-            ("screen", UniformType::Float2),
-        ];
-        let meta = ShaderMeta {
-            images: Vec::new(),
-            uniforms: UniformBlockLayout { uniforms: uniforms.map(|(name, kind)| UniformDesc::new(name, kind)).into() },
-        };
+        let vectors = ["right", "down", "inward", "lens", "depth", "tone", "color", "steep", "stroke"];
+        let vectors = vectors.into_iter().map(|name| UniformDesc::new(name, UniformType::Float4));
+        let uniforms = vectors.chain([UniformDesc::new("screen", UniformType::Float2)]).collect();
+        let meta = ShaderMeta { images: Vec::new(), uniforms: UniformBlockLayout { uniforms } };
+        let vertex = &[include_str!("../../../assets/shaders/view.glsl"), vertex].join("\n");
         let shader = backend()
             .new_shader(ShaderSource::Glsl { vertex, fragment }, meta)
             .expect("the built-in shaders are valid GLSL 100");
@@ -207,7 +264,13 @@ impl Painter {
             BlendFactor::OneMinusValue(BlendValue::SourceAlpha),
         );
         let stay_opaque = BlendState::new(Equation::Add, BlendFactor::Zero, BlendFactor::One);
-        let params = PipelineParams { color_blend: Some(over), alpha_blend: Some(stay_opaque), ..Default::default() };
+        let params = PipelineParams {
+            color_blend: Some(over),
+            alpha_blend: Some(stay_opaque),
+            depth_test: Comparison::LessOrEqual,
+            depth_write: true,
+            ..Default::default()
+        };
         Self {
             pipeline: backend().new_pipeline(&[BufferLayout::default()], attributes, shader, params),
             pattern,

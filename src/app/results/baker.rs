@@ -40,7 +40,8 @@ impl Baker {
                 let baked = world.as_mut().filter(|_| updated.is_ok()).map(|world| world.bake(progress));
                 *shelf() = world;
                 match baked {
-                    Some(baked) => Ok(Ok(Arc::new(baked?))),
+                    // Finding the warnings can take a while, so it is done here.
+                    Some(baked) => Ok(Ok(Arc::new(baked.inspect(|baked| _ = baked.warnings())?))),
                     None => Ok(Err(updated.expect_err("there is a world unless making it failed"))),
                 }
             }
@@ -72,6 +73,20 @@ impl Baker {
                 .has_failed()
                 .then(|| "the bake stopped on an internal error; your scene is unharmed".to_owned()),
         }
+    }
+
+    /// Stops the bake that is running. The next change starts another.
+    pub fn cancel(&self) {
+        self.worker.cancel();
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.worker.is_cancelled()
+    }
+
+    /// Goes on from the tiles that were done.
+    pub fn resume(&mut self) {
+        self.worker.rest();
     }
 
     pub fn progress(&self) -> Option<(Duration, f32)> {

@@ -7,8 +7,6 @@ mod pane;
 use std::sync::Arc;
 use std::time::Duration;
 
-use glam::DVec2;
-
 pub use baker::Baker;
 pub use pane::PaneResults;
 
@@ -16,9 +14,11 @@ use super::model::Model;
 use super::worker::{Pace, Worker};
 use crate::bake::Stage;
 use crate::diagnose::{self, Audit, Diff, Explanation, Phase, ProbeResult, Replay, probe_query};
-use crate::geometry::{Bounds, TileCoord};
+use crate::geometry::space::Volume;
+use crate::geometry::{Bounds, Point, TileCoord};
 use crate::overlay::{self, Figure};
 use crate::path::{Filter, Query};
+use crate::scene::Level;
 use crate::world::{Baked, Progress};
 
 const AUDITED_ROUTES: usize = 1000;
@@ -40,8 +40,8 @@ impl From<Figure> for Drawn {
 
 #[derive(Clone, PartialEq)]
 pub enum ReplayKey {
-    Tile(u64, TileCoord, Phase),
-    Query(u64, Stage, [DVec2; 2], Query, Phase),
+    Tile(u64, Point, Phase),
+    Query(u64, Stage, [Point; 2], Query, Phase),
 }
 
 /// A `u64` in a key is the serial of a bake.
@@ -50,7 +50,9 @@ pub struct Results {
     replayed_tile: Option<TileCoord>,
     pub baker: Baker,
     pub panes: [PaneResults; 2],
-    pub explanation: Worker<(u64, [DVec2; 2], Filter), (Explanation, Drawn)>,
+    pub explanation: Worker<(u64, [Point; 2], Filter), (Explanation, Drawn)>,
+    /// The imported triangles, by the levels that they are of.
+    pub level: Worker<Vec<Arc<Level>>, Drawn>,
     pub probes: Worker<u64, Vec<(usize, ProbeResult)>>,
     pub audit: Worker<(u64, Stage, Query), Audit>,
     pub diff: Worker<[u64; 2], (Diff, Drawn)>,
@@ -67,6 +69,7 @@ impl Default for Results {
             baker: Baker::default(),
             panes: Default::default(),
             explanation: Worker::new(Pace::WHEN_AT_REST),
+            level: Worker::new(Pace::LIVE),
             probes: Worker::new(Pace::LIVE),
             audit: Worker::new(Pace::WHEN_AT_REST),
             diff: Worker::new(Pace::LIVE),
@@ -83,6 +86,10 @@ impl Results {
             *self = Self { opening: model.opening, ..Self::default() };
         }
         self.baker.want(model.document.scene.for_agent(model.document.agent()), &model.stages());
+        self.level.want(model.document.scene.imports.iter().map(|import| Arc::clone(&import.level)).collect(), |_| {
+            let scene = model.document.scene.clone();
+            move |_: &Progress| Ok(overlay::level_figure(&scene).into())
+        });
         let Some(baked) = self.baker.baked().cloned() else { return };
         if model.ends.is_none() {
             model.ends = first_route::choose(&baked);
@@ -108,6 +115,7 @@ impl Results {
         let own = [
             self.explanation.is_busy(),
             self.probes.is_busy(),
+            self.level.is_busy(),
             self.audit.is_busy(),
             self.diff.is_busy(),
             self.replay.is_busy(),
@@ -130,11 +138,11 @@ impl Results {
     }
 
     fn want_explanation(&mut self, model: &Model, baked: &Arc<Baked>) {
-        let Some((ends, points)) = model.ends.zip(model.points()) else { return self.explanation.rest() };
+        let Some(ends) = model.ends else { return self.explanation.rest() };
         self.explanation.want((baked.serial, ends, model.filter.clone()), |_| {
             let (baked, query) = (Arc::clone(baked), Query::default().filter(model.filter.clone()));
             move |progress: &Progress| {
-                let explanation = diagnose::explain(&baked, points, &query, progress)?;
+                let explanation = diagnose::explain(&baked, ends, &query, progress)?;
                 let figure = overlay::explanation_figure(&explanation);
                 Ok((explanation, figure.into()))
             }
@@ -157,7 +165,7 @@ impl Results {
         if !model.wants_audit {
             return self.audit.rest();
         }
-        self.audit.want((baked.serial, model.prefs.shown.stage(), model.query()), |(_, stage, query)| {
+        self.audit.want((baked.serial, model.shown().stage(), model.query()), |(_, stage, query)| {
             let (mesh, query) = (baked.stage(*stage).clone(), query.clone());
             move |progress: &Progress| diagnose::audit(&mesh, &query, AUDITED_ROUTES, progress)
         });
@@ -169,7 +177,7 @@ impl Results {
             let (pinned, baked) = (Arc::clone(pinned), Arc::clone(baked));
             move |progress: &Progress| {
                 let diff = diagnose::diff(&pinned, &baked, progress)?;
-                let figure = overlay::diff_figure(&diff);
+                let figure = overlay::diff_figure(&diff, baked.mesh());
                 Ok((diff, figure.into()))
             }
         });
@@ -177,24 +185,29 @@ impl Results {
 
     fn want_replay(&mut self, model: &mut Model, baked: &Arc<Baked>, view: Bounds) {
         let Some(playback) = &model.replay else { return self.rest_replay() };
-        let (phase, stage) = (playback.phase, model.prefs.shown.stage());
+        let (phase, stage) = (playback.phase, model.shown().stage());
         if phase.is_of_the_bake() {
-            let nearest = baked.mesh().locate(crate::Point::above(playback.place), f64::INFINITY);
-            let Some(tile) = nearest.and_then(|spot| baked.tile_at(baked.mesh().center_of(spot.poly))).cloned() else {
+            let nearest = baked
+                .mesh()
+                .locate(playback.place, f64::INFINITY)
+                .map(|spot| Point::from(baked.mesh().middle_of(spot.poly)));
+            let Some((place, tile)) = nearest.and_then(|place| Some((place, Arc::clone(baked.tile_at(place.plan)?))))
+            else {
                 return self.rest_replay();
             };
             let is_another_tile = self.replayed_tile.replace(tile.job.coord) != Some(tile.job.coord);
             if is_another_tile && 3.0 * tile.job.frame.size().x < view.size().min_element() {
-                model.to_frame = Some(tile.job.frame.grown(tile.job.frame.size().x / 4.0));
+                model.to_frame =
+                    Some(Volume::over(tile.job.frame.grown(tile.job.frame.size().x / 4.0), [place.xyz()[1]; 2]));
             }
-            self.replay.want(ReplayKey::Tile(baked.serial, tile.job.coord, phase), |_| {
-                move |_: &Progress| Ok(Arc::new(Replay::of_tile(&tile.job, phase)))
+            self.replay.want(ReplayKey::Tile(baked.serial, place, phase), |_| {
+                move |_: &Progress| Ok(Arc::new(Replay::of_tile(&tile.job, place.xyz().into(), phase)))
             });
         } else {
-            let Some((ends, points)) = model.ends.zip(model.points()) else { return self.rest_replay() };
+            let Some(ends) = model.ends else { return self.rest_replay() };
             self.replay.want(ReplayKey::Query(baked.serial, stage, ends, model.query(), phase), |_| {
                 let (mesh, query) = (baked.stage(stage).clone(), model.query());
-                move |_: &Progress| Ok(Arc::new(Replay::of_query(&mesh, points, &query, phase)))
+                move |_: &Progress| Ok(Arc::new(Replay::of_query(&mesh, ends, &query, phase)))
             });
         }
         self.replay.poll(SAME_FRAME);

@@ -1,19 +1,17 @@
 use std::sync::Arc;
 
-use glam::DVec2;
-
 use super::{Baker, Drawn, SAME_FRAME};
 use crate::app::model::{Model, Paths, Side, Source};
 use crate::app::worker::{Pace, Worker};
 use crate::bake::Stage;
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, Point};
 use crate::overlay::{self, Layer, Layers, Search};
 use crate::path::Query;
 use crate::world::{Baked, Progress};
 
 type Figures = Vec<(Layer, Drawn)>;
 /// The flags say whether the explored nodes and the exact path are wanted.
-type SearchKey = (u64, Stage, [DVec2; 2], Query, [bool; 2]);
+type SearchKey = (u64, Stage, [Point; 2], Query, [bool; 2]);
 
 /// What one pane shows.
 pub struct PaneResults {
@@ -46,9 +44,11 @@ impl PaneResults {
             return self.whole_layers.rest();
         };
         let stage = side.shown.stage();
-        self.layers = layers_of(side, model);
+        self.layers = Layer::drawn(&layers_of(side, model), baked.heightfield.is_some());
 
-        let region = self.layers.contains(&Layer::Clearance).then(|| steady(view));
+        let has_cells = self.layers.iter().any(|&layer| layer.is_of_cells() || layer == Layer::Traced);
+        let is_local = self.layers.contains(&Layer::Clearance) || has_cells && overlay::has_too_many_cells(&baked);
+        let region = is_local.then(|| steady(view));
         self.whole_layers.want((baked.serial, stage, self.layers.clone(), region), |_| {
             let (baked, layers) = (Arc::clone(&baked), self.layers.clone());
             let figure = move |layer: Layer| {
@@ -57,12 +57,12 @@ impl PaneResults {
             move |_: &Progress| Ok(layers.into_iter().filter_map(figure).collect())
         });
 
-        let Some((ends, points)) = model.ends.zip(model.points()) else { return };
+        let Some(ends) = model.ends else { return };
         let extras = [Layer::Explored, Layer::ExactPath].map(|layer| self.layers.contains(&layer));
         self.search.want((baked.serial, stage, ends, model.query(), extras), |_| {
             let (layers, query) = (self.layers.clone(), model.query());
             move |_: &Progress| {
-                let mut search = Search::run(baked.stage(stage), points, &query, |layer| layers.contains(&layer));
+                let mut search = Search::run(baked.stage(stage), ends, &query, |layer| layers.contains(&layer));
                 let figures = search.figures.drain(..).map(|(layer, figure)| (layer, figure.into())).collect();
                 Ok((search, figures))
             }

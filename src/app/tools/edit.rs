@@ -6,6 +6,7 @@ use glam::DVec2;
 use super::handles::{self, Handle, Rounding};
 use super::{GRIP, Gesture, Pen, Pointer, Tool, to_multiple};
 use crate::app::model::Model;
+use crate::geometry::space::raised;
 use crate::geometry::{Point, cycle, distance_to_segment};
 use crate::overlay::{Figure, Ink, Viewport};
 use crate::scene::{Link, Piece, PieceId, Role, Scene, Shape};
@@ -42,13 +43,22 @@ pub struct EditTool {
     pub selection: Option<Selection>,
     /// The points of a shape that is being drawn.
     draft: Vec<DVec2>,
+    /// What was under the pointer when it was begun, and at its latest point.
+    grounds: [Point; 2],
     /// With where it was grabbed, and whether it has moved since.
     held: Option<(Held, DVec2, bool)>,
 }
 
 impl Default for EditTool {
     fn default() -> Self {
-        Self { pen: Pen::Select, role: Role::Obstacle, selection: None, draft: Vec::new(), held: None }
+        Self {
+            pen: Pen::Select,
+            role: Role::Obstacle,
+            selection: None,
+            draft: Vec::new(),
+            grounds: [Point::plan(0.0, 0.0); 2],
+            held: None,
+        }
     }
 }
 
@@ -111,7 +121,7 @@ impl EditTool {
         match self.selection? {
             Selection::Link(id) => {
                 let before = scene.links.get(id)?.clone();
-                let on_ends = [before.from, before.to].map(|end| pointer.is_on(end.plan));
+                let on_ends = [before.from, before.to].map(|end| pointer.screen_distance(end) <= GRIP);
                 Some(Held::Link {
                     id,
                     before,
@@ -143,8 +153,11 @@ impl EditTool {
                     .for_each(|piece| scene.replace(*id, piece));
             }
             Held::Link { id, before, moves } => {
+                let moves_whole = *moves == [true; 2];
                 let moved = |end: Point, moves: bool| {
-                    if moves {
+                    if moves && end.height.is_some() && pointer.ground.height.is_some() && !moves_whole {
+                        Point { plan: to_multiple(pointer.ground.plan, rounding.length), ..pointer.tidy() }
+                    } else if moves {
                         Point { plan: to_multiple(end.plan + pointer.at - *from, rounding.length), ..end }
                     } else {
                         end
@@ -160,6 +173,11 @@ impl EditTool {
 
     fn sketch(&mut self, gesture: Gesture, pointer: &Pointer, model: &mut Model) {
         let at = to_multiple(pointer.at, rounding(&pointer.viewport, model).length);
+        let ground = Point {
+            plan: to_multiple(pointer.ground.plan, rounding(&pointer.viewport, model).length),
+            ..pointer.tidy()
+        };
+        self.grounds = [if self.draft.is_empty() { ground } else { self.grounds[0] }, ground];
         let is_closing = [self.draft.first().filter(|_| self.pen == Pen::Polygon), self.draft.last()]
             .into_iter()
             .flatten()
@@ -179,11 +197,12 @@ impl EditTool {
     }
 
     fn finish(&mut self, model: &mut Model) {
+        let storey = model.ceiling.and(self.grounds[0].height).map(|ground| (ground, model.document.agent().height));
         let (points, thickness, scene) =
             (std::mem::take(&mut self.draft), wall_thickness(model), &mut model.document.scene);
         let added = match (self.pen, points.as_slice()) {
-            (Pen::Link, &[from, to]) if from != to => {
-                Some(Selection::Link(scene.links.push(Link::new(Point::above(from), Point::above(to)))))
+            (Pen::Link, &[_, _]) if self.grounds[0] != self.grounds[1] => {
+                Some(Selection::Link(scene.links.push(Link::new(self.grounds[0], self.grounds[1]))))
             }
             _ => self.pen.shape(&points, thickness).map(|shape| {
                 let piece = if self.role == Role::Area {
@@ -191,7 +210,11 @@ impl EditTool {
                 } else {
                     Piece::new(self.role, shape)
                 };
-                Selection::Piece(scene.add(piece))
+                // With a storey chosen by the cut-away, the shape belongs to that one.
+                Selection::Piece(scene.add(match storey.filter(|_| self.role != Role::Floor) {
+                    Some((elevation, height)) => Piece { elevation, height: Some(height), ..piece },
+                    None => piece,
+                }))
             }),
         };
         if added.is_some() {
@@ -201,18 +224,8 @@ impl EditTool {
 
     fn draw_selection(&self, viewport: &Viewport, scene: &Scene, figure: &mut Figure) {
         self.selection.into_iter().for_each(|selection| outline(selection, scene, Ink::Selection, figure));
-        let grips: Vec<(Handle, DVec2)> = match self.selection {
-            Some(Selection::Link(id)) => scene
-                .links
-                .get(id)
-                .into_iter()
-                .flat_map(|link| [link.from, link.to])
-                .map(|end| (Handle::Body, end.plan))
-                .collect(),
-            _ => self
-                .piece(scene)
-                .map_or_else(Vec::new, |(_, piece)| handles::handles(&piece.shape, 1.0 / viewport.scale)),
-        };
+        let grips =
+            self.piece(scene).map_or_else(Vec::new, |(_, piece)| handles::handles(&piece.shape, 1.0 / viewport.scale));
         for (handle, at) in grips.into_iter().filter(|(_, at)| viewport.bounds().contains(*at)) {
             figure.dots(Ink::HandleRim, [at]);
             figure.dots(
@@ -247,7 +260,7 @@ impl Tool for EditTool {
         }
     }
 
-    fn hint(&self) -> &'static str {
+    fn hint(&self, _: &Model) -> &'static str {
         self.pen.hint()
     }
 
@@ -274,7 +287,38 @@ impl Tool for EditTool {
         }
     }
 
-    fn draw(&self, pointer: Option<&Pointer>, viewport: &Viewport, model: &Model, figure: &mut Figure) {
+    fn draw(&self, pointer: Option<&Pointer>, viewport: &Viewport, height: f64, model: &Model, marks: &mut Figure) {
+        let mut flat = Figure::default();
+        self.draw_on_plane(pointer, viewport, model, &mut flat);
+        flat.raise(height);
+        marks.add(&flat);
+        // A link's ends have heights of their own.
+        let place = |end: Point| raised(end.plan, end.height.filter(|_| model.is_heightfield()).unwrap_or(height));
+        let hovered = pointer
+            .filter(|_| self.held.is_none() && self.pen == Pen::Select)
+            .and_then(|pointer| pick(pointer, &model.document.scene));
+        for (selection, ink) in [(hovered, Ink::Hover), (self.selection, Ink::Selection)] {
+            if let Some(Selection::Link(id)) = selection
+                && let Some(ends) = model.document.scene.links.get(id).map(|link| [link.from, link.to].map(place))
+            {
+                marks.segments(ink, [ends]);
+                [Ink::HandleRim, Ink::Handle]
+                    .into_iter()
+                    .filter(|_| ink == Ink::Selection)
+                    .for_each(|ink| marks.dots(ink, ends));
+            }
+        }
+        if let Some(pointer) = pointer.filter(|_| self.pen == Pen::Link) {
+            let ends =
+                [if self.draft.is_empty() { pointer.ground } else { self.grounds[0] }, pointer.ground].map(place);
+            marks.segments(Ink::Selection, [ends]);
+            marks.dots(Ink::Handle, ends);
+        }
+    }
+}
+
+impl EditTool {
+    fn draw_on_plane(&self, pointer: Option<&Pointer>, viewport: &Viewport, model: &Model, figure: &mut Figure) {
         let (scene, step) = (&model.document.scene, rounding(viewport, model).length);
         if model.prefs.snaps_to_grid {
             draw_grid(viewport, step, figure);
@@ -286,6 +330,8 @@ impl Tool for EditTool {
                 .into_iter()
                 .for_each(|hovered| outline(hovered, scene, Ink::Hover, figure));
             return self.draw_selection(viewport, scene, figure);
+        } else if self.pen == Pen::Link {
+            return;
         }
         let mut points: Vec<DVec2> =
             self.draft.iter().copied().chain(pointer.map(|pointer| to_multiple(pointer.at, step))).collect();
@@ -309,9 +355,9 @@ impl Tool for EditTool {
 /// Links first, then the smallest piece under the pointer, floors last. A thin piece counts when the pointer is near.
 fn pick(pointer: &Pointer, scene: &Scene) -> Option<Selection> {
     let (at, reach) = (pointer.at, pointer.points(GRIP / 2.0));
-    if let Some((id, _)) =
-        scene.links.iter().find(|(_, link)| distance_to_segment(link.from.plan, link.to.plan, at) <= 2.0 * reach)
-    {
+    if let Some((id, _)) = scene.links.iter().find(|(_, link)| {
+        distance_to_segment(pointer.on_screen(link.from), pointer.on_screen(link.to), pointer.screen) <= GRIP
+    }) {
         return Some(Selection::Link(id));
     }
     let is_near_edge = |shape: &Shape| {
@@ -326,13 +372,9 @@ fn pick(pointer: &Pointer, scene: &Scene) -> Option<Selection> {
 }
 
 fn outline(selection: Selection, scene: &Scene, ink: Ink, figure: &mut Figure) {
-    match selection {
-        Selection::Piece(id) => scene
-            .piece(id)
-            .into_iter()
-            .flat_map(|piece| piece.shape.drawn_rings(true))
-            .for_each(|ring| figure.segments(ink, cycle(&ring))),
-        Selection::Link(id) => figure.segments(ink, scene.links.get(id).map(|link| [link.from.plan, link.to.plan])),
+    if let Selection::Piece(id) = selection {
+        let rings = scene.piece(id).into_iter().flat_map(|piece| piece.shape.drawn_rings(true));
+        rings.for_each(|ring| figure.segments(ink, cycle(&ring)));
     }
 }
 

@@ -1,6 +1,5 @@
 use super::{Gesture, Pointer, Tool};
 use crate::app::model::Model;
-use crate::geometry::Point;
 
 #[derive(Default)]
 pub struct KeepTool;
@@ -8,11 +7,11 @@ pub struct KeepTool;
 impl Tool for KeepTool {
     fn handle(&mut self, gesture: Gesture, pointer: &Pointer, model: &mut Model) {
         if gesture == (Gesture::Press { is_secondary: false }) {
-            model.document.scene.settings.keep.push(Point::above(pointer.tidy()));
+            model.document.scene.settings.keep.push(pointer.tidy());
         }
     }
 
-    fn hint(&self) -> &'static str {
+    fn hint(&self, _: &Model) -> &'static str {
         "Click the ground to keep · right click cancels"
     }
 }

@@ -13,6 +13,8 @@ pub use draft::Pen;
 pub use edit::{EditTool, Selection};
 
 use super::model::Model;
+use crate::geometry::Point;
+use crate::geometry::space::raised;
 use crate::overlay::{Figure, Viewport};
 
 /// How near the pointer must be to something to grab it, on the screen.
@@ -26,7 +28,12 @@ pub enum Gesture {
 }
 
 pub struct Pointer {
+    /// On the level plane that shapes are drawn on, and that plane's height.
     pub at: DVec2,
+    pub height: f64,
+    /// On whatever is seen there. It has no height in a flat scene.
+    pub ground: Point,
+    pub screen: DVec2,
     pub viewport: Viewport,
     pub shift: bool,
 }
@@ -42,8 +49,18 @@ impl Pointer {
     }
 
     /// With no more decimals than the zoom can tell apart, so that files stay readable.
-    fn tidy(&self) -> DVec2 {
-        to_multiple(self.at, self.viewport.round_length(1.0))
+    fn tidy(&self) -> Point {
+        let height = self.ground.height.map(|height| (height * 1e3).round() / 1e3 + 0.0);
+        Point { plan: to_multiple(self.ground.plan, self.viewport.round_length(1.0)), height }
+    }
+
+    /// How far a place is from the pointer, on the screen.
+    fn screen_distance(&self, place: Point) -> f64 {
+        self.on_screen(place).distance(self.screen)
+    }
+
+    fn on_screen(&self, place: Point) -> DVec2 {
+        self.viewport.to_screen(raised(place.plan, place.height.unwrap_or(self.height))).unwrap_or(DVec2::MAX)
     }
 }
 
@@ -56,7 +73,7 @@ pub trait Tool {
     fn handle(&mut self, gesture: Gesture, pointer: &Pointer, model: &mut Model);
 
     /// What the mouse does now.
-    fn hint(&self) -> &'static str;
+    fn hint(&self, model: &Model) -> &'static str;
 
     /// Returns whether the key meant something to this tool.
     fn key(&mut self, _key: Key, _modifiers: Modifiers, _model: &mut Model) -> bool {
@@ -67,7 +84,16 @@ pub trait Tool {
         CursorIcon::Crosshair
     }
 
-    fn draw(&self, _pointer: Option<&Pointer>, _viewport: &Viewport, _model: &Model, _figure: &mut Figure) {}
+    /// `_height` is that of the plane that shapes are drawn on.
+    fn draw(
+        &self,
+        _pointer: Option<&Pointer>,
+        _viewport: &Viewport,
+        _height: f64,
+        _model: &Model,
+        _figure: &mut Figure,
+    ) {
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -3,6 +3,7 @@ use glam::DVec2;
 
 use super::{Gesture, Pointer, Tool};
 use crate::app::model::Model;
+use crate::geometry::Point;
 
 const MARKER_GRIP: f64 = 13.0;
 
@@ -17,27 +18,32 @@ impl Tool for PathTool {
     fn handle(&mut self, gesture: Gesture, pointer: &Pointer, model: &mut Model) {
         if let Gesture::Press { is_secondary } = gesture {
             if let Some(playback) = model.replay.as_mut().filter(|playback| playback.phase.is_of_the_bake()) {
-                (playback.place, playback.position) = (pointer.at, 0.0);
+                (playback.place, playback.position) = (pointer.ground, 0.0);
                 return;
             }
             let grabbed = marker_under(pointer, model).filter(|_| !is_secondary && !pointer.shift);
-            self.held =
-                Some(grabbed.map_or((usize::from(is_secondary || pointer.shift), DVec2::ZERO), |(end, at)| {
-                    (end, at - pointer.at)
-                }));
+            self.held = Some(grabbed.map_or((usize::from(is_secondary || pointer.shift), DVec2::ZERO), |(end, at)| {
+                (end, if at.height.is_some() { DVec2::ZERO } else { at.plan - pointer.ground.plan })
+            }));
             if grabbed.is_some() {
                 return;
             }
         }
         match self.held {
             _ if gesture == Gesture::Release => self.held = None,
-            Some((end, offset)) => model.set_end(end, Pointer { at: pointer.at + offset, ..*pointer }.tidy()),
+            Some((end, offset)) => model.set_end(
+                end,
+                Pointer { ground: Point { plan: pointer.ground.plan + offset, ..pointer.ground }, ..*pointer }.tidy(),
+            ),
             None => {}
         }
     }
 
-    fn hint(&self) -> &'static str {
-        "Click: start · right click: goal · wheel: zoom · Space-drag: pan"
+    fn hint(&self, model: &Model) -> &'static str {
+        match model.is_3d {
+            true => "Click: start · right click: goal · right drag: orbit · WASD: fly",
+            false => "Click: start · right click: goal · wheel: zoom · Space-drag: pan",
+        }
     }
 
     fn cursor(&self, pointer: &Pointer, model: &Model) -> CursorIcon {
@@ -45,8 +51,7 @@ impl Tool for PathTool {
     }
 }
 
-fn marker_under(pointer: &Pointer, model: &Model) -> Option<(usize, DVec2)> {
-    let near =
-        model.ends?.into_iter().enumerate().filter(|(_, at)| at.distance(pointer.at) <= pointer.points(MARKER_GRIP));
-    near.rev().min_by(|a, b| a.1.distance(pointer.at).total_cmp(&b.1.distance(pointer.at)))
+fn marker_under(pointer: &Pointer, model: &Model) -> Option<(usize, Point)> {
+    let near = model.ends?.into_iter().enumerate().filter(|&(_, at)| pointer.screen_distance(at) <= MARKER_GRIP);
+    near.rev().min_by(|a, b| pointer.screen_distance(a.1).total_cmp(&pointer.screen_distance(b.1)))
 }

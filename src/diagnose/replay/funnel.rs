@@ -1,6 +1,6 @@
 //! The replay of the funnel: a step for each portal that it looks at.
 
-use glam::DVec2;
+use glam::{DVec3, Vec3Swizzles};
 
 use super::{Frame, Recording};
 use crate::geometry::Point;
@@ -12,15 +12,18 @@ pub struct FunnelRecording {
     /// How things stand before the first step.
     corridor: Frame,
     /// Each with the start of its stretch of the corridor.
-    steps: Vec<(DVec2, FunnelStep)>,
-    result: Vec<DVec2>,
+    steps: Vec<(DVec3, FunnelStep<DVec3>)>,
+    result: Vec<DVec3>,
     length: f64,
 }
 
 impl FunnelRecording {
     pub fn new(mesh: &NavMesh, ends: [Point; 2], query: &Query) -> Self {
         let route = mesh.route(ends, query);
-        let edges: Vec<[DVec2; 2]> = route.portals().map(|portal| [portal.left, portal.right]).collect();
+        let edges: Vec<[DVec3; 2]> = route
+            .portals()
+            .map(|portal| [portal.left, portal.right].map(|end| mesh.spot(portal.to, end).position()))
+            .collect();
         let caption = match route.points.is_empty() {
             true => "There is no corridor: an end is off the mesh.".to_owned(),
             false => format!("The corridor has {}. The funnel opens from the start.", counted(edges.len(), "portal")),
@@ -28,14 +31,14 @@ impl FunnelRecording {
         let corridor = Frame {
             caption,
             edges,
-            done: route.corridor().map(|poly| mesh.outline(poly)).collect(),
+            done: route.corridor().flat_map(|poly| mesh.surface(poly)).map(Vec::from).collect(),
             ..Frame::default()
         };
         let steps = route
-            .funnel_steps()
+            .funnel_steps(mesh)
             .into_iter()
             .flat_map(|(start, steps)| steps.into_iter().map(move |step| (start, step)));
-        Self { corridor, steps: steps.collect(), result: route.plan(), length: route.length() }
+        Self { corridor, steps: steps.collect(), result: route.points.clone(), length: route.length() }
     }
 }
 
@@ -50,7 +53,7 @@ impl Recording for FunnelRecording {
         if step == self.steps.len() {
             let caption = format!(
                 "The end is inside the funnel. The path has {} and is {} long.",
-                counted(self.result.len().saturating_sub(2), "corner"),
+                counted(self.steps.iter().filter(|(_, step)| step.what == FunnelMove::Turned).count(), "turn"),
                 length(self.length)
             );
             return Frame { caption, path: self.result.clone(), ..frame };
@@ -70,7 +73,7 @@ impl Recording for FunnelRecording {
             FunnelMove::Narrowed([false, false]) => "it would only widen the funnel, so both sides stay".to_owned(),
             FunnelMove::Narrowed(_) => "one side moves in, and the other stays".to_owned(),
             FunnelMove::Turned => {
-                format!("one side crosses the other, so the path turns at {}, the new apex", place(now.apex))
+                format!("one side crosses the other, so the path turns at {}, the new apex", place(now.apex.xz()))
             }
             FunnelMove::Arrived => "this stretch ends at a link, or where the cost changes".to_owned(),
         };

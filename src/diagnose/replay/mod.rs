@@ -4,7 +4,7 @@ mod funnel;
 mod search;
 mod tile;
 
-use glam::DVec2;
+use glam::DVec3;
 
 use crate::bake::TileJob;
 use crate::geometry::Point;
@@ -34,25 +34,25 @@ pub struct Frame {
     /// What the step did.
     pub caption: String,
     /// Ground that is finished.
-    pub done: Vec<Vec<DVec2>>,
+    pub done: Vec<Vec<DVec3>>,
     /// Ground that the step worked on.
-    pub active: Vec<Vec<DVec2>>,
-    pub outline: Vec<[DVec2; 2]>,
+    pub active: Vec<Vec<DVec3>>,
+    pub outline: Vec<[DVec3; 2]>,
     /// Diagonals, or portals.
-    pub edges: Vec<[DVec2; 2]>,
-    pub bridges: Vec<[DVec2; 2]>,
-    pub kept: Vec<[DVec2; 2]>,
-    pub removed: Vec<[DVec2; 2]>,
+    pub edges: Vec<[DVec3; 2]>,
+    pub bridges: Vec<[DVec3; 2]>,
+    pub kept: Vec<[DVec3; 2]>,
+    pub removed: Vec<[DVec3; 2]>,
     /// The edge that the step made or looked at.
-    pub current: Option<[DVec2; 2]>,
+    pub current: Option<[DVec3; 2]>,
     /// The vertex or node that decided the step.
-    pub focus: Option<DVec2>,
+    pub focus: Option<DVec3>,
     pub open: Vec<SearchNode>,
     pub closed: Vec<SearchNode>,
     /// The way so far.
-    pub path: Vec<DVec2>,
+    pub path: Vec<DVec3>,
     /// The funnel's left and right side.
-    pub sides: Option<[[DVec2; 2]; 2]>,
+    pub sides: Option<[[DVec3; 2]; 2]>,
 }
 
 trait Recording: Send + Sync {
@@ -64,9 +64,9 @@ trait Recording: Send + Sync {
 pub struct Replay(Box<dyn Recording>);
 
 impl Replay {
-    /// One of the phases of a tile's bake.
-    pub fn of_tile(job: &TileJob, phase: Phase) -> Self {
-        Self(Box::new(tile::TileRecording::new(job, phase)))
+    /// One of the phases of a tile's bake. In a heightfield it is of the layer that is nearest to `place`.
+    pub fn of_tile(job: &TileJob, place: DVec3, phase: Phase) -> Self {
+        Self(Box::new(tile::TileRecording::new(job, place, phase)))
     }
 
     /// The search or the funnel of a query.

@@ -54,7 +54,7 @@ impl Recording for SearchRecording {
         let mut polys: Vec<_> = frame.closed.iter().map(|node| node.poly).collect();
         polys.sort_unstable();
         polys.dedup();
-        frame.done = polys.into_iter().map(|poly| self.mesh.outline(poly)).collect();
+        frame.done = polys.into_iter().flat_map(|poly| self.mesh.surface(poly)).map(Vec::from).collect();
 
         let Some(node) = frame.closed.last().copied() else {
             let nothing = if self.route.points.is_empty() {
@@ -64,7 +64,7 @@ impl Recording for SearchRecording {
             };
             return Frame { caption: nothing.to_owned(), ..frame };
         };
-        (frame.focus, frame.active) = (Some(node.at), vec![self.mesh.outline(node.poly)]);
+        (frame.focus, frame.active) = (Some(node.at), self.mesh.surface(node.poly).map(Vec::from).collect());
         frame.caption = if step == self.closings.len() {
             frame.path.clone_from(&self.route.nodes);
             format!(

@@ -1,17 +1,19 @@
 //! The replay of a tile's bake.
 
-use glam::{DVec2, IVec2};
+use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Frame, Phase, Recording};
-use crate::bake::{BakeStep, TileJob, Verdict, bake_tile};
+use crate::bake::{BakeStep, Layer, TileJob, Verdict, record};
 use crate::geometry::cycle;
+use crate::geometry::space::raised;
 use crate::words::{counted, place};
 
 type Edge = [IVec2; 2];
 
 pub struct TileRecording {
     job: TileJob,
+    layer: Option<Layer>,
     phase: Phase,
     steps: Vec<BakeStep>,
     /// The positions in `steps` of this phase's own.
@@ -40,9 +42,17 @@ impl Triangles {
 }
 
 impl TileRecording {
-    pub fn new(job: &TileJob, phase: Phase) -> Self {
-        let mut steps = Vec::new();
-        bake_tile(job.clone(), &[], &mut steps);
+    pub fn new(job: &TileJob, place: DVec3, phase: Phase) -> Self {
+        let miss = |layer: &Layer| {
+            let edges = layer.outline.iter().flat_map(|ring| cycle(ring)).map(|ends| ends.map(|end| job.to_world(end)));
+            if crate::geometry::contains(edges, place.xz()) {
+                (layer.height_at(place.xz()) - place.y).abs()
+            } else {
+                f64::MAX
+            }
+        };
+        let layer = job.layers().into_iter().min_by(|a, b| miss(a).total_cmp(&miss(b)));
+        let steps = if job.heightfield.is_some() && layer.is_none() { Vec::new() } else { record(job, layer.as_ref()) };
         let phase_of = |step: &BakeStep| match step {
             BakeStep::Outline(_) | BakeStep::Ear(_) | BakeStep::Mended { .. } => Phase::Ears,
             BakeStep::Flip { .. } => Phase::Flips,
@@ -52,7 +62,12 @@ impl TileRecording {
             .filter(|&index| phase_of(&steps[index]) == phase && !matches!(steps[index], BakeStep::Outline(_)))
             .collect();
         let end = steps.partition_point(|step| phase_of(step) as u8 <= phase as u8);
-        Self { job: job.clone(), phase, bridges: bridges(&steps), steps, shown, end }
+        Self { job: job.clone(), layer, phase, bridges: bridges(&steps), steps, shown, end }
+    }
+
+    fn position(&self, point: IVec2) -> DVec3 {
+        let at = self.job.to_world(point);
+        raised(at, self.layer.as_ref().map_or(0.0, |layer| layer.height_at(at)))
     }
 
     fn caption(&self, step: Option<&BakeStep>) -> String {
@@ -104,8 +119,8 @@ impl Recording for TileRecording {
         let last = step.checked_sub(1).map(|shown| &self.steps[self.shown[shown]]);
         let played = &self.steps[..self.shown.get(step).copied().unwrap_or(self.end)];
         let (triangles, verdicts) = play(played);
-        let world = |edge: Edge| edge.map(|point| self.job.to_world(point));
-        let ring = |triangle: [IVec2; 3]| triangle.map(|point| self.job.to_world(point)).to_vec();
+        let world = |edge: Edge| edge.map(|point| self.position(point));
+        let ring = |triangle: [IVec2; 3]| triangle.map(|point| self.position(point)).to_vec();
         let mut frame = Frame { caption: self.caption(last), ..Frame::default() };
 
         let outlines = self
@@ -118,7 +133,7 @@ impl Recording for TileRecording {
                 frame.done.push(ring([a, b, c]));
             }
             if [a, b] == undirected([a, b]) || !triangles.0.contains_key(&[b, a]) {
-                let list: &mut Vec<[DVec2; 2]> = match verdicts.get(&undirected([a, b])) {
+                let list: &mut Vec<[DVec3; 2]> = match verdicts.get(&undirected([a, b])) {
                     None => &mut frame.edges,
                     Some(Verdict::Removed) => continue,
                     Some(_) => &mut frame.kept,
@@ -144,7 +159,7 @@ impl Recording for TileRecording {
         };
         Frame {
             current: current.map(world),
-            focus: focus.map(|point| self.job.to_world(point)),
+            focus: focus.map(|point| self.position(point)),
             active: active.into_iter().map(ring).collect(),
             ..frame
         }

@@ -8,7 +8,8 @@ use super::VERSION;
 use super::schema::{self, File, Place};
 use crate::geometry::Point;
 use crate::scene::{
-    Agent, BakeSettings, Form, Import, Invalid, Link, Method, Piece, Probe, Profile, Role, Scene, Shape, UpAxis,
+    Agent, BakeSettings, Form, Heightmap, Import, Invalid, Link, Method, Piece, Probe, Profile, Role, Scene, Shape,
+    UpAxis,
 };
 
 /// Imports are left empty.
@@ -82,7 +83,7 @@ fn to_piece(role: Role, piece: schema::Piece) -> Result<Piece, Invalid> {
         (None, None, None, None) => return Err(Invalid::new("needs a shape: polygon, box, circle or wall")),
         _ => return Err(Invalid::new("has more than one of polygon, box, circle and wall; it takes exactly one")),
     };
-    Ok(Piece { role, shape: Shape(form), name, height, elevation: elevation.unwrap_or(0.0), cost })
+    Ok(Piece { name, height, elevation: elevation.unwrap_or(0.0), cost, ..Piece::new(role, Shape(form)) })
 }
 
 fn to_import(import: schema::Import) -> Result<Import, Invalid> {
@@ -92,7 +93,9 @@ fn to_import(import: schema::Import) -> Result<Import, Invalid> {
         Some(_) => return Err(Invalid::new("must be \"y\" or \"z\"").within("up")),
     };
     let offset = import.offset.map_or(DVec3::ZERO, |place| place.0.xyz().into());
-    Ok(Import { path: import.path, scale: import.scale.unwrap_or(1.0), offset, up, level: Default::default() })
+    let heightmap = import.heightmap.map(|map| Heightmap { height: map.height, size: map.size.map(DVec2::from) });
+    let exclude = import.exclude.unwrap_or_default();
+    Ok(Import { scale: import.scale.unwrap_or(1.0), offset, up, exclude, heightmap, ..Import::of(import.path) })
 }
 
 /// The file's keys for a scene. Most of what is at its default is left out.
@@ -155,6 +158,7 @@ fn from_settings(settings: &BakeSettings) -> schema::Bake {
     let method = match settings.method {
         Method::Auto => None,
         Method::Planar => Some("planar".to_owned()),
+        Method::Heightfield => Some("heightfield".to_owned()),
     };
     let keep = (!settings.keep.is_empty()).then(|| settings.keep.iter().copied().map(Place).collect());
     let bounds = settings.bounds.map(|corners| corners.map(|[x, z]| Place(Point::plan(x, z))).into());
@@ -222,5 +226,7 @@ fn from_import(import: &Import) -> schema::Import {
         scale: unless(1.0, import.scale),
         offset: unless(DVec3::ZERO, import.offset).map(|offset| Place(offset.into())),
         up: (import.up == UpAxis::Z).then(|| "z".to_owned()),
+        exclude: (!import.exclude.is_empty()).then(|| import.exclude.clone()),
+        heightmap: import.heightmap.map(|map| schema::Heightmap { height: map.height, size: map.size.map(Into::into) }),
     }
 }

@@ -109,6 +109,15 @@ pub struct Import {
     pub scale: Option<f64>,
     pub offset: Option<Place>,
     pub up: Option<String>,
+    pub exclude: Option<Vec<String>>,
+    pub heightmap: Option<Heightmap>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a table with the height of white")]
+pub struct Heightmap {
+    pub height: f64,
+    pub size: Option<[f64; 2]>,
 }
 
 /// `[x, z]` or `[x, y, z]`.

@@ -1,0 +1,52 @@
+//! Moving the view with the wheel and the keys.
+
+use egui_macroquad::egui::{InputState, Key};
+use glam::{DVec2, DVec3};
+
+use crate::overlay::Viewport;
+
+/// Zoom for each point that the wheel scrolls.
+const ZOOM_RATE: f64 = 0.004;
+/// Degrees for each point that the pointer moves.
+const ORBIT_RATE: f64 = 0.35;
+/// Heights of the view each second.
+const FLYING_SPEED: f64 = 0.6;
+
+/// `anchor` gives what is under the pointer.
+pub fn scroll(camera: &mut Viewport, input: &InputState, anchor: impl FnOnce(&Viewport) -> DVec3) {
+    if input.smooth_scroll_delta.y != 0.0 {
+        camera.zoom((f64::from(input.smooth_scroll_delta.y) * ZOOM_RATE).exp(), anchor(camera));
+    }
+    match f64::from(input.smooth_scroll_delta.x) {
+        0.0 => {}
+        sideways if camera.orbit.is_some() => orbit(camera, DVec2::X * sideways),
+        sideways => camera.pan(DVec2::X * sideways),
+    }
+}
+
+pub fn orbit(camera: &mut Viewport, by: DVec2) {
+    if let Some(orbit) = &mut camera.orbit {
+        orbit.turn = (orbit.turn - by.x * ORBIT_RATE).rem_euclid(360.0);
+        orbit.tilt = (orbit.tilt + by.y * ORBIT_RATE).clamp(-30.0, 90.0);
+    }
+}
+
+pub fn follow_keys(camera: &mut Viewport, input: &InputState, has_arrows: bool) {
+    let presses = |key: Key| input.num_presses(key) as f64;
+    let steps = presses(Key::Plus) + presses(Key::Equals) - presses(Key::Minus);
+    if steps != 0.0 {
+        camera.zoom(1.25_f64.powf(steps), camera.target());
+    }
+    let heading =
+        DVec2::new(presses(Key::ArrowRight) - presses(Key::ArrowLeft), presses(Key::ArrowDown) - presses(Key::ArrowUp));
+    if has_arrows && heading != DVec2::ZERO {
+        camera.pan(-heading * 60.0);
+    }
+    if camera.orbit.is_some() && !input.modifiers.command {
+        let held = |key: Key| f64::from(u8::from(input.key_down(key) || input.key_pressed(key)));
+        let [right, _, ahead] = camera.basis();
+        let speed = FLYING_SPEED * camera.size.y / camera.scale * if input.modifiers.shift { 3.0 } else { 1.0 };
+        let heading = right * (held(Key::D) - held(Key::A)) + ahead * (held(Key::W) - held(Key::S));
+        camera.shift(heading * speed * f64::from(input.unstable_dt.min(0.1)));
+    }
+}

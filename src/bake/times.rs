@@ -1,0 +1,45 @@
+//! How long each stage of a bake takes.
+
+use std::time::{Duration, Instant};
+
+/// Summed over tiles, and so over threads. A planar bake has no spans, erosion, layers or detail.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StageTimes {
+    pub spans: Duration,
+    pub erosion: Duration,
+    pub layers: Duration,
+    pub outlines: Duration,
+    pub ears: Duration,
+    pub flips: Duration,
+    pub merge: Duration,
+    pub detail: Duration,
+}
+
+impl std::ops::AddAssign for StageTimes {
+    fn add_assign(&mut self, other: Self) {
+        self.spans += other.spans;
+        self.erosion += other.erosion;
+        self.layers += other.layers;
+        self.outlines += other.outlines;
+        self.ears += other.ears;
+        self.flips += other.flips;
+        self.merge += other.merge;
+        self.detail += other.detail;
+    }
+}
+
+pub struct Stopwatch {
+    last: Instant,
+    pub times: StageTimes,
+}
+
+impl Stopwatch {
+    pub fn start() -> Self {
+        Self { last: Instant::now(), times: StageTimes::default() }
+    }
+
+    /// Books the time since the last lap to a stage.
+    pub fn lap(&mut self, stage: fn(&mut StageTimes) -> &mut Duration) {
+        *stage(&mut self.times) += std::mem::replace(&mut self.last, Instant::now()).elapsed();
+    }
+}

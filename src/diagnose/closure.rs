@@ -1,0 +1,108 @@
+//! Where a way through a 3D level closes.
+
+use glam::{DVec3, Vec3Swizzles};
+
+use super::footing::name_toward;
+use super::gaps::Gap;
+use super::limits::{Bracket, Limit, round_down};
+use super::trial::Trials;
+use crate::bake::Obstruction;
+use crate::geometry::space::Ray;
+use crate::geometry::{Bounds, Point};
+use crate::words;
+use crate::world::Cancelled;
+
+const MOST_SAMPLES: f64 = 20_000.0;
+/// Each takes a look at the level's own triangles.
+const MOST_EDGES_ASKED: usize = 400;
+
+pub struct Closure {
+    pub at: DVec3,
+    /// If the limit is the radius.
+    pub gap: Option<Gap>,
+    /// What is in the way, if it has a name.
+    pub title: Option<String>,
+}
+
+/// Follows the route of the agent that gets through to where it leaves the other one's reach for good.
+pub fn closure(bracket: &Bracket, limit: Limit, trials: &mut Trials) -> Result<Closure, Cancelled> {
+    let (route, agent) = (&bracket.open.route, bracket.shut.baked.scene.agent);
+    let mut closure = Closure { at: route.points[0], gap: None, title: None };
+    let Some(shut) = trials.bake(agent, Bounds::of(route.plan()).grown(4.0 * agent.radius))? else {
+        return Ok(closure);
+    };
+    let Some(heightfield) = &shut.heightfield else { return Ok(closure) };
+    let (mesh, cell) = (&shut.unmasked, heightfield.cell.length());
+
+    let step = (cell / 2.0).max(route.length() / MOST_SAMPLES);
+    let mut samples = vec![route.points[0]];
+    for [a, b] in route.walked() {
+        let count = (a.distance(b) / step).ceil().max(1.0);
+        samples.extend((0..=count as usize).map(|index| a.lerp(b, index as f64 / count)));
+    }
+    // The two outlines are simplified differently, so a route that grazes one may be just outside the other.
+    let locate =
+        |sample: &DVec3| mesh.locate(Point::from(*sample), 1.5 * cell + agent.radius / 2.0 + heightfield.tolerance);
+    let reach = mesh.islands_reached(mesh.locate(samples[0].into(), mesh.snap).map(|start| start.poly), |_| true);
+    let last = samples
+        .iter()
+        .rposition(|sample| locate(sample).is_some_and(|spot| reach[mesh.island_of(spot.poly)]))
+        .unwrap_or(0);
+    let (here, near) = (samples[last], 2.0 * agent.radius + 4.0 * cell);
+    closure.at = here;
+    let Some(survey) = shut.survey(here.xz(), 2.0 * near) else { return Ok(closure) };
+    let mut edges: Vec<_> = survey.edges(here).collect();
+
+    if limit == Limit::Radius {
+        let stride = ((near / step) as usize / 40).max(1);
+        let stretch = samples[last.saturating_sub((near / step) as usize)..]
+            .iter()
+            .step_by(stride)
+            .take_while(|sample| sample.distance(here) <= 1.1 * near);
+        let span = |&sample: &DVec3| {
+            let around: Vec<DVec3> = survey.edges(sample).map(|edge| edge.0).collect();
+            let toward = |edge: DVec3| (edge - sample).xz();
+            let nearest =
+                |a: &&DVec3, b: &&DVec3| toward(**a).length_squared().total_cmp(&toward(**b).length_squared());
+            let first = *around.iter().min_by(nearest)?;
+            let is_opposite =
+                |edge: &&DVec3| toward(**edge).normalize_or_zero().dot(toward(first).normalize_or_zero()) < -0.8;
+            Some((sample, [first, *around.iter().filter(is_opposite).min_by(nearest)?]))
+        };
+        let width = |(_, [a, b]): &(DVec3, [DVec3; 2])| a.xz().distance(b.xz());
+        let narrowest = stretch.filter_map(span).min_by(|a, b| width(a).total_cmp(&width(b)));
+        if let Some(found @ (sample, ends)) = narrowest.filter(|found| width(found) <= 2.0 * agent.radius + 2.0 * cell)
+        {
+            let gap = Gap { ends: ends.map(DVec3::xz), height: sample.y, passes: round_down(width(&found) / 2.0) };
+            let titles = match ends.map(|end| name_toward(&shut, sample, end)) {
+                [Some(first), Some(second)] if first != second => format!("between {first} and {second}"),
+                [Some(only), _] | [_, Some(only)] => format!("at {only}"),
+                _ => format!("at {}", words::place(gap.middle())),
+            };
+            closure = Closure { at: gap.center(), gap: Some(gap), title: Some(titles) };
+        }
+        return Ok(closure);
+    }
+
+    edges.sort_by(|a, b| a.0.distance_squared(here).total_cmp(&b.0.distance_squared(here)));
+    let is_to_blame = |what: Obstruction| match (limit, what) {
+        (Limit::Height, Obstruction::Low(_)) | (Limit::Slope, Obstruction::Steep) => true,
+        (Limit::Climb, Obstruction::Step(rise)) => rise.abs() <= 1.05 * bracket.agent().max_climb,
+        _ => false,
+    };
+    let mut close_by = edges.iter().take(MOST_EDGES_ASKED).take_while(|edge| edge.0.distance(here) <= near);
+    if let Some(&(at, _)) =
+        close_by.find(|(_, what)| is_to_blame(what())).or(edges.first().filter(|edge| edge.0.distance(here) <= near))
+    {
+        let onward = samples[(last + ((agent.radius + 2.0 * cell) / step) as usize).min(samples.len() - 1)];
+        let heading = if limit == Limit::Height { DVec3::Y } else { DVec3::NEG_Y };
+        let ray = Ray { origin: onward + DVec3::Y * bracket.agent().height / 2.0, heading, reach: agent.height };
+        let name = shut.scene.strike(ray, |_| true).and_then(|strike| strike.name).map(|name| words::quoted(&name));
+        closure = Closure {
+            at,
+            gap: None,
+            title: if limit == Limit::Slope { name } else { name_toward(&shut, here, at).or(name) },
+        };
+    }
+    Ok(closure)
+}

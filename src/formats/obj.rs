@@ -1,0 +1,162 @@
+//! Wavefront OBJ. Only vertices, faces and names are read. It is read here, and not by a crate, so that a fault can
+//! name its line.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+
+use super::error::Fault;
+use super::names::{Exclusions, Names};
+use crate::geometry::cycle;
+use crate::scene::{Level, MAX_COORDINATE, MAX_TRIANGLES, Soup};
+use crate::words;
+
+/// Ear clipping is quadratic in the worst case.
+const MOST_CORNERS_WITH_DENTS: usize = 20_000;
+
+struct Face {
+    line: usize,
+    corners: std::ops::Range<usize>,
+    name: Option<Arc<str>>,
+}
+
+#[derive(Default)]
+struct Reader {
+    vertices: Vec<DVec3>,
+    /// A face may name a vertex that comes later, so faces are made at the end.
+    faces: Vec<Face>,
+    corners: Vec<u32>,
+    names: Names,
+    /// The object and the group that faces are now in, and whether each is left out.
+    scopes: [(Option<Arc<str>>, bool); 2],
+}
+
+pub fn read(text: &str, exclusions: &Exclusions) -> Result<(Soup, Level), Fault> {
+    let (mut reader, mut continued) = (Reader::default(), String::new());
+    for (line, content) in (1..).zip(text.lines()) {
+        let content = content.trim();
+        match content.strip_suffix('\\').filter(|_| !content.starts_with('#')) {
+            Some(head) => continued.extend([head, " "]),
+            None if continued.is_empty() => reader.statement(content, line, exclusions)?,
+            None => reader.statement(&(std::mem::take(&mut continued) + content), line, exclusions)?,
+        }
+    }
+    reader.finish()
+}
+
+impl Reader {
+    fn statement(&mut self, content: &str, line: usize, exclusions: &Exclusions) -> Result<(), Fault> {
+        let (keyword, rest) = content.split_once(char::is_whitespace).unwrap_or((content, ""));
+        let values = rest.split('#').next().unwrap_or_default().split_whitespace();
+        match keyword {
+            "v" | "V" => self.vertex(values),
+            "f" | "F" | "fo" => self.face(values, line),
+            "o" | "O" | "g" | "G" => {
+                let is_group = keyword.eq_ignore_ascii_case("g");
+                // A group may have several names, and many exporters write one name with spaces in it.
+                let parts = rest.split_whitespace().filter(|_| is_group);
+                let is_excluded = parts.chain([rest.trim()]).any(|name| exclusions.has(name));
+                rest.split_whitespace()
+                    .filter(|part| is_group && exclusions.has(part))
+                    .for_each(|part| _ = self.names.add(part));
+                self.scopes[1] = (None, false);
+                self.scopes[usize::from(is_group)] = (self.names.add(rest.trim()), is_excluded);
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+        .map_err(|cause| Fault::at(line, cause))
+    }
+
+    fn vertex<'a>(&mut self, mut values: impl Iterator<Item = &'a str>) -> Result<(), String> {
+        let mut next = || {
+            let word = values.next().ok_or("a vertex needs three numbers")?;
+            // Some exporters write numbers as their country does.
+            let number: f64 = word
+                .parse()
+                .or_else(|_| word.replace(',', ".").parse())
+                .map_err(|_| format!("{} is not a number", words::quoted(word)))?;
+            // A scale may yet bring a large one into range.
+            let is_sound = number.abs() <= 1e6 * MAX_COORDINATE;
+            is_sound
+                .then_some(number)
+                .ok_or_else(|| format!("the coordinate {} is huge or not finite", words::quoted(word)))
+        };
+        self.vertices.push(DVec3::new(next()?, next()?, next()?));
+        Ok(())
+    }
+
+    fn face<'a>(&mut self, values: impl Iterator<Item = &'a str>, line: usize) -> Result<(), String> {
+        let first = self.corners.len();
+        for word in values {
+            let number: i64 = word
+                .split('/')
+                .next()
+                .and_then(|number| number.parse().ok())
+                .ok_or_else(|| format!("{} is not the number of a vertex", words::quoted(word)))?;
+            let index = if number < 0 { number + self.vertices.len() as i64 } else { number - 1 };
+            self.corners.push(index.try_into().map_err(|_| no_such_vertex(number, self.vertices.len()))?);
+        }
+        if self.corners.len() - first < 3 {
+            return Err(format!("a face needs three vertices, but this has {}", self.corners.len() - first));
+        } else if self.corners.len() - 2 * self.faces.len() > MAX_TRIANGLES {
+            return Err(format!("there are more than {} triangles", words::grouped(MAX_TRIANGLES)));
+        }
+        match &self.scopes {
+            [(_, true), _] | [_, (_, true)] => self.corners.truncate(first),
+            [(object, _), (group, _)] => self.faces.push(Face {
+                line,
+                corners: first..self.corners.len(),
+                name: group.as_ref().or(object.as_ref()).cloned(),
+            }),
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<(Soup, Level), Fault> {
+        let mut soup = Soup::default();
+        let mut name = None;
+        for face in self.faces {
+            let ring = &self.corners[face.corners];
+            if let Some(&stray) = ring.iter().find(|&&corner| corner as usize >= self.vertices.len()) {
+                return Err(Fault::at(face.line, no_such_vertex(i64::from(stray) + 1, self.vertices.len())));
+            }
+            if face.name != name {
+                name = face.name;
+                soup.begin(name.clone());
+            }
+            triangulate(ring, &self.vertices, &mut soup.triangles).map_err(|cause| Fault::at(face.line, cause))?;
+        }
+        soup.vertices = self.vertices;
+        Ok((soup, Level { names: self.names.list, ..Level::default() }))
+    }
+}
+
+fn no_such_vertex(number: i64, count: usize) -> String {
+    format!("there is no vertex {number}; they are numbered from 1, and there are {}", words::grouped(count))
+}
+
+/// A fan where that covers the face, and ears where it has a dent.
+fn triangulate(ring: &[u32], vertices: &[DVec3], triangles: &mut Vec<[u32; 3]>) -> Result<(), String> {
+    let fan = ring[1..].windows(2).map(|pair| [ring[0], pair[0], pair[1]]);
+    let at = |corner: u32| vertices[corner as usize] - vertices[ring[0] as usize];
+    let front: DVec3 = cycle(ring).map(|[a, b]| at(a).cross(at(b))).sum();
+    let faces_front = |[a, b, c]: [u32; 3]| (at(b) - at(a)).cross(at(c) - at(a)).dot(front) >= 0.0;
+    if fan.clone().all(faces_front) {
+        triangles.extend(fan);
+        return Ok(());
+    } else if ring.len() > MOST_CORNERS_WITH_DENTS {
+        return Err(format!(
+            "a face that is not convex may have at most {} vertices",
+            words::grouped(MOST_CORNERS_WITH_DENTS)
+        ));
+    }
+    let (u, v) = front.normalize_or(DVec3::Y).any_orthonormal_pair();
+    let flat: Vec<f64> =
+        ring.iter().flat_map(|&corner| DVec2::new(at(corner).dot(u), at(corner).dot(v)).to_array()).collect();
+    for ear in earcutr::earcut(&flat, &[], 2).unwrap_or_default().chunks_exact(3) {
+        let [a, b, c] = [ear[0], ear[1], ear[2]].map(|corner| ring[corner]);
+        triangles.push(if faces_front([a, b, c]) { [a, b, c] } else { [a, c, b] });
+    }
+    Ok(())
+}

@@ -1,0 +1,41 @@
+//! A mesh as files hold it: one list of vertices, which neighbours share.
+
+use rustc_hash::FxHashMap;
+
+use crate::geometry::Sets;
+use crate::mesh::NavMesh;
+
+pub struct Welded {
+    pub vertices: Vec<[f64; 3]>,
+    /// For each polygon, counter-clockwise seen from above.
+    pub rings: Vec<Vec<usize>>,
+}
+
+impl Welded {
+    pub fn of(mesh: &NavMesh) -> Self {
+        // Two tiles may differ a little on the height of a vertex that they share. The first one's is taken.
+        let mut same = Sets::new(mesh.edge_count());
+        for edge in mesh.polys().filter(|_| mesh.relief.is_some()).flat_map(|poly| mesh.edges(poly)) {
+            let leaving = edge.neighbor.and_then(|next| mesh.edges(next).find(|other| other.start == edge.start));
+            leaving.inspect(|other| same.unite(edge.number as u32, other.number as u32));
+        }
+        let heights: Vec<f32> = mesh.polys().flat_map(|poly| mesh.ring(poly)).map(|corner| corner.height).collect();
+
+        let mut vertices = Vec::new();
+        let mut numbers: FxHashMap<[u64; 3], usize> = FxHashMap::default();
+        let ring = |poly| {
+            let mut edges: Vec<_> = mesh.edges(poly).collect();
+            edges[1..].reverse();
+            let number = |edge: crate::mesh::Edge| {
+                let vertex = [edge.start.x, heights[same.find(edge.number as u32) as usize].into(), edge.start.y];
+                *numbers.entry(vertex.map(f64::to_bits)).or_insert_with(|| {
+                    vertices.push(vertex);
+                    vertices.len() - 1
+                })
+            };
+            edges.into_iter().map(number).collect()
+        };
+        let rings = mesh.polys().map(ring).collect();
+        Self { vertices, rings }
+    }
+}

@@ -1,0 +1,151 @@
+//! Boxes, rays and triangles in three dimensions.
+
+use glam::{DVec3, Vec3Swizzles};
+
+use super::Bounds;
+
+pub type Triangle = [DVec3; 3];
+
+/// A closed box along the axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Volume {
+    pub min: DVec3,
+    pub max: DVec3,
+}
+
+impl Volume {
+    pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+
+    pub fn of(points: impl IntoIterator<Item = DVec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self { min: point, max: point }))
+    }
+
+    pub fn over(plan: Bounds, [bottom, top]: [f64; 2]) -> Self {
+        Self { min: DVec3::new(plan.min.x, bottom, plan.min.y), max: DVec3::new(plan.max.x, top, plan.max.y) }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Grown in plan only.
+    pub fn widened(self, margin: f64) -> Self {
+        Self::over(self.plan().grown(margin), [self.min.y, self.max.y])
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.min.cmpgt(self.max).any()
+    }
+
+    pub fn plan(self) -> Bounds {
+        Bounds { min: self.min.xz(), max: self.max.xz() }
+    }
+
+    pub fn size(self) -> DVec3 {
+        (self.max - self.min).max(DVec3::ZERO)
+    }
+
+    pub fn center(self) -> DVec3 {
+        self.min.midpoint(self.max)
+    }
+}
+
+/// The points `origin + heading * t` for `t` from 0 to `reach`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray {
+    pub origin: DVec3,
+    pub heading: DVec3,
+    pub reach: f64,
+}
+
+impl Ray {
+    pub fn between(from: DVec3, to: DVec3) -> Self {
+        Self { origin: from, heading: to - from, reach: 1.0 }
+    }
+
+    pub fn at(&self, t: f64) -> DVec3 {
+        self.origin + self.heading * t
+    }
+
+    /// The range of `t` that is inside a box.
+    pub fn within(&self, volume: Volume) -> Option<[f64; 2]> {
+        let (mut enters, mut leaves) = (0.0, self.reach);
+        for axis in 0..3 {
+            let [low, high] = [volume.min[axis], volume.max[axis]].map(|side| side - self.origin[axis]);
+            if self.heading[axis] != 0.0 {
+                let [a, b] = [low / self.heading[axis], high / self.heading[axis]];
+                (enters, leaves) = (a.min(b).max(enters), a.max(b).min(leaves));
+            } else if low > 0.0 || high < 0.0 {
+                return None;
+            }
+        }
+        (enters <= leaves && !volume.is_empty()).then_some([enters, leaves])
+    }
+
+    /// The `t` at which it meets either side of a triangle.
+    pub fn meets(&self, [a, b, c]: Triangle) -> Option<f64> {
+        // Edges count, so that no ray slips between two triangles.
+        const EDGE: f64 = 1e-9;
+        let (u, v, offset) = (b - a, c - a, self.origin - a);
+        let (p, q) = (self.heading.cross(v), offset.cross(u));
+        let [s, t, along] = [offset.dot(p), self.heading.dot(q), v.dot(q)].map(|value| value / u.dot(p));
+        (s >= -EDGE && t >= -EDGE && s + t <= 1.0 + EDGE && (0.0..=self.reach).contains(&along)).then_some(along)
+    }
+}
+
+/// Twice the area long, and on the side from which the corners run counter-clockwise.
+#[inline]
+pub fn normal([a, b, c]: Triangle) -> DVec3 {
+    (b - a).cross(c - a)
+}
+
+/// In degrees: 0 for a floor, 90 for a wall and 180 for a ceiling.
+pub fn slope(triangle: Triangle) -> f64 {
+    let normal = normal(triangle);
+    normal.xz().length().atan2(normal.y).to_degrees()
+}
+
+pub fn closest_on_triangle([a, b, c]: Triangle, point: DVec3) -> DVec3 {
+    let up = normal([a, b, c]);
+    let on_edge = |[from, to]: [DVec3; 2]| {
+        from.lerp(
+            to,
+            ((point - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0),
+        )
+    };
+    let facing = [[a, b], [b, c], [c, a]].into_iter().filter(|&[from, to]| normal([from, to, point]).dot(up) <= 0.0);
+    let nearest = facing.map(on_edge).min_by(|p, q| p.distance_squared(point).total_cmp(&q.distance_squared(point)));
+    nearest.unwrap_or_else(|| point - up * ((point - a).dot(up) / up.length_squared()))
+}
+
+/// The point over `plan` at `height`.
+#[inline]
+pub fn raised(plan: glam::DVec2, height: f64) -> DVec3 {
+    DVec3::new(plan.x, height, plan.y)
+}
+
+/// Marks the samples of a profile that keep it within `tolerance`, by Douglas and Peucker's rule. A sample is a
+/// distance along the profile and a height.
+pub fn profile_corners(samples: &[[f64; 2]], tolerance: f64, mut keep: impl FnMut(usize)) {
+    let (mut first, mut ends) = (0, smallvec::SmallVec::<[usize; 16]>::from_slice(&[samples.len() - 1]));
+    while let Some(&last) = ends.last() {
+        let ([from, low], [to, high]) = (samples[first], samples[last]);
+        let grade = if to > from { (high - low) / (to - from) } else { 0.0 };
+        let (mut worst, mut most) = (None, tolerance);
+        for (index, [along, height]) in samples.iter().enumerate().take(last).skip(first + 1) {
+            let error = (height - low - (along - from) * grade).abs();
+            if error > most {
+                (worst, most) = (Some(index), error);
+            }
+        }
+        if let Some(worst) = worst {
+            ends.push(worst);
+            continue;
+        }
+        ends.pop();
+        first = last;
+        if !ends.is_empty() {
+            keep(last);
+        }
+    }
+}

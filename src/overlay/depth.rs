@@ -1,0 +1,64 @@
+//! The rules of light and of what hides what, which the window and a picture share.
+
+use glam::DVec3;
+
+use super::{Ink, Viewport};
+use crate::geometry::space::{Triangle, normal};
+use crate::world::Baked;
+
+/// From high up, and off both axes, so that the sides of a box all differ.
+const SUN: DVec3 = DVec3::new(-0.38, 0.80, 0.46);
+/// A ceiling is left out when it is seen from behind, so that rooms can be looked into.
+pub const CEILING_RISE: f64 = -0.3;
+/// The flattest angle of view that [`Depth::lift`] allows for, as its sine.
+pub const FLATTEST_VIEW: f64 = 0.35;
+
+/// What a pane needs to hide one thing behind another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Depth {
+    /// Of the lowest and the highest ground.
+    pub heights: [f64; 2],
+    /// A face of the level that rises less than this, and is no wall, is tinted.
+    pub least_rise: f64,
+    /// Whether the mesh hides what is under it, as it must once there are storeys.
+    pub has_storeys: bool,
+}
+
+impl Depth {
+    /// `None` for a flat scene from above, which is painted in order.
+    pub fn of(baked: &Baked, viewport: &Viewport) -> Option<Self> {
+        (baked.heightfield.is_some() || viewport.orbit.is_some()).then(|| Self {
+            heights: baked.heights,
+            least_rise: (baked.scene.agent.max_slope + 0.01).to_radians().cos(),
+            has_storeys: baked.heightfield.is_some(),
+        })
+    }
+
+    /// How far above its true height an ink counts as being, so that it wins over the ground and over earlier inks.
+    pub fn lift(slack: f64, ink: Ink, is_lines: bool, viewport: &Viewport) -> f64 {
+        let pixels = match ink {
+            _ if is_lines => 3.0,
+            _ if ink.is_solid() => return 0.0,
+            Ink::Margin | Ink::Dropped => 0.2,
+            Ink::Bare | Ink::Walkable(_) => 0.4,
+            _ if ink.style().fill[3] == u8::MAX => 0.7,
+            _ => 1.0,
+        };
+        slack + pixels / viewport.scale
+    }
+
+    /// The factor on a colour at a height, which tells storeys apart from above.
+    pub fn tone(&self, height: f64) -> f64 {
+        let [low, high] = self.heights;
+        if high > low { 0.88 + 0.36 * ((height - low) / (high - low)).clamp(0.0, 1.0) } else { 1.0 }
+    }
+}
+
+/// The factor on a triangle's colour, which is 1 for level ground, and how far its normal rises.
+pub fn light(triangle: Triangle, ink: Ink) -> [f32; 2] {
+    let up = normal(triangle).normalize_or(DVec3::Y);
+    // Only the level has a front and a back.
+    let up = if ink.is_solid() || up.y >= 0.0 { up } else { -up };
+    let lit = |up: DVec3| 0.36 + 0.14 * up.y + 0.5 * up.dot(SUN).max(0.0) + 0.12 * (-up.dot(SUN)).max(0.0);
+    [(lit(up) / lit(DVec3::Y)) as f32, up.y as f32]
+}

@@ -1,0 +1,57 @@
+//! A scene's own shapes as solids, for views that have depth.
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+
+use super::{Figure, Ink};
+use crate::bake::{Solid, TileJob, triangles_of};
+use crate::geometry::space::raised;
+use crate::geometry::{cycle, lattice};
+use crate::scene::{Piece, Role};
+use crate::world::Baked;
+
+/// An obstacle with no top is drawn this many times as tall as the agent.
+const TALL: f64 = 1.15;
+
+/// Its underside and top as they are drawn.
+pub fn drawn_heights(piece: &Piece, baked: &Baked) -> [f64; 2] {
+    let [bottom, top] =
+        if baked.heightfield.is_some() { piece.heights() } else { [piece.elevation.max(0.0), piece.top()] };
+    let [lowest, highest] = baked.heights;
+    [
+        bottom.max(lowest.min(top)),
+        if top.is_finite() { top } else { bottom.max(highest) + TALL * baked.scene.agent.height },
+    ]
+}
+
+/// The tile's floors or obstacles.
+pub fn draw(figure: &mut Figure, baked: &Baked, job: &TileJob, role: Role) {
+    let key = |solid: &Solid| (solid.piece.role == role).then(|| drawn_heights(&solid.piece, baked).map(f64::to_bits));
+    let mut groups: BTreeMap<[u64; 2], Vec<_>> = BTreeMap::new();
+    job.rings.iter().for_each(|ring| {
+        key(&ring.solid).into_iter().for_each(|key| groups.entry(key).or_default().push(ring.clone()))
+    });
+    let frame = job.grid.bounds(job.coord).intersection(job.window()).grown(8.0 * lattice::STEP);
+    let frame = baked.scene.settings.confine(frame);
+    let ink = if role == Role::Floor { Ink::Level } else { Ink::Prism };
+    for (heights, rings) in groups {
+        let [bottom, top] = heights.map(f64::from_bits);
+        let part = TileJob { rings, heightfield: None, ..*job };
+        for outline in part.footprint(frame, |_| true) {
+            let at = |point, height: f64| -> DVec3 { raised(job.to_world(point), height) };
+            figure.triangles(
+                ink,
+                triangles_of(&outline).into_iter().map(|[a, b, c]| [a, c, b].map(|corner| at(corner, top))),
+            );
+            let sides = outline
+                .iter()
+                .flat_map(|ring| cycle(ring))
+                .filter(|ends| !frame.has_on_side(ends.map(|end| job.to_world(end))));
+            for [a, b] in sides.filter(|_| top > bottom) {
+                figure.convex(ink, [at(a, bottom), at(a, top), at(b, top), at(b, bottom)]);
+                figure.segments(Ink::ObstacleEdge, [[at(a, top), at(b, top)]]);
+            }
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Laying a taut line on uneven ground.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::corridor::Run;
+use crate::geometry::space::profile_corners;
+use crate::geometry::{closest_on_segment, crossing};
+use crate::mesh::{NavMesh, Poly};
+
+/// A run's ends and bends, with enough points between them to stay within half of `tolerance` of the mesh.
+pub fn along(mesh: &NavMesh, run: &Run, tolerance: f64) -> Vec<DVec3> {
+    let poly_before =
+        |portal: usize| -> Poly { portal.checked_sub(1).map_or(run.first, |earlier| run.portals[earlier].to) };
+    let stops = run.bends.iter().map(|bend| (bend.at, bend.portal)).chain([(run.end, run.portals.len())]);
+    let mut points = vec![mesh.spot(run.first, run.start).position()];
+    let (mut from, mut first_portal) = (run.start, 0);
+    let (mut profile, mut samples): (Vec<DVec3>, Vec<[f64; 2]>) = Default::default();
+    for (to, last_portal) in stops {
+        if to != from {
+            profile.clear();
+            profile.push(points[points.len() - 1]);
+            let mut entry: DVec2 = from;
+            for index in first_portal..=last_portal {
+                // A line along a portal crosses it anywhere, so the way is kept from going back.
+                let crossed = |portal: &crate::mesh::Portal| {
+                    closest_on_segment(entry, to, crossing(portal.right, portal.left, from, to))
+                };
+                let exit = run.portals[..last_portal].get(index).map_or(to, crossed);
+                if exit != entry {
+                    mesh.profile(poly_before(index), [entry, exit], |point| profile.push(point));
+                    profile.push(mesh.spot(poly_before(index), exit).position());
+                }
+                entry = exit;
+            }
+            samples.clear();
+            samples.extend(profile.iter().map(|point| [point.xz().distance(from), point.y]));
+            profile_corners(&samples, tolerance / 2.0, |index| points.push(profile[index]));
+            points.push(profile[profile.len() - 1]);
+        }
+        (from, first_portal) = (to, last_portal);
+    }
+    points
+}

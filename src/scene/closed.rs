@@ -1,0 +1,122 @@
+//! Telling the faces of closed solids from those of sheets. No floor is walkable inside the first.
+
+use glam::{DMat3, DVec3, I64Vec3};
+use rustc_hash::FxHashMap;
+
+use crate::geometry::space::normal;
+use crate::geometry::{Sets, cycle};
+
+/// Vertices that round to the same multiple of this are one. Exporters split them for normals and textures.
+const WELD: f64 = 1e-4;
+/// The share of a solid's own size by which its sums may be off.
+const SLACK: f64 = 1e-4;
+
+/// For each triangle, whether it bounds a solid and faces out of it.
+pub fn of_solids(vertices: &[DVec3], triangles: &[[u32; 3]]) -> Vec<bool> {
+    let mut closed = vec![false; triangles.len()];
+    if triangles.iter().all(|corners| normal(corners.map(|corner| vertices[corner as usize])).y >= 0.0) {
+        return closed;
+    }
+    let welded = weld(vertices, triangles);
+    let all: Vec<u32> = (0..triangles.len() as u32).collect();
+    mark(vertices, &welded, &all, Sums::are_of_a_solid, &mut closed);
+
+    // A solid may share vertices with a sheet, as a crate does with the floor that it was snapped to.
+    let rest: Vec<u32> = all.into_iter().filter(|&index| !closed[index as usize]).collect();
+    mark(vertices, &welded, &peeled(&welded, &rest, vertices.len()), |sums| sums.volume() > 0.0, &mut closed);
+    closed
+}
+
+fn weld(vertices: &[DVec3], triangles: &[[u32; 3]]) -> Vec<[u32; 3]> {
+    let mut firsts: FxHashMap<I64Vec3, u32> = FxHashMap::with_capacity_and_hasher(vertices.len(), Default::default());
+    let first =
+        |(index, vertex): (u32, &DVec3)| *firsts.entry((vertex / WELD + 0.37).floor().as_i64vec3()).or_insert(index);
+    let same: Vec<u32> = (0..).zip(vertices).map(first).collect();
+    triangles.iter().map(|corners| corners.map(|corner| same[corner as usize])).collect()
+}
+
+/// Integrals over a surface of its normal, and of its normal times each coordinate.
+#[derive(Clone, Copy)]
+struct Sums {
+    area: f64,
+    normal: DVec3,
+    moments: DMat3,
+}
+
+impl Sums {
+    fn volume(&self) -> f64 {
+        (self.moments.x_axis.x + self.moments.y_axis.y + self.moments.z_axis.z) / 3.0
+    }
+
+    /// By the divergence theorem, which needs no shared edges and so holds with T-junctions too.
+    fn are_of_a_solid(&self) -> bool {
+        let volume = self.volume();
+        volume > 0.0
+            && self.normal.length() <= SLACK * self.area
+            && self.moments.abs_diff_eq(DMat3::IDENTITY * volume, SLACK * volume)
+    }
+}
+
+/// Marks each connected part of the `chosen` triangles whose sums pass.
+fn mark(vertices: &[DVec3], welded: &[[u32; 3]], chosen: &[u32], pass: fn(&Sums) -> bool, closed: &mut [bool]) {
+    let mut parts = Sets::new(vertices.len());
+    for &index in chosen {
+        let [a, b, c] = welded[index as usize];
+        parts.unite(a, b);
+        parts.unite(a, c);
+    }
+    let mut sums: FxHashMap<u32, Sums> = FxHashMap::default();
+    for &index in chosen {
+        let part = parts.find(welded[index as usize][0]);
+        let triangle = welded[index as usize].map(|corner| vertices[corner as usize] - vertices[part as usize]);
+        let (normal, middle) = (normal(triangle) / 2.0, triangle.iter().sum::<DVec3>() / 3.0);
+        let sums = sums.entry(part).or_insert(Sums { area: 0.0, normal: DVec3::ZERO, moments: DMat3::ZERO });
+        sums.area += normal.length();
+        sums.normal += normal;
+        sums.moments += DMat3::from_cols(normal * middle.x, normal * middle.y, normal * middle.z);
+    }
+    sums.retain(|_, sums| pass(sums));
+    for &index in chosen {
+        closed[index as usize] = sums.contains_key(&parts.find(welded[index as usize][0]));
+    }
+}
+
+/// What is left once every triangle that has an edge with nothing on its other side is gone, again and again.
+fn peeled(welded: &[[u32; 3]], chosen: &[u32], vertex_count: usize) -> Vec<u32> {
+    // Each vertex's outgoing edges, as their other ends and their triangles.
+    let mut starts = vec![0_u32; vertex_count + 2];
+    chosen.iter().flat_map(|&index| welded[index as usize]).for_each(|corner| starts[corner as usize + 2] += 1);
+    (1..starts.len()).for_each(|vertex| starts[vertex] += starts[vertex - 1]);
+    let mut edges = vec![(0, 0); 3 * chosen.len()];
+    for &index in chosen {
+        for [from, to] in cycle(&welded[index as usize]) {
+            edges[starts[from as usize + 1] as usize] = (to, index);
+            starts[from as usize + 1] += 1;
+        }
+    }
+    starts.windows(2).for_each(|range| edges[range[0] as usize..range[1] as usize].sort_unstable());
+    let along = |from: u32, to: u32| {
+        let (first, end) = (starts[from as usize] as usize, starts[from as usize + 1] as usize);
+        let leaving = &edges[first..end];
+        first + leaving.partition_point(|edge| edge.0 < to)..first + leaving.partition_point(|edge| edge.0 <= to)
+    };
+
+    // At the first of each run of like edges, how many of them are gone.
+    let mut gone = vec![0_u32; edges.len()];
+    let mut is_peeled = vec![false; welded.len()];
+    let is_loose = |&index: &u32| cycle(&welded[index as usize]).any(|[from, to]| along(to, from).is_empty());
+    let mut pending: Vec<u32> = chosen.iter().copied().filter(is_loose).collect();
+    while let Some(index) = pending.pop() {
+        if std::mem::replace(&mut is_peeled[index as usize], true) {
+            continue;
+        }
+        for [from, to] in cycle(&welded[index as usize]) {
+            let alike = along(from, to);
+            gone[alike.start] += 1;
+            if gone[alike.start] as usize == alike.len() {
+                pending.extend(edges[along(to, from)].iter().map(|edge| edge.1));
+            }
+        }
+    }
+    chosen.iter().copied().filter(|&index| !is_peeled[index as usize]).collect()
+}

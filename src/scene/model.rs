@@ -1,0 +1,139 @@
+//! The triangles of a 3D level.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::{DAffine3, DVec3, Vec3Swizzles};
+
+use super::closed;
+use crate::geometry::space::{Ray, Triangle, Volume, normal};
+use crate::geometry::{Bounds, TriangleTree};
+
+pub const MAX_TRIANGLES: usize = 20_000_000;
+
+/// Triangles with their front where their corners run counter-clockwise.
+#[derive(Debug)]
+pub struct Model {
+    vertices: Vec<DVec3>,
+    triangles: Vec<[u32; 3]>,
+    /// Each name with the first triangle that has it, in order.
+    names: Vec<(usize, Option<Arc<str>>)>,
+    pub volume: Volume,
+    pub measures: Measures,
+    tree: OnceLock<TriangleTree>,
+    closed: OnceLock<Vec<bool>>,
+}
+
+/// Sums over a model's triangles.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Measures {
+    /// Seen from above, with each storey and each underside counted.
+    pub plan_area: f64,
+    /// Of the diagonals of their bounds in plan.
+    pub plan_length: f64,
+    /// The area that faces +y, -y, +z and -z, give or take 45 degrees.
+    pub facing: [f64; 4],
+}
+
+/// Where a ray meets a level.
+#[derive(Clone, Debug)]
+pub struct Strike {
+    pub t: f64,
+    pub at: DVec3,
+    pub triangle: Triangle,
+    pub name: Option<Arc<str>>,
+}
+
+/// A model as it is being read.
+#[derive(Debug, Default)]
+pub struct Soup {
+    pub vertices: Vec<DVec3>,
+    pub triangles: Vec<[u32; 3]>,
+    names: Vec<(usize, Option<Arc<str>>)>,
+}
+
+impl Soup {
+    /// Names the triangles that are added from now on.
+    pub fn begin(&mut self, name: Option<Arc<str>>) {
+        self.names.pop_if(|last| last.0 == self.triangles.len());
+        self.names.push((self.triangles.len(), name));
+    }
+}
+
+impl Model {
+    pub fn new(Soup { vertices, triangles, names }: Soup) -> Self {
+        let (mut volume, mut measures) = (Volume::EMPTY, Measures::default());
+        for corners in &triangles {
+            let triangle = corners.map(|corner| vertices[corner as usize]);
+            let (own, normal) = (Volume::of(triangle), normal(triangle) / 2.0);
+            volume = volume.union(own);
+            measures.plan_area += normal.y.abs();
+            measures.plan_length += own.size().xz().length();
+            let area = normal.length();
+            for (sum, part) in measures.facing.iter_mut().zip([normal.y, -normal.y, normal.z, -normal.z]) {
+                *sum += if part > area * std::f64::consts::FRAC_1_SQRT_2 { area } else { 0.0 };
+            }
+        }
+        Self { vertices, triangles, names, volume, measures, tree: OnceLock::new(), closed: OnceLock::new() }
+    }
+
+    /// `transform` does not mirror.
+    pub fn transformed(&self, transform: DAffine3) -> Self {
+        Self::new(Soup {
+            vertices: self.vertices.iter().map(|&vertex| transform.transform_point3(vertex)).collect(),
+            triangles: self.triangles.clone(),
+            names: self.names.clone(),
+        })
+    }
+
+    pub fn len(&self) -> usize {
+        self.triangles.len()
+    }
+
+    #[inline]
+    pub fn triangle(&self, index: usize) -> Triangle {
+        self.triangles[index].map(|corner| self.vertices[corner as usize])
+    }
+
+    pub fn triangles(&self) -> impl Iterator<Item = Triangle> {
+        (0..self.len()).map(|index| self.triangle(index))
+    }
+
+    /// Builds what a bake needs now, so that its threads do not wait for each other.
+    pub fn prepare(&self) {
+        rayon::join(|| self.tree(), || self.closed());
+    }
+
+    fn tree(&self) -> &TriangleTree {
+        // Not `get_or_init`: a thread that waits inside rayon may take up a task that needs the tree.
+        self.tree.get().unwrap_or_else(|| {
+            let tree = TriangleTree::new(self.len(), self.volume.plan(), |index| self.triangle(index));
+            self.tree.get_or_init(|| tree)
+        })
+    }
+
+    fn closed(&self) -> &[bool] {
+        self.closed.get_or_init(|| closed::of_solids(&self.vertices, &self.triangles))
+    }
+
+    /// Visits the triangles about `window`, each with whether it is a face of a closed solid.
+    pub fn near(&self, window: Bounds, mut visit: impl FnMut(Triangle, bool)) {
+        let closed = self.closed();
+        self.tree().near(window, |index| visit(self.triangle(index), closed[index]));
+    }
+
+    /// The first of the triangles that are `wanted`.
+    pub fn strike(&self, ray: Ray, wanted: impl Fn(Triangle) -> bool) -> Option<Strike> {
+        let mut first: Option<(f64, usize)> = None;
+        self.tree().along(ray, |index| {
+            let triangle = self.triangle(index);
+            if let Some(t) = ray.meets(triangle).filter(|&t| first.is_none_or(|first| t < first.0) && wanted(triangle))
+            {
+                first = Some((t, index));
+            }
+        });
+        first.map(|(t, index)| {
+            let named = self.names[..self.names.partition_point(|entry| entry.0 <= index)].last();
+            Strike { t, at: ray.at(t), triangle: self.triangle(index), name: named.and_then(|entry| entry.1.clone()) }
+        })
+    }
+}

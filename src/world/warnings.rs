@@ -1,0 +1,153 @@
+//! What a user may not expect of a bake, in words.
+
+use std::collections::BTreeMap;
+
+use super::Baked;
+use crate::bake::{Fate, Footing, cell_for_agent};
+use crate::scene::{Agent, Role};
+use crate::words::{self, length};
+
+const TINY_LEVEL: f64 = 0.2;
+/// An empty result is explained from about this many tiles, spread over the level.
+const TILES_SURVEYED: usize = 16;
+
+impl Baked {
+    /// Whatever the user may not expect of this bake, as sentences.
+    pub fn warnings(&self) -> &[String] {
+        self.warnings.get_or_init(|| self.find_warnings())
+    }
+
+    fn find_warnings(&self) -> Vec<String> {
+        let (mesh, settings) = (self.mesh(), &self.scene.settings);
+        let whole = &self.unmasked;
+        let mut warnings = Vec::new();
+        if mesh.polygon_count() == 0 {
+            let has_floor =
+                self.tiles.iter().flat_map(|tile| &tile.job.rings).any(|ring| ring.piece().role == Role::Floor);
+            warnings.push(match self.scene.agent.radius {
+                _ if whole.polygon_count() > 0 => {
+                    let least = self.scene.least_island_area();
+                    match whole.islands.areas.iter().copied().reduce(f64::max).filter(|&largest| largest < least) {
+                        Some(largest) => format!(
+                            "Nothing is left: the largest island has area {}, and min_island_area is {}.",
+                            length(largest),
+                            length(least)
+                        ),
+                        None => "Nothing is left: keep or min_island_area dropped every island.".to_owned(),
+                    }
+                }
+                _ if self.heightfield.is_some() => self.why_empty(),
+                _ if !has_floor => "Nothing is walkable: there is no floor to bake.".to_owned(),
+                0.0 => "Nothing is walkable: obstacles cover all of the floor.".to_owned(),
+                radius => format!("Nothing is walkable at radius {}.", words::length(radius)),
+            });
+        }
+        self.warn_of_settings(&mut warnings);
+        if self.heightfield.is_none() && mesh.polygon_count() > 0 && whole.bounds().size().max_element() < TINY_LEVEL {
+            warnings.push(
+                "This level is tiny, and a bake is only true to 0.002 units. Import it with a larger scale.".to_owned(),
+            );
+        }
+        let strays = settings.keep.iter().filter(|&&point| whole.locate(point, whole.snap).is_none());
+        warnings.extend(
+            strays.map(|point| format!("The keep point {} is off the mesh, and keeps nothing.", words::point(*point))),
+        );
+        for &(link, end) in &whole.links.loose {
+            let name = self
+                .scene
+                .all_links()
+                .nth(link)
+                .and_then(|link| link.name.as_deref())
+                .map_or_else(|| (link + 1).to_string(), words::quoted);
+            warnings.push(format!("Link {name} is not used: its end at {} is off the mesh.", words::point(end)));
+        }
+        if let lost @ 1.. = self.census().lost {
+            warnings.push(format!("Ground is missing: {} could not be triangulated.", words::counted(lost, "outline")));
+        }
+        warnings
+    }
+
+    /// Which rule removed the ground of a heightfield.
+    fn why_empty(&self) -> String {
+        let mut areas: BTreeMap<Fate, f64> = BTreeMap::new();
+        for tile in self.tiles.iter().step_by(self.tiles.len() / TILES_SURVEYED + 1) {
+            for slab in self.heightfield.iter().flat_map(|heightfield| heightfield.slabs(&tile.job)) {
+                *areas.entry(slab.fate).or_default() += slab.plan.size().element_product();
+            }
+        }
+        let Agent { radius, height, max_climb, max_slope, .. } = self.scene.agent;
+        let total: f64 = areas.values().sum();
+        let mut areas: Vec<(Fate, f64)> = areas.into_iter().filter(|entry| entry.1 >= total / 20.0).collect();
+        areas.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let told = areas.into_iter().map(|(fate, area)| {
+            let rule = match fate {
+                Fate::Filtered(Footing::Steep) => format!("is steeper than max_slope {max_slope}"),
+                Fate::Filtered(Footing::Low) => format!("has less headroom than height {height}"),
+                Fate::Filtered(Footing::Wall) => format!("is under things higher than max_climb {max_climb}"),
+                Fate::Filtered(Footing::Enclosed) => "is inside a closed solid".to_owned(),
+                _ => format!("is within radius {radius} of a wall, a ledge or a step over max_climb {max_climb}"),
+            };
+            format!("{:.0}% {rule}", 100.0 * area / total)
+        });
+        match told.collect::<Vec<_>>().join(", and ") {
+            rules if rules.is_empty() => {
+                "Nothing is walkable: no face points up. A face's front is where its corners run counter-clockwise."
+                    .to_owned()
+            }
+            rules => format!("Nothing is walkable. Of the ground that faces up, {rules}."),
+        }
+    }
+
+    /// Settings of a heightfield that contradict each other or the level.
+    fn warn_of_settings(&self, warnings: &mut Vec<String>) {
+        let Some(heightfield) = &self.heightfield else { return };
+        let (scene, cell) = (&self.scene, heightfield.cell.length());
+        let Agent { radius, height, max_climb, .. } = scene.agent;
+        let suited = cell_for_agent(scene);
+        if cell > 2.0 * suited && cell > radius {
+            let how =
+                if scene.settings.cell_size.is_some() { "" } else { ", so that a level this large bakes in good time" };
+            warnings.push(format!(
+                "Cells are {} wide{how}. That is coarse for this agent, and may close doors and stairs; cell_size {suited} would suit it.",
+                length(cell)
+            ));
+        }
+        if max_climb >= height {
+            warnings.push(format!("The agent climbs {max_climb} but is only {height} high, so it steps over tables and walls of its own height."));
+        }
+        if let Some(wanted) = scene.settings.cell_height.filter(|&wanted| wanted > heightfield.tolerance) {
+            warnings.push(format!(
+                "cell_height {wanted} is too coarse for an agent that climbs {max_climb} and is {height} high, so {} is used.",
+                length(heightfield.tolerance)
+            ));
+        }
+
+        let facing = |side: usize| scene.models().map(|model| model.measures.facing[side]).sum::<f64>();
+        let [up, down, front, back] = [0, 1, 2, 3].map(facing);
+        let size = scene.models().map(|model| model.volume).reduce(|a, b| a.union(b)).map(|volume| volume.size());
+        let Some(size) = size else { return };
+        let is_upright_slab = size.y > 2.0 * size.z && size.x > 2.0 * size.z && front > 1.5 * up;
+        if is_upright_slab || front - back > 2.0 * up.max(down) {
+            warnings.push(
+                "The level looks to be lying on its side: its ground faces +z. Import it with up = \"z\".".to_owned(),
+            );
+        } else if down > 4.0 * up && self.mesh().area() < down / 20.0 {
+            warnings.push("Most of the level's flat faces point down, so its normals look flipped.".to_owned());
+        }
+        let across = size.x.max(size.z);
+        if across < 1.5 * height.max(4.0 * radius) {
+            warnings.push(format!(
+                "The level is only {} across, for an agent {height} high with radius {radius}. Import it with a larger scale.",
+                length(across)
+            ));
+        } else if across > 1_000.0 * height
+            && scene.models().map(|model| model.len()).sum::<usize>() < 20_000
+            && size.y > 50.0 * height
+        {
+            warnings.push(format!(
+                "The level is {} across, for an agent {height} high. If it is in centimetres, import it with scale = 0.01.",
+                length(across)
+            ));
+        }
+    }
+}
