@@ -8,7 +8,7 @@ pub struct Builtin {
     text: &'static str,
 }
 
-pub const BUILTINS: [Builtin; 6] = [
+pub const BUILTINS: [Builtin; 8] = [
     Builtin {
         title: "Office",
         about: "Rooms, doors of several widths, and three agents.",
@@ -35,7 +35,20 @@ pub const BUILTINS: [Builtin; 6] = [
         about: "A thousand trees, on many tiles.",
         text: include_str!("../../scenes/forest.toml"),
     },
+    Builtin {
+        title: "Townhouse",
+        about: "Three storeys, stairs, a low attic and a ladder.",
+        text: include_str!("../../scenes/townhouse.toml"),
+    },
+    Builtin {
+        title: "Lighthouse",
+        about: "A spiral over hills, from a 3D file.",
+        text: include_str!("../../scenes/lighthouse.toml"),
+    },
 ];
+
+/// What the built-in scenes import.
+const LEVELS: [(&str, &str); 1] = [("lighthouse.obj", include_str!("../../scenes/lighthouse.obj"))];
 
 /// What File > New starts from.
 pub const BLANK: Builtin = Builtin {
@@ -46,6 +59,6 @@ pub const BLANK: Builtin = Builtin {
 
 impl Builtin {
     pub fn open(&self) -> Result<Opened, FileError> {
-        Opened::from_toml(self.title, self.text)
+        Opened::from_toml(self.title, self.text, &LEVELS)
     }
 }

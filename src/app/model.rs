@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use glam::DVec3;
+
 use super::document::Document;
 use super::prefs::{Prefs, Remembered};
 use crate::bake::Stage;
 use crate::diagnose::{Fix, Phase};
-use crate::geometry::space::Volume;
-use crate::geometry::{Bounds, Point};
+use crate::geometry::Point;
 use crate::overlay::{Layer, Shown};
 use crate::path::{Filter, Query};
 use crate::scene::{Agent, BakeSettings, check_point};
@@ -29,7 +30,7 @@ pub struct Model {
     pub wants_audit: bool,
     pub shows_help: bool,
     /// What the camera should show next.
-    pub to_frame: Option<Volume>,
+    pub to_frame: Option<Vec<DVec3>>,
     /// Whether the view is in perspective, and not from above.
     pub is_3d: bool,
     /// Whatever is higher is cut away.
@@ -116,9 +117,9 @@ impl Playback {
 
 impl Model {
     pub fn new(document: Document, prefs: Prefs) -> Self {
-        let is_3d = document.scene.models().next().is_some();
+        let is_3d = document.scene.is_baked_by_heightfield();
         let mut model = Self {
-            to_frame: Some(document.scene.volume()),
+            to_frame: Some(document.scene.silhouette()),
             is_3d,
             ceiling: None,
             document,
@@ -147,7 +148,7 @@ impl Model {
         let (identity, document) = (self.document.identity(), &mut self.document);
         document.source.iter().for_each(|source| self.prefs.add_recent(source));
         let Some(level) = self.prefs.levels.iter().find(|level| level.identity == identity) else { return };
-        let extent = self.to_frame.map_or(Bounds::EMPTY, Volume::plan);
+        let extent = document.scene.extent();
         self.ends = level
             .ends
             .as_ref()
@@ -198,8 +199,8 @@ impl Model {
     }
 
     pub fn frame_scene(&mut self) {
-        let Volume { min, max } = self.document.scene.volume();
-        self.to_frame = Some(Volume { min, max: max.with_y(max.y.min(self.ceiling.unwrap_or(max.y)).max(min.y)) });
+        let under_the_cut = |point: DVec3| point.with_y(point.y.min(self.ceiling.unwrap_or(point.y)));
+        self.to_frame = Some(self.document.scene.silhouette().into_iter().map(under_the_cut).collect());
     }
 
     /// Moves the cut-away up or down by steps of half the agent's height. Over the level it is gone.

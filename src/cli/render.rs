@@ -116,10 +116,12 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     let tallness = Some(view.size().y / view.size().x).filter(|ratio| ratio.is_finite()).unwrap_or(1.0).clamp(0.1, 2.0);
     let tallness = if options.angle.is_some() { 0.7 } else { tallness };
     let size = DVec2::new(width, ((width - 2.0 * MARGIN).max(1.0) * tallness + 2.0 * MARGIN).round());
+    let points = if options.view.is_empty() { scene.silhouette() } else { Volume::over(view, baked.heights).corners() };
     let ceiling = options.cut.unwrap_or(f64::INFINITY);
     let viewport =
         Viewport { size, z_points_up: scene.z_points_up(), orbit: options.angle, ceiling, ..Viewport::default() };
-    let viewport = viewport.framing(Volume::over(view, baked.heights.map(|height| height.min(ceiling))), MARGIN);
+    let viewport = viewport
+        .framing(&points.into_iter().map(|point| point.with_y(point.y.min(ceiling))).collect::<Vec<_>>(), MARGIN);
     let top = if has_captions { CAPTION_HEIGHT } else { 0.0 };
 
     let mut picture = Picture { size: DVec2::new(options.width.into(), size.y + top), panes: Vec::new() };

@@ -51,7 +51,6 @@ pub fn closure(bracket: &Bracket, limit: Limit, trials: &mut Trials) -> Result<C
     let (here, near) = (samples[last], 2.0 * agent.radius + 4.0 * cell);
     closure.at = here;
     let Some(survey) = shut.survey(here.xz(), 2.0 * near) else { return Ok(closure) };
-    let mut edges: Vec<_> = survey.edges(here).collect();
 
     if limit == Limit::Radius {
         let stride = ((near / step) as usize / 40).max(1);
@@ -59,16 +58,7 @@ pub fn closure(bracket: &Bracket, limit: Limit, trials: &mut Trials) -> Result<C
             .iter()
             .step_by(stride)
             .take_while(|sample| sample.distance(here) <= 1.1 * near);
-        let span = |&sample: &DVec3| {
-            let around: Vec<DVec3> = survey.edges(sample).map(|edge| edge.0).collect();
-            let toward = |edge: DVec3| (edge - sample).xz();
-            let nearest =
-                |a: &&DVec3, b: &&DVec3| toward(**a).length_squared().total_cmp(&toward(**b).length_squared());
-            let first = *around.iter().min_by(nearest)?;
-            let is_opposite =
-                |edge: &&DVec3| toward(**edge).normalize_or_zero().dot(toward(first).normalize_or_zero()) < -0.8;
-            Some((sample, [first, *around.iter().filter(is_opposite).min_by(nearest)?]))
-        };
+        let span = |&sample: &DVec3| Some((sample, survey.width_at(sample)?));
         let width = |(_, [a, b]): &(DVec3, [DVec3; 2])| a.xz().distance(b.xz());
         let narrowest = stretch.filter_map(span).min_by(|a, b| width(a).total_cmp(&width(b)));
         if let Some(found @ (sample, ends)) = narrowest.filter(|found| width(found) <= 2.0 * agent.radius + 2.0 * cell)
@@ -84,6 +74,7 @@ pub fn closure(bracket: &Bracket, limit: Limit, trials: &mut Trials) -> Result<C
         return Ok(closure);
     }
 
+    let mut edges: Vec<_> = survey.edges(here).collect();
     edges.sort_by(|a, b| a.0.distance_squared(here).total_cmp(&b.0.distance_squared(here)));
     let is_to_blame = |what: Obstruction| match (limit, what) {
         (Limit::Height, Obstruction::Low(_)) | (Limit::Slope, Obstruction::Steep) => true,

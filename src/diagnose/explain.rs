@@ -6,7 +6,7 @@ use super::closure::{Closure, closure};
 use super::cover::{Cover, ON_THE_WALL, cover_at, nearest_wall, wall_title};
 use super::footing::edge_title;
 use super::gaps::Gap;
-use super::limits::{Bracket, Limit, round_down};
+use super::limits::{Bracket, Limit, leaps, round_down};
 use super::trial::{Attempt, Trials};
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, Point, closest_on_segment, crossing, cycle, segments_cross};
@@ -105,10 +105,16 @@ pub fn explain(baked: &Baked, ends: [Point; 2], query: &Query, progress: &Progre
         return Ok(explanation);
     }
     let mut trials = Trials::new(baked, ends, query, progress);
-    if let Some(explanation) = one_limit(&attempt, &mut trials)? {
+    let easings =
+        [Limit::Radius, Limit::Height, Limit::Slope, Limit::Climb].map(|limit| (limit, limit.easings(&baked.scene)));
+    if let Some(explanation) = one_limit(&attempt, easings.into(), &mut trials)? {
         return Ok(explanation);
     }
-    Ok(several_limits(baked, &mut trials)?.unwrap_or_else(|| separation(&attempt, ends, query)))
+    if let Some(explanation) = several_limits(baked, &mut trials)? {
+        return Ok(explanation);
+    }
+    let leap = one_limit(&attempt, vec![(Limit::Climb, leaps(&baked.scene))], &mut trials)?;
+    Ok(leap.unwrap_or_else(|| separation(&attempt, ends, query)))
 }
 
 fn misplaced_end(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Option<Explanation> {
@@ -158,12 +164,15 @@ fn exclusion(baked: &Baked, ends: [Point; 2], query: &Query) -> Option<Explanati
 }
 
 /// Of the limits that open the way on their own, the one that must change least.
-fn one_limit(shut: &Attempt, trials: &mut Trials) -> Result<Option<Explanation>, Cancelled> {
+fn one_limit(
+    shut: &Attempt,
+    easings: Vec<(Limit, Vec<f64>)>,
+    trials: &mut Trials,
+) -> Result<Option<Explanation>, Cancelled> {
     let (baked, agent) = (&shut.baked, shut.baked.scene.agent);
     let mut best: Option<(f64, Limit, Bracket)> = None;
-    for limit in [Limit::Radius, Limit::Height, Limit::Slope, Limit::Climb] {
+    for (limit, mut easings) in easings {
         let change_to = |value: f64| (value - limit.of(agent)).abs() / limit.of(agent);
-        let mut easings = limit.easings(&baked.scene);
         if baked.heightfield.is_none() {
             easings.drain(..easings.len().saturating_sub(1));
         }

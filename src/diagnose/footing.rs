@@ -45,7 +45,7 @@ pub fn cover_in_3d(baked: &Baked, point: Point) -> Option<Cover> {
             false,
             format!("inside {}", title.map_or("a closed solid".to_owned(), |title| format!("{title}, a closed solid"))),
         ),
-        Footing::Steep => {
+        Footing::Steep | Footing::Bevel => {
             let down =
                 Ray { origin: ground + DVec3::Y * agent.height / 2.0, heading: DVec3::NEG_Y, reach: agent.height };
             let angle =

@@ -69,16 +69,10 @@ impl Limit {
     /// In a heightfield a greater change may shut a way that a smaller one opens, so several are tried in turn.
     fn rungs(self, scene: &Scene) -> Vec<f64> {
         let Agent { radius, height, max_climb, max_slope, .. } = scene.agent;
-        let [lowest, highest] = scene.heights();
         let (mut values, now): (Vec<f64>, f64) = match self {
             Self::Radius => (vec![0.5 * radius, 0.15 * radius, 0.0], radius),
             Self::Height => (vec![0.6 * height, 0.2 * height], height),
-            Self::Climb => (
-                [0.25 * height, 0.5 * height, height, 3.0 * height, f64::MAX]
-                    .map(|climb| climb.min(1.02 * (highest - lowest)))
-                    .into(),
-                max_climb,
-            ),
+            Self::Climb => (vec![0.25 * height, 0.5 * height, 0.98 * height], max_climb),
             Self::Slope => (vec![max_slope.midpoint(STEEPEST), STEEPEST], max_slope),
         };
         values.iter_mut().for_each(|value| *value = round_down(*value));
@@ -87,6 +81,16 @@ impl Limit {
         values.dedup();
         values
     }
+}
+
+/// Climbs that are higher than the agent, and so are only offered when nothing else opens a way in a heightfield.
+pub fn leaps(scene: &Scene) -> Vec<f64> {
+    let ([lowest, highest], agent) = (scene.heights(), scene.agent);
+    let mut values =
+        vec![round_down((3.0 * agent.height).min(1.03 * (highest - lowest))), round_down(1.03 * (highest - lowest))];
+    values.retain(|&climb| climb > agent.max_climb.max(0.98 * agent.height));
+    values.dedup();
+    values
 }
 
 /// The two sides of the value at which a way closes.

@@ -10,6 +10,10 @@ use crate::words;
 /// What exporters and engines call a finished navmesh that was saved along with its level.
 const NAVMESH_NAMES: [&str; 3] = ["navmesh", "nav_mesh", "navigationmesh"];
 
+/// A level that is narrower than this, and has no more triangles than that, may be a miniature.
+const SMALL_LEVEL: f64 = 30.0;
+const MOST_TRIANGLES_TRIED: usize = 100_000;
+
 /// The scene, and what was chosen for the user, as sentences.
 pub fn scene(
     path: &Path,
@@ -26,29 +30,48 @@ pub fn scene(
             (import, level) = (without, rest);
         }
     }
+    let mut scene = Scene { imports: vec![Import { level: Arc::new(level), ..import }], ..Scene::default() };
     let thin =
         |radius: f64, reason: &str| (Agent { radius, ..Agent::default() }, format!("its radius is {radius}, {reason}"));
-    let (agent, choice) = match (extension_of(path).as_str(), level.models.first()) {
-        (_, Some(model)) => person_for(model),
+    let choice;
+    (scene.agent, choice) = match (extension_of(path).as_str(), scene.models().next()) {
+        (_, Some(model)) => person_for(&scene, model),
         ("map", _) => thin(0.4, "which fits a passage one cell wide"),
         _ => thin(0.0, "since a navmesh already keeps its distance from walls"),
     };
-    let scene = Scene { agent, imports: vec![Import { level: Arc::new(level), ..import }], ..Scene::default() };
     Ok((scene, format!("This file names no agent, so {choice}.{left_out}")))
 }
 
-/// Metres, unless the level would then be a doll's house, or have walls as high as towers.
-fn person_for(model: &Model) -> (Agent, String) {
+/// In metres, unless the level would then be a doll's house, or have walls as high as towers.
+fn person_for(scene: &Scene, model: &Model) -> (Agent, String) {
     let size = model.volume.size();
-    let across = size.x.max(size.z);
     let is_built = model.measures.facing[2] + model.measures.facing[3] > model.measures.facing[0] / 20.0;
-    let (scale, units) = match across {
-        ..3.0 => (10_f64.powf((across.max(1e-3) / 3.0).log10().floor()).max(0.01), "scaled to this small level"),
-        500.0.. if is_built && size.y >= 200.0 => (100.0, "in centimetres"),
-        _ => (1.0, "in metres"),
+    let (agent, units) = match size.x.max(size.z) {
+        500.0.. if is_built && size.y >= 200.0 => (person(100.0, 1.0), "in centimetres"),
+        across @ ..SMALL_LEVEL if model.len() <= MOST_TRIANGLES_TRIED => {
+            let unit = if across < 3.0 { 10_f64.powf((across / 3.0).log10().floor()).max(0.01) } else { 1.0 };
+            let agent = largest_that_gets_about(scene, unit);
+            (agent, if agent == person(1.0, 1.0) { "in metres" } else { "scaled to this small level" })
+        }
+        _ => (person(1.0, 1.0), "in metres"),
     };
-    let [radius, height, max_climb, speed] =
-        [30.0, 180.0, 40.0, 350.0].map(|centimetres| (centimetres * scale * 1e4).round() / 1e6);
-    let agent = Agent { radius, height, max_climb, speed, ..Agent::default() };
+    let Agent { radius, height, max_climb, .. } = agent;
     (agent, format!("it gets a person {units}: radius {radius}, height {height}, climb {max_climb}"))
+}
+
+/// `unit` is the length of a metre. A small figure climbs more for its size, as those of toy levels do.
+fn person(unit: f64, size: f64) -> Agent {
+    let centimetres = [30.0 * size, 180.0 * size, 40.0 + 10.0 * size.log2(), 350.0 * size];
+    let [radius, height, max_climb, speed] = centimetres.map(|length| (length * unit * 1e4).round() / 1e6);
+    Agent { radius, height, max_climb, speed, ..Agent::default() }
+}
+
+/// Levels made of toy kits have no true scale, so a few sizes are baked. A smaller one must reach far more ground.
+fn largest_that_gets_about(scene: &Scene, unit: f64) -> Agent {
+    let reach = |agent: Agent| {
+        scene.for_agent(agent).bake().map_or(0.0, |mesh| mesh.islands.areas.iter().copied().fold(0.0, f64::max))
+    };
+    let tried = [1.0, 0.5, 0.25].map(|size| person(unit, size)).map(|agent| (agent, reach(agent)));
+    let best = tried.iter().map(|trial| trial.1).fold(0.0, f64::max);
+    tried.iter().find(|trial| trial.1 >= 0.4 * best).unwrap_or(&tried[0]).0
 }

@@ -44,9 +44,9 @@ pub fn open(path: &Path) -> Result<Opened, FileError> {
 }
 
 impl Opened {
-    /// A scene from TOML that is not in a file.
-    pub fn from_toml(name: &str, content: &str) -> Result<Self, FileError> {
-        Reader::default().scene(Path::new(name), Syntax::Toml, text::decode(content.as_bytes()))
+    /// A scene from TOML that is not in a file. `carried` has the names and texts of OBJ files for it to import.
+    pub fn from_toml(name: &str, content: &str, carried: &'static [(&str, &str)]) -> Result<Self, FileError> {
+        Reader { carried, ..Reader::default() }.scene(Path::new(name), Syntax::Toml, text::decode(content.as_bytes()))
     }
 }
 
@@ -54,6 +54,7 @@ impl Opened {
 struct Reader {
     /// The scene files that are being read, outermost first.
     chain: Vec<PathBuf>,
+    carried: &'static [(&'static str, &'static str)],
     imports: usize,
     points: usize,
     triangles: usize,
@@ -123,6 +124,9 @@ impl Reader {
             }
         };
         let exclusions = Exclusions::new(&import.exclude);
+        if let Some(&(_, text)) = self.carried.iter().find(|(name, _)| Path::new(name) == path) {
+            return model(obj::read(text, &exclusions)).map(|level| Level { carried: Some(text), ..level });
+        }
         let mut level = match (Syntax::of(path), extension_of(path).as_str()) {
             (_, "png") => {
                 let Some(heightmap) = import.heightmap else {
@@ -157,6 +161,7 @@ fn flattened(scene: &Scene) -> Level {
         links: scene.all_links().cloned().collect(),
         models: scene.models().cloned().collect(),
         names: Vec::new(),
+        carried: None,
         z_points_up: scene.z_points_up(),
         files: scene.imported_files().cloned().collect(),
     }

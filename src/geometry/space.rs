@@ -28,6 +28,12 @@ impl Volume {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// None if it is empty.
+    pub fn corners(self) -> Vec<DVec3> {
+        let sides = self.plan().corners().into_iter().filter(|_| !self.is_empty());
+        sides.flat_map(|plan| [raised(plan, self.min.y), raised(plan, self.max.y)]).collect()
+    }
+
     /// Grown in plan only.
     pub fn widened(self, margin: f64) -> Self {
         Self::over(self.plan().grown(margin), [self.min.y, self.max.y])

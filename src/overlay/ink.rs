@@ -174,9 +174,9 @@ impl Ink {
         let style = Style::new;
         let area = |number: u8| AREA_COLORS[usize::from(number) % AREA_COLORS.len()];
         match self {
-            Self::Level => style(0x474d58, 1.0, 0.0),
-            Self::Prism => style(0x525a67, 1.0, 0.0),
-            Self::Steep => style(0x7a5a44, 1.0, 0.0),
+            Self::Level => style(0x565d69, 1.0, 0.0),
+            Self::Prism => style(0x626b7a, 1.0, 0.0),
+            Self::Steep => style(0x8a664c, 1.0, 0.0),
             Self::Span(shade) => style([0x356d94, 0x2e6085][usize::from(shade) % 2], 1.0, 0.0),
             Self::TooSteep => style(0xc9853f, 1.0, 0.0),
             Self::TooLow => style(0xb987d6, 1.0, 0.0),

@@ -49,23 +49,29 @@ impl Viewport {
     /// Nothing nearer to the eye is drawn, as a share of the centre's distance.
     pub const NEAREST: f64 = 0.01;
 
-    /// This view, moved and zoomed to show all of `volume`, with `margin` screen units round it.
-    pub fn framing(self, volume: Volume, margin: f64) -> Self {
-        let volume =
-            if volume.is_empty() { Volume::over(Bounds::at(DVec2::ZERO).grown(10.0), [0.0; 2]) } else { volume };
+    /// This view, moved and zoomed to show all of `points`, with `margin` screen units round it.
+    pub fn framing(self, points: &[DVec3], margin: f64) -> Self {
+        let volume = Volume::of(points.iter().copied());
+        if volume.is_empty() {
+            return self.framing(&[DVec3::new(-10.0, 0.0, -10.0), DVec3::new(10.0, 0.0, 10.0)], margin);
+        }
         let mut view = Self { center: volume.center().xz(), height: volume.center().y, ..self };
         let room = (self.size / 2.0 - margin).max(DVec2::splat(0.5));
-        let corners = volume
-            .plan()
-            .corners()
-            .into_iter()
-            .flat_map(|plan| [volume.min.y, volume.max.y].map(|height| raised(plan, height)));
-        let fitting = corners.map(|corner| {
-            let seen = view.seen(corner);
-            let nearness = if self.orbit.is_some() { -seen.z / self.focal_length() } else { 0.0 };
-            (seen.xy().abs().max(DVec2::splat(5e-4)) / room + nearness).max_element()
-        });
-        view.scale = fitting.fold(0.0, f64::max).recip().clamp(*Self::SCALES.start(), *Self::SCALES.end());
+        let corners = points.iter().copied();
+        // Perspective makes the near side larger, so the middle of the picture is found by steps.
+        for _ in 0..if self.orbit.is_some() { 4 } else { 1 } {
+            let fitting = corners.clone().map(|corner| {
+                let seen = view.seen(corner);
+                let nearness = if self.orbit.is_some() { -seen.z / self.focal_length() } else { 0.0 };
+                (seen.xy().abs().max(DVec2::splat(5e-4)) / room + nearness).max_element()
+            });
+            view.scale = fitting.fold(0.0, f64::max).recip().clamp(*Self::SCALES.start(), *Self::SCALES.end());
+            if self.orbit.is_some() {
+                view.pan(
+                    self.size / 2.0 - Bounds::of(corners.clone().filter_map(|corner| view.to_screen(corner))).center(),
+                );
+            }
+        }
         view
     }
 

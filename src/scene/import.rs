@@ -61,6 +61,8 @@ pub struct Level {
     pub models: Vec<Arc<Model>>,
     /// The names that an import can exclude, in the file's order.
     pub names: Vec<Arc<str>>,
+    /// The text of a file that the program carries, and that is on no disk until a scene that imports it is saved.
+    pub carried: Option<&'static str>,
     pub z_points_up: bool,
     /// Every file that went into it, the imported one first.
     pub files: Vec<PathBuf>,

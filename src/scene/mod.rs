@@ -14,8 +14,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
+pub use closed::of_solids as faces_of_solids;
 pub use import::{Heightmap, Import, Level, UpAxis};
 pub use list::List;
 pub use model::{MAX_TRIANGLES, Model, Soup, Strike};
@@ -155,8 +156,25 @@ impl Scene {
         range.flatten().unwrap_or_default()
     }
 
-    pub(crate) fn volume(&self) -> Volume {
-        Volume::over(self.extent(), self.heights())
+    /// Points that a view must hold to show all of the level. Its corners alone would leave a tower small on the screen.
+    pub(crate) fn silhouette(&self) -> Vec<DVec3> {
+        const SIDE: usize = 8;
+        let extent = self.extent();
+        if self.models().next().is_none() || self.settings.bounds.is_some() || extent.is_empty() {
+            return Volume::over(extent, self.heights()).corners();
+        }
+        let (gives_ground, mut parts) = (self.gives_ground(), [Volume::EMPTY; SIDE * SIDE]);
+        let floors = self
+            .all_pieces()
+            .filter(|piece| gives_ground(piece))
+            .flat_map(|piece| Volume::over(piece.shape.bounds(), [piece.heights()[1]; 2]).corners());
+        for point in self.models().flat_map(|model| model.triangles()).flatten().chain(floors) {
+            let [x, z] = ((point.xz() - extent.min) / extent.size() * SIDE as f64)
+                .to_array()
+                .map(|place| (place as usize).min(SIDE - 1));
+            parts[z * SIDE + x] = parts[z * SIDE + x].union(Volume::of([point]));
+        }
+        parts.into_iter().flat_map(Volume::corners).collect()
     }
 
     /// Islands with less area are dropped. A heightfield has many that nobody wants: tables, sills and fence posts.

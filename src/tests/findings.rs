@@ -194,7 +194,7 @@ fn a_diff_measures_the_ground_and_names_what_broke() {
 
 #[test]
 fn an_audit_shows_that_polygon_centres_choose_worse_corridors() {
-    let mesh = crate::formats::Opened::from_toml("office", include_str!("../../scenes/office.toml"))
+    let mesh = crate::formats::Opened::from_toml("office", include_str!("../../scenes/office.toml"), &[])
         .unwrap()
         .scene
         .bake()

@@ -6,7 +6,12 @@ mod edits;
 #[cfg(feature = "app")]
 mod findings;
 mod grid;
+mod heightfields;
 mod inputs;
+pub mod levels;
+mod models;
+#[cfg(feature = "app")]
+mod obstructions;
 mod paths;
 #[cfg(feature = "app")]
 mod replays;

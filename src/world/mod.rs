@@ -132,7 +132,7 @@ impl World {
         Ok(())
     }
 
-    fn heightfield(&self) -> Option<&Heightfield> {
+    pub(crate) fn heightfield(&self) -> Option<&Heightfield> {
         self.heightfield.as_ref().map(|(heightfield, _)| &**heightfield)
     }
 

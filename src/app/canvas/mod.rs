@@ -13,7 +13,6 @@ use super::model::Model;
 use super::results::{Drawn, Results};
 use super::tools::{Gesture, Pointer, Tools};
 use crate::geometry::Point;
-use crate::geometry::space::Volume;
 use crate::overlay::{Orbit, Viewport};
 use crate::world::Baked;
 use hover::Hover;
@@ -38,7 +37,7 @@ pub struct Canvas {
     pub camera: Viewport,
     rect: Rect,
     /// Whether the camera is still as it was framed, and so should be framed again if the panes change size.
-    framed: Option<Volume>,
+    framed: Option<Vec<glam::DVec3>>,
     /// How the 3D view was last turned.
     orbit: Orbit,
     drag: Option<(Drag, PointerButton)>,
@@ -139,7 +138,7 @@ impl Canvas {
 
     fn fit_camera(&mut self, model: &mut Model) {
         self.orbit = self.camera.orbit.unwrap_or(self.orbit);
-        self.framed = model.to_frame.take().or(self.framed);
+        self.framed = model.to_frame.take().or(self.framed.take());
         let camera = Viewport {
             size: to_vector(self.layout(model)[0][0].size()).max(DVec2::ONE),
             z_points_up: model.document.scene.z_points_up(),
@@ -147,7 +146,7 @@ impl Canvas {
             ceiling: model.ceiling.filter(|_| model.is_heightfield()).unwrap_or(f64::INFINITY),
             ..self.camera
         };
-        self.camera = self.framed.map_or(camera, |volume| camera.framing(volume, FRAMING_MARGIN));
+        self.camera = self.framed.as_ref().map_or(camera, |points| camera.framing(points, FRAMING_MARGIN));
     }
 
     fn move_camera(&mut self, ui: &egui::Ui, model: &Model, baked: Option<&Baked>, position: Option<Pos2>) {
@@ -211,7 +210,8 @@ impl Canvas {
                     self.framed = None;
                 }
                 Some((Drag::Orbit(last, has_moved), _)) if *has_moved || last.distance(position) > CLICK_SLACK => {
-                    if !std::mem::replace(has_moved, true) && self.framed.take().is_none() {
+                    if !std::mem::replace(has_moved, true) {
+                        self.framed = None;
                         let middle = pick::pick(self.camera.size / 2.0, &self.camera, baked);
                         middle.is_on_something.then(|| self.camera.focus(middle.position()));
                     }

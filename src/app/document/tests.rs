@@ -12,7 +12,7 @@ const WELL: &str = "[[obstacle]]\ncircle = { center = [5, 5], radius = 1 }\n";
 fn undoing_everything_restores_the_scene_and_redoing_brings_it_back() {
     for seed in 0..50 {
         let mut random = Rng::with_seed(seed);
-        let mut document = Document::new(Opened::from_toml("room", ROOM).unwrap(), "room".into(), None);
+        let mut document = Document::new(Opened::from_toml("room", ROOM, &[]).unwrap(), "room".into(), None);
         let first = contents(&document.scene);
         for _ in 0..40 {
             match random.u8(..6) {

@@ -92,6 +92,6 @@ fn actions(ui: &mut Ui, explanation: &Explanation, model: &mut Model) {
     if let Some(at) = explanation.at
         && ui.button("Zoom to the place").named("zoom to the place").clicked()
     {
-        model.to_frame = Some(Volume::of([at]).widened(2.5 * model.document.widest_radius));
+        model.to_frame = Some(Volume::of([at]).widened(2.5 * model.document.widest_radius).corners());
     }
 }

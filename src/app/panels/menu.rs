@@ -100,7 +100,7 @@ fn view(ui: &mut Ui, model: &mut Model, results: &Results) {
     }
     let route = results.main_pane().found().map(|search| search.route.points.clone()).filter(|points| points.len() > 1);
     if item(ui, "Frame the path", "", route.is_some()) {
-        model.to_frame = route.map(crate::geometry::space::Volume::of);
+        model.to_frame = route;
     }
     model.is_3d ^= item(ui, if model.is_3d { "From above" } else { "In 3D" }, "T", true);
     ui.separator();

@@ -197,8 +197,9 @@ impl Results {
             };
             let is_another_tile = self.replayed_tile.replace(tile.job.coord) != Some(tile.job.coord);
             if is_another_tile && 3.0 * tile.job.frame.size().x < view.size().min_element() {
-                model.to_frame =
-                    Some(Volume::over(tile.job.frame.grown(tile.job.frame.size().x / 4.0), [place.xyz()[1]; 2]));
+                model.to_frame = Some(
+                    Volume::over(tile.job.frame.grown(tile.job.frame.size().x / 4.0), [place.xyz()[1]; 2]).corners(),
+                );
             }
             self.replay.want(ReplayKey::Tile(baked.serial, place, phase), |_| {
                 move |_: &Progress| Ok(Arc::new(Replay::of_tile(&tile.job, place.xyz().into(), phase)))

@@ -25,6 +25,7 @@ pub struct Block {
     pub starts: Vec<u32>,
     /// The walkable ones, each cell's from the top down.
     pub floors: Vec<Floor>,
+    pub has_bevels: bool,
     /// Those with something in the way, by their cells. They say where in its cell a wall is.
     blocked: Vec<(u16, Floor)>,
 }
@@ -130,13 +131,14 @@ impl Heightfield {
             for number in 0..cells.count() {
                 block.starts.push(block.floors.len() as u32);
                 self.judge(&raster, number, &mut fragments, |floor| match floor.verdict {
-                    Verdict::Walkable => block.floors.push(floor),
+                    Verdict::Walkable | Verdict::Bevel => block.floors.push(floor),
                     Verdict::Low | Verdict::Wall => block.blocked.push((number as u16, floor)),
                     Verdict::Steep | Verdict::Enclosed => {}
                 });
             }
             block.starts.push(block.floors.len() as u32);
             block.floors.shrink_to_fit();
+            block.has_bevels = block.floors.iter().any(|floor| floor.verdict == Verdict::Bevel);
             block
         };
         match self.cache.upgrade() {
@@ -158,7 +160,7 @@ impl Heightfield {
     }
 
     pub(super) fn rasterise(&self, cells: Cells, rings: &[SolidRing]) -> Raster {
-        let mut raster = Raster::new(cells, self.cell, self.limits.max_slope);
+        let mut raster = Raster::new(cells, self.cell, &self.limits);
         let window = self.cell.bounds(cells.grown(1));
         for model in &self.models {
             model.near(window, |triangle, is_of_a_solid| raster.add_face(triangle, is_of_a_solid));

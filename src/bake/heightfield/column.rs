@@ -8,6 +8,8 @@ use crate::scene::Agent;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     Walkable,
+    /// Steep but low. Its neighbours decide whether it is walkable or steep.
+    Bevel,
     Steep,
     /// Something hangs lower over it than the agent is tall.
     Low,
@@ -84,16 +86,18 @@ pub fn judge(fragments: &mut [Fragment], limits: &Limits, mut report: impl FnMut
             continue;
         }
         let mut floor = Floor { low: top.low, high: top.high, ceiling, open: top.parts, verdict: Verdict::Steep };
-        let mut near = fragments[index..].iter().take_while(|lower| lower.high >= top.high - step);
-        if top.facing == Facing::Steep {
-            // A bevel or a pebble is stepped over.
-            if !near.any(|lower| lower.facing == Facing::Ground) {
-                report(floor);
-            }
+        let mut near = fragments[index..]
+            .iter()
+            .take_while(|lower| lower.high >= if top.facing == Facing::Bevel { top.low } else { top.high } - step);
+        if top.facing != Facing::Ground && near.any(|lower| lower.facing == Facing::Ground) {
+            // A pebble on a floor is stepped over.
+            continue;
+        } else if top.facing == Facing::Steep {
+            report(floor);
             continue;
         }
         while let Some(lower) = fragments.get(index).filter(|lower| lower.high >= top.low - step) {
-            if lower.facing == Facing::Ground {
+            if lower.facing == top.facing {
                 let is_exposed = lower.parts.0 & !floor.open.0 != 0;
                 if is_exposed || lower.high >= floor.low - limits.slack {
                     floor.low = floor.low.min(lower.low);
@@ -113,6 +117,8 @@ pub fn judge(fragments: &mut [Fragment], limits: &Limits, mut report: impl FnMut
             if ceiling > top.high + step { Verdict::Low } else { Verdict::Wall }
         } else if depth > 0 && is_enclosed(fragments.split_at(above), &floor, step) {
             Verdict::Enclosed
+        } else if top.facing == Facing::Bevel {
+            Verdict::Bevel
         } else {
             Verdict::Walkable
         };

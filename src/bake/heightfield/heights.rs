@@ -44,12 +44,10 @@ impl Heights {
                 let place = own.cells.number(span.cell - own.first);
                 (own.spans[place], own.heights[place]) = (number, height);
                 own.range = [own.range[0].min(height), own.range[1].max(height)];
-                if span.links[2] == NO_SPAN || span.links[3] == NO_SPAN {
-                    let is_cut_off = |side: usize, back: IVec2| {
-                        span.links[side] == NO_SPAN && own.span_at(span.cell - back) != NO_SPAN
-                    };
-                    own.has_cliffs |= is_cut_off(2, IVec2::X) || is_cut_off(3, IVec2::Y);
-                }
+                let is_cut_off = |side: usize, back: IVec2| {
+                    layers.of_span(span.links[side]) != layer && own.span_at(span.cell - back) != NO_SPAN
+                };
+                own.has_cliffs |= is_cut_off(2, IVec2::X) || is_cut_off(3, IVec2::Y);
             }
         }
         all

@@ -1,5 +1,6 @@
 //! The walkable outlines of a 3D tile: spans, filters, erosion and layers. A file for each stage.
 
+mod bevels;
 mod blocks;
 mod cells;
 mod column;
@@ -81,12 +82,14 @@ impl Heightfield {
 
     /// How far outside a tile a shape can still change it.
     pub fn halo(&self, radius: f64) -> f64 {
-        f64::from(Erosion::halo(radius / self.cell.length()) + 1) * self.cell.length()
+        f64::from(Erosion::halo(radius / self.cell.length()) + self.longest_bevel() + 2) * self.cell.length()
     }
 
     /// All that is rasterised for a frame.
     pub fn window(&self, frame: Bounds, radius: f64) -> Bounds {
-        self.cell.bounds(blocks::cells_of(blocks::blocks_under(self.cells_round(frame, radius))))
+        self.cell.bounds(blocks::cells_of(blocks::blocks_under(
+            self.cells_round(frame, radius).grown(self.longest_bevel() + 1),
+        )))
     }
 
     fn cells_round(&self, frame: Bounds, radius: f64) -> Cells {
@@ -136,12 +139,10 @@ struct Sorted {
 impl Sorted {
     fn of(level: &Heightfield, job: &TileJob, clock: &mut Stopwatch) -> Self {
         let (own, cells) = (level.cell.covering(job.frame), level.cells_round(job.frame, job.agent.radius));
-        let blocks = level.blocks(cells, &job.rings);
-        clock.lap(|times| &mut times.spans);
-        let field = Arc::new(Field::new(cells, level.limits, blocks));
+        let field = Arc::new(level.field(cells, &job.rings, clock));
         let erosion = Erosion::of(&field, (job.agent.radius / level.cell.length()) as f32);
         clock.lap(|times| &mut times.erosion);
-        let frame = [own.min, own.end()].map(|corner| (corner - cells.min).as_ivec2());
+        let frame = [own.min, own.end()].map(|corner| (corner - field.cells.min).as_ivec2());
         let layers = Layers::of(&field, &erosion, frame);
         clock.lap(|times| &mut times.layers);
         Self { field, erosion, layers, frame }

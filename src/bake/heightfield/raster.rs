@@ -3,6 +3,7 @@
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
 use super::cells::{CellSize, Cells, Parts};
+use super::column::Limits;
 use crate::geometry::space::{Triangle, normal};
 
 /// A triangle must reach this far into a cell to count, in cells, so that one that ends on a border stays on its side.
@@ -16,6 +17,8 @@ const END: u32 = u32::MAX;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Facing {
     Ground,
+    /// Too steep, but no higher than a step.
+    Bevel,
     /// Upward, but too steep.
     Steep,
     /// A wall, a ceiling or the body of an obstacle.
@@ -39,6 +42,7 @@ pub struct Raster {
     cells: Cells,
     size: CellSize,
     least_rise: f64,
+    climb: f64,
     heads: Vec<u32>,
     fragments: Vec<Fragment>,
     /// The lowest and highest point in each cell of the row at hand.
@@ -55,11 +59,12 @@ enum Heights {
 }
 
 impl Raster {
-    pub fn new(cells: Cells, size: CellSize, max_slope: f64) -> Self {
+    pub fn new(cells: Cells, size: CellSize, limits: &Limits) -> Self {
         Self {
             cells,
             size,
-            least_rise: (max_slope + SLOPE_SLACK).to_radians().cos().max(UPRIGHT),
+            climb: limits.climb.into(),
+            least_rise: (limits.max_slope + SLOPE_SLACK).to_radians().cos().max(UPRIGHT),
             heads: vec![END; cells.count()],
             fragments: Vec::new(),
             extremes: vec![[0.0; 2]; cells.size.x as usize],
@@ -90,6 +95,7 @@ impl Raster {
         }
         let facing = match up.y {
             rise if rise >= self.least_rise => Facing::Ground,
+            UPRIGHT.. if max.y - min.y <= self.climb => Facing::Bevel,
             UPRIGHT.. => Facing::Steep,
             _ => Facing::Other,
         };

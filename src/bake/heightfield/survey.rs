@@ -73,6 +73,7 @@ impl Heightfield {
         // The slabs that reach the cell at hand.
         let mut open: Vec<usize> = Vec::new();
         self.surfaces(cells, &job.rings, |cell, floor| {
+            let floor = field.settled(frame[0] + cell, floor);
             let span = field
                 .column(frame[0] + cell)
                 .find(|&span| (field[span].floor.high - floor.high).abs() < self.limits.height / 2.0);
@@ -101,7 +102,7 @@ impl Heightfield {
     /// `rings` has those in the [window](Self::window) of `place` and `reach`.
     pub fn survey(&self, place: DVec2, reach: f64, rings: Vec<SolidRing>) -> Survey<'_> {
         let cells = self.cells_round(Bounds::at(place), reach);
-        let field = Field::new(cells, self.limits, self.blocks(cells, &rings));
+        let field = self.field(cells, &rings, &mut Stopwatch::start());
         let erosion = Erosion::of(&field, (reach / self.cell.length()) as f32 + 1.0);
         Survey { level: self, rings, field, erosion }
     }
@@ -115,7 +116,7 @@ impl Survey<'_> {
     fn column(&self, cell: IVec2) -> Vec<Floor> {
         let mut floors = Vec::new();
         let cells = Cells { min: self.field.cells.min + cell.as_i64vec2(), size: IVec2::ONE };
-        self.level.surfaces(cells, &self.rings, |_, floor| floors.push(floor));
+        self.level.surfaces(cells, &self.rings, |_, floor| floors.push(self.field.settled(cell, floor)));
         floors
     }
 
@@ -129,13 +130,33 @@ impl Survey<'_> {
         let cell = Some(self.cell_of(point.xz())).filter(|&cell| self.field.cells.holds(cell))?;
         let distance = |span: u32| (f64::from(self.field[span].floor.height()) - point.y).abs();
         let nearest = self.field.column(cell).min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
-        nearest.filter(|&span| distance(span) < f64::from(self.field.limits.height) / 2.0)
+        nearest.filter(|&span| {
+            self.field[span].floor.verdict != Verdict::Steep
+                && distance(span) < f64::from(self.field.limits.height) / 2.0
+        })
     }
 
     /// The nearest point at which the walkable ground under `point` ends, and what ends it.
     pub fn nearest_edge(&self, point: DVec3) -> Option<(DVec3, Obstruction)> {
         let hazard = self.erosion.hazard_near(self.span_at(point)?)?;
         Some((self.place_of(hazard, point), self.obstruction(hazard)))
+    }
+
+    /// The nearest edge of the ground under `point`, and the first that is met on going straight away from that.
+    pub fn width_at(&self, point: DVec3) -> Option<[DVec3; 2]> {
+        let nearest = |point: DVec3| {
+            let span = self.span_at(point)?;
+            Some((self.place_of(self.erosion.hazard_near(span)?, point), self.field[span].floor.height()))
+        };
+        let (first, mut probe) = (nearest(point)?.0, point);
+        let away = (point - first).with_y(0.0).try_normalize()?;
+        loop {
+            let (edge, height) = nearest(probe)?;
+            if (edge - probe).with_y(0.0).normalize_or_zero().dot(away) > 0.5 {
+                return Some([self.place_of(self.erosion.hazard_near(self.span_at(point)?)?, edge), edge]);
+            }
+            probe = probe.with_y(height.into()) + away * self.level.cell.length() / 2.0;
+        }
     }
 
     /// The nearest point of each hazard on the storey of `point`, with a way to ask what it is.

@@ -134,21 +134,34 @@ impl Tracer<'_> {
     /// Whether the agent can reach a point toward the diagonal neighbour, as it can in the corner of a room.
     fn has_corner(&self, side: Side, next: Side, offset: Vec2) -> bool {
         let diagonal = self.field[side.span].cell + DIRECTIONS[side.out] + DIRECTIONS[next.out];
+        let is_level =
+            |other: u32| self.field[other].floor.step_to(&self.field[side.span].floor) < self.field.limits.height;
+        let is_taken = self.field.column(diagonal).any(|other| self.erosion.keeps(other) && is_level(other));
         let known = [side.span, self.across(side), self.across(next)];
-        (offset.abs().max_element() < 0.5 || !self.has_ground_of(side.span, diagonal))
+        (offset.abs().max_element() < 0.5 || !is_taken && self.ground_of(side.span, diagonal).is_none())
             && self.erosion.clearance(self.field, &known, offset) >= self.erosion.radius - 2.0 * MARGIN
     }
 
-    fn has_ground_of(&self, span: u32, cell: IVec2) -> bool {
+    /// The span in a cell that is of the same layer as `span`.
+    fn ground_of(&self, span: u32, cell: IVec2) -> Option<u32> {
         let layer = self.layers.of_span(span);
-        layer != NO_LAYER && self.field.column(cell).any(|other| self.layers.of_span(other) == layer)
+        self.field.column(cell).find(|&other| layer != NO_LAYER && self.layers.of_span(other) == layer)
     }
 
     /// Whether a span's ground may reach into the cell on one side.
     fn may_enter(&self, side: Side) -> bool {
         let (cell, axis) = (self.field[side.span].cell + DIRECTIONS[side.out], side.out % 2);
         let is_in_tile = (self.frame[0][axis]..self.frame[1][axis]).contains(&cell[axis]);
-        self.across(side) != NO_SPAN && is_in_tile && !self.has_ground_of(side.span, cell)
+        // The outline cuts across the corners of the cells beside that one, which may be the foot of a cliff.
+        let is_level = |turn: usize| {
+            self.ground_of(side.span, cell + DIRECTIONS[(side.out + turn) % 4])
+                .is_none_or(|beside| beside == self.field.link(self.across(side), side.out + turn))
+        };
+        self.across(side) != NO_SPAN
+            && is_in_tile
+            && self.ground_of(side.span, cell).is_none()
+            && is_level(1)
+            && is_level(3)
     }
 
     fn reach(&self, side: Side) -> f32 {
@@ -178,7 +191,8 @@ impl Tracer<'_> {
                 let near = self.reach_within(sides[stopped], true);
                 let inward = self.reach_within(Side { span: nexts[onward], out: facing[onward] }, false);
                 let may_enter = face_each_other && self.may_enter(sides[stopped]) && (stays_in_layer || !goes_on);
-                (near + (1.0 - near) / (2.0 - 2.0 * inward), may_enter)
+                let slant = if nexts[stopped] == NO_SPAN { 0.0 } else { (1.0 - near) / (2.0 - 2.0 * inward) };
+                (near + slant, may_enter)
             }
         };
         Some(far.min(if may_enter { 1.0 - MARGIN } else { SHORT_OF_THE_EDGE }))

@@ -26,8 +26,15 @@ const KNOWN: [&str; 10] = [
 ];
 const GEOMETRY: [&str; 8] = ["accessors", "asset", "buffers", "bufferViews", "meshes", "nodes", "scene", "scenes"];
 
-/// The document, and the buffer that a GLB holds.
-pub fn parse(bytes: &[u8]) -> Result<(Root, Option<Cow<'_, [u8]>>), Fault> {
+pub struct Document<'a> {
+    pub root: Root,
+    /// The buffer that a GLB holds.
+    pub embedded: Option<Cow<'a, [u8]>>,
+    /// For each material.
+    pub is_double_sided: Vec<bool>,
+}
+
+pub fn parse(bytes: &[u8]) -> Result<Document<'_>, Fault> {
     let is_binary = bytes.starts_with(b"glTF");
     let (json, embedded) = if is_binary { unpack(bytes)? } else { (Cow::from(bytes), None) };
     let mut value: Value = serde_json::from_str(&text::decode(&json).content).map_err(|error| Fault {
@@ -49,6 +56,8 @@ pub fn parse(bytes: &[u8]) -> Result<(Root, Option<Cow<'_, [u8]>>), Fault> {
             "needs the extension {names}, which navscope cannot decode; export it without that"
         )));
     }
+    let is_double_sided =
+        value["materials"].as_array().into_iter().flatten().map(|material| material["doubleSided"] == true).collect();
     if let Some(keys) = value.as_object_mut() {
         keys.retain(|key, _| GEOMETRY.contains(&key.as_str()));
     }
@@ -60,7 +69,7 @@ pub fn parse(bytes: &[u8]) -> Result<(Root, Option<Cow<'_, [u8]>>), Fault> {
     }
     let root =
         serde_path_to_error::deserialize(value).map_err(|error| Fault::whole(format!("is not glTF: {error}")))?;
-    Ok((root, embedded))
+    Ok(Document { root, embedded, is_double_sided })
 }
 
 type Chunks<'a> = (Cow<'a, [u8]>, Option<Cow<'a, [u8]>>);

@@ -3,6 +3,7 @@
 mod accessor;
 mod document;
 
+use std::cell::OnceCell;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -15,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 use super::error::Fault;
 use super::names::{Exclusions, Names};
-use crate::scene::{Level, MAX_TRIANGLES, Soup};
+use crate::scene::{Level, MAX_TRIANGLES, Soup, faces_of_solids};
 use crate::words;
 use accessor::Buffers;
 
@@ -26,6 +27,19 @@ const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 struct Geometry {
     vertices: Vec<DVec3>,
     triangles: Vec<[u32; 3]>,
+    has_one_sided_faces: bool,
+    is_inside_out: OnceCell<bool>,
+}
+
+impl Geometry {
+    /// A solid whose mirroring was applied once and then set again has every face pointing in. With double-sided
+    /// materials its maker cannot see that, and means it as a solid.
+    fn is_inside_out(&self) -> bool {
+        *self.is_inside_out.get_or_init(|| {
+            let turned: Vec<[u32; 3]> = self.triangles.iter().map(|&[a, b, c]| [a, c, b]).collect();
+            !self.has_one_sided_faces && faces_of_solids(&self.vertices, &turned).iter().all(|&is_closed| is_closed)
+        })
+    }
 }
 
 /// A node that is yet to be visited.
@@ -38,9 +52,10 @@ struct Visit {
 }
 
 pub fn read(bytes: &[u8], path: &Path, exclusions: &Exclusions) -> Result<(Soup, Level), Fault> {
-    let (root, embedded) = document::parse(bytes)?;
+    let document::Document { root, embedded, is_double_sided } = document::parse(bytes)?;
     let mut reader = Reader {
         root: &root,
+        is_double_sided,
         buffers: Buffers::new(&root, embedded, path),
         meshes: FxHashMap::default(),
         soup: Soup::default(),
@@ -108,6 +123,7 @@ fn placement(scale: [f64; 3], rotation: [f64; 4], translation: [f64; 3]) -> DAff
 
 struct Reader<'a> {
     root: &'a Root,
+    is_double_sided: Vec<bool>,
     buffers: Buffers<'a>,
     meshes: FxHashMap<usize, Rc<Geometry>>,
     soup: Soup,
@@ -129,7 +145,8 @@ impl Reader<'_> {
                 return Err("a coordinate is huge or not finite".to_owned());
             }
             // A mirror turns the corners the other way round, and must not turn floors into ceilings.
-            let order = if place.matrix3.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
+            let order =
+                if place.matrix3.determinant() < 0.0 && !geometry.is_inside_out() { [0, 2, 1] } else { [0, 1, 2] };
             soup.triangles
                 .extend(geometry.triangles.iter().map(|corners| order.map(|corner| first as u32 + corners[corner])));
         }
@@ -174,6 +191,8 @@ impl Reader<'_> {
                 geometry.vertices.extend(self.buffers.read::<3>(positions.value())?.into_iter().map(DVec3::from));
                 ranges.insert(positions.value(), first..geometry.vertices.len() as u32);
             }
+            geometry.has_one_sided_faces |=
+                primitive.material.is_none_or(|material| self.is_double_sided.get(material.value()) != Some(&true));
             let range = ranges[&positions.value()].clone();
             let corner = |[index]: [f64; 1]| match (0.0..range.len() as f64).contains(&index) {
                 true => Ok(range.start + index as u32),

@@ -54,6 +54,7 @@ pub fn save_scene(scene: &Scene, original: Option<&Original>, path: &Path) -> Re
     }
     let scene =
         with_imports_from(scene, path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")));
+    write_carried_imports(&scene, path)?;
     let mut text = match syntax {
         Syntax::Toml => keep_comments::toml(&scene, original.filter(|original| original.syntax == Syntax::Toml)),
         Syntax::Json => json(&convert::to_value(&scene)),
@@ -76,6 +77,21 @@ fn with_imports_from(scene: &Scene, folder: &Path) -> Scene {
         }
     }
     scene
+}
+
+fn write_carried_imports(scene: &Scene, scene_file: &Path) -> Result<(), FileError> {
+    for (name, text) in scene.imports.iter().filter_map(|import| Some((&import.path, import.level.carried?))) {
+        let path = scene_file.with_file_name(name);
+        if !path.exists() {
+            write_atomically(&path, |out| out.write_all(text.as_bytes()))?;
+        } else if super::text::read(&path)?.content != text {
+            return Err(FileError::new(
+                scene_file,
+                format!("cannot be saved here: it needs its own {name} beside it, and another is there"),
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// A line for each shape, so that a file stays readable and its changes show well in a diff.

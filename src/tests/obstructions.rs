@@ -1,0 +1,149 @@
+//! What is said of ways and places in 3D levels.
+
+use fastrand::Rng;
+use glam::{DVec2, Vec3Swizzles};
+
+use super::levels::{Faces, cuboid, jumble, moved, ramp, scene_of, sheet, spiral};
+use crate::bake::Stage;
+use crate::diagnose::{Cause, Explanation, Fix, Phase, Replay, cover_at, diff, explain};
+use crate::world::{Baked, Progress};
+use crate::{Point, Query, Scene, Status, World};
+
+fn baked(scene: &Scene) -> Baked {
+    World::with_stages(scene, &Stage::ALL).unwrap().bake(&Progress::default()).unwrap()
+}
+
+fn explained(scene: &Scene, ends: [Point; 2]) -> Explanation {
+    explain(&baked(scene), ends, &Query::default(), &Progress::default()).unwrap()
+}
+
+fn with_fixes(scene: &Scene, explanation: &Explanation) -> Scene {
+    let mut agent = scene.agent;
+    for fix in explanation.fixes() {
+        match *fix {
+            Fix::Radius(radius) => agent.radius = radius,
+            Fix::Height(height) => agent.height = height,
+            Fix::Climb(climb) => agent.max_climb = climb,
+            Fix::Slope(slope) => agent.max_slope = slope,
+            Fix::Allow(_) => unreachable!(),
+        }
+    }
+    scene.for_agent(agent)
+}
+
+#[test]
+fn each_limit_is_named_with_its_place_and_its_value_on_an_upper_storey() {
+    let before = sheet([0.0, 0.0, 9.0, 4.0], 0.0);
+    let beyond = |height: f64| sheet([9.0, 0.0, 20.0, 4.0], height);
+    let door = [cuboid([8.9, -1.0, 9.1, 1.75], [0.0, 9.0]), cuboid([8.9, 2.25, 9.1, 5.0], [0.0, 9.0])].concat();
+    let beam = cuboid([8.75, -1.0, 9.25, 5.0], [1.5, 9.0]);
+    let slope = [
+        ramp([9.0, 0.0, 10.0, 4.0], [0.0, 50_f64.to_radians().tan()]),
+        sheet([10.0, 0.0, 20.0, 4.0], 50_f64.to_radians().tan()),
+    ]
+    .concat();
+    let cases: [(Vec<Faces>, f64, Cause, Option<Fix>); 5] = [
+        (vec![beyond(0.0), beam.clone()], 0.0, Cause::TooLow, Some(Fix::Height(1.5))),
+        (vec![beyond(0.5)], 0.5, Cause::StepTooHigh, Some(Fix::Climb(0.5))),
+        (vec![slope], 1.19, Cause::TooSteep, Some(Fix::Slope(50.0))),
+        (vec![beyond(0.0), door.clone()], 0.0, Cause::TooNarrow, None),
+        (vec![beyond(0.0), door, beam], 0.0, Cause::Several, None),
+    ];
+    for (parts, rise, cause, fix) in cases {
+        let scene = scene_of(&[
+            moved([parts.concat(), before.clone()].concat(), 0.0, [0.0, 40.0, 0.0]),
+            sheet([0.0, 0.0, 20.0, 4.0], 0.0),
+        ]);
+        let ends: [Point; 2] = [[2.0, 40.0, 2.0].into(), [18.0, 40.0 + rise, 2.0].into()];
+        let found = explained(&scene, ends);
+        let at = found.at.unwrap();
+        assert!(found.cause == cause && (fix.is_none() || found.fix == fix), "{found:?}");
+        assert!((at.x - 9.0).abs() < 0.5 && (at.y - 40.0).abs() < 0.5, "{found:?}");
+        assert!(cause != Cause::TooNarrow || (found.gap.unwrap().width() - 0.5).abs() < 0.04, "{found:?}");
+        assert_eq!(with_fixes(&scene, &found).bake().unwrap().find_path(ends[0], ends[1]).status, Status::Complete);
+    }
+}
+
+#[test]
+fn every_fix_in_a_jumble_works_when_it_is_baked() {
+    for seed in 0..8 {
+        let mut random = Rng::with_seed(seed);
+        let (mut scene, _) = jumble(&mut random);
+        scene.settings.cell_size = Some(0.25);
+        let mesh = scene.bake().unwrap();
+        let ends = [0, mesh.island_count() - 1].map(|island| {
+            let largest = mesh
+                .polys()
+                .filter(|&poly| mesh.island_of(poly) == island)
+                .max_by(|&a, &b| mesh.area_of(a).total_cmp(&mesh.area_of(b)));
+            Point::from(mesh.middle_of(largest.unwrap()))
+        });
+        let found = explained(&scene, ends);
+        assert_eq!(found.cause == Cause::None, mesh.island_count() == 1, "seed {seed}: {found:?}");
+        let status = with_fixes(&scene, &found).bake().unwrap().find_path(ends[0], ends[1]).status;
+        assert!(status == Status::Complete || found.cause == Cause::Separated, "seed {seed}: {found:?}");
+    }
+}
+
+#[test]
+fn a_place_says_why_it_has_no_mesh() {
+    let parts = [
+        sheet([0.0, 0.0, 30.0, 10.0], 0.0),
+        cuboid([2.0, 2.0, 6.0, 6.0], [0.0, 4.0]),
+        cuboid([8.0, 2.0, 12.0, 6.0], [1.25, 1.5]),
+        ramp([30.0, 0.0, 32.0, 10.0], [0.0, 2.0 * 60_f64.to_radians().tan()]),
+    ];
+    let baked = baked(&scene_of(&parts));
+    let places = [
+        ([4.0, 0.0, 4.0], "inside a closed solid"),
+        ([10.0, 0.0, 4.0], "where the headroom is 1.25; this agent needs 1.80"),
+        ([31.0, 1.73, 5.0], "on a slope of 60.0°; this agent walks up to 45°"),
+        ([1.8, 0.0, 4.0], "0.20 from a wall; the agent's radius is 0.30"),
+        ([2.2, 4.0, 4.0], "0.20 from a drop of 4.00; the agent's radius is 0.30"),
+        ([20.0, 0.0, 0.1], "0.10 from the level's edge; the agent's radius is 0.30"),
+        ([20.0, 3.0, 5.0], "3.00 above the ground"),
+        ([20.0, 0.0, -5.0], "off the floor"),
+        ([4.0, 4.0, 4.0], "on the mesh"),
+    ];
+    for (at, words) in places {
+        assert_eq!(cover_at(&baked, at.into()).describe(&baked), words);
+    }
+}
+
+#[test]
+fn an_end_is_not_moved_through_a_wall() {
+    let scene = scene_of(&[sheet([0.0, 0.0, 10.0, 4.0], 0.0), cuboid([0.25, -1.0, 0.3, 5.0], [0.0, 3.0])]);
+    let ends: [Point; 2] = [[0.15, 0.0, 2.0].into(), [8.0, 0.0, 2.0].into()];
+    assert_eq!(scene.bake().unwrap().find_path(ends[0], ends[1]).status, Status::Complete);
+    assert_ne!(explained(&scene, ends).cause, Cause::None);
+}
+
+#[test]
+fn a_diff_keeps_storeys_apart() {
+    let floors = [sheet([0.0, 0.0, 10.0, 10.0], 0.0), sheet([0.0, 0.0, 10.0, 10.0], 5.0)].concat();
+    let [before, after] = [vec![floors.clone()], vec![floors, cuboid([4.0, 4.0, 6.0, 6.0], [0.0, 4.5])]]
+        .map(|parts| baked(&scene_of(&parts)));
+    let change = diff(&before, &after, &Progress::default()).unwrap();
+    assert!(
+        (change.lost.area() - (before.mesh().area() - after.mesh().area())).abs() < 0.01 && change.gained.area() < 0.01
+    );
+    assert!(change.lost.area() > 6.0 && change.lost.triangles.iter().flatten().all(|corner| corner.y == 0.0));
+}
+
+#[test]
+fn a_replay_is_of_the_layer_that_was_pointed_at() {
+    let baked = baked(&scene_of(&[spiral(3.0, [2.0, 5.0], 3.0)]));
+    for height in [0.75, 3.75, 6.75] {
+        let place = glam::DVec3::new(0.0, height, 3.5);
+        let replay = Replay::of_tile(&baked.tiles[0].job, place, Phase::Ears);
+        let ears = replay.frame(replay.last_step()).done;
+        let is_over = |ear: &&Vec<glam::DVec3>| {
+            crate::geometry::contains(
+                crate::geometry::cycle(ear).map(|edge| edge.map(|end| end.xz())),
+                DVec2::new(0.01, 3.5),
+            )
+        };
+        let over: Vec<_> = ears.iter().filter(is_over).collect();
+        assert!(over.len() == 1 && over[0].iter().all(|corner| (corner.y - height).abs() < 1.2), "{over:?}");
+    }
+}
