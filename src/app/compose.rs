@@ -141,7 +141,7 @@ pub fn picture(panes: &[PaneContent]) -> Picture {
     let place = |position: Pos2| DVec2::new((position.x - whole.min.x).into(), (position.y - whole.min.y).into());
     let pane = |content: &PaneContent| {
         let wholes = content.figures.iter().map(|(_, drawn)| Figure::clone(&drawn.figure));
-        let figures = wholes.chain(content.view().sheets().map(|sheet| sheet.figure())).collect();
+        let figures = wholes.chain(content.view().sheets().flat_map(|sheet| sheet.figures())).collect();
         let clip = Bounds { min: place(content.clip.min), max: place(content.clip.max) };
         let (typical_polygon, caption) = (content.typical_polygon(), content.caption.clone());
         overlay::Pane {

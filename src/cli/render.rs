@@ -199,7 +199,7 @@ impl Options {
         figures.extend(layers.contains(&Layer::Level).then(|| overlay::level_figure(&baked.scene)));
         let has_depth = Depth::of(baked, viewport).is_some();
         let view = overlay::View { baked, stage: shown.stage(), layers: &layers, bounds: viewport.reach(), has_depth };
-        figures.extend(view.sheets().map(|sheet| sheet.figure()));
+        figures.extend(view.sheets().flat_map(|sheet| sheet.figures()));
         Ok((figures, caption))
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
-use super::footing::name_toward;
+use super::footing::{name_toward, piece_at};
 use super::gaps::Gap;
 use super::limits::{Bracket, Limit, round_down};
 use super::trial::Trials;
@@ -85,14 +85,35 @@ pub fn closure(bracket: &Bracket, limit: Limit, trials: &mut Trials) -> Result<C
     if let Some(&(at, _)) =
         close_by.find(|(_, what)| is_to_blame(what())).or(edges.first().filter(|edge| edge.0.distance(here) <= near))
     {
-        let onward = samples[(last + ((agent.radius + 2.0 * cell) / step) as usize).min(samples.len() - 1)];
-        let heading = if limit == Limit::Height { DVec3::Y } else { DVec3::NEG_Y };
-        let ray = Ray { origin: onward + DVec3::Y * bracket.agent().height / 2.0, heading, reach: agent.height };
-        let name = shut.scene.strike(ray, |_| true).and_then(|strike| strike.name).map(|name| words::quoted(&name));
+        let (cell, eased) = (heightfield.cell.length(), bracket.agent());
+        let name_at = |beyond: f64| {
+            let place = at + (at - here).with_y(0.0).normalize_or_zero() * beyond * cell;
+            let ray = match limit {
+                Limit::Height => Ray::between(
+                    place + DVec3::Y * eased.height / 2.0,
+                    place + DVec3::Y * (agent.height + agent.max_climb),
+                ),
+                Limit::Climb => {
+                    Ray::between(place + DVec3::Y * 1.1 * eased.max_climb, place + DVec3::Y * agent.max_climb / 2.0)
+                }
+                _ => Ray::between(place + DVec3::Y * agent.height / 2.0, place - DVec3::Y * agent.height / 2.0),
+            };
+            let own = || {
+                (0..8)
+                    .find_map(|step| piece_at(&shut, ray.at(f64::from(step) / 8.0)))
+                    .map(|piece| shut.scene.title_of(&piece))
+            };
+            shut.scene
+                .strike(ray, |_| true)
+                .and_then(|strike| strike.name)
+                .map(|name| words::quoted(&name))
+                .or_else(own)
+        };
+        let name = [0.3, 0.6, 1.2].into_iter().find_map(name_at);
         closure = Closure {
             at,
             gap: None,
-            title: if limit == Limit::Slope { name } else { name_toward(&shut, here, at).or(name) },
+            title: name.or_else(|| name_toward(&shut, here, at).filter(|_| limit != Limit::Slope)),
         };
     }
     Ok(closure)

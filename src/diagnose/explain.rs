@@ -286,7 +286,12 @@ fn narrow_place(baked: &Baked, bracket: &Bracket, trials: &mut Trials) -> Result
         Some((gap, title)) => {
             let to_spare = match &baked.heightfield {
                 _ if gap.width() <= needs - ON_THE_WALL => String::new(),
-                Some(heightfield) => format!(", and up to a cell of {} to spare", length(heightfield.cell.length())),
+                Some(heightfield) => {
+                    format!(
+                        ", and up to two cells more, so a cell_size under {} may open it too",
+                        length(heightfield.cell.length())
+                    )
+                }
                 None => ", and a little to spare".to_owned(),
             };
             format!("The gap {title} is {}; this agent needs {}{to_spare}.", gap.spelt_width(), length(needs))

@@ -27,9 +27,7 @@ pub fn cover_in_3d(baked: &Baked, point: Point) -> Option<Cover> {
     let is_near =
         rise.abs() <= agent.snap().max(agent.max_climb) + if footing == Footing::Steep { 8.0 * cell } else { cell };
     let knee = if is_near { height + agent.max_climb.min(agent.height / 2.0) } else { height + rise };
-    if let Some(piece) =
-        obstacles_about(baked, Bounds::at(point.plan), knee).find(|piece| piece.shape.contains(point.plan))
-    {
+    if let Some(piece) = piece_at(baked, raised(point.plan, knee)) {
         return told(false, format!("inside {}", baked.scene.title_of(&piece)));
     }
     let above = baked
@@ -126,6 +124,11 @@ fn obstacles_about(baked: &Baked, window: Bounds, height: f64) -> impl Iterator<
         piece.role == Role::Obstacle && piece.heights()[0] <= height && height < piece.heights()[1]
     };
     baked.rings_near(window).into_iter().map(|ring| Arc::clone(&ring.solid.piece)).filter(reaches)
+}
+
+/// The scene's own obstacle that a point is in.
+pub fn piece_at(baked: &Baked, point: DVec3) -> Option<Arc<Piece>> {
+    obstacles_about(baked, Bounds::at(point.xz()), point.y).find(|piece| piece.shape.contains(point.xz()))
 }
 
 fn piece_across(baked: &Baked, [from, to]: [DVec3; 2]) -> Option<Arc<Piece>> {

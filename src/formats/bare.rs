@@ -22,11 +22,16 @@ pub fn scene(
     let mut import = Import::of(path.file_name().unwrap_or_default().to_string_lossy().into_owned());
     let mut level = read(&import)?;
     let mut left_out = String::new();
-    if let Some(name) = level.names.iter().find(|name| NAVMESH_NAMES.contains(&name.to_lowercase().as_str())) {
-        let without = Import { exclude: vec![name.to_string()], ..import.clone() };
+    let navmesh = level.names.iter().find(|name| NAVMESH_NAMES.contains(&name.to_lowercase().as_str()));
+    let shell = level.models.first().and_then(|model| model.enclosing_part());
+    let strays = [
+        navmesh.map(|name| (name.to_string(), "looks to be a finished navmesh")),
+        shell.map(|name| (name.to_string(), "encloses all the rest")),
+    ];
+    for (name, reason) in strays.into_iter().flatten() {
+        let without = Import { exclude: [&import.exclude[..], std::slice::from_ref(&name)].concat(), ..import.clone() };
         if let Some(rest) = read(&without).ok().filter(|rest| !rest.models.is_empty()) {
-            left_out =
-                format!(" Its part {} is left out, since it looks to be a finished navmesh.", words::quoted(name));
+            left_out += &format!(" Its part {} is left out, since it {reason}.", words::quoted(&name));
             (import, level) = (without, rest);
         }
     }

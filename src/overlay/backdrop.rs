@@ -68,7 +68,7 @@ impl Backdrop {
         let (view, [shade, rise]) = (self.viewport, light(triangle, ink).map(f64::from));
         let toward = view.basis()[2] + (triangle[0] - view.target()) * view.convergence();
         let is_back = ink.is_solid() && normal(triangle).dot(toward) > 0.0;
-        if is_back && rise < CEILING_RISE {
+        if is_back && rise < CEILING_RISE && ink == Ink::Level {
             return;
         }
         let is_steep = ink == Ink::Level && (0.02..self.depth.least_rise).contains(&rise) && !is_back;

@@ -126,7 +126,7 @@ impl Layer {
                 Ink::Twin,
                 "Each shared edge is two twin half-edges, drawn here just inside their own polygons.",
             ),
-            Self::Removed => ("Diagonals removed", Ink::Removed, "Diagonals that the merge took out."),
+            Self::Removed => ("Diagonals gone", Ink::Removed, "Diagonals that the merge took out."),
             Self::Kept => (
                 "Diagonals kept",
                 Ink::Kept,

@@ -7,7 +7,7 @@ use crate::world::{BakeError, Progress, World};
 /// What the window does for an edit, short of the GPU: it bakes, and draws the sheets that changed.
 pub struct LiveDrawing {
     world: World,
-    sheets: SheetCache<Figure>,
+    sheets: SheetCache<Vec<Figure>>,
 }
 
 impl LiveDrawing {
@@ -35,7 +35,7 @@ impl LiveDrawing {
             },
             |sheet| {
                 drawn += 1;
-                Some(sheet.figure())
+                Some(sheet.figures())
             },
         );
         Ok(drawn)

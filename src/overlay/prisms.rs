@@ -44,6 +44,16 @@ pub fn draw(figure: &mut Figure, baked: &Baked, job: &TileJob, role: Role) {
                 ink,
                 triangles_of(&outline).into_iter().map(|[a, b, c]| [a, c, b].map(|corner| at(corner, top))),
             );
+            // Seen from behind where the view is cut, so that a wall does not look hollow.
+            let underside = bottom + ((top - bottom) / 2.0).min(baked.scene.agent.height / 8.0);
+            let is_cut_through = baked.heightfield.is_some() && top > bottom;
+            figure.triangles(
+                ink,
+                triangles_of(&outline)
+                    .into_iter()
+                    .filter(|_| is_cut_through)
+                    .map(|corners| corners.map(|corner| at(corner, underside))),
+            );
             let sides = outline
                 .iter()
                 .flat_map(|ring| cycle(ring))

@@ -9,7 +9,7 @@ use super::{Figure, Ink, Layer, Layers, prisms};
 use crate::bake::{BakedTile, Solid, Stage, TileJob, triangles_of};
 use crate::diagnose::spot_under;
 use crate::geometry::{Bounds, cycle, lattice};
-use crate::mesh::{Across, KindId, NavMesh, Patch};
+use crate::mesh::{Across, KindId, NavMesh, Patch, Poly};
 use crate::scene::Role;
 use crate::world::Baked;
 
@@ -29,6 +29,8 @@ pub struct Sheet<'a> {
     /// Whether polygons get different shades. With no edges shown, the ground should look like one piece.
     is_shaded: bool,
     has_depth: bool,
+    /// Which polygons are being drawn: those that only follow the ground roughly, or the others.
+    is_uneven: bool,
 }
 
 /// Some layers of some part of a bake.
@@ -95,7 +97,18 @@ impl<'a> View<'a> {
                 Layer::Islands => (Some(stage), hash((weld(stage)?, baked.stage(stage).islands_in(job.coord)))),
                 _ => return None,
             };
-            Some(Sheet { layer, stage, version, baked, job, has_margin, is_filled, is_shaded, has_depth })
+            Some(Sheet {
+                layer,
+                stage,
+                version,
+                baked,
+                job,
+                has_margin,
+                is_filled,
+                is_shaded,
+                has_depth,
+                is_uneven: false,
+            })
         })
     }
 }
@@ -110,16 +123,25 @@ fn hash(value: impl Hash) -> u64 {
 }
 
 impl Sheet<'_> {
-    pub fn figure(&self) -> Figure {
-        let fits =
-            self.baked.meshes().filter_map(|mesh| mesh.patch_at(self.job.coord)).flat_map(|patch| &patch.tile.fits);
-        // Flat ground needs no slack, which would let it show through the foot of a wall.
-        let error = fits.fold(0.0, |error, fit| f32::max(error, fit.error));
-        let mut figure = Figure::within(if matches!(self.layer, Layer::Level | Layer::Obstacles) {
-            0.0
-        } else {
-            1.2 * f64::from(error)
-        });
+    /// Level ground has a figure of its own. It needs no slack, which would let it show through a thin wall.
+    pub fn figures(&self) -> Vec<Figure> {
+        let mut figures = vec![self.figure(0.0)];
+        if let Some(heightfield) =
+            self.job.heightfield.as_ref().filter(|_| !matches!(self.layer, Layer::Level | Layer::Obstacles))
+        {
+            figures.push(Self { is_uneven: true, ..*self }.figure(1.1 * heightfield.tolerance));
+        }
+        figures
+    }
+
+    fn polys<'m>(&self, mesh: &'m NavMesh) -> impl Iterator<Item = (usize, Poly)> + use<'m> {
+        let (tile, is_uneven) = (mesh.patch_at(self.job.coord).map(|patch| &patch.tile), self.is_uneven);
+        let error = move |polygon: usize| tile.and_then(|tile| tile.fits.get(polygon)).map_or(0.0, |fit| fit.error);
+        mesh.polys_in(self.job.coord).enumerate().filter(move |&(polygon, _)| (error(polygon) > 1e-4) == is_uneven)
+    }
+
+    fn figure(&self, slack: f64) -> Figure {
+        let mut figure = Figure::within(slack);
         let agent = &self.job.agent;
         let is_floor = |solid: &Solid| solid.piece.role == Role::Floor;
         match self.layer {
@@ -169,7 +191,7 @@ impl Sheet<'_> {
         wanted: impl Fn(usize, Option<(usize, u32)>) -> bool + Copy,
     ) -> impl Iterator<Item = [DVec3; 2]> {
         let mesh = self.baked.stage(stage);
-        mesh.polys_in(self.job.coord).enumerate().flat_map(move |(polygon, poly)| {
+        self.polys(mesh).flat_map(move |(polygon, poly)| {
             let chosen = cycle(mesh.ring(poly)).filter(move |[start, _]| wanted(polygon, start.across.target()));
             chosen.flat_map(move |[start, end]| mesh.draped(poly, [start.at, end.at]))
         })
@@ -199,12 +221,13 @@ impl Sheet<'_> {
             figure.polygons(
                 Ink::Dropped,
                 whole,
-                whole.polys_in(self.job.coord).filter(|poly| is_marked && is_dropped(poly)),
+                self.polys(whole).map(|(_, poly)| poly).filter(|poly| is_marked && is_dropped(poly)),
             );
         }
         let Some(patch) = self.patch(stage) else { return };
         let mut fill = |ink: &dyn Fn(usize) -> Ink| {
-            (0..patch.polygons.len()).for_each(|polygon| figure.triangles(ink(polygon), patch.tile.surface(polygon)));
+            self.polys(self.baked.stage(stage))
+                .for_each(|(polygon, _)| figure.triangles(ink(polygon), patch.tile.surface(polygon)));
         };
         match self.layer {
             Layer::Walkable => {
@@ -220,7 +243,7 @@ impl Sheet<'_> {
             }
             _ => {
                 let mesh = self.baked.stage(stage);
-                let shared = mesh.polys_in(self.job.coord).flat_map(|poly| mesh.portals(poly));
+                let shared = self.polys(mesh).flat_map(|(_, poly)| mesh.portals(poly));
                 let inner = |portal: crate::mesh::Portal| {
                     mesh.draped(portal.from, [0.12, 0.88].map(|share| portal.right.lerp(portal.left, share)))
                 };
@@ -232,7 +255,7 @@ impl Sheet<'_> {
     /// The ground that each kind really got, inside the outlines that the user drew.
     fn areas(&self, figure: &mut Figure) {
         let (number, mesh) = (Ink::area_shade, self.baked.stage(Stage::Merged));
-        for poly in mesh.polys_in(self.job.coord).filter(|&poly| mesh.kind_of(poly) != KindId::PLAIN) {
+        for (_, poly) in self.polys(mesh).filter(|&(_, poly)| mesh.kind_of(poly) != KindId::PLAIN) {
             figure.polygons(Ink::Area(number(mesh.kind_of(poly))), mesh, [poly]);
             // What the user drew has no height of its own, so on uneven ground the border is the mesh's.
             let borders = mesh

@@ -32,6 +32,8 @@ pub struct Measures {
     pub plan_length: f64,
     /// The area that faces +y, -y, +z and -z, give or take 45 degrees.
     pub facing: [f64; 4],
+    /// What its solids enclose, which is negative for those that face inward.
+    pub enclosed: f64,
 }
 
 /// Where a ray meets a level.
@@ -66,6 +68,7 @@ impl Model {
             let triangle = corners.map(|corner| vertices[corner as usize]);
             let (own, normal) = (Volume::of(triangle), normal(triangle) / 2.0);
             volume = volume.union(own);
+            measures.enclosed += normal.y * (triangle.iter().sum::<DVec3>().y / 3.0 - vertices[0].y);
             measures.plan_area += normal.y.abs();
             measures.plan_length += own.size().xz().length();
             let area = normal.length();
@@ -113,6 +116,28 @@ impl Model {
 
     fn closed(&self) -> &[bool] {
         self.closed.get_or_init(|| closed::of_solids(&self.vertices, &self.triangles))
+    }
+
+    /// A part that holds all the others and is no building: a sky far away, or a closed volume such as a trigger.
+    pub fn enclosing_part(&self) -> Option<&Arc<str>> {
+        let ends = self.names.iter().skip(1).map(|next| next.0).chain([self.len()]);
+        let parts: Vec<_> = self.names.iter().zip(ends).map(|((first, name), end)| (name, *first..end)).collect();
+        let volume = |range: &std::ops::Range<usize>| Volume::of(range.clone().flat_map(|index| self.triangle(index)));
+        let (name, range) = parts.iter().find(|(_, range)| volume(range) == self.volume)?;
+        let rest = volume(&(0..range.start)).union(volume(&(range.end..self.len())));
+        let is_within =
+            !rest.is_empty() && self.volume.min.cmplt(rest.min).all() && rest.max.cmplt(self.volume.max).all();
+        let is_far = rest.size().max_element() < self.volume.size().min_element() / 4.0;
+        name.as_ref()
+            .filter(|_| is_within && (is_far || self.closed()[range.clone()].iter().all(|&is_closed| is_closed)))
+    }
+
+    /// Whether it is made of solids that are inside out, and too thin to be meant as rooms for someone this tall.
+    pub fn is_inside_out(&self, height: f64) -> bool {
+        let turned = || self.triangles.iter().map(|&[a, b, c]| [a, c, b]).collect::<Vec<_>>();
+        (-height * self.measures.facing[0]..0.0).contains(&self.measures.enclosed)
+            && closed::of_solids(&self.vertices, &turned()).iter().filter(|&&is_closed| is_closed).count()
+                > self.len() * 3 / 4
     }
 
     /// Visits the triangles about `window`, each with whether it is a face of a closed solid.

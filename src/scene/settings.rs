@@ -107,7 +107,7 @@ pub struct BakeSettings {
     /// Two opposite corners, as `[x, z]`, of the only part to bake. The mesh runs up to its sides with no margin.
     pub bounds: Option<[[f64; 2]; 2]>,
     /// The side of a heightfield's cells, from 0.004 to 205. `None` chooses it from the agent and the level's size. A gap
-    /// may need one cell more than the agent's width. Halving it takes four times as long.
+    /// may need two cells more than the agent's width. Halving it takes four times as long.
     pub cell_size: Option<f64>,
     /// How far a heightfield's mesh may be above or below the ground. `None` is half the agent's climb, and it is never
     /// more than 0.6 of that. Less makes more detail triangles. Steps and headroom are judged exactly whatever it is.

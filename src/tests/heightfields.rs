@@ -134,7 +134,7 @@ fn an_edited_world_is_a_fresh_bake_and_a_new_radius_rasterises_nothing() {
             assert!(export(&world.mesh()) == export(&scene.bake().unwrap()), "seed {seed}, step {step}");
         }
     }
-    let mut scene = scene_of(&[moved(hills(10, |x, _| x / 4.0), 0.0, [2.0, 0.0, 2.0])]);
+    let mut scene = scene_of(&[moved(hills(22, |x, _| x / 4.0), 0.0, [2.0, 0.0, 2.0])]);
     let mut world = World::new(&scene).unwrap();
     let (before, cache) = (world.mesh().area(), world.heightfield().unwrap().cache().unwrap());
     let made = cache.made();
@@ -281,6 +281,7 @@ fn a_door_at_any_angle_takes_at_most_two_cells_more_than_the_agent() {
             sheet([-4.0, -5.0, 4.0, 5.0], 0.0),
         ];
         let mut scene = scene_of(&[moved(walls.concat(), degrees, [0.02, 0.0, 0.05])]);
+        scene.settings.cell_size = Some(0.125);
         let ends = [-2.0, 2.0].map(|x| moved(vec![[DVec3::X * x; 3]], degrees, [0.0; 3])[0][0].to_array());
         for (radius, is_open) in [(0.39, true), (0.51, false)] {
             scene.agent.radius = radius;
@@ -350,6 +351,7 @@ fn an_empty_result_names_its_rule_and_odd_levels_are_warned_of() {
         (vec![flipped(sheet(plan, 0.0))], "normals look flipped"),
         (vec![sheet([0.0, 0.0, 1.5, 1.5], 0.0)], "min_island_area is 1.62"),
         (vec![sheet([0.0, 0.0, 1.5, 1.5], 0.0)], "larger scale"),
+        (vec![flipped(cuboid(plan, [-0.2, 0.0]))], "solids face inward"),
         (vec![on_its_side], "lying on its side"),
     ];
     for (parts, words) in levels {

@@ -251,3 +251,25 @@ fn a_saved_scene_keeps_its_imports_keys_and_brings_a_built_in_level_along() {
     assert!(crate::formats::save_scene(&scene, None, &folder.path().join("saved.toml")).is_err());
     assert_eq!(std::fs::read(folder.path().join("a.obj")).unwrap(), b"# somebody's own");
 }
+
+#[test]
+fn a_bare_level_leaves_out_its_sky_and_a_scene_is_warned_of_it() {
+    use super::levels::{cuboid, flipped, sheet};
+    let part = |name: &str, faces: Vec<Triangle>| {
+        let face = |face: &Triangle| {
+            face.iter().map(|at| format!("v {} {} {}\n", at.x, at.y, at.z)).collect::<String>() + "f -3 -2 -1\n"
+        };
+        format!("o {name}\n{}", faces.iter().map(face).collect::<String>())
+    };
+    let shell = |half: f64| cuboid([-half, -half, half, half], [-half, half]);
+    for (round_it, is_left_out) in [(flipped(shell(500.0)), true), (shell(30.0), true), (flipped(shell(30.0)), false)] {
+        let text = part("floor", sheet([-20.0, -20.0, 20.0, 20.0], 0.0)) + &part("shell", round_it);
+        let bare = open(&[("a.obj", text.as_bytes())]).unwrap();
+        assert_eq!((bare.imports[0].exclude == ["shell"], bare.agent.radius), (is_left_out, 0.3));
+        let scene =
+            open(&[("a.toml", b"import = [{ path = 'a.obj' }]\nbake.cell_size = 4"), ("a.obj", text.as_bytes())])
+                .unwrap();
+        let baked = crate::World::new(&scene).unwrap().bake(&Default::default()).unwrap();
+        assert_eq!(baked.warnings().concat().contains("'shell' encloses"), is_left_out);
+    }
+}

@@ -134,8 +134,9 @@ fn check_fails_a_build_with_the_explanation() {
 #[test]
 fn every_built_in_scene_passes_its_own_probes() {
     let scenes = Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes");
-    for entry in fs::read_dir(&scenes).unwrap() {
-        let done = run(&scenes, &format!("check {}", entry.unwrap().file_name().display()));
+    let names = fs::read_dir(&scenes).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    for name in names.filter(|name| name.ends_with(".toml")) {
+        let done = run(&scenes, &format!("check {name}"));
         assert!(done.status == 0 && done.errors.is_empty(), "{}{}", done.out, done.errors);
     }
 }
@@ -214,7 +215,8 @@ fn the_manual_s_commands_and_scene_work() {
     for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes")).unwrap().map(Result::unwrap) {
         fs::copy(entry.path(), folder.path().join("scenes").join(entry.file_name())).unwrap();
     }
-    let text = [blocks("README.md", "sh"), blocks("docs/commands.md", "sh")].concat().concat();
+    let text =
+        [blocks("README.md", "sh"), blocks("docs/commands.md", "sh"), blocks("docs/levels.md", "sh")].concat().concat();
     let commands: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("navscope ")).collect();
     assert!(commands.len() >= 9);
     for command in commands {

@@ -113,6 +113,17 @@ impl Window {
         [0, 1].map(|axis| (at[axis] - center[axis]) * axes[axis] + canvas[axis].midpoint(canvas[axis + 2]))
     }
 
+    /// The pixel of a point in a 3D view.
+    pub fn point(&self, at: [f64; 3]) -> [f64; 2] {
+        let state = self.state();
+        let (canvas, target) = (numbers::<4>(&state["canvas"]), numbers::<3>(&state["target"]));
+        let seen = [0, 1, 2].map(|axis| {
+            (0..3).map(|part| numbers::<3>(&state["basis"][axis])[part] * (at[part] - target[part])).sum::<f64>()
+        });
+        let scale = state["axes"][0].as_f64().unwrap() / (1.0 + seen[2] * state["convergence"].as_f64().unwrap());
+        [0, 1].map(|axis| seen[axis] * scale + canvas[axis].midpoint(canvas[axis + 2]))
+    }
+
     pub fn click(&self, name: &str) -> Value {
         self.move_to(self.control(name, 0.5));
         self.send(&["click", "1"])

@@ -209,3 +209,64 @@ fn it_opens_on_a_path_and_keeps_its_settings_between_runs() {
         ["title", "radius", "panes", "ends"].map(|key| &before[key])
     );
 }
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_3d_level_is_orbited_cut_away_and_clicked_on_the_right_storey() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("decks.obj");
+    let deck = |y: u8| format!("v 0 {y} 0\nv 0 {y} 40\nv 40 {y} 40\nv 40 {y} 0\nf -4 -3 -2 -1\n");
+    fs::write(&file, format!("o ground\n{}o deck\n{}", deck(0), deck(3))).unwrap();
+    let window = Window::open(folder.path(), Some(&file));
+    let click = |at: [f64; 3], button: &str| {
+        window.move_to(window.point(at));
+        window.send(&["click", button])
+    };
+    let is_at = |end: &Value, at: [f64; 3]| (0..3).all(|axis| (end[axis].as_f64().unwrap() - at[axis]).abs() < 0.2);
+
+    click([10.0, 3.0, 20.0], "1");
+    let state = click([30.0, 3.0, 20.0], "3");
+    assert!(is_at(&state["ends"][0], [10.0, 3.0, 20.0]) && is_at(&state["ends"][1], [30.0, 3.0, 20.0]), "{state}");
+    assert!(state["status"] == "complete" && state["hover"].as_str().unwrap().contains("'deck'"), "{state}");
+
+    window.send(&["mousedown", "3"]);
+    window.move_to([700.0, 500.0]);
+    let turned = window.send(&["mouseup", "3"]);
+    assert!(turned["orbit"] != state["orbit"] && turned["ends"] == state["ends"], "a right drag only orbits: {turned}");
+    assert_ne!(window.key("w")["target"], turned["target"]);
+
+    window.key("f");
+    window.key("Page_Down");
+    let state = click([20.0, 0.0, 20.0], "3");
+    assert!(is_at(&state["ends"][1], [20.0, 0.0, 20.0]) && state["cause"] != "none", "{state}");
+    let hover = window.move_to(window.point([20.0, 0.0, 39.87]))["hover"].clone();
+    assert!(hover.as_str().unwrap().contains("from the level's edge"), "{hover}");
+
+    assert_eq!(window.key("7")["panes"], json!(["erosion"]));
+    assert!(window.key("t")["orbit"].is_null());
+    assert!(is_at(&window.click_place([5.0, 5.0], "1")["ends"][0], [5.0, 0.0, 5.0]));
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_long_bake_is_cancelled_and_the_next_change_bakes_again() {
+    let (window, file, _folder) = rooms();
+    let before = window.state()["area"].clone();
+    fs::write(&file, format!("{ROOMS}\n[[floor]]\nbox = {{ center = [0, 1100], size = [2000, 2000] }}\n[bake]\nmethod = \"heightfield\"\ncell_size = 0.1\n")).unwrap();
+    let [left, top, right, bottom] = numbers(
+        &window.until("the button", |state| state["controls"]["Cancel bake"].is_array())["controls"]["Cancel bake"],
+    );
+    window.post(&[
+        "mousemove",
+        &left.midpoint(right).round().to_string(),
+        &top.midpoint(bottom).round().to_string(),
+        "sleep",
+        "0.5",
+        "click",
+        "1",
+    ]);
+    let state = window.until("the bake stop", |state| state["controls"]["Resume"].is_array());
+    assert!(state["baking"] == false && state["area"] == before, "{state}");
+    fs::write(&file, ROOMS.replace("radius = 0.3", "radius = 0.4")).unwrap();
+    window.until("a new mesh", |state| state["area"] != before && state["controls"]["Resume"].is_null());
+}

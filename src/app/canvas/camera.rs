@@ -27,7 +27,7 @@ pub fn scroll(camera: &mut Viewport, input: &InputState, anchor: impl FnOnce(&Vi
 pub fn orbit(camera: &mut Viewport, by: DVec2) {
     if let Some(orbit) = &mut camera.orbit {
         orbit.turn = (orbit.turn - by.x * ORBIT_RATE).rem_euclid(360.0);
-        orbit.tilt = (orbit.tilt + by.y * ORBIT_RATE).clamp(-30.0, 90.0);
+        orbit.tilt = (orbit.tilt + by.y * ORBIT_RATE).clamp(-10.0, 90.0);
     }
 }
 

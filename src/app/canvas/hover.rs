@@ -32,13 +32,19 @@ impl Hover {
         let (mesh, found_in) = (baked.stage(stage), (baked.serial, stage, viewport));
         last.filter(|last| last.screen == screen && last.found_in == found_in).unwrap_or_else(|| {
             let picked = pick(screen, &viewport, Some(baked));
-            let angle = picked.face.as_ref().map(|face| slope(face.triangle));
+            let side = picked.piece.as_ref().filter(|(_, is_side)| *is_side && baked.heightfield.is_some());
+            let angle = picked.face.as_ref().map(|face| slope(face.triangle)).or(side.map(|_| 90.0));
             let is_ground = picked.is_on_something && angle.is_none_or(|angle| angle < WALL_ANGLE);
             let poly = spot_under(mesh, picked.point).filter(|_| is_ground).map(|spot| spot.poly);
             let name = picked
                 .face
                 .as_ref()
                 .and_then(|face| face.name.as_deref())
+                .or(picked
+                    .piece
+                    .as_ref()
+                    .filter(|_| baked.heightfield.is_some())
+                    .and_then(|(piece, _)| piece.name.as_deref()))
                 .map_or_else(String::new, |name| format!(" · {}", quoted(name)));
             let text = match (poly, angle) {
                 (Some(poly), Some(angle)) => format!("{} · slope {angle:.0}°", describe(mesh, poly, stage)),

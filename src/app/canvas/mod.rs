@@ -202,7 +202,7 @@ impl Canvas {
             };
             let pointer = |canvas: &Self, pane: usize| {
                 let screen = to_vector(position - layout[pane.min(layout.len() - 1)][0].min);
-                canvas.pointer_at(screen, pick::pick(screen, &canvas.camera, baked).point, baked, modifiers.shift)
+                canvas.pointer_at(screen, pick::pick(screen, &canvas.camera, baked), baked, modifiers.shift)
             };
             match &mut self.drag {
                 Some((Drag::Pan(last), _)) => {
@@ -248,12 +248,20 @@ impl Canvas {
     }
 
     fn hovering(&self, baked: Option<&Baked>) -> Option<Pointer> {
-        self.hover.as_ref().map(|hover| self.pointer_at(hover.screen, hover.picked.point, baked, false))
+        self.hover.as_ref().map(|hover| self.pointer_at(hover.screen, hover.picked.clone(), baked, false))
     }
 
-    fn pointer_at(&self, screen: DVec2, ground: Point, baked: Option<&Baked>, shift: bool) -> Pointer {
+    fn pointer_at(&self, screen: DVec2, picked: pick::Picked, baked: Option<&Baked>, shift: bool) -> Pointer {
         let height = pick::working_height(&self.camera, baked);
-        Pointer { at: self.camera.on_plane(screen, height), height, ground, screen, viewport: self.camera, shift }
+        Pointer {
+            at: self.camera.on_plane(screen, height),
+            height,
+            ground: picked.point,
+            piece: picked.piece.map(|(piece, _)| piece),
+            screen,
+            viewport: self.camera,
+            shift,
+        }
     }
 
     fn compose(

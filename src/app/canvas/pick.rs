@@ -1,11 +1,13 @@
 //! What is under a place on the screen.
 
+use std::sync::Arc;
+
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use crate::geometry::Point;
-use crate::geometry::space::{Triangle, normal};
+use crate::geometry::space::{Ray, Triangle, Volume, normal};
+use crate::geometry::{Point, crossing, cycle, segments_cross};
 use crate::overlay::{CEILING_RISE, Viewport, drawn_heights};
-use crate::scene::{Role, Strike};
+use crate::scene::{Piece, Role, Strike};
 use crate::world::Baked;
 
 #[derive(Clone, Debug)]
@@ -15,6 +17,8 @@ pub struct Picked {
     /// Whether there is anything there. If not, `point` is on the plane that the view turns round.
     pub is_on_something: bool,
     pub face: Option<Strike>,
+    /// The floor or obstacle that is seen there, and whether it is its side. In a flat scene it hides no ground.
+    pub piece: Option<(Arc<Piece>, bool)>,
 }
 
 impl Picked {
@@ -31,29 +35,48 @@ pub fn working_height(viewport: &Viewport, baked: Option<&Baked>) -> f64 {
 pub fn pick(screen: DVec2, viewport: &Viewport, baked: Option<&Baked>) -> Picked {
     let height = working_height(viewport, baked);
     let plan = viewport.on_plane(screen, height);
-    let Some(baked) = baked.filter(|baked| baked.heightfield.is_some()) else {
-        return Picked { point: Point::above(plan), is_on_something: true, face: None };
+    let mut picked = Picked { point: Point::above(plan), is_on_something: true, face: None, piece: None };
+    let Some(baked) = baked.filter(|baked| baked.heightfield.is_some() || viewport.orbit.is_some()) else {
+        return picked;
     };
     // From just over the level, since heights are rounded in proportion to the ray's length.
     let mut ray = viewport.ray(screen);
     if viewport.orbit.is_none() {
         ray.origin.y = ray.origin.y.min(baked.heights[1] + 2.0 * baked.scene.agent.height);
     }
+    let pieces = baked.scene.all_pieces().filter(|piece| piece.role != Role::Area);
+    let piece =
+        pieces.filter_map(|piece| Some((meets(ray, piece, baked)?, piece))).min_by(|a, b| a.0.0.total_cmp(&b.0.0));
+    picked.piece = piece.map(|((_, is_side), piece)| (Arc::clone(piece), is_side));
+    if baked.heightfield.is_none() {
+        return picked;
+    }
     let is_drawn = |triangle: Triangle| {
         normal(triangle).dot(ray.heading) < 0.0 || normal(triangle).normalize_or_zero().y >= CEILING_RISE
     };
-    let face = baked.scene.strike(ray, is_drawn);
-    let tops = baked.scene.all_pieces().filter(|piece| piece.role != Role::Area).filter_map(|piece| {
-        let t = (drawn_heights(piece, baked)[1] - ray.origin.y) / ray.heading.y;
-        ((0.0..=ray.reach).contains(&t) && piece.shape.contains(ray.at(t).xz())).then_some(t)
-    });
-    let (position, face) = match (tops.reduce(f64::min), face) {
-        (Some(top), face) if face.as_ref().is_none_or(|face| top < face.t) => (Some(ray.at(top)), None),
-        (_, face) => (face.as_ref().map(|face| face.at), face),
-    };
+    let to_piece = piece.map(|((t, _), _)| t);
+    picked.face = baked.scene.strike(Ray { reach: to_piece.unwrap_or(ray.reach), ..ray }, is_drawn);
+    picked.piece.take_if(|_| picked.face.is_some());
+    let position = picked.face.as_ref().map(|face| face.at).or(to_piece.map(|t| ray.at(t)));
     Picked {
         point: position.map_or(Point { plan, height: Some(height) }, Point::from),
         is_on_something: position.is_some(),
-        face,
+        ..picked
     }
+}
+
+/// Where a ray first meets a piece as it is drawn, and whether that is on its side.
+fn meets(ray: Ray, piece: &Piece, baked: &Baked) -> Option<(f64, bool)> {
+    let [enters, leaves] = ray.within(Volume::over(piece.shape.bounds(), drawn_heights(piece, baked)))?;
+    let leg = [enters, leaves].map(|t| ray.at(t).xz());
+    if piece.shape.contains(leg[0]) {
+        return Some((enters, (ray.at(enters).y - drawn_heights(piece, baked)[1]).abs() > 1e-6));
+    }
+    let rings = piece.shape.drawn_rings(true);
+    let crossed = rings
+        .iter()
+        .flat_map(|ring| cycle(ring))
+        .filter(|&edge| segments_cross([leg[0] - (leg[1] - leg[0]) * 1e-3, leg[1]], edge));
+    let shares = crossed.map(|[a, b]| crossing(a, b, leg[0], leg[1]).distance(leg[0]) / leg[0].distance(leg[1]));
+    shares.reduce(f64::min).map(|share| (enters + (leaves - enters) * share, true))
 }

@@ -120,7 +120,8 @@ impl Gpu {
             is_behind |= !buffers.sheets.update(&pane.view(), |sheet| {
                 let has_time = began.elapsed() < UPLOAD_BUDGET;
                 self.tile_uploads += usize::from(has_time);
-                has_time.then(|| batches(&sheet.figure(), &mut self.painters))
+                has_time
+                    .then(|| sheet.figures().iter().flat_map(|figure| batches(figure, &mut self.painters)).collect())
             });
             buffers.figures.retain(|part, (serial, _)| {
                 pane.figures.iter().any(|(other, drawn)| other == part && drawn.serial == *serial)
@@ -207,7 +208,12 @@ impl Gpu {
                     true => {
                         [style.width, style.dash[0], style.dash[1], style.shift].map(|value| value * pixels_per_point)
                     }
-                    false => [if ink.is_solid() { winding } else { 0.0 }, CEILING_RISE as f32, 0.0, 0.0],
+                    false => [
+                        if ink.is_solid() { winding } else { 0.0 },
+                        if ink == Ink::Level { CEILING_RISE as f32 } else { -2.0 },
+                        0.0,
+                        0.0,
+                    ],
                 },
                 screen: screen.into(),
             }));

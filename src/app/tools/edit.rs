@@ -101,6 +101,22 @@ impl EditTool {
         if let Selection::Piece(id) = self.selection? { Some((id, scene.piece(id)?)) } else { None }
     }
 
+    /// The height that shapes are drawn and handled at: that of the ground for a new one, and else the selected one's top.
+    fn plane(&self, pointer: Option<&Pointer>, usual: f64, model: &Model) -> f64 {
+        let top = self.piece(&model.document.scene).map(|(_, piece)| piece.heights()[1]).filter(|top| top.is_finite());
+        let height = match self.pen {
+            _ if !model.is_heightfield() => None,
+            Pen::Select => top.map(|top| top.min(model.ceiling.unwrap_or(top))).or(self.grounds[0].height),
+            _ if self.draft.is_empty() => pointer.and_then(|pointer| pointer.ground.height),
+            _ => self.grounds[0].height,
+        };
+        height.unwrap_or(usual)
+    }
+
+    fn levelled(&self, pointer: &Pointer, model: &Model) -> Pointer {
+        pointer.on_plane(self.plane(Some(pointer), pointer.height, model))
+    }
+
     fn handle_under(&self, pointer: &Pointer, scene: &Scene) -> Option<Handle> {
         let near = handles::handles(&self.piece(scene)?.1.shape, pointer.points(1.0))
             .into_iter()
@@ -247,13 +263,14 @@ impl EditTool {
 
 impl Tool for EditTool {
     fn handle(&mut self, gesture: Gesture, pointer: &Pointer, model: &mut Model) {
+        let pointer = &self.levelled(pointer, model);
         match gesture {
             _ if self.pen != Pen::Select => self.sketch(gesture, pointer, model),
             Gesture::Press { is_secondary } => {
-                self.held = self
-                    .grab(is_secondary, pointer, &mut model.document.scene)
-                    .filter(|_| !is_secondary)
-                    .map(|held| (held, pointer.at, false));
+                let before = self.selection;
+                let held = self.grab(is_secondary, pointer, &mut model.document.scene).filter(|_| !is_secondary);
+                self.grounds[0] = if self.selection == before { self.grounds[0] } else { pointer.ground };
+                self.held = held.map(|held| (held, self.levelled(pointer, model).at, false));
             }
             Gesture::Drag => self.drag(pointer, model),
             Gesture::Release => self.held = None,
@@ -281,14 +298,18 @@ impl Tool for EditTool {
 
     fn cursor(&self, pointer: &Pointer, model: &Model) -> CursorIcon {
         match self.pen {
-            Pen::Select if self.handle_under(pointer, &model.document.scene).is_some() => CursorIcon::PointingHand,
+            Pen::Select if self.handle_under(&self.levelled(pointer, model), &model.document.scene).is_some() => {
+                CursorIcon::PointingHand
+            }
             Pen::Select => CursorIcon::Default,
             _ => CursorIcon::Crosshair,
         }
     }
 
     fn draw(&self, pointer: Option<&Pointer>, viewport: &Viewport, height: f64, model: &Model, marks: &mut Figure) {
-        let mut flat = Figure::default();
+        let (levelled, height) =
+            (pointer.map(|pointer| self.levelled(pointer, model)), self.plane(pointer, height, model));
+        let (pointer, mut flat) = (levelled.as_ref(), Figure::default());
         self.draw_on_plane(pointer, viewport, model, &mut flat);
         flat.raise(height);
         marks.add(&flat);
@@ -297,6 +318,18 @@ impl Tool for EditTool {
         let hovered = pointer
             .filter(|_| self.held.is_none() && self.pen == Pen::Select)
             .and_then(|pointer| pick(pointer, &model.document.scene));
+        if let Some(Selection::Piece(id)) = hovered.filter(|_| hovered != self.selection) {
+            let top = model
+                .document
+                .scene
+                .piece(id)
+                .map(|piece| piece.heights()[1])
+                .filter(|top| top.is_finite() && model.is_heightfield());
+            let mut ring = Figure::default();
+            outline(Selection::Piece(id), &model.document.scene, Ink::Hover, &mut ring);
+            ring.raise(top.or(pointer.and_then(|pointer| pointer.ground.height)).unwrap_or(height));
+            marks.add(&ring);
+        }
         for (selection, ink) in [(hovered, Ink::Hover), (self.selection, Ink::Selection)] {
             if let Some(Selection::Link(id)) = selection
                 && let Some(ends) = model.document.scene.links.get(id).map(|link| [link.from, link.to].map(place))
@@ -324,11 +357,6 @@ impl EditTool {
             draw_grid(viewport, step, figure);
         }
         if self.pen == Pen::Select {
-            let hovered = pointer.filter(|_| self.held.is_none()).and_then(|pointer| pick(pointer, scene));
-            hovered
-                .filter(|_| hovered != self.selection)
-                .into_iter()
-                .for_each(|hovered| outline(hovered, scene, Ink::Hover, figure));
             return self.draw_selection(viewport, scene, figure);
         } else if self.pen == Pen::Link {
             return;
@@ -354,16 +382,26 @@ impl EditTool {
 
 /// Links first, then the smallest piece under the pointer, floors last. A thin piece counts when the pointer is near.
 fn pick(pointer: &Pointer, scene: &Scene) -> Option<Selection> {
-    let (at, reach) = (pointer.at, pointer.points(GRIP / 2.0));
+    let (at, reach) = (pointer.ground.plan, pointer.points(GRIP / 2.0));
     if let Some((id, _)) = scene.links.iter().find(|(_, link)| {
         distance_to_segment(pointer.on_screen(link.from), pointer.on_screen(link.to), pointer.screen) <= GRIP
     }) {
         return Some(Selection::Link(id));
     }
+    let is_seen = |piece: &Piece| pointer.piece.as_ref().is_some_and(|seen| **seen == *piece);
+    if let Some((id, _)) = scene.pieces().find(|(_, piece)| piece.role == Role::Obstacle && is_seen(piece)) {
+        return Some(Selection::Piece(id));
+    }
+    let is_level = |piece: &Piece| {
+        pointer
+            .ground
+            .height
+            .is_none_or(|height| (piece.heights()[0] - 0.5..=piece.heights()[1] + 0.01).contains(&height))
+    };
     let is_near_edge = |shape: &Shape| {
         shape.drawn_rings(true).iter().flat_map(|ring| cycle(ring)).any(|[a, b]| distance_to_segment(a, b, at) <= reach)
     };
-    let near = scene.pieces().filter(|(_, piece)| piece.shape.bounds().distance_to(at) <= reach);
+    let near = scene.pieces().filter(|(_, piece)| piece.shape.bounds().distance_to(at) <= reach && is_level(piece));
     let under = near.filter(|(_, piece)| piece.shape.contains(at) || is_near_edge(&piece.shape));
     let order = |piece: &Piece| {
         (piece.role == Role::Floor, piece.role == Role::Area, piece.shape.bounds().size().element_product().to_bits())

@@ -27,12 +27,15 @@ pub enum Gesture {
     Release,
 }
 
+#[derive(Clone)]
 pub struct Pointer {
     /// On the level plane that shapes are drawn on, and that plane's height.
     pub at: DVec2,
     pub height: f64,
     /// On whatever is seen there. It has no height in a flat scene.
     pub ground: Point,
+    /// The piece that is seen there, in a view with depth.
+    pub piece: Option<std::sync::Arc<crate::Piece>>,
     pub screen: DVec2,
     pub viewport: Viewport,
     pub shift: bool,
@@ -52,6 +55,11 @@ impl Pointer {
     fn tidy(&self) -> Point {
         let height = self.ground.height.map(|height| (height * 1e3).round() / 1e3 + 0.0);
         Point { plan: to_multiple(self.ground.plan, self.viewport.round_length(1.0)), height }
+    }
+
+    /// The same, for shapes on another plane.
+    fn on_plane(&self, height: f64) -> Self {
+        Self { at: self.viewport.on_plane(self.screen, height), height, ..self.clone() }
     }
 
     /// How far a place is from the pointer, on the screen.

@@ -33,7 +33,8 @@ impl Tool for PathTool {
             _ if gesture == Gesture::Release => self.held = None,
             Some((end, offset)) => model.set_end(
                 end,
-                Pointer { ground: Point { plan: pointer.ground.plan + offset, ..pointer.ground }, ..*pointer }.tidy(),
+                Pointer { ground: Point { plan: pointer.ground.plan + offset, ..pointer.ground }, ..pointer.clone() }
+                    .tidy(),
             ),
             None => {}
         }

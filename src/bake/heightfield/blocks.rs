@@ -45,10 +45,13 @@ impl Block {
 #[derive(Debug, Default)]
 pub struct BlockCache(Mutex<Kept>);
 
+/// Filled by the first thread that needs it, while any other waits.
+type Slot = Arc<OnceLock<Arc<Block>>>;
+
 #[derive(Debug, Default)]
 struct Kept {
     /// Each with a fingerprint of the scene's own shapes in it.
-    blocks: FxHashMap<I64Vec2, (u64, Arc<OnceLock<Arc<Block>>>)>,
+    blocks: FxHashMap<I64Vec2, (u64, Slot)>,
     oldest_first: VecDeque<I64Vec2>,
     bytes: usize,
     made: usize,
@@ -76,7 +79,7 @@ impl BlockCache {
 }
 
 impl Kept {
-    fn slot(&mut self, place: I64Vec2, fingerprint: u64) -> Arc<OnceLock<Arc<Block>>> {
+    fn slot(&mut self, place: I64Vec2, fingerprint: u64) -> Slot {
         if let Some((_, slot)) = self.blocks.get(&place).filter(|kept| kept.0 == fingerprint) {
             return Arc::clone(slot);
         }

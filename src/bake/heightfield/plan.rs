@@ -5,11 +5,13 @@ use std::sync::Arc;
 use super::cells::CellSize;
 use super::erode::Erosion;
 use crate::geometry::{Bounds, TileGrid};
-use crate::scene::{Invalid, Model, Role, Scene};
+use crate::scene::{Agent, Invalid, Model, Role, Scene};
 use crate::words;
 
 /// Cells that nobody set grow until a bake takes no more than this many.
 const MOST_CHOSEN_CELLS: f64 = 25e6;
+/// A level gets cells of half the size if that makes no more than this many, since they find narrower doors.
+const MOST_FINE_CELLS: f64 = 3e5;
 const MOST_CELLS: f64 = 1e9;
 /// In one tile with its halo, which is all in memory at once.
 const MOST_CELLS_AT_ONCE: f64 = 16e6;
@@ -50,7 +52,10 @@ impl Load {
 /// The cell size that suits an agent. It is a power of two, so that it stays the same over a wide range of radii, and
 /// so that walls on whole numbers fall between cells.
 pub fn cell_for_agent(scene: &Scene) -> f64 {
-    (scene.agent.radius / 3.0).max(scene.agent.height / 12.0).max(2.0 * CellSize::LEAST).log2().floor().exp2()
+    let Agent { radius, height, max_climb, .. } = scene.agent;
+    // A thin agent is no reason for dust, and a tall one none for cells wider than a stair's tread.
+    let least = (height / 12.0).min((max_climb / 2.5).max(radius / 2.0).max(height / 96.0));
+    (radius / 3.0).max(least).max(4.0 * CellSize::LEAST).log2().floor().exp2()
 }
 
 /// How closely the mesh follows the ground. With a path's own share on top, it stays within the agent's climb.
@@ -66,8 +71,9 @@ pub fn choose_cell(scene: &Scene) -> Result<CellSize, Invalid> {
     let fits = |size: f64, most: f64| load.cells(size) <= most && at_once(scene, &load, size) <= MOST_CELLS_AT_ONCE;
     let most_side = TileGrid::MAX_SIDE / TILE_CELLS / 2.0;
     let Some(size) = scene.settings.cell_size else {
-        let fitting =
-            sizes(cell_for_agent(scene)).find(|&size| fits(size, MOST_CHOSEN_CELLS) || size > most_side / 2.0);
+        let suited = cell_for_agent(scene);
+        let finest = if fits(suited / 2.0, MOST_FINE_CELLS) { suited / 2.0 } else { suited };
+        let fitting = sizes(finest).find(|&size| fits(size, MOST_CHOSEN_CELLS) || size > most_side / 2.0);
         return Ok(CellSize::near(fitting.unwrap_or(most_side).min(most_side)));
     };
     let refuse = |cause: String| Err(Invalid::new(cause).within("cell_size").within("bake"));

@@ -4,6 +4,7 @@ mod accessor;
 mod document;
 
 use std::cell::OnceCell;
+use std::collections::hash_map::Entry;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -186,10 +187,10 @@ impl Reader<'_> {
             else {
                 continue;
             };
-            if !ranges.contains_key(&positions.value()) {
+            if let Entry::Vacant(entry) = ranges.entry(positions.value()) {
                 let first = geometry.vertices.len() as u32;
                 geometry.vertices.extend(self.buffers.read::<3>(positions.value())?.into_iter().map(DVec3::from));
-                ranges.insert(positions.value(), first..geometry.vertices.len() as u32);
+                entry.insert(first..geometry.vertices.len() as u32);
             }
             geometry.has_one_sided_faces |=
                 primitive.material.is_none_or(|material| self.is_double_sided.get(material.value()) != Some(&true));
