@@ -18,7 +18,8 @@
 //! ```
 //!
 //! Space is right-handed with Y up, and the ground is the XZ plane. [`Scene::open`] reads a file, [`World`] rebakes
-//! only what an edit touches, and [`NavMesh`] answers queries. With `default-features = false` the crate has no window
+//! only what an edit touches, [`NavMesh`] answers queries, and a [`Crowd`] walks on it.
+//! With `default-features = false` the crate has no window
 //! code and no command line.
 
 // The program uses more of the core than the library offers.
@@ -29,6 +30,7 @@ mod app;
 mod bake;
 #[cfg(feature = "app")]
 mod cli;
+mod crowd;
 #[cfg(feature = "app")]
 mod diagnose;
 mod formats;
@@ -45,11 +47,14 @@ mod watch;
 mod words;
 mod world;
 
+pub use crowd::{AgentId, AgentState, Crowd, Outcome};
 pub use formats::FileError;
 pub use geometry::Point;
 pub use mesh::{Defect, Hit, Location, NavMesh, PolygonId};
 pub use path::{Filter, Path, Planner, Query, Status};
-pub use scene::{Agent, BakeSettings, Link, Method, Piece, PieceId, Role, Scene, Shape};
+pub use scene::{
+    Agent, BakeSettings, Chunk, ExploreSettings, Generator, Link, Method, Piece, PieceId, Role, Scene, Shape, Strategy,
+};
 pub use world::{BakeError, World};
 
 /// Runs the example in the manual.

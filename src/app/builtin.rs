@@ -8,7 +8,7 @@ pub struct Builtin {
     text: &'static str,
 }
 
-pub const BUILTINS: [Builtin; 8] = [
+pub const BUILTINS: [Builtin; 10] = [
     Builtin {
         title: "Office",
         about: "Rooms, doors of several widths, and three agents.",
@@ -44,6 +44,16 @@ pub const BUILTINS: [Builtin; 8] = [
         title: "Lighthouse",
         about: "A spiral over hills, from a 3D file.",
         text: include_str!("../../scenes/lighthouse.toml"),
+    },
+    Builtin {
+        title: "Wilderness",
+        about: "Endless hills, baked by the agents that cross them.",
+        text: include_str!("../../scenes/wilderness.toml"),
+    },
+    Builtin {
+        title: "Catacombs",
+        about: "An endless dungeon, with deep dead ends.",
+        text: include_str!("../../scenes/catacombs.toml"),
     },
 ];
 

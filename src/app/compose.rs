@@ -24,6 +24,8 @@ pub enum Part {
     Diff,
     Replay,
     Marks,
+    Agents,
+    CrowdPaths,
 }
 
 #[derive(Clone)]
@@ -55,12 +57,21 @@ impl PaneContent {
         if model.replay.is_some() {
             figures.extend(results.step.value().map(|(_, drawn)| (Part::Replay, drawn.clone())));
         } else if is_current {
+            let crowd =
+                results.crowd.report.iter().flat_map(|report| {
+                    [(Part::Agents, report.agents.clone()), (Part::CrowdPaths, report.paths.clone())]
+                });
+            figures.extend(crowd);
             // A marker of trouble must not outlive its bake, but the tightest place may, so that it does not flicker.
             let still_holds = |found: &&(crate::diagnose::Explanation, Drawn)| {
                 results.explanation.fresh().is_some() || (found.0.cause == Cause::None) == is_complete(pane)
             };
             figures.extend(
-                results.explanation_of(model).filter(still_holds).map(|(_, drawn)| (Part::Explanation, drawn.clone())),
+                results
+                    .explanation_of(model)
+                    .filter(still_holds)
+                    .filter(|_| !model.crowd.has_focus && !baked.is_partial)
+                    .map(|(_, drawn)| (Part::Explanation, drawn.clone())),
             );
             figures.extend(
                 results.diff.value().filter(|_| model.pinned.is_some()).map(|(_, drawn)| (Part::Diff, drawn.clone())),
@@ -107,7 +118,7 @@ impl PaneContent {
         if model.replay.as_ref().is_some_and(|playback| playback.phase.is_of_the_bake()) {
             return figure;
         }
-        if let Some(ends) = model.ends {
+        if let Some(ends) = model.ends.filter(|_| !model.crowd.has_focus) {
             let found = pane.search.last().filter(|(key, _)| key.2 == ends).map(|(_, (search, _))| search.route.ends);
             figure = overlay::ends_figure(&self.baked, ends, found.unwrap_or_default());
         }

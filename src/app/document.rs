@@ -201,10 +201,13 @@ impl Document {
         let (base, ours, theirs) = (&self.saved, &self.scene, &fresh.scene);
         let merged =
             merge(&base.agent, &ours.agent, &theirs.agent).zip(merge(&base.settings, &ours.settings, &theirs.settings));
-        let Some((agent, settings)) = merged.filter(|_| ours.has_contents_of(base)) else { return Reloaded::Conflict };
+        let merged = merged.zip(merge(&base.explore, &ours.explore, &theirs.explore));
+        let Some(((agent, settings), explore)) = merged.filter(|_| ours.has_contents_of(base)) else {
+            return Reloaded::Conflict;
+        };
         let profile = self.profile.take();
         *self = Self { profile, ..fresh };
-        (self.scene.agent, self.scene.settings) = (agent, settings);
+        (self.scene.agent, self.scene.settings, self.scene.explore) = (agent, settings, explore);
         Reloaded::Done
     }
 }

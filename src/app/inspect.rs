@@ -84,6 +84,10 @@ fn state_of(App { model, results, canvas, .. }: &App) -> Value {
     "target": canvas.camera.target().to_array(),
     "basis": canvas.camera.basis().map(|axis| axis.to_array()),
     "convergence": canvas.camera.convergence(),
-    "ceiling": model.ceiling,
+    "crowd": results.crowd.report.as_ref().map(|report| json!({
+            "counts": report.counts, "center": report.center.to_array(), "seconds": report.seconds, "moving": report.is_moving,
+            "tiles": report.baked.as_ref().map(|baked| baked.tiles.len()), "selected": report.selected.as_ref().map(|selected| &selected.1),
+        })),
+        "ceiling": model.ceiling,
     })
 }

@@ -49,7 +49,7 @@ impl App {
         if !files.is_asking() && !model.shows_help {
             shortcuts::handle(ctx, model, tools, canvas.pointer());
         }
-        tools.follow(model.opening);
+        tools.follow(model);
         let is_menu_open = panels::menu(ctx, model, results);
         panels::status(ctx, model, results, tools, canvas);
         panels::side(ctx, model, results, tools);
@@ -69,6 +69,10 @@ impl App {
     }
 
     /// Whether frames should keep coming without any input.
+    fn is_lively(&self) -> bool {
+        self.is_busy() || self.results.crowd.is_moving()
+    }
+
     fn is_busy(&self) -> bool {
         self.results.is_busy()
             || self.files.is_busy()

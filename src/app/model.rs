@@ -27,6 +27,7 @@ pub struct Model {
     pub comparison: Option<Comparison>,
     pub pinned: Option<Arc<Baked>>,
     pub replay: Option<Playback>,
+    pub crowd: CrowdChoice,
     pub wants_audit: bool,
     pub shows_help: bool,
     /// What the camera should show next.
@@ -37,6 +38,45 @@ pub struct Model {
     pub ceiling: Option<f64>,
     pub notice: Option<Notice>,
     pub commands: Vec<Command>,
+}
+
+pub const MOST_AGENTS: usize = 10_000;
+
+pub struct CrowdChoice {
+    /// Whether there is one. An on-demand scene always has.
+    pub is_on: bool,
+    /// Whether its tool is in hand, so that the single route is out of the way.
+    pub has_focus: bool,
+    pub is_paused: bool,
+    pub speed: f64,
+    pub shows_paths: bool,
+    pub brush_radius: f64,
+    pub actions: Vec<CrowdAction>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum CrowdAction {
+    SetCount(usize),
+    /// Selects the agent within that distance, or else spawns one.
+    Click(Point, f64),
+    Deselect,
+    /// With no agent selected, all of them go.
+    Send {
+        goal: Point,
+        only_selected: bool,
+    },
+    Scatter,
+    /// These two have a radius.
+    Bake(Point, f64),
+    Erase(Point, f64),
+    Step,
+}
+
+impl CrowdChoice {
+    pub fn step(&mut self) {
+        self.is_paused = true;
+        self.actions.push(CrowdAction::Step);
+    }
 }
 
 /// Work with files, which `files` carries out.
@@ -118,7 +158,17 @@ impl Playback {
 impl Model {
     pub fn new(document: Document, prefs: Prefs) -> Self {
         let is_3d = document.scene.is_baked_by_heightfield();
+        let brush_radius = document.side / 12.0;
         let mut model = Self {
+            crowd: CrowdChoice {
+                is_on: false,
+                has_focus: false,
+                is_paused: false,
+                speed: 1.0,
+                shows_paths: true,
+                brush_radius,
+                actions: Vec::new(),
+            },
             to_frame: Some(document.scene.silhouette()),
             is_3d,
             ceiling: None,

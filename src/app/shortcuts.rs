@@ -69,6 +69,7 @@ fn press(key: Key, modifiers: Modifiers, model: &mut Model, tools: &mut Tools, p
         (Key::PageDown, ..) => model.move_ceiling(-1.0),
         (Key::P, ..) => tools.choose(ToolKind::Path),
         (Key::E, ..) => tools.choose(ToolKind::Edit),
+        (Key::M, ..) => tools.choose(ToolKind::Crowd),
         (Key::C, ..) => model.toggle(Layer::Clearance),
         (Key::F1 | Key::H, ..) => model.shows_help = true,
         (Key::Num1, ..) => model.show_stage(Shown::Outline),

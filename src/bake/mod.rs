@@ -32,7 +32,7 @@ use times::Stopwatch;
 
 use crate::geometry::{Bounds, TileCoord, TileGrid, lattice};
 use crate::mesh::Tile;
-use crate::scene::{Agent, Role};
+use crate::scene::{Agent, Role, Terrain};
 use crate::watch::Watch;
 
 /// The polygons after each step of the pipeline.
@@ -73,6 +73,21 @@ impl TileJob {
             Some(heightfield) => heightfield.window(self.frame, self.agent.radius),
             None => self.frame.grown(Self::halo(&self.agent)),
         }
+    }
+
+    /// With the shapes that a generator has put in its window.
+    pub fn with_terrain(mut self, terrain: Option<&Terrain>) -> Self {
+        let window = self.window();
+        for land in terrain.iter().flat_map(|terrain| terrain.lands_near(window)) {
+            for (number, piece) in
+                land.pieces.iter().enumerate().filter(|(_, piece)| piece.shape.bounds().overlaps(window))
+            {
+                let solid =
+                    Arc::new(Solid::generated(Arc::clone(piece), (terrain.map(Terrain::serial), land.coord, number)));
+                self.rings.extend((0..solid.rings.len()).map(|index| SolidRing { solid: Arc::clone(&solid), index }));
+            }
+        }
+        self
     }
 
     /// Empty for a planar bake.
@@ -140,6 +155,13 @@ impl BakedTile {
     /// Stays the same for as long as the tile's shapes of this role do, so that they need not be drawn anew.
     pub fn fingerprint(&self, role: Role) -> u64 {
         self.fingerprints[role as usize]
+    }
+
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + 300 * self.job.rings.len()
+            + self.stages.iter().flatten().map(|tile| tile.bytes()).sum::<usize>()
     }
 
     pub fn stage(&self, stage: Stage) -> Option<&Arc<Tile>> {

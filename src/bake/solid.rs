@@ -22,6 +22,15 @@ impl Solid {
         Self { piece, serial: crate::serial::next(), rings, kind, rank }
     }
 
+    /// Each tile makes its own copy of a generated piece, so the copies take their serial and rank from its `identity`.
+    pub fn generated(piece: Arc<Piece>, identity: impl std::hash::Hash) -> Self {
+        let serial = std::hash::BuildHasher::hash_one(
+            &std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::new(),
+            identity,
+        ) | 1 << 63;
+        Self { serial, ..Self::new(piece, KindId::PLAIN, serial as usize) }
+    }
+
     /// Whether its rings may overlap or abut, and so need a union before their edges can be taken for walls.
     pub fn may_have_seams(&self) -> bool {
         matches!(self.piece.shape.0, Form::Region { .. })

@@ -15,10 +15,24 @@ const SMALL_SCENE: usize = 2_000;
 const CROWD: f64 = 600.0;
 /// Past this many, empty tiles cost more than crowded ones do.
 const MOST_CHOSEN_TILES: f64 = 40_000.0;
+const MOST_CHUNKS_ACROSS: f64 = 16.0;
 const MOST_SAMPLES: usize = 30_000;
 
 /// `None` for a planar bake.
 pub fn choose_cell(scene: &Scene) -> Result<Option<CellSize>, Invalid> {
+    let is_too_large = |terrain: &crate::scene::Terrain| {
+        scene.settings.tile_size.is_some_and(|side| side == 0.0 || side > MOST_CHUNKS_ACROSS * terrain.chunk_size())
+    };
+    if let Some(terrain) = scene.terrain.as_ref().filter(|terrain| {
+        is_too_large(terrain)
+            && (scene.is_endless() || scene.extent().size().max_element() > MOST_CHUNKS_ACROSS * terrain.chunk_size())
+    }) {
+        let cause = format!(
+            "a tile of terrain may be at most {} across, so there cannot be just one",
+            MOST_CHUNKS_ACROSS * terrain.chunk_size()
+        );
+        return Err(Invalid::new(cause).within("tile_size").within("bake"));
+    }
     scene.is_baked_by_heightfield().then(|| heightfield::choose_cell(scene)).transpose()
 }
 
@@ -29,6 +43,14 @@ pub fn choose_grid<'a>(
 ) -> TileGrid {
     if let Some(cell) = cell {
         return heightfield::choose_grid(scene, cell);
+    }
+    if let Some(terrain) = &scene.terrain {
+        return TileGrid::new(
+            scene
+                .settings
+                .tile_size
+                .map_or(terrain.chunk_size(), |side| if side > 0.0 { side } else { TileGrid::MAX_SIDE }),
+        );
     }
     let floor_rings = solids.clone().filter(|solid| solid.piece.role == Role::Floor).flat_map(|solid| &solid.rings);
     let floors: Vec<Bounds> = floor_rings.map(|ring| scene.settings.confine(ring.bounds())).collect();

@@ -44,6 +44,8 @@ pub enum Command {
     Check(super::check::Options),
     /// Draw a stage or a route to SVG or PNG, with no display
     Render(super::render::Options),
+    /// Walk a crowd with no display, on a finished mesh or baking on demand
+    Simulate(super::simulate::Options),
 }
 
 #[derive(Args)]

@@ -27,7 +27,9 @@ pub struct Options {
 }
 
 pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
-    let scene = options.level.open()?;
+    let mut scene = options.level.open()?;
+    let ends: Vec<_> = scene.probes.iter().flat_map(|(_, probe)| [probe.from, probe.to]).collect();
+    super::level::bound_round(&mut scene, ends);
     let query = options.search.query(options.planner.into(), &scene, &options.level.file)?;
     let baked = options.level.bake(&scene, &[Stage::Merged])?;
     let mut defects: Vec<String> = baked.mesh().verify().iter().map(ToString::to_string).collect();

@@ -31,7 +31,8 @@ pub struct Options {
 }
 
 pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
-    let scene = options.level.open()?;
+    let mut scene = options.level.open()?;
+    super::level::bound_round(&mut scene, [options.from, options.to]);
     let query = options.search.query(Planner::AStar, &scene, &options.level.file)?;
     let baked = options.level.bake(&scene, &[Stage::Merged])?;
     let explanation =

@@ -4,14 +4,16 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
 
+use glam::DVec2;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::{BakeFlags, LevelFlags, SearchFlags};
 use super::{Failure, remark};
 use crate::bake::Stage;
 use crate::formats::{self, FileError};
+use crate::geometry::{Bounds, Point};
 use crate::path::{Filter, Planner, Query};
-use crate::scene::{Invalid, Key, Profile, Scene};
+use crate::scene::{Invalid, Key, MAX_COORDINATE, Profile, Scene};
 use crate::words;
 use crate::world::{Baked, Cancelled, Progress, World};
 
@@ -30,11 +32,34 @@ impl LevelFlags {
     }
 
     pub fn bake(&self, scene: &Scene, stages: &[Stage]) -> Result<Baked, Failure> {
+        scene.check_is_finite().map_err(|error| FileError::new(&self.file, error))?;
         let mut world = World::with_stages(scene, stages).map_err(|error| FileError::new(&self.file, error))?;
         let baked = with_progress("baking tiles", |progress| world.bake(progress))?;
         baked.warnings().iter().for_each(|warning| remark("warning", warning));
         Ok(baked)
     }
+}
+
+/// Gives endless terrain bounds round `points`, so that it can be baked at once.
+pub fn bound_round(scene: &mut Scene, points: impl IntoIterator<Item = Point>) {
+    let Some(margin) = scene.terrain.as_ref().filter(|_| scene.is_endless()).map(|terrain| 2.0 * terrain.chunk_size())
+    else {
+        return;
+    };
+    let region = Some(Bounds::of(points.into_iter().map(|point| point.plan))).filter(|region| !region.is_empty());
+    let Bounds { min, max } =
+        region.map_or_else(|| scene.extent(), |region| region.grown(margin.max(region.size().max_element() / 4.0)));
+    let corners = [min.floor(), max.ceil()]
+        .map(|corner| corner.clamp(DVec2::splat(-MAX_COORDINATE), DVec2::splat(MAX_COORDINATE)));
+    remark(
+        "note",
+        &format!(
+            "The terrain is endless, so only the part from {} to {} is baked.",
+            words::place(corners[0]),
+            words::place(corners[1])
+        ),
+    );
+    scene.settings.bounds = Some(corners.map(Into::into));
 }
 
 impl BakeFlags {

@@ -7,6 +7,7 @@ mod explain;
 mod level;
 mod path;
 mod render;
+mod simulate;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -57,6 +58,7 @@ pub fn main() -> ExitCode {
         Some(Command::Explain(options)) => explain::run(&options, &mut out),
         Some(Command::Check(options)) => check::run(&options, &mut out),
         Some(Command::Render(options)) => render::run(&options, &mut out),
+        Some(Command::Simulate(options)) => simulate::run(&options, &mut out),
         None => open_window(arguments.file, &arguments.bake),
     };
     match outcome.and_then(|answer| Ok(out.flush().map(|()| answer)?)) {

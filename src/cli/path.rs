@@ -61,12 +61,13 @@ struct LinkLeg<'a> {
 }
 
 pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
-    let (scene, file) = (options.level.open()?, &options.level.file);
+    let (mut scene, file) = (options.level.open()?, &options.level.file);
     let query = options.search.query(options.planner.into(), &scene, file)?;
     let routes = match &options.queries {
         Some(queries) => formats::read_queries(queries, formats::extension_of(file) == "map")?,
         None => Vec::from_iter(options.from.zip(options.to).map(<[Point; 2]>::from)),
     };
+    super::level::bound_round(&mut scene, routes.iter().flatten().copied());
     let baked = options.level.bake(&scene, &[Stage::Merged])?;
     let mesh = baked.mesh();
     let (mut all_complete, mut all_exact) = (true, true);

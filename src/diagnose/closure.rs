@@ -78,7 +78,7 @@ pub fn closure(bracket: &Bracket, limit: Limit, trials: &mut Trials) -> Result<C
     edges.sort_by(|a, b| a.0.distance_squared(here).total_cmp(&b.0.distance_squared(here)));
     let is_to_blame = |what: Obstruction| match (limit, what) {
         (Limit::Height, Obstruction::Low(_)) | (Limit::Slope, Obstruction::Steep) => true,
-        (Limit::Climb, Obstruction::Step(rise)) => rise.abs() <= 1.05 * bracket.agent().max_climb,
+        (Limit::Climb, Obstruction::Step(rise)) => (0.0..=1.05 * bracket.agent().max_climb).contains(&rise),
         _ => false,
     };
     let mut close_by = edges.iter().take(MOST_EDGES_ASKED).take_while(|edge| edge.0.distance(here) <= near);
@@ -86,8 +86,11 @@ pub fn closure(bracket: &Bracket, limit: Limit, trials: &mut Trials) -> Result<C
         close_by.find(|(_, what)| is_to_blame(what())).or(edges.first().filter(|edge| edge.0.distance(here) <= near))
     {
         let (cell, eased) = (heightfield.cell.length(), bracket.agent());
+        let ahead = (samples[(last + 2).min(samples.len() - 1)] - samples[last.saturating_sub(2)])
+            .with_y(0.0)
+            .normalize_or_zero();
         let name_at = |beyond: f64| {
-            let place = at + (at - here).with_y(0.0).normalize_or_zero() * beyond * cell;
+            let place = at + ahead * beyond * cell;
             let ray = match limit {
                 Limit::Height => Ray::between(
                     place + DVec3::Y * eased.height / 2.0,
@@ -109,7 +112,7 @@ pub fn closure(bracket: &Bracket, limit: Limit, trials: &mut Trials) -> Result<C
                 .map(|name| words::quoted(&name))
                 .or_else(own)
         };
-        let name = [0.3, 0.6, 1.2].into_iter().find_map(name_at);
+        let name = [0.3, -0.3, 0.6, -0.6, 1.2, -1.2].into_iter().find_map(name_at);
         closure = Closure {
             at,
             gap: None,

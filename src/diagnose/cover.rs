@@ -45,6 +45,11 @@ pub fn cover_at(baked: &Baked, point: Point) -> Cover {
     if baked.scene.settings.confine(Bounds::at(at).grown(ON_THE_WALL)).is_empty() {
         return Cover::OutOfBounds;
     }
+    if baked.is_partial && baked.tile_at(at).is_none() {
+        return Cover::Told { is_free: false, words: "not baked yet".to_owned() };
+    } else if baked.scene.terrain.as_ref().is_some_and(|terrain| terrain.has_water_at(at)) {
+        return Cover::Told { is_free: false, words: "in water".to_owned() };
+    }
     if let Some(cover) = super::footing::cover_in_3d(baked, point) {
         return cover;
     }

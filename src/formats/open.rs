@@ -71,8 +71,13 @@ impl Reader {
         }
         self.chain.pop();
         let is_part = !self.chain.is_empty();
-        if !is_part && scene.imports.is_empty() && !scene.pieces().any(|(_, piece)| piece.role == crate::Role::Floor) {
-            return Err(FileError::new(path, "a scene needs a [[floor]] or an [[import]], and this has neither"));
+        if !is_part && !scene.has_ground() {
+            return Err(FileError::new(
+                path,
+                "a scene needs a [[floor]], an [[import]] or a [terrain], and this has none",
+            ));
+        } else if is_part && scene.terrain.is_some() {
+            return Err(FileError::new(path, "has a [terrain], which only the outermost scene may have"));
         }
         Ok(Opened { original: Some(Original { text, syntax, scene: scene.clone() }), scene, note: None })
     }

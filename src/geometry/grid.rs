@@ -44,7 +44,11 @@ impl TileGrid {
 
     /// The side of a tile, unless the grid is meant as one tile.
     pub fn tile_size(self) -> Option<f64> {
-        Some(self.side as f64 * lattice::STEP).filter(|&side| side < Self::MAX_SIDE)
+        Some(self.side()).filter(|&side| side < Self::MAX_SIDE)
+    }
+
+    pub fn side(self) -> f64 {
+        self.side as f64 * lattice::STEP
     }
 
     pub fn center(self, tile: TileCoord) -> I64Vec2 {

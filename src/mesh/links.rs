@@ -57,6 +57,20 @@ impl Links {
         links
     }
 
+    /// Whether the same links lead between the same places.
+    pub fn are_like(&self, other: &Self) -> bool {
+        let ways = |links: &Self| {
+            let mut ways: Vec<_> = links
+                .hops
+                .iter()
+                .map(|hop| (hop.link, hop.is_return, hop.from.position(), hop.to.position()))
+                .collect();
+            ways.sort_by_key(|way| (way.0, way.1));
+            ways
+        };
+        ways(self) == ways(other)
+    }
+
     /// The positions in `hops` of those that leave a polygon.
     #[inline]
     pub fn leaving(&self, poly: Poly) -> impl Iterator<Item = usize> {

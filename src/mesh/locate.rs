@@ -116,11 +116,15 @@ impl NavMesh {
 
     /// The point of a polygon that is nearest in plan.
     pub(crate) fn closest_in(&self, poly: Poly, point: DVec2) -> Spot {
+        self.spot(poly, self.closest_in_plan(poly, point))
+    }
+
+    pub(super) fn closest_in_plan(&self, poly: Poly, point: DVec2) -> DVec2 {
         let facing = cycle(self.ring(poly)).filter(|[a, b]| (b.at - a.at).perp_dot(point - a.at) < 0.0);
         let nearest = facing
             .map(|[a, b]| closest_on_segment(a.at, b.at, point))
             .min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)));
-        self.spot(poly, nearest.unwrap_or(point))
+        nearest.unwrap_or(point)
     }
 
     /// A point that is known to be in a polygon, with its height.

@@ -23,7 +23,7 @@ pub use patch::Patch;
 pub use polygons::{Across, Corner, Polygons};
 pub use relief::{Detail, Facet, Fit, Relief};
 pub use surface::{Hit, Location};
-pub use tile::{Kind, KindId, Tile};
+pub use tile::{BorderEdge, Kind, KindId, Tile};
 pub use verify::Defect;
 
 use crate::geometry::space::Triangle;
@@ -35,6 +35,12 @@ pub struct PolygonId {
     tile: TileCoord,
     serial: u64,
     index: u32,
+}
+
+impl PolygonId {
+    pub(crate) fn tile(self) -> TileCoord {
+        self.tile
+    }
 }
 
 /// A polygon of one snapshot.
@@ -172,6 +178,15 @@ impl NavMesh {
     pub(crate) fn resolve(&self, id: PolygonId) -> Option<Poly> {
         let slot = self.slot_at(id.tile).filter(|&slot| self.slots[slot].patch.tile.serial == id.serial)?;
         Some(Poly { slot: slot as u32, index: id.index })
+    }
+
+    /// Its tile, and its number there.
+    pub(crate) fn place_of(&self, poly: Poly) -> (TileCoord, usize) {
+        (self.slots[poly.slot as usize].coord, poly.index as usize)
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.patches().map(|patch| patch.tile.bytes()).sum()
     }
 
     fn slot_at(&self, coord: TileCoord) -> Option<usize> {

@@ -48,7 +48,7 @@ impl NavMesh {
     pub fn move_along_surface(&self, from: Location, toward: impl Into<Point>) -> Location {
         let target = toward.into().plan;
         match self.refresh(from) {
-            Some(start) if target.is_finite() => self.location(self.slide(start, target)),
+            Some(start) if target.is_finite() => self.location(self.slide(start, target, |_| true)),
             _ => from,
         }
     }
@@ -111,17 +111,30 @@ impl NavMesh {
         farthest
     }
 
-    fn slide(&self, start: Spot, target: DVec2) -> Spot {
+    /// The nearest point to `target` that can be reached nearby, over polygons that are open.
+    pub(crate) fn slide(&self, start: Spot, target: DVec2, is_open: impl Fn(Poly) -> bool) -> Spot {
         let (middle, reach) = (start.at.midpoint(target), start.at.distance(target) / 2.0 + NEAR);
-        let mut best = start;
-        self.flood(start.poly, |edge| {
-            let spot = self.closest_in(edge.owner, target);
-            if spot.at.distance_squared(target) < best.at.distance_squared(target) {
-                best = spot;
+        let (mut best, mut reached) =
+            ((start.poly, start.at), smallvec::SmallVec::<[Poly; 16]>::from_slice(&[start.poly]));
+        let mut done = 0;
+        while let Some(&poly) = reached.get(done) {
+            let at = self.closest_in_plan(poly, target);
+            if at == target {
+                return self.spot(poly, at);
+            } else if at.distance_squared(target) < best.1.distance_squared(target) {
+                best = (poly, at);
             }
-            distance_to_segment(edge.start, edge.end, middle) <= reach
-        });
-        best
+            for portal in self.portals(poly) {
+                if distance_to_segment(portal.left, portal.right, middle) <= reach
+                    && !reached.contains(&portal.to)
+                    && is_open(portal.to)
+                {
+                    reached.push(portal.to);
+                }
+            }
+            done += 1;
+        }
+        self.spot(best.0, best.1)
     }
 
     pub(crate) fn nearest_wall(&self, start: Spot, mut reach: f64) -> Option<(Spot, Edge)> {

@@ -98,6 +98,20 @@ impl Tile {
         Self::new(self.coord, self.frame, polygons, survivors.iter().map(|&index| self.kinds[index]).collect(), fits)
     }
 
+    /// About how much memory it takes, with its weld.
+    pub fn bytes(&self) -> usize {
+        let details = self
+            .fits
+            .iter()
+            .flat_map(|fit| &fit.detail)
+            .map(|detail| size_of_val(&detail.points[..]) + size_of_val(&detail.facets[..]) + 64);
+        let borders = self.borders.iter().map(|side| size_of_val(&side[..]));
+        size_of::<Self>()
+            + 2 * size_of::<Corner>() * self.polygons.corner_count()
+            + 80 * self.polygons.len()
+            + details.chain(borders).sum::<usize>()
+    }
+
     #[inline]
     pub fn detail(&self, polygon: usize) -> Option<&Detail> {
         self.fits.get(polygon)?.detail.as_deref()

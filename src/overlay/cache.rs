@@ -42,6 +42,10 @@ impl<T> SheetCache<T> {
         if self.grid.replace(view.baked.grid) != Some(view.baked.grid) {
             self.tiles.clear();
         }
+        // Tiles that a crowd has dropped must not pile up here.
+        if self.tiles.len() > view.baked.tiles.len() + view.baked.tiles.len() / 4 + 16 {
+            self.tiles.retain(|&coord, _| view.baked.tile(coord).is_some());
+        }
         self.update += 1;
         let mut is_complete = true;
         for (tile, version) in view.tiles() {

@@ -8,6 +8,7 @@ pub const BACKGROUND: Rgba = [0x12, 0x15, 0x1a, 0xff];
 pub const TAG_BACKGROUND: Rgba = [0x0c, 0x0e, 0x12, 0xe6];
 
 const ISLAND_COLORS: [u32; 8] = [0x2a5d80, 0x7d6226, 0x2a6e5a, 0x74496c, 0x84482a, 0x4a4f8f, 0x666b2c, 0x3d7480];
+const STATE_COLORS: [u32; 6] = [0xf2f5f9, 0xffb13d, 0x9aa4b2, 0x3ddbb0, 0xff6f6f, 0xd08cff];
 const AREA_COLORS: [u32; 6] = [0xd9a441, 0x4fc9a0, 0xd884bd, 0xe0dc6a, 0xe5794d, 0x9d9bf5];
 
 /// In drawing order, except that every fill goes under every line.
@@ -17,6 +18,8 @@ pub enum Ink {
     Level,
     /// An obstacle with its height.
     Prism,
+    Foliage,
+    Water,
     /// The tint of the level where it is too steep.
     Steep,
     /// All of the floor, which shows wherever the mesh does not cover it.
@@ -45,6 +48,8 @@ pub enum Ink {
     Lost,
     Active,
     Neighbor,
+    /// Hatching over ground that is not baked.
+    Unknown,
     Grid,
     TileBorder,
     ObstacleEdge,
@@ -66,6 +71,9 @@ pub enum Ink {
     Gap,
     ShutGap,
     Detour,
+    Frontier,
+    CompletePath,
+    PartialPath,
     Link,
     LinkEnd,
     ProbePassing,
@@ -79,6 +87,10 @@ pub enum Ink {
     PathLink,
     ExactPath,
     Unreached,
+    /// An agent of a crowd, by its state, and its middle at a size that stays visible.
+    Body(u8),
+    Speck(u8),
+    Nose,
     Hover,
     Selection,
     Trouble,
@@ -162,12 +174,21 @@ impl Ink {
 
     /// Whether it has a front and a back, and hides what is behind it.
     pub fn is_solid(self) -> bool {
-        matches!(self, Self::Level | Self::Prism)
+        matches!(self, Self::Level | Self::Prism | Self::Foliage)
     }
 
     /// Whether its lines are drawn faintly where something hides them.
     pub fn shows_through(self) -> bool {
-        matches!(self, Self::Path | Self::PathLink | Self::Link | Self::LinkEnd | Self::Unreached | Self::ProbeFailing)
+        matches!(
+            self,
+            Self::Speck(_)
+                | Self::Path
+                | Self::PathLink
+                | Self::Link
+                | Self::LinkEnd
+                | Self::Unreached
+                | Self::ProbeFailing
+        )
     }
 
     pub fn style(self) -> Style {
@@ -176,6 +197,15 @@ impl Ink {
         match self {
             Self::Level => style(0x565d69, 1.0, 0.0),
             Self::Prism => style(0x626b7a, 1.0, 0.0),
+            Self::Foliage => style(0x4a7d5a, 1.0, 0.0),
+            Self::Water => style(0x14303a, 1.0, 0.0),
+            Self::Unknown => style(0x9aa4b2, 0.2, 1.0),
+            Self::Frontier => style(0xf2d45c, 0.95, 2.4),
+            Self::CompletePath => style(0xffffff, 0.5, 1.2),
+            Self::PartialPath => style(0xffb13d, 0.7, 1.2).dashed(4.0, 4.0),
+            Self::Body(state) => style(STATE_COLORS[usize::from(state) % 6], 1.0, 2.5).filled(0.996),
+            Self::Speck(state) => style(STATE_COLORS[usize::from(state) % 6], 1.0, 6.0),
+            Self::Nose => style(0x10141a, 0.9, 1.4).fading(60.0),
             Self::Steep => style(0x8a664c, 1.0, 0.0),
             Self::Span(shade) => style([0x356d94, 0x2e6085][usize::from(shade) % 2], 1.0, 0.0),
             Self::TooSteep => style(0xc9853f, 1.0, 0.0),

@@ -36,6 +36,7 @@ pub enum Layer {
     FunnelPath,
     ExactPath,
     Probes,
+    Unknown,
     Spans,
     Filters,
     Erosion,
@@ -48,7 +49,8 @@ pub type Layers = BTreeSet<Layer>;
 impl Layer {
     pub fn defaults() -> Layers {
         use Layer::*;
-        [Level, FloorBorder, Obstacles, Margin, Areas, Links, Walkable, Merged, Corridor, NodePath, FunnelPath].into()
+        [Level, Unknown, FloorBorder, Obstacles, Margin, Areas, Links, Walkable, Merged, Corridor, NodePath, FunnelPath]
+            .into()
     }
 
     /// The stage of triangles that it needs, which is only kept when something does.
@@ -82,6 +84,10 @@ impl Layer {
         layers.iter().copied().filter(|layer| layer.applies(is_heightfield) && stays(layer)).collect()
     }
 
+    pub fn is_of_the_route(self) -> bool {
+        matches!(self, Self::Explored | Self::Corridor | Self::NodePath | Self::FunnelPath | Self::ExactPath)
+    }
+
     /// Whether it is drawn under a replay, which shows the rest in its own way.
     pub fn stays_in_replay(self, phase: Phase) -> bool {
         use Layer::*;
@@ -95,6 +101,11 @@ impl Layer {
             Self::Level => {
                 ("Level", Ink::Level, "The level's own triangles, tinted where they are too steep to walk on.")
             }
+            Self::Unknown => (
+                "Frontiers",
+                Ink::Frontier,
+                "Where known ground runs up to ground that is not baked yet, which is hatched.",
+            ),
             Self::Spans => ("Spans", Ink::Span(0), "Every upward surface, cell by cell."),
             Self::Filters => ("Filters", Ink::TooSteep, "What slope, headroom, walls and closed solids each remove."),
             Self::Erosion => ("Erosion", Ink::Eroded, "What the agent's radius takes from walls and ledges."),

@@ -4,6 +4,7 @@
 mod backdrop;
 mod cache;
 mod cells;
+mod crowd;
 mod depth;
 mod figure;
 mod findings;
@@ -14,10 +15,12 @@ mod picture;
 mod prisms;
 mod route;
 mod sheets;
+mod terrain;
 mod viewport;
 
 pub use cache::SheetCache;
 pub use cells::{is_too_large as has_too_many_cells, key_of};
+pub use crowd::{STATES, agents_figure, paths_figure, state_number};
 pub use depth::{CEILING_RISE, Depth, FLATTEST_VIEW, light};
 pub use figure::{Figure, Label, LabelKind};
 pub use findings::{diff_figure, explanation_figure, frame_figure, level_figure, whole_layer};

@@ -131,7 +131,7 @@ pub fn links_figure(baked: &Baked) -> Figure {
     let loose = &baked.unmasked.links.loose;
     for (number, link) in baked.scene.all_links().enumerate() {
         let (from, to) = (baked.position_of(link.from), baked.position_of(link.to));
-        let is_loose = loose.binary_search_by_key(&number, |entry| entry.0).is_ok();
+        let is_loose = !baked.is_partial && loose.binary_search_by_key(&number, |entry| entry.0).is_ok();
         figure.segments(if is_loose { Ink::ProbeFailing } else { Ink::Link }, [[from, to]]);
         figure.dots(Ink::LinkEnd, [from, to]);
         if !link.two_way {

@@ -80,7 +80,10 @@ impl<'a> View<'a> {
         wanted.filter_map(move |layer| {
             let weld = |stage: Stage| baked.stage(stage).version_at(job.coord);
             let (stage, version) = match layer {
-                Layer::Level | Layer::FloorBorder | Layer::Margin => (None, tile.fingerprint(Role::Floor)),
+                Layer::Level | Layer::FloorBorder | Layer::Margin => (
+                    None,
+                    hash((tile.fingerprint(Role::Floor), baked.scene.terrain.as_ref().map(|terrain| terrain.serial()))),
+                ),
                 Layer::Obstacles => (None, hash((tile.fingerprint(Role::Obstacle), tallness))),
                 Layer::Tiles if job.heightfield.is_some() => (None, weld(Stage::Merged)?),
                 Layer::Tiles => (None, hash([job.frame.min, job.frame.max].map(lattice::snap))),
@@ -147,7 +150,14 @@ impl Sheet<'_> {
         match self.layer {
             Layer::FloorBorder => self.footprint(&mut figure, None, Ink::FloorBorder.into(), is_floor),
             Layer::Margin => self.footprint(&mut figure, Ink::Margin.into(), None, is_floor),
-            Layer::Level => prisms::draw(&mut figure, self.baked, self.job, Role::Floor),
+            Layer::Level => {
+                prisms::draw(&mut figure, self.baked, self.job, Role::Floor);
+                self.baked
+                    .scene
+                    .terrain
+                    .iter()
+                    .for_each(|terrain| super::terrain::draw(&mut figure, terrain, self.job.frame));
+            }
             Layer::Obstacles if self.has_depth => prisms::draw(&mut figure, self.baked, self.job, Role::Obstacle),
             Layer::Obstacles => {
                 self.footprint(&mut figure, Ink::Obstacle.into(), Ink::ObstacleEdge.into(), |solid| {

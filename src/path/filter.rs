@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::DVec2;
 
 use crate::geometry::Bounds;
-use crate::mesh::{Hop, Kind, NavMesh, Poly};
+use crate::mesh::{Hop, Kind, NavMesh, Poly, Spot};
 use crate::scene::{MAX_COST, MIN_COST};
 
 /// Prices or excludes kinds of area and link for one query, with no rebake. Names that a mesh lacks have no effect.
@@ -77,6 +77,10 @@ impl<'a> Ground<'a> {
     pub fn hop_cost(&self, hop: &Hop) -> Option<f64> {
         let factor = self.costs[hop.kind.0 as usize];
         (factor.is_finite() && self.is_open(hop.to.poly)).then_some(hop.cost * factor)
+    }
+
+    pub fn slide(&self, start: Spot, target: DVec2) -> Spot {
+        self.mesh.slide(start, target, |poly| self.is_open(poly))
     }
 
     pub fn has_links(&self) -> bool {

@@ -37,38 +37,58 @@ pub struct FunnelStep<Place = DVec2> {
     pub what: FunnelMove,
 }
 
-pub fn pull(start: DVec2, portals: &[Portal], goal: DVec2, watch: &mut impl Watch<FunnelStep>) -> Vec<Bend> {
-    const OUTWARD: [Side; 2] = [Side::Left, Side::Right];
-    let mut bends = Vec::new();
-    let mut apex = start;
-    // The left and the right side: where each ends, and at which portal.
-    let mut sides = [(start, 0); 2];
-    let mut index = 0;
-    while index <= portals.len() {
-        let portal = portals.get(index).map_or([goal; 2], |portal| [portal.left, portal.right]);
-        let (mut narrowed, mut turn) = ([false; 2], None);
+const OUTWARD: [Side; 2] = [Side::Left, Side::Right];
+
+struct Funnel {
+    apex: DVec2,
+    /// The left and the right side: where each ends, and at which portal.
+    sides: [(DVec2, usize); 2],
+}
+
+impl Funnel {
+    fn at(apex: DVec2, portal: usize) -> Self {
+        Self { apex, sides: [(apex, portal); 2] }
+    }
+
+    /// Returns which sides moved in, or else the bend at which one crossed the other.
+    #[inline]
+    fn pass(&mut self, portal: [DVec2; 2], index: usize) -> Result<[bool; 2], Bend> {
+        let mut narrowed = [false; 2];
         for (own, other) in [(0, 1), (1, 0)] {
-            if side(apex, sides[own].0, portal[own]) == OUTWARD[own] {
+            if side(self.apex, self.sides[own].0, portal[own]) == OUTWARD[own] {
                 continue;
             }
-            if side(apex, sides[other].0, portal[own]) == OUTWARD[other] {
-                turn = Some(Bend { at: sides[other].0, portal: sides[other].1, side: OUTWARD[other] });
-                break;
+            if side(self.apex, self.sides[other].0, portal[own]) == OUTWARD[other] {
+                return Err(Bend { at: self.sides[other].0, portal: self.sides[other].1, side: OUTWARD[other] });
             }
-            narrowed[own] = sides[own].0 != portal[own];
-            sides[own] = (portal[own], index);
+            narrowed[own] = self.sides[own].0 != portal[own];
+            self.sides[own] = (portal[own], index);
         }
-        if let Some(bend) = turn {
-            (apex, sides) = (bend.at, [(bend.at, bend.portal); 2]);
-            bends.push(bend);
-        }
-        let what = match turn {
-            Some(_) => FunnelMove::Turned,
-            None if index == portals.len() => FunnelMove::Arrived,
-            None => FunnelMove::Narrowed(narrowed),
+        Ok(narrowed)
+    }
+}
+
+pub fn pull(start: DVec2, portals: &[Portal], goal: DVec2, watch: &mut impl Watch<FunnelStep>) -> Vec<Bend> {
+    let (mut bends, mut funnel, mut index) = (Vec::new(), Funnel::at(start, 0), 0);
+    while index <= portals.len() {
+        let portal = portals.get(index).map_or([goal; 2], |portal| [portal.left, portal.right]);
+        let (what, next) = match funnel.pass(portal, index) {
+            Ok(_) if index == portals.len() => (FunnelMove::Arrived, index + 1),
+            Ok(narrowed) => (FunnelMove::Narrowed(narrowed), index + 1),
+            Err(bend) => {
+                funnel = Funnel::at(bend.at, bend.portal);
+                bends.push(bend);
+                (FunnelMove::Turned, bend.portal + 1)
+            }
         };
-        watch.see(|| FunnelStep { index, portal, apex, sides: sides.map(|side| side.0), what });
-        index = turn.map_or(index, |bend| bend.portal) + 1;
+        watch.see(|| FunnelStep { index, portal, apex: funnel.apex, sides: funnel.sides.map(|side| side.0), what });
+        index = next;
     }
     bends
+}
+
+/// Each portal is its left end, then its right.
+pub fn first_bend(start: DVec2, portals: impl Iterator<Item = [DVec2; 2]>, goal: DVec2) -> Option<Bend> {
+    let mut funnel = Funnel::at(start, 0);
+    portals.chain([[goal; 2]]).enumerate().find_map(|(index, portal)| funnel.pass(portal, index).err())
 }

@@ -16,13 +16,14 @@ use std::cell::RefCell;
 
 use glam::{DVec2, DVec3};
 
-pub use filter::Filter;
-pub use funnel::{FunnelMove, FunnelStep};
+pub use filter::{Filter, Ground};
+pub use frontier::Frontier;
+pub use funnel::{FunnelMove, FunnelStep, first_bend};
 pub use query::{Measure, Planner, Query};
 pub use route::{Path, Route, Status, length_of};
 
 use crate::geometry::Point;
-use crate::mesh::{NavMesh, Poly, Portal};
+use crate::mesh::{NavMesh, Poly, Portal, Spot};
 use crate::watch::Watch;
 
 /// How a search got from one polygon to the next.
@@ -73,6 +74,14 @@ impl NavMesh {
 
     pub(crate) fn route(&self, ends: [Point; 2], query: &Query) -> Route {
         self.watched_route(ends, query, &mut ())
+    }
+
+    /// Between two ends that are already on the mesh.
+    pub(crate) fn route_between(&self, start: Spot, goal: Spot, query: &Query) -> Route {
+        let ground = Ground::new(self, &query.filter);
+        SCRATCH.with_borrow_mut(|scratch| {
+            plan::between(&ground, [start, goal], self.point_of(goal), query, scratch, &mut ())
+        })
     }
 
     pub(crate) fn watched_route(&self, ends: [Point; 2], query: &Query, watch: &mut impl Watch<SearchStep>) -> Route {

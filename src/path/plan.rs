@@ -39,14 +39,25 @@ pub fn route(
     let moved = [0, 1].map(|end| ends[end].map_or(0.0, |spot| spot.distance_to(points[end])));
     let [Some(start), Some(goal)] = ends else { return Route { ends, moved, ..Route::default() } };
 
-    let mut planning = Planning { ground: &ground, query, scratch, expanded: 0, watch };
-    let found = ground.is_open(start.poly).then(|| planning.toward(start, goal, points[1])).flatten();
-    let stay = || (Route { cost: 0.0, ..Route::along(&ground, [start, start], &[]) }, false);
+    Route { moved, ..between(&ground, [start, goal], points[1], query, scratch, watch) }
+}
+
+/// If the goal cannot be reached, the route ends as near to `wish` as it can.
+pub fn between(
+    ground: &Ground,
+    [start, goal]: [Spot; 2],
+    wish: Point,
+    query: &Query,
+    scratch: &mut Scratch,
+    watch: &mut impl Watch<SearchStep>,
+) -> Route {
+    let mut planning = Planning { ground, query, scratch, expanded: 0, watch };
+    let found = ground.is_open(start.poly).then(|| planning.toward(start, goal, wish)).flatten();
+    let stay = || (Route { cost: 0.0, ..Route::along(ground, [start, start], &[]) }, false);
     let (route, arrives) = found.unwrap_or_else(stay);
     Route {
         status: if arrives { Status::Complete } else { Status::Partial },
-        ends,
-        moved,
+        ends: [Some(start), Some(goal)],
         expanded: planning.expanded,
         ..route
     }

@@ -175,6 +175,22 @@ impl Route {
         self.runs.iter().flat_map(move |run| run.portals.iter().copied().chain(border(run)))
     }
 
+    /// The parts between links, each as its first polygon, its portals, its end, and the link that begins there.
+    pub fn stretches(&self) -> Vec<(Poly, Vec<Portal>, DVec2, Option<Hop>)> {
+        let border = |run: &Run| if let Some(Exit::Border(portal)) = run.exit { Some(portal) } else { None };
+        let stretch = |runs: &[Run]| {
+            let (last, portals) =
+                (&runs[runs.len() - 1], runs.iter().flat_map(|run| run.portals.iter().copied().chain(border(run))));
+            (
+                runs[0].first,
+                portals.collect(),
+                last.end,
+                if let Some(Exit::Link { hop, .. }) = last.exit { Some(hop) } else { None },
+            )
+        };
+        self.runs.split_inclusive(|run| border(run).is_none()).map(stretch).collect()
+    }
+
     /// The funnel's last pull through each stretch of the corridor, step by step, after that stretch's start.
     pub fn funnel_steps(&self, mesh: &NavMesh) -> Vec<(DVec3, Vec<FunnelStep<DVec3>>)> {
         let steps_of = |run: &Run| {

@@ -1,12 +1,14 @@
 //! What the user described: shapes, agents, settings, links and probes.
 
 mod closed;
+mod explore;
 mod import;
 mod list;
 mod model;
 mod piece;
 mod settings;
 mod shape;
+mod terrain;
 mod validate;
 mod wall;
 
@@ -17,12 +19,14 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 pub use closed::of_solids as faces_of_solids;
+pub use explore::{ExploreSettings, Strategy};
 pub use import::{Heightmap, Import, Level, UpAxis};
 pub use list::List;
 pub use model::{MAX_TRIANGLES, Model, Soup, Strike};
 pub use piece::{Link, Piece, PieceId, Probe, Role};
 pub use settings::{Agent, BakeSettings, Method, Profile};
 pub use shape::{Form, Shape};
+pub use terrain::{Chunk, Generator, Recipe, Terrain, TerrainKind};
 pub use validate::{Invalid, Key, MAX_COORDINATE, MAX_COST, MAX_RADIUS, MIN_COST, check_point};
 
 use crate::geometry::Bounds;
@@ -46,6 +50,9 @@ pub struct Scene {
     pub agent: Agent,
     /// How the mesh is made.
     pub settings: BakeSettings,
+    /// How agents bake it on demand.
+    pub explore: ExploreSettings,
+    pub(crate) terrain: Option<Terrain>,
     pub(crate) profiles: BTreeMap<String, Profile>,
     pub(crate) pieces: List<Piece>,
     pub(crate) links: List<Link>,
@@ -82,6 +89,27 @@ impl Scene {
     /// Adds a jump, ladder or teleporter.
     pub fn add_link(&mut self, link: Link) {
         self.links.push(link);
+    }
+
+    /// Makes the ground endless, in place of any terrain that it had. The scene's own pieces and imports lie on it.
+    /// It is baked on demand, by [`World::mesh_within`](crate::World::mesh_within) or a [`Crowd`](crate::Crowd), or
+    /// all at once within [`BakeSettings::bounds`].
+    pub fn set_terrain(&mut self, generator: impl Generator) {
+        self.terrain = Some(Terrain::new(generator));
+    }
+
+    pub(crate) fn is_endless(&self) -> bool {
+        self.terrain.is_some() && self.settings.bounds.is_none()
+    }
+
+    /// Whether the program leaves the baking to agents.
+    pub(crate) fn is_on_demand(&self) -> bool {
+        self.explore.on_demand || self.is_endless()
+    }
+
+    /// Whether it has anything to stand on of its own.
+    pub(crate) fn has_ground(&self) -> bool {
+        self.terrain.is_some() || !self.imports.is_empty() || self.pieces().any(|(_, piece)| piece.role == Role::Floor)
     }
 
     /// The scene's agent with the changes of one `[agents.NAME]` table.
@@ -121,12 +149,13 @@ impl Scene {
 
     /// The first of the imported triangles that are `wanted`.
     pub(crate) fn strike(&self, ray: Ray, wanted: impl Fn(Triangle) -> bool) -> Option<Strike> {
-        self.models().filter_map(|model| model.strike(ray, &wanted)).min_by(|a, b| a.t.total_cmp(&b.t))
+        let generated = self.terrain.as_ref().and_then(|terrain| terrain.strike(ray, &wanted));
+        self.models().filter_map(|model| model.strike(ray, &wanted)).chain(generated).min_by(|a, b| a.t.total_cmp(&b.t))
     }
 
     pub(crate) fn is_baked_by_heightfield(&self) -> bool {
         match self.settings.method {
-            Method::Auto => self.models().next().is_some(),
+            Method::Auto => self.models().next().is_some() || self.terrain.is_some(),
             method => method == Method::Heightfield,
         }
     }
@@ -137,18 +166,26 @@ impl Scene {
         move |piece| piece.role == Role::Floor || has_tops && piece.role == Role::Obstacle && piece.height.is_some()
     }
 
-    /// The bounds of the ground that is to be baked.
+    /// The bounds of the ground that is to be baked. For endless terrain, the part of it that is shown first.
     pub(crate) fn extent(&self) -> Bounds {
         let gives_ground = self.gives_ground();
         let floors = self.all_pieces().filter(|piece| gives_ground(piece)).map(|piece| piece.shape.bounds());
         let all = floors.chain(self.models().map(|model| model.volume.plan())).fold(Bounds::EMPTY, Bounds::union);
-        self.settings.confine(all)
+        let terrain = self.terrain.as_ref().map(|terrain| {
+            if self.is_endless() {
+                Bounds::at(DVec2::ZERO).grown(3.0 * terrain.chunk_size())
+            } else {
+                Bounds::EVERYWHERE
+            }
+        });
+        self.settings.confine(terrain.map_or(all, |terrain| terrain.union(all)))
     }
 
     /// Of the lowest and the highest ground. Both are 0 for a planar bake.
     pub(crate) fn heights(&self) -> [f64; 2] {
         let gives_ground = self.gives_ground();
         let tops = self.all_pieces().filter(|piece| gives_ground(piece)).map(|piece| piece.heights()[1]);
+        let tops = tops.chain(self.terrain.iter().flat_map(Terrain::heights));
         let all = tops
             .chain(self.models().flat_map(|model| [model.volume.min.y, model.volume.max.y]))
             .map(|height| [height; 2]);
@@ -160,7 +197,11 @@ impl Scene {
     pub(crate) fn silhouette(&self) -> Vec<DVec3> {
         const SIDE: usize = 8;
         let extent = self.extent();
-        if self.models().next().is_none() || self.settings.bounds.is_some() || extent.is_empty() {
+        if self.models().next().is_none()
+            || self.settings.bounds.is_some()
+            || self.terrain.is_some()
+            || extent.is_empty()
+        {
             return Volume::over(extent, self.heights()).corners();
         }
         let (gives_ground, mut parts) = (self.gives_ground(), [Volume::EMPTY; SIDE * SIDE]);
@@ -202,6 +243,7 @@ impl Scene {
     /// Whether two scenes differ in nothing but their agent, settings and imports.
     pub(crate) fn has_contents_of(&self, other: &Self) -> bool {
         self.profiles == other.profiles
+            && self.terrain == other.terrain
             && self.pieces == other.pieces
             && self.links == other.links
             && self.probes == other.probes
@@ -215,6 +257,7 @@ impl Scene {
         let mut alike = self.pieces().filter(|(_, other)| other.role == piece.role);
         match alike.position(|(_, other)| std::ptr::eq(other, piece)) {
             Some(index) => format!("{} {}", piece.role.key(), index + 1),
+            None if self.terrain.is_some() => format!("a generated {}", piece.role.key()),
             None => format!("an imported {}", piece.role.key()),
         }
     }

@@ -118,10 +118,19 @@ impl Model {
         self.closed.get_or_init(|| closed::of_solids(&self.vertices, &self.triangles))
     }
 
+    fn ranges(&self) -> impl Iterator<Item = (&Option<Arc<str>>, std::ops::Range<usize>)> {
+        let ends = self.names.iter().skip(1).map(|next| next.0).chain([self.len()]);
+        self.names.iter().zip(ends).map(|((first, name), end)| (name, *first..end))
+    }
+
+    /// Each run of triangles that was begun with a name, or with none.
+    pub fn parts(&self) -> impl Iterator<Item = (Option<&str>, impl Iterator<Item = Triangle>)> {
+        self.ranges().map(|(name, range)| (name.as_deref(), range.map(|index| self.triangle(index))))
+    }
+
     /// A part that holds all the others and is no building: a sky far away, or a closed volume such as a trigger.
     pub fn enclosing_part(&self) -> Option<&Arc<str>> {
-        let ends = self.names.iter().skip(1).map(|next| next.0).chain([self.len()]);
-        let parts: Vec<_> = self.names.iter().zip(ends).map(|((first, name), end)| (name, *first..end)).collect();
+        let parts: Vec<_> = self.ranges().collect();
         let volume = |range: &std::ops::Range<usize>| Volume::of(range.clone().flat_map(|index| self.triangle(index)));
         let (name, range) = parts.iter().find(|(_, range)| volume(range) == self.volume)?;
         let rest = volume(&(0..range.start)).union(volume(&(range.end..self.len())));

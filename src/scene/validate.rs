@@ -4,7 +4,7 @@ use std::fmt;
 
 use glam::DVec2;
 
-use super::{Agent, BakeSettings, Form, Heightmap, Import, Link, Method, Piece, Probe, Scene};
+use super::{Agent, BakeSettings, ExploreSettings, Form, Heightmap, Import, Link, Method, Piece, Probe, Recipe, Scene};
 use crate::geometry::Point;
 
 pub const MAX_COORDINATE: f64 = 10_000_000.0;
@@ -130,6 +130,23 @@ impl BakeSettings {
     }
 }
 
+impl ExploreSettings {
+    fn validate(&self) -> Verdict {
+        optional("bake_radius", self.bake_radius, distance)?;
+        optional("max_bake_radius", self.max_bake_radius, distance)?;
+        within("growth", between(self.growth, 1.0, 100.0))?;
+        within("max_distance", between(self.max_distance, 0.0, MAX_COST))?;
+        within("memory", between(self.memory, 0.0, 1e6))
+    }
+}
+
+impl Recipe {
+    pub fn validate(&self) -> Verdict {
+        let amounts = [("relief", self.relief), ("water", self.water), ("trees", self.trees), ("rocks", self.rocks)];
+        amounts.into_iter().try_for_each(|(key, amount)| within(key, between(amount, 0.0, 10.0)))
+    }
+}
+
 impl Piece {
     pub(crate) fn validate(&self) -> Verdict {
         optional("height", self.height, distance)?;
@@ -202,6 +219,7 @@ impl Scene {
             within("agents", within(name.as_str(), profile.applied_to(self.agent).validate()))?;
         }
         within("bake", self.settings.validate())?;
+        within("explore", self.explore.validate())?;
         for (id, piece) in self.pieces.differences(&checked.pieces).filter_map(|id| Some((id, self.pieces.get(id)?))) {
             piece.validate().map_err(|invalid| {
                 let earlier = self.pieces.iter().filter(|(other, earlier)| *other < id && earlier.role == piece.role);
@@ -210,8 +228,11 @@ impl Scene {
         }
         within("link", each(self.links.iter(), |(_, link)| link.validate()))?;
         within("probe", each(self.probes.iter(), |(_, probe)| probe.validate()))?;
-        if self.settings.method == Method::Planar && self.models().next().is_some() {
-            let cause = "planar bakes only flat shapes, and this scene has a 3D import; use auto or heightfield";
+        if self.settings.method == Method::Planar
+            && (self.models().next().is_some() || self.terrain.as_ref().is_some_and(|terrain| !terrain.is_flat()))
+        {
+            let cause =
+                "planar bakes only flat shapes, and this scene has a 3D import or hills; use auto or heightfield";
             return Err(Invalid::new(cause).within("method").within("bake"));
         }
         if self.imports != checked.imports {

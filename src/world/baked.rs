@@ -25,6 +25,8 @@ pub struct Baked {
     pub(super) last: Stage,
     /// Of the lowest and the highest ground that the level has.
     pub heights: [f64; 2],
+    /// Whether it holds only what a crowd has explored.
+    pub is_partial: bool,
     pub(super) warnings: Arc<OnceLock<Vec<String>>>,
     pub linking: Duration,
     /// From the change to the finished mesh, by the clock.

@@ -18,16 +18,16 @@ pub struct Mask {
 }
 
 impl Mask {
-    /// The whole mesh, and what is left of it.
+    /// The whole mesh, and what is left of it by the settings of `scene`, if there is one.
     pub fn apply(
         &mut self,
         tiles: &[Placed],
-        scene: &Scene,
+        scene: Option<&Scene>,
         is_unbaked: impl Fn(TileCoord) -> bool,
         assemble: impl Fn(&[Placed], Option<&NavMesh>) -> NavMesh,
     ) -> (NavMesh, NavMesh) {
         let whole = assemble(tiles, self.whole.as_ref());
-        let kept = kept_islands(&whole, scene, is_unbaked);
+        let kept = scene.map_or_else(Vec::new, |scene| kept_islands(&whole, scene, is_unbaked));
         let mut earlier = std::mem::take(&mut self.trimmed);
         let masked = if kept.iter().all(|&is_kept| is_kept) {
             whole.clone()

@@ -3,6 +3,7 @@
 mod baked;
 mod kinds;
 mod mask;
+mod on_demand;
 mod progress;
 mod solids;
 mod tiles;
@@ -50,6 +51,10 @@ pub struct World {
     solids: solids::Solids,
     /// `None` for a planar bake.
     heightfield: Option<(Arc<Heightfield>, Arc<BlockCache>)>,
+    /// Of the ground, if the bake needs it.
+    extent: Bounds,
+    /// For a crowd that explores it, which keeps every island.
+    is_explored: bool,
     stages: Vec<Stage>,
     tiles: BTreeMap<TileCoord, Arc<BakedTile>>,
     dirty: BTreeSet<TileCoord>,
@@ -60,9 +65,15 @@ pub struct World {
 }
 
 impl Scene {
-    /// Bakes the scene, using every core.
+    /// Bakes the scene, using every core. Endless terrain needs [bounds](crate::BakeSettings::bounds) for that.
     pub fn bake(&self) -> Result<NavMesh, BakeError> {
+        self.check_is_finite()?;
         Ok(World::new(self)?.mesh())
+    }
+
+    pub(crate) fn check_is_finite(&self) -> Result<(), BakeError> {
+        let cause = "endless terrain cannot be baked all at once; give two corners of the part to bake, such as [[-200, -200], [200, 200]]";
+        if self.is_endless() { Err(BakeError(Invalid::new(cause).within("bounds").within("bake"))) } else { Ok(()) }
     }
 }
 
@@ -80,11 +91,16 @@ impl World {
         let grid = bake::choose_grid(scene, cell, solids.all());
         let mut dirty = tiles::under_solids(solids.all(), scene, grid)?;
         dirty.extend(tiles::under_models(scene, grid)?);
+        if scene.terrain.is_some() && !scene.is_endless() {
+            dirty.extend(tiles::within(scene.extent(), scene, grid)?);
+        }
         Ok(Self {
             scene: scene.clone(),
             grid,
             solids,
             heightfield: cell.map(|cell| Heightfield::new(scene, cell, None)),
+            extent: extent_to_bake(scene),
+            is_explored: false,
             stages: stages.to_vec(),
             tiles: BTreeMap::new(),
             dirty,
@@ -99,12 +115,15 @@ impl World {
         scene.validate_changes(&self.scene).map_err(BakeError)?;
         let cell = bake::choose_cell(scene).map_err(BakeError)?;
         let (old, new) = (&self.scene.settings, &scene.settings);
-        let refits = old.tile_size != new.tile_size || old.bounds != new.bounds || self.scene.imports != scene.imports;
+        let refits = old.tile_size != new.tile_size
+            || old.bounds != new.bounds
+            || self.scene.imports != scene.imports
+            || self.scene.terrain != scene.terrain;
         if refits
             || cell != self.heightfield().map(|known| known.cell)
             || self.tiles.is_empty() && self.dirty.is_empty()
         {
-            *self = Self::with_stages(scene, &self.stages)?;
+            *self = Self { is_explored: self.is_explored, ..Self::with_stages(scene, &self.stages)? };
             return Ok(());
         }
         let change = self.solids.change(&self.scene, scene);
@@ -127,7 +146,7 @@ impl World {
             self.soil(ring.bounds().grown(halo));
         }
         self.solids.apply(change);
-        self.scene = scene.clone();
+        (self.scene, self.extent) = (scene.clone(), extent_to_bake(scene));
         self.work_began.get_or_insert(began);
         Ok(())
     }
@@ -188,6 +207,8 @@ impl World {
                 .heightfield
                 .as_deref()
                 .map(|known| Heightfield::new(&baked.scene, known.cell, Some(known))),
+            extent: extent_to_bake(&baked.scene),
+            is_explored: false,
             stages: vec![Stage::Merged],
             tiles: BTreeMap::new(),
             dirty: baked.tiles.iter().map(|tile| tile.job.coord).collect(),
@@ -203,22 +224,29 @@ impl World {
     }
 
     fn bake_tiles(&mut self, region: Bounds, progress: &Progress) {
-        self.work_began.get_or_insert_with(Instant::now);
         let coords: Vec<TileCoord> =
             self.dirty.iter().copied().filter(|&coord| self.grid.bounds(coord).overlaps(region)).collect();
+        self.bake_these(&coords, progress);
+    }
+
+    fn bake_these(&mut self, coords: &[TileCoord], progress: &Progress) {
+        self.work_began.get_or_insert_with(Instant::now);
         progress.begin(coords.len());
         self.scene.models().for_each(|model| model.prepare());
-        let extent = self.heightfield().map_or(Bounds::EVERYWHERE, |_| self.scene.extent());
         let bake = |&coord: &TileCoord| {
             progress.check().ok()?;
-            let tile = bake::bake_tile(self.job(coord, extent), &self.stages);
+            let tile = bake::bake_tile(self.job(coord).with_terrain(self.scene.terrain.as_ref()), &self.stages);
             progress.advance();
             Some(Arc::new(tile))
         };
         let baked: Vec<Arc<BakedTile>> = coords.par_iter().filter_map(bake).collect();
         for tile in baked {
             self.dirty.remove(&tile.job.coord);
-            if tile.job.rings.is_empty() && self.scene.models().next().is_none() {
+            if tile.job.rings.is_empty()
+                && self.scene.models().next().is_none()
+                && self.scene.terrain.is_none()
+                && !self.is_explored
+            {
                 self.tiles.remove(&tile.job.coord);
             } else {
                 self.tiles.insert(tile.job.coord, tile);
@@ -226,17 +254,18 @@ impl World {
         }
     }
 
-    fn job(&self, coord: TileCoord, extent: Bounds) -> TileJob {
+    /// Without the shapes of any terrain, which take a while to make.
+    fn job(&self, coord: TileCoord) -> TileJob {
         let frame = self.scene.settings.confine(self.grid.bounds(coord));
         let heightfield = self.heightfield.as_ref().map(|(heightfield, _)| Arc::clone(heightfield));
-        let frame = heightfield.as_ref().map_or(frame, |heightfield| heightfield.frame(frame, extent));
+        let frame = heightfield.as_ref().map_or(frame, |heightfield| heightfield.frame(frame, self.extent));
         let mut job =
             TileJob { grid: self.grid, coord, frame, agent: self.scene.agent, rings: Vec::new(), heightfield };
         job.rings = self.solids.near(job.window());
         job
     }
 
-    fn snapshot(&mut self) -> Baked {
+    pub(crate) fn snapshot(&mut self) -> Baked {
         let linking_began = Instant::now();
         let (kinds, links) = self.solids.kinds_and_links(&self.scene);
         let mut meshes: [Option<NavMesh>; 3] = Default::default();
@@ -256,8 +285,15 @@ impl World {
                     earlier,
                 )
             };
-            let is_unbaked = |coord: TileCoord| self.dirty.contains(&coord);
-            let (whole, masked) = self.masks[stage as usize].apply(&tiles, &self.scene, is_unbaked, assemble);
+            let is_unbaked = |coord: TileCoord| {
+                !self.tiles.contains_key(&coord) && (self.scene.is_endless() || self.dirty.contains(&coord))
+            };
+            let (whole, masked) = self.masks[stage as usize].apply(
+                &tiles,
+                Some(&self.scene).filter(|_| !self.is_explored),
+                is_unbaked,
+                assemble,
+            );
             (unmasked, meshes[stage as usize]) = (Some(whole), Some(masked));
         }
         let last = self.stages[self.stages.len() - 1];
@@ -271,9 +307,14 @@ impl World {
             meshes,
             last,
             heights: self.heightfield().map_or([0.0; 2], |_| self.scene.heights()),
+            is_partial: self.is_explored,
             warnings: Arc::default(),
             linking: linking_began.elapsed(),
             elapsed: self.work_began.take().unwrap_or(linking_began).elapsed(),
         }
     }
+}
+
+fn extent_to_bake(scene: &Scene) -> Bounds {
+    if scene.is_baked_by_heightfield() && !scene.is_endless() { scene.extent() } else { Bounds::EVERYWHERE }
 }

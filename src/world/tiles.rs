@@ -14,6 +14,18 @@ use crate::words;
 /// An obstacle off the floor gets tiles of its own, so that it can be seen, unless it would need more than this.
 const MOST_TILES_OFF_THE_FLOOR: f64 = 64.0;
 
+pub fn within(
+    region: Bounds,
+    scene: &Scene,
+    grid: TileGrid,
+) -> Result<impl Iterator<Item = TileCoord> + use<>, BakeError> {
+    if grid.count_in(region) > MAX_TILES as f64 {
+        Err(too_many_for(region, scene, grid))
+    } else {
+        Ok(grid.tiles_in(region))
+    }
+}
+
 /// Those under the bounds of each triangle, so that empty space between the parts of a level costs nothing.
 pub fn under_models(scene: &Scene, grid: TileGrid) -> Result<FxHashSet<TileCoord>, BakeError> {
     let (mut tiles, mut done) = (FxHashSet::default(), Bounds::EMPTY);
@@ -65,7 +77,10 @@ pub fn under_solids<'a>(
 }
 
 pub fn too_many(scene: &Scene, grid: TileGrid) -> BakeError {
-    let extent = scene.extent();
+    too_many_for(scene.extent(), scene, grid)
+}
+
+fn too_many_for(extent: Bounds, scene: &Scene, grid: TileGrid) -> BakeError {
     let fits = |side: &f64| TileGrid::new(*side).count_in(extent) <= MAX_TILES as f64;
     let enough = (-6..17).map(|power| f64::from(power).exp2()).find(fits).unwrap_or(TileGrid::MAX_SIDE);
     let side = scene.settings.tile_size.or(grid.tile_size()).unwrap_or(TileGrid::MAX_SIDE);

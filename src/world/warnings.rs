@@ -21,6 +21,10 @@ impl Baked {
         let (mesh, settings) = (self.mesh(), &self.scene.settings);
         let whole = &self.unmasked;
         let mut warnings = Vec::new();
+        if self.is_partial {
+            self.warn_of_settings(&mut warnings);
+            return warnings;
+        }
         if mesh.polygon_count() == 0 {
             let has_floor =
                 self.tiles.iter().flat_map(|tile| &tile.job.rings).any(|ring| ring.piece().role == Role::Floor);

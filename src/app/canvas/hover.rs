@@ -49,7 +49,8 @@ impl Hover {
             let text = match (poly, angle) {
                 (Some(poly), Some(angle)) => format!("{} · slope {angle:.0}°", describe(mesh, poly, stage)),
                 (Some(poly), None) => describe(mesh, poly, stage),
-                _ if !picked.is_on_something => "No mesh: off the level".to_owned(),
+                _ if baked.is_partial && baked.tile_at(picked.point.plan).is_none() => "Not baked yet".to_owned(),
+                _ if !picked.is_on_something && baked.scene.terrain.is_none() => "No mesh: off the level".to_owned(),
                 (_, Some(angle)) if angle > 180.0 - WALL_ANGLE => "No mesh: this face points down".to_owned(),
                 (_, Some(WALL_ANGLE..)) => "No mesh: a wall".to_owned(),
                 (_, Some(angle)) if angle > baked.scene.agent.max_slope + 0.01 => {

@@ -110,6 +110,11 @@ impl Canvas {
                     self.hover.take(),
                 ))
             });
+            tools.active_mut().hover(
+                self.hovering(baked.as_deref()).as_ref(),
+                ui.input(|input| input.modifiers),
+                model,
+            );
             if let Some(position) = position {
                 ctx.set_cursor_icon(self.cursor(ui, position, model, tools, baked.as_deref()));
             }

@@ -84,14 +84,20 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results, tools: &mut Tools
 }
 
 fn method_and_cells(ui: &mut Ui, model: &mut Model, baked: &Baked) {
-    let (unit, has_models) = (model.document.unit(), model.document.scene.models().next().is_some());
+    let (unit, has_models) = (
+        model.document.unit(),
+        model.document.scene.models().next().is_some()
+            || model.document.scene.terrain.as_ref().is_some_and(|terrain| !terrain.is_flat()),
+    );
+    let has_terrain = model.document.scene.terrain.is_some();
     let (saved, settings) = (model.document.saved().settings.method, &mut model.document.scene.settings);
     if !has_models {
         let tip =
             "Planar is exact, for flat shapes. A heightfield works in cells, and makes ground of obstacles' tops too.";
         row(ui, "Method", tip, |ui| {
-            let planar = if saved == Method::Planar { saved } else { Method::Auto };
-            let options = [(planar, "Planar".to_owned()), (Method::Heightfield, "Heightfield".to_owned())];
+            let planar = if saved == Method::Planar || has_terrain { Method::Planar } else { Method::Auto };
+            let cells = if saved != Method::Heightfield && has_terrain { Method::Auto } else { Method::Heightfield };
+            let options = [(planar, "Planar".to_owned()), (cells, "Heightfield".to_owned())];
             choice(ui, "method", &mut settings.method, &options, 120.0).on_hover_text(tip);
         });
     }

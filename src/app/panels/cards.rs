@@ -34,11 +34,18 @@ pub fn cards(ctx: &egui::Context, model: &mut Model, results: &Results, canvas: 
         if let Some(problem) = results.baker.problem() {
             card(ui, theme::TROUBLE, |ui| ui.label(format!("Not baked: {problem}.")));
         }
+        if let Some(problem) = results.crowd.report.as_ref().and_then(|report| report.problem.as_ref()) {
+            card(ui, theme::TROUBLE, |ui| ui.label(format!("Not baked: {problem}.")));
+        } else if results.crowd.has_failed {
+            card(ui, theme::TROUBLE, |ui| {
+                ui.label("The crowd stopped on an internal error. Your scene is unharmed; open it again to go on.")
+            });
+        }
         let Some(baked) = results.baker.baked() else { return };
         for warning in baked.warnings().iter().take(MOST_WARNINGS) {
             card(ui, theme::CAUTION, |ui| ui.label(warning));
         }
-        if model.replay.is_none() {
+        if model.replay.is_none() && !model.crowd.has_focus && !baked.is_partial {
             why_not(ui, model, results);
         }
     });

@@ -6,8 +6,8 @@ use crate::app::theme;
 
 type Group = (&'static str, &'static [(&'static str, &'static str)]);
 
-const COLUMNS: [[Group; 2]; 2] = [
-    [
+const COLUMNS: [&[Group]; 2] = [
+    &[
         (
             "Path tool (P)",
             &[
@@ -34,7 +34,16 @@ const COLUMNS: [[Group; 2]; 2] = [
             ],
         ),
     ],
-    [
+    &[
+        (
+            "Crowd tool (M)",
+            &[
+                ("N, B", "all to the pointer, or to random places"),
+                ("Click, right click", "spawn or select, send"),
+                ("Ctrl, Ctrl+Shift", "move to bake, or to erase"),
+                ("K, full stop", "pause, one tick"),
+            ],
+        ),
         (
             "Edit tool (E)",
             &[
@@ -66,7 +75,9 @@ pub fn help(ctx: &egui::Context, model: &mut Model) {
         ui.set_width(730.0);
         ui.heading("Controls");
         ui.columns(2, |columns| {
-            for (column, (title, rows)) in (0..2).flat_map(|column| COLUMNS[column].map(|group| (column, group))) {
+            for (column, (title, rows)) in
+                (0..2).flat_map(|column| COLUMNS[column].iter().map(move |&group| (column, group)))
+            {
                 let ui = &mut columns[column];
                 ui.add_space(10.0);
                 ui.label(theme::strong(title));

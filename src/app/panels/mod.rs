@@ -4,6 +4,8 @@ mod agent;
 mod audit;
 mod bake;
 mod cards;
+mod crowd;
+mod explore;
 mod help;
 mod inspector;
 mod kinds;
@@ -46,8 +48,17 @@ pub fn side(ctx: &egui::Context, model: &mut Model, results: &Results, tools: &m
             if tools.kind() == ToolKind::Edit {
                 section(ui, "Selection", true, |ui| inspector::show(ui, model, &mut tools.edit));
             }
+            if tools.kind() == ToolKind::Crowd {
+                section(ui, "Crowd", true, |ui| crowd::show(ui, model, results));
+                section(ui, "Exploring", true, |ui| explore::exploring(ui, model, results));
+            }
+            if model.document.scene.terrain.is_some() {
+                section(ui, "Terrain", true, |ui| explore::terrain(ui, model));
+            }
             section(ui, "Agent", true, |ui| agent::show(ui, model, results));
-            section(ui, "Path", true, |ui| route::show(ui, model, results));
+            if tools.kind() != ToolKind::Crowd {
+                section(ui, "Path", true, |ui| route::show(ui, model, results));
+            }
             if model.pinned.is_some() {
                 section(ui, "Since the pin", true, |ui| pinned::show(ui, model, results));
             }
@@ -58,8 +69,11 @@ pub fn side(ctx: &egui::Context, model: &mut Model, results: &Results, tools: &m
             {
                 section(ui, "Areas and links", true, |ui| kinds::show(ui, model, baked.mesh()));
             }
-            section(ui, "Probes", true, |ui| probes::show(ui, model, results));
-            section(ui, "Audit", true, |ui| audit::show(ui, model, results));
+            // Both are about the whole mesh.
+            if !model.document.scene.is_on_demand() {
+                section(ui, "Probes", true, |ui| probes::show(ui, model, results));
+                section(ui, "Audit", true, |ui| audit::show(ui, model, results));
+            }
         });
     });
 }

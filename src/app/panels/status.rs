@@ -63,6 +63,13 @@ fn bake_state(ui: &mut Ui, results: &mut Results) {
             ui.add(egui::ProgressBar::new(share).desired_width(120.0).desired_height(6.0));
             ui.colored_label(theme::CAUTION, "Baking…");
         }
+        (_, Some(baked)) if baked.is_partial => {
+            _ = ui.label(format!(
+                "{} on {} so far",
+                counted(baked.mesh().polygon_count(), "polygon"),
+                counted(baked.tiles.len(), "tile")
+            ))
+        }
         (_, Some(baked)) => {
             let text = format!(
                 "{} · baked in {}",

@@ -25,6 +25,7 @@ pub fn toolbar(
             for (kind, title, tip) in [
                 (ToolKind::Path, "Path", "Click a start and a goal (P)"),
                 (ToolKind::Edit, "Edit", "Draw and reshape the level (E)"),
+                (ToolKind::Crowd, "Crowd", "Walk many agents, and let them bake as they go (M)"),
             ] {
                 if tab(ui, tools.kind() == kind, title, tip).named(&format!("{title} tool")).clicked() {
                     tools.choose(kind);

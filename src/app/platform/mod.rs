@@ -14,8 +14,7 @@ use super::model::{Command, Model};
 use super::prefs::Prefs;
 use super::{App, theme};
 
-const NO_DISPLAY: &str =
-    "cannot open a window: there is no X display with OpenGL here; bake, path, explain, check and render need none";
+const NO_DISPLAY: &str = "cannot open a window: there is no X display with OpenGL here; bake, path, explain, check, render and simulate need none";
 const SAVE_PREFS_EVERY: Duration = Duration::from_secs(2);
 
 /// A pointer that rests this long with a button down is let go.
@@ -115,7 +114,7 @@ async fn frames(model: Model) {
             }
             last_saved = Instant::now();
         }
-        if had_input || is_uploading || app.is_busy() {
+        if had_input || is_uploading || app.is_lively() {
             last_activity = Instant::now();
         }
         macroquad::window::next_frame().await;

@@ -51,6 +51,13 @@ impl Baker {
         }
     }
 
+    /// Bakes nothing, and shows what a crowd has explored.
+    pub fn stand_aside(&mut self, explored: Option<Arc<Baked>>) {
+        self.worker.rest();
+        self.worker.forget();
+        self.baked = explored.or(self.baked.take());
+    }
+
     pub fn baked(&self) -> Option<&Arc<Baked>> {
         self.baked.as_ref()
     }

@@ -1,14 +1,17 @@
 //! Everything that is worked out from the model, each on a worker of its own.
 
 mod baker;
+mod crowd;
 mod first_route;
 mod pane;
+mod runner;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use baker::Baker;
 pub use pane::PaneResults;
+pub use runner::{Report, Sample};
 
 use super::model::Model;
 use super::worker::{Pace, Worker};
@@ -49,6 +52,7 @@ pub struct Results {
     opening: u64,
     replayed_tile: Option<TileCoord>,
     pub baker: Baker,
+    pub crowd: crowd::CrowdResults,
     pub panes: [PaneResults; 2],
     pub explanation: Worker<(u64, [Point; 2], Filter), (Explanation, Drawn)>,
     /// The imported triangles, by the levels that they are of.
@@ -67,6 +71,7 @@ impl Default for Results {
             opening: 0,
             replayed_tile: None,
             baker: Baker::default(),
+            crowd: Default::default(),
             panes: Default::default(),
             explanation: Worker::new(Pace::WHEN_AT_REST),
             level: Worker::new(Pace::LIVE),
@@ -85,7 +90,12 @@ impl Results {
         if self.opening != model.opening {
             *self = Self { opening: model.opening, ..Self::default() };
         }
-        self.baker.want(model.document.scene.for_agent(model.document.agent()), &model.stages());
+        self.crowd.update(model, self.baker.baked());
+        if model.document.scene.is_on_demand() {
+            self.baker.stand_aside(self.crowd.report.as_ref().and_then(|report| report.baked.clone()));
+        } else {
+            self.baker.want(model.document.scene.for_agent(model.document.agent()), &model.stages());
+        }
         self.level.want(model.document.scene.imports.iter().map(|import| Arc::clone(&import.level)).collect(), |_| {
             let scene = model.document.scene.clone();
             move |_: &Progress| Ok(overlay::level_figure(&scene).into())
@@ -98,11 +108,13 @@ impl Results {
         for (index, pane) in self.panes.iter_mut().enumerate() {
             pane.update(sides.get(index), model, &baked, view);
         }
-        self.want_probes(&baked);
+        if !baked.is_partial {
+            self.want_probes(&baked);
+        }
         self.want_diff(model, &baked);
         self.want_replay(model, &baked, view);
         // These two use every core, so they make way for a bake.
-        if self.baker.is_fresh() {
+        if self.baker.is_fresh() && !model.crowd.has_focus {
             self.want_explanation(model, &baked);
             self.want_audit(model, &baked);
         } else {
@@ -116,6 +128,7 @@ impl Results {
             self.explanation.is_busy(),
             self.probes.is_busy(),
             self.level.is_busy(),
+            self.crowd.is_behind(),
             self.audit.is_busy(),
             self.diff.is_busy(),
             self.replay.is_busy(),

@@ -110,7 +110,9 @@ fn layers_of(side: &Side, model: &Model) -> Layers {
         return ticked.iter().copied().filter(|layer| layer.stays_in_replay(playback.phase)).collect();
     }
     let mut layers = if model.comparison.is_some() { side.shown.applied_to(ticked) } else { ticked.clone() };
-    if side.paths != Paths::AsTicked {
+    if model.crowd.has_focus {
+        layers.retain(|layer| !layer.is_of_the_route());
+    } else if side.paths != Paths::AsTicked {
         let [shown, hidden] = if side.paths == Paths::Nodes {
             [Layer::NodePath, Layer::FunnelPath]
         } else {

@@ -1,5 +1,6 @@
 //! What clicks and keys do on the canvas. Each tool owns its input, its marks and its hint.
 
+mod crowd;
 mod draft;
 mod edit;
 mod handles;
@@ -80,6 +81,9 @@ fn to_multiple(value: DVec2, step: f64) -> DVec2 {
 pub trait Tool {
     fn handle(&mut self, gesture: Gesture, pointer: &Pointer, model: &mut Model);
 
+    /// Is told each frame where the pointer is, if that is on the canvas.
+    fn hover(&mut self, _pointer: Option<&Pointer>, _modifiers: Modifiers, _model: &mut Model) {}
+
     /// What the mouse does now.
     fn hint(&self, model: &Model) -> &'static str;
 
@@ -109,6 +113,7 @@ pub enum ToolKind {
     #[default]
     Path,
     Edit,
+    Crowd,
     /// Sets one keep point, then gives way to Path.
     Keep,
 }
@@ -120,14 +125,20 @@ pub struct Tools {
     kind: ToolKind,
     path: path::PathTool,
     pub edit: EditTool,
+    crowd: crowd::CrowdTool,
     keep: keep::KeepTool,
 }
 
 impl Tools {
-    pub fn follow(&mut self, opening: u64) {
-        if self.opening != opening {
-            *self = Self { opening, kind: self.kind, ..Self::default() };
+    pub fn follow(&mut self, model: &mut Model) {
+        if self.opening != model.opening {
+            let usual = if self.kind == ToolKind::Crowd { ToolKind::Path } else { self.kind };
+            let kind = if model.document.scene.is_on_demand() { ToolKind::Crowd } else { usual };
+            *self = Self { opening: model.opening, kind, ..Self::default() };
         }
+        model.crowd.has_focus = self.kind == ToolKind::Crowd;
+        // It stays through edits, to show how it copes with them, and leaves with the Path tool.
+        model.crowd.is_on = model.crowd.has_focus || model.crowd.is_on && self.kind != ToolKind::Path;
     }
 
     pub fn kind(&self) -> ToolKind {
@@ -142,6 +153,7 @@ impl Tools {
         match self.kind {
             ToolKind::Path => &self.path,
             ToolKind::Edit => &self.edit,
+            ToolKind::Crowd => &self.crowd,
             ToolKind::Keep => &self.keep,
         }
     }
@@ -150,13 +162,14 @@ impl Tools {
         match self.kind {
             ToolKind::Path => &mut self.path,
             ToolKind::Edit => &mut self.edit,
+            ToolKind::Crowd => &mut self.crowd,
             ToolKind::Keep => &mut self.keep,
         }
     }
 
     /// Whether the polygon under the pointer is highlighted.
     pub fn inspects(&self) -> bool {
-        self.kind != ToolKind::Edit
+        matches!(self.kind, ToolKind::Path | ToolKind::Keep)
     }
 
     pub fn handle(&mut self, gesture: Gesture, pointer: &Pointer, model: &mut Model) {

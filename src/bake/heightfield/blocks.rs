@@ -16,8 +16,9 @@ use crate::geometry::{boolean, lattice};
 use crate::scene::Role;
 
 pub const SIDE: i32 = 64;
-/// The oldest blocks are forgotten past this.
+/// The oldest blocks are forgotten past this. A bake on demand only needs those round the tiles that it is making.
 const MOST_BYTES: usize = 600 << 20;
+const MOST_BYTES_ON_DEMAND: usize = 24 << 20;
 
 #[derive(Debug, Default)]
 pub struct Block {
@@ -42,7 +43,7 @@ impl Block {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct BlockCache(Mutex<Kept>);
 
 /// Filled by the first thread that needs it, while any other waits.
@@ -54,10 +55,18 @@ struct Kept {
     blocks: FxHashMap<I64Vec2, (u64, Slot)>,
     oldest_first: VecDeque<I64Vec2>,
     bytes: usize,
+    most_bytes: usize,
     made: usize,
 }
 
 impl BlockCache {
+    pub fn new(is_on_demand: bool) -> Self {
+        Self(Mutex::new(Kept {
+            most_bytes: if is_on_demand { MOST_BYTES_ON_DEMAND } else { MOST_BYTES },
+            ..Kept::default()
+        }))
+    }
+
     /// How many blocks were rasterised for it.
     #[cfg(test)]
     pub fn made(&self) -> usize {
@@ -97,7 +106,7 @@ impl Kept {
 
     fn count(&mut self, bytes: usize) {
         (self.bytes, self.made) = (self.bytes + bytes, self.made + 1);
-        while self.bytes > MOST_BYTES {
+        while self.bytes > self.most_bytes {
             match self.oldest_first.pop_front() {
                 Some(oldest) => _ = self.forget(oldest),
                 None => self.bytes = 0,
@@ -165,7 +174,8 @@ impl Heightfield {
     pub(super) fn rasterise(&self, cells: Cells, rings: &[SolidRing]) -> Raster {
         let mut raster = Raster::new(cells, self.cell, &self.limits);
         let window = self.cell.bounds(cells.grown(1));
-        for model in &self.models {
+        let lands: Vec<_> = self.terrain.iter().flat_map(|terrain| terrain.lands_near(window)).collect();
+        for model in self.models.iter().map(Arc::as_ref).chain(lands.iter().flat_map(|land| &land.model)) {
             model.near(window, |triangle, is_of_a_solid| raster.add_face(triangle, is_of_a_solid));
         }
         let origin = lattice::snap(window.center());

@@ -31,7 +31,7 @@ use crate::geometry::boolean::Outline;
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, cycle, lattice};
 use crate::mesh::{Corner, Detail, Fit};
-use crate::scene::{Model, Scene};
+use crate::scene::{Model, Scene, Terrain};
 use cells::Cells;
 use column::Limits;
 use erode::Erosion;
@@ -44,6 +44,7 @@ use trace::{Beyond, Post, Tracer};
 #[derive(Clone, Debug)]
 pub struct Heightfield {
     pub models: Vec<Arc<Model>>,
+    terrain: Option<Terrain>,
     pub cell: CellSize,
     /// How far the mesh may be above or below the ground.
     pub tolerance: f64,
@@ -59,9 +60,16 @@ impl Heightfield {
         let ends = models.iter().flat_map(|model| [model.volume.min.y, model.volume.max.y]);
         let limits = Limits::new(&scene.agent, ends.fold(64.0, |farthest, end| end.abs().max(farthest)));
         let cache = earlier.filter(|old| old.cell == cell && old.limits == limits).and_then(Self::cache);
-        let cache = cache.unwrap_or_default();
+        let cache = cache.unwrap_or_else(|| Arc::new(BlockCache::new(scene.is_on_demand())));
         (
-            Arc::new(Self { models, cell, tolerance: plan::tolerance(scene), limits, cache: Arc::downgrade(&cache) }),
+            Arc::new(Self {
+                models,
+                terrain: scene.terrain.clone(),
+                cell,
+                tolerance: plan::tolerance(scene),
+                limits,
+                cache: Arc::downgrade(&cache),
+            }),
             cache,
         )
     }

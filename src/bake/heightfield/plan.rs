@@ -41,6 +41,8 @@ impl Load {
         let floors = scene.all_pieces().filter(|piece| piece.role == Role::Floor);
         load.area +=
             floors.map(|floor| floor.shape.bounds().intersection(extent).size().element_product()).sum::<f64>();
+        load.area +=
+            scene.terrain.as_ref().filter(|_| !scene.is_endless()).map_or(0.0, |_| extent.size().element_product());
         load
     }
 
@@ -72,7 +74,12 @@ pub fn choose_cell(scene: &Scene) -> Result<CellSize, Invalid> {
     let most_side = TileGrid::MAX_SIDE / TILE_CELLS / 2.0;
     let Some(size) = scene.settings.cell_size else {
         let suited = cell_for_agent(scene);
-        let finest = if fits(suited / 2.0, MOST_FINE_CELLS) { suited / 2.0 } else { suited };
+        // Terrain has no doors, and is baked while agents wait for it.
+        let finest = match scene.terrain {
+            Some(_) => 2.0 * suited,
+            None if fits(suited / 2.0, MOST_FINE_CELLS) => suited / 2.0,
+            None => suited,
+        };
         let fitting = sizes(finest).find(|&size| fits(size, MOST_CHOSEN_CELLS) || size > most_side / 2.0);
         return Ok(CellSize::near(fitting.unwrap_or(most_side).min(most_side)));
     };
@@ -100,15 +107,22 @@ pub fn choose_cell(scene: &Scene) -> Result<CellSize, Invalid> {
 fn at_once(scene: &Scene, load: &Load, size: f64) -> f64 {
     let side = scene.settings.tile_size.map_or(SMALL_LEVEL * size, |side| if side > 0.0 { side } else { f64::MAX });
     let halo = 2.0 * f64::from(Erosion::halo(scene.agent.radius / size));
-    (load.extent.size().min(glam::DVec2::splat(side)) / size + halo).element_product()
+    (if scene.is_endless() {
+        glam::DVec2::splat(side.min(TileGrid::MAX_SIDE))
+    } else {
+        load.extent.size().min(glam::DVec2::splat(side))
+    } / size
+        + halo)
+        .element_product()
 }
 
 /// Tiles hold whole cells.
 pub fn choose_grid(scene: &Scene, cell: CellSize) -> TileGrid {
     let (extent, size) = (scene.extent(), cell.length());
     let single = TileGrid::single(if extent.is_empty() { glam::DVec2::ZERO } else { extent.center() });
-    let fits_one = single.count_in(extent.grown(size)) <= 1.0;
+    let fits_one = single.count_in(extent.grown(size)) <= 1.0 && !scene.is_endless();
     let cells = match scene.settings.tile_size {
+        None if scene.terrain.is_some() => TILE_CELLS / 2.0,
         None if fits_one && extent.size().max_element() <= SMALL_LEVEL * size => return single,
         None => TILE_CELLS,
         Some(side) if side > 0.0 && side < TileGrid::MAX_SIDE => (side / size).round().max(4.0),

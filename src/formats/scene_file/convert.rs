@@ -4,8 +4,8 @@ use glam::{DVec2, DVec3};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::VERSION;
 use super::schema::{self, File, Place};
+use super::{VERSION, endless};
 use crate::geometry::Point;
 use crate::scene::{
     Agent, BakeSettings, Form, Heightmap, Import, Invalid, Link, Method, Piece, Probe, Profile, Role, Scene, Shape,
@@ -18,6 +18,8 @@ pub fn to_scene(file: File) -> Result<Scene, Invalid> {
         agent: to_profile(&file.agent).applied_to(Agent::default()),
         profiles: file.agents.iter().map(|(name, agent)| (name.clone(), to_profile(agent))).collect(),
         settings: to_settings(file.bake).map_err(|invalid| invalid.within("bake"))?,
+        terrain: file.terrain.map(endless::to_terrain).transpose().map_err(|invalid| invalid.within("terrain"))?,
+        explore: endless::to_explore(file.explore).map_err(|invalid| invalid.within("explore"))?,
         ..Scene::default()
     };
     for (role, pieces) in Role::ALL.into_iter().zip([file.floor, file.obstacle, file.area]) {
@@ -109,6 +111,8 @@ pub fn to_value(scene: &Scene) -> Value {
         agent: from_profile(&agent),
         agents: scene.profiles.iter().map(|(name, profile)| (name.clone(), from_profile(profile))).collect(),
         bake: from_settings(&scene.settings),
+        terrain: scene.terrain.as_ref().and_then(|terrain| terrain.recipe).map(endless::from_recipe),
+        explore: endless::from_explore(&scene.explore),
         import: scene.imports.iter().map(from_import).collect(),
         floor: pieces(Role::Floor),
         obstacle: pieces(Role::Obstacle),

@@ -1,6 +1,7 @@
 //! Scene files, in TOML or JSON.
 
 mod convert;
+mod endless;
 mod keep_comments;
 mod read;
 mod schema;
@@ -13,7 +14,7 @@ pub use schema::Place;
 use super::open::identity;
 use super::text::Text;
 use super::{FileError, extension_of, write_atomically};
-use crate::scene::{Role, Scene};
+use crate::scene::Scene;
 
 const VERSION: f64 = 1.0;
 
@@ -45,7 +46,7 @@ pub struct Original {
 pub fn save_scene(scene: &Scene, original: Option<&Original>, path: &Path) -> Result<(), FileError> {
     let syntax = Syntax::of(path).ok_or_else(|| FileError::new(path, "a scene is saved as .toml or .json"))?;
     scene.validate().map_err(|invalid| FileError::new(path, format!("cannot be saved: {invalid}")))?;
-    if scene.imports.is_empty() && !scene.pieces().any(|(_, piece)| piece.role == Role::Floor) {
+    if !scene.has_ground() {
         return Err(FileError::new(path, "cannot be saved: a scene needs a floor"));
     }
     let target = identity(path);

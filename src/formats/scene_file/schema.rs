@@ -15,6 +15,8 @@ pub struct File {
     pub agent: Agent,
     pub agents: BTreeMap<String, Agent>,
     pub bake: Bake,
+    pub terrain: Option<Terrain>,
+    pub explore: Explore,
     pub import: Vec<Import>,
     pub floor: Vec<Piece>,
     pub obstacle: Vec<Piece>,
@@ -43,6 +45,30 @@ pub struct Bake {
     pub min_island_area: Option<f64>,
     pub keep: Option<Vec<Place>>,
     pub bounds: Option<Vec<Place>>,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a table of the terrain's keys")]
+pub struct Terrain {
+    pub kind: Option<String>,
+    pub seed: Option<i64>,
+    pub relief: Option<f64>,
+    pub water: Option<f64>,
+    pub trees: Option<f64>,
+    pub rocks: Option<f64>,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a table of settings for exploring")]
+pub struct Explore {
+    pub on_demand: Option<bool>,
+    pub strategy: Option<String>,
+    pub bake_radius: Option<f64>,
+    pub growth: Option<f64>,
+    pub max_bake_radius: Option<f64>,
+    pub max_attempts: Option<u32>,
+    pub max_distance: Option<f64>,
+    pub memory: Option<f64>,
 }
 
 #[derive(Default, Deserialize, Serialize)]

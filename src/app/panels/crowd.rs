@@ -1,0 +1,138 @@
+//! The crowd's controls, its counts, and plots of what it costs.
+
+use egui_macroquad::egui::{self, Ui, vec2};
+use egui_plot::{Line, Plot, PlotPoints};
+
+use super::show::swatch;
+use super::widgets::{TAIL_WIDTH, choice, note, number, row, tapped_at};
+use crate::app::inspect::Named;
+use crate::app::model::{CrowdAction, MOST_AGENTS, Model};
+use crate::app::results::{Report, Results, Sample};
+use crate::app::theme;
+use crate::overlay::STATES;
+use crate::words::{duration, grouped};
+
+pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
+    let Some(report) = results.crowd.report.as_deref() else {
+        note(ui, "Placing the agents…");
+        return;
+    };
+    count(ui, model, report, results.crowd.is_behind());
+    transport(ui, model, report);
+    ui.horizontal(|ui| {
+        if ui.button("Scatter (B)").on_hover_text("Sends each agent to a random place.").named("scatter").clicked() {
+            model.crowd.actions.push(CrowdAction::Scatter);
+        }
+        ui.checkbox(&mut model.crowd.shows_paths, "Draw every path")
+            .on_hover_text("Complete paths are solid, and partial ones dashed.")
+            .named("all paths");
+    });
+    egui::Grid::new("states").num_columns(2).min_col_width(138.0).min_row_height(16.0).spacing([2.0, 2.0]).show(
+        ui,
+        |ui| {
+            for (number, ((ink, title), count)) in STATES.into_iter().zip(report.counts).enumerate() {
+                ui.horizontal(|ui| {
+                    ui.spacing_mut().item_spacing.x = 4.0;
+                    let (_, rect) = ui.allocate_space(vec2(10.0, 10.0));
+                    swatch(ui.painter(), rect, ink);
+                    ui.label(egui::RichText::new(format!("{} {title}", grouped(count))).small().color(if count > 0 {
+                        theme::TEXT
+                    } else {
+                        theme::WEAK
+                    }));
+                });
+                if number % 2 == 1 {
+                    ui.end_row();
+                }
+            }
+        },
+    );
+    // A fixed height, so that the controls below do not jump as the words change.
+    ui.allocate_ui(vec2(ui.available_width(), 43.0), |ui| {
+        ui.set_min_height(43.0);
+        match (&report.shortfall, &report.selected) {
+            (Some(shortfall), _) => ui.label(egui::RichText::new(shortfall).small().color(theme::CAUTION)),
+            (_, Some((agent, words))) => ui.small(format!("Agent {}: {words}", agent.0 + 1)),
+            _ => note(ui, "Click an agent to see what it is doing, or the ground to spawn one. Right click sends the selected agent, or all."),
+        }
+    });
+    plots(ui, report);
+}
+
+fn count(ui: &mut Ui, model: &mut Model, report: &Report, is_behind: bool) {
+    let (tip, id, most) = (
+        "How many agents there are. New ones stand idle until they are sent.",
+        ui.id().with("count"),
+        MOST_AGENTS as f64,
+    );
+    // The number that was asked for stays on show until the crowd has caught up.
+    let asked = ui.data(|data| data.get_temp::<f64>(id)).filter(|_| is_behind);
+    let before = asked.unwrap_or(report.counts.iter().sum::<usize>() as f64);
+    let mut count = before;
+    row(ui, "Agents", tip, |ui| {
+        ui.spacing_mut().slider_width = ui.available_width() - TAIL_WIDTH;
+        let slider = egui::Slider::new(&mut count, 1.0..=most)
+            .logarithmic(true)
+            .show_value(false)
+            .clamping(egui::SliderClamping::Edits);
+        tapped_at(&ui.add(slider).on_hover_text(tip).named("Agents slider"))
+            .into_iter()
+            .for_each(|share| count = most.powf(share));
+        number(ui, &mut count, 1.0..=most, before / 100.0 + 0.1, "").on_hover_text(tip).named("Agents");
+    });
+    ui.data_mut(|data| data.insert_temp(id, count.round()));
+    if count.round() != before {
+        model.crowd.actions.push(CrowdAction::SetCount(count.round() as usize));
+    }
+}
+
+fn transport(ui: &mut Ui, model: &mut Model, report: &Report) {
+    let crowd = &mut model.crowd;
+    row(ui, "Time", "Each tick is a thirtieth of a second, at any speed.", |ui| {
+        let mut button = |symbol: &str, tip: &str, name: &str| {
+            ui.add_sized([30.0, 22.0], egui::Button::new(symbol)).on_hover_text(tip).named(name).clicked()
+        };
+        crowd.is_paused ^= button(if crowd.is_paused { "▶" } else { "⏸" }, "Play or pause (K)", "pause");
+        if button("+", "One tick (.)", "step") {
+            crowd.step();
+        }
+        let speeds = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0].map(|speed| (speed, format!("{speed}×")));
+        choice(ui, "crowd speed", &mut crowd.speed, &speeds, 62.0)
+            .on_hover_text("If the machine cannot keep up, time runs slower.");
+        note(ui, format!("{:.1} s", report.seconds));
+    });
+}
+
+/// A plot's title, its value in a sample, and how that is spelt.
+type Measure = (&'static str, fn(&Sample) -> f64, fn(f64) -> String);
+
+fn plots(ui: &mut Ui, report: &Report) {
+    let measures: [Measure; 4] = [
+        ("Tick", |sample| sample.tick_millis, |millis| duration(millis / 1e3)),
+        ("Queue", |sample| sample.load.queued as f64, |count| grouped(count as usize)),
+        ("Tiles", |sample| sample.load.tiles as f64, |count| grouped(count as usize)),
+        ("Memory", |sample| sample.load.bytes as f64 / 1e6, |megabytes| format!("{megabytes:.2} MB")),
+    ];
+    for pair in measures.chunks(2) {
+        ui.columns(2, |columns| {
+            for (ui, &(title, value, spelt)) in columns.iter_mut().zip(pair) {
+                note(
+                    ui,
+                    format!("{title}  {}", report.samples.back().map_or_else(String::new, |last| spelt(value(last)))),
+                );
+                let points: PlotPoints = report.samples.iter().map(|sample| [sample.seconds, value(sample)]).collect();
+                let plot = Plot::new(title)
+                    .height(38.0)
+                    .min_size(vec2(40.0, 30.0))
+                    .include_y(0.0)
+                    .show_axes(false)
+                    .show_grid(false)
+                    .show_y(false);
+                let plot = plot.allow_zoom(false).allow_drag(false).allow_scroll(false).allow_boxed_zoom(false);
+                let plot = plot
+                    .label_formatter(move |name, point| if name.is_empty() { String::new() } else { spelt(point.y) });
+                plot.show(ui, |plot| plot.line(Line::new(title, points).color(theme::ACCENT).fill(0.0)));
+            }
+        });
+    }
+}

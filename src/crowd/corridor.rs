@@ -1,0 +1,156 @@
+//! The polygons that an agent has yet to cross. They are held by id, so that they outlive a snapshot.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+
+use crate::geometry::TileCoord;
+use crate::mesh::{Hop, NavMesh, Poly, PolygonId, Portal};
+use crate::path::{Route, first_bend};
+
+/// How many polygons ahead an agent is looked for after a step, and how many portals the funnel looks through.
+const FOUND_WITHIN: usize = 24;
+const MOST_PORTALS: usize = 64;
+/// How many polygons are searched for a way back, when an agent is pushed out of its corridor.
+const MOST_DETOURED: usize = 48;
+
+/// The way into a polygon.
+#[derive(Clone, Copy, Debug)]
+struct Step {
+    /// Left, then right.
+    portal: [DVec2; 2],
+    into: PolygonId,
+}
+
+/// A link, taken one way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Leap {
+    pub link: usize,
+    pub is_return: bool,
+    pub landing: DVec3,
+}
+
+/// A stretch that is walked.
+#[derive(Clone, Debug)]
+struct Leg {
+    /// The polygon that the agent is in.
+    here: PolygonId,
+    steps: VecDeque<Step>,
+    end: DVec2,
+    leap: Option<Leap>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Corridor {
+    /// Never empty.
+    legs: VecDeque<Leg>,
+    /// The path as it was planned, for drawing.
+    pub line: Arc<[DVec3]>,
+}
+
+impl Corridor {
+    pub fn of(route: &Route, mesh: &NavMesh) -> Option<Self> {
+        let leg = |(first, portals, end, hop): (Poly, Vec<Portal>, DVec2, Option<Hop>)| Leg {
+            here: mesh.id_of(first),
+            steps: portals.iter().map(|portal| Step::through(portal, mesh)).collect(),
+            end,
+            leap: hop.map(|hop| Leap { link: hop.link, is_return: hop.is_return, landing: hop.to.position() }),
+        };
+        let legs: VecDeque<Leg> = route.stretches().into_iter().map(leg).collect();
+        (!legs.is_empty()).then(|| Self { legs, line: route.points.as_slice().into() })
+    }
+
+    pub fn end(&self) -> DVec2 {
+        self.legs[self.legs.len() - 1].end
+    }
+
+    /// Where the stretch that is being walked ends, and the link that begins there.
+    pub fn next_stop(&self) -> (DVec2, Option<Leap>) {
+        (self.legs[0].end, self.legs[0].leap)
+    }
+
+    pub fn has_links(&self) -> bool {
+        self.legs.len() > 1
+    }
+
+    /// Goes on to the stretch after the next link.
+    pub fn land(&mut self) {
+        if self.has_links() {
+            self.legs.pop_front();
+        }
+    }
+
+    fn ids(&self) -> impl Iterator<Item = PolygonId> {
+        self.legs.iter().flat_map(|leg| std::iter::once(leg.here).chain(leg.steps.iter().map(|step| step.into)))
+    }
+
+    /// One polygon for each run through a tile.
+    fn firsts(&self) -> impl Iterator<Item = PolygonId> {
+        let mut last = None;
+        self.ids().filter(move |id| last.replace(id.tile()) != Some(id.tile()))
+    }
+
+    pub fn tiles(&self) -> impl Iterator<Item = TileCoord> {
+        self.firsts().map(PolygonId::tile)
+    }
+
+    pub fn is_on(&self, mesh: &NavMesh) -> bool {
+        self.firsts().all(|id| mesh.resolve(id).is_some())
+    }
+
+    /// Moves its beginning to the polygon that the agent is now in. Returns false if that is too far from it.
+    pub fn follow(&mut self, poly: Poly, mesh: &NavMesh) -> bool {
+        let leg = &mut self.legs[0];
+        // How many steps are behind an agent in a polygon.
+        let passed = |leg: &Leg, id: PolygonId| {
+            leg.steps
+                .iter()
+                .take(FOUND_WITHIN)
+                .rposition(|step| step.into == id)
+                .map(|step| step + 1)
+                .or((leg.here == id).then_some(0))
+        };
+        let mut tried: Vec<(Poly, Option<(usize, Portal)>)> = Vec::new();
+        let mut found = passed(leg, mesh.id_of(poly)).map(|count| (count, 0));
+        let mut next = 0;
+        while found.is_none() && next < MOST_DETOURED {
+            tried.extend(tried.is_empty().then_some((poly, None)));
+            let Some(&(from, _)) = tried.get(next) else { break };
+            for portal in mesh.portals(from) {
+                if tried.iter().all(|(known, _)| *known != portal.to) {
+                    found = found.max(passed(leg, mesh.id_of(portal.to)).map(|count| (count, tried.len())));
+                    tried.push((portal.to, Some((next, portal))));
+                }
+            }
+            next += 1;
+        }
+        let Some((count, mut last)) = found else { return false };
+        leg.steps.drain(..count);
+        while let Some(&(_, Some((parent, portal)))) = tried.get(last) {
+            leg.steps.push_front(Step::through(&portal, mesh));
+            last = parent;
+        }
+        leg.here = mesh.id_of(poly);
+        true
+    }
+
+    /// The next corner to walk to. One that is within `passed` counts as reached.
+    pub fn aim(&self, from: DVec2, passed: f64) -> DVec2 {
+        let leg = &self.legs[0];
+        let (mut apex, mut first) = (from, 0);
+        loop {
+            let end = leg.steps.get(first + MOST_PORTALS).map_or(leg.end, |far| far.portal[0].midpoint(far.portal[1]));
+            match first_bend(apex, leg.steps.iter().skip(first).take(MOST_PORTALS).map(|step| step.portal), end) {
+                Some(bend) if bend.at.distance(from) <= passed => (apex, first) = (bend.at, first + bend.portal + 1),
+                bend => return bend.map_or(end, |bend| bend.at),
+            }
+        }
+    }
+}
+
+impl Step {
+    fn through(portal: &Portal, mesh: &NavMesh) -> Self {
+        Self { portal: [portal.left, portal.right], into: mesh.id_of(portal.to) }
+    }
+}

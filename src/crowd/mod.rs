@@ -1,0 +1,364 @@
+//! Agents that walk together, on a finished mesh or on ground that they bake as they go.
+
+mod atlas;
+mod corridor;
+mod explorer;
+mod frontier;
+mod jobs;
+mod neighbors;
+mod orders;
+mod places;
+mod planner;
+mod steering;
+mod walker;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use glam::{DVec2, DVec3};
+
+pub use places::Places;
+pub use walker::{AgentId, AgentState, Outcome};
+
+use crate::bake::Stage;
+use crate::geometry::Point;
+use crate::mesh::NavMesh;
+use crate::path::{Ground, Query};
+use crate::scene::{Agent, Scene, check_point};
+use crate::world::{BakeError, Baked};
+use explorer::Explorer;
+use walker::{Ending, Errand, Order, Walker};
+
+const TICK: f64 = 1.0 / 30.0;
+const TICKS_BETWEEN_DROPS: u64 = 15;
+
+/// Agents of one size that follow paths, avoid each other, and plan again when the ground changes.
+///
+/// Searches and bakes run on rayon's pool, and take effect a fixed number of ticks after they were asked for. So the
+/// same calls give the same walk on any number of threads, and a tick waits if a worker is late.
+///
+/// ```
+/// use navscope::{AgentState, Crowd, Outcome, Piece, Scene, Shape};
+///
+/// let mut scene = Scene::default();
+/// scene.add(Piece::floor(Shape::rectangle([0.0, 0.0], [400.0, 400.0], 0.0)));
+/// let mut crowd = Crowd::exploring(&scene)?;
+/// let agent = crowd.add([0.0, 0.0, 0.0]);
+/// crowd.send(agent, [90.0, 0.0, 40.0]);
+/// while crowd.is_busy() {
+///     crowd.tick();
+/// }
+/// assert_eq!(crowd.state(agent), Some(AgentState::Done(Outcome::Arrived)));
+/// assert!(crowd.mesh().area() < 400.0 * 400.0 / 4.0);
+/// # Ok::<(), navscope::BakeError>(())
+/// ```
+pub struct Crowd {
+    agent: Agent,
+    query: Query,
+    mesh: NavMesh,
+    /// `None` on a finished mesh.
+    explorer: Option<Explorer>,
+    walkers: Vec<Walker>,
+    steering: steering::Steering,
+    tick: u64,
+    /// Numbers orders and requests.
+    serial: u64,
+    /// Agents that are waiting to be searched for, each with the serial of its order.
+    queue: VecDeque<(usize, u64)>,
+    searches: jobs::Jobs<Vec<orders::Reply>>,
+    searching: usize,
+    outcomes: Vec<(AgentId, Outcome)>,
+    /// The last tick's own time, without any wait for workers.
+    pub(crate) tick_time: Duration,
+}
+
+impl std::fmt::Debug for Crowd {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("Crowd").field("agents", &self.walkers.len()).field("tick", &self.tick).finish_non_exhaustive()
+    }
+}
+
+/// How much a crowd holds and has to do.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Load {
+    /// Searches and bakes that are waiting or running.
+    pub queued: usize,
+    pub tiles: usize,
+    pub bytes: usize,
+    /// Since the crowd was made, with each rebake counted.
+    pub tiles_baked: usize,
+}
+
+impl Crowd {
+    /// The seconds that one [tick](Self::tick) stands for.
+    pub const TICK: f64 = TICK;
+
+    /// A crowd on a finished mesh. Only the radius, height and speed of `agent` matter.
+    pub fn on(mesh: &NavMesh, agent: Agent) -> Result<Self, BakeError> {
+        agent.validate().map_err(|invalid| BakeError(invalid.within("agent")))?;
+        Ok(Self {
+            agent,
+            query: Query::default(),
+            mesh: mesh.clone(),
+            explorer: None,
+            walkers: Vec::new(),
+            steering: steering::Steering::new(0),
+            tick: 0,
+            serial: 0,
+            queue: VecDeque::new(),
+            searches: jobs::Jobs::default(),
+            searching: 0,
+            outcomes: Vec::new(),
+            tick_time: Duration::ZERO,
+        })
+    }
+
+    /// A crowd that starts with no mesh, and bakes the scene on demand by its [`explore`](Scene::explore) settings.
+    /// It keeps every island: `keep` and `min_island_area` need the whole mesh.
+    pub fn exploring(scene: &Scene) -> Result<Self, BakeError> {
+        let explorer = Explorer::new(scene)?;
+        let crowd = Self::on(explorer.baked.mesh(), scene.agent)?;
+        Ok(Self { explorer: Some(explorer), ..crowd })
+    }
+
+    /// The same crowd with other noise in its steering.
+    #[must_use]
+    pub fn seeded(self, seed: u64) -> Self {
+        Self { steering: steering::Steering::new(seed), ..self }
+    }
+
+    /// Adds an agent, which moves to the nearest mesh within the query's snap distance once there is any.
+    pub fn add(&mut self, at: impl Into<Point>) -> AgentId {
+        let mut walker = Walker::new(sound(at.into()));
+        orders::put_down(
+            &mut walker,
+            &Ground::new(&self.mesh, &self.query.filter),
+            self.explorer.as_ref(),
+            self.query.snap,
+        );
+        self.walkers.push(walker);
+        AgentId(self.walkers.len() - 1)
+    }
+
+    /// Removes the agents that were added last, to leave `count`. Later ones take their ids.
+    pub fn truncate(&mut self, count: usize) {
+        (count..self.walkers.len()).for_each(|index| self.end_order(index, Ending::Replaced));
+        self.walkers.truncate(count);
+    }
+
+    /// Gives an agent an order, in place of any that it has.
+    pub fn send(&mut self, agent: AgentId, goal: impl Into<Point>) {
+        self.send_near(agent, goal.into(), None);
+    }
+
+    /// `snap` is how far the goal may move to reach the mesh, if not as far as the query says.
+    pub(crate) fn send_near(&mut self, AgentId(index): AgentId, goal: Point, snap: Option<f64>) {
+        if index < self.walkers.len() {
+            self.end_order(index, Ending::Replaced);
+            self.serial += 1;
+            self.walkers[index].order = Some(Order {
+                serial: self.serial,
+                began: self.tick,
+                goal: sound(goal),
+                snap: snap.or(self.query.snap).unwrap_or(self.mesh.snap),
+                errand: Errand::Begin,
+                corridor: None,
+                is_complete: false,
+                itinerary: Vec::new(),
+                near_goal: None,
+                attempts: 0,
+                nearest: f64::MAX,
+                explored: 0.0,
+            });
+        }
+    }
+
+    /// Moves time on by [`Self::TICK`].
+    pub fn tick(&mut self) {
+        let waited =
+            |crowd: &Self| crowd.searches.waited + crowd.explorer.as_ref().map_or(Duration::ZERO, Explorer::waited);
+        let (began, waited_before) = (Instant::now(), waited(self));
+        self.tick += 1;
+        self.take_in_bakes(self.tick);
+        self.take_in_plans();
+        self.run_errands();
+        self.start_searches();
+        self.explorer.iter_mut().for_each(|explorer| explorer.start_bakes(self.tick));
+        self.walk();
+        if self.tick.is_multiple_of(TICKS_BETWEEN_DROPS) {
+            self.drop_far_tiles();
+        }
+        self.tick_time = began.elapsed().saturating_sub(waited(self) - waited_before);
+    }
+
+    fn take_in_bakes(&mut self, due: u64) {
+        if let Some(explorer) = &mut self.explorer
+            && explorer.take_in_bakes(due, self.tick)
+        {
+            self.mesh = explorer.baked.mesh().clone();
+            self.find_footings(false);
+        }
+    }
+
+    fn walk(&mut self) {
+        let scope = steering::Scope {
+            ground: &Ground::new(&self.mesh, &self.query.filter),
+            agent: self.agent,
+            tick: self.tick,
+        };
+        for (index, ending) in self.steering.step(&mut self.walkers, &scope) {
+            self.end_order(index, ending);
+        }
+    }
+
+    /// Every agent, in the order in which they were added.
+    pub fn agents(&self) -> impl ExactSizeIterator<Item = AgentId> + use<> {
+        (0..self.walkers.len()).map(AgentId)
+    }
+
+    /// Where an agent's feet are.
+    pub fn position(&self, agent: AgentId) -> Option<[f64; 3]> {
+        self.walkers.get(agent.0).map(|walker| walker.position().into())
+    }
+
+    /// Level, in units a second.
+    pub fn velocity(&self, agent: AgentId) -> Option<[f64; 3]> {
+        self.walkers.get(agent.0).map(|walker| [walker.velocity.x, 0.0, walker.velocity.y])
+    }
+
+    /// What an agent is doing.
+    pub fn state(&self, agent: AgentId) -> Option<AgentState> {
+        self.walkers.get(agent.0).map(Walker::state)
+    }
+
+    /// Whether any agent has an order.
+    pub fn is_busy(&self) -> bool {
+        self.walkers.iter().any(|walker| walker.order.is_some())
+    }
+
+    /// The orders that have ended since this was last called, in that order.
+    pub fn take_outcomes(&mut self) -> Vec<(AgentId, Outcome)> {
+        std::mem::take(&mut self.outcomes)
+    }
+
+    /// The ground that it now walks on.
+    pub fn mesh(&self) -> &NavMesh {
+        &self.mesh
+    }
+
+    /// Puts the crowd on a finished mesh, such as the next one of a [`World`](crate::World). Agents whose way is on a
+    /// tile that has changed plan again.
+    pub fn set_mesh(&mut self, mesh: &NavMesh) {
+        let have_links_changed = !mesh.links.are_like(&self.mesh.links);
+        (self.mesh, self.explorer) = (mesh.clone(), None);
+        self.doubt_everything(have_links_changed);
+    }
+
+    /// Gives a crowd a changed scene to explore. The known tiles that the change touches are baked before this returns.
+    /// After an error the crowd is as it was.
+    pub fn update(&mut self, scene: &Scene) -> Result<(), BakeError> {
+        self.update_with_stages(scene, &[])
+    }
+
+    pub(crate) fn update_with_stages(&mut self, scene: &Scene, stages: &[Stage]) -> Result<(), BakeError> {
+        let explorer = match &mut self.explorer {
+            Some(explorer) => explorer,
+            None => self.explorer.insert(Explorer::new(scene)?),
+        };
+        explorer.update(scene, &self.query.filter, stages, self.tick)?;
+        let have_links_changed = !explorer.baked.mesh().links.are_like(&self.mesh.links);
+        (self.mesh, self.agent) = (explorer.baked.mesh().clone(), scene.agent);
+        self.doubt_everything(have_links_changed);
+        Ok(())
+    }
+
+    /// Sets the planner, the snap distance, and the costs and exclusions of every search. Every agent plans again.
+    pub fn set_query(&mut self, query: &Query) {
+        self.query.clone_from(query);
+        if let Some(scene) = self.explorer.as_ref().map(|explorer| explorer.scene().clone()) {
+            self.update(&scene).expect("the scene is the one that is being explored");
+        }
+        self.walkers.iter_mut().filter_map(|walker| walker.order.as_mut()).for_each(Order::restart);
+        self.doubt_everything(true);
+    }
+
+    /// Has the ground within `radius` of a place baked over the next ticks, if the crowd is exploring.
+    pub fn bake_round(&mut self, center: impl Into<Point>, radius: f64) {
+        if let Some(explorer) = &mut self.explorer {
+            explorer.ask(explorer.tiles_within(sound(center.into()).plan, radius));
+        }
+    }
+
+    /// Forgets the tiles within `radius` of a place, which may be infinite, if the crowd is exploring.
+    pub fn forget_round(&mut self, center: impl Into<Point>, radius: f64) {
+        let Some(explorer) = &mut self.explorer else { return };
+        let (grid, center) = (explorer.baked.grid, sound(center.into()).plan);
+        let is_chosen = |coord| grid.bounds(coord).distance_to(center) <= radius;
+        if radius.is_infinite() || explorer.atlas.entries.keys().any(|&coord| is_chosen(coord)) {
+            explorer.forget(is_chosen, self.tick);
+            self.mesh = explorer.baked.mesh().clone();
+            self.doubt_everything(false);
+        }
+    }
+
+    /// Takes in every bake that has been asked for, with no time passing.
+    pub(crate) fn finish_bakes(&mut self) {
+        while let Some(explorer) = self.explorer.as_mut().filter(|explorer| explorer.queue_length() > 0) {
+            explorer.start_bakes(self.tick);
+            self.take_in_bakes(u64::MAX);
+        }
+    }
+
+    pub(crate) fn set_body(&mut self, agent: Agent) {
+        self.agent = agent;
+    }
+
+    pub(crate) fn seconds(&self) -> f64 {
+        self.tick as f64 / 30.0
+    }
+
+    /// Whether nothing will change until it is told something.
+    pub(crate) fn is_at_rest(&self) -> bool {
+        let is_still = |walker: &Walker| {
+            walker.order.is_none() && walker.leap.is_none() && walker.velocity.length() < 0.02 * self.agent.speed
+        };
+        self.load().queued == 0 && self.walkers.iter().all(is_still)
+    }
+
+    /// What has been explored.
+    pub(crate) fn baked(&self) -> Option<&Arc<Baked>> {
+        self.explorer.as_ref().map(|explorer| &explorer.baked)
+    }
+
+    pub(crate) fn load(&self) -> Load {
+        let searches = self.queue.len() + self.searching;
+        self.explorer.as_ref().map_or_else(
+            || Load { queued: searches, tiles: self.mesh.patches().len(), bytes: self.mesh.bytes(), tiles_baked: 0 },
+            |explorer| Load {
+                queued: searches + explorer.queue_length(),
+                tiles: explorer.baked.tiles.len(),
+                bytes: explorer.bytes,
+                tiles_baked: explorer.tiles_baked,
+            },
+        )
+    }
+
+    pub(crate) fn describe(&self, agent: AgentId) -> Option<String> {
+        self.walkers.get(agent.0).map(Walker::describe)
+    }
+
+    /// An agent's path as it was planned.
+    pub(crate) fn line(&self, agent: AgentId) -> Option<&[DVec3]> {
+        Some(&self.walkers.get(agent.0)?.corridor()?.line)
+    }
+
+    pub(crate) fn goal(&self, agent: AgentId) -> Option<Point> {
+        Some(self.walkers.get(agent.0)?.order.as_ref()?.goal)
+    }
+}
+
+/// A point that is out of range, or no number, is moved to the world's far corner, where nothing is likely to be.
+fn sound(point: Point) -> Point {
+    if check_point(&point).is_ok() { point } else { Point::above(DVec2::splat(crate::scene::MAX_COORDINATE)) }
+}

@@ -1,0 +1,119 @@
+//! What a worker does for one agent: a complete path if the known tiles hold one, and otherwise a partial one.
+
+use std::sync::Arc;
+
+use super::atlas::Atlas;
+use super::corridor::Corridor;
+use super::frontier::{Map, Surroundings, Waypoint};
+use crate::geometry::{Point, TileCoord, lattice};
+use crate::mesh::{NavMesh, Spot};
+use crate::path::{Ground, Query, Status};
+use crate::scene::Strategy;
+
+/// A snapshot of all that searches depend on.
+pub struct Planner {
+    pub mesh: NavMesh,
+    pub query: Query,
+    /// `None` if all of the mesh is known.
+    pub atlas: Option<Arc<Atlas>>,
+    pub strategy: Strategy,
+    /// An end is put on a smaller island only if no other is in reach.
+    pub least_island: f64,
+}
+
+pub struct Request {
+    pub start: Spot,
+    pub goal: Point,
+    pub snap: f64,
+    /// What is left of the last one.
+    pub itinerary: Vec<Waypoint>,
+}
+
+pub enum Plan {
+    Complete(Corridor),
+    Partial {
+        corridor: Corridor,
+        /// It begins with the waypoint at which the corridor ends.
+        itinerary: Vec<Waypoint>,
+        /// The tile to bake to learn whether the goal is walled in.
+        near_goal: Option<TileCoord>,
+    },
+    Unreachable(Reason),
+}
+
+/// Why a goal cannot be reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    StartOffMesh,
+    GoalOffMesh,
+    StartSealed,
+    GoalSealed,
+    Separated,
+}
+
+pub fn locate(ground: &Ground, point: Point, reach: f64, least_island: f64) -> Option<Spot> {
+    let (mesh, is_open) = (ground.mesh, |poly| ground.is_open(poly));
+    let on_large = || mesh.locate_where(point, reach, |island| mesh.islands.areas[island] >= least_island, is_open);
+    (least_island > 0.0).then(on_large).flatten().or_else(|| mesh.locate_where(point, reach, |_| true, is_open))
+}
+
+impl Planner {
+    pub fn plan(&self, request: Request) -> Plan {
+        let (ground, start) = (Ground::new(&self.mesh, &self.query.filter), request.start);
+        let Some(goal) = locate(&ground, request.goal, request.snap, self.least_island) else {
+            return Plan::Unreachable(Reason::GoalOffMesh);
+        };
+        let reached = self.mesh.islands_reached([start.poly], |hop| ground.hop_cost(hop).is_some());
+        if let Some(corridor) = reached[self.mesh.island_of(goal.poly)].then(|| self.corridor(start, goal)).flatten() {
+            return Plan::Complete(corridor);
+        }
+        let Some(atlas) = self.atlas.as_deref() else { return Plan::Unreachable(Reason::Separated) };
+        let (map, [from, to]) =
+            (Map::new(atlas, &ground), [start, goal].map(|end| (atlas.part_of(&self.mesh, end.poly), end.at)));
+        let Surroundings::Open(near_goal) = map.surroundings(to.0, from.0) else {
+            return Plan::Unreachable(Reason::GoalSealed);
+        };
+
+        // An itinerary is kept until its end has been seen. Choosing afresh at each step could go back and forth for ever.
+        let is_still_promising = request
+            .itinerary
+            .last()
+            .is_some_and(|last| last.next == to.0.0 && last.at == to.1 || !atlas.entries.contains_key(&last.next));
+        let kept = is_still_promising.then(|| self.follow(atlas, start, request.itinerary)).flatten();
+        let found = kept.or_else(|| {
+            let itinerary = map.itinerary(from, to)?;
+            match self.strategy {
+                Strategy::Frontier => {
+                    self.follow(atlas, start, itinerary).or_else(|| Some((self.corridor(start, start)?, Vec::new())))
+                }
+                Strategy::Nearest => {
+                    let route = self.mesh.route_between(start, goal, &self.query);
+                    Some((Corridor::of(&route, &self.mesh)?, Vec::new()))
+                }
+            }
+        });
+        found.map_or(Plan::Unreachable(Reason::StartSealed), |(corridor, itinerary)| Plan::Partial {
+            corridor,
+            itinerary,
+            near_goal,
+        })
+    }
+
+    /// The way to the last waypoint before a tile that is not baked, and the waypoints from there on.
+    fn follow(&self, atlas: &Atlas, start: Spot, mut itinerary: Vec<Waypoint>) -> Option<(Corridor, Vec<Waypoint>)> {
+        itinerary.drain(..itinerary.iter().position(|waypoint| !atlas.is_baked(waypoint.next))?);
+        let Waypoint { part, at, .. } = itinerary[0];
+        let end = self.mesh.locate_where(
+            Point::above(at),
+            lattice::STEP,
+            |_| true,
+            |poly| atlas.part_of(&self.mesh, poly) == part,
+        )?;
+        Some((self.corridor(start, end)?, itinerary))
+    }
+
+    fn corridor(&self, start: Spot, end: Spot) -> Option<Corridor> {
+        let route = self.mesh.route_between(start, end, &self.query);
+        (route.status == Status::Complete).then(|| Corridor::of(&route, &self.mesh)).flatten()
+    }
+}

@@ -1,0 +1,218 @@
+//! One agent, and what it has been told to do.
+
+use glam::{DVec2, DVec3};
+
+use super::corridor::{Corridor, Leap};
+use super::explorer::Ticket;
+use super::frontier::Waypoint;
+use super::planner::Reason;
+use crate::geometry::space::raised;
+use crate::geometry::{Point, TileCoord};
+use crate::mesh::{Poly, PolygonId, Spot};
+use crate::words::{counted, length};
+
+/// Names an agent of one crowd.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct AgentId(pub(crate) usize);
+
+/// How an order ended. Each ends exactly once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The agent is within twice its radius of the goal, or in a group that has gathered there.
+    Arrived,
+    /// There is no way, or the agent or its goal is off the mesh.
+    Unreachable,
+    /// It hit a [limit on exploring](crate::ExploreSettings).
+    OutOfBudget,
+    /// It was given another order, or removed.
+    Replaced,
+}
+
+/// What an agent is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AgentState {
+    /// It has never had an order.
+    Idle,
+    /// It stands until ground has been baked or a path found.
+    Waiting,
+    /// It is on a path to the edge of known ground.
+    Exploring,
+    /// It is on a path to its goal.
+    Walking,
+    /// Its last order ended like this.
+    Done(Outcome),
+}
+
+/// What an order is waiting for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Errand {
+    /// To ask for the ground under the agent and its goal.
+    Begin,
+    Baking(Ticket),
+    Queued,
+    /// With the number of the request.
+    Searching(u64),
+    None,
+}
+
+#[derive(Debug)]
+pub struct Order {
+    /// Earlier orders have the right of way.
+    pub serial: u64,
+    pub began: u64,
+    pub goal: Point,
+    pub snap: f64,
+    pub errand: Errand,
+    pub corridor: Option<Corridor>,
+    pub is_complete: bool,
+    pub itinerary: Vec<Waypoint>,
+    pub near_goal: Option<TileCoord>,
+    /// Attempts in a row that brought it no nearer than `nearest`.
+    pub attempts: u32,
+    pub nearest: f64,
+    pub explored: f64,
+}
+
+/// How an order ended, with the detail that its words need.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ending {
+    /// With where the goal was on the mesh.
+    Arrived(DVec2),
+    Unreachable(Reason),
+    TooManyAttempts,
+    TooFar,
+    Trapped,
+    Replaced,
+}
+
+/// Being told to make way.
+#[derive(Clone, Copy, Debug)]
+pub struct Shove {
+    /// The serial of the order that it is making way for.
+    pub rank: u64,
+    pub heading: DVec2,
+    pub until: u64,
+}
+
+#[derive(Debug)]
+pub struct Walker {
+    pub at: DVec2,
+    /// `None` until it has stood on a mesh, if it was placed from above.
+    pub height: Option<f64>,
+    /// In the crowd's current snapshot.
+    pub footing: Option<(Poly, PolygonId)>,
+    pub has_stood: bool,
+    pub velocity: DVec2,
+    pub order: Option<Order>,
+    pub ending: Option<Ending>,
+    /// The corner that it is walking to, unless that must be found again.
+    pub aim: Option<DVec2>,
+    /// Where it goes back to when it has been pushed aside.
+    pub post: DVec2,
+    /// For how many seconds it has hardly got on.
+    pub stalled: f64,
+    pub shove: Option<Shove>,
+    pub leap: Option<Leap>,
+}
+
+impl Ending {
+    pub fn outcome(self) -> Outcome {
+        match self {
+            Self::Arrived(_) => Outcome::Arrived,
+            Self::Unreachable(_) => Outcome::Unreachable,
+            Self::TooManyAttempts | Self::TooFar | Self::Trapped => Outcome::OutOfBudget,
+            Self::Replaced => Outcome::Replaced,
+        }
+    }
+}
+
+impl Order {
+    /// Forgets its path, and begins again from where the agent is.
+    pub fn restart(&mut self) {
+        (self.errand, self.corridor, self.is_complete) = (Errand::Begin, None, false);
+    }
+}
+
+impl Walker {
+    pub fn new(place: Point) -> Self {
+        Self {
+            at: place.plan,
+            height: place.height,
+            footing: None,
+            has_stood: false,
+            velocity: DVec2::ZERO,
+            order: None,
+            ending: None,
+            aim: None,
+            post: place.plan,
+            stalled: 0.0,
+            shove: None,
+            leap: None,
+        }
+    }
+
+    pub fn position(&self) -> DVec3 {
+        raised(self.at, self.height.unwrap_or(0.0))
+    }
+
+    pub fn spot(&self) -> Option<Spot> {
+        Some(Spot { poly: self.footing?.0, at: self.at, height: self.height? })
+    }
+
+    pub fn corridor(&self) -> Option<&Corridor> {
+        self.order.as_ref()?.corridor.as_ref()
+    }
+
+    pub fn state(&self) -> AgentState {
+        match (&self.order, self.ending) {
+            (Some(order), _) if order.corridor.is_none() => AgentState::Waiting,
+            (Some(order), _) if order.is_complete => AgentState::Walking,
+            (Some(_), _) => AgentState::Exploring,
+            (None, Some(ending)) => AgentState::Done(ending.outcome()),
+            (None, None) => AgentState::Idle,
+        }
+    }
+
+    /// As sentences.
+    pub fn describe(&self) -> String {
+        let Some(order) = &self.order else { return describe_ending(self.ending).to_owned() };
+        let doing = match (order.errand, &order.corridor) {
+            _ if self.leap.is_some() => "It is taking a link.".to_owned(),
+            _ if self.shove.is_some() => "It is making way for another.".to_owned(),
+            (Errand::Begin | Errand::Baking(_), None) => "It is waiting for ground to be baked.".to_owned(),
+            (_, None) => "It is waiting for a path.".to_owned(),
+            _ if self.stalled > 1.0 => "It is held up by others.".to_owned(),
+            _ if order.is_complete => "It is walking a complete path.".to_owned(),
+            (_, Some(corridor)) => {
+                let place = if order.itinerary.is_empty() { "the known point nearest its goal" } else { "a frontier" };
+                format!("It is walking a partial path to {place}, {} away.", length(corridor.end().distance(self.at)))
+            }
+        };
+        let tries = match order.attempts {
+            2.. if !order.is_complete => {
+                format!(" {} in a row have brought it no nearer.", counted(order.attempts as usize, "attempt"))
+            }
+            _ => String::new(),
+        };
+        format!("{doing} Its goal is {} away.{tries}", length(order.goal.plan.distance(self.at)))
+    }
+}
+
+fn describe_ending(ending: Option<Ending>) -> &'static str {
+    match ending {
+        None | Some(Ending::Replaced) => "It has no order.",
+        Some(Ending::Arrived(_)) => "It has arrived.",
+        Some(Ending::Unreachable(Reason::StartOffMesh)) => "Unreachable: it is off the mesh itself.",
+        Some(Ending::Unreachable(Reason::GoalOffMesh)) => "Unreachable: its goal is off the mesh.",
+        Some(Ending::Unreachable(Reason::StartSealed)) => "Unreachable: no frontier is left on its side.",
+        Some(Ending::Unreachable(Reason::GoalSealed)) => "Unreachable: its goal is walled in.",
+        Some(Ending::Unreachable(Reason::Separated)) => "Unreachable: no path leads to its goal.",
+        Some(Ending::TooManyAttempts) => "Out of budget: too many attempts in a row brought it no nearer.",
+        Some(Ending::TooFar) => "Out of budget: it walked as far as it may without finding a complete path.",
+        Some(Ending::Trapped) => {
+            "Out of budget: it is trapped at the known point nearest its goal, and may bake no farther."
+        }
+    }
+}

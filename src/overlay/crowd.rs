@@ -1,0 +1,149 @@
+//! Figures of a crowd, and of the ground that it has not baked yet.
+
+use std::collections::BTreeSet;
+use std::f64::consts::TAU;
+
+use glam::{DVec2, DVec3, FloatExt, Vec3Swizzles};
+
+use super::{Figure, Ink};
+use crate::crowd::{AgentId, AgentState, Crowd, Outcome};
+use crate::geometry::space::raised;
+use crate::geometry::{TileCoord, distance_to_segment};
+use crate::scene::Agent;
+use crate::world::Baked;
+
+/// A larger crowd is drawn more plainly.
+const FEW: usize = 1_000;
+/// The paths of a crowd share this many lines, so each of a large one's is cut short.
+const MOST_LEGS: usize = 40_000;
+const MOST_HATCHED_TILES: f64 = 4_000.0;
+
+/// The ink of each state, and what to call it.
+pub const STATES: [(Ink, &str); 6] = [
+    (Ink::Body(0), "on a complete path"),
+    (Ink::Body(1), "on a partial path"),
+    (Ink::Body(2), "waiting or idle"),
+    (Ink::Body(3), "arrived"),
+    (Ink::Body(4), "unreachable"),
+    (Ink::Body(5), "out of budget"),
+];
+
+/// Its position in [`STATES`].
+pub fn state_number(state: Option<AgentState>) -> usize {
+    match state {
+        Some(AgentState::Walking) => 0,
+        Some(AgentState::Exploring) => 1,
+        Some(AgentState::Done(Outcome::Arrived)) => 3,
+        Some(AgentState::Done(Outcome::Unreachable)) => 4,
+        Some(AgentState::Done(Outcome::OutOfBudget)) => 5,
+        _ => 2,
+    }
+}
+
+pub fn agents_figure(crowd: &Crowd, body: Agent, selected: Option<AgentId>) -> Figure {
+    let (mut figure, is_few) = (Figure::on(crowd.mesh()), crowd.agents().len() <= FEW);
+    figure.slack += body.radius;
+    let sides = if is_few { 14 } else { 6 };
+    let ring: Vec<DVec3> = (0..sides)
+        .map(|side| raised(DVec2::from_angle(f64::from(side) * TAU / f64::from(sides)) * body.radius, 0.0))
+        .collect();
+    for agent in crowd.agents() {
+        let (at, state) = (DVec3::from(crowd.position(agent).unwrap_or_default()), state_number(crowd.state(agent)));
+        figure.convex(STATES[state].0, ring.iter().map(|corner| at + *corner));
+        // So that it stays visible when the view is far out.
+        figure.dots(if is_few { Ink::Speck(state as u8) } else { STATES[state].0 }, [at]);
+        if is_few {
+            let heading = DVec3::from(crowd.velocity(agent).unwrap_or_default()) / body.speed;
+            let cross = [0.7, -0.7].map(|z| [-1.0, 1.0].map(|end| at + DVec3::new(0.7, 0.0, z) * body.radius * end));
+            figure.segments(
+                Ink::Nose,
+                (heading.length() > 0.05)
+                    .then_some([at, at + heading * body.radius])
+                    .into_iter()
+                    .chain(cross.into_iter().filter(|_| state >= 4)),
+            );
+        }
+        if selected == Some(agent) {
+            figure.disc(Ink::Selection, at, 1.7 * body.radius);
+            figure.tag(Ink::Selection, at, format!("agent {}", agent.0 + 1));
+        }
+    }
+    figure
+}
+
+/// What is left of the path of the selected agent, and if `shows_all`, of every other.
+pub fn paths_figure(crowd: &Crowd, shows_all: bool, selected: Option<AgentId>) -> Figure {
+    let (mut figure, share) = (Figure::on(crowd.mesh()), (MOST_LEGS / crowd.agents().len().max(1)).max(2));
+    for agent in crowd.agents().filter(|&agent| shows_all || selected == Some(agent)) {
+        let (Some(line), at) = (crowd.line(agent), DVec3::from(crowd.position(agent).unwrap_or_default())) else {
+            continue;
+        };
+        let miss = |leg: usize| {
+            distance_to_segment(line[leg].xz(), line[leg + 1].xz(), at.xz())
+                + (at.y - at.y.clamp(line[leg].y.min(line[leg + 1].y), line[leg].y.max(line[leg + 1].y))).abs()
+        };
+        let passed = (0..line.len() - 1).min_by(|&a, &b| miss(a).total_cmp(&miss(b))).unwrap_or(0);
+        let (is_complete, is_selected) = (crowd.state(agent) == Some(AgentState::Walking), selected == Some(agent));
+        let points: Vec<DVec3> = std::iter::once(at)
+            .chain(line[passed + 1..].iter().copied().take(if is_selected { usize::MAX } else { share }))
+            .collect();
+        let ink = match (is_selected, is_complete) {
+            (true, true) => Ink::Path,
+            (true, false) => Ink::NodePath,
+            (false, true) => Ink::CompletePath,
+            (false, false) => Ink::PartialPath,
+        };
+        figure.polyline(ink, &points);
+        if let Some(goal) = crowd.goal(agent).filter(|_| is_selected) {
+            let end = line[line.len() - 1];
+            let goal = if is_complete { end } else { raised(goal.plan, goal.height.unwrap_or(end.y)) };
+            figure.segments(Ink::Unreached, (!is_complete).then_some([end, goal]));
+            figure.dots(Ink::Focus, [goal]);
+            figure.tag(Ink::Unreached, goal, "its goal");
+        }
+    }
+    figure
+}
+
+/// Hatches the tiles that are not baked, and marks where known ground runs up to them.
+pub fn unknown_figure(baked: &Baked) -> Figure {
+    let (mesh, extent, grid) = (baked.mesh(), baked.scene.extent(), baked.grid);
+    let mut figure = Figure::on(mesh);
+    let is_unknown = |coord: &TileCoord| {
+        baked.tile(*coord).is_none() && (baked.scene.is_endless() || grid.bounds(*coord).grown(-1e-6).overlaps(extent))
+    };
+    for tile in mesh.patches().map(|patch| &patch.tile).filter(|tile| tile.coord.neighbors().iter().any(is_unknown)) {
+        for edge in mesh.polys_in(tile.coord).flat_map(|poly| mesh.edges(poly)).filter(|edge| edge.neighbor.is_none()) {
+            let beyond = edge.start.midpoint(edge.end) - (edge.end - edge.start).normalize().perp() * 1e-3;
+            if tile.frame.has_on_side([edge.start, edge.end]) && is_unknown(&grid.tile_at(beyond)) {
+                figure.segments(Ink::Frontier, mesh.draped(edge.owner, [edge.start, edge.end]));
+            }
+        }
+    }
+
+    let around = |coord: TileCoord| {
+        (-2..=2).flat_map(move |row| {
+            (-2..=2).map(move |column| TileCoord { row: coord.row + row, column: coord.column + column })
+        })
+    };
+    let edge_tiles =
+        baked.tiles.iter().map(|tile| tile.job.coord).filter(|coord| coord.neighbors().iter().any(is_unknown));
+    let whole = grid.tiles_in(extent).take(if grid.count_in(extent) <= MOST_HATCHED_TILES { usize::MAX } else { 0 });
+    let unknown: BTreeSet<TileCoord> = edge_tiles.flat_map(around).chain(whole).filter(is_unknown).collect();
+    // Terrain is only drawn where it is known. An imported level is drawn whole, so its hatching lies over it.
+    let height =
+        if baked.scene.terrain.is_some() { baked.heights[0].lerp(baked.heights[1], 0.4) } else { baked.heights[1] };
+    for frame in unknown.into_iter().map(|coord| grid.bounds(coord)) {
+        let frame = if baked.scene.is_endless() { frame } else { frame.intersection(extent) };
+        let step = grid.side() / 4.0;
+        let diagonals = ((frame.min.element_sum() / step).ceil() as i64
+            ..=(frame.max.element_sum() / step).floor() as i64)
+            .map(|line| line as f64 * step);
+        let ends = |sum: f64| {
+            [frame.min.x.max(sum - frame.max.y), frame.max.x.min(sum - frame.min.y)]
+                .map(|x| DVec3::new(x, height, sum - x))
+        };
+        figure.segments(Ink::Unknown, diagonals.map(ends).filter(|[a, b]| a != b));
+    }
+    figure
+}

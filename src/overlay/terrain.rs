@@ -1,0 +1,27 @@
+//! Generated ground, a tile at a time.
+
+use glam::{DVec3, Vec3Swizzles};
+
+use super::{Figure, Ink};
+use crate::geometry::Bounds;
+use crate::geometry::space::Triangle;
+use crate::scene::Terrain;
+
+/// The triangles that have their middles in `frame`.
+pub fn draw(figure: &mut Figure, terrain: &Terrain, frame: Bounds) {
+    let is_ours = |triangle: &Triangle| {
+        let middle = triangle.iter().sum::<DVec3>().xz() / 3.0;
+        frame.min.cmple(middle).all() && middle.cmplt(frame.max).all()
+    };
+    for land in terrain.lands_near(frame) {
+        figure.triangles(Ink::Water, land.water.iter().copied().filter(is_ours));
+        for (name, triangles) in land.model.iter().flat_map(|model| model.parts()) {
+            let ink = match name {
+                None => Ink::Level,
+                Some("tree") => Ink::Foliage,
+                Some(_) => Ink::Prism,
+            };
+            figure.triangles(ink, triangles.filter(is_ours));
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! Endless ground, made a chunk at a time.
+
+mod chunk;
+mod dungeon;
+mod hills;
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use glam::{DVec2, DVec3};
+use rustc_hash::FxHashMap;
+
+pub use chunk::{Chunk, Land};
+
+use super::{Role, Strike};
+use crate::geometry::space::{Ray, Triangle, Volume, raised, slope};
+use crate::geometry::{Bounds, TileCoord, TileGrid};
+
+/// The oldest chunks are forgotten past this many, and made again if they are needed.
+const MOST_KEPT: usize = 768;
+/// How many chunks a ray is followed over.
+const LONGEST_RAY: f64 = 24.0;
+
+/// Makes endless terrain. See [`Scene::set_terrain`](crate::Scene::set_terrain).
+pub trait Generator: Send + Sync + 'static {
+    /// Fills one chunk. It must always fill the same chunk in the same way, since chunks are forgotten and made again,
+    /// on any thread and in any order.
+    fn generate(&self, chunk: &mut Chunk);
+
+    /// The side of a chunk, from 1 to 10,000.
+    fn chunk_size(&self) -> f64 {
+        32.0
+    }
+
+    /// Whether it only ever adds floors and obstacles, so that the planar method can bake it.
+    fn is_flat(&self) -> bool {
+        false
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TerrainKind {
+    #[default]
+    Hills,
+    Dungeon,
+}
+
+/// The keys of one of the built-in generators.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Recipe {
+    pub kind: TerrainKind,
+    pub seed: i64,
+    /// These four are factors on the usual amount, and are for hills.
+    pub relief: f64,
+    pub water: f64,
+    pub trees: f64,
+    pub rocks: f64,
+}
+
+impl Default for Recipe {
+    fn default() -> Self {
+        Self { kind: TerrainKind::Hills, seed: 0, relief: 1.0, water: 1.0, trees: 1.0, rocks: 1.0 }
+    }
+}
+
+#[derive(Clone)]
+pub struct Terrain {
+    /// `None` for a generator of the user's own.
+    pub recipe: Option<Recipe>,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    serial: u64,
+    generator: Box<dyn Generator>,
+    grid: TileGrid,
+    kept: Mutex<Kept>,
+    heights: OnceLock<[f64; 2]>,
+}
+
+#[derive(Default)]
+struct Kept {
+    lands: FxHashMap<TileCoord, Arc<Land>>,
+    oldest_first: VecDeque<TileCoord>,
+}
+
+impl PartialEq for Terrain {
+    fn eq(&self, other: &Self) -> bool {
+        self.recipe.is_some() && self.recipe == other.recipe || Arc::ptr_eq(&self.shared, &other.shared)
+    }
+}
+
+impl std::fmt::Debug for Terrain {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_tuple("Terrain").field(&self.recipe).finish()
+    }
+}
+
+impl From<Recipe> for Terrain {
+    fn from(recipe: Recipe) -> Self {
+        let made = match recipe.kind {
+            TerrainKind::Hills => Self::new(hills::Hills::new(recipe)),
+            TerrainKind::Dungeon => Self::new(dungeon::Dungeon { seed: recipe.seed }),
+        };
+        Self { recipe: Some(recipe), ..made }
+    }
+}
+
+impl Terrain {
+    pub fn new(generator: impl Generator) -> Self {
+        let grid = TileGrid::new(generator.chunk_size().max(1.0).min(10_000.0));
+        let (serial, generator) = (crate::serial::next(), Box::new(generator));
+        Self {
+            recipe: None,
+            shared: Arc::new(Shared { serial, generator, grid, kept: Mutex::default(), heights: OnceLock::new() }),
+        }
+    }
+
+    pub fn serial(&self) -> u64 {
+        self.shared.serial
+    }
+
+    pub fn is_flat(&self) -> bool {
+        self.shared.generator.is_flat()
+    }
+
+    pub fn chunk_size(&self) -> f64 {
+        self.shared.grid.tile_size().unwrap_or(TileGrid::MAX_SIDE)
+    }
+
+    /// Those that may reach into `window`, in order.
+    pub fn lands_near(&self, window: Bounds) -> impl Iterator<Item = Arc<Land>> {
+        self.shared.grid.tiles_in(window.grown(Chunk::OVERHANG * self.chunk_size())).map(|coord| self.land(coord))
+    }
+
+    fn land(&self, coord: TileCoord) -> Arc<Land> {
+        let kept = || self.shared.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(land) = kept().lands.get(&coord) {
+            return Arc::clone(land);
+        }
+        let mut chunk = Chunk::new(coord, self.shared.grid.bounds(coord));
+        self.shared.generator.generate(&mut chunk);
+        let (land, kept) = (Arc::new(chunk.finish()), &mut *kept());
+        if kept.lands.insert(coord, Arc::clone(&land)).is_none() {
+            kept.oldest_first.push_back(coord);
+        }
+        if kept.oldest_first.len() > MOST_KEPT {
+            kept.oldest_first.pop_front().map(|oldest| kept.lands.remove(&oldest));
+        }
+        land
+    }
+
+    /// About the lowest and the highest that it gets, judged from chunks that are spread round the origin.
+    pub fn heights(&self) -> [f64; 2] {
+        *self.shared.heights.get_or_init(|| {
+            let coords =
+                (-3..=3).flat_map(|row| (-3..=3).map(move |column| TileCoord { row: 3 * row, column: 3 * column }));
+            let all = coords
+                .filter_map(|coord| Some(self.land(coord).model.as_ref()?.volume))
+                .fold(Volume::EMPTY, Volume::union);
+            if all.is_empty() { [0.0; 2] } else { [all.min.y - 0.2 * all.size().y, all.max.y + 0.2 * all.size().y] }
+        })
+    }
+
+    pub fn strike(&self, ray: Ray, wanted: impl Fn(Triangle) -> bool) -> Option<Strike> {
+        let [low, high] = self.heights();
+        let [enters, leaves] =
+            ray.within(Volume::over(Bounds::EVERYWHERE, [2.0 * low - high - 1.0, 2.0 * high - low + 1.0]))?;
+        let stride = (self.chunk_size() / ray.heading.with_y(0.0).length()).min(leaves - enters);
+        (0..LONGEST_RAY as usize).map(|step| enters + stride * step as f64).take_while(|&t| t <= leaves).find_map(|t| {
+            let part = Ray { reach: (t + stride).min(leaves), ..ray };
+            let lands = self.lands_near(Volume::of([ray.at(t), ray.at(part.reach)]).plan());
+            lands.filter_map(|land| land.model.as_ref()?.strike(part, &wanted)).min_by(|a, b| a.t.total_cmp(&b.t))
+        })
+    }
+
+    /// Whether there is open, gentle ground at a place, without baking it.
+    pub fn has_ground_at(&self, at: DVec2, max_slope: f64) -> bool {
+        let covers = |role: Role| {
+            self.lands_near(Bounds::at(at))
+                .any(|land| land.pieces.iter().any(|piece| piece.role == role && piece.shape.contains(at)))
+        };
+        let top = self.strike(Ray { origin: raised(at, 1e5), heading: DVec3::NEG_Y, reach: f64::MAX }, |_| true);
+        !covers(Role::Obstacle)
+            && top.map_or_else(|| covers(Role::Floor), |top| top.name.is_none() && slope(top.triangle) <= max_slope)
+    }
+
+    pub fn has_water_at(&self, at: DVec2) -> bool {
+        let ray = Ray { origin: raised(at, 1e5), heading: DVec3::NEG_Y, reach: f64::MAX };
+        self.lands_near(Bounds::at(at)).any(|land| land.water.iter().any(|&surface| ray.meets(surface).is_some()))
+    }
+}
+
+/// Random numbers that depend on nothing but a seed and a place.
+fn random_at(seed: i64, place: [i32; 2], purpose: u8) -> fastrand::Rng {
+    // Each step is a full mix, which is the same on every platform.
+    [place[0] as u64, place[1] as u64, purpose.into()]
+        .into_iter()
+        .fold(fastrand::Rng::with_seed(seed as u64), |mut random, part| fastrand::Rng::with_seed(random.u64(..) ^ part))
+}

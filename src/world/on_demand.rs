@@ -1,0 +1,105 @@
+//! Baking a world a few tiles at a time, and forgetting them again.
+
+use std::sync::Arc;
+
+use super::{BakeError, Progress, World, tiles};
+use crate::bake::{BakedTile, Stage, TileJob};
+use crate::geometry::{Bounds, TileCoord};
+use crate::mesh::NavMesh;
+use crate::scene::Scene;
+
+/// A level that would be one tile is explored as about this many across.
+const TILES_ACROSS: f64 = 8.0;
+
+impl World {
+    /// Bakes the tiles between two opposite corners, each `[x, z]`, and returns the mesh of all that are baked. In
+    /// whatever order a world is baked, its tiles come out the same. It fails for more than 250,000 tiles.
+    pub fn mesh_within(&mut self, corners: [[f64; 2]; 2]) -> Result<NavMesh, BakeError> {
+        let region = region_between(corners);
+        if self.scene.is_endless() {
+            let unbaked: Vec<TileCoord> =
+                tiles::within(region, &self.scene, self.grid)?.filter(|&coord| self.is_unbaked(coord)).collect();
+            self.dirty.extend(unbaked);
+        }
+        self.bake_tiles(region.grown(-crate::geometry::lattice::STEP / 2.0), &Progress::default());
+        Ok(self.snapshot().mesh().clone())
+    }
+
+    /// Forgets the tiles that meet the rectangle between two opposite corners. Later meshes lack them until they are
+    /// baked again.
+    pub fn forget_within(&mut self, corners: [[f64; 2]; 2]) {
+        let gone: Vec<TileCoord> =
+            self.known().filter(|&coord| self.grid.bounds(coord).overlaps(region_between(corners))).collect();
+        gone.into_iter().for_each(|coord| self.forget_tile(coord));
+    }
+
+    pub(crate) fn for_exploring(scene: &Scene) -> Result<Self, BakeError> {
+        let mut scene = scene.clone();
+        scene.explore.on_demand = true;
+        let mut world = Self::new(&scene)?;
+        if scene.settings.tile_size.is_none() && world.grid.tile_size().is_none() {
+            scene.settings.tile_size = Some(
+                (scene.extent().size().max_element() / TILES_ACROSS)
+                    .max(8.0 * scene.agent.radius)
+                    .max(0.25)
+                    .log2()
+                    .round()
+                    .exp2(),
+            );
+            world = Self::new(&scene)?;
+        }
+        Ok(Self { is_explored: true, ..world })
+    }
+
+    pub(crate) fn update_for_exploring(&mut self, scene: &Scene) -> Result<(), BakeError> {
+        let mut scene = scene.clone();
+        scene.explore.on_demand = true;
+        if scene.settings.tile_size.is_none() && self.scene.settings.tile_size.is_some() {
+            scene.settings.tile_size = Self::for_exploring(&scene)?.scene.settings.tile_size;
+        }
+        self.update(&scene)
+    }
+
+    /// Whether a tile may have ground, and has not been baked.
+    pub(crate) fn is_unbaked(&self, coord: TileCoord) -> bool {
+        !self.tiles.contains_key(&coord) && (self.scene.is_endless() || self.dirty.contains(&coord))
+    }
+
+    pub(crate) fn known(&self) -> impl Iterator<Item = TileCoord> {
+        self.tiles.keys().copied()
+    }
+
+    /// Makes all that a tile's bake needs, on any thread.
+    pub(crate) fn prepare(&self, coord: TileCoord) -> impl FnOnce() -> (TileJob, Vec<Stage>) + Send + use<> {
+        let (job, terrain, stages) = (self.job(coord), self.scene.terrain.clone(), self.stages.clone());
+        move || (job.with_terrain(terrain.as_ref()), stages)
+    }
+
+    /// The tile was [prepared](Self::prepare) since the last update.
+    pub(crate) fn insert(&mut self, tile: Arc<BakedTile>) {
+        self.dirty.remove(&tile.job.coord);
+        self.tiles.insert(tile.job.coord, tile);
+    }
+
+    pub(crate) fn forget_tile(&mut self, coord: TileCoord) {
+        match self.tiles.remove(&coord) {
+            Some(_) if self.scene.is_endless() => _ = self.dirty.remove(&coord),
+            Some(_) => _ = self.dirty.insert(coord),
+            None => {}
+        }
+    }
+
+    /// Bakes the known tiles that are out of date, and returns their number.
+    pub(crate) fn rebake_known(&mut self) -> usize {
+        let stale: Vec<TileCoord> = self.known().filter(|coord| self.dirty.contains(coord)).collect();
+        self.bake_these(&stale, &Progress::default());
+        stale.len()
+    }
+}
+
+/// It is never a mere point or line, so that it meets some tile.
+fn region_between(corners: [[f64; 2]; 2]) -> Bounds {
+    let Bounds { min, max } = Bounds::of(corners.map(glam::DVec2::from))
+        .intersection(Bounds::at(glam::DVec2::ZERO).grown(crate::scene::MAX_COORDINATE));
+    Bounds { min, max: max.max(min + 2.0 * crate::geometry::lattice::STEP) }
+}
