@@ -82,12 +82,11 @@ impl<'a> Map<'a> {
             let Node { way, waypoint: Waypoint { at, .. }, cost, .. } = nodes[id];
             let has_more = match way {
                 Way::Goal => None,
-                Way::Hop(hop) => Some(entered.push((
-                    self.hops[hop][1].0,
-                    self.hops[hop][1].1,
-                    cost + at.distance(self.hops[hop][1].1),
-                    Some(id),
-                ))),
+                Way::Hop(hop) => {
+                    let (part, landing) = self.hops[hop][1];
+                    entered.push((part, landing, cost + at.distance(landing), Some(id)));
+                    Some(())
+                }
                 Way::Gate(coord, gate) => {
                     let beyond = self.atlas.beyond(coord, &self.atlas.entries[&coord].gates[gate], self.mesh);
                     beyond.map(|parts| entered.extend(parts.map(|part| (part, at, cost, Some(id)))))

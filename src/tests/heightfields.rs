@@ -2,14 +2,9 @@ use fastrand::Rng;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::levels::{self, Faces, cuboid, flipped, hills, jumble, moved, quad, ramp, scene_of, sheet, spiral};
-use super::scenes::{self, between, block};
+use super::scenes::{self, between, block, seeds};
 use crate::world::{Baked, Progress};
 use crate::{Link, Method, NavMesh, Piece, Planner, Point, Query, Scene, Status, World};
-
-/// `NAVSCOPE_SEEDS=5000` runs more.
-fn seeds(usual: u64) -> std::ops::Range<u64> {
-    0..std::env::var("NAVSCOPE_SEEDS").map_or(usual, |count| count.parse().unwrap())
-}
 
 fn baked(scene: &Scene) -> Baked {
     World::new(scene).unwrap().bake(&Progress::default()).unwrap()

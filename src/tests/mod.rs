@@ -2,7 +2,9 @@
 
 mod bakes;
 mod costs;
+mod crowds;
 mod edits;
+mod exploring;
 #[cfg(feature = "app")]
 mod findings;
 mod grid;

@@ -8,6 +8,11 @@ use crate::{Link, NavMesh, Piece, Point, Role, Scene, Shape};
 
 pub const SIDE: f64 = 24.0;
 
+/// `NAVSCOPE_SEEDS=5000` runs more.
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("NAVSCOPE_SEEDS").map_or(usual, |count| count.parse().unwrap())
+}
+
 pub fn between(random: &mut Rng, low: f64, high: f64) -> f64 {
     low + (high - low) * random.f64()
 }

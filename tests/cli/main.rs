@@ -221,7 +221,7 @@ fn the_manual_s_commands_and_scene_work() {
         fs::copy(entry.path(), folder.path().join("scenes").join(entry.file_name())).unwrap();
     }
     let text =
-        [blocks("README.md", "sh"), blocks("docs/commands.md", "sh"), blocks("docs/levels.md", "sh")].concat().concat();
+        ["README.md", "docs/commands.md", "docs/levels.md", "docs/crowds.md"].map(|page| blocks(page, "sh").concat()).concat();
     let commands: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("navscope ")).collect();
     assert!(commands.len() >= 9);
     for command in commands {
@@ -230,4 +230,26 @@ fn the_manual_s_commands_and_scene_work() {
     }
     fs::write(folder.path().join("example.toml"), &blocks("docs/scenes.md", "toml")[0]).unwrap();
     assert_eq!(answer(&folder, "check example.toml", 0)["probes"][0]["passed"], true);
+}
+
+#[test]
+fn simulate_accounts_for_every_agent_and_repeats_from_its_seed() {
+    let folder = folder();
+    let queries = "{\"from\": [2, 5], \"to\": [18, 5]}\n{\"from\": [2, 2], \"to\": [10, 2]}\n";
+    fs::write(folder.path().join("q.jsonl"), queries).unwrap();
+    let report = answer(&folder, "simulate door.toml --queries q.jsonl --seconds 60 --on-demand", 0);
+    assert!(
+        report["arrived"] == 1 && report["unreachable"] == 1 && report["seconds"].as_f64() < Some(10.0),
+        "{report}"
+    );
+    assert_eq!(answer(&folder, "simulate door.toml --queries q.jsonl --seconds 1", 0)["walking"], 1);
+
+    let trace = |flags: &str| {
+        answer(&folder, &format!("simulate door.toml --agents 6 --seconds 2 --trace t.jsonl {flags}"), 0);
+        fs::read_to_string(folder.path().join("t.jsonl")).unwrap()
+    };
+    let first = trace("--seed 4 --threads 1");
+    assert!(first.lines().count() == 20 && first == trace("--seed 4 --threads 3") && first != trace("--seed 5"));
+    let crowded = run(folder.path(), "simulate door.toml --agents 5000 --seconds 1");
+    assert!(crowded.status == 2 && crowded.errors.contains("has room for only"), "{}", crowded.errors);
 }

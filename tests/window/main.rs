@@ -270,3 +270,43 @@ fn a_long_bake_is_cancelled_and_the_next_change_bakes_again() {
     fs::write(&file, ROOMS.replace("radius = 0.3", "radius = 0.4")).unwrap();
     window.until("a new mesh", |state| state["area"] != before && state["controls"]["Resume"].is_null());
 }
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_crowd_is_called_and_scattered_and_ground_is_baked_under_the_brush() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("plain.toml");
+    let plain = "floor = [{ box = { center = [0, 0], size = [160, 160] } }]\nagent.speed = 20\nbake.tile_size = 8\nexplore.on_demand = true";
+    fs::write(&file, plain).unwrap();
+    let window = Window::open(folder.path(), Some(&file));
+    let counts = |state: &Value| -> [f64; 6] { numbers(&state["crowd"]["counts"]) };
+    let tiles = |state: &Value| state["crowd"]["tiles"].as_u64().unwrap();
+    let is_gathered = |state: &Value| {
+        let [x, _, z] = numbers(&state["crowd"]["center"]);
+        (x - 40.0).hypot(z + 30.0) < 3.0
+    };
+    let have_arrived = |state: &Value| state["crowd"].is_object() && counts(state)[3] == 20.0;
+
+    window.until("a crowd", |state| state["crowd"].is_object());
+    window.move_to(window.place([40.0, -30.0]));
+    window.key("n");
+    window.until("all at the pointer", |state| have_arrived(state) && is_gathered(state));
+    window.key("b");
+    window.until("all scattered", |state| have_arrived(state) && !is_gathered(state));
+
+    window.key("k");
+    window.click("forget");
+    window.until("nothing known", |state| tiles(state) == 0);
+    window.move_to(window.place([-50.0, 50.0]));
+    window.send(&["keydown", "ctrl"]);
+    window.move_to(window.place([-48.0, 48.0]));
+    let baked = tiles(&window.until("ground under the brush", |state| tiles(state) > 0));
+    window.send(&["keyup", "ctrl"]);
+    let hover = window.move_to(window.place([-47.0, 47.0]))["hover"].clone();
+    assert!(hover.as_str().unwrap().starts_with("Polygon"), "{hover}");
+    assert_eq!(tiles(&window.move_to(window.place([50.0, 50.0]))), baked, "without Ctrl nothing is baked");
+    window.move_to(window.place([-48.0, 48.0]));
+    window.send(&["keydown", "ctrl", "keydown", "shift"]);
+    window.move_to(window.place([-49.0, 49.0]));
+    window.until("it erased", |state| tiles(state) < baked);
+}

@@ -2,7 +2,7 @@
 
 use egui_macroquad::egui::Ui;
 
-use super::widgets::{Setting, choice, note, number, row};
+use super::widgets::{Setting, choice, number, row};
 use crate::app::inspect::Named;
 use crate::app::model::{CrowdAction, Model};
 use crate::app::results::Results;
@@ -45,7 +45,7 @@ pub fn exploring(ui: &mut Ui, model: &mut Model, results: &Results) {
     let ([first, greatest], [usual_first, _]) = (settings.radii(side), saved.radii(side));
     let tip =
         "How far round itself an agent bakes. More gives better paths, and bakes more ground that nobody walks on.";
-    let chosen = show("Bake radius", tip, unit, [side / 8.0, 4.0 * side, MAX_COORDINATE], (first, usual_first));
+    let chosen = show("Bakes", tip, unit, [side / 8.0, 4.0 * side, MAX_COORDINATE], (first, usual_first));
     settings.bake_radius = if chosen == usual_first { saved.bake_radius } else { Some(chosen) };
     let tip = "The factor on the bake radius after each attempt that brings an agent no nearer.";
     settings.growth = show("Growth", tip, "×", [1.0, 3.0, 100.0], (settings.growth, saved.growth));
@@ -102,12 +102,9 @@ pub fn terrain(ui: &mut Ui, model: &mut Model) {
             &[(TerrainKind::Hills, "Hills".to_owned()), (TerrainKind::Dungeon, "Dungeon".to_owned())],
             90.0,
         );
-        note(ui, "seed");
-        if number(ui, &mut seed, -1e15..=1e15, 0.1, "")
-            .on_hover_text("The same seed gives the same world.")
-            .named("seed")
-            .changed()
-        {
+    });
+    row(ui, "Seed", "The same seed gives the same world.", |ui| {
+        if number(ui, &mut seed, -1e15..=1e15, 0.1, "").named("seed").changed() {
             recipe.seed = seed.round() as i64;
         }
     });

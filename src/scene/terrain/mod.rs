@@ -108,7 +108,9 @@ impl From<Recipe> for Terrain {
 
 impl Terrain {
     pub fn new(generator: impl Generator) -> Self {
-        let grid = TileGrid::new(generator.chunk_size().max(1.0).min(10_000.0));
+        let grid = TileGrid::new(
+            Some(generator.chunk_size()).filter(|size| !size.is_nan()).map_or(1.0, |size| size.clamp(1.0, 10_000.0)),
+        );
         let (serial, generator) = (crate::serial::next(), Box::new(generator));
         Self {
             recipe: None,
