@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use crate::geometry::{Bounds, TileCoord};
-use crate::mesh::{KindId, NavMesh, Poly, Tile};
+use crate::mesh::{BorderEdge, KindId, NavMesh, Poly, Tile};
 
 pub const NO_PART: u32 = u32::MAX;
 
@@ -14,15 +14,23 @@ pub const NO_PART: u32 = u32::MAX;
 pub type Part = (TileCoord, u32);
 
 /// A stretch of a tile's side that ground runs up to, with a tile beyond it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Gate {
     pub part: u32,
     /// As in [`TileCoord::neighbors`].
     pub direction: usize,
     /// The lower end first.
     pub ends: [DVec2; 2],
-    /// In its middle.
-    height: f64,
+    /// Each place along the side where the ground bends, and its height, in order. Empty on flat ground.
+    profile: Box<[DVec2]>,
+}
+
+impl Gate {
+    fn height_at(&self, along: f64) -> f64 {
+        let next = self.profile.partition_point(|bend| bend.x < along).clamp(1, self.profile.len() - 1);
+        let [a, b] = [self.profile[next - 1], self.profile[next]];
+        a.lerp(b, (along - a.x) / (b.x - a.x)).y
+    }
 }
 
 #[derive(Debug, Default)]
@@ -46,10 +54,10 @@ impl Entry {
         for direction in (0..4).filter(|&direction| exists(tile.coord.neighbors()[direction])) {
             let place = |along: f64| on_side(tile.frame, direction, along);
             // The edges of each gate. Those of storeys are mixed, so each goes on whichever gate it meets.
-            let mut runs: Vec<Vec<&crate::mesh::BorderEdge>> = Vec::new();
+            let mut runs: Vec<Vec<&BorderEdge>> = Vec::new();
             for edge in tile.borders[direction].iter().filter(|edge| parts[edge.polygon as usize] != NO_PART) {
                 let height = |polygon: u32| tile.height_at(polygon as usize, place(edge.low));
-                let meets = |run: &&mut Vec<&crate::mesh::BorderEdge>| {
+                let meets = |run: &&mut Vec<&BorderEdge>| {
                     let last = run[run.len() - 1];
                     last.high == edge.low
                         && parts[last.polygon as usize] == parts[edge.polygon as usize]
@@ -62,9 +70,8 @@ impl Entry {
             }
             gates.extend(runs.iter().map(|run| {
                 let [low, high] = [run[0].low, run[run.len() - 1].high];
-                let middle = run[run.partition_point(|edge| edge.high < low.midpoint(high))];
-                let height = tile.height_at(middle.polygon as usize, place(low.midpoint(high)));
-                Gate { part: parts[middle.polygon as usize], direction, ends: [low, high].map(place), height }
+                let profile = if tile.fits.is_empty() { Box::default() } else { profile_of(tile, direction, run) };
+                Gate { part: parts[run[0].polygon as usize], direction, ends: [low, high].map(place), profile }
             }));
         }
         Self { gates, parts, dropped_at: None }
@@ -75,8 +82,24 @@ impl Entry {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&self.gates[..]) + size_of_val(&self.parts[..])
+        let profiles: usize = self.gates.iter().map(|gate| size_of_val(&*gate.profile)).sum();
+        size_of::<Self>() + size_of_val(&self.gates[..]) + size_of_val(&self.parts[..]) + profiles
     }
+}
+
+fn profile_of(tile: &Tile, direction: usize, edges: &[&BorderEdge]) -> Box<[DVec2]> {
+    let (axis, mut bends) = (1 - direction / 2, Vec::new());
+    for edge in edges {
+        let place = |along: f64| on_side(tile.frame, direction, along);
+        let points =
+            tile.detail(edge.polygon as usize).into_iter().flat_map(|detail| &detail.points).map(|point| point.xz());
+        let on_edge = points.filter(|&point| place(point[axis]).distance(point) < 1e-6).map(|point| point[axis]);
+        let stops = on_edge.filter(|along| (edge.low..edge.high).contains(along)).chain([edge.low, edge.high]);
+        bends.extend(stops.map(|along| DVec2::new(along, tile.height_at(edge.polygon as usize, place(along)))));
+    }
+    bends.sort_by(|a, b| a.x.total_cmp(&b.x));
+    bends.dedup_by_key(|bend| bend.x);
+    bends.into()
 }
 
 fn on_side(frame: Bounds, direction: usize, along: f64) -> DVec2 {
@@ -118,11 +141,12 @@ impl Atlas {
         let (next, axis, relief) = (coord.neighbors()[gate.direction], 1 - gate.direction / 2, mesh.relief);
         let faces = move |other: &&Gate| {
             let [[low, high], [other_low, other_high]] = [gate.ends, other.ends].map(|ends| ends.map(|end| end[axis]));
-            // The two sides of one way have the same ends, or nearly, and so the same height in the middle.
-            let slack = (low + high - other_low - other_high).abs() / 2.0;
+            let middle = low.max(other_low).midpoint(high.min(other_high));
             other.direction == gate.direction ^ 1
                 && low.max(other_low) < high.min(other_high)
-                && relief.is_none_or(|relief| (gate.height - other.height).abs() < 0.55 * relief.storey + slack)
+                && relief.is_none_or(|relief| {
+                    (gate.height_at(middle) - other.height_at(middle)).abs() < 0.55 * relief.storey
+                })
         };
         Some(self.entries.get(&next)?.gates.iter().filter(faces).map(move |other| (next, other.part)))
     }

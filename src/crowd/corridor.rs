@@ -132,6 +132,7 @@ impl Corridor {
             last = parent;
         }
         leg.here = mesh.id_of(poly);
+        leg.cut_fan(poly, mesh);
         true
     }
 
@@ -144,6 +145,24 @@ impl Corridor {
             match first_bend(apex, leg.steps.iter().skip(first).take(MOST_PORTALS).map(|step| step.portal), end) {
                 Some(bend) if bend.at.distance(from) <= passed => (apex, first) = (bend.at, first + bend.portal + 1),
                 bend => return bend.map_or(end, |bend| bend.at),
+            }
+        }
+    }
+}
+
+impl Leg {
+    /// Where the next steps go round a vertex to a neighbour of `here`, goes straight there. An agent that walked along
+    /// that shared edge would otherwise never leave `here`, and keep turning back to the vertex.
+    fn cut_fan(&mut self, here: Poly, mesh: &NavMesh) {
+        for side in 0..2 {
+            let Some(hub) = self.steps.front().map(|step| step.portal[side]) else { return };
+            let Some(direct) = mesh.portals(here).find(|portal| [portal.right, portal.left][side] == hub) else {
+                continue;
+            };
+            let mut fan = self.steps.iter().take_while(|step| step.portal[side] == hub);
+            if let Some(last) = fan.position(|step| step.into == mesh.id_of(direct.to)) {
+                self.steps.drain(..=last);
+                return self.steps.push_front(Step::through(&direct, mesh));
             }
         }
     }

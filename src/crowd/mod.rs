@@ -4,6 +4,7 @@ mod atlas;
 mod corridor;
 mod explorer;
 mod frontier;
+mod gathering;
 mod jobs;
 mod neighbors;
 mod orders;
@@ -42,6 +43,7 @@ const TICKS_BETWEEN_DROPS: u64 = 15;
 /// use navscope::{AgentState, Crowd, Outcome, Piece, Scene, Shape};
 ///
 /// let mut scene = Scene::default();
+/// scene.settings.tile_size = Some(16.0);
 /// scene.add(Piece::floor(Shape::rectangle([0.0, 0.0], [400.0, 400.0], 0.0)));
 /// let mut crowd = Crowd::exploring(&scene)?;
 /// let agent = crowd.add([0.0, 0.0, 0.0]);
@@ -159,6 +161,7 @@ impl Crowd {
             self.serial += 1;
             self.walkers[index].order = Some(Order {
                 serial: self.serial,
+                rank: self.serial,
                 began: self.tick,
                 goal: sound(goal),
                 snap: snap.or(self.query.snap).unwrap_or(self.mesh.snap),
@@ -170,6 +173,7 @@ impl Crowd {
                 attempts: 0,
                 nearest: f64::MAX,
                 explored: 0.0,
+                skirted: 0.0,
             });
         }
     }

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use glam::{DVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::TICK;
 use super::neighbors::Neighbors;
 use super::walker::{Ending, Shove, Walker};
+use super::{TICK, gathering};
 use crate::geometry::Point;
 use crate::mesh::Spot;
 use crate::path::Ground;
@@ -17,12 +17,16 @@ use crate::scene::Agent;
 const HORIZON: f32 = 0.8;
 /// No step ever brings two agents nearer than this many radii.
 const NEAREST: f64 = 1.6;
+/// How many radii an agent on a link keeps behind the next, whose line to the landing may pass nearer.
+const BEHIND: f64 = 2.3;
 /// Agents this many radii apart are touching.
-const TOUCHING: f64 = 2.5;
+pub const TOUCHING: f64 = 2.5;
 /// Without a little noise, as a share of the speed, a symmetric crowd deadlocks.
 const JITTER: f64 = 0.06;
 /// After this many seconds of getting nowhere an agent settles for where it is, if that will do, or else shoves.
-const PATIENCE: [f64; 2] = [0.5, 0.9];
+pub const PATIENCE: [f64; 2] = [0.5, 0.9];
+/// One that has shoved for this many seconds in vain has cornered the other, and gives way itself.
+const GIVING_WAY: f64 = 4.0;
 const SHOVE_TICKS: u64 = 15;
 /// An agent finds its next corner again after this many ticks, even if it has stayed in one polygon.
 const AIM_TICKS: u64 = 6;
@@ -33,6 +37,14 @@ pub struct Steering {
     wishes: Vec<DVec2>,
     velocities: Vec<DVec2>,
     random: fastrand::Rng,
+    /// Of those that have given way, which is after every order's own.
+    last_rank: u64,
+}
+
+/// Those who are on a link.
+struct Traffic {
+    is_return: bool,
+    is_held_up: bool,
 }
 
 pub struct Scope<'a> {
@@ -48,6 +60,7 @@ impl Steering {
             wishes: Vec::new(),
             velocities: Vec::new(),
             random: fastrand::Rng::with_seed(seed),
+            last_rank: u64::MAX / 2,
         }
     }
 
@@ -60,23 +73,34 @@ impl Steering {
             1e-3
         };
         self.neighbors.find(walkers.iter().map(Walker::position), reach, if radius > 0.0 { 0.9 * height } else { 0.0 });
-        let mut traffic: FxHashMap<usize, bool> =
-            walkers.iter().filter_map(|walker| walker.leap).map(|leap| (leap.link, leap.is_return)).collect();
+        let mut traffic: FxHashMap<usize, Traffic> = FxHashMap::default();
+        for (leap, stalled) in walkers.iter().filter_map(|walker| Some((walker.leap?, walker.stalled))) {
+            traffic.entry(leap.link).or_insert(Traffic { is_return: leap.is_return, is_held_up: false }).is_held_up |=
+                stalled > 0.0;
+        }
         self.wishes.clear();
         self.wishes.extend(walkers.iter_mut().zip(0..).map(|(walker, index)| wish(walker, index, &mut traffic, scope)));
+        gathering::skirt(walkers, &mut self.wishes, &self.neighbors, radius);
         self.shove(walkers, scope);
         self.avoid(walkers, scope);
         (0..walkers.len()).for_each(|index| self.walk(walkers, index, scope));
-        self.arrivals(walkers, radius)
+        gathering::arrivals(walkers, &self.neighbors, radius)
     }
 
     /// An agent that is stuck tells weaker ones in its way to back off, and they pass that on. That clears a door that
     /// is too narrow for two.
-    fn shove(&self, walkers: &mut [Walker], scope: &Scope) {
+    fn shove(&mut self, walkers: &mut [Walker], scope: &Scope) {
         let rank = |walker: &Walker| {
-            walker.shove.map(|shove| shove.rank).or(walker.order.as_ref().map(|order| order.serial)).unwrap_or(u64::MAX)
+            walker.shove.map(|shove| shove.rank).or(walker.order.as_ref().map(|order| order.rank)).unwrap_or(u64::MAX)
         };
         for index in 0..walkers.len() {
+            let Walker { order: own_order, shove, stalled, leap, .. } = &mut walkers[index];
+            if let Some(order) =
+                own_order.as_mut().filter(|_| shove.is_none() && leap.is_none() && *stalled > GIVING_WAY)
+            {
+                self.last_rank += 1;
+                (order.rank, *stalled) = (self.last_rank, PATIENCE[1]);
+            }
             let (walker, heading) = (&walkers[index], self.wishes[index].normalize_or_zero());
             let (at, own) = (walker.at, if walker.leap.is_some() { 0 } else { rank(walker) });
             if walker.stalled < if walker.shove.is_some() || walker.leap.is_some() { 0.1 } else { PATIENCE[1] } {
@@ -91,15 +115,21 @@ impl Steering {
                 if is_in_the_way
                     && !is_going_along
                     && own <= rank(&walkers[other])
-                    && own < u64::MAX
+                    && own < walkers[other].order.as_ref().map_or(u64::MAX, |order| order.rank)
                     && walkers[other].leap.is_none()
                 {
                     let aside = heading.perp() * heading.perp_dot(toward).signum();
-                    walkers[other].shove = Some(Shove {
-                        rank: own,
-                        heading: (heading + aside).normalize(),
-                        until: scope.tick + SHOVE_TICKS,
-                    });
+                    // That way may be a wall, so one that does not get on tries others, each for a while.
+                    let heading = match walkers[other].shove {
+                        Some(shove) if shove.heading.dot(toward) > -0.3 && self.random.u64(..SHOVE_TICKS) > 0 => {
+                            shove.heading
+                        }
+                        Some(_) if walkers[other].stalled > PATIENCE[1] => {
+                            toward.rotate(DVec2::from_angle(3.6 * (self.random.f64() - 0.5)))
+                        }
+                        _ => (heading + aside).normalize(),
+                    };
+                    walkers[other].shove = Some(Shove { rank: own, heading, until: scope.tick + SHOVE_TICKS });
                 }
             }
         }
@@ -160,12 +190,21 @@ impl Steering {
         };
         if let Some(leap) = walker.leap {
             let to = walker.position().move_towards(leap.landing, longest);
-            // In the air it only minds those on the same link, until it is about to land.
-            let is_minded =
-                |other: usize| walkers[other].leap == Some(leap) || to.distance(leap.landing) < 4.0 * radius;
-            let is_held = near.iter().filter(|&other| is_minded(other)).any(|other| {
-                let other = walkers[other].position();
-                other.distance(to) < (NEAREST * radius).min(other.distance(walker.position()))
+            // Those in the air never wait for each other both ways. On one link, the one behind keeps a wider berth.
+            let place = |index: usize| (walkers[index].position().distance(leap.landing), index);
+            let berth = |other: usize| match walkers[other].leap {
+                // It jumps over one whom it has cornered.
+                None if walker.stalled < 2.0 * GIVING_WAY || to.distance(leap.landing) < 4.0 * radius => NEAREST,
+                Some(theirs)
+                    if place(other) < place(index) && (theirs == leap || to.distance(leap.landing) < 4.0 * radius) =>
+                {
+                    BEHIND
+                }
+                _ => 0.0,
+            };
+            let is_held = near.iter().any(|other| {
+                let (berth, other) = (berth(other), walkers[other].position());
+                other.distance(to) < (berth * radius).min(other.distance(walker.position()))
             });
             return fly(&mut walkers[index], (!is_held).then_some(to), scope);
         }
@@ -180,13 +219,14 @@ impl Steering {
         let mut end = start;
         if stride.length_squared() > (1e-3 * longest).powi(2) {
             let step = |stride: DVec2| {
+                let length = |end: &Spot| end.position().distance(start.position());
                 let end = scope.ground.slide(start, start.at + stride);
-                let length = end.position().distance(start.position());
-                if length > longest * 1.001 {
-                    scope.ground.slide(start, start.at + stride * (longest / length))
-                } else {
-                    end
+                if length(&end) <= longest * 1.001 {
+                    return end;
                 }
+                // Uphill, or round a corner. A step is taken whole, so only its length in plan is bound.
+                let end = scope.ground.slide(start, start.at + stride * (longest / length(&end)));
+                if end.at.distance(start.at) <= longest * 1.001 { end } else { start }
             };
             end = step(stride);
             if let Some(other) = blocker(end.at) {
@@ -202,50 +242,10 @@ impl Steering {
             if is_stalled { walker.stalled + TICK } else { (walker.stalled.min(2.0) - 2.0 * TICK).max(0.0) };
         stand(walker, end, scope);
     }
-
-    fn arrivals(&self, walkers: &[Walker], radius: f64) -> Vec<(usize, Ending)> {
-        let key = |goal: DVec2| (goal / (2.0 * radius)).round().as_i64vec2();
-        let mut gathered: Option<FxHashMap<_, f64>> = None;
-        let goal_of = |walker: &Walker| {
-            if let (None, Some(Ending::Arrived(goal))) = (&walker.order, walker.ending) { Some(goal) } else { None }
-        };
-        let mut has_arrived = |walker: &Walker, index: usize| {
-            let goal = walker
-                .order
-                .as_ref()
-                .filter(|order| order.is_complete && walker.leap.is_none())?
-                .corridor
-                .as_ref()
-                .filter(|corridor| !corridor.has_links())?
-                .end();
-            let (distance, is_stalled) = (walker.at.distance(goal), walker.stalled > PATIENCE[0]);
-            if walker.aim == Some(goal) && distance <= if is_stalled { 1.5 * radius } else { 0.25 * radius } + 1e-3 {
-                return Some(goal);
-            }
-            let is_fellow = |other: usize| {
-                goal_of(&walkers[other]).is_some_and(|theirs| theirs.distance(goal) <= 2.0 * radius)
-                    && walkers[other].at.distance(walker.at) < TOUCHING * radius
-            };
-            self.neighbors.of[index].iter().any(is_fellow).then_some(())?;
-            let gathered = gathered.get_or_insert_with(|| {
-                let mut counts = FxHashMap::default();
-                walkers.iter().filter_map(goal_of).for_each(|goal| *counts.entry(key(goal)).or_default() += 1.0);
-                counts
-            });
-            // Discs pack into a circle of about this size. Farther out, it tries to get round first.
-            let is_compact = distance <= radius * (1.6 + 1.2 * gathered.get(&key(goal)).copied().unwrap_or(1.0).sqrt());
-            (is_compact || is_stalled).then_some(goal)
-        };
-        walkers
-            .iter()
-            .zip(0..)
-            .filter_map(|(walker, index)| Some((index, Ending::Arrived(has_arrived(walker, index)?))))
-            .collect()
-    }
 }
 
-/// The velocity that an agent would have if it were alone. `traffic` has the way that each link in use is taken.
-fn wish(walker: &mut Walker, index: u64, traffic: &mut FxHashMap<usize, bool>, scope: &Scope) -> DVec2 {
+/// The velocity that an agent would have if it were alone. `traffic` has the links that are in use.
+fn wish(walker: &mut Walker, index: u64, traffic: &mut FxHashMap<usize, Traffic>, scope: &Scope) -> DVec2 {
     let (Agent { radius, speed, .. }, at) = (scope.agent, walker.at);
     let toward = |place: DVec2, most: f64| ((place - at) / TICK).clamp_length_max(most);
     walker.shove.take_if(|shove| shove.until <= scope.tick);
@@ -271,14 +271,15 @@ fn wish(walker: &mut Walker, index: u64, traffic: &mut FxHashMap<usize, bool>, s
         .unwrap_or_else(|| corridor.aim(at, 1e-3 * speed * TICK));
     walker.aim = Some(aim);
     match leap.filter(|_| aim == stop && at.distance(stop) < 6.0 * radius + speed * TICK) {
-        Some(leap) if traffic.get(&leap.link).is_some_and(|&is_return| is_return != leap.is_return) => {
+        Some(leap) if traffic.get(&leap.link).is_some_and(|others| others.is_return != leap.is_return) => {
             // Out of the way of those who are coming over it.
             if at.distance(stop) < 4.0 * radius { (at - stop).normalize_or(DVec2::X) * speed } else { DVec2::ZERO }
         }
-        Some(leap)
-            if at.distance(stop) <= if walker.stalled > PATIENCE[0] { 2.0 * radius } else { 0.25 * radius } + 1e-3 =>
-        {
-            traffic.insert(leap.link, leap.is_return);
+        // More of them could hem in whoever holds them up.
+        Some(leap) if traffic.get(&leap.link).is_some_and(|others| others.is_held_up) => DVec2::ZERO,
+        // The longer it is held up, the farther from the link's end it takes off.
+        Some(leap) if at.distance(stop) <= radius * (0.25 + 2.0 * (walker.stalled / PATIENCE[0]).floor()) + 1e-3 => {
+            traffic.insert(leap.link, Traffic { is_return: leap.is_return, is_held_up: true });
             (walker.leap, walker.footing, walker.stalled) = (Some(leap), None, 0.0);
             DVec2::ZERO
         }

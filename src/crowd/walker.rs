@@ -59,8 +59,9 @@ pub enum Errand {
 
 #[derive(Debug)]
 pub struct Order {
-    /// Earlier orders have the right of way.
     pub serial: u64,
+    /// The lower one has the right of way. At first it is the serial.
+    pub rank: u64,
     pub began: u64,
     pub goal: Point,
     pub snap: f64,
@@ -73,6 +74,8 @@ pub struct Order {
     pub attempts: u32,
     pub nearest: f64,
     pub explored: f64,
+    /// For how many seconds it has gone round a group at its goal.
+    pub skirted: f64,
 }
 
 /// How an order ended, with the detail that its words need.
@@ -90,7 +93,7 @@ pub enum Ending {
 /// Being told to make way.
 #[derive(Clone, Copy, Debug)]
 pub struct Shove {
-    /// The serial of the order that it is making way for.
+    /// The rank of the order that it is making way for.
     pub rank: u64,
     pub heading: DVec2,
     pub until: u64,

@@ -98,7 +98,8 @@ fn a_shared_goal_gathers_a_compact_group() {
     (0..64).for_each(|cell| _ = send(&mut crowd, [2.0 + f64::from(cell % 8), 2.0 + f64::from(cell / 8)], [28.0, 28.0]));
     assert_eq!(finish(&mut crowd, &scene, 60.0, |_| {}), [Outcome::Arrived; 64]);
     // Packed perfectly, they would fill a circle of radius 3.4.
-    assert!(crowd.agents().all(|agent| at(&crowd, agent).xz().distance([28.0, 28.0].into()) < 6.5));
+    let farthest = crowd.agents().map(|agent| at(&crowd, agent).xz().distance([28.0, 28.0].into())).fold(0.0, f64::max);
+    assert!(farthest < 6.5, "{farthest}");
 }
 
 #[test]

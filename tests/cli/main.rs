@@ -220,8 +220,9 @@ fn the_manual_s_commands_and_scene_work() {
     for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes")).unwrap().map(Result::unwrap) {
         fs::copy(entry.path(), folder.path().join("scenes").join(entry.file_name())).unwrap();
     }
-    let text =
-        ["README.md", "docs/commands.md", "docs/levels.md", "docs/crowds.md"].map(|page| blocks(page, "sh").concat()).concat();
+    let text = ["README.md", "docs/commands.md", "docs/levels.md", "docs/crowds.md"]
+        .map(|page| blocks(page, "sh").concat())
+        .concat();
     let commands: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("navscope ")).collect();
     assert!(commands.len() >= 9);
     for command in commands {
