@@ -48,7 +48,7 @@ mod words;
 mod world;
 
 pub use crowd::{AgentId, AgentState, Crowd, Outcome};
-pub use formats::FileError;
+pub use formats::{FileError, MeshFormat};
 pub use geometry::Point;
 pub use mesh::{Defect, Hit, Location, NavMesh, PolygonId};
 pub use path::{Filter, Path, Planner, Query, Status};

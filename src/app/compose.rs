@@ -80,6 +80,10 @@ impl PaneContent {
         figures.extend(pane.figures().map(|(layer, drawn)| (Part::Layer(*layer), drawn.clone())));
         let level = results.level.value().filter(|_| pane.layers.contains(&Layer::Level));
         figures.extend(level.map(|drawn| (Part::Level, drawn.clone())));
+        let has_source = pane.layers.contains(&Layer::Source) && Depth::of(&baked, &viewport).is_none();
+        figures.extend(
+            results.source.value().filter(|_| has_source).map(|drawn| (Part::Layer(Layer::Source), drawn.clone())),
+        );
         let caption = (model.sides().len() > 1).then(|| caption(side, pane, &baked));
         Some(Self {
             rect,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::formats::{self, FileError, Opened, Original};
-use crate::scene::{Agent, Import, Scene};
+use crate::scene::{Agent, Import, Origin, Scene};
 
 const MOST_UNDOS: usize = 1000;
 
@@ -22,6 +22,8 @@ pub struct Document {
     pub side: f64,
     /// The file has gone from the disk, so this may be the only copy.
     pub is_orphan: bool,
+    /// Whether the source is a scene file.
+    is_scene_file: bool,
     original: Option<Original>,
     /// As the file has it.
     saved: Scene,
@@ -53,6 +55,7 @@ impl Document {
             note,
             widest_radius,
             side,
+            is_scene_file: original.is_some(),
             original,
             saved,
             settled,
@@ -74,7 +77,7 @@ impl Document {
 
     /// Where Save writes: the source, unless that is a bare level.
     pub fn path(&self) -> Option<&Path> {
-        self.source.as_deref().filter(|source| formats::is_scene_file(source))
+        self.source.as_deref().filter(|_| self.is_scene_file)
     }
 
     /// What names this level among the remembered ones.
@@ -83,16 +86,18 @@ impl Document {
     }
 
     pub fn unit(&self) -> &'static str {
-        if self
-            .scene
-            .imports
-            .first()
-            .is_some_and(|import| formats::extension_of(Path::new(&import.path)) == "map" && import.scale == 1.0)
-        {
-            "cells"
-        } else {
-            "units"
+        match self.scene.imports.first().filter(|import| import.scale == 1.0).map(|import| import.level.origin) {
+            Some(Origin::Grid) => "cells",
+            Some(Origin::Tiled | Origin::Mask) => "px",
+            Some(Origin::Ros) => "m",
+            _ => "units",
         }
+    }
+
+    /// Fits the sliders to a level whose size has changed.
+    pub fn measure_again(&mut self) {
+        self.widest_radius = self.scene.widest_likely_radius();
+        self.side = self.scene.extent().size().max_element().max(1.0);
     }
 
     pub fn saved(&self) -> &Scene {
@@ -165,7 +170,7 @@ impl Document {
     pub fn save(&mut self, path: &Path) -> Result<(), FileError> {
         // Every save applies its changes to the text that was opened, since the scene's ids are positions in that.
         formats::save_scene(&self.scene, self.original.as_ref(), path)?;
-        self.is_orphan = false;
+        (self.is_orphan, self.is_scene_file) = (false, true);
         (self.saved, self.title, self.source, self.note) =
             (self.scene.clone(), title_of(path), std::path::absolute(path).ok(), None);
         Ok(())
@@ -175,23 +180,15 @@ impl Document {
     /// itself is unchanged.
     pub fn reload(&mut self, fresh: Self, only_imports: bool) -> Reloaded {
         if only_imports || self.path().is_none() {
-            // Imports cannot be edited here, so every version of the scene takes the new ones.
+            // Every version of the scene takes the new levels, where it reads the files in the same way.
             let versions = [&mut self.scene, &mut self.saved, &mut self.settled]
                 .into_iter()
                 .chain(&mut self.undos)
                 .chain(&mut self.redos);
             for import in versions.flat_map(|scene| &mut scene.imports) {
-                let place = |import: &Import| {
-                    (
-                        import.level.files.first().cloned(),
-                        import.scale,
-                        import.offset,
-                        import.up,
-                        import.exclude.clone(),
-                        import.heightmap,
-                    )
-                };
-                if let Some(new) = fresh.scene.imports.iter().find(|new| place(new) == place(import)) {
+                let is_alike =
+                    |new: &&Import| new.level.files.first() == import.level.files.first() && new.has_options_of(import);
+                if let Some(new) = fresh.scene.imports.iter().find(is_alike) {
                     import.level = Arc::clone(&new.level);
                 }
             }

@@ -89,5 +89,6 @@ fn state_of(App { model, results, canvas, .. }: &App) -> Value {
             "tiles": report.baked.as_ref().map(|baked| baked.tiles.len()), "selected": report.selected.as_ref().map(|selected| &selected.1),
         })),
         "ceiling": model.ceiling,
+        "defects": results.baker.baked().map(|baked| baked.defects().len()),
     })
 }

@@ -5,17 +5,17 @@ use super::document::Document;
 use super::model::Model;
 use super::prefs::Prefs;
 use crate::formats::{self, FileError};
-use crate::scene::Scene;
+use crate::scene::{Import, Scene};
 
 /// A window that is about to open.
 pub struct Launch(Model);
 
 impl Launch {
     /// With no file, it opens on the built-in scene that was last shown.
-    pub fn new(file: Option<&Path>) -> Result<Self, FileError> {
+    pub fn new(file: Option<&Path>, options: &Import) -> Result<Self, FileError> {
         let prefs = Prefs::load();
         let document = match file {
-            Some(path) => Document::of_file(formats::open(path)?, path),
+            Some(path) => Document::of_file(formats::open_with(path, options)?, path),
             None => {
                 let builtin =
                     BUILTINS.iter().find(|builtin| builtin.title == prefs.last_builtin).unwrap_or(&BUILTINS[0]);

@@ -1,5 +1,6 @@
 //! What the user has chosen. Everything on screen is derived from it.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
@@ -10,10 +11,11 @@ use super::document::Document;
 use super::prefs::{Prefs, Remembered};
 use crate::bake::Stage;
 use crate::diagnose::{Fix, Phase};
+use crate::formats::MeshFormat;
 use crate::geometry::Point;
 use crate::overlay::{Layer, Shown};
 use crate::path::{Filter, Query};
-use crate::scene::{Agent, BakeSettings, check_point};
+use crate::scene::{Agent, BakeSettings, Import, check_point};
 use crate::world::Baked;
 
 pub struct Model {
@@ -37,6 +39,8 @@ pub struct Model {
     /// Whatever is higher is cut away.
     pub ceiling: Option<f64>,
     pub notice: Option<Notice>,
+    /// Imports whose options have been changed, by position, until their files have been read again.
+    pub changed_imports: BTreeMap<usize, Import>,
     pub commands: Vec<Command>,
 }
 
@@ -96,15 +100,22 @@ pub enum Command {
 pub enum Purpose {
     Open,
     SaveAs,
-    ExportMesh,
+    ExportMesh(MeshFormat),
     ExportView,
 }
 
 pub struct Notice {
     pub text: String,
-    /// An error stays until it is dismissed.
-    pub is_error: bool,
+    pub tone: Tone,
     pub since: Instant,
+}
+
+/// All but good news stays until it is dismissed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tone {
+    Good,
+    Caution,
+    Error,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -157,7 +168,7 @@ impl Playback {
 
 impl Model {
     pub fn new(document: Document, prefs: Prefs) -> Self {
-        let is_3d = document.scene.is_baked_by_heightfield();
+        let is_3d = document.scene.has_heights();
         let brush_radius = document.side / 12.0;
         let mut model = Self {
             crowd: CrowdChoice {
@@ -183,6 +194,7 @@ impl Model {
             wants_audit: false,
             shows_help: false,
             notice: None,
+            changed_imports: BTreeMap::new(),
             commands: Vec::new(),
         };
         model.recall_level();
@@ -243,8 +255,16 @@ impl Model {
         self.document.scene.is_baked_by_heightfield()
     }
 
+    /// Whether the mesh was read as it is, and so has no stages.
+    pub fn is_finished(&self) -> bool {
+        self.document.scene.finished().is_some()
+    }
+
     /// The stage that a single pane shows.
     pub fn shown(&self) -> Shown {
+        if self.is_finished() {
+            return Shown::Merged;
+        }
         Shown::all_for(self.is_heightfield()).find(|&shown| shown == self.prefs.shown).unwrap_or(Shown::Outline)
     }
 
@@ -307,7 +327,8 @@ impl Model {
     }
 
     pub fn start_replay(&mut self, place: Point) {
-        self.replay = Some(Playback { phase: Phase::Ears, position: 0.0, is_playing: true, speed: 8.0, place });
+        let phase = if self.is_finished() { Phase::Search } else { Phase::Ears };
+        self.replay = Some(Playback { phase, position: 0.0, is_playing: true, speed: 8.0, place });
     }
 
     pub fn apply(&mut self, fix: &Fix) {
@@ -323,10 +344,14 @@ impl Model {
     }
 
     pub fn tell(&mut self, text: impl Into<String>) {
-        self.notice = Some(Notice { text: text.into(), is_error: false, since: Instant::now() });
+        self.notice = Some(Notice { text: text.into(), tone: Tone::Good, since: Instant::now() });
+    }
+
+    pub fn caution(&mut self, text: String) {
+        self.notice = Some(Notice { text, tone: Tone::Caution, since: Instant::now() });
     }
 
     pub fn complain(&mut self, error: impl ToString) {
-        self.notice = Some(Notice { text: error.to_string(), is_error: true, since: Instant::now() });
+        self.notice = Some(Notice { text: error.to_string(), tone: Tone::Error, since: Instant::now() });
     }
 }

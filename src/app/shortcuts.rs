@@ -16,13 +16,12 @@ const fn shifted(key: Key) -> KeyboardShortcut {
 }
 
 /// The File menu. A shortcut with Shift comes before the same one without, which would also match it.
-pub const FILE_COMMANDS: [(&str, Option<KeyboardShortcut>, Command); 8] = [
+pub const FILE_COMMANDS: [(&str, Option<KeyboardShortcut>, Command); 7] = [
     ("New", Some(command(Key::N)), Command::New),
     ("Open…", Some(command(Key::O)), Command::Choose(Purpose::Open)),
     ("Open by path…", Some(command(Key::L)), Command::TypePath(Purpose::Open)),
     ("Save as…", Some(shifted(Key::S)), Command::Choose(Purpose::SaveAs)),
     ("Save", Some(command(Key::S)), Command::Save),
-    ("Export mesh…", None, Command::Choose(Purpose::ExportMesh)),
     ("Export view…", Some(command(Key::E)), Command::Choose(Purpose::ExportView)),
     ("Quit", Some(command(Key::Q)), Command::Quit),
 ];

@@ -6,6 +6,7 @@ mod areas;
 mod crowded;
 mod ears;
 mod faces;
+mod finished;
 mod flip;
 mod heal;
 mod heightfield;
@@ -31,8 +32,8 @@ pub use times::StageTimes;
 use times::Stopwatch;
 
 use crate::geometry::{Bounds, TileCoord, TileGrid, lattice};
-use crate::mesh::Tile;
-use crate::scene::{Agent, Role, Terrain};
+use crate::mesh::{KindId, Tile};
+use crate::scene::{Agent, FinishedMesh, Role, Terrain};
 use crate::watch::Watch;
 
 /// The polygons after each step of the pipeline.
@@ -187,6 +188,20 @@ pub fn bake_tile(job: TileJob, wanted: &[Stage]) -> BakedTile {
         stages,
         census,
         times: clock.times,
+    }
+}
+
+/// A finished mesh, the same at every stage. `kinds` has one for each of its areas.
+pub fn adopt_tile(job: TileJob, mesh: &FinishedMesh, kinds: &[KindId], has_heights: bool) -> BakedTile {
+    let tile = finished::tile(&job, mesh, kinds, has_heights).map(Arc::new);
+    let triangles = tile.as_ref().map_or(0, |tile| tile.polygons.corner_count() - 2 * tile.polygons.len());
+    BakedTile {
+        serial: crate::serial::next(),
+        fingerprints: job.fingerprints(),
+        job,
+        stages: Stage::ALL.map(|_| tile.clone()),
+        census: Census { triangles, ..Census::default() },
+        times: StageTimes::default(),
     }
 }
 

@@ -41,7 +41,9 @@ pub fn choose_grid<'a>(
     cell: Option<CellSize>,
     solids: impl Iterator<Item = &'a Solid> + Clone,
 ) -> TileGrid {
-    if let Some(cell) = cell {
+    if scene.finished().is_some() {
+        return TileGrid::single(if scene.extent().is_empty() { DVec2::ZERO } else { scene.extent().center() });
+    } else if let Some(cell) = cell {
         return heightfield::choose_grid(scene, cell);
     }
     if let Some(terrain) = &scene.terrain {

@@ -6,7 +6,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
 use crate::geometry::Point;
 use crate::path::Planner;
-use crate::scene::{MAX_COORDINATE, MAX_COST, MIN_COST, Method, check_point};
+use crate::scene::{Heightmap, Import, MAX_COORDINATE, MAX_COST, MIN_COST, Method, UpAxis, check_point};
 use crate::words;
 
 const AFTER_HELP: &str = "\
@@ -24,8 +24,10 @@ Exit status: 0 done, 1 the answer is no, 2 bad input or usage.";
 #[derive(Parser)]
 #[command(name = "navscope", version, after_help = AFTER_HELP, args_conflicts_with_subcommands = true, max_term_width = 110)]
 pub struct Arguments {
-    /// A scene (.toml, .json) or a level (.obj, .gltf, .glb, .map, .mesh) to open in the window
+    /// A scene, a level or a finished mesh to open in the window
     pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub import: ImportFlags,
     #[command(flatten)]
     pub bake: BakeFlags,
     #[command(subcommand)]
@@ -50,10 +52,50 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct LevelFlags {
-    /// A scene (.toml, .json), a 3D level (.obj, .gltf, .glb), a Moving AI grid (.map) or a Polyanya mesh (.mesh)
+    /// A scene (.toml, .json), a flat level (.tmx, .tmj, .svg, .png, .pgm, a ROS .yaml, .map, .mesh), a 3D level
+    /// (.obj, .gltf, .glb) or an exported mesh (.json)
     pub file: PathBuf,
     #[command(flatten)]
+    pub import: ImportFlags,
+    #[command(flatten)]
     pub bake: BakeFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Import (for a level file; a scene sets these in its [[import]])")]
+pub struct ImportFlags {
+    /// Take only this layer, group or node, and in a flat file make all of it block; may be repeated
+    #[arg(long, value_name = "NAME", requires = "file")]
+    layer: Vec<String>,
+    /// Use an OBJ or glTF file as a finished navmesh, with no bake
+    #[arg(long, requires = "file")]
+    as_mesh: bool,
+    /// Multiply the file's lengths by this
+    #[arg(long, value_name = "FACTOR", allow_hyphen_values = true, requires = "file")]
+    scale: Option<f64>,
+    /// The axis that points up in a 3D file [default: y]
+    #[arg(long, value_name = "AXIS", value_parser = ["y", "z"], ignore_case = true, requires = "file")]
+    up: Option<String>,
+    /// Turn pixel stairs into slopes, giving up at most this much free ground
+    #[arg(long, value_name = "PIXELS", allow_hyphen_values = true, requires = "file")]
+    simplify: Option<f64>,
+    /// Use an image as a landscape, in which white is this high
+    #[arg(long, value_name = "HEIGHT", allow_hyphen_values = true, requires = "file")]
+    heightmap: Option<f64>,
+}
+
+impl ImportFlags {
+    pub fn options(&self) -> Import {
+        Import {
+            layers: self.layer.clone(),
+            as_mesh: self.as_mesh,
+            scale: self.scale.unwrap_or(1.0),
+            up: if self.up.as_ref().is_some_and(|axis| axis.eq_ignore_ascii_case("z")) { UpAxis::Z } else { UpAxis::Y },
+            simplify: self.simplify.unwrap_or(0.0),
+            heightmap: self.heightmap.map(|height| Heightmap { height, size: None }),
+            ..Import::default()
+        }
+    }
 }
 
 #[derive(Args)]

@@ -8,15 +8,18 @@ use serde_json::json;
 use super::args::LevelFlags;
 use super::{Answer, Outcome};
 use crate::bake::Stage;
-use crate::formats::{self, check_not_a_source};
+use crate::formats::{MeshFormat, check_not_a_source};
 use crate::words::{counted, duration, length};
 use crate::world::Baked;
 
 #[derive(Args)]
 pub struct Options {
-    /// Write the mesh to this .json file
+    /// Write the mesh to this file: .json, .obj, .glb, .tres (Godot) or .mesh (Polyanya)
     #[arg(long, value_name = "MESH")]
     out: Option<PathBuf>,
+    /// The format to write [default: by the extension; a .tres is 3D if the ground has heights]
+    #[arg(long, requires = "out")]
+    format: Option<MeshFormat>,
     /// Where to stop
     #[arg(long, default_value = "polygons")]
     stage: StageFlag,
@@ -39,20 +42,22 @@ enum StageFlag {
 
 pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     let scene = options.level.open()?;
-    if let Some(path) = &options.out {
-        formats::check_mesh_path(path).and_then(|()| check_not_a_source(path, &options.level.file, &scene))?;
-    }
+    let target = |path: &PathBuf| {
+        check_not_a_source(path, &options.level.file, &scene)?;
+        options.format.map_or_else(|| MeshFormat::of(path, scene.has_heights()), Ok)
+    };
+    let format = options.out.as_ref().map(target).transpose()?;
     let stage = match options.stage {
         StageFlag::Ears => Stage::Ears,
         StageFlag::Triangles => Stage::Flipped,
         StageFlag::Polygons => Stage::Merged,
     };
     let baked = options.level.bake(&scene, &[stage])?;
-    if let Some(path) = &options.out {
-        baked.mesh().export(path)?;
-    }
+    let losses = options.out.as_ref().zip(format).map(|(path, format)| baked.mesh().export_as(path, format));
+    let losses = losses.transpose()?.unwrap_or_default();
+    losses.iter().for_each(|loss| super::remark("warning", loss));
     if options.json {
-        writeln!(out, "{}", report(&baked))?;
+        writeln!(out, "{}", report(&baked, &losses))?;
         return Ok(Answer::Yes);
     }
     let (mesh, census) = (baked.mesh(), baked.census());
@@ -93,10 +98,15 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     Ok(Answer::Yes)
 }
 
-fn report(baked: &Baked) -> serde_json::Value {
+fn report(baked: &Baked, losses: &[String]) -> serde_json::Value {
     let (mesh, census) = (baked.mesh(), baked.census());
     let millis = |(stage, time): (&str, Duration)| (stage.to_owned(), json!(time.as_micros() as f64 / 1e3));
     let times = std::iter::once(("total", baked.elapsed)).chain(baked.stage_times());
+    let method = match (baked.scene.finished(), &baked.heightfield) {
+        (Some(_), _) => "finished",
+        (_, Some(_)) => "heightfield",
+        _ => "planar",
+    };
     json!({
         "triangles": census.triangles,
         "polygons": mesh.polygon_count(),
@@ -105,11 +115,11 @@ fn report(baked: &Baked) -> serde_json::Value {
         "tiles": baked.tile_count(),
         "tile_size": baked.grid.tile_size().unwrap_or(0.0),
         "radius": baked.scene.agent.radius,
-        "method": if baked.heightfield.is_some() { "heightfield" } else { "planar" },
+        "method": method,
         "cell_size": baked.heightfield.as_ref().map(|heightfield| heightfield.cell.length()),
         "cell_height": baked.heightfield.as_ref().map(|heightfield| heightfield.tolerance),
         "outlines": {"total": census.outlines, "repaired": census.repaired, "swept": census.swept},
         "millis": times.map(millis).collect::<serde_json::Map<_, _>>(),
-        "warnings": baked.warnings(),
+        "warnings": ([baked.warnings(), losses].concat()),
     })
 }

@@ -1,6 +1,7 @@
 use std::io::Write;
 
 use clap::Args;
+use glam::Vec3Swizzles;
 use serde_json::json;
 
 use super::args::{LevelFlags, PlannerFlag, SearchFlags};
@@ -8,9 +9,11 @@ use super::level::with_progress;
 use super::{Answer, Outcome};
 use crate::bake::Stage;
 use crate::diagnose::{check_probe, explain, probe_title};
-use crate::words::counted;
+use crate::geometry::Point;
+use crate::words::{self, counted};
 
 const MOST_DEFECTS_SHOWN: usize = 20;
+const MOST_ISLANDS_SHOWN: usize = 8;
 
 #[derive(Args)]
 pub struct Options {
@@ -32,7 +35,9 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     super::level::bound_round(&mut scene, ends);
     let query = options.search.query(options.planner.into(), &scene, &options.level.file)?;
     let baked = options.level.bake(&scene, &[Stage::Merged])?;
-    let mut defects: Vec<String> = baked.mesh().verify().iter().map(ToString::to_string).collect();
+    let (mesh, islands) = (baked.mesh(), baked.mesh().island_places());
+    let found = if scene.finished().is_some() { baked.defects().to_vec() } else { mesh.verify() };
+    let mut defects: Vec<String> = found.iter().map(ToString::to_string).collect();
     defects.extend(
         Some(baked.census().lost)
             .filter(|&lost| lost > 0)
@@ -54,13 +59,31 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
             let why = why.as_ref().map(super::explain::to_json);
             json!({"name": probe.name, "passed": result.passed, "length": result.length, "explanation": why})
         });
-        writeln!(out, "{}", json!({"passed": passed, "defects": defects, "probes": probes.collect::<Vec<_>>()}))?;
+        let islands: Vec<_> = islands
+            .iter()
+            .map(|&(island, at)| json!({"area": mesh.islands.areas[island], "at": at.to_array()}))
+            .collect();
+        writeln!(
+            out,
+            "{}",
+            json!({"passed": passed, "defects": defects, "islands": islands, "probes": probes.collect::<Vec<_>>()})
+        )?;
         return Ok(Answer::from(passed));
     }
     let label = |passed: bool| if passed { "ok  " } else { "FAIL" };
     let polygons = counted(baked.mesh().polygon_count(), "polygon");
     writeln!(out, "{} the mesh has {polygons} and {}", label(defects.is_empty()), counted(defects.len(), "defect"))?;
     defects.iter().take(MOST_DEFECTS_SHOWN).try_for_each(|defect| writeln!(out, "     {defect}"))?;
+    if islands.len() > 1 {
+        writeln!(out, "note it is in {}", counted(islands.len(), "island"))?;
+        for &(island, at) in islands.iter().take(MOST_ISLANDS_SHOWN) {
+            let (area, at) = (
+                words::length(mesh.islands.areas[island]),
+                words::point(mesh.relief.map_or(Point::above(at.xz()), |_| at.into())),
+            );
+            writeln!(out, "     island {island} has area {area}, round {at}")?;
+        }
+    }
     for (position, (probe, result, why)) in probes.iter().enumerate() {
         writeln!(out, "{} {} is {}", label(result.passed), probe_title(probe, position), result.summary)?;
         if let Some(why) = why {

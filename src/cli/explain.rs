@@ -51,7 +51,7 @@ pub fn with_place(explanation: &Explanation, baked: &Baked) -> String {
         .at
         .into_iter()
         .chain(explanation.parts.iter().skip(1).filter_map(|part| part.at))
-        .map(|at| words::point(Point { height: baked.heightfield.as_ref().map(|_| at.y), ..at.into() }))
+        .map(|at| words::point(Point { height: baked.has_heights().then_some(at.y), ..at.into() }))
         .collect();
     let place = if places.is_empty() { String::new() } else { format!(" Look at {}.", places.join(" and ")) };
     format!("{}{place}", explanation.message)

@@ -22,9 +22,10 @@ const PATIENCE: Duration = Duration::from_millis(300);
 
 impl LevelFlags {
     pub fn open(&self) -> Result<Scene, Failure> {
-        let opened = formats::open(&self.file)?;
+        let opened = formats::open_with(&self.file, &self.import.options())?;
         if let Some(note) = opened.note.filter(|_| {
-            self.bake.radius.is_none() || opened.scene.imports.iter().any(|import| !import.exclude.is_empty())
+            self.bake.radius.is_none()
+                || opened.scene.imports.iter().any(|import| !import.has_options_of(&self.import.options()))
         }) {
             remark("note", &format!("{note} Flags such as --radius set another agent."));
         }

@@ -17,7 +17,7 @@ use clap::Parser;
 
 use crate::app::Launch;
 use crate::formats::FileError;
-use args::{Arguments, BakeFlags, Command};
+use args::{Arguments, BakeFlags, Command, ImportFlags};
 
 /// What a command found: a path, a sound mesh, every probe passing.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,7 +59,7 @@ pub fn main() -> ExitCode {
         Some(Command::Check(options)) => check::run(&options, &mut out),
         Some(Command::Render(options)) => render::run(&options, &mut out),
         Some(Command::Simulate(options)) => simulate::run(&options, &mut out),
-        None => open_window(arguments.file, &arguments.bake),
+        None => open_window(arguments.file, &arguments.import, &arguments.bake),
     };
     match outcome.and_then(|answer| Ok(out.flush().map(|()| answer)?)) {
         Ok(Answer::Yes) => ExitCode::SUCCESS,
@@ -74,8 +74,8 @@ pub fn main() -> ExitCode {
 }
 
 /// A file that cannot be opened is refused here, before any window shows.
-fn open_window(file: Option<PathBuf>, flags: &BakeFlags) -> Outcome {
-    let mut launch = Launch::new(file.as_deref())?;
+fn open_window(file: Option<PathBuf>, import: &ImportFlags, flags: &BakeFlags) -> Outcome {
+    let mut launch = Launch::new(file.as_deref(), &import.options())?;
     let scene = flags.applied_to(launch.scene().clone(), file.as_deref().unwrap_or(Path::new("the built-in scene")))?;
     launch.adjust(flags.agent.clone(), &scene)?;
     launch.run().map(|()| Answer::Yes).map_err(Failure::Usage)

@@ -199,6 +199,8 @@ impl Options {
         );
         figures.extend(layers.contains(&Layer::Level).then(|| overlay::level_figure(&baked.scene)));
         let has_depth = Depth::of(baked, viewport).is_some();
+        let has_source = layers.contains(&Layer::Source) && !has_depth;
+        figures.extend(has_source.then(|| overlay::source_figure(&baked.scene, 2 * self.width.min(2048))));
         let view = overlay::View { baked, stage: shown.stage(), layers: &layers, bounds: viewport.reach(), has_depth };
         figures.extend(view.sheets().flat_map(|sheet| sheet.figures()));
         Ok((figures, caption))

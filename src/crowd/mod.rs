@@ -164,7 +164,7 @@ impl Crowd {
                 rank: self.serial,
                 began: self.tick,
                 goal: sound(goal),
-                snap: snap.or(self.query.snap).unwrap_or(self.mesh.snap),
+                snap: snap.or(self.query.snap).unwrap_or(self.mesh.body.snap),
                 errand: Errand::Begin,
                 corridor: None,
                 is_complete: false,

@@ -97,7 +97,7 @@ impl Crowd {
             let Some(order) = walker.order.as_mut().filter(|_| walker.leap.is_none()) else { continue };
             let step = match (order.errand, &mut self.explorer) {
                 (Errand::Begin, Some(explorer)) => {
-                    let radius = explorer.scene().explore.radii(explorer.tile_side())[0].max(self.mesh.snap);
+                    let radius = explorer.scene().explore.radii(explorer.tile_side())[0].max(self.mesh.body.snap);
                     Ok(Errand::Baking(explorer.ask(
                         explorer.tiles_within(at, radius).chain(explorer.tiles_within(order.goal.plan, order.snap)),
                     )))
@@ -171,10 +171,15 @@ impl Crowd {
         let Some(explorer) = self.explorer.as_mut().filter(|explorer| explorer.is_over_budget()) else { return };
         let (mut needed, mut oldest) = (FxHashSet::default(), self.tick);
         for walker in &self.walkers {
-            needed.extend(explorer.tiles_within(
-                walker.at,
-                walker.order.as_ref().map_or(self.mesh.snap, |order| bake_radius(order, explorer).max(self.mesh.snap)),
-            ));
+            needed.extend(
+                explorer.tiles_within(
+                    walker.at,
+                    walker
+                        .order
+                        .as_ref()
+                        .map_or(self.mesh.body.snap, |order| bake_radius(order, explorer).max(self.mesh.body.snap)),
+                ),
+            );
             let Some(order) = &walker.order else { continue };
             needed.extend(
                 explorer
@@ -197,7 +202,7 @@ fn least_island(explorer: Option<&Explorer>) -> f64 {
 
 /// Finds the mesh under an agent, once the ground there is known.
 pub fn put_down(walker: &mut Walker, ground: &Ground, explorer: Option<&Explorer>, snap: Option<f64>) {
-    let snap = snap.unwrap_or(ground.mesh.snap);
+    let snap = snap.unwrap_or(ground.mesh.body.snap);
     if walker.leap.is_some() || explorer.is_some_and(|explorer| !explorer.knows(walker.at, snap)) {
         return;
     }

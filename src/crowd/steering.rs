@@ -295,7 +295,7 @@ fn fly(walker: &mut Walker, to: Option<glam::DVec3>, scope: &Scope) {
     if walker.leap.take_if(|leap| leap.landing == to).is_some() {
         let mesh = scope.ground.mesh;
         let order = walker.order.as_mut();
-        match (mesh.locate(Point::from(to), mesh.snap), order) {
+        match (mesh.locate(Point::from(to), mesh.body.snap), order) {
             (Some(spot), order) => {
                 order.and_then(|order| order.corridor.as_mut()).into_iter().for_each(|corridor| corridor.land());
                 stand(walker, spot, scope);

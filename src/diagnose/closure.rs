@@ -43,7 +43,7 @@ pub fn closure(bracket: &Bracket, limit: Limit, trials: &mut Trials) -> Result<C
     // The two outlines are simplified differently, so a route that grazes one may be just outside the other.
     let locate =
         |sample: &DVec3| mesh.locate(Point::from(*sample), 1.5 * cell + agent.radius / 2.0 + heightfield.tolerance);
-    let reach = mesh.islands_reached(mesh.locate(samples[0].into(), mesh.snap).map(|start| start.poly), |_| true);
+    let reach = mesh.islands_reached(mesh.locate(samples[0].into(), mesh.body.snap).map(|start| start.poly), |_| true);
     let last = samples
         .iter()
         .rposition(|sample| locate(sample).is_some_and(|spot| reach[mesh.island_of(spot.poly)]))

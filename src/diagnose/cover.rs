@@ -35,7 +35,7 @@ pub enum Cover {
 
 pub fn cover_at(baked: &Baked, point: Point) -> Cover {
     let (at, agent) = (point.plan, &baked.scene.agent);
-    let point = if baked.heightfield.is_some() { point } else { Point::above(at) };
+    let point = if baked.has_heights() { point } else { Point::above(at) };
     if spot_under(baked.mesh(), point).is_some() {
         return Cover::Mesh;
     }
@@ -45,7 +45,9 @@ pub fn cover_at(baked: &Baked, point: Point) -> Cover {
     if baked.scene.settings.confine(Bounds::at(at).grown(ON_THE_WALL)).is_empty() {
         return Cover::OutOfBounds;
     }
-    if baked.is_partial && baked.tile_at(at).is_none() {
+    if baked.scene.finished().is_some() {
+        return Cover::Told { is_free: false, words: "off the mesh".to_owned() };
+    } else if baked.is_partial && baked.tile_at(at).is_none() {
         return Cover::Told { is_free: false, words: "not baked yet".to_owned() };
     } else if baked.scene.terrain.as_ref().is_some_and(|terrain| terrain.has_water_at(at)) {
         return Cover::Told { is_free: false, words: "in water".to_owned() };

@@ -10,6 +10,7 @@ use super::limits::{Bracket, Limit, leaps, round_down};
 use super::trial::{Attempt, Trials};
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, Point, closest_on_segment, crossing, cycle, segments_cross};
+use crate::mesh::Fault;
 use crate::path::Query;
 use crate::scene::{Agent, MAX_RADIUS};
 use crate::words::{self, length};
@@ -98,11 +99,16 @@ impl Explanation {
 
 pub fn explain(baked: &Baked, ends: [Point; 2], query: &Query, progress: &Progress) -> Result<Explanation, Cancelled> {
     let attempt = Attempt::new(baked, ends, query);
-    if attempt.gets_through() {
+    let is_finished = baked.scene.finished().is_some();
+    if attempt.gets_through() && is_finished {
+        return Ok(Explanation::new(Cause::None, None, "There is a path.".to_owned()));
+    } else if attempt.gets_through() {
         return room_to_spare(attempt, query, progress);
     }
     if let Some(explanation) = misplaced_end(&attempt, ends, query).or_else(|| exclusion(baked, ends, query)) {
         return Ok(explanation);
+    } else if is_finished {
+        return Ok(separation(&attempt, ends, query));
     }
     let mut trials = Trials::new(baked, ends, query, progress);
     let easings =
@@ -123,14 +129,15 @@ fn misplaced_end(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Option<E
     let blame = |end: usize| {
         let (at, cover) = (baked.position_of(ends[end]), cover_at(baked, ends[end]));
         let is_aloft = attempt.stranded[end]
-            && baked.heightfield.is_none()
+            && !baked.has_heights()
             && ends[end].height.is_some_and(|height| height.abs() > query.snap.unwrap_or(baked.scene.agent.snap()));
         let place = match ends[end].height {
             Some(height) if is_aloft => {
                 format!("{} {} the ground", length(height.abs()), if height > 0.0 { "above" } else { "below" })
             }
             // On uneven ground an end that is a little off, such as on a kerb's face, is no cause if it reaches the mesh.
-            _ if !cover.is_free() && (attempt.stranded[end] || baked.heightfield.is_none())
+            _ if !cover.is_free()
+                && (attempt.stranded[end] || baked.heightfield.is_none() && baked.scene.finished().is_none())
                 || is_only_dropped && attempt.stranded[end] =>
             {
                 cover.describe(baked)
@@ -343,6 +350,13 @@ fn separation(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Explanation
     let last = whole.route(ends, query).points.last().copied();
     let mut message = if Attempt::on(baked, whole, [ends[1], ends[0]], query).gets_through() {
         "A one-way link joins the goal to the start, but nothing leads from the start to the goal.".to_owned()
+    } else if baked.scene.finished().is_some() {
+        let cracks =
+            baked.defects().iter().filter(|defect| defect.fault == Fault::Crack).map(|defect| DVec3::from(defect.at));
+        let nearest = last.and_then(|last| cracks.min_by(|a, b| a.distance(last).total_cmp(&b.distance(last))));
+        let hint = nearest
+            .map(|at| format!(" The nearest T-junction, which no path crosses, is at {}.", words::place(at.xz())));
+        format!("The start and the goal are on separate islands of this finished mesh.{}", hint.unwrap_or_default())
     } else {
         let reach = 1.1 * baked.scene.agent.radius + 0.01;
         let wall = last.and_then(|at| match baked.survey(at.xz(), reach) {

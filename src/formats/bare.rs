@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{FileError, extension_of};
-use crate::scene::{Agent, Import, Level, Model, Scene};
+use super::FileError;
+use crate::scene::{Agent, Import, Model, Origin, Scene, Suggestion};
 use crate::words;
 
 /// What exporters and engines call a finished navmesh that was saved along with its level.
@@ -17,34 +17,55 @@ const MOST_TRIANGLES_TRIED: usize = 100_000;
 /// The scene, and what was chosen for the user, as sentences.
 pub fn scene(
     path: &Path,
-    mut read: impl FnMut(&Import) -> Result<Level, FileError>,
+    options: &Import,
+    mut read: impl FnMut(&Import) -> Result<Import, FileError>,
 ) -> Result<(Scene, String), FileError> {
-    let mut import = Import::of(path.file_name().unwrap_or_default().to_string_lossy().into_owned());
-    let mut level = read(&import)?;
-    let mut left_out = String::new();
-    let navmesh = level.names.iter().find(|name| NAVMESH_NAMES.contains(&name.to_lowercase().as_str()));
-    let shell = level.models.first().and_then(|model| model.enclosing_part());
-    let strays = [
-        navmesh.map(|name| (name.to_string(), "looks to be a finished navmesh")),
-        shell.map(|name| (name.to_string(), "encloses all the rest")),
-    ];
-    for (name, reason) in strays.into_iter().flatten() {
-        let without = Import { exclude: [&import.exclude[..], std::slice::from_ref(&name)].concat(), ..import.clone() };
-        if let Some(rest) = read(&without).ok().filter(|rest| !rest.models.is_empty()) {
-            left_out += &format!(" Its part {} is left out, since it {reason}.", words::quoted(&name));
-            (import, level) = (without, rest);
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let mut import = read(&Import { path: name, ..options.clone() })?;
+    let parts = if options.layers.is_empty() { choose_parts(&mut import, read) } else { String::new() };
+    let level = Arc::clone(&import.level);
+    let mut scene = Scene { imports: vec![import], ..Scene::default() };
+    let choice;
+    (scene.agent, choice) = match (level.suggestion, &level.finished, level.models.first()) {
+        (suggestion, Some(_), _) => {
+            scene.agent = suggestion.map_or(person(1.0, 1.0), |suggestion| suggestion.agent);
+            let reach =
+                format!("The radius of {} only spaces a crowd, and sets how far an end may move.", scene.agent.radius);
+            return Ok((scene, format!("This is a finished mesh, used as it is. {reach}{parts}")));
+        }
+        (Some(Suggestion { agent, reason }), ..) => (agent, format!("its radius is {}, {reason}", agent.radius)),
+        (.., Some(model)) => person_for(&scene, model),
+        _ => (Agent::default(), "it gets the usual one".to_owned()),
+    };
+    Ok((scene, format!("This file names no agent, so {choice}.{parts}")))
+}
+
+/// Leaves out the parts of a 3D file that were surely not meant, and says which.
+fn choose_parts(import: &mut Import, mut read: impl FnMut(&Import) -> Result<Import, FileError>) -> String {
+    let level = Arc::clone(&import.level);
+    let names = level.parts.iter().map(|part| &part.name).filter(|_| level.origin == Origin::Model);
+    let navmesh = names.into_iter().find(|name| NAVMESH_NAMES.contains(&name.to_lowercase().as_str()));
+    if import.as_mesh {
+        let only = navmesh.and_then(|name| read(&Import { layers: vec![name.to_string()], ..import.clone() }).ok());
+        let Some(only) = only.filter(|only| (1..level.models[0].len()).contains(&only.level.models[0].len())) else {
+            return String::new();
+        };
+        *import = only;
+        return format!(" Only its part {} is used.", words::quoted(&import.layers[0]));
+    }
+    let mut told = String::new();
+    let shell = level.models.first().filter(|_| level.origin == Origin::Model).and_then(|model| model.enclosing_part());
+    for (name, reason) in [(navmesh, "looks to be a finished navmesh"), (shell, "encloses all the rest")] {
+        let Some(name) = name else { continue };
+        let without = Import { exclude: [&import.exclude[..], &[name.to_string()]].concat(), ..import.clone() };
+        if let Some(rest) = read(&without).ok().filter(|rest| !rest.level.models.is_empty()) {
+            told += &format!(" Its part {} is left out, since it {reason}.", words::quoted(name));
+            *import = rest;
+        } else if Some(name) == navmesh {
+            told += " It looks to be a finished navmesh; --as-mesh, or the Import panel, uses it as it is.";
         }
     }
-    let mut scene = Scene { imports: vec![Import { level: Arc::new(level), ..import }], ..Scene::default() };
-    let thin =
-        |radius: f64, reason: &str| (Agent { radius, ..Agent::default() }, format!("its radius is {radius}, {reason}"));
-    let choice;
-    (scene.agent, choice) = match (extension_of(path).as_str(), scene.models().next()) {
-        (_, Some(model)) => person_for(&scene, model),
-        ("map", _) => thin(0.4, "which fits a passage one cell wide"),
-        _ => thin(0.0, "since a navmesh already keeps its distance from walls"),
-    };
-    Ok((scene, format!("This file names no agent, so {choice}.{left_out}")))
+    told
 }
 
 /// In metres, unless the level would then be a doll's house, or have walls as high as towers.

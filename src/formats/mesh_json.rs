@@ -2,52 +2,79 @@
 
 use std::io::{self, Write};
 
+use glam::DVec3;
 use rustc_hash::FxHashMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::welded::Welded;
+use super::error::Fault;
+use super::export::Welded;
+use super::scene_file::{self, Syntax};
 use crate::mesh::{KindId, NavMesh};
+use crate::scene::{self, Agent, Face, FinishedMesh, Invalid, Level, MAX_COST, MIN_COST, Suggestion, check_point};
 
-#[derive(Serialize)]
-struct Document<'a> {
-    format: &'static str,
+pub const FORMAT: &str = "navscope-mesh";
+const VERSION: u32 = 1;
+
+/// Unknown keys are passed over, so that later releases can add some.
+#[derive(Serialize, Deserialize)]
+struct Document {
+    format: String,
     version: u32,
+    #[serde(default)]
+    agent: Option<Body>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    tolerance: Option<f64>,
     vertices: Vec<[f64; 3]>,
     polygons: Vec<Polygon>,
-    areas: Vec<Area<'a>>,
-    links: Vec<Link<'a>>,
+    #[serde(default)]
+    areas: Vec<Area>,
+    #[serde(default)]
+    links: Vec<Link>,
 }
 
-#[derive(Serialize)]
+#[derive(Deserialize)]
+struct Header {
+    version: f64,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Body {
+    radius: f64,
+    height: f64,
+}
+
+#[derive(Serialize, Deserialize)]
 struct Polygon {
     vertices: Vec<usize>,
+    #[serde(default)]
     neighbors: Vec<Option<usize>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     area: Option<usize>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     detail: Vec<[[f64; 3]; 3]>,
 }
 
-#[derive(Serialize)]
-struct Area<'a> {
-    name: Option<&'a str>,
+#[derive(Serialize, Deserialize)]
+struct Area {
+    name: Option<String>,
     cost: f64,
 }
 
-#[derive(Serialize)]
-struct Link<'a> {
-    name: Option<&'a str>,
+#[derive(Serialize, Deserialize)]
+struct Link {
+    name: Option<String>,
     from: [f64; 3],
     to: [f64; 3],
+    #[serde(default)]
     from_polygon: usize,
+    #[serde(default)]
     to_polygon: usize,
     two_way: bool,
     cost: f64,
 }
 
-pub fn write(mesh: &NavMesh, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(mesh: &NavMesh, Welded { vertices, rings }: Welded, out: &mut dyn Write) -> io::Result<()> {
     let kind = |id: KindId| &mesh.kinds[id.0 as usize];
-    let Welded { vertices, rings } = Welded::of(mesh);
     let mut areas = Vec::new();
     let mut area_numbers: FxHashMap<KindId, usize> = FxHashMap::default();
     let mut polygons = Vec::with_capacity(mesh.polygon_count());
@@ -58,16 +85,14 @@ pub fn write(mesh: &NavMesh, out: &mut dyn Write) -> io::Result<()> {
         let detail = mesh.surface(poly).filter(|_| is_uneven).map(|[a, b, c]| [a, c, b].map(Into::into)).collect();
         let area = Some(mesh.kind_of(poly)).filter(|&id| id != KindId::PLAIN).map(|id| {
             *area_numbers.entry(id).or_insert_with(|| {
-                areas.push(Area { name: kind(id).name.as_deref(), cost: kind(id).cost });
+                areas.push(Area { name: kind(id).name.clone(), cost: kind(id).cost });
                 areas.len() - 1
             })
         });
         polygons.push(Polygon { vertices, neighbors, area, detail });
     }
-    let mut hops: Vec<_> = mesh.links.hops.iter().filter(|hop| !hop.is_return).collect();
-    hops.sort_by_key(|hop| hop.link);
-    let links = hops.into_iter().map(|hop| Link {
-        name: kind(hop.kind).name.as_deref(),
+    let links = mesh.links.in_order().into_iter().map(|hop| Link {
+        name: kind(hop.kind).name.clone(),
         from: hop.from.position().into(),
         to: hop.to.position().into(),
         from_polygon: mesh.number_of(hop.from.poly),
@@ -75,7 +100,106 @@ pub fn write(mesh: &NavMesh, out: &mut dyn Write) -> io::Result<()> {
         two_way: hop.two_way,
         cost: hop.cost,
     });
-    let document = Document { format: "navscope-mesh", version: 1, vertices, polygons, areas, links: links.collect() };
+    let document = Document {
+        format: FORMAT.to_owned(),
+        version: VERSION,
+        agent: Some(Body { radius: mesh.body.radius, height: mesh.body.height }),
+        tolerance: mesh.relief.map(|relief| relief.tolerance),
+        vertices,
+        polygons,
+        areas,
+        links: links.collect(),
+    };
     serde_json::to_writer(&mut *out, &document)?;
     writeln!(out)
+}
+
+pub fn read(text: &str) -> Result<Level, Fault> {
+    let blame = |invalid: Invalid| scene_file::locate(text, Syntax::Json, &invalid);
+    let Header { version } = scene_file::deserialize(text, Syntax::Json)?;
+    if version != f64::from(VERSION) {
+        let advice = if version > f64::from(VERSION) { "; it needs a newer navscope" } else { "" };
+        let cause = format!("this mesh is version {version}, but only {VERSION} is known{advice}");
+        return Err(blame(Invalid::new(cause).within("version")));
+    }
+    let document: Document = scene_file::deserialize(text, Syntax::Json)?;
+    document.validate().map_err(blame)?;
+
+    let face = |polygon: &Polygon| Face {
+        corners: polygon.vertices.iter().map(|&corner| corner as u32).collect(),
+        walls: polygon.neighbors.iter().map(Option::is_none).collect(),
+        area: polygon.area,
+        detail: polygon.detail.iter().map(|triangle| triangle.map(DVec3::from)).collect(),
+    };
+    let reason = "as it was for the bake";
+    let suggestion = document.agent.map(|body| Suggestion { agent: body.agent(), reason });
+    let mesh = FinishedMesh {
+        vertices: document.vertices.into_iter().map(DVec3::from).collect(),
+        faces: document.polygons.iter().map(face).collect(),
+        areas: document.areas.into_iter().map(|area| (area.name, area.cost)).collect(),
+        tolerance: document.tolerance,
+    };
+    let links = document.links.into_iter().map(Link::into_link).collect();
+    Ok(Level { links, suggestion, ..Level::of_finished(mesh) })
+}
+
+impl Body {
+    fn agent(self) -> Agent {
+        let usual = Agent::default();
+        Agent { radius: self.radius, height: self.height, speed: usual.speed.max(7.0 * self.radius), ..usual }
+    }
+}
+
+impl Link {
+    fn into_link(self) -> scene::Link {
+        scene::Link {
+            name: self.name,
+            two_way: self.two_way,
+            cost: Some(self.cost),
+            ..scene::Link::new(self.from, self.to)
+        }
+    }
+}
+
+fn each<T>(key: &str, items: &[T], check: impl Fn(&T) -> Result<(), Invalid>) -> Result<(), Invalid> {
+    items
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, item)| check(item).map_err(|invalid| invalid.within(index).within(key)))
+}
+
+fn require(holds: bool, cause: impl FnOnce() -> String) -> Result<(), Invalid> {
+    if holds { Ok(()) } else { Err(Invalid::new(cause())) }
+}
+
+impl Document {
+    fn validate(&self) -> Result<(), Invalid> {
+        let point = |point: &[f64; 3]| check_point(&(*point).into());
+        let index = |number: usize, what: &str, count: usize| {
+            require(number < count, || {
+                format!("there is no {what} {number}; they are numbered from 0, and there are {count}")
+            })
+        };
+        let cost =
+            |cost: f64, least: f64| require((least..=MAX_COST).contains(&cost), || format!("{cost} cannot be a cost"));
+        self.agent.map_or(Ok(()), |body| body.agent().validate()).map_err(|invalid| invalid.within("agent"))?;
+        let is_sound = self.tolerance.is_none_or(|tolerance| (0.0..=scene::MAX_COORDINATE).contains(&tolerance));
+        require(is_sound, || "must be from 0 to 10,000,000".to_owned())
+            .map_err(|invalid| invalid.within("tolerance"))?;
+        each("vertices", &self.vertices, point)?;
+        each("areas", &self.areas, |area| cost(area.cost, MIN_COST))?;
+        each("links", &self.links, |link| point(&link.from).and(point(&link.to)).and(cost(link.cost, 0.0)))?;
+        each("polygons", &self.polygons, |Polygon { vertices, neighbors, area, detail }| {
+            require(vertices.len() >= 3, || "a polygon needs three vertices".to_owned())?;
+            require([0, vertices.len()].contains(&neighbors.len()), || {
+                "it needs as many neighbors as vertices".to_owned()
+            })?;
+            each("vertices", vertices, |&corner| index(corner, "vertex", self.vertices.len()))?;
+            each("neighbors", neighbors, |next| {
+                next.map_or(Ok(()), |next| index(next, "polygon", self.polygons.len()))
+            })?;
+            area.map_or(Ok(()), |area| index(area, "area", self.areas.len()))?;
+            each("detail", detail, |triangle| triangle.iter().try_for_each(point))
+        })
+    }
 }

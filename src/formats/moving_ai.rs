@@ -1,17 +1,16 @@
 //! Moving AI `.map` grids.
 
-use std::sync::Arc;
+use glam::{DAffine2, IVec2};
 
-use glam::{DVec2, IVec2};
-
+use super::bitmap::Bitmap;
 use super::error::Fault;
 use super::text::filled_lines;
-use crate::scene::{Form, Level, Piece, Shape};
+use crate::scene::{Agent, Level, Origin, Suggestion};
 use crate::words;
 
 const MAX_SIDE: usize = 100_000;
 
-pub fn read(text: &str) -> Result<Level, Fault> {
+pub fn read(text: &str, simplify: f64) -> Result<Level, Fault> {
     let mut lines = filled_lines(text);
     let (header_end, width, height) = read_header(&mut lines)?;
     // Nothing is sized by the header, which may lie.
@@ -37,13 +36,14 @@ pub fn read(text: &str) -> Result<Level, Fault> {
             format!("the map ends after {}, but its height is {height}", words::counted(rows, "row")),
         ));
     }
-    let size = DVec2::new(width as f64, height as f64);
-    let walls = Shape(Form::Region { rings: trace(&blocked, IVec2::new(width as i32, height as i32)) });
-    let pieces = [
-        Piece::floor(Shape::rectangle(size / 2.0, size, 0.0)).named("map edge"),
-        Piece::obstacle(walls).named("blocked cells"),
-    ];
-    Ok(Level { pieces: pieces.map(Arc::new).into(), ..Level::default() })
+    let bitmap = Bitmap { size: IVec2::new(width as i32, height as i32), blocked };
+    let agent = Agent { radius: 0.4, ..Agent::default() };
+    Ok(Level {
+        origin: Origin::Grid,
+        pieces: bitmap.pieces(DAffine2::IDENTITY, simplify, "blocked cells")?,
+        suggestion: Some(Suggestion { agent, reason: "which fits a passage one cell wide" }),
+        ..Level::default()
+    })
 }
 
 /// The header's last line, the width and the height.
@@ -74,48 +74,4 @@ fn read_header<'a>(lines: &mut impl Iterator<Item = (usize, &'a str)>) -> Result
         last_line = line;
     }
     Err(Fault::at(last_line, "the file ends before the line that says 'map'"))
-}
-
-/// Rings with the filled cells on their left.
-fn trace(filled: &[bool], size: IVec2) -> Vec<Vec<DVec2>> {
-    // Each heading is a left turn from the one before.
-    const HEADINGS: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
-    const FIRST_CORNERS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y];
-    let is_filled = |cell: IVec2| {
-        cell.cmpge(IVec2::ZERO).all() && cell.cmplt(size).all() && filled[(cell.y * size.x + cell.x) as usize]
-    };
-    let is_edge = |corner: IVec2, heading: usize| {
-        let left = corner - FIRST_CORNERS[heading];
-        is_filled(left) && !is_filled(left + HEADINGS[(heading + 3) % 4])
-    };
-    // Every ring has an edge heading +x, so only those need marking.
-    let mut traced = vec![false; filled.len()];
-    let mut rings = Vec::new();
-    for first in (0..size.y).flat_map(|y| (0..size.x).map(move |x| IVec2::new(x, y))) {
-        if traced[(first.y * size.x + first.x) as usize] || !is_edge(first, 0) {
-            continue;
-        }
-        let (mut ring, mut corner, mut heading) = (Vec::new(), first, 0);
-        loop {
-            if heading == 0 {
-                traced[(corner.y * size.x + corner.x) as usize] = true;
-            }
-            corner += HEADINGS[heading];
-            // Left first, which keeps cells that only touch at a corner in small rings of their own.
-            let onward = [1, 0]
-                .map(|turn| (heading + turn) % 4)
-                .into_iter()
-                .find(|&next| is_edge(corner, next))
-                .unwrap_or((heading + 3) % 4);
-            if onward != heading {
-                ring.push(corner.as_dvec2());
-            }
-            heading = onward;
-            if corner == first && heading == 0 {
-                break;
-            }
-        }
-        rings.push(ring);
-    }
-    rings
 }

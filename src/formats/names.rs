@@ -1,39 +1,39 @@
-//! The named parts of a 3D file, and leaving some of them out.
+//! The named parts of a file, and which of them an import takes.
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::scene::Invalid;
+use crate::scene::{Import, Invalid, Part};
 use crate::words;
 
 /// Names in any letter case, in which `*` stands for any text.
-pub struct Exclusions {
-    patterns: Vec<String>,
+pub struct Patterns {
+    list: Vec<String>,
     whole: FxHashSet<String>,
+    wild: Vec<String>,
 }
 
-impl Exclusions {
+impl Patterns {
     pub fn new(patterns: &[String]) -> Self {
-        let patterns: Vec<String> = patterns.iter().map(|pattern| pattern.to_lowercase()).collect();
-        Self { whole: patterns.iter().cloned().collect(), patterns }
+        let list: Vec<String> = patterns.iter().map(|pattern| pattern.to_lowercase()).collect();
+        let wild = list.iter().filter(|pattern| pattern.contains('*')).cloned().collect();
+        Self { whole: list.iter().cloned().collect(), wild, list }
     }
 
     pub fn has(&self, name: &str) -> bool {
-        let name = name.to_lowercase();
-        self.whole.contains(&name)
-            || self.patterns.iter().any(|pattern| pattern.contains('*') && matches(pattern, &name))
+        let name = if self.list.is_empty() { return false } else { name.to_lowercase() };
+        self.whole.contains(&name) || self.wild.iter().any(|pattern| matches(pattern, &name))
     }
 
-    /// A misspelt name would leave its part in without a word.
-    pub fn check(&self, names: &[Arc<str>]) -> Result<(), Invalid> {
-        let known: FxHashSet<String> = names.iter().map(|name| name.to_lowercase()).collect();
+    fn check(&self, parts: &[Part]) -> Result<(), Invalid> {
+        let known: FxHashSet<String> = parts.iter().map(|part| part.name.to_lowercase()).collect();
         let is_unused = |pattern: &String| !known.contains(pattern) && !known.iter().any(|name| matches(pattern, name));
-        let Some(index) = self.patterns.iter().position(is_unused) else { return Ok(()) };
-        let advice = words::nearest(&self.patterns[index], names.iter().map(|name| &**name))
+        let Some(index) = self.list.iter().position(is_unused) else { return Ok(()) };
+        let advice = words::nearest(&self.list[index], parts.iter().map(|part| &*part.name))
             .map_or("it names none".to_owned(), |nearest| format!("the nearest is {}", words::quoted(nearest)));
-        Err(Invalid::new(format!("the file has no part named {}; {advice}", words::quoted(&self.patterns[index])))
-            .within(index))
+        let cause = format!("the file has no layer or part named {}; {advice}", words::quoted(&self.list[index]));
+        Err(Invalid::new(cause).within(index))
     }
 }
 
@@ -44,20 +44,94 @@ fn matches(pattern: &str, name: &str) -> bool {
     inner.and_then(|inner| middle.split('*').try_fold(inner, |rest, piece| Some(rest.split_once(piece)?.1))).is_some()
 }
 
-/// Each name once, in the order in which they were met.
-#[derive(Default)]
-pub struct Names {
-    pub list: Vec<Arc<str>>,
-    known: FxHashSet<Arc<str>>,
+/// What an import makes of a part, and so of all that is inside it.
+#[derive(Clone, Copy, Debug)]
+pub struct Standing {
+    is_excluded: bool,
+    is_chosen: bool,
+    /// Whether all of it blocks, in a flat file.
+    pub is_solid: bool,
+    depth: usize,
 }
 
-impl Names {
-    /// `None` for an empty name.
-    pub fn add(&mut self, name: &str) -> Option<Arc<str>> {
-        if !name.is_empty() && !self.known.contains(name) {
-            self.list.push(name.into());
-            self.known.extend(self.list.last().cloned());
+impl Standing {
+    pub fn is_included(self) -> bool {
+        self.is_chosen && !self.is_excluded
+    }
+}
+
+/// Judges the parts of one file as they are met, and lists them.
+pub struct Selection {
+    layers: Patterns,
+    solid: Patterns,
+    exclude: Patterns,
+    parts: Vec<Part>,
+    numbers: FxHashMap<Arc<str>, usize>,
+}
+
+impl Selection {
+    pub fn of(import: &Import) -> Self {
+        let [layers, solid, exclude] =
+            [&import.layers, &import.solid, &import.exclude].map(|names| Patterns::new(names));
+        Self { layers, solid, exclude, parts: Vec::new(), numbers: FxHashMap::default() }
+    }
+
+    /// Of what is in no named part.
+    pub fn outermost(&self) -> Standing {
+        Standing { is_excluded: false, is_chosen: self.layers.list.is_empty(), is_solid: false, depth: 0 }
+    }
+
+    /// Whether the import mentions a name.
+    pub fn mentions(&self, name: &str) -> bool {
+        self.layers.has(name) || self.solid.has(name) || self.exclude.has(name)
+    }
+
+    /// A part inside `outer`, with its name unless that is empty.
+    pub fn enter(&mut self, outer: Standing, name: &str) -> (Standing, Option<Arc<str>>) {
+        if name.is_empty() {
+            return (outer, None);
         }
-        self.known.get(name).cloned()
+        let is_chosen = self.layers.has(name);
+        let standing = Standing {
+            is_excluded: outer.is_excluded || self.exclude.has(name),
+            is_chosen: outer.is_chosen || is_chosen,
+            is_solid: outer.is_solid || is_chosen || self.solid.has(name),
+            depth: outer.depth + 1,
+        };
+        let number = self.numbers.get(name).copied().unwrap_or_else(|| {
+            let (name, is_included, is_solid) = (Arc::from(name), standing.is_included(), standing.is_solid);
+            self.numbers.insert(Arc::clone(&name), self.parts.len());
+            self.parts.push(Part { name, depth: outer.depth, is_included, is_solid, is_shut_out: outer.is_excluded });
+            self.parts.len() - 1
+        });
+        (standing, Some(Arc::clone(&self.parts[number].name)))
+    }
+
+    /// Each name once, in the order in which they were met.
+    pub fn into_parts(self) -> Vec<Part> {
+        self.parts
+    }
+
+    /// A misspelt name would otherwise go without a word.
+    pub fn check(&self, parts: &[Part]) -> Result<(), Invalid> {
+        [("layers", &self.layers), ("solid", &self.solid), ("exclude", &self.exclude)]
+            .into_iter()
+            .try_for_each(|(key, patterns)| patterns.check(parts).map_err(|invalid| invalid.within(key)))
+    }
+}
+
+/// Changes an import's lists so that it takes one of its parts, or leaves it out.
+pub fn set_included(import: &mut Import, name: &str, is_included: bool) {
+    let is_named = |pattern: &mut String| matches(&pattern.to_lowercase(), &name.to_lowercase());
+    let lifted: Vec<String> = import.exclude.extract_if(.., is_named).collect();
+    // What a lifted pattern left out besides must now be named.
+    let (lifted, still) = (Patterns::new(&lifted), Patterns::new(&import.exclude));
+    let others = import.level.parts.iter().map(|part| &*part.name);
+    let others = others.filter(|other| !other.eq_ignore_ascii_case(name) && lifted.has(other) && !still.has(other));
+    import.exclude.extend(others.map(str::to_owned));
+    if !is_included {
+        import.exclude.push(name.to_owned());
+    } else if !import.layers.is_empty() && !Patterns::new(&import.layers).has(name) {
+        import.layers.push(name.to_owned());
     }
 }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 
 use super::error::Fault;
-use super::names::{Exclusions, Names};
+use super::names::{Selection, Standing};
 use crate::geometry::cycle;
-use crate::scene::{Level, MAX_COORDINATE, MAX_TRIANGLES, Soup};
+use crate::scene::{FinishedMesh, Level, MAX_COORDINATE, MAX_TRIANGLES, Soup};
 use crate::words;
 
 /// Ear clipping is quadratic in the worst case.
@@ -20,47 +20,74 @@ struct Face {
     name: Option<Arc<str>>,
 }
 
-#[derive(Default)]
 struct Reader {
     vertices: Vec<DVec3>,
     /// A face may name a vertex that comes later, so faces are made at the end.
     faces: Vec<Face>,
     corners: Vec<u32>,
-    names: Names,
-    /// The object and the group that faces are now in, and whether each is left out.
-    scopes: [(Option<Arc<str>>, bool); 2],
+    selection: Selection,
+    /// The object and the group that faces are now in.
+    scopes: [(Standing, Option<Arc<str>>); 2],
 }
 
-pub fn read(text: &str, exclusions: &Exclusions) -> Result<(Soup, Level), Fault> {
-    let (mut reader, mut continued) = (Reader::default(), String::new());
+pub fn read(text: &str, selection: Selection) -> Result<(Soup, Level), Fault> {
+    parse(text, selection)?.into_soup()
+}
+
+/// With each face whole, as a navmesh has them.
+pub fn read_faces(text: &str, selection: Selection) -> Result<(FinishedMesh, Level), Fault> {
+    let Reader { vertices, faces, corners, selection, .. } = parse(text, selection)?;
+    if let Some(face) = faces.iter().find(|face| face.corners.len() > MOST_CORNERS_WITH_DENTS) {
+        let cause =
+            format!("a face of a navmesh may have at most {} vertices", words::grouped(MOST_CORNERS_WITH_DENTS));
+        return Err(Fault::at(face.line, cause));
+    }
+    let mesh = FinishedMesh::of_faces(&vertices, faces.into_iter().map(|face| corners[face.corners].to_vec()));
+    Ok((mesh, Level { parts: selection.into_parts(), ..Level::default() }))
+}
+
+fn parse(text: &str, selection: Selection) -> Result<Reader, Fault> {
+    let scopes = [(); 2].map(|()| (selection.outermost(), None));
+    let mut reader = Reader { vertices: Vec::new(), faces: Vec::new(), corners: Vec::new(), selection, scopes };
+    let mut continued = String::new();
     for (line, content) in (1..).zip(text.lines()) {
         let content = content.trim();
         match content.strip_suffix('\\').filter(|_| !content.starts_with('#')) {
             Some(head) => continued.extend([head, " "]),
-            None if continued.is_empty() => reader.statement(content, line, exclusions)?,
-            None => reader.statement(&(std::mem::take(&mut continued) + content), line, exclusions)?,
+            None if continued.is_empty() => reader.statement(content, line)?,
+            None => reader.statement(&(std::mem::take(&mut continued) + content), line)?,
         }
     }
-    reader.finish()
+    for Face { line, corners, .. } in &reader.faces {
+        let count = reader.vertices.len();
+        if let Some(&stray) = reader.corners[corners.clone()].iter().find(|&&corner| corner as usize >= count) {
+            return Err(Fault::at(*line, no_such_vertex(i64::from(stray) + 1, count)));
+        }
+    }
+    Ok(reader)
 }
 
 impl Reader {
-    fn statement(&mut self, content: &str, line: usize, exclusions: &Exclusions) -> Result<(), Fault> {
+    fn statement(&mut self, content: &str, line: usize) -> Result<(), Fault> {
         let (keyword, rest) = content.split_once(char::is_whitespace).unwrap_or((content, ""));
         let values = rest.split('#').next().unwrap_or_default().split_whitespace();
         match keyword {
             "v" | "V" => self.vertex(values),
             "f" | "F" | "fo" => self.face(values, line),
-            "o" | "O" | "g" | "G" => {
-                let is_group = keyword.eq_ignore_ascii_case("g");
+            "o" | "O" => {
+                let object = self.selection.enter(self.selection.outermost(), rest.trim());
+                self.scopes = [object.clone(), (object.0, None)];
+                Ok(())
+            }
+            "g" | "G" => {
                 // A group may have several names, and many exporters write one name with spaces in it.
-                let parts = rest.split_whitespace().filter(|_| is_group);
-                let is_excluded = parts.chain([rest.trim()]).any(|name| exclusions.has(name));
-                rest.split_whitespace()
-                    .filter(|part| is_group && exclusions.has(part))
-                    .for_each(|part| _ = self.names.add(part));
-                self.scopes[1] = (None, false);
-                self.scopes[usize::from(is_group)] = (self.names.add(rest.trim()), is_excluded);
+                let mut standing = self.scopes[0].0;
+                for part in rest.split_whitespace() {
+                    if part != rest.trim() && self.selection.mentions(part) {
+                        standing = self.selection.enter(standing, part).0;
+                    }
+                }
+                self.scopes[1] = self.selection.enter(standing, rest.trim());
                 Ok(())
             }
             _ => Ok(()),
@@ -103,8 +130,8 @@ impl Reader {
             return Err(format!("there are more than {} triangles", words::grouped(MAX_TRIANGLES)));
         }
         match &self.scopes {
-            [(_, true), _] | [_, (_, true)] => self.corners.truncate(first),
-            [(object, _), (group, _)] => self.faces.push(Face {
+            [_, (standing, _)] if !standing.is_included() => self.corners.truncate(first),
+            [(_, object), (_, group)] => self.faces.push(Face {
                 line,
                 corners: first..self.corners.len(),
                 name: group.as_ref().or(object.as_ref()).cloned(),
@@ -113,14 +140,11 @@ impl Reader {
         Ok(())
     }
 
-    fn finish(self) -> Result<(Soup, Level), Fault> {
+    fn into_soup(self) -> Result<(Soup, Level), Fault> {
         let mut soup = Soup::default();
         let mut name = None;
         for face in self.faces {
             let ring = &self.corners[face.corners];
-            if let Some(&stray) = ring.iter().find(|&&corner| corner as usize >= self.vertices.len()) {
-                return Err(Fault::at(face.line, no_such_vertex(i64::from(stray) + 1, self.vertices.len())));
-            }
             if face.name != name {
                 name = face.name;
                 soup.begin(name.clone());
@@ -128,7 +152,7 @@ impl Reader {
             triangulate(ring, &self.vertices, &mut soup.triangles).map_err(|cause| Fault::at(face.line, cause))?;
         }
         soup.vertices = self.vertices;
-        Ok((soup, Level { names: self.names.list, ..Level::default() }))
+        Ok((soup, Level { parts: self.selection.into_parts(), ..Level::default() }))
     }
 }
 

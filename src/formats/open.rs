@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::error::Fault;
+use super::format::Format;
+use super::names::Selection;
 use super::scene_file::{self, Original, Syntax};
-use super::{FileError, bare, extension_of, gltf, heightmap, moving_ai, names::Exclusions, obj, polyanya, text};
-use crate::scene::{Import, Invalid, Level, MAX_TRIANGLES, Model, Scene, Soup};
+use super::{FileError, bare, level, text};
+use crate::mesh::NavMesh;
+use crate::scene::{Import, Invalid, Level, MAX_TRIANGLES, Scene};
 use crate::words;
-
-pub const EXTENSIONS: [&str; 7] = ["toml", "json", "obj", "gltf", "glb", "map", "mesh"];
 
 const MAX_IMPORT_DEPTH: usize = 32;
 const MAX_IMPORTS: usize = 20_000;
@@ -26,21 +26,48 @@ pub struct Opened {
 }
 
 impl Scene {
-    /// Reads a scene file (`.toml`, `.json`) with its imports, or a bare level: `.obj`, `.gltf`, `.glb`, a Moving AI
-    /// `.map` or a Polyanya `.mesh`. A bare level gets an agent that suits its units.
+    /// Reads a scene file (`.toml`, `.json`) with its imports, or a bare level in any format that a scene can import:
+    /// a Tiled map, an SVG, a mask, a ROS map, OBJ, glTF, a Moving AI grid or a Polyanya mesh. A bare level gets an
+    /// agent that suits its units.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, FileError> {
         Ok(open(path.as_ref())?.scene)
     }
 }
 
-pub fn open(path: &Path) -> Result<Opened, FileError> {
-    let mut reader = Reader::default();
-    if let Some(syntax) = Syntax::of(path) {
-        return reader.scene(path, syntax, text::read(path)?);
+impl NavMesh {
+    /// Reads a finished mesh as it is, with no bake: a `.json` that [`Self::export`] wrote, with its heights, areas
+    /// and links, or any tool's `.obj`, `.gltf` or `.glb`. [`Self::verify`] tells what is wrong with it.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let scene = open_with(path.as_ref(), &Import { as_mesh: true, ..Import::default() })?.scene;
+        scene.bake().map_err(|error| FileError::new(path.as_ref(), error))
     }
-    let (scene, note) = bare::scene(path, |import| reader.level(path, import))?;
+}
+
+pub fn open(path: &Path) -> Result<Opened, FileError> {
+    open_with(path, &Import::default())
+}
+
+/// A bare level is imported with `options`.
+pub fn open_with(path: &Path, options: &Import) -> Result<Opened, FileError> {
+    if let Format::Scene(syntax) = Format::of(path)? {
+        if !options.has_options_of(&Import::default()) {
+            return Err(FileError::new(
+                path,
+                "is a scene, and sets how each of its files is read in its own [[import]]",
+            ));
+        }
+        return Reader::default().scene(path, syntax, text::read(path)?);
+    }
+    let (scene, note) = bare::scene(path, options, |import| Reader::default().filled(path, import))?;
     scene.validate().map_err(|invalid| FileError::new(path, invalid.cause))?;
     Ok(Opened { scene, original: None, note: Some(note) })
+}
+
+/// An import whose options have changed, with its file read anew.
+pub fn read_again(import: &Import) -> Result<Import, FileError> {
+    let carried = import.level.carried.map(|text| (import.path.as_str(), text));
+    let path = import.level.files.first().map_or(Path::new(&import.path), PathBuf::as_path);
+    Reader { carried: carried.as_slice(), ..Reader::default() }.filled(path, import)
 }
 
 impl Opened {
@@ -51,16 +78,16 @@ impl Opened {
 }
 
 #[derive(Default)]
-struct Reader {
+struct Reader<'a> {
     /// The scene files that are being read, outermost first.
     chain: Vec<PathBuf>,
-    carried: &'static [(&'static str, &'static str)],
+    carried: &'a [(&'a str, &'static str)],
     imports: usize,
     points: usize,
     triangles: usize,
 }
 
-impl Reader {
+impl Reader<'_> {
     fn scene(&mut self, path: &Path, syntax: Syntax, text: text::Text) -> Result<Opened, FileError> {
         let mut scene = scene_file::parse(&text.content, syntax).map_err(|fault| fault.in_file(path))?;
         let blame = |invalid: Invalid| scene_file::locate(&text.content, syntax, &invalid).in_file(path);
@@ -83,9 +110,8 @@ impl Reader {
     }
 
     fn fill(&mut self, import: &mut Import, importer: &Path) -> Result<(), Invalid> {
-        // A scene written on Windows should open anywhere.
-        let path = importer.parent().unwrap_or(Path::new("")).join(import.path.replace('\\', "/"));
         let refuse = |cause: String| Invalid::new(cause).within("path");
+        let path = text::beside(importer, &import.path).map_err(|fault| refuse(fault.cause))?;
         self.imports += 1;
         if self.chain.contains(&identity(&path)) {
             return Err(refuse(format!("{} ends up importing itself", path.display())));
@@ -94,6 +120,7 @@ impl Reader {
         } else if self.imports > MAX_IMPORTS {
             return Err(refuse(format!("there are more than {} imports in all", words::grouped(MAX_IMPORTS))));
         }
+        import.validate()?;
         let before = (self.points, self.triangles);
         let level = self.level(&path, import).map_err(|error| refuse(error.to_string()))?;
         self.triangles = before.1 + level.models.iter().map(|model| model.len()).sum::<usize>();
@@ -110,53 +137,38 @@ impl Reader {
                 words::grouped(MAX_TRIANGLES)
             )));
         }
-        Exclusions::new(&import.exclude).check(&level.names).map_err(|invalid| invalid.within("exclude"))?;
-        import.level = Arc::new(level.placed(import));
-        import.validate()
+        place(level, import)
+    }
+
+    /// For an import that is in no scene file.
+    fn filled(&mut self, path: &Path, import: &Import) -> Result<Import, FileError> {
+        let mut import = Import { level: Arc::default(), ..import.clone() };
+        import.validate().map_err(|invalid| FileError::new(path, invalid))?;
+        place(self.level(path, &import)?, &mut import).map_err(|invalid| FileError::new(path, invalid.cause))?;
+        Ok(import)
     }
 
     fn level(&mut self, path: &Path, import: &Import) -> Result<Level, FileError> {
-        let read = |parse: fn(&str) -> Result<Level, Fault>| {
-            parse(&text::read(path)?.content).map_err(|fault| fault.in_file(path))
-        };
-        let bytes = || text::read_bytes(path, text::MAX_MODEL_MEGABYTES);
-        let model = |read: Result<(Soup, Level), Fault>| {
-            let (soup, level) = read.map_err(|fault| fault.in_file(path))?;
-            let models = Vec::from_iter((!soup.triangles.is_empty()).then(|| Arc::new(Model::new(soup))));
-            match models.is_empty() && import.exclude.is_empty() {
-                true => Err(FileError::new(path, "has no faces")),
-                false => Ok(Level { models, ..level }),
-            }
-        };
-        let exclusions = Exclusions::new(&import.exclude);
         if let Some(&(_, text)) = self.carried.iter().find(|(name, _)| Path::new(name) == path) {
-            return model(obj::read(text, &exclusions)).map(|level| Level { carried: Some(text), ..level });
+            let level =
+                level::parse(text.as_bytes(), path, Format::Obj, import).map_err(|fault| fault.in_file(path))?;
+            return Ok(Level { carried: Some(text), ..level });
         }
-        let mut level = match (Syntax::of(path), extension_of(path).as_str()) {
-            (_, "png") => {
-                let Some(heightmap) = import.heightmap else {
-                    let how = "import it in a scene with heightmap = { height = 20 }, where 20 is the height of white";
-                    return Err(FileError::new(path, format!("is an image; to use it as a landscape, {how}")));
-                };
-                model(heightmap::read(&bytes()?, heightmap).map(|soup| (soup, Level::default())))?
-            }
-            _ if import.heightmap.is_some() => {
-                return Err(FileError::new(path, "cannot be a heightmap, which is a .png image"));
-            }
-            (_, "obj") => model(obj::read(&text::decode(&bytes()?).content, &exclusions))?,
-            (_, "gltf" | "glb") => model(gltf::read(&bytes()?, path, &exclusions))?,
-            (Some(syntax), _) => flattened(&self.scene(path, syntax, text::read(path)?)?.scene),
-            (None, "map") => read(moving_ai::read)?,
-            (None, "mesh") => read(polyanya::read)?,
-            _ => {
-                path.metadata().map_err(|error| FileError::io(path, "read", &error))?;
-                let known = "scenes (.toml, .json), 3D levels (.obj, .gltf, .glb), Moving AI grids (.map) and Polyanya meshes (.mesh)";
-                return Err(FileError::new(path, format!("unknown format; navscope opens {known}")));
-            }
+        let format = Format::of(path)?;
+        format.check_options(import).map_err(|cause| FileError::new(path, cause))?;
+        let mut level = match format {
+            Format::Scene(syntax) => flattened(&self.scene(path, syntax, text::read(path)?)?.scene),
+            _ => level::read(path, format, import)?,
         };
         level.files.insert(0, identity(path));
         Ok(level)
     }
+}
+
+fn place(level: Level, import: &mut Import) -> Result<(), Invalid> {
+    Selection::of(import).check(&level.parts)?;
+    import.level = Arc::new(level.placed(import));
+    import.validate()
 }
 
 /// An imported scene gives its shapes and links. Its agent, settings and probes stay its own.
@@ -165,10 +177,12 @@ fn flattened(scene: &Scene) -> Level {
         pieces: scene.all_pieces().cloned().collect(),
         links: scene.all_links().cloned().collect(),
         models: scene.models().cloned().collect(),
-        names: Vec::new(),
-        carried: None,
+        finished: scene.finished().cloned(),
+        artwork: scene.artwork().cloned().collect(),
+        notes: scene.import_notes().cloned().collect(),
         z_points_up: scene.z_points_up(),
         files: scene.imported_files().cloned().collect(),
+        ..Level::default()
     }
 }
 

@@ -8,7 +8,7 @@ use glam::DVec2;
 
 use super::error::Fault;
 use crate::geometry::{cycle, lattice, signed_area};
-use crate::scene::{Form, Level, MAX_COORDINATE, Piece, Shape};
+use crate::scene::{Agent, Form, Level, MAX_COORDINATE, Origin, Piece, Shape, Suggestion};
 use crate::words;
 
 struct Words<I> {
@@ -86,6 +86,11 @@ pub fn read(text: &str) -> Result<Level, Fault> {
     });
     Ok(Level {
         pieces: std::iter::once(floor).chain(fences).map(Arc::new).collect(),
+        origin: Origin::Polyanya,
+        suggestion: Some(Suggestion {
+            agent: Agent { radius: 0.0, ..Agent::default() },
+            reason: "since a navmesh already keeps its distance from walls",
+        }),
         z_points_up: true,
         ..Level::default()
     })

@@ -19,17 +19,33 @@ pub type Outline = Vec<Contour>;
 
 /// What `outer` encloses by the non-zero rule, less what each hole encloses, as rings that wind once round it.
 pub fn fill(outer: &[I64Vec2], holes: &[Vec<I64Vec2>]) -> Vec<Vec<I64Vec2>> {
-    let resolved = |ring: &[I64Vec2]| {
-        let mut overlay = Overlay::<i64>::new(ring.len());
-        overlay.add_path_iter(ring.iter().map(|point| IntPoint::new(point.x, point.y)), ShapeType::Subject);
-        overlay.overlay(OverlayRule::Subject, FillRule::NonZero)
-    };
-    let mut shapes = resolved(outer);
-    if !holes.is_empty() {
-        // Holes of opposite winding would cancel where they overlap, so each is filled on its own first.
-        let holes: Vec<_> = holes.iter().flat_map(|hole| resolved(hole)).collect();
-        shapes = Overlay::from_subj_and_clip(&shapes, &holes).overlay(OverlayRule::Difference, FillRule::NonZero);
+    let resolved = |ring: &[I64Vec2]| enclosed(&[ring.to_vec()], false);
+    // Holes of opposite winding would cancel where they overlap, so each is filled on its own first.
+    let holes: Vec<_> = holes.iter().flat_map(|hole| resolved(hole)).collect();
+    if holes.is_empty() { resolved(outer) } else { without(&resolved(outer), &holes) }
+}
+
+/// What the rings enclose together, by the non-zero or the even-odd rule, as rings that wind once round it.
+pub fn enclosed(rings: &[Vec<I64Vec2>], is_even_odd: bool) -> Vec<Vec<I64Vec2>> {
+    combined([rings, &[]], OverlayRule::Subject, if is_even_odd { FillRule::EvenOdd } else { FillRule::NonZero })
+}
+
+pub fn common(rings: &[Vec<I64Vec2>], others: &[Vec<I64Vec2>]) -> Vec<Vec<I64Vec2>> {
+    combined([rings, others], OverlayRule::Intersect, FillRule::NonZero)
+}
+
+pub fn without(rings: &[Vec<I64Vec2>], others: &[Vec<I64Vec2>]) -> Vec<Vec<I64Vec2>> {
+    combined([rings, others], OverlayRule::Difference, FillRule::NonZero)
+}
+
+fn combined(operands: [&[Vec<I64Vec2>]; 2], rule: OverlayRule, fill: FillRule) -> Vec<Vec<I64Vec2>> {
+    let mut overlay = Overlay::<i64>::new(operands.iter().copied().flatten().map(Vec::len).sum());
+    for (rings, role) in operands.into_iter().zip([ShapeType::Subject, ShapeType::Clip]) {
+        rings
+            .iter()
+            .for_each(|ring| overlay.add_path_iter(ring.iter().map(|point| IntPoint::new(point.x, point.y)), role));
     }
+    let shapes = overlay.overlay(rule, fill);
     shapes.iter().flatten().map(|ring| ring.iter().map(|point| I64Vec2::new(point.x, point.y)).collect()).collect()
 }
 

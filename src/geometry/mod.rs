@@ -8,6 +8,7 @@ mod bounds;
 mod grid;
 mod index;
 pub mod lattice;
+mod mosaic;
 mod plane;
 mod point;
 mod ring;
@@ -18,6 +19,7 @@ mod tree;
 pub use bounds::Bounds;
 pub use grid::{TileCoord, TileGrid};
 pub use index::BoxIndex;
+pub use mosaic::Mosaic;
 pub use plane::{
     NEAR, Side, closest_on_segment, contains, crossing, cycle, distance_to_segment, mirrored, polyline_length,
     segments_cross, side, signed_area,

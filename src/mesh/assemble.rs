@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Across, Islands, Kind, LinkPlan, Links, NavMesh, Patch, Relief, Slot, Tile};
+use super::{Across, Body, Islands, Kind, LinkPlan, Links, NavMesh, Patch, Relief, Slot, Tile};
 use crate::geometry::{Bounds, TileCoord, TileGrid};
 
 /// Welding fewer tiles than this is quicker than waking another thread.
@@ -22,7 +22,7 @@ impl NavMesh {
         tiles: &[Placed],
         kinds: Arc<[Kind]>,
         links: &[LinkPlan],
-        (snap, relief): (f64, Option<Relief>),
+        (body, relief): (Body, Option<Relief>),
         earlier: Option<&Self>,
     ) -> Self {
         let around = neighboring_slots(tiles);
@@ -58,7 +58,7 @@ impl NavMesh {
             kind_bounds: kind_bounds.into(),
             islands,
             links: Arc::default(),
-            snap,
+            body,
             relief,
         };
         mesh.links = Arc::new(Links::attach(links, &mesh));

@@ -1,4 +1,6 @@
-use super::Slot;
+use glam::DVec3;
+
+use super::{NavMesh, Slot};
 
 /// Which parts of which tiles hang together. Islands are numbered in the order of their first polygons.
 #[derive(Debug)]
@@ -49,4 +51,20 @@ fn root(parents: &mut [u32], mut part: usize) -> usize {
         part = parents[part] as usize;
     }
     part
+}
+
+impl NavMesh {
+    /// Each island's number with the middle of its largest polygon, from the largest island down.
+    pub(crate) fn island_places(&self) -> Vec<(usize, DVec3)> {
+        let mut largest: Vec<(f64, DVec3)> = vec![(0.0, DVec3::ZERO); self.island_count()];
+        for poly in self.polys() {
+            let (best, area) = (&mut largest[self.island_of(poly)], self.area_of(poly));
+            if area > best.0 {
+                *best = (area, self.middle_of(poly));
+            }
+        }
+        let mut places: Vec<(usize, DVec3)> = largest.into_iter().map(|(_, place)| place).enumerate().collect();
+        places.sort_by(|a, b| self.islands.areas[b.0].total_cmp(&self.islands.areas[a.0]));
+        places
+    }
 }

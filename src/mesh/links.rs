@@ -40,7 +40,7 @@ impl Links {
     pub(super) fn attach(plans: &[LinkPlan], mesh: &NavMesh) -> Self {
         let mut links = Self::default();
         for (link, plan) in plans.iter().enumerate() {
-            match plan.ends.map(|end| mesh.locate(end, mesh.snap)) {
+            match plan.ends.map(|end| mesh.locate(end, mesh.body.snap)) {
                 [Some(from), Some(to)] => {
                     let cost = plan.cost.unwrap_or_else(|| from.position().distance(to.position()));
                     let hop = Hop { link, from, to, cost, kind: plan.kind, is_return: false, two_way: plan.two_way };
@@ -55,6 +55,13 @@ impl Links {
             links.hops.iter().enumerate().map(|(index, hop)| (mesh.island_of(hop.from.poly), index)).collect();
         links.by_island.sort_unstable();
         links
+    }
+
+    /// One hop for each link that is attached, in the scene's order.
+    pub fn in_order(&self) -> Vec<&Hop> {
+        let mut hops: Vec<&Hop> = self.hops.iter().filter(|hop| !hop.is_return).collect();
+        hops.sort_by_key(|hop| hop.link);
+        hops
     }
 
     /// Whether the same links lead between the same places.

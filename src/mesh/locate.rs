@@ -44,7 +44,7 @@ impl NavMesh {
         // With no height the lowest floor is meant, even where the place is in the margin that the radius takes from it.
         while let (None, Some(relief)) = (point.height, self.relief) {
             let is_lower = |spot: Spot| spot.height < best.height - 0.75 * relief.storey && wanted(spot.poly);
-            let margin = best.at.distance(point.plan).max(0.75 * self.snap).min(reach);
+            let margin = best.at.distance(point.plan).max(0.75 * self.body.snap).min(reach);
             match self.nearest_where(point, margin, &island_is_wanted, is_lower) {
                 Some(lower) => best = lower,
                 None => break,

@@ -24,7 +24,7 @@ pub use polygons::{Across, Corner, Polygons};
 pub use relief::{Detail, Facet, Fit, Relief};
 pub use surface::{Hit, Location};
 pub use tile::{BorderEdge, Kind, KindId, Tile};
-pub use verify::Defect;
+pub use verify::{Defect, Fault, Flaws};
 
 use crate::geometry::space::Triangle;
 use crate::geometry::{Bounds, TileCoord, TileGrid, signed_area};
@@ -77,6 +77,15 @@ impl Edge {
     }
 }
 
+/// The agent that a mesh is for.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Body {
+    pub radius: f64,
+    pub height: f64,
+    /// How far the end of a path may move, unless its query says otherwise.
+    pub snap: f64,
+}
+
 /// A tile's place in a snapshot.
 #[derive(Clone, Debug)]
 struct Slot {
@@ -103,8 +112,7 @@ pub struct NavMesh {
     pub(crate) kind_bounds: Arc<[Bounds]>,
     pub(crate) islands: Arc<Islands>,
     pub(crate) links: Arc<Links>,
-    /// How far the end of a path may move, unless its query says otherwise.
-    pub(crate) snap: f64,
+    pub(crate) body: Body,
     /// `None` if the ground is flat.
     pub(crate) relief: Option<Relief>,
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use glam::{DVec2, Vec3Swizzles};
 
 use super::relief::height_on;
-use super::{Across, Corner, Detail, Fit, Polygons};
+use super::{Across, Corner, Detail, Fit, Flaws, Polygons};
 use crate::geometry::space::Triangle;
 use crate::geometry::{Bounds, BoxIndex, TileCoord, cycle};
 
@@ -51,6 +51,8 @@ pub struct Tile {
     pub index: BoxIndex,
     /// For each direction, in order along the side.
     pub borders: [Vec<BorderEdge>; 4],
+    /// For a tile that was read, and not baked.
+    pub flaws: Option<Box<Flaws>>,
 }
 
 impl Tile {
@@ -77,6 +79,7 @@ impl Tile {
             parts,
             part_areas,
             kind_bounds,
+            flaws: None,
         }
     }
 

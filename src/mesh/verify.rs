@@ -20,25 +20,54 @@ pub struct Defect {
     pub(crate) fault: Fault,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fault {
     NoArea,
     NotConvex,
     NotWelded,
     Overlap,
     Crack,
+    Flipped,
+    /// A face of a file that has no area seen from above. The polygon is the one after it.
+    Dropped,
+}
+
+impl Fault {
+    /// A noun that takes an s.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::NoArea | Self::Dropped => "flat face",
+            Self::NotConvex => "dented face",
+            Self::NotWelded => "unwelded edge",
+            Self::Overlap => "overlap",
+            Self::Crack => "T-junction",
+            Self::Flipped => "flipped face",
+        }
+    }
+}
+
+/// What is known to be wrong with a mesh that was read from a file.
+#[derive(Debug)]
+pub struct Flaws {
+    /// How far the file's rounding may have moved a vertex.
+    pub slack: f64,
+    /// Those that were mended as it was read.
+    pub defects: Vec<Defect>,
 }
 
 impl fmt::Display for Defect {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let place = words::place(DVec2::new(self.at[0], self.at[2]));
         let fault = match self.fault {
             Fault::NoArea => "has no area, repeats a vertex or faces down",
             Fault::NotConvex => "is not convex",
             Fault::NotWelded => "names a neighbour that does not share the edge",
             Fault::Overlap => "overlaps another",
             Fault::Crack => "has a wall where another polygon begins (a crack or T-junction)",
+            Fault::Flipped => "faces down",
+            Fault::Dropped => return write!(out, "a face with no area seen from above was left out at {place}"),
         };
-        write!(out, "polygon {} {fault} at {}", self.polygon, words::place(DVec2::new(self.at[0], self.at[2])))
+        write!(out, "polygon {} {fault} at {place}", self.polygon)
     }
 }
 
@@ -51,7 +80,24 @@ impl NavMesh {
             let (fault, at) = self.fault_of_shape(poly).or_else(|| self.fault_with_others(poly))?;
             Some(Defect { polygon: self.number_of(poly), at: self.spot(poly, at).position().into(), fault })
         };
-        polys.par_iter().filter_map(defect).collect()
+        let mended = self.patches().flat_map(|patch| &patch.tile.flaws).flat_map(|flaws| &flaws.defects);
+        let mut defects: Vec<Defect> = polys.par_iter().filter_map(defect).collect();
+        defects.extend(mended.cloned());
+        defects.sort_by_key(|defect| defect.polygon);
+        defects
+    }
+
+    /// Where `point` lies from an edge, allowing for the rounding of a mesh that was read.
+    fn side_of(&self, edge: &Edge, point: DVec2) -> Side {
+        let slack = self.tile_of(edge.owner).flaws.as_ref().map_or(0.0, |flaws| flaws.slack);
+        let ahead = edge.end - edge.start;
+        // The line of a short edge swings far with a small move of an end.
+        let lever = ahead.length() + point.distance(edge.start) + point.distance(edge.end);
+        if ahead.perp_dot(point - edge.start).abs() < slack * lever / 2.0 {
+            Side::On
+        } else {
+            side(edge.start, edge.end, point)
+        }
     }
 
     fn fault_of_shape(&self, poly: Poly) -> Option<(Fault, DVec2)> {
@@ -81,8 +127,9 @@ impl NavMesh {
                 return Some((Fault::Overlap, self.shared_point(poly, other))).filter(|found| is_level(found.1));
             }
             let mut walls = self.edges(poly).filter(|edge| edge.neighbor.is_none());
-            let shared =
-                |wall: Edge| self.edges(other).filter_map(|edge| shared_middle(&wall, &edge)).find(|&at| is_level(at));
+            let shared = |wall: Edge| {
+                self.edges(other).filter_map(|edge| self.shared_middle(&wall, &edge)).find(|&at| is_level(at))
+            };
             walls.find_map(shared).map(|at| (Fault::Crack, at))
         })
     }
@@ -105,18 +152,17 @@ impl NavMesh {
 
     /// Whether an edge of `poly` has all of `other` on its outer side.
     fn keeps_out(&self, poly: Poly, other: Poly) -> bool {
-        self.edges(poly)
-            .any(|edge| self.ring(other).iter().all(|corner| side(edge.start, edge.end, corner.at) != Side::Left))
+        self.edges(poly).any(|edge| self.ring(other).iter().all(|corner| self.side_of(&edge, corner.at) != Side::Left))
     }
-}
 
-/// The middle of the stretch where two edges lie on one line and face each other.
-fn shared_middle(ours: &Edge, theirs: &Edge) -> Option<DVec2> {
-    let heading = (ours.end - ours.start).normalize();
-    let along = |point: DVec2| (point - ours.start).dot(heading);
-    let (first, last) = (along(theirs.end).max(0.0), along(theirs.start).min(along(ours.end)));
-    let is_in_line = [theirs.start, theirs.end].iter().all(|&end| side(ours.start, ours.end, end) == Side::On);
-    (is_in_line && last - first > 100.0 * NEAR).then(|| ours.start + heading * first.midpoint(last))
+    /// The middle of the stretch where two edges lie on one line and face each other.
+    fn shared_middle(&self, ours: &Edge, theirs: &Edge) -> Option<DVec2> {
+        let heading = (ours.end - ours.start).normalize();
+        let along = |point: DVec2| (point - ours.start).dot(heading);
+        let (first, last) = (along(theirs.end).max(0.0), along(theirs.start).min(along(ours.end)));
+        let is_in_line = [theirs.start, theirs.end].iter().all(|&end| self.side_of(ours, end) == Side::On);
+        (is_in_line && last - first > 100.0 * NEAR).then(|| ours.start + heading * first.midpoint(last))
+    }
 }
 
 #[cfg(test)]
@@ -141,8 +187,14 @@ mod tests {
         let coord = grid.tile_at(DVec2::ZERO);
         let tile =
             Arc::new(Tile::new(coord, grid.bounds(coord), polygons, vec![KindId::PLAIN; rings.len()], Vec::new()));
-        let mesh =
-            NavMesh::assemble(grid, &[(coord, &tile)], [Kind { name: None, cost: 1.0 }].into(), &[], (0.0, None), None);
+        let mesh = NavMesh::assemble(
+            grid,
+            &[(coord, &tile)],
+            [Kind { name: None, cost: 1.0 }].into(),
+            &[],
+            Default::default(),
+            None,
+        );
         mesh.verify().iter().map(|defect| defect.fault).collect()
     }
 

@@ -27,10 +27,10 @@ pub struct Depth {
 impl Depth {
     /// `None` for a flat scene from above, which is painted in order.
     pub fn of(baked: &Baked, viewport: &Viewport) -> Option<Self> {
-        (baked.heightfield.is_some() || viewport.orbit.is_some()).then(|| Self {
+        (baked.has_heights() || viewport.orbit.is_some()).then(|| Self {
             heights: baked.heights,
             least_rise: (baked.scene.agent.max_slope + 0.01).to_radians().cos(),
-            has_storeys: baked.heightfield.is_some(),
+            has_storeys: baked.has_heights(),
         })
     }
 

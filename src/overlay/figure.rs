@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
-use super::{Ink, Viewport};
+use super::{Ink, Poster, Viewport};
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, cycle};
 use crate::mesh::{NavMesh, Poly};
@@ -15,6 +16,7 @@ const MOST_LABELS: usize = 300;
 pub struct Figure {
     pub fills: BTreeMap<Ink, Vec<[DVec3; 3]>>,
     pub lines: BTreeMap<Ink, Vec<[DVec3; 2]>>,
+    pub posters: Vec<Arc<Poster>>,
     /// The most important first.
     pub labels: Vec<Label>,
     /// How far under the ground it may lie and still be seen. Nothing hides it if that is infinite.

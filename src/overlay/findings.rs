@@ -1,13 +1,14 @@
 //! Figures for what `diagnose` finds.
 
 use glam::DVec3;
+use rustc_hash::FxHashSet;
 
 use super::{Figure, Ink, Layer};
 use crate::bake::Stage;
 use crate::diagnose::{Cause, Diff, Explanation, Frame, Gap, Phase, check_probe, gaps_within, probe_query};
 use crate::geometry::Bounds;
 use crate::geometry::space::raised;
-use crate::mesh::NavMesh;
+use crate::mesh::{Defect, Fault, NavMesh};
 use crate::scene::Scene;
 use crate::words::{self, length};
 use crate::world::Baked;
@@ -25,6 +26,7 @@ pub fn whole_layer(baked: &Baked, stage: Stage, layer: Layer, view: Bounds) -> O
         Layer::Unknown if baked.is_partial => Some(super::crowd::unknown_figure(baked)),
         Layer::Links => Some(super::route::links_figure(baked)),
         Layer::Islands => Some(islands_figure(baked.stage(stage))),
+        Layer::Defects => Some(defects_figure(baked)),
         Layer::Probes => Some(probes_figure(baked)),
         Layer::Clearance => Some(gaps_figure(baked, view)),
         _ => None,
@@ -141,20 +143,26 @@ pub fn diff_figure(diff: &Diff, mesh: &NavMesh) -> Figure {
 
 /// A number on each island, so that they are not told apart by colour alone.
 fn islands_figure(mesh: &NavMesh) -> Figure {
-    let mut largest: Vec<(f64, DVec3)> = vec![(0.0, DVec3::ZERO); mesh.island_count()];
-    for poly in mesh.polys() {
-        let (best, area) = (&mut largest[mesh.island_of(poly)], mesh.area_of(poly));
-        if area > best.0 {
-            *best = (area, mesh.middle_of(poly));
-        }
-    }
-    let mut islands: Vec<usize> = (0..largest.len()).collect();
-    islands.sort_by(|&a, &b| mesh.islands.areas[b].total_cmp(&mesh.islands.areas[a]));
     let mut figure = Figure::default();
-    islands
-        .into_iter()
-        .take(MOST_LABELLED)
-        .for_each(|island| figure.tag(Ink::Wall, largest[island].1, format!("island {island}")));
+    for (island, place) in mesh.island_places().into_iter().take(MOST_LABELLED) {
+        figure.tag(Ink::Wall, place, format!("island {island}"));
+    }
+    figure
+}
+
+fn defects_figure(baked: &Baked) -> Figure {
+    let (mesh, defects) = (&baked.unmasked, baked.defects());
+    let mut figure = Figure::on(mesh);
+    let is_tinted = |defect: &&Defect| !matches!(defect.fault, Fault::Crack | Fault::Dropped);
+    let tinted: FxHashSet<usize> = defects.iter().filter(is_tinted).map(|defect| defect.polygon).collect();
+    figure.polygons(Ink::Faulty, mesh, mesh.polys().filter(|&poly| tinted.contains(&mesh.number_of(poly))));
+    figure.dots(Ink::Pin, defects.iter().map(|defect| DVec3::from(defect.at)));
+    for defect in defects.iter().take(MOST_LABELLED) {
+        figure.tag(Ink::Trouble, DVec3::from(defect.at), defect.fault.title());
+    }
+    if baked.scene.finished().is_some() && mesh.island_count() > 1 {
+        figure.add(&islands_figure(mesh));
+    }
     figure
 }
 

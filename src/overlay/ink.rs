@@ -34,6 +34,8 @@ pub enum Ink {
     Obstacle,
     /// An obstacle that this agent gets over or under.
     Passable,
+    /// The picture that a level was read from, which the fills before it show through.
+    Source,
     /// A cell's top, in two shades, so that rows can be told apart.
     Span(u8),
     TooSteep,
@@ -46,6 +48,7 @@ pub enum Ink {
     Corridor,
     Gained,
     Lost,
+    Faulty,
     Active,
     Neighbor,
     /// Hatching over ground that is not baked.
@@ -224,6 +227,8 @@ impl Ink {
             Self::Obstacle => style(0x3e444f, 1.0, 0.0),
             Self::ObstacleEdge => style(0x687180, 1.0, 1.0).fading(14.0),
             Self::Passable => style(0x9aa4b2, 0.7, 1.0).dashed(4.0, 4.0).filled(0.12),
+            Self::Source => style(0xd8d8d8, 0.36, 0.0),
+            Self::Faulty => style(0xff7b72, 0.9, 1.2).filled(0.3),
             Self::FloorBorder => style(0x8d97a6, 1.0, 1.5),
             Self::Done => style(0x25506e, 1.0, 0.0),
             Self::Explored => style(0xa893ff, 0.2, 0.0),

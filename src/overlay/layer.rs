@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Ink;
 use crate::bake::Stage;
 use crate::diagnose::Phase;
+use crate::scene::Scene;
 use crate::words::counted;
 use crate::world::Baked;
 
@@ -15,6 +16,7 @@ use crate::world::Baked;
 #[serde(rename_all = "kebab-case")]
 pub enum Layer {
     Level,
+    Source,
     FloorBorder,
     Obstacles,
     Margin,
@@ -36,6 +38,7 @@ pub enum Layer {
     FunnelPath,
     ExactPath,
     Probes,
+    Defects,
     Unknown,
     Spans,
     Filters,
@@ -49,8 +52,23 @@ pub type Layers = BTreeSet<Layer>;
 impl Layer {
     pub fn defaults() -> Layers {
         use Layer::*;
-        [Level, Unknown, FloorBorder, Obstacles, Margin, Areas, Links, Walkable, Merged, Corridor, NodePath, FunnelPath]
-            .into()
+        [
+            Level,
+            Source,
+            Defects,
+            Unknown,
+            FloorBorder,
+            Obstacles,
+            Margin,
+            Areas,
+            Links,
+            Walkable,
+            Merged,
+            Corridor,
+            NodePath,
+            FunnelPath,
+        ]
+        .into()
     }
 
     /// The stage of triangles that it needs, which is only kept when something does.
@@ -70,9 +88,23 @@ impl Layer {
     /// Whether it has anything to show for a bake by heightfield, or for a planar one.
     pub fn applies(self, is_heightfield: bool) -> bool {
         match self {
-            Self::FloorBorder | Self::Margin | Self::Clearance => !is_heightfield,
+            Self::FloorBorder | Self::Margin | Self::Clearance | Self::Source | Self::Defects => !is_heightfield,
             _ => is_heightfield || !(self.is_of_cells() || matches!(self, Self::Level | Self::Traced)),
         }
+    }
+
+    /// Whether a scene can have anything for it to show.
+    pub fn is_offered_for(self, scene: &Scene) -> bool {
+        use Layer::*;
+        let is_of_a_bake =
+            matches!(self, FloorBorder | Obstacles | Margin | Ears | Flipped | Removed | Kept | Tiles | Clearance);
+        self.applies(scene.is_baked_by_heightfield())
+            && match self {
+                Unknown => scene.is_on_demand(),
+                Source => scene.artwork().next().is_some(),
+                Defects => scene.finished().is_some(),
+                _ => !is_of_a_bake || scene.finished().is_none(),
+            }
     }
 
     /// Those of `layers` that are drawn.
@@ -101,6 +133,12 @@ impl Layer {
             Self::Level => {
                 ("Level", Ink::Level, "The level's own triangles, tinted where they are too steep to walk on.")
             }
+            Self::Source => (
+                "Source picture",
+                Ink::Source,
+                "The image, drawing or tiles that the level was read from. It is shown from above.",
+            ),
+            Self::Defects => ("Defects", Ink::Pin, "T-junctions, overlaps, and faces that are flipped or dented."),
             Self::Unknown => (
                 "Frontiers",
                 Ink::Frontier,

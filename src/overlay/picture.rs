@@ -12,6 +12,7 @@ use super::backdrop::Backdrop;
 use super::{BACKGROUND, Depth, Figure, Ink, Label, LabelKind, Rgba, TAG_BACKGROUND, Viewport};
 use crate::formats::{FileError, extension_of, write_atomically};
 use crate::geometry::Bounds;
+use crate::geometry::space::raised;
 
 pub const FONT: &[u8] = include_bytes!("../../assets/fonts/Inter-Regular.otf");
 
@@ -131,6 +132,24 @@ impl Pane {
         })
     }
 
+    fn write_posters(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        for poster in self.figures.iter().flat_map(|figure| &figure.posters) {
+            let Ok(png) = poster.pixels.encode_png() else { continue };
+            let place = |pixel: DVec2| self.place(raised(poster.place.transform_point2(pixel), 0.0));
+            let (size, origin) = (poster.size(), place(DVec2::ZERO));
+            let [across, down] = DVec2::AXES.map(|axis| place(axis) - origin);
+            let matrix = [across, down, origin].map(|column| format!("{} {}", column.x, column.y)).join(" ");
+            let opacity = f32::from(Ink::Source.style().fill[3]) / 255.0;
+            writeln!(
+                out,
+                r#"<image class="Source" {} transform="matrix({matrix})" opacity="{opacity:.2}" href="data:image/png;base64,{}"/>"#,
+                rectangle(Bounds { min: DVec2::ZERO, max: size }),
+                base64::engine::general_purpose::STANDARD.encode(png)
+            )?;
+        }
+        Ok(())
+    }
+
     fn write_lines(&self, out: &mut fmt::Formatter, backdrop: Option<&Backdrop>) -> fmt::Result {
         // By ink, and by whether they can be seen.
         let mut paths: BTreeMap<(Ink, bool), String> = BTreeMap::new();
@@ -182,7 +201,7 @@ impl Pane {
                 rectangle(Bounds { min: self.corner, max: self.corner + self.viewport.size }),
                 base64::engine::general_purpose::STANDARD.encode(png)
             )?,
-            None => self.write_fills(out)?,
+            None => self.write_fills(out).and_then(|()| self.write_posters(out))?,
         }
         self.write_lines(out, backdrop.as_ref())?;
         for (label, plate) in Label::placed(self.figures.iter().flat_map(|figure| &figure.labels), &self.viewport) {

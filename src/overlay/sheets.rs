@@ -129,10 +129,10 @@ impl Sheet<'_> {
     /// Level ground has a figure of its own. It needs no slack, which would let it show through a thin wall.
     pub fn figures(&self) -> Vec<Figure> {
         let mut figures = vec![self.figure(0.0)];
-        if let Some(heightfield) =
-            self.job.heightfield.as_ref().filter(|_| !matches!(self.layer, Layer::Level | Layer::Obstacles))
+        if let Some(relief) =
+            self.baked.unmasked.relief.filter(|_| !matches!(self.layer, Layer::Level | Layer::Obstacles))
         {
-            figures.push(Self { is_uneven: true, ..*self }.figure(1.1 * heightfield.tolerance));
+            figures.push(Self { is_uneven: true, ..*self }.figure(1.1 * relief.tolerance));
         }
         figures
     }

@@ -35,7 +35,7 @@ pub fn route(
     watch: &mut impl Watch<SearchStep>,
 ) -> Route {
     let ground = Ground::new(mesh, &query.filter);
-    let ends = points.map(|point| locate(&ground, point, query.snap.unwrap_or(mesh.snap)));
+    let ends = points.map(|point| locate(&ground, point, query.snap.unwrap_or(mesh.body.snap)));
     let moved = [0, 1].map(|end| ends[end].map_or(0.0, |spot| spot.distance_to(points[end])));
     let [Some(start), Some(goal)] = ends else { return Route { ends, moved, ..Route::default() } };
 

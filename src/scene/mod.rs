@@ -1,8 +1,11 @@
 //! What the user described: shapes, agents, settings, links and probes.
 
+mod artwork;
 mod closed;
 mod explore;
+mod finished;
 mod import;
+mod level;
 mod list;
 mod model;
 mod piece;
@@ -18,9 +21,12 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+pub use artwork::{Artwork, Collage, Content, Sprite};
 pub use closed::of_solids as faces_of_solids;
 pub use explore::{ExploreSettings, Strategy};
-pub use import::{Heightmap, Import, Level, UpAxis};
+pub use finished::{Face, FinishedMesh};
+pub use import::{Heightmap, Import, UpAxis};
+pub use level::{Level, Origin, Part, Suggestion};
 pub use list::List;
 pub use model::{MAX_TRIANGLES, Model, Soup, Strike};
 pub use piece::{Link, Piece, PieceId, Probe, Role};
@@ -140,11 +146,31 @@ impl Scene {
     /// The names that a filter can price or exclude.
     pub(crate) fn kind_names(&self) -> BTreeSet<String> {
         let areas = self.all_pieces().filter(|piece| piece.role == Role::Area).map(|area| &area.name);
-        areas.chain(self.all_links().map(|link| &link.name)).flatten().cloned().collect()
+        let finished = self.finished().into_iter().flat_map(|mesh| &mesh.areas).map(|(name, _)| name);
+        areas.chain(finished).chain(self.all_links().map(|link| &link.name)).flatten().cloned().collect()
     }
 
     pub(crate) fn models(&self) -> impl Iterator<Item = &Arc<Model>> {
         self.imports.iter().flat_map(|import| &import.level.models)
+    }
+
+    /// A mesh that is used as it is. A valid scene with one has nothing else to stand on or walk round.
+    pub(crate) fn finished(&self) -> Option<&Arc<FinishedMesh>> {
+        self.imports.iter().find_map(|import| import.level.finished.as_ref())
+    }
+
+    pub(crate) fn artwork(&self) -> impl Iterator<Item = &Artwork> {
+        self.imports.iter().flat_map(|import| &import.level.artwork)
+    }
+
+    pub(crate) fn import_notes(&self) -> impl Iterator<Item = &String> {
+        self.imports.iter().flat_map(|import| &import.level.notes)
+    }
+
+    /// Whether its ground is anywhere but at height 0.
+    pub(crate) fn has_heights(&self) -> bool {
+        let is_raised = || self.models().any(|model| model.volume.min.y != 0.0 || model.volume.max.y != 0.0);
+        self.finished().map_or_else(|| self.is_baked_by_heightfield(), |mesh| mesh.tolerance.is_some() || is_raised())
     }
 
     /// The first of the imported triangles that are `wanted`.
@@ -155,6 +181,7 @@ impl Scene {
 
     pub(crate) fn is_baked_by_heightfield(&self) -> bool {
         match self.settings.method {
+            _ if self.finished().is_some() => false,
             Method::Auto => self.models().next().is_some() || self.terrain.is_some(),
             method => method == Method::Heightfield,
         }
@@ -189,7 +216,7 @@ impl Scene {
         let all = tops
             .chain(self.models().flat_map(|model| [model.volume.min.y, model.volume.max.y]))
             .map(|height| [height; 2]);
-        let range = self.is_baked_by_heightfield().then(|| all.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]));
+        let range = self.has_heights().then(|| all.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]));
         range.flatten().unwrap_or_default()
     }
 
@@ -240,13 +267,15 @@ impl Scene {
         self.imports.first().is_some_and(|import| import.level.z_points_up)
     }
 
-    /// Whether two scenes differ in nothing but their agent, settings and imports.
+    /// Whether two scenes differ in nothing but their agent, their settings and what their imported files hold.
     pub(crate) fn has_contents_of(&self, other: &Self) -> bool {
         self.profiles == other.profiles
             && self.terrain == other.terrain
             && self.pieces == other.pieces
             && self.links == other.links
             && self.probes == other.probes
+            && self.imports.len() == other.imports.len()
+            && self.imports.iter().zip(&other.imports).all(|(ours, theirs)| ours.has_options_of(theirs))
     }
 
     /// What to call a piece in a sentence: its name, or its number among those of its role.

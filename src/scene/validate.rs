@@ -192,11 +192,17 @@ impl Import {
     pub fn validate(&self) -> Verdict {
         within("scale", positive(self.scale))?;
         within("offset", self.offset.to_array().into_iter().try_for_each(coordinate))?;
+        within("simplify", between(self.simplify, 0.0, 1_000.0))?;
         if let Some(Heightmap { height, size }) = self.heightmap {
             let sides = size.map_or(Ok(()), |size| positive(size.x).and(positive(size.y)));
             within("heightmap", within("height", distance(height)).and(within("size", sides)))?;
         }
-        let models = self.level.models.iter().flat_map(|model| [model.volume.min, model.volume.max]);
+        let models = self
+            .level
+            .models
+            .iter()
+            .filter(|model| model.len() > 0)
+            .flat_map(|model| [model.volume.min, model.volume.max]);
         let corners = models.flat_map(|corner| corner.to_array()).map(coordinate);
         let mut verdicts = self
             .level
@@ -228,7 +234,9 @@ impl Scene {
         }
         within("link", each(self.links.iter(), |(_, link)| link.validate()))?;
         within("probe", each(self.probes.iter(), |(_, probe)| probe.validate()))?;
-        if self.settings.method == Method::Planar
+        if self.finished().is_some() {
+            self.validate_finished()?;
+        } else if self.settings.method == Method::Planar
             && (self.models().next().is_some() || self.terrain.as_ref().is_some_and(|terrain| !terrain.is_flat()))
         {
             let cause =
@@ -239,6 +247,19 @@ impl Scene {
             within("import", each(&self.imports, Import::validate))?;
         }
         Ok(())
+    }
+
+    fn validate_finished(&self) -> Verdict {
+        let misfits = [
+            (self.all_pieces().next().is_some() || self.terrain.is_some(), "shapes and terrain cannot be added to it"),
+            (self.models().count() > 1, "nothing else can be imported with it"),
+            (self.settings.method == Method::Heightfield, "it cannot be baked by heightfield"),
+            (self.settings.bounds.is_some(), "it cannot be cut to bounds"),
+            (self.explore.on_demand, "it cannot be baked on demand"),
+        ];
+        let refuse =
+            |(_, cause): (bool, &str)| Err(Invalid::new(format!("a finished mesh is used as it is, so {cause}")));
+        misfits.into_iter().find(|misfit| misfit.0).map_or(Ok(()), refuse)
     }
 
     pub(crate) fn validate(&self) -> Verdict {

@@ -12,7 +12,7 @@ fn baked(scene: &Scene) -> Baked {
 
 fn export(mesh: &NavMesh) -> Vec<u8> {
     let mut bytes = Vec::new();
-    crate::formats::write_mesh_json(mesh, &mut bytes).unwrap();
+    mesh.write(crate::MeshFormat::Json, &mut bytes).unwrap();
     bytes
 }
 

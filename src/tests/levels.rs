@@ -68,7 +68,7 @@ pub fn scene_of(parts: &[Faces]) -> Scene {
     soup.triangles.extend((0..soup.vertices.len() as u32 / 3).map(|face| [3 * face, 3 * face + 1, 3 * face + 2]));
     let level = Arc::new(Level { models: vec![Arc::new(Model::new(soup))], ..Level::default() });
     let agent = Agent { radius: 0.3, height: 1.8, max_climb: 0.35, ..Agent::default() };
-    Scene { agent, imports: vec![Import { level, ..Import::of(String::new()) }], ..Scene::default() }
+    Scene { agent, imports: vec![Import { level, path: String::new(), ..Import::default() }], ..Scene::default() }
 }
 
 /// Ground, with decks, ramps, stairs, crates, beams and spirals thrown onto it. Half of the levels are on a grid, where

@@ -124,7 +124,7 @@ pub fn contents(scene: &Scene) -> String {
 
 pub fn exported(mesh: &NavMesh) -> String {
     let mut bytes = Vec::new();
-    crate::formats::write_mesh_json(mesh, &mut bytes).unwrap();
+    mesh.write(crate::MeshFormat::Json, &mut bytes).unwrap();
     String::from_utf8(bytes).unwrap()
 }
 

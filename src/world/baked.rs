@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 
 use crate::bake::{BakedTile, Census, Heightfield, SolidRing, Stage, StageTimes, Survey};
 use crate::geometry::{Bounds, Point, TileCoord, TileGrid};
-use crate::mesh::NavMesh;
+use crate::mesh::{Defect, NavMesh};
 use crate::scene::Scene;
 
 /// A scene with all that was baked from it.
@@ -28,6 +28,7 @@ pub struct Baked {
     /// Whether it holds only what a crowd has explored.
     pub is_partial: bool,
     pub(super) warnings: Arc<OnceLock<Vec<String>>>,
+    pub(super) defects: Arc<OnceLock<Vec<Defect>>>,
     pub linking: Duration,
     /// From the change to the finished mesh, by the clock.
     pub elapsed: Duration,
@@ -37,6 +38,20 @@ impl Baked {
     /// The last stage that was baked.
     pub fn mesh(&self) -> &NavMesh {
         self.stage(self.last)
+    }
+
+    /// Whether it has ground anywhere but at height 0.
+    pub fn has_heights(&self) -> bool {
+        self.unmasked.relief.is_some()
+    }
+
+    /// Of a finished mesh. A baked one is not looked at.
+    pub fn defects(&self) -> &[Defect] {
+        // Not `get_or_init`: a thread that waits inside rayon may take up a task that asks for them too.
+        self.defects.get().unwrap_or_else(|| {
+            let defects = self.scene.finished().map_or_else(Vec::new, |_| self.unmasked.verify());
+            self.defects.get_or_init(|| defects)
+        })
     }
 
     /// Every stage that was baked.
@@ -86,7 +101,7 @@ impl Baked {
         let ground = || Some(self.unmasked.locate(point, f64::INFINITY)?.height);
         crate::geometry::space::raised(
             point.plan,
-            self.heightfield.as_ref().and_then(|_| point.height.or_else(ground)).unwrap_or(0.0),
+            self.unmasked.relief.and_then(|_| point.height.or_else(ground)).unwrap_or(0.0),
         )
     }
 

@@ -20,7 +20,7 @@ pub use progress::{Cancelled, Progress};
 
 use crate::bake::{self, BakedTile, BlockCache, Heightfield, MAX_TILES, Stage, TileJob};
 use crate::geometry::{Bounds, TileCoord, TileGrid};
-use crate::mesh::{NavMesh, Placed, Relief};
+use crate::mesh::{Body, NavMesh, Placed, Relief};
 use crate::scene::{Agent, Invalid, Scene};
 
 /// Why a scene cannot be baked. It prints as the setting or piece at fault, and the cause.
@@ -137,7 +137,7 @@ impl World {
             let Agent { radius, height, max_climb, max_slope, .. } = scene.agent;
             (radius, height, max_climb, cell.map(|_| (max_slope, scene.settings.cell_height)))
         };
-        if shapes_mesh(scene) != shapes_mesh(&self.scene) {
+        if shapes_mesh(scene) != shapes_mesh(&self.scene) && scene.finished().is_none() {
             self.dirty.extend(self.tiles.keys());
         }
         self.heightfield = cell.map(|cell| Heightfield::new(scene, cell, self.heightfield()));
@@ -232,10 +232,16 @@ impl World {
     fn bake_these(&mut self, coords: &[TileCoord], progress: &Progress) {
         self.work_began.get_or_insert_with(Instant::now);
         progress.begin(coords.len());
-        self.scene.models().for_each(|model| model.prepare());
+        self.scene.models().filter(|_| self.heightfield.is_some()).for_each(|model| model.prepare());
         let bake = |&coord: &TileCoord| {
             progress.check().ok()?;
-            let tile = bake::bake_tile(self.job(coord).with_terrain(self.scene.terrain.as_ref()), &self.stages);
+            let tile = match self.scene.finished() {
+                Some(mesh) => {
+                    let job = TileJob { frame: self.scene.extent().grown(1.0), ..self.job(coord) };
+                    bake::adopt_tile(job, mesh, &self.solids.finished_kinds, self.scene.has_heights())
+                }
+                None => bake::bake_tile(self.job(coord).with_terrain(self.scene.terrain.as_ref()), &self.stages),
+            };
             progress.advance();
             Some(Arc::new(tile))
         };
@@ -270,20 +276,16 @@ impl World {
         let (kinds, links) = self.solids.kinds_and_links(&self.scene);
         let mut meshes: [Option<NavMesh>; 3] = Default::default();
         let mut unmasked = None;
+        let Agent { radius, height, .. } = self.scene.agent;
+        let body = Body { radius, height, snap: self.scene.agent.snap() };
+        let tolerance = self.heightfield().map(|known| known.tolerance).or_else(|| self.scene.finished()?.tolerance);
         let relief =
-            self.heightfield().map(|known| Relief { tolerance: known.tolerance, storey: self.scene.agent.height });
+            self.scene.has_heights().then(|| Relief { tolerance: tolerance.unwrap_or(height / 10.0), storey: height });
         for &stage in &self.stages {
             let tiles: Vec<Placed> =
                 self.tiles.iter().filter_map(|(&coord, tile)| Some((coord, tile.stage(stage)?))).collect();
             let assemble = |tiles: &[Placed], earlier: Option<&NavMesh>| {
-                NavMesh::assemble(
-                    self.grid,
-                    tiles,
-                    Arc::clone(&kinds),
-                    &links,
-                    (self.scene.agent.snap(), relief),
-                    earlier,
-                )
+                NavMesh::assemble(self.grid, tiles, Arc::clone(&kinds), &links, (body, relief), earlier)
             };
             let is_unbaked = |coord: TileCoord| {
                 !self.tiles.contains_key(&coord) && (self.scene.is_endless() || self.dirty.contains(&coord))
@@ -306,9 +308,10 @@ impl World {
             unmasked: unmasked.expect("a world bakes at least one stage"),
             meshes,
             last,
-            heights: self.heightfield().map_or([0.0; 2], |_| self.scene.heights()),
+            heights: relief.map_or([0.0; 2], |_| self.scene.heights()),
             is_partial: self.is_explored,
             warnings: Arc::default(),
+            defects: Arc::default(),
             linking: linking_began.elapsed(),
             elapsed: self.work_began.take().unwrap_or(linking_began).elapsed(),
         }

@@ -48,6 +48,8 @@ pub struct Solids {
     imported: usize,
     areas: BTreeMap<usize, Arc<Piece>>,
     table: KindTable,
+    /// For each area of a finished mesh.
+    pub finished_kinds: Vec<KindId>,
     tree: RTree<Entry>,
 }
 
@@ -79,13 +81,15 @@ impl Solids {
             .filter(|(_, piece)| piece.role == Role::Area)
             .map(|&(rank, piece)| (rank, Arc::clone(piece)))
             .collect();
-        let (table, kinds) = kinds_of(&areas);
+        let (mut table, kinds) = kinds_of(&areas);
+        let finished = scene.finished().into_iter().flat_map(|mesh| &mesh.areas);
+        let finished_kinds = finished.map(|(name, cost)| table.number(name.clone(), *cost)).collect();
         let solid = |&(rank, piece): &(usize, &Arc<Piece>)| {
             Arc::new(Solid::new(Arc::clone(piece), kind_at(&kinds, rank), rank))
         };
         let made: Vec<Arc<Solid>> = pieces.par_iter().with_min_len(64).map(solid).collect();
         let tree = RTree::bulk_load(made.iter().flat_map(entries).collect());
-        let mut solids = Self { by_rank: Vec::new(), imported: imported.len(), areas, table, tree };
+        let mut solids = Self { by_rank: Vec::new(), imported: imported.len(), areas, table, finished_kinds, tree };
         made.into_iter().for_each(|solid| solids.place(solid));
         solids
     }
@@ -151,7 +155,7 @@ impl Solids {
     pub fn kinds_and_links(&self, scene: &Scene) -> (Arc<[Kind]>, Vec<LinkPlan>) {
         let mut table = self.table.clone();
         // Flat ground has one height, so there a link's ends are placed from above.
-        let has_heights = scene.is_baked_by_heightfield();
+        let has_heights = scene.has_heights();
         let plan = |link: &Link| LinkPlan {
             ends: [link.from, link.to]
                 .map(|end| if has_heights { end } else { crate::geometry::Point::above(end.plan) }),

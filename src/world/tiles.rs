@@ -29,6 +29,9 @@ pub fn within(
 /// Those under the bounds of each triangle, so that empty space between the parts of a level costs nothing.
 pub fn under_models(scene: &Scene, grid: TileGrid) -> Result<FxHashSet<TileCoord>, BakeError> {
     let (mut tiles, mut done) = (FxHashSet::default(), Bounds::EMPTY);
+    if scene.finished().is_some() {
+        return Ok(FxHashSet::from_iter([TileCoord { row: 0, column: 0 }]));
+    }
     for triangle in scene.models().flat_map(|model| model.triangles()) {
         let plan = Bounds::of(triangle.map(|corner| corner.xz()));
         if done.encloses(plan) {

@@ -14,13 +14,16 @@ const TILES_SURVEYED: usize = 16;
 impl Baked {
     /// Whatever the user may not expect of this bake, as sentences.
     pub fn warnings(&self) -> &[String] {
+        self.defects();
         self.warnings.get_or_init(|| self.find_warnings())
     }
 
     fn find_warnings(&self) -> Vec<String> {
         let (mesh, settings) = (self.mesh(), &self.scene.settings);
         let whole = &self.unmasked;
-        let mut warnings = Vec::new();
+        let mut warnings: Vec<String> = self.scene.import_notes().cloned().collect();
+        warnings.dedup();
+        warnings.extend(self.defects_in_words());
         if self.is_partial {
             self.warn_of_settings(&mut warnings);
             return warnings;
@@ -40,6 +43,9 @@ impl Baked {
                         None => "Nothing is left: keep or min_island_area dropped every island.".to_owned(),
                     }
                 }
+                _ if self.scene.finished().is_some() => {
+                    "The mesh has no face with any area seen from above.".to_owned()
+                }
                 _ if self.heightfield.is_some() => self.why_empty(),
                 _ if !has_floor => "Nothing is walkable: there is no floor to bake.".to_owned(),
                 0.0 => "Nothing is walkable: obstacles cover all of the floor.".to_owned(),
@@ -52,7 +58,7 @@ impl Baked {
                 "This level is tiny, and a bake is only true to 0.002 units. Import it with a larger scale.".to_owned(),
             );
         }
-        let strays = settings.keep.iter().filter(|&&point| whole.locate(point, whole.snap).is_none());
+        let strays = settings.keep.iter().filter(|&&point| whole.locate(point, whole.body.snap).is_none());
         warnings.extend(
             strays.map(|point| format!("The keep point {} is off the mesh, and keeps nothing.", words::point(*point))),
         );
@@ -69,6 +75,14 @@ impl Baked {
             warnings.push(format!("Ground is missing: {} could not be triangulated.", words::counted(lost, "outline")));
         }
         warnings
+    }
+
+    fn defects_in_words(&self) -> Option<String> {
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        self.defects().iter().for_each(|defect| *counts.entry(defect.fault.title()).or_default() += 1);
+        let listed: Vec<String> = counts.into_iter().map(|(title, count)| words::counted(count, title)).collect();
+        let islands = words::counted(self.unmasked.island_count(), "island");
+        (!listed.is_empty()).then(|| format!("The mesh has {}, and is in {islands}.", listed.join(", ")))
     }
 
     /// Which rule removed the ground of a heightfield.

@@ -36,7 +36,7 @@ pub fn pick(screen: DVec2, viewport: &Viewport, baked: Option<&Baked>) -> Picked
     let height = working_height(viewport, baked);
     let plan = viewport.on_plane(screen, height);
     let mut picked = Picked { point: Point::above(plan), is_on_something: true, face: None, piece: None };
-    let Some(baked) = baked.filter(|baked| baked.heightfield.is_some() || viewport.orbit.is_some()) else {
+    let Some(baked) = baked.filter(|baked| baked.has_heights() || viewport.orbit.is_some()) else {
         return picked;
     };
     // From just over the level, since heights are rounded in proportion to the ray's length.
@@ -48,7 +48,7 @@ pub fn pick(screen: DVec2, viewport: &Viewport, baked: Option<&Baked>) -> Picked
     let piece =
         pieces.filter_map(|piece| Some((meets(ray, piece, baked)?, piece))).min_by(|a, b| a.0.0.total_cmp(&b.0.0));
     picked.piece = piece.map(|((_, is_side), piece)| (Arc::clone(piece), is_side));
-    if baked.heightfield.is_none() {
+    if !baked.has_heights() {
         return picked;
     }
     let is_drawn = |triangle: Triangle| {

@@ -38,12 +38,12 @@ pub struct Chooser {
 }
 
 /// The title, the verb and the extensions.
-fn wording(purpose: Purpose) -> (&'static str, &'static str, &'static [&'static str]) {
+fn wording(purpose: Purpose) -> (&'static str, &'static str, Vec<&'static str>) {
     match purpose {
-        Purpose::Open => ("Open a level", "Open", &EXTENSIONS),
-        Purpose::SaveAs => ("Save the scene", "Save", &["toml", "json"]),
-        Purpose::ExportMesh => ("Export the mesh", "Export", &["json"]),
-        Purpose::ExportView => ("Export the view", "Export", &["png", "svg"]),
+        Purpose::Open => ("Open a level", "Open", EXTENSIONS.into()),
+        Purpose::SaveAs => ("Save the scene", "Save", vec!["toml", "json"]),
+        Purpose::ExportMesh(format) => ("Export the mesh", "Export", vec![format.extension()]),
+        Purpose::ExportView => ("Export the view", "Export", vec!["png", "svg"]),
     }
 }
 
@@ -60,8 +60,8 @@ impl Chooser {
         let name = match purpose {
             Purpose::Open => String::new(),
             Purpose::SaveAs => format!("{stem}.toml"),
-            Purpose::ExportMesh => format!("{stem}.mesh.json"),
-            Purpose::ExportView => format!("{stem}.png"),
+            Purpose::ExportMesh(format) => format!("{stem}.navmesh.{}", format.extension()),
+            Purpose::ExportView => format!("{stem}.view.png"),
         };
         let text = folder.unwrap_or_default().join(name).to_string_lossy().into_owned();
         Self { purpose, system: None, text, remark: None, warned_of: None, is_new: true }

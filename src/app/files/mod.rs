@@ -1,6 +1,7 @@
 //! Opening, saving, exporting and reloading, without ever losing an edit.
 
 mod chooser;
+mod imports;
 mod prompts;
 
 use std::path::{Path, PathBuf};
@@ -14,7 +15,7 @@ use super::document::{Document, Reloaded};
 use super::model::{Command, Model, Purpose};
 use super::watcher::Watcher;
 use super::worker::{Pace, Worker};
-use crate::formats::{FileError, check_mesh_path, check_not_a_source};
+use crate::formats::{FileError, MeshFormat, check_not_a_source, extension_of};
 use crate::overlay::check_picture_path;
 use crate::world::Progress;
 use chooser::{Choice, Chooser};
@@ -26,10 +27,14 @@ enum Reading {
     Reload { only_imports: bool },
 }
 
+/// A file that was written, and what it could not hold.
+type Exported = (PathBuf, Vec<String>);
+
 pub struct Files {
     watcher: Watcher,
     reader: Worker<u64, (Reading, Result<Document, FileError>)>,
-    exports: Vec<JoinHandle<Result<PathBuf, FileError>>>,
+    imports: imports::Rereader,
+    exports: Vec<JoinHandle<Result<Exported, FileError>>>,
     chooser: Option<Chooser>,
     /// A command that would discard unsaved edits, and waits for the user's word or for a save.
     held: Option<Command>,
@@ -48,6 +53,7 @@ impl Files {
         Self {
             watcher: Watcher::new(document),
             reader,
+            imports: imports::Rereader::default(),
             exports: Vec::new(),
             chooser: None,
             held: None,
@@ -63,7 +69,7 @@ impl Files {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.reader.is_busy() || self.watcher.is_waiting() || !self.exports.is_empty()
+        self.reader.is_busy() || self.imports.is_busy() || self.watcher.is_waiting() || !self.exports.is_empty()
     }
 
     pub fn update(&mut self, ctx: &egui::Context, model: &mut Model, panes: &[PaneContent]) {
@@ -80,6 +86,9 @@ impl Files {
             self.read(Reading::Reload { only_imports: !self.is_behind }, source);
         }
         self.take_in_reading(model);
+        if self.imports.update(model) {
+            self.watcher.follow(&model.document);
+        }
         self.ask(ctx, model, panes);
         self.take_in_exports(model);
     }
@@ -140,8 +149,15 @@ impl Files {
             Some((Reading::Open, Ok(document))) => self.install(document, model),
             Some((Reading::Reload { only_imports }, Ok(fresh))) => {
                 self.is_behind = false;
+                let before = model.document.scene.imports.clone();
                 self.has_conflict |= model.document.reload(fresh, only_imports) == Reloaded::Conflict;
                 if !self.has_conflict {
+                    // Those that are read in another way than the file says have not been renewed.
+                    let stale = before
+                        .into_iter()
+                        .enumerate()
+                        .filter(|(index, old)| model.document.scene.imports.get(*index) == Some(old));
+                    model.changed_imports.extend(stale.collect::<Vec<_>>());
                     self.watcher.follow(&model.document);
                     let part = if only_imports { "the imports of " } else { "" };
                     model.tell(format!("Reloaded {part}{}", model.document.title));
@@ -205,6 +221,7 @@ impl Files {
         panes: &[PaneContent],
     ) -> Result<(), FileError> {
         let document = &model.document;
+        let check_target = || check_not_a_source(&path, &document.source.clone().unwrap_or_default(), &document.scene);
         match purpose {
             Purpose::Open => {
                 path.metadata().map_err(|error| FileError::io(&path, "read", &error))?;
@@ -212,17 +229,18 @@ impl Files {
             }
             Purpose::SaveAs => self.save(&path, model)?,
             Purpose::ExportView => {
-                check_picture_path(&path)?;
+                check_picture_path(&path).and_then(|()| check_target())?;
                 let panes = panes.to_vec();
-                self.export(path, model, move |path| compose::picture(&panes).save(path, 2.0));
+                self.export(path, model, move |path| compose::picture(&panes).save(path, 2.0).map(|()| Vec::new()));
             }
-            Purpose::ExportMesh => {
-                check_mesh_path(&path)?;
-                check_not_a_source(&path, &document.source.clone().unwrap_or_default(), &document.scene)?;
+            Purpose::ExportMesh(chosen) => {
+                check_target()?;
+                let is_as_chosen = extension_of(&path) == chosen.extension();
+                let format = if is_as_chosen { chosen } else { MeshFormat::of(&path, document.scene.has_heights())? };
                 // Baked afresh, so that the file is the one that `navscope bake` would write for this scene.
                 let scene = document.scene.for_agent(document.agent());
                 self.export(path, model, move |path| {
-                    scene.bake().map_err(|error| FileError::new(path, error))?.export(path)
+                    scene.bake().map_err(|error| FileError::new(path, error))?.export_as(path, format)
                 });
             }
         }
@@ -233,16 +251,17 @@ impl Files {
         &mut self,
         path: PathBuf,
         model: &mut Model,
-        write: impl FnOnce(&Path) -> Result<(), FileError> + Send + 'static,
+        write: impl FnOnce(&Path) -> Result<Vec<String>, FileError> + Send + 'static,
     ) {
         model.tell(format!("Writing {}…", path.display()));
-        self.exports.push(std::thread::spawn(move || write(&path).map(|()| path)));
+        self.exports.push(std::thread::spawn(move || write(&path).map(|losses| (path, losses))));
     }
 
     fn take_in_exports(&mut self, model: &mut Model) {
         for export in self.exports.extract_if(.., |export| export.is_finished() || self.wants_to_quit) {
             match export.join() {
-                Ok(Ok(path)) => model.tell(format!("Wrote {}", path.display())),
+                Ok(Ok((path, losses))) if losses.is_empty() => model.tell(format!("Wrote {}", path.display())),
+                Ok(Ok((path, losses))) => model.caution(format!("Wrote {}. {}", path.display(), losses.join(" "))),
                 Ok(Err(error)) => model.complain(error),
                 Err(_) => model.complain("The export stopped on an internal error."),
             }

@@ -30,7 +30,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
         radius.number(ui, &mut agent.radius);
     });
     let slider = radius.slider(ui, &mut agent.radius, ui.available_width());
-    if !model.crowd.has_focus && !model.document.scene.is_on_demand() {
+    if !model.crowd.has_focus && !model.document.scene.is_on_demand() && !model.is_finished() {
         widest_fit(ui, slider.rect, model, results);
     }
     document.note.iter().for_each(|text| _ = note(ui, text));

@@ -6,7 +6,7 @@ use egui_macroquad::egui::{self, Align2, Color32, Rect, RichText, Ui, vec2};
 
 use crate::app::compose::is_complete;
 use crate::app::inspect::Named;
-use crate::app::model::Model;
+use crate::app::model::{Model, Tone};
 use crate::app::results::Results;
 use crate::app::theme;
 use crate::diagnose::{Cause, Explanation, Fix};
@@ -16,7 +16,7 @@ const NOTICE_TIME: Duration = Duration::from_secs(4);
 const MOST_WARNINGS: usize = 3;
 
 pub fn cards(ctx: &egui::Context, model: &mut Model, results: &Results, canvas: Rect) {
-    model.notice.take_if(|notice| !notice.is_error && notice.since.elapsed() > NOTICE_TIME);
+    model.notice.take_if(|notice| notice.tone == Tone::Good && notice.since.elapsed() > NOTICE_TIME);
     let area = egui::Area::new("cards".into())
         .pivot(Align2::CENTER_BOTTOM)
         .fixed_pos(canvas.center_bottom() - vec2(0.0, 26.0))
@@ -24,10 +24,10 @@ pub fn cards(ctx: &egui::Context, model: &mut Model, results: &Results, canvas: 
     area.constrain_to(canvas).show(ctx, |ui| {
         ui.set_width((canvas.width() - 40.0).clamp(100.0, 560.0));
         if let Some(notice) = &model.notice {
-            let (text, is_error) = (notice.text.clone(), notice.is_error);
-            let is_dismissed = card(ui, if is_error { theme::TROUBLE } else { theme::GOOD }, |ui| {
+            let (text, tone) = (notice.text.clone(), notice.tone);
+            let is_dismissed = card(ui, [theme::GOOD, theme::CAUTION, theme::TROUBLE][tone as usize], |ui| {
                 ui.label(text);
-                is_error && ui.button("Dismiss").named("Dismiss").clicked()
+                tone != Tone::Good && ui.button("Dismiss").named("Dismiss").clicked()
             });
             model.notice.take_if(|_| is_dismissed);
         }

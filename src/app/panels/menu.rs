@@ -2,10 +2,11 @@ use egui_macroquad::egui::{self, KeyboardShortcut, Ui};
 
 use crate::app::builtin::BUILTINS;
 use crate::app::inspect::Named;
-use crate::app::model::{Command, Model};
+use crate::app::model::{Command, Model, Purpose};
 use crate::app::results::Results;
 use crate::app::shortcuts::{FILE_COMMANDS, REDO, UNDO};
 use crate::app::theme;
+use crate::formats::MeshFormat;
 use crate::overlay::Shown;
 
 type Menu = fn(&mut Ui, &mut Model, &Results);
@@ -58,7 +59,7 @@ fn spelt(ui: &Ui, shortcut: Option<KeyboardShortcut>) -> String {
 
 fn file(ui: &mut Ui, model: &mut Model, _: &Results) {
     for (group, entries) in
-        [&FILE_COMMANDS[..3], &FILE_COMMANDS[3..5], &FILE_COMMANDS[5..7], &FILE_COMMANDS[7..]].into_iter().enumerate()
+        [&FILE_COMMANDS[..3], &FILE_COMMANDS[3..5], &FILE_COMMANDS[5..6], &FILE_COMMANDS[6..]].into_iter().enumerate()
     {
         if group == 1 {
             ui.add_enabled_ui(!model.prefs.recent.is_empty(), |ui| {
@@ -68,9 +69,21 @@ fn file(ui: &mut Ui, model: &mut Model, _: &Results) {
         if group > 0 {
             ui.separator();
         }
+        if group == 2 {
+            ui.menu_button("Export mesh", |ui| mesh_formats(ui, model)).response.named("Export mesh");
+        }
         for (title, shortcut, command) in entries {
             model.commands.extend(item(ui, title, &spelt(ui, *shortcut), true).then(|| command.clone()));
         }
+    }
+}
+
+fn mesh_formats(ui: &mut Ui, model: &mut Model) {
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    ui.set_min_width(230.0);
+    for format in MeshFormat::ALL {
+        let is_chosen = item(ui, format.title(), &format!(".{}", format.extension()), true);
+        model.commands.extend(is_chosen.then_some(Command::Choose(Purpose::ExportMesh(format))));
     }
 }
 
@@ -102,9 +115,10 @@ fn view(ui: &mut Ui, model: &mut Model, results: &Results) {
     if item(ui, "Frame the path", "", route.is_some()) {
         model.to_frame = route;
     }
+    let has_stages = !model.is_finished();
     model.is_3d ^= item(ui, if model.is_3d { "From above" } else { "In 3D" }, "T", true);
     ui.separator();
-    for shown in Shown::all_for(model.is_heightfield()) {
+    for shown in Shown::all_for(model.is_heightfield()).filter(|_| has_stages) {
         let number = (shown as usize + 4) % 8 + 1;
         if item(ui, &format!("{} stage", shown.title()), &number.to_string(), true) {
             model.show_stage(shown);

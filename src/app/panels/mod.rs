@@ -5,8 +5,10 @@ mod audit;
 mod bake;
 mod cards;
 mod crowd;
+mod defects;
 mod explore;
 mod help;
+mod import;
 mod inspector;
 mod kinds;
 mod menu;
@@ -50,10 +52,21 @@ pub fn side(ctx: &egui::Context, model: &mut Model, results: &Results, tools: &m
             }
             if tools.kind() == ToolKind::Crowd {
                 section(ui, "Crowd", true, |ui| crowd::show(ui, model, results));
-                section(ui, "Exploring", true, |ui| explore::exploring(ui, model, results));
+                if !model.is_finished() {
+                    section(ui, "Exploring", true, |ui| explore::exploring(ui, model, results));
+                }
             }
             if model.document.scene.terrain.is_some() {
                 section(ui, "Terrain", true, |ui| explore::terrain(ui, model));
+            }
+            if let Some(first) = model.document.scene.imports.first() {
+                let is_built_in = first.level.carried.is_some();
+                section(ui, if is_built_in { "Level file" } else { "Import" }, !is_built_in, |ui| {
+                    import::show(ui, model)
+                });
+            }
+            if let Some(baked) = results.baker.baked().filter(|baked| baked.scene.finished().is_some()) {
+                section(ui, "Finished mesh", true, |ui| defects::show(ui, model, baked));
             }
             section(ui, "Agent", true, |ui| agent::show(ui, model, results));
             if tools.kind() != ToolKind::Crowd {
@@ -63,7 +76,9 @@ pub fn side(ctx: &egui::Context, model: &mut Model, results: &Results, tools: &m
                 section(ui, "Since the pin", true, |ui| pinned::show(ui, model, results));
             }
             section(ui, "Show", true, |ui| show::show(ui, model));
-            section(ui, "Bake", true, |ui| bake::show(ui, model, results, tools));
+            if !model.is_finished() {
+                section(ui, "Bake", true, |ui| bake::show(ui, model, results, tools));
+            }
             if let Some(baked) =
                 results.baker.baked().filter(|baked| baked.mesh().kinds.iter().any(|kind| kind.name.is_some()))
             {

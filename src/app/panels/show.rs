@@ -11,11 +11,7 @@ use crate::overlay::{Ink, Layer};
 const ROW_HEIGHT: f32 = 19.0;
 
 pub fn show(ui: &mut Ui, model: &mut Model) {
-    let is_listed = |layer: &Layer| {
-        layer.applies(model.is_heightfield())
-            && !layer.is_of_cells()
-            && (*layer != Layer::Unknown || model.document.scene.is_on_demand())
-    };
+    let is_listed = |layer: &Layer| layer.is_offered_for(&model.document.scene) && !layer.is_of_cells();
     let layers: Vec<Layer> = Layer::value_variants().iter().copied().filter(is_listed).collect();
     let (left, right) = layers.split_at(layers.len().div_ceil(2));
     ui.spacing_mut().item_spacing = vec2(2.0, 1.0);

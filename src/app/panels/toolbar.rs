@@ -31,22 +31,8 @@ pub fn toolbar(
                     tools.choose(kind);
                 }
             }
-            gap(ui, "Stage");
-            let tips = [
-                "Every upward surface, cell by cell (5)",
-                "What slope, headroom, walls and closed solids remove (6)",
-                "What the radius takes from walls and ledges (7)",
-                "The ground, split so that no part lies over itself (8)",
-                "The walkable outline (1)",
-                "Triangles as ear clipping left them (2)",
-                "Triangles after Delaunay flips (3)",
-                "Convex polygons after Hertel-Mehlhorn (4)",
-            ];
-            for shown in Shown::all_for(model.is_heightfield()) {
-                let tip = tips[shown as usize];
-                if tab(ui, model.comparison.is_none() && model.shown() == shown, shown.title(), tip).clicked() {
-                    model.show_stage(shown);
-                }
+            if !model.is_finished() {
+                stages(ui, model);
             }
             if model.is_heightfield() {
                 ui.end_row();
@@ -80,6 +66,26 @@ pub fn toolbar(
     });
 }
 
+fn stages(ui: &mut Ui, model: &mut Model) {
+    gap(ui, "Stage");
+    let tips = [
+        "Every upward surface, cell by cell (5)",
+        "What slope, headroom, walls and closed solids remove (6)",
+        "What the radius takes from walls and ledges (7)",
+        "The ground, split so that no part lies over itself (8)",
+        "The walkable outline (1)",
+        "Triangles as ear clipping left them (2)",
+        "Triangles after Delaunay flips (3)",
+        "Convex polygons after Hertel-Mehlhorn (4)",
+    ];
+    for shown in Shown::all_for(model.is_heightfield()) {
+        let tip = tips[shown as usize];
+        if tab(ui, model.comparison.is_none() && model.shown() == shown, shown.title(), tip).clicked() {
+            model.show_stage(shown);
+        }
+    }
+}
+
 pub fn tab(ui: &mut Ui, is_selected: bool, title: &str, tip: &str) -> egui::Response {
     ui.add(egui::Button::new(title).selected(is_selected)).on_hover_text(tip).named(title)
 }
@@ -99,7 +105,7 @@ fn presets(ui: &mut Ui, model: &mut Model) {
         ("Triangles | polygons", "Raw triangles against merged polygons, under a wipe", stages, Some(0.5)),
         ("Nodes | funnel", "A*'s node path against the funnel path, side by side", paths, None),
     ];
-    for (title, tip, sides, wipe) in presets {
+    for (title, tip, sides, wipe) in presets.into_iter().skip(model.is_finished().into()) {
         let is_showing =
             model.replay.is_none() && model.comparison.as_ref().is_some_and(|comparison| comparison.sides == sides);
         if tab(ui, is_showing, title, tip).clicked() {

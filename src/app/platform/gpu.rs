@@ -2,25 +2,34 @@
 
 use std::time::{Duration, Instant};
 
-use glam::{DVec3, Vec2};
+use glam::{DVec2, DVec3, Vec2};
 use macroquad::miniquad::{
     Bindings, BlendFactor, BlendState, BlendValue, BufferId, BufferLayout, BufferSource, BufferType, BufferUsage,
-    Comparison, Equation, PassAction, Pipeline, PipelineParams, RenderingBackend, ShaderMeta, ShaderSource,
-    UniformBlockLayout, UniformDesc, UniformType, UniformsSource, VertexAttribute, VertexFormat, window,
+    Comparison, Equation, FilterMode, MipmapFilterMode, PassAction, Pipeline, PipelineParams, RenderingBackend,
+    ShaderMeta, ShaderSource, TextureAccess, TextureId, TextureParams, TextureSource, UniformBlockLayout, UniformDesc,
+    UniformType, UniformsSource, VertexAttribute, VertexFormat, window,
 };
 use rustc_hash::FxHashMap;
 
 use crate::app::compose::{PaneContent, Part};
-use crate::overlay::{BACKGROUND, CEILING_RISE, Depth, FLATTEST_VIEW, Figure, Ink, Rgba, SheetCache, Viewport, light};
+use crate::geometry::space::raised;
+use crate::overlay::{
+    BACKGROUND, CEILING_RISE, Depth, FLATTEST_VIEW, Figure, Ink, Poster, Rgba, SheetCache, Viewport, light,
+};
 
 /// How long a pane may spend on drawing tiles anew. The rest keep their old look until a later frame.
 const UPLOAD_BUDGET: Duration = Duration::from_millis(10);
 
-/// The triangles or the lines of one ink.
+/// The position of their painter.
+const POSTERS: usize = 2;
+
+/// The triangles or the lines of one ink, or one poster.
 struct Batch {
     is_lines: bool,
     ink: Ink,
     buffer: BufferId,
+    /// For a poster.
+    texture: Option<TextureId>,
     indices: usize,
     /// Vertices are relative to this, since `f32` is too coarse far from the world's origin.
     origin: DVec3,
@@ -31,6 +40,7 @@ struct Batch {
 impl Drop for Batch {
     fn drop(&mut self) {
         backend().delete_buffer(self.buffer);
+        self.texture.into_iter().for_each(|texture| backend().delete_texture(texture));
     }
 }
 
@@ -70,8 +80,8 @@ struct Painter {
 }
 
 pub struct Gpu {
-    /// For fills, and for lines.
-    painters: [Painter; 2],
+    /// For fills, for lines and for posters.
+    painters: [Painter; 3],
     panes: [PaneBuffers; 2],
     /// The scene that the buffers are of.
     opening: u64,
@@ -98,13 +108,16 @@ impl Gpu {
             [include_str!("../../../assets/shaders/fill.vert"), include_str!("../../../assets/shaders/fill.frag")];
         let line =
             [include_str!("../../../assets/shaders/line.vert"), include_str!("../../../assets/shaders/line.frag")];
+        let poster =
+            [include_str!("../../../assets/shaders/poster.vert"), include_str!("../../../assets/shaders/poster.frag")];
         let (point, pair) = (
             |name| VertexAttribute::new(name, VertexFormat::Float3),
             |name| VertexAttribute::new(name, VertexFormat::Float2),
         );
         let painters = [
-            Painter::new(fill, &[point("point"), pair("light")], &[0, 1, 2]),
-            Painter::new(line, &[point("start"), point("end"), pair("corner")], &[0, 1, 2, 2, 1, 3]),
+            Painter::new(fill, &[point("point"), pair("light")], &[0, 1, 2], &[]),
+            Painter::new(line, &[point("start"), point("end"), pair("corner")], &[0, 1, 2, 2, 1, 3], &[]),
+            Painter::new(poster, &[point("point"), pair("share")], &[0, 1, 2, 0, 2, 3], &["picture"]),
         ];
         Self { painters, panes: Default::default(), opening: 0, tile_uploads: 0 }
     }
@@ -167,7 +180,7 @@ impl Gpu {
         let (is_lines, ink, view, depth) = (batches[0].is_lines, batches[0].ink, &pane.viewport, pane.depth());
         let Some(style) = (if is_lines { ink.style().zoomed(polygon_size) } else { Some(ink.style()) }) else { return };
         let style = if sight == Sight::Hidden { style.hidden() } else { style };
-        let painter = &self.painters[usize::from(is_lines)];
+        let painter = &self.painters[if ink == Ink::Source { POSTERS } else { usize::from(is_lines) }];
         let Some((index_buffer, _)) = painter.indices else { return };
         let (gl, clip) = (backend(), pane.clip * pixels_per_point);
         gl.apply_pipeline(&painter.pipeline);
@@ -196,7 +209,11 @@ impl Gpu {
             set_depth_writes(is_opaque && !is_on_top && depth.is_some_and(|depth| ink.is_solid() || depth.has_storeys));
             let ceiling = if is_on_top { 1e12 } else { (view.ceiling - batch.origin.y).min(1e12) };
             let (origin, axes) = (view.seen(batch.origin), view.basis());
-            gl.apply_bindings(&Bindings { vertex_buffers: vec![batch.buffer], index_buffer, images: Vec::new() });
+            gl.apply_bindings(&Bindings {
+                vertex_buffers: vec![batch.buffer],
+                index_buffer,
+                images: Vec::from_iter(batch.texture),
+            });
             gl.apply_uniforms(UniformsSource::table(&Uniforms {
                 basis: [0, 1, 2].map(|axis| axes[axis].extend(origin[axis]).as_vec4().into()),
                 lens: [center.x, center.y, view.scale as f32 * pixels_per_point, view.convergence() as f32],
@@ -222,13 +239,13 @@ impl Gpu {
     }
 }
 
-fn batches(figure: &Figure, painters: &mut [Painter; 2]) -> Vec<Batch> {
+fn batches(figure: &Figure, painters: &mut [Painter; 3]) -> Vec<Batch> {
     let mut batches = Vec::new();
     let mut add = |is_lines: bool, ink: Ink, origin: DVec3, count: usize, vertices: Vec<f32>| {
         let indices = painters[usize::from(is_lines)].reserve(count);
         let buffer =
             backend().new_buffer(BufferType::VertexBuffer, BufferUsage::Immutable, BufferSource::slice(&vertices));
-        batches.push(Batch { is_lines, ink, buffer, indices, origin, slack: figure.slack });
+        batches.push(Batch { is_lines, ink, buffer, texture: None, indices, origin, slack: figure.slack });
     };
     for (&ink, triangles) in figure.fills.iter().filter(|(_, triangles)| !triangles.is_empty()) {
         let (origin, mut vertices) = (triangles[0][0], Vec::with_capacity(15 * triangles.len()));
@@ -251,15 +268,56 @@ fn batches(figure: &Figure, painters: &mut [Painter; 2]) -> Vec<Batch> {
         }
         add(true, ink, origin, segments.len(), vertices);
     }
+    batches.extend(figure.posters.iter().map(|poster| poster_batch(poster, &mut painters[POSTERS])));
     batches
 }
 
+fn poster_batch(poster: &Poster, painter: &mut Painter) -> Batch {
+    let place = |share: DVec2| raised(poster.place.transform_point2(share * poster.size()), 0.0);
+    let corner = |share: DVec2| {
+        let at = (place(share) - place(DVec2::ZERO)).as_vec3();
+        [at.x, at.y, at.z, share.x as f32, share.y as f32]
+    };
+    let vertices = [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(corner);
+    let indices = painter.reserve(1);
+    let gl = backend();
+    let params = TextureParams {
+        width: poster.pixels.width(),
+        height: poster.pixels.height(),
+        allocate_mipmaps: true,
+        ..Default::default()
+    };
+    let texture = gl.new_texture(TextureAccess::Static, TextureSource::Bytes(poster.pixels.data()), params);
+    gl.texture_generate_mipmaps(texture);
+    gl.texture_set_min_filter(texture, FilterMode::Linear, MipmapFilterMode::Linear);
+    gl.texture_set_mag_filter(texture, FilterMode::Nearest);
+    let buffer =
+        gl.new_buffer(BufferType::VertexBuffer, BufferUsage::Immutable, BufferSource::slice(vertices.as_flattened()));
+    Batch {
+        is_lines: false,
+        ink: Ink::Source,
+        buffer,
+        texture: Some(texture),
+        indices,
+        origin: place(DVec2::ZERO),
+        slack: 0.0,
+    }
+}
+
 impl Painter {
-    fn new([vertex, fragment]: [&str; 2], attributes: &[VertexAttribute], pattern: &'static [u32]) -> Self {
+    fn new(
+        [vertex, fragment]: [&str; 2],
+        attributes: &[VertexAttribute],
+        pattern: &'static [u32],
+        images: &[&str],
+    ) -> Self {
         let vectors = ["right", "down", "inward", "lens", "depth", "tone", "color", "steep", "stroke"];
         let vectors = vectors.into_iter().map(|name| UniformDesc::new(name, UniformType::Float4));
         let uniforms = vectors.chain([UniformDesc::new("screen", UniformType::Float2)]).collect();
-        let meta = ShaderMeta { images: Vec::new(), uniforms: UniformBlockLayout { uniforms } };
+        let meta = ShaderMeta {
+            images: images.iter().copied().map(str::to_owned).collect(),
+            uniforms: UniformBlockLayout { uniforms },
+        };
         let vertex = &[include_str!("../../../assets/shaders/view.glsl"), vertex].join("\n");
         let shader = backend()
             .new_shader(ShaderSource::Glsl { vertex, fragment }, meta)

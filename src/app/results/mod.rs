@@ -19,12 +19,14 @@ use crate::bake::Stage;
 use crate::diagnose::{self, Audit, Diff, Explanation, Phase, ProbeResult, Replay, probe_query};
 use crate::geometry::space::Volume;
 use crate::geometry::{Bounds, Point, TileCoord};
-use crate::overlay::{self, Figure};
+use crate::overlay::{self, Figure, Layer};
 use crate::path::{Filter, Query};
 use crate::scene::Level;
 use crate::world::{Baked, Progress};
 
 const AUDITED_ROUTES: usize = 1000;
+/// The side of a texture that every desktop GPU takes.
+const LARGEST_TEXTURE: u32 = 4096;
 /// Work that is done within this shows in the very frame that asked for it.
 const SAME_FRAME: Duration = Duration::from_millis(3);
 
@@ -57,6 +59,8 @@ pub struct Results {
     pub explanation: Worker<(u64, [Point; 2], Filter), (Explanation, Drawn)>,
     /// The imported triangles, by the levels that they are of.
     pub level: Worker<Vec<Arc<Level>>, Drawn>,
+    /// The pictures that they were read from.
+    pub source: Worker<Vec<Arc<Level>>, Drawn>,
     pub probes: Worker<u64, Vec<(usize, ProbeResult)>>,
     pub audit: Worker<(u64, Stage, Query), Audit>,
     pub diff: Worker<[u64; 2], (Diff, Drawn)>,
@@ -75,6 +79,7 @@ impl Default for Results {
             panes: Default::default(),
             explanation: Worker::new(Pace::WHEN_AT_REST),
             level: Worker::new(Pace::LIVE),
+            source: Worker::new(Pace::LIVE),
             probes: Worker::new(Pace::LIVE),
             audit: Worker::new(Pace::WHEN_AT_REST),
             diff: Worker::new(Pace::LIVE),
@@ -96,7 +101,17 @@ impl Results {
         } else {
             self.baker.want(model.document.scene.for_agent(model.document.agent()), &model.stages());
         }
-        self.level.want(model.document.scene.imports.iter().map(|import| Arc::clone(&import.level)).collect(), |_| {
+        let levels: Vec<Arc<Level>> =
+            model.document.scene.imports.iter().map(|import| Arc::clone(&import.level)).collect();
+        if model.prefs.layers.contains(&Layer::Source) {
+            self.source.want(levels.clone(), |_| {
+                let scene = model.document.scene.clone();
+                move |_: &Progress| Ok(overlay::source_figure(&scene, LARGEST_TEXTURE).into())
+            });
+        } else {
+            self.source.rest();
+        }
+        self.level.want(levels, |_| {
             let scene = model.document.scene.clone();
             move |_: &Progress| Ok(overlay::level_figure(&scene).into())
         });
@@ -128,6 +143,7 @@ impl Results {
             self.explanation.is_busy(),
             self.probes.is_busy(),
             self.level.is_busy(),
+            self.source.is_busy(),
             self.crowd.is_behind(),
             self.audit.is_busy(),
             self.diff.is_busy(),

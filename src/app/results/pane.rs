@@ -109,7 +109,8 @@ fn layers_of(side: &Side, model: &Model) -> Layers {
     if let Some(playback) = &model.replay {
         return ticked.iter().copied().filter(|layer| layer.stays_in_replay(playback.phase)).collect();
     }
-    let mut layers = if model.comparison.is_some() { side.shown.applied_to(ticked) } else { ticked.clone() };
+    let mut layers =
+        if model.comparison.is_some() || model.is_finished() { side.shown.applied_to(ticked) } else { ticked.clone() };
     if model.crowd.has_focus {
         layers.retain(|layer| !layer.is_of_the_route());
     } else if side.paths != Paths::AsTicked {

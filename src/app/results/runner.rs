@@ -246,7 +246,7 @@ impl Runner {
                     None if count >= MOST_AGENTS => {
                         Err(format!("A crowd may have at most {} agents.", grouped(MOST_AGENTS)))
                     }
-                    None if is_known && mesh.locate(at, mesh.snap).is_none() => {
+                    None if is_known && mesh.locate(at, mesh.body.snap).is_none() => {
                         Err("There is no mesh there to stand on.".to_owned())
                     }
                     None => Ok(self.crowd.add(at)),
@@ -258,7 +258,7 @@ impl Runner {
             CrowdAction::Send { goal, only_selected } => {
                 let selected = self.report.selected.as_ref().map(|selected| selected.0).filter(|_| only_selected);
                 // A pointer on a tree or a wall means the ground beside it.
-                let snap = Some((8.0 * radius).max(self.crowd.mesh().snap));
+                let snap = Some((8.0 * radius).max(self.crowd.mesh().body.snap));
                 self.crowd
                     .agents()
                     .filter(|&agent| selected.is_none_or(|selected| selected == agent))

@@ -16,7 +16,7 @@ use gltf::json::{Node, Root};
 use rustc_hash::FxHashMap;
 
 use super::error::Fault;
-use super::names::{Exclusions, Names};
+use super::names::{Selection, Standing};
 use crate::scene::{Level, MAX_TRIANGLES, Soup, faces_of_solids};
 use crate::words;
 use accessor::Buffers;
@@ -49,10 +49,10 @@ struct Visit {
     parent: DAffine3,
     /// The name of the nearest ancestor that has one.
     name: Option<Arc<str>>,
-    is_excluded: bool,
+    standing: Standing,
 }
 
-pub fn read(bytes: &[u8], path: &Path, exclusions: &Exclusions) -> Result<(Soup, Level), Fault> {
+pub fn read(bytes: &[u8], path: &Path, mut selection: Selection) -> Result<(Soup, Level), Fault> {
     let document::Document { root, embedded, is_double_sided } = document::parse(bytes)?;
     let mut reader = Reader {
         root: &root,
@@ -61,22 +61,21 @@ pub fn read(bytes: &[u8], path: &Path, exclusions: &Exclusions) -> Result<(Soup,
         meshes: FxHashMap::default(),
         soup: Soup::default(),
     };
-    let mut names = Names::default();
+    let standing = selection.outermost();
     let mut is_seen = vec![false; root.nodes.len()];
-    let visit = |node: usize| Visit { node, parent: DAffine3::IDENTITY, name: None, is_excluded: false };
+    let visit = |node: usize| Visit { node, parent: DAffine3::IDENTITY, name: None, standing };
     let mut pending: Vec<Visit> = top_nodes(&root)?.into_iter().rev().map(visit).collect();
-    while let Some(Visit { node: number, parent, name, is_excluded }) = pending.pop() {
+    while let Some(Visit { node: number, parent, name, standing }) = pending.pop() {
         let blame = |cause: String| Fault::whole(format!("node {number}: {cause}"));
         let node = item(&root.nodes, number, "node").map_err(Fault::whole)?;
         if std::mem::replace(&mut is_seen[number], true) {
             return Err(blame("it has two parents, or is its own ancestor".to_owned()));
         }
         let mesh_name = node.mesh.and_then(|mesh| root.meshes.get(mesh.value())?.name.as_deref());
-        let own_name =
-            node.name.as_deref().filter(|name| !name.is_empty()).or(mesh_name).and_then(|name| names.add(name));
-        let is_excluded = is_excluded || own_name.as_deref().is_some_and(|name| exclusions.has(name));
+        let own_name = node.name.as_deref().filter(|name| !name.is_empty()).or(mesh_name);
+        let (standing, own_name) = selection.enter(standing, own_name.unwrap_or_default());
         let (place, name) = (parent * transform_of(node), own_name.or(name));
-        if let Some(mesh) = node.mesh.filter(|_| !is_excluded) {
+        if let Some(mesh) = node.mesh.filter(|_| standing.is_included()) {
             reader.soup.begin(name.clone());
             reader.add_instances(node, mesh.value(), place).map_err(blame)?;
         }
@@ -85,10 +84,10 @@ pub fn read(bytes: &[u8], path: &Path, exclusions: &Exclusions) -> Result<(Soup,
             node: child.value(),
             parent: place,
             name: name.clone(),
-            is_excluded,
+            standing,
         }));
     }
-    Ok((reader.soup, Level { names: names.list, files: reader.buffers.files, ..Level::default() }))
+    Ok((reader.soup, Level { parts: selection.into_parts(), files: reader.buffers.files, ..Level::default() }))
 }
 
 fn item<'a, T>(items: &'a [T], index: usize, what: &str) -> Result<&'a T, String> {

@@ -96,8 +96,19 @@ fn to_import(import: schema::Import) -> Result<Import, Invalid> {
     };
     let offset = import.offset.map_or(DVec3::ZERO, |place| place.0.xyz().into());
     let heightmap = import.heightmap.map(|map| Heightmap { height: map.height, size: map.size.map(DVec2::from) });
-    let exclude = import.exclude.unwrap_or_default();
-    Ok(Import { scale: import.scale.unwrap_or(1.0), offset, up, exclude, heightmap, ..Import::of(import.path) })
+    Ok(Import {
+        path: import.path,
+        scale: import.scale.unwrap_or(1.0),
+        offset,
+        up,
+        layers: import.layers.unwrap_or_default(),
+        solid: import.solid.unwrap_or_default(),
+        exclude: import.exclude.unwrap_or_default(),
+        simplify: import.simplify.unwrap_or(0.0),
+        as_mesh: import.as_mesh.unwrap_or(false),
+        heightmap,
+        level: Default::default(),
+    })
 }
 
 /// The file's keys for a scene. Most of what is at its default is left out.
@@ -230,7 +241,11 @@ fn from_import(import: &Import) -> schema::Import {
         scale: unless(1.0, import.scale),
         offset: unless(DVec3::ZERO, import.offset).map(|offset| Place(offset.into())),
         up: (import.up == UpAxis::Z).then(|| "z".to_owned()),
-        exclude: (!import.exclude.is_empty()).then(|| import.exclude.clone()),
+        layers: unless(Vec::new(), import.layers.clone()),
+        solid: unless(Vec::new(), import.solid.clone()),
+        exclude: unless(Vec::new(), import.exclude.clone()),
+        simplify: unless(0.0, import.simplify),
+        as_mesh: unless(false, import.as_mesh),
         heightmap: import.heightmap.map(|map| schema::Heightmap { height: map.height, size: map.size.map(Into::into) }),
     }
 }

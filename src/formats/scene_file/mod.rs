@@ -8,7 +8,7 @@ mod schema;
 
 use std::path::Path;
 
-pub use read::{locate, parse, plain_cause};
+pub use read::{deserialize, locate, parse, plain_cause};
 pub use schema::Place;
 
 use super::open::identity;

@@ -16,19 +16,12 @@ use crate::words;
 #[derive(Deserialize)]
 struct Header {
     version: Option<f64>,
-    format: Option<String>,
 }
 
 pub fn parse(text: &str, syntax: Syntax) -> Result<Scene, Fault> {
     let file = deserialize::<schema::File>(text, syntax);
     // A newer file has keys that are unknown here, and its version is the better thing to report.
     let header = file.is_err().then(|| deserialize::<Header>(text, syntax).ok()).flatten();
-    if header.as_ref().is_some_and(|header| header.format.as_deref() == Some("navscope-mesh")) {
-        return Err(Fault {
-            line: None,
-            cause: "this is an exported mesh; open the scene that it was baked from".to_owned(),
-        });
-    }
     let version = file.as_ref().map_or_else(|_| header?.version, |file| file.version);
     if let Some(version) = version.filter(|&version| version != VERSION) {
         let advice = if version > VERSION { "; it needs a newer navscope" } else { "" };
@@ -38,7 +31,7 @@ pub fn parse(text: &str, syntax: Syntax) -> Result<Scene, Fault> {
     convert::to_scene(file?).map_err(|invalid| locate(text, syntax, &invalid))
 }
 
-fn deserialize<T: DeserializeOwned>(text: &str, syntax: Syntax) -> Result<T, Fault> {
+pub fn deserialize<T: DeserializeOwned>(text: &str, syntax: Syntax) -> Result<T, Fault> {
     match syntax {
         Syntax::Toml => {
             let fault = |error: &toml::de::Error, path| {

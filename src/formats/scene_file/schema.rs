@@ -135,7 +135,11 @@ pub struct Import {
     pub scale: Option<f64>,
     pub offset: Option<Place>,
     pub up: Option<String>,
+    pub layers: Option<Vec<String>>,
+    pub solid: Option<Vec<String>>,
     pub exclude: Option<Vec<String>>,
+    pub simplify: Option<f64>,
+    pub as_mesh: Option<bool>,
     pub heightmap: Option<Heightmap>,
 }
 

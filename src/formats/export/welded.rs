@@ -1,9 +1,10 @@
 //! A mesh as files hold it: one list of vertices, which neighbours share.
 
+use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use crate::geometry::Sets;
-use crate::mesh::NavMesh;
+use crate::mesh::{KindId, NavMesh};
 
 pub struct Welded {
     pub vertices: Vec<[f64; 3]>,
@@ -11,7 +12,18 @@ pub struct Welded {
     pub rings: Vec<Vec<usize>>,
 }
 
+/// Polygons or triangles, counter-clockwise seen from above, each with its kind of ground.
+pub struct Faces {
+    pub vertices: Vec<DVec3>,
+    pub faces: Vec<(Vec<usize>, KindId)>,
+}
+
 impl Welded {
+    pub fn faces(self, mesh: &NavMesh) -> Faces {
+        let faces = self.rings.into_iter().zip(mesh.polys().map(|poly| mesh.kind_of(poly))).collect();
+        Faces { vertices: self.vertices.into_iter().map(DVec3::from).collect(), faces }
+    }
+
     pub fn of(mesh: &NavMesh) -> Self {
         // Two tiles may differ a little on the height of a vertex that they share. The first one's is taken.
         let mut same = Sets::new(mesh.edge_count());

@@ -1,0 +1,135 @@
+//! Writing a mesh for an engine.
+
+mod glb;
+mod godot;
+mod obj;
+mod polyanya;
+mod surface;
+mod welded;
+
+use std::io::{self, Write};
+use std::path::Path;
+
+pub use welded::Welded;
+
+use super::{FileError, extension_of, mesh_json, write_atomically};
+use crate::mesh::{KindId, NavMesh};
+use crate::words;
+
+/// Engines keep 32 bits of a coordinate. Beyond this distance from the origin, that is coarser than a bake.
+const FARTHEST_IN_32_BITS: f64 = 32_768.0;
+
+/// A kind of file that a mesh can be written as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum MeshFormat {
+    /// navscope's own, which holds everything
+    Json,
+    /// Wavefront OBJ triangles
+    Obj,
+    /// Binary glTF, for three-pathfinding and Blender
+    Glb,
+    /// A Godot 4 NavigationPolygon resource
+    #[cfg_attr(feature = "app", value(name = "godot-2d"))]
+    Godot2d,
+    /// A Godot 4 NavigationMesh resource
+    #[cfg_attr(feature = "app", value(name = "godot-3d"))]
+    Godot3d,
+    /// A Polyanya mesh, version 2
+    Polyanya,
+}
+
+impl MeshFormat {
+    pub(crate) const ALL: [Self; 6] = [Self::Json, Self::Obj, Self::Glb, Self::Godot2d, Self::Godot3d, Self::Polyanya];
+
+    pub(crate) fn extension(self) -> &'static str {
+        ["json", "obj", "glb", "tres", "tres", "mesh"][self as usize]
+    }
+
+    pub(crate) fn title(self) -> &'static str {
+        ["navscope JSON", "OBJ", "GLB", "Godot NavigationPolygon", "Godot NavigationMesh", "Polyanya mesh"]
+            [self as usize]
+    }
+
+    /// The one that the extension names. For Godot, that depends on whether the mesh has heights.
+    pub(crate) fn of(path: &Path, has_heights: bool) -> Result<Self, FileError> {
+        let fits =
+            |format: &Self| format.extension() == extension_of(path) && !(*format == Self::Godot2d && has_heights);
+        let known = ".json, .obj, .glb, .tres (Godot) and .mesh (Polyanya)";
+        let unknown = || FileError::new(path, format!("unknown format for a mesh; navscope writes {known}"));
+        Self::ALL.into_iter().find(fits).ok_or_else(unknown)
+    }
+}
+
+impl NavMesh {
+    /// Writes the mesh in the format that the extension names: `.json`, `.obj`, `.glb`, `.tres` or `.mesh`. A `.tres`
+    /// is for Godot in 2D if the ground is flat, and otherwise in 3D. See [`Self::export_as`].
+    pub fn export(&self, path: impl AsRef<Path>) -> Result<Vec<String>, FileError> {
+        self.export_as(&path, MeshFormat::of(path.as_ref(), self.relief.is_some())?)
+    }
+
+    /// Writes the mesh, welded, and returns a sentence on each thing that the format could not hold. An earlier file
+    /// is replaced whole or not at all.
+    pub fn export_as(&self, path: impl AsRef<Path>, format: MeshFormat) -> Result<Vec<String>, FileError> {
+        let mut warnings = Vec::new();
+        write_atomically(path.as_ref(), |out| self.write(format, out).map(|lost| warnings = lost))?;
+        Ok(warnings)
+    }
+
+    pub(crate) fn write(&self, format: MeshFormat, out: &mut dyn Write) -> io::Result<Vec<String>> {
+        let (welded, mut warnings) = (Welded::of(self), self.losses(format));
+        match format {
+            MeshFormat::Json => mesh_json::write(self, welded, out),
+            MeshFormat::Obj => obj::write(self, &surface::triangles(self, welded), out),
+            MeshFormat::Glb => glb::write(&surface::triangles(self, welded), out),
+            MeshFormat::Godot2d | MeshFormat::Godot3d => {
+                let is_3d = format == MeshFormat::Godot3d;
+                let faces =
+                    if is_3d && self.relief.is_some() { surface::triangles(self, welded) } else { welded.faces(self) };
+                warnings.extend(godot::warning_of_cells(&faces, is_3d));
+                godot::write(self, &faces, is_3d, out)
+            }
+            MeshFormat::Polyanya => polyanya::write(self, &welded, out),
+        }?;
+        Ok(warnings)
+    }
+
+    fn losses(&self, format: MeshFormat) -> Vec<String> {
+        use MeshFormat::*;
+        let has_areas = self.polys().any(|poly| self.kind_of(poly) != KindId::PLAIN);
+        let links = self.links.hops.iter().filter(|hop| !hop.is_return).count();
+        let (links, has_links, title) = (words::counted(links, "link"), links > 0, format.title());
+        let (bounds, is_godot) = (self.bounds(), matches!(format, Godot2d | Godot3d));
+        let is_far = !bounds.is_empty() && bounds.min.abs().max(bounds.max.abs()).max_element() > FARTHEST_IN_32_BITS;
+        let losses = [
+            (has_areas && format == Obj, "OBJ holds no costs; each area is a group of its name.".to_owned()),
+            (
+                has_areas && matches!(format, Glb | Polyanya),
+                format!("A {title} holds no areas, so all ground costs the same."),
+            ),
+            (
+                has_areas && is_godot,
+                "Godot has one cost for a region, so areas are only in the resource's metadata.".to_owned(),
+            ),
+            (
+                has_links && is_godot,
+                format!("Godot's links are nodes, so the resource has its {links} only in its metadata."),
+            ),
+            (
+                has_links && !is_godot && format != Json,
+                format!("The {title} is without the mesh's {links}, which it cannot hold."),
+            ),
+            (
+                self.relief.is_some() && matches!(format, Godot2d | Polyanya),
+                format!("A {title} is flat: heights are lost, and storeys overlap."),
+            ),
+            (
+                is_far && !matches!(format, Json | Obj),
+                "The mesh lies far from the origin, where an engine's 32-bit numbers move its corners.".to_owned(),
+            ),
+            (self.polygon_count() == 0, "The mesh is empty.".to_owned()),
+        ];
+        losses.into_iter().filter_map(|(applies, sentence)| applies.then_some(sentence)).collect()
+    }
+}

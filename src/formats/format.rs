@@ -1,0 +1,93 @@
+//! Which format a file is in, and which of an import's options that has.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::scene_file::Syntax;
+use super::{FileError, extension_of, mesh_json, text};
+use crate::scene::Import;
+
+pub const EXTENSIONS: [&str; 17] = [
+    "toml", "json", "tmx", "tmj", "svg", "png", "pgm", "bmp", "jpg", "jpeg", "yaml", "yml", "obj", "gltf", "glb",
+    "map", "mesh",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Scene(Syntax),
+    MeshJson,
+    Tiled,
+    Svg,
+    Image,
+    Ros,
+    Obj,
+    Gltf,
+    MovingAi,
+    Polyanya,
+}
+
+/// The keys that tell the three kinds of `.json` apart.
+#[derive(Deserialize)]
+struct Marks {
+    format: Option<String>,
+    tilewidth: Option<IgnoredAny>,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Result<Self, FileError> {
+        Ok(match extension_of(path).as_str() {
+            "toml" => Self::Scene(Syntax::Toml),
+            "json" => Self::of_json(&text::decode(&text::read_bytes(path, text::MAX_MODEL_MEGABYTES)?).content),
+            "tmx" | "tmj" => Self::Tiled,
+            "svg" => Self::Svg,
+            "png" | "pgm" | "bmp" | "jpg" | "jpeg" => Self::Image,
+            "yaml" | "yml" => Self::Ros,
+            "obj" => Self::Obj,
+            "gltf" | "glb" => Self::Gltf,
+            "map" => Self::MovingAi,
+            "mesh" => Self::Polyanya,
+            _ => {
+                path.metadata().map_err(|error| FileError::io(path, "read", &error))?;
+                let known = "scenes (.toml, .json), Tiled maps (.tmx, .tmj, .json), floor plans (.svg), masks (.png, .pgm, \
+                    .bmp, .jpg), ROS maps (.yaml), 3D levels (.obj, .gltf, .glb), Moving AI grids (.map) and meshes (.json, .mesh)";
+                return Err(FileError::new(path, format!("unknown format; navscope opens {known}")));
+            }
+        })
+    }
+
+    /// A broken file goes to the reader whose keys it seems to have, for the better message.
+    pub fn of_json(text: &str) -> Self {
+        let (is_mesh, is_tiled) = match serde_json::from_str::<Marks>(text) {
+            Ok(marks) => (marks.format.as_deref() == Some(mesh_json::FORMAT), marks.tilewidth.is_some()),
+            Err(_) => (text.contains(mesh_json::FORMAT), text.contains("\"layers\"") && !text.contains("\"import\"")),
+        };
+        match (is_mesh, is_tiled) {
+            (true, _) => Self::MeshJson,
+            (_, true) => Self::Tiled,
+            _ => Self::Scene(Syntax::Json),
+        }
+    }
+
+    /// An option that did nothing would mislead.
+    pub fn check_options(self, import: &Import) -> Result<(), &'static str> {
+        use Format::*;
+        let misfits = [
+            (import.heightmap.is_some() && self != Image, "cannot be a heightmap, which is a .png image"),
+            (
+                import.as_mesh && !matches!(self, Obj | Gltf | MeshJson),
+                "cannot be used as a finished mesh, which is an .obj, a .gltf, a .glb or navscope's own .json",
+            ),
+            (
+                import.simplify > 0.0 && (import.heightmap.is_some() || !matches!(self, Image | Ros | MovingAi)),
+                "has no pixels to simplify, as a mask, a ROS map or a Moving AI grid has",
+            ),
+            (
+                !import.solid.is_empty() && !matches!(self, Tiled | Svg),
+                "has no layers to make solid, as a Tiled map or an SVG has",
+            ),
+        ];
+        misfits.into_iter().find(|misfit| misfit.0).map_or(Ok(()), |misfit| Err(misfit.1))
+    }
+}

@@ -1,0 +1,143 @@
+//! ROS occupancy maps: a YAML file that places an image, and says which of its greys are free.
+
+use std::path::{Path, PathBuf};
+
+use glam::{DAffine2, DVec2};
+use serde_json::Value;
+
+use super::bitmap::Bitmap;
+use super::error::Fault;
+use super::{FileError, images, open::identity, text};
+use crate::scene::{Agent, Artwork, Level, MAX_COORDINATE, Origin, Suggestion};
+use crate::words;
+
+const MAX_BYTES: usize = 1_000_000;
+
+pub struct Map {
+    image: String,
+    resolution: f64,
+    /// Of the image's lower left corner.
+    origin: DVec2,
+    /// In radians.
+    yaw: f64,
+    is_negated: bool,
+    /// Whether a pixel's value is its occupancy in percent.
+    is_raw: bool,
+    free_below: f64,
+    occupied_above: f64,
+}
+
+struct Keys<'a> {
+    text: &'a str,
+    values: serde_json::Map<String, Value>,
+}
+
+impl Keys<'_> {
+    fn fault(&self, key: &str, cause: &str) -> Fault {
+        let begins = |line: &str| line.trim_start().to_lowercase().starts_with(key);
+        let line = text::filled_lines(self.text).find(|(_, line)| begins(line)).map(|(number, _)| number);
+        Fault { line, cause: format!("{key}: {cause}") }
+    }
+
+    /// With no `default`, the key must be there.
+    fn get<T>(
+        &self,
+        key: &str,
+        default: Option<T>,
+        must_be: &str,
+        read: impl Fn(&Value) -> Option<T>,
+    ) -> Result<T, Fault> {
+        match self.values.iter().find(|(name, _)| name.eq_ignore_ascii_case(key)) {
+            Some((_, value)) => read(value).ok_or_else(|| {
+                self.fault(key, &format!("must be {must_be}, but is {}", words::printable(&value.to_string())))
+            }),
+            None => default.ok_or_else(|| Fault::whole(format!("has no '{key}' key, which a ROS map needs"))),
+        }
+    }
+}
+
+fn number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
+}
+
+fn word(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned).trim().to_lowercase()
+}
+
+pub fn parse(text: &str) -> Result<Map, Fault> {
+    if text.len() > MAX_BYTES {
+        return Err(Fault::whole("is larger than the limit of 1 MB for a ROS map"));
+    }
+    // OpenCV writes a directive that is not YAML, and editors put in tabs, which YAML forbids.
+    let tidied = text.replacen("%YAML:", "#", 1).replace('\t', " ");
+    let document: Value = serde_saphyr::from_str(&tidied).map_err(|error| Fault {
+        line: error.location().map(|place| place.line() as usize),
+        cause: format!("is not YAML: {}", words::printable(&error.without_snippet().to_string())),
+    })?;
+    let keys = Keys { text, values: document.as_object().cloned().unwrap_or_default() };
+
+    let image = keys.get("image", None, "the name of a file", |value| value.as_str().map(str::to_owned))?;
+    let resolution = keys.get("resolution", None, "a length above 0", |value| {
+        number(value).filter(|length| (1e-6..=MAX_COORDINATE).contains(length))
+    })?;
+    let (origin, yaw) = keys.get("origin", Some((DVec2::ZERO, 0.0)), "[x, y, yaw]", |value| {
+        let numbers: Vec<f64> = value.as_array()?.iter().map(number).collect::<Option<_>>()?;
+        // map_saver writes -nan for a map that has no orientation.
+        let yaw = numbers.get(2).copied().filter(|yaw| !yaw.is_nan()).unwrap_or(0.0);
+        let is_sound = numbers.len() <= 3 && numbers.get(..2)?.iter().chain([&yaw]).all(|n| n.abs() <= MAX_COORDINATE);
+        is_sound.then(|| (DVec2::new(numbers[0], numbers[1]), yaw))
+    })?;
+    let is_negated = keys.get("negate", Some(false), "0 or 1", |value| match word(value).as_str() {
+        "true" | "yes" => Some(true),
+        "false" | "no" => Some(false),
+        _ => number(value).filter(|&number| number == 0.0 || number == 1.0).map(|number| number == 1.0),
+    })?;
+    let is_raw = keys.get("mode", Some(false), "trinary, scale or raw", |value| {
+        ["trinary", "scale", "raw"].iter().position(|mode| *mode == word(value)).map(|mode| mode == 2)
+    })?;
+    let threshold = |key: &str, default: f64| {
+        keys.get(key, Some(default), "from 0 to 1", |value| number(value).filter(|share| (0.0..=1.0).contains(share)))
+    };
+    let (free_below, occupied_above) = (threshold("free_thresh", 0.196)?, threshold("occupied_thresh", 0.65)?);
+    Ok(Map { image, resolution, origin, yaw, is_negated, is_raw, free_below, occupied_above })
+}
+
+impl Map {
+    /// A map that was copied off a robot still has the path that it had there.
+    fn image_path(&self, yaml: &Path) -> Result<PathBuf, Fault> {
+        let named = text::beside(yaml, &self.image)?;
+        let moved = named.file_name().map(|name| yaml.with_file_name(name));
+        Ok(moved.filter(|moved| !named.exists() && moved.exists()).unwrap_or(named))
+    }
+
+    fn is_free(&self, lightness: f64, opacity: f64) -> bool {
+        let occupancy = if self.is_negated { lightness } else { 1.0 - lightness };
+        match self.is_raw {
+            true => lightness == 0.0,
+            false => opacity == 1.0 && occupancy < self.free_below && occupancy <= self.occupied_above,
+        }
+    }
+}
+
+pub fn read(text: &str, path: &Path, simplify: f64) -> Result<Level, Fault> {
+    let map = parse(text)?;
+    let image_path = map.image_path(path)?;
+    let blame = |error: FileError| Keys { text, values: Default::default() }.fault("image", &error.to_string());
+    let image = images::read(&image_path, images::MAX_PIXELS).map_err(blame)?;
+    let size = images::size_of(&image);
+    let from_the_top = images::map_pixels(&image, |lightness, opacity| !map.is_free(lightness, opacity));
+    let blocked = from_the_top.rchunks_exact(size.x as usize).flatten().copied().collect();
+
+    let place = DAffine2::from_scale_angle_translation(DVec2::splat(map.resolution), map.yaw, map.origin);
+    let upright = DAffine2::from_scale_angle_translation(DVec2::new(1.0, -1.0), 0.0, DVec2::Y * f64::from(size.y));
+    let robot = Agent { radius: 0.2, height: 0.5, max_climb: 0.02, speed: 0.5, ..Agent::default() };
+    Ok(Level {
+        origin: Origin::Ros,
+        pieces: Bitmap { size, blocked }.pieces(place, simplify, "occupied or unknown ground")?,
+        artwork: vec![Artwork::of_image(&image_path, size.as_dvec2(), place * upright)],
+        suggestion: Some(Suggestion { agent: robot, reason: "like a small robot's" }),
+        z_points_up: true,
+        files: vec![identity(&image_path)],
+        ..Level::default()
+    })
+}

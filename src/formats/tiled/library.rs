@@ -1,0 +1,99 @@
+//! The files that a map refers to: tilesets and templates, each read once.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::node::{Node, with_root};
+use super::object::Object;
+use super::tileset::{Tileset, Tilesets};
+use crate::formats::budget::Budget;
+use crate::formats::error::Fault;
+use crate::formats::open::identity;
+use crate::formats::text;
+
+pub struct Library {
+    pub files: Vec<PathBuf>,
+    tilesets: FxHashMap<PathBuf, Rc<Tileset>>,
+    /// By file, and by whether it was read with its tile.
+    templates: FxHashMap<(PathBuf, bool), Rc<Object>>,
+    pub corners: Budget,
+}
+
+impl Library {
+    pub fn new() -> Self {
+        let (tilesets, templates) = Default::default();
+        Self { files: Vec::new(), tilesets, templates, corners: Budget::of_corners() }
+    }
+
+    /// Reads the file at `path`, which `node` names, and blames a fault in it on both.
+    fn follow<T>(
+        &mut self,
+        node: Node,
+        path: &Path,
+        read: impl FnOnce(&mut Self, Node) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        self.files.push(identity(path));
+        text::read(path)
+            .and_then(|text| with_root(&text.content, |root| read(self, root)).map_err(|fault| fault.in_file(path)))
+            .map_err(|error| node.fault(error.to_string()))
+    }
+
+    /// Those that a map or a template in `file` lists.
+    pub fn tilesets(&mut self, holder: Node, file: &Path) -> Result<Tilesets, Fault> {
+        let mut listed = holder.list(&["tileset"], "tilesets");
+        listed.extend(holder.child("tileset").filter(|_| listed.is_empty()));
+        let mut tilesets = Tilesets::default();
+        for node in listed {
+            tilesets.list.push((node.whole("firstgid")?.unwrap_or(1), self.tileset(node, file)?));
+        }
+        tilesets.list.sort_by_key(|(first, _)| *first);
+        Ok(tilesets)
+    }
+
+    fn tileset(&mut self, node: Node, file: &Path) -> Result<Rc<Tileset>, Fault> {
+        let read = |library: &mut Self, node: Node, file: &Path| {
+            Tileset::read(node, file, |object| library.object(object, file, None)).map(Rc::new)
+        };
+        let path = match node.text("source") {
+            None => return read(self, node, file),
+            // The editor's own tiles, for automapping.
+            Some(name) if name.starts_with(":/") || name.starts_with("qrc:") => return Ok(Rc::default()),
+            Some(name) => text::beside(file, name)?,
+        };
+        if let Some(known) = self.tilesets.get(&identity(&path)) {
+            return Ok(Rc::clone(known));
+        }
+        let tileset = self.follow(node, &path, |library, root| match root.kind() {
+            "tileset" | "" => read(library, root, &path),
+            _ => Err(root.fault("is not a Tiled tileset")),
+        })?;
+        self.tilesets.insert(identity(&path), Rc::clone(&tileset));
+        Ok(tileset)
+    }
+
+    /// A collision shape has no `tilesets`, so no chain of templates and tilesets can go round.
+    pub fn object(&mut self, node: Node, file: &Path, tilesets: Option<&Tilesets>) -> Result<Object, Fault> {
+        let template = match node.text("template") {
+            Some(name) => self.template(node, &text::beside(file, name)?, tilesets.is_some())?,
+            None => Rc::default(),
+        };
+        let object = Object::read(node, &template, |gid| Some(tilesets?.stamp(gid)))?;
+        self.corners.spend(object.corner_count())?;
+        Ok(object)
+    }
+
+    fn template(&mut self, node: Node, path: &Path, with_tile: bool) -> Result<Rc<Object>, Fault> {
+        if let Some(known) = self.templates.get(&(identity(path), with_tile)) {
+            return Ok(Rc::clone(known));
+        }
+        let template = self.follow(node, path, |library, root| {
+            let tilesets = with_tile.then(|| library.tilesets(root, path)).transpose()?;
+            let object = root.child("object").ok_or_else(|| root.fault("is not a Tiled template"))?;
+            Object::read(object, &Object::default(), |gid| Some(tilesets.as_ref()?.stamp(gid))).map(Rc::new)
+        })?;
+        self.templates.insert((identity(path), with_tile), Rc::clone(&template));
+        Ok(template)
+    }
+}

@@ -1,0 +1,71 @@
+//! A navmesh that was made earlier, or by another tool, as its file has it.
+
+use glam::{DAffine3, DVec3};
+
+use super::{Model, Soup};
+use crate::geometry::space::Triangle;
+
+#[derive(Clone, Debug, Default)]
+pub struct FinishedMesh {
+    pub vertices: Vec<DVec3>,
+    pub faces: Vec<Face>,
+    /// The name and the cost of each kind of ground.
+    pub areas: Vec<(Option<String>, f64)>,
+    /// How far it may be from the ground that it was baked on, if that was uneven.
+    pub tolerance: Option<f64>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Face {
+    /// Three or more. They should run counter-clockwise seen from above.
+    pub corners: Vec<u32>,
+    /// Whether the edge from each corner is a wall. Empty if the file does not say.
+    pub walls: Vec<bool>,
+    pub area: Option<usize>,
+    pub detail: Vec<Triangle>,
+}
+
+impl FinishedMesh {
+    /// Vertices that no face uses are left out.
+    pub fn of_faces(vertices: &[DVec3], faces: impl Iterator<Item = Vec<u32>>) -> Self {
+        let (mut mesh, mut numbers) = (Self::default(), vec![None; vertices.len()]);
+        for mut corners in faces {
+            for corner in &mut corners {
+                *corner = *numbers[*corner as usize].get_or_insert_with(|| {
+                    mesh.vertices.push(vertices[*corner as usize]);
+                    mesh.vertices.len() as u32 - 1
+                });
+            }
+            mesh.faces.push(Face { corners, ..Face::default() });
+        }
+        mesh
+    }
+
+    /// `transform` scales every way alike.
+    pub fn transformed(&self, transform: DAffine3) -> Self {
+        let mut mesh = self.clone();
+        let details = mesh.faces.iter_mut().flat_map(|face| face.detail.iter_mut().flatten());
+        mesh.vertices.iter_mut().chain(details).for_each(|point| *point = transform.transform_point3(*point));
+        Self { tolerance: mesh.tolerance.map(|tolerance| tolerance * transform.x_axis.length()), ..mesh }
+    }
+
+    /// Its surface with every triangle facing up, for framing and picking.
+    pub fn surface(&self) -> Model {
+        let mut soup = Soup::default();
+        soup.vertices.clone_from(&self.vertices);
+        for Face { corners, detail, .. } in &self.faces {
+            let fan = corners[1..].windows(2).map(|pair| [corners[0], pair[0], pair[1]]);
+            soup.triangles.extend(fan.filter(|_| detail.is_empty()));
+            for triangle in detail {
+                soup.triangles.push([0, 1, 2].map(|corner| soup.vertices.len() as u32 + corner));
+                soup.vertices.extend(triangle);
+            }
+        }
+        for corners in &mut soup.triangles {
+            if crate::geometry::space::normal(corners.map(|corner| soup.vertices[corner as usize])).y < 0.0 {
+                corners.reverse();
+            }
+        }
+        Model::new(soup)
+    }
+}
