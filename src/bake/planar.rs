@@ -9,6 +9,9 @@ use crate::geometry::boolean::{self, Contour, Outline};
 use crate::geometry::{Bounds, lattice};
 use crate::scene::Role;
 
+/// Well within what a bake promises.
+const SPECK: f64 = 8.0 * lattice::STEP;
+
 /// Shrinking floors less obstacles is the same as shrinking the floors and growing each obstacle on its own. So
 /// obstacles need no union first, which would cost a pass and could round away their sharp tips.
 fn walkable(job: &TileJob) -> Vec<Outline> {
@@ -88,7 +91,12 @@ impl TileJob {
     }
 
     pub fn walkable(&self) -> Vec<Outline> {
-        walkable(self)
+        // Rounding can twist the tip of a hairline wall into a loop that winds like floor, even where there is none.
+        let is_speck = |outline: &Outline| {
+            let bounds = Bounds::of(outline[0].iter().map(|&corner| self.to_world(corner)));
+            bounds.size().max_element() < SPECK && self.frame.encloses(bounds.grown(lattice::STEP))
+        };
+        walkable(self).into_iter().filter(|outline| !is_speck(outline)).collect()
     }
 
     /// The union of the `wanted` solids within `frame`, which is about the tile's, with no margin: what the user drew.

@@ -97,6 +97,7 @@ impl Reader<'_> {
             self.fill(import, path).map_err(|invalid| blame(invalid.within(index).within("import")))?;
         }
         self.chain.pop();
+        scene.finished().map_or(Ok(()), |_| scene.validate()).map_err(blame)?;
         let is_part = !self.chain.is_empty();
         if !is_part && !scene.has_ground() {
             return Err(FileError::new(

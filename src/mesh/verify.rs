@@ -6,7 +6,7 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use super::{Edge, NavMesh, Poly};
-use crate::geometry::{Bounds, NEAR, Side, crossing, cycle, segments_cross, side};
+use crate::geometry::{Bounds, NEAR, Side, crossing, cycle, distance_to_segment, segments_cross, side};
 use crate::words;
 
 /// Something wrong with a mesh. It prints as a sentence.
@@ -87,10 +87,13 @@ impl NavMesh {
         defects
     }
 
+    fn slack_of(&self, poly: Poly) -> f64 {
+        self.tile_of(poly).flaws.as_ref().map_or(0.0, |flaws| flaws.slack)
+    }
+
     /// Where `point` lies from an edge, allowing for the rounding of a mesh that was read.
     fn side_of(&self, edge: &Edge, point: DVec2) -> Side {
-        let slack = self.tile_of(edge.owner).flaws.as_ref().map_or(0.0, |flaws| flaws.slack);
-        let ahead = edge.end - edge.start;
+        let (slack, ahead) = (self.slack_of(edge.owner), edge.end - edge.start);
         // The line of a short edge swings far with a small move of an end.
         let lever = ahead.length() + point.distance(edge.start) + point.distance(edge.end);
         if ahead.perp_dot(point - edge.start).abs() < slack * lever / 2.0 {
@@ -160,8 +163,12 @@ impl NavMesh {
         let heading = (ours.end - ours.start).normalize();
         let along = |point: DVec2| (point - ours.start).dot(heading);
         let (first, last) = (along(theirs.end).max(0.0), along(theirs.start).min(along(ours.end)));
-        let is_in_line = [theirs.start, theirs.end].iter().all(|&end| self.side_of(ours, end) == Side::On);
-        (is_in_line && last - first > 100.0 * NEAR).then(|| ours.start + heading * first.midpoint(last))
+        let is_in_line = [theirs.start, theirs.end].iter().all(|&end| side(ours.start, ours.end, end) == Side::On);
+        let slack = self.slack_of(ours.owner);
+        let touches = |along: f64| distance_to_segment(theirs.start, theirs.end, ours.start + heading * along) < slack;
+        let is_shared = is_in_line && last - first > 100.0 * NEAR
+            || last - first > 100.0 * slack && touches(first) && touches(last);
+        is_shared.then(|| ours.start + heading * first.midpoint(last))
     }
 }
 

@@ -139,10 +139,9 @@ impl Pane {
             let (size, origin) = (poster.size(), place(DVec2::ZERO));
             let [across, down] = DVec2::AXES.map(|axis| place(axis) - origin);
             let matrix = [across, down, origin].map(|column| format!("{} {}", column.x, column.y)).join(" ");
-            let opacity = f32::from(Ink::Source.style().fill[3]) / 255.0;
             writeln!(
                 out,
-                r#"<image class="Source" {} transform="matrix({matrix})" opacity="{opacity:.2}" href="data:image/png;base64,{}"/>"#,
+                r#"<image class="Source" {} transform="matrix({matrix})" href="data:image/png;base64,{}"/>"#,
                 rectangle(Bounds { min: DVec2::ZERO, max: size }),
                 base64::engine::general_purpose::STANDARD.encode(png)
             )?;

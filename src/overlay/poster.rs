@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
-use resvg::tiny_skia::{self, FilterQuality, IntSize, Paint, Pattern, Pixmap, Rect, SpreadMode, Transform};
+use resvg::tiny_skia::{
+    self, FilterQuality, IntSize, Paint, Pattern, Pixmap, PremultipliedColorU8, Rect, SpreadMode, Transform,
+};
 
 use super::Figure;
 use crate::formats;
@@ -50,7 +52,16 @@ fn draw(Artwork { content, frame, place }: &Artwork, most_pixels: f64) -> Option
         }
         Content::Collage(collage) => paste(collage, to_pixels, &mut pixels),
     }
+    pixels.pixels_mut().iter_mut().for_each(fade);
     Some(Poster { pixels, place: *place * to_pixels.inverse() })
+}
+
+/// The lighter a pixel, the more of the mesh shows through it, so that white paper does not wash the view out.
+fn fade(pixel: &mut PremultipliedColorU8) {
+    let channels = [pixel.red(), pixel.green(), pixel.blue(), pixel.alpha()].map(f32::from);
+    let lightness = channels[..3].iter().sum::<f32>() / (3.0 * channels[3].max(1.0));
+    let [red, green, blue, alpha] = channels.map(|value| (value * (0.7 - 0.57 * lightness)) as u8);
+    *pixel = PremultipliedColorU8::from_rgba(red, green, blue, alpha).unwrap_or(*pixel);
 }
 
 fn paste(Collage { images, sprites }: &Collage, to_pixels: DAffine2, pixels: &mut Pixmap) {

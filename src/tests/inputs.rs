@@ -1,9 +1,8 @@
-use std::fs;
-
 use fastrand::Rng;
 
+use super::files::opened;
 use super::grid::{CELLS, Grid};
-use crate::{FileError, Point, Scene, Status};
+use crate::{Point, Status};
 
 const TOML: &str = "[[floor]]\npolygon = [[0, 0], [3, 0], [3, 2], [0, 2]]\n\n[[obstacle]]\nname = \"Büro\"\nbox = { center = [2.5, 0.5], size = [1, 1] }\n";
 const JSON: &str = r#"{"floor": [{"polygon": [[0, 0], [2, 0], [2, 1], [3, 1], [3, 2], [0, 2]]}]}"#;
@@ -11,15 +10,6 @@ const MAP: &str = "type octile\nheight 2\nwidth 3\nmap\n.GT\nS..\n";
 const MESH_2: &str =
     "mesh\n2\n7 2\n0 0 0\n2 0 0\n2 1 0\n3 1 0\n3 2 0\n2 2 0\n0 2 0\n5 0 1 2 5 6 -1 -1 -1 1 -1\n4 2 3 4 5 0 -1 -1 -1\n";
 const MESH_3: &str = "mesh\n3\n8 3 // counts\n0 0\n2 0\n2 1\n3 1\n3 2\n2 2\n0 2\n3 0\n1 5 1 2 3 6 7 0 0 -3 2 0\n1 4 3 4 5 6 1 -3 0 0\n0 4 2 8 4 3 -1 0 0 -2\n";
-
-/// Opens the first of `files`.
-fn opened(files: &[(&str, &[u8])]) -> Result<Scene, FileError> {
-    let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
-    let mut scene = Scene::open(folder.path().join(files[0].0))?;
-    scene.agent.radius = 0.0;
-    Ok(scene)
-}
 
 #[test]
 fn one_room_reads_the_same_in_every_format_and_however_it_was_saved() {

@@ -5,18 +5,24 @@ mod costs;
 mod crowds;
 mod edits;
 mod exploring;
+mod exports;
+mod files;
 #[cfg(feature = "app")]
 mod findings;
+mod finished;
 mod grid;
 mod heightfields;
 mod inputs;
 pub mod levels;
+mod masks;
 mod models;
 #[cfg(feature = "app")]
 mod obstructions;
 mod paths;
+mod plans;
 #[cfg(feature = "app")]
 mod replays;
 mod saves;
 pub mod scenes;
 mod surface;
+mod tiled;

@@ -51,9 +51,9 @@ fn an_import_is_scaled_turned_moved_and_thinned() {
         assert_eq!(facing(&imported(&format!("exclude = {names}"), file).unwrap()), [12.0, 0.0]);
     }
     assert!(
-        imported(r#"exclude = ["flor"]"#, file)
-            .unwrap_err()
-            .contains("line 3: import[0].exclude[0]: the file has no part named 'flor'; the nearest is 'floor'")
+        imported(r#"exclude = ["flor"]"#, file).unwrap_err().contains(
+            "line 3: import[0].exclude[0]: the file has no layer or part named 'flor'; the nearest is 'floor'"
+        )
     );
     let placed =
         imported("scale = 2\noffset = [10, 20, 30]\nup = \"z\"", ("a.obj", b"v 0 0 1\nv 1 0 1\nv 0 1 1\nf 1 2 3"))
@@ -229,7 +229,7 @@ fn a_heightmap_has_a_vertex_for_each_pixel_at_either_depth() {
         );
     }
     assert!(
-        imported("heightmap = { height = 10 }", ("a.png", &images[0][..40])).unwrap_err().contains("not a whole PNG")
+        imported("heightmap = { height = 10 }", ("a.png", &images[0][..40])).unwrap_err().contains("not a whole image")
     );
 }
 

@@ -220,9 +220,10 @@ fn the_manual_s_commands_and_scene_work() {
     for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes")).unwrap().map(Result::unwrap) {
         fs::copy(entry.path(), folder.path().join("scenes").join(entry.file_name())).unwrap();
     }
-    let text = ["README.md", "docs/commands.md", "docs/levels.md", "docs/crowds.md"]
-        .map(|page| blocks(page, "sh").concat())
-        .concat();
+    let text =
+        ["README.md", "docs/commands.md", "docs/levels.md", "docs/crowds.md", "docs/formats.md", "docs/engines.md"]
+            .map(|page| blocks(page, "sh").concat())
+            .concat();
     let commands: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("navscope ")).collect();
     assert!(commands.len() >= 9);
     for command in commands {
@@ -253,4 +254,34 @@ fn simulate_accounts_for_every_agent_and_repeats_from_its_seed() {
     assert!(first.lines().count() == 20 && first == trace("--seed 4 --threads 3") && first != trace("--seed 5"));
     let crowded = run(folder.path(), "simulate door.toml --agents 5000 --seconds 1");
     assert!(crowded.status == 2 && crowded.errors.contains("has room for only"), "{}", crowded.errors);
+}
+
+#[test]
+fn a_level_is_read_by_its_flags_exported_and_checked_as_a_finished_mesh() {
+    let folder = folder();
+    let layer = r#"<layer name="trees"><data encoding="csv">0,1,0</data></layer>"#;
+    fs::write(
+        folder.path().join("wood.tmx"),
+        format!(r#"<map width="3" height="1" tilewidth="8" tileheight="8">{layer}</map>"#),
+    )
+    .unwrap();
+    assert!(answer(&folder, "bake wood.tmx", 0)["warnings"][0].as_str().unwrap().contains("'trees'"));
+    assert_eq!(answer(&folder, "bake wood.tmx --layer trees --scale 0.5 --radius 0 --out wood.obj", 0)["area"], 32.0);
+    assert_eq!(answer(&folder, "check wood.obj --as-mesh", 0)["islands"][1]["area"], 16.0);
+    assert_eq!(answer(&folder, "explain wood.obj --as-mesh --from 1,1 --to 9,1", 1)["cause"], "separated");
+
+    let text = fs::read_to_string(folder.path().join("wood.obj")).unwrap();
+    fs::write(folder.path().join("wood.obj"), text + "v 4 0 1\nv 4 0 3\nv 8 0 3\nv 8 0 1\nf -4 -3 -2 -1\n").unwrap();
+    assert!(answer(&folder, "check wood.obj --as-mesh", 1)["defects"][0].as_str().unwrap().contains("T-junction"));
+
+    let told = run(folder.path(), "bake door.toml --out door.tres --format godot-3d").errors;
+    assert!(
+        told.contains("1 link")
+            && fs::read_to_string(folder.path().join("door.tres")).unwrap().contains("NavigationMesh")
+    );
+    for arguments in
+        ["bake wood.obj --as-mesh --out wood.obj", "bake door.toml --layer trees", "bake wood.tmx --layer tres"]
+    {
+        assert_eq!(run(folder.path(), arguments).status, 2, "{arguments}");
+    }
 }

@@ -310,3 +310,46 @@ fn a_crowd_is_called_and_scattered_and_ground_is_baked_under_the_brush() {
     window.move_to(window.place([-49.0, 49.0]));
     window.until("it erased", |state| tiles(state) < baked);
 }
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_map_s_layers_are_ticked_and_saved_as_a_scene_and_its_mesh_is_exported_and_opened() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    let map = |trees: &str| {
+        let layer = |name: &str, gids: &str| json!({"type": "tilelayer", "name": name, "data": gids.bytes().map(|gid| gid - b'0').collect::<Vec<_>>()});
+        json!({"width": 4, "height": 1, "tilewidth": 8, "tileheight": 8, "layers": [layer("walls", "1000"), layer("trees", trees)]}).to_string()
+    };
+    fs::write(path("wood.json"), map("0001")).unwrap();
+    let window = Window::open(folder.path(), Some(&path("wood.json")));
+    // At the chosen radius of 3, a row of free tiles leaves a strip 2 high.
+    let has_free_tiles = |count: f64| window.until("the area", |state| state["area"] == (8.0 * count - 6.0) * 2.0);
+    has_free_tiles(3.0);
+    window.click("solid trees");
+    has_free_tiles(2.0);
+    window.click("part walls");
+    assert_eq!(has_free_tiles(3.0)["unsaved"], true);
+    window.key("ctrl+z");
+    has_free_tiles(2.0);
+    fs::write(path("wood.json"), map("0011")).unwrap();
+    has_free_tiles(1.0);
+
+    let choose = |name: &str| {
+        window.until("the field", |state| state["controls"]["path"].is_array());
+        window.retype(name);
+        window.key("Return")
+    };
+    window.key("ctrl+s");
+    choose("wood.toml");
+    window.until("the save", |state| state["title"] == "wood.toml");
+    assert!(fs::read_to_string(path("wood.toml")).unwrap().contains("solid = [\"trees\"]"));
+    assert_eq!(fs::read_to_string(path("wood.json")).unwrap(), map("0011"));
+
+    ["File menu", "Export mesh", "navscope JSON"].into_iter().for_each(|name| _ = window.click(name));
+    choose("out.json");
+    window.until("the export", |_| path("out.json").exists());
+    window.key("ctrl+l");
+    choose("out.json");
+    let state = window.until("the mesh", |state| state["title"] == "out.json" && state["status"] == "complete");
+    assert_eq!((&state["area"], &state["defects"]), (&json!(4.0), &json!(0)));
+}

@@ -1,0 +1,107 @@
+//! SVG floor plans.
+
+use std::f64::consts::PI;
+
+use super::files::{assert_area, assert_ground, assert_refused, baked, imported};
+
+fn page(contents: &str) -> String {
+    let spaces = r#"xmlns="http://www.w3.org/2000/svg" xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape""#;
+    format!(r#"<svg {spaces} width="80mm" height="10mm" viewBox="0 0 40 20">{contents}</svg>"#)
+}
+
+#[test]
+fn the_floor_is_the_view_box_or_else_the_page() {
+    let mesh = baked(&[(
+        "a.SVG",
+        r#"<svg width="5cm" viewBox="-10,100,40,20"><rect x="-8" y="102" width="2" height="3"/></svg>"#,
+    )]);
+    assert_area(&mesh, 794.0, 0.0);
+    assert_ground(&mesh, &[[-9.0, 119.0]], &[[-7.0, 103.0], [5.0, 5.0]]);
+    assert_area(
+        &baked(&[("a.svg", r#"<svg xmlns="http://www.w3.org/2000/svg" width="1in" height="10"/>"#)]),
+        960.0,
+        0.0,
+    );
+}
+
+#[test]
+fn dark_paint_blocks_and_light_paint_clears_it() {
+    let cases = [
+        (
+            r##"<rect x="2" y="2" width="6" height="5" fill="#345"/><rect x="20" width="9" height="9" fill="#aaa"/>"##,
+            30.0,
+        ),
+        (
+            r#"<rect x="2" y="2" width="8" height="8"/><rect x="4" y="4" width="4" height="4" fill="white"/><rect x="5" y="5" width="1" height="1"/>"#,
+            49.0,
+        ),
+        (r#"<rect x="4" y="4" width="10" height="6" fill="white" stroke="black" stroke-width="2"/>"#, 64.0),
+        (r#"<path d="M2 2H12V12H2ZM4 4H10V10H4Z" fill-rule="evenodd"/>"#, 64.0),
+        (r#"<path d="M2 2H12V12H2ZM4 4H10V10H4Z"/>"#, 100.0),
+        (r#"<circle cx="10" cy="10" r="5"/>"#, 25.0 * PI),
+        (r#"<path d="M5 5H15" stroke="navy" stroke-width="2" stroke-linecap="round"/>"#, 20.0 + PI),
+        (r#"<path d="M0 5H40" stroke="black" stroke-dasharray="3 2"/>"#, 24.0),
+        (r#"<g transform="translate(20 2) scale(2 3)"><line x2="4" transform="rotate(90)" stroke="black"/></g>"#, 24.0),
+        (r##"<defs><rect id="a" width="2" height="2"/></defs><use href="#a" x="5"/><use href="#a" y="5"/>"##, 8.0),
+        (
+            r#"<style>.st0{fill:#fff} .st1{fill:#111}</style><rect class="st0" width="9" height="9"/><rect class="st1" width="2" height="2"/>"#,
+            4.0,
+        ),
+        (
+            r#"<clipPath id="c"><rect width="5" height="4"/></clipPath><rect x="2" y="2" width="9" height="9" clip-path="url(#c)"/>"#,
+            6.0,
+        ),
+        (
+            r#"<linearGradient id="g"><stop stop-color="black"/><stop offset="1" stop-color="gray"/></linearGradient><rect width="3" height="3" fill="url(#g)"/>"#,
+            9.0,
+        ),
+        (
+            r#"<text y="15">WALL</text><rect width="9" height="9" opacity="0.2"/><rect width="9" height="9" display="none"/><image href="/a.png" width="9" height="9"/>"#,
+            0.0,
+        ),
+    ];
+    for (contents, blocked) in cases {
+        let area = baked(&[("a.svg", &page(contents))]).area();
+        assert!((800.0 - blocked - area).abs() < 0.06, "{contents} blocks {}", 800.0 - area);
+    }
+    assert_eq!(
+        baked(&[("a.svg", &page(r#"<path d="M9 -1V21" stroke="black" stroke-width="1e-6"/>"#))]).island_count(),
+        2
+    );
+}
+
+#[test]
+fn groups_go_by_the_names_that_editors_show() {
+    let text = page(
+        r#"<g inkscape:label="Outer walls" id="layer1"><rect width="1" height="1"/></g>
+        <g id="no_x5F_go" style="display:none"><rect x="5" width="2" height="2" fill="pink" opacity="0.3"/></g>
+        <g data-name="Desks &amp; chairs"><rect x="10" width="4" height="4"/><rect x="11" y="1" width="1" height="1" fill="white"/></g>"#,
+    );
+    let choices = [
+        ("", 16.0),
+        ("layers = ['outer walls']", 1.0),
+        ("exclude = ['layer1']", 15.0),
+        ("solid = ['no_go']", 20.0),
+        ("layers = ['Desks & chairs']", 15.0),
+    ];
+    choices
+        .into_iter()
+        .for_each(|(keys, blocked)| assert_area(&imported(keys, &[("a.svg", &text)]), 800.0 - blocked, 0.0));
+}
+
+#[test]
+fn a_bad_plan_is_refused_by_cause() {
+    let copies: String = (0..40)
+        .map(|level| format!("<g id='g{}'><use href='#g{level}'/><use href='#g{level}'/></g>", level + 1))
+        .collect();
+    let cases = [
+        (page(&format!("<rect id='g0' width='1' height='1'/>{copies}")), "more than 200 MB"),
+        (page("<g id='a'><use href='#a'/></g>"), "a copy of itself"),
+        (format!("<!DOCTYPE svg [<!ENTITY a 'x'><!ENTITY b '&a;&a;'>]>{}", page("")), "only plain text"),
+        (page("<path id='far' d='M0 0L1e12 1L0 2Z'/>"), "the shape 'far'"),
+        (page("<path d='M0 1H9000000' stroke='black' stroke-dasharray='0.01'/>"), "more than 10,000,000 corners"),
+        (page("\n<g>"), "line 2: is not well-formed XML"),
+        ("<html/>".to_owned(), "not an SVG"),
+    ];
+    cases.iter().for_each(|(text, words)| assert_refused(&[("a.svg", text)], words));
+}
