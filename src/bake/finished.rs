@@ -106,10 +106,11 @@ impl Builder {
         let dents = cycle(&edges).filter(|[[a, b], [_, c]]| side(*a, *b, *c) == Side::Right);
         let deepest = dents.map(|[[a, b], [_, c]]| (c - a).normalize_or_zero().perp_dot(b - a)).reduce(f64::max);
         let laps = cycle(&edges).filter(|[[a, b], [_, c]]| b.y < a.y && c.y >= b.y).count();
+        let has_spike = cycle(&edges).any(|[[a, b], [_, c]]| side(a, b, c) == Side::On && (b - a).dot(c - b) < 0.0);
         let pieces: Vec<Vec<u32>> = match deepest {
-            None if laps == 1 => return self.rings.push((ring, face)),
+            None if laps == 1 && !has_spike => return self.rings.push((ring, face)),
             // A straight side that rounding has bent.
-            Some(depth) if depth <= self.flaws.slack => {
+            Some(depth) if depth <= self.flaws.slack && !has_spike => {
                 let hub = self.points.number(middle);
                 cycle(&ring).map(|[a, b]| vec![a, b, hub]).collect()
             }

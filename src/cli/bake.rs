@@ -92,8 +92,8 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
             .collect::<Vec<_>>()
             .join(", ")
     )?;
-    if let Some(path) = &options.out {
-        writeln!(out, "Wrote {}", path.display())?;
+    if let Some((path, format)) = options.out.as_ref().zip(format) {
+        writeln!(out, "Wrote {} ({})", path.display(), format.title())?;
     }
     Ok(Answer::Yes)
 }

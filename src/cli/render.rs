@@ -97,10 +97,11 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     if let Some(shown) =
         options.stage.iter().find(|shown| Shown::OF_CELLS.contains(shown) && !scene.is_baked_by_heightfield())
     {
-        return Err(Failure::Usage(format!(
-            "--stage: a planar bake has no {}; add --method heightfield",
-            shown.title().to_lowercase()
-        )));
+        let stage = shown.title().to_lowercase();
+        return Err(Failure::Usage(match scene.finished() {
+            Some(_) => format!("--stage: a finished mesh has no {stage}"),
+            None => format!("--stage: a planar bake has no {stage}; add --method heightfield"),
+        }));
     }
     let baked = options.level.bake(&scene, &Stage::ALL)?;
 

@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 
 use super::scene_file::Syntax;
 use super::{FileError, extension_of, mesh_json, text};
-use crate::scene::Import;
+use crate::scene::{Import, UpAxis};
 
 pub const EXTENSIONS: [&str; 17] = [
     "toml", "json", "tmx", "tmj", "svg", "png", "pgm", "bmp", "jpg", "jpeg", "yaml", "yml", "obj", "gltf", "glb",
@@ -75,6 +75,7 @@ impl Format {
         use Format::*;
         let misfits = [
             (import.heightmap.is_some() && self != Image, "cannot be a heightmap, which is a .png image"),
+            (import.heightmap.is_some() && import.up == UpAxis::Z, "is a heightmap, which always has Y up"),
             (
                 import.as_mesh && !matches!(self, Obj | Gltf | MeshJson),
                 "cannot be used as a finished mesh, which is an .obj, a .gltf, a .glb or navscope's own .json",

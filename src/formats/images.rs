@@ -13,6 +13,8 @@ use crate::scene::{Artwork, Level, Origin, Suggestion};
 use crate::words;
 
 pub const MAX_PIXELS: usize = 100_000_000;
+const START_OF_SCAN: &[u8] = &[0xff, 0xda];
+const END_OF_IMAGE: &[u8] = &[0xff, 0xd9];
 
 pub fn read(path: &Path, most_pixels: usize) -> Result<DynamicImage, FileError> {
     decode(&text::read_bytes(path, text::MAX_MODEL_MEGABYTES)?, most_pixels).map_err(|fault| fault.in_file(path))
@@ -30,7 +32,7 @@ pub fn decode(bytes: &[u8], most_pixels: usize) -> Result<DynamicImage, Fault> {
     let broken = |error: image::ImageError| Fault::whole(format!("is not a whole image: {error}"));
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.limits(image::Limits::default());
-    let decoder = reader.into_decoder().map_err(broken)?;
+    let mut decoder = reader.into_decoder().map_err(broken)?;
     let (width, height) = decoder.dimensions();
     let pixels = u64::from(width) * u64::from(height);
     // A pixel takes at least a bit, and no deflate stream grows more than 1,032 times.
@@ -41,7 +43,15 @@ pub fn decode(bytes: &[u8], most_pixels: usize) -> Result<DynamicImage, Fault> {
     } else if pixels > bytes.len() as u64 * most_for_a_byte {
         return Err(Fault::whole(format!("is too short for an image of {width} by {height}")));
     }
-    DynamicImage::from_decoder(decoder).map_err(broken)
+    // The JPEG decoder fills in what is missing.
+    let last_mark = || bytes.windows(2).rfind(|pair| [START_OF_SCAN, END_OF_IMAGE].contains(pair));
+    if format == ImageFormat::Jpeg && last_mark() != Some(END_OF_IMAGE) {
+        return Err(Fault::whole("is not a whole image: it is cut short"));
+    }
+    let orientation = decoder.orientation().map_err(broken)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(broken)?;
+    image.apply_orientation(orientation);
+    Ok(image)
 }
 
 /// What `judge` makes of each pixel's lightness and opacity, both from 0 to 1, row after row.

@@ -17,6 +17,9 @@ pub fn read(path: &Path, format: Format, import: &Import) -> Result<Level, FileE
 
 /// Files that `bytes` refer to are looked for beside `path`.
 pub fn parse(bytes: &[u8], path: &Path, format: Format, import: &Import) -> Result<Level, Fault> {
+    if bytes.trim_ascii().is_empty() {
+        return Err(Fault::whole("is empty"));
+    }
     let (text, selection) = (|| text::decode(bytes).content, Selection::of(import));
     match (format, import.heightmap) {
         (Format::Image, Some(map)) => {

@@ -12,6 +12,7 @@ use crate::scene::{Agent, Artwork, Level, MAX_COORDINATE, Origin, Suggestion};
 use crate::words;
 
 const MAX_BYTES: usize = 1_000_000;
+const UNKNOWN_GREY: f64 = 205.0 / 255.0;
 
 pub struct Map {
     image: String,
@@ -47,7 +48,7 @@ impl Keys<'_> {
         must_be: &str,
         read: impl Fn(&Value) -> Option<T>,
     ) -> Result<T, Fault> {
-        match self.values.iter().find(|(name, _)| name.eq_ignore_ascii_case(key)) {
+        match self.values.iter().find(|(name, value)| name.eq_ignore_ascii_case(key) && !value.is_null()) {
             Some((_, value)) => read(value).ok_or_else(|| {
                 self.fault(key, &format!("must be {must_be}, but is {}", words::printable(&value.to_string())))
             }),
@@ -68,8 +69,8 @@ pub fn parse(text: &str) -> Result<Map, Fault> {
     if text.len() > MAX_BYTES {
         return Err(Fault::whole("is larger than the limit of 1 MB for a ROS map"));
     }
-    // OpenCV writes a directive that is not YAML, and editors put in tabs, which YAML forbids.
-    let tidied = text.replacen("%YAML:", "#", 1).replace('\t', " ");
+    // OpenCV writes a directive that is not YAML, and editors put in tabs and hard spaces.
+    let tidied = text.replacen("%YAML:", "#", 1).replace(['\t', '\u{a0}'], " ");
     let document: Value = serde_saphyr::from_str(&tidied).map_err(|error| Fault {
         line: error.location().map(|place| place.line() as usize),
         cause: format!("is not YAML: {}", words::printable(&error.without_snippet().to_string())),
@@ -128,6 +129,11 @@ pub fn read(text: &str, path: &Path, simplify: f64) -> Result<Level, Fault> {
     let from_the_top = images::map_pixels(&image, |lightness, opacity| !map.is_free(lightness, opacity));
     let blocked = from_the_top.rchunks_exact(size.x as usize).flatten().copied().collect();
 
+    let is_grey_free = map.is_free(UNKNOWN_GREY, 1.0) && !map.is_negated;
+    let has_grey = || images::map_pixels(&image, |lightness, _| lightness == UNKNOWN_GREY).contains(&true);
+    let note =
+        "Grey 205, which map_saver writes for unknown ground, is free by this map's free_thresh. 0.196 would block it.";
+
     let place = DAffine2::from_scale_angle_translation(DVec2::splat(map.resolution), map.yaw, map.origin);
     let upright = DAffine2::from_scale_angle_translation(DVec2::new(1.0, -1.0), 0.0, DVec2::Y * f64::from(size.y));
     let robot = Agent { radius: 0.2, height: 0.5, max_climb: 0.02, speed: 0.5, ..Agent::default() };
@@ -136,6 +142,7 @@ pub fn read(text: &str, path: &Path, simplify: f64) -> Result<Level, Fault> {
         pieces: Bitmap { size, blocked }.pieces(place, simplify, "occupied or unknown ground")?,
         artwork: vec![Artwork::of_image(&image_path, size.as_dvec2(), place * upright)],
         suggestion: Some(Suggestion { agent: robot, reason: "like a small robot's" }),
+        notes: Vec::from_iter((is_grey_free && has_grey()).then(|| note.to_owned())),
         z_points_up: true,
         files: vec![identity(&image_path)],
         ..Level::default()

@@ -141,7 +141,8 @@ impl Run {
             let mut edges = ground.mesh.edges(poly);
             let edge = edges.find(|edge| bend.at == if bend.side == Side::Left { edge.start } else { edge.end })?;
             let portal = edge.portal().filter(|portal| ground.cost(portal.to) == self.rate)?;
-            portals.push(portal);
+            // The faces of a mesh that was read may lead round and round.
+            (portals.len() < ground.mesh.polygon_count()).then(|| portals.push(portal))?;
             poly = portal.to;
         }
         Some(portals)

@@ -82,6 +82,23 @@ fn each_fault_of_another_tool_s_mesh_is_pointed_out() {
 }
 
 #[test]
+fn searches_end_on_any_heap_of_faces() {
+    for seed in seeds(150) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let vertices: String =
+            (0..6).map(|_| format!("v {} {} {}\n", random.u8(..4), random.u8(..2), random.u8(..4))).collect();
+        let face =
+            |_| (0..random.u8(3..7)).fold("f".to_owned(), |face, _| format!("{face} {}", random.u8(1..7))) + "\n";
+        let mesh = loaded("a.obj", &(vertices + &(0..20).map(face).collect::<String>()));
+        for (pair, planner) in (0..8).zip([Planner::AStar, Planner::Optimal].into_iter().cycle()) {
+            let Some((from, to)) = mesh.random_point(pair).zip(mesh.random_point(pair + 8)) else { continue };
+            let path = mesh.find_path_with(from.position, to.position, &Query::default().planner(planner));
+            assert!(path.length.is_finite() && path.status != Status::OffMesh, "seed {seed}");
+        }
+    }
+}
+
+#[test]
 fn a_bad_mesh_is_refused_by_place_and_cause() {
     let text = exported(&room(4.0, 4.0, 0.0).bake().unwrap());
     let cases = [

@@ -105,6 +105,10 @@ fn a_bad_image_or_ros_map_is_refused_by_cause() {
     assert_refused(&[("a.pgm", "P5 9000 9000 255\nab")], "too short for an image of 9000 by 9000");
     assert_refused(&[("a.pgm", "P5 90000 90000 255\nab")], "100,000,000 pixels");
     assert_refused(&[("a.pgm", "P2 2 2 255\n1 2 3")], "not a whole image");
+    let mut jpeg = Cursor::new(Vec::new());
+    image::GrayImage::from_fn(64, 64, |x, y| [(x * y) as u8].into()).write_to(&mut jpeg, ImageFormat::Jpeg).unwrap();
+    let jpeg = jpeg.into_inner();
+    assert!(opened(&[("a.jpg", &jpeg)]).is_ok() && opened(&[("a.jpg", &jpeg[..jpeg.len() - 99])]).is_err());
     assert_refused(&[("a.png", "hello")], "is not a PNG");
     let cases = [
         ("image: map.pgm\nresolution: 0", "line 2: resolution: must be a length above 0"),

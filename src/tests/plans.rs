@@ -38,9 +38,30 @@ fn dark_paint_blocks_and_light_paint_clears_it() {
         (r#"<rect x="4" y="4" width="10" height="6" fill="white" stroke="black" stroke-width="2"/>"#, 64.0),
         (r#"<path d="M2 2H12V12H2ZM4 4H10V10H4Z" fill-rule="evenodd"/>"#, 64.0),
         (r#"<path d="M2 2H12V12H2ZM4 4H10V10H4Z"/>"#, 100.0),
+        (
+            r#"<rect width="9" height="9" style="fill:color(display-p3 0.85 0.85 0.85)"/><path d="M0 15H7" style="stroke:color(srgb 0 0 0.2 / 1)"/>"#,
+            7.0,
+        ),
+        (
+            r##"<rect width="9" height="9" style="fill:light-dark(rgb(255, 255, 255), #121212)"/><rect width="5" height="5" fill="#fff icc-color(a, 0, 0)"/>"##,
+            0.0,
+        ),
+        (
+            r#"<style>svg{--ink: #111; --paper: white}</style><rect width="9" height="9" fill="var(--paper)"/><path d="M0 15H7" stroke="var(--no, var(--ink))"/>"#,
+            7.0,
+        ),
+        (
+            r#"<mask id="m" fill="white"><rect x="4" y="4" width="10" height="6"/></mask><rect x="4" y="4" width="10" height="6" fill="none" stroke="black" stroke-width="2" mask="url(#m)"/>"#,
+            28.0,
+        ),
+        (
+            r#"<mask id="m"><rect width="9" height="9" fill="white"/><rect width="2" height="2"/></mask><rect width="4" height="4" mask="url(#m)"/>"#,
+            12.0,
+        ),
         (r#"<circle cx="10" cy="10" r="5"/>"#, 25.0 * PI),
         (r#"<path d="M5 5H15" stroke="navy" stroke-width="2" stroke-linecap="round"/>"#, 20.0 + PI),
         (r#"<path d="M0 5H40" stroke="black" stroke-dasharray="3 2"/>"#, 24.0),
+        (r#"<path d="M0 5H300000" stroke="black" stroke-dasharray="3 2" stroke-linecap="round"/>"#, 24.0 + 2.0 * PI),
         (r#"<g transform="translate(20 2) scale(2 3)"><line x2="4" transform="rotate(90)" stroke="black"/></g>"#, 24.0),
         (r##"<defs><rect id="a" width="2" height="2"/></defs><use href="#a" x="5"/><use href="#a" y="5"/>"##, 8.0),
         (
@@ -74,19 +95,25 @@ fn dark_paint_blocks_and_light_paint_clears_it() {
 fn groups_go_by_the_names_that_editors_show() {
     let text = page(
         r#"<g inkscape:label="Outer walls" id="layer1"><rect width="1" height="1"/></g>
-        <g id="no_x5F_go" style="display:none"><rect x="5" width="2" height="2" fill="pink" opacity="0.3"/></g>
+        <!-- Generator: Adobe Illustrator --><g id="no_x5F_go_zone_1_" style="display:none"><rect x="5" width="2" height="2" fill="pink" opacity="0.3"/></g>
         <g data-name="Desks &amp; chairs"><rect x="10" width="4" height="4"/><rect x="11" y="1" width="1" height="1" fill="white"/></g>"#,
     );
     let choices = [
         ("", 16.0),
         ("layers = ['outer walls']", 1.0),
         ("exclude = ['layer1']", 15.0),
-        ("solid = ['no_go']", 20.0),
+        ("solid = ['no_go zone']", 20.0),
         ("layers = ['Desks & chairs']", 15.0),
     ];
     choices
         .into_iter()
         .for_each(|(keys, blocked)| assert_area(&imported(keys, &[("a.svg", &text)]), 800.0 - blocked, 0.0));
+}
+
+#[test]
+fn a_name_that_figma_wrote_byte_by_byte_is_mended() {
+    let text = page(r#"<g id="W&#195;&#164;nde"><rect width="2" height="2" fill="pink"/></g>"#);
+    assert_area(&imported("layers = ['Wände']", &[("a.svg", &text)]), 796.0, 0.0);
 }
 
 #[test]
@@ -99,7 +126,7 @@ fn a_bad_plan_is_refused_by_cause() {
         (page("<g id='a'><use href='#a'/></g>"), "a copy of itself"),
         (format!("<!DOCTYPE svg [<!ENTITY a 'x'><!ENTITY b '&a;&a;'>]>{}", page("")), "only plain text"),
         (page("<path id='far' d='M0 0L1e12 1L0 2Z'/>"), "the shape 'far'"),
-        (page("<path d='M0 1H9000000' stroke='black' stroke-dasharray='0.01'/>"), "more than 10,000,000 corners"),
+        (page("<path d='M0 1H9000000' stroke='black' stroke-dasharray='0.1'/>"), "more than 10,000,000 corners"),
         (page("\n<g>"), "line 2: is not well-formed XML"),
         ("<html/>".to_owned(), "not an SVG"),
     ];

@@ -166,6 +166,26 @@ fn an_infinite_map_reaches_as_far_as_its_tiles() {
 }
 
 #[test]
+fn an_infinite_map_s_floor_moves_with_its_layers() {
+    let chunk = layer("ground", r#"<chunk x="0" y="0" width="2" height="1">1,2</chunk>"#);
+    let mesh = baked(&[(
+        "a.tmx",
+        &map(&format!("{SQUARE} infinite='1'"), &format!("{TILES}<group offsetx='160'>{chunk}</group>")),
+    )]);
+    assert_ground(&mesh, &[[165.0, 5.0]], &[[5.0, 5.0], [175.0, 5.0]]);
+}
+
+#[test]
+fn a_tile_s_own_image_gives_its_size_and_is_never_written_over() {
+    let tiles = r#"<tileset tilewidth="99" tileheight="99"><tile id="0"><image source="tree.pgm"/>
+        <objectgroup><object x="0" y="1" width="1" height="2"/></objectgroup></tile></tileset>"#;
+    let text = map("width='1' height='1' tilewidth='10' tileheight='10'", &format!("{tiles}{}", layer("a", "1")));
+    let scene = opened(&[("a.tmx", text.as_bytes()), ("tree.pgm", b"P2 1 3 1 0 0 0")]).unwrap();
+    assert_ground(&scene.bake().unwrap(), &[[0.5, 7.5]], &[[0.5, 8.5]]);
+    assert!(scene.imported_files().any(|file| file.ends_with("tree.pgm")));
+}
+
+#[test]
 fn layers_are_chosen_made_solid_or_left_out_by_name() {
     let layers = [("Walls", "1,0,0,0"), ("water", "0,1,1,0"), ("props", "0,0,0,3")];
     let text = map(

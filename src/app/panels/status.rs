@@ -72,8 +72,9 @@ fn bake_state(ui: &mut Ui, results: &mut Results) {
         }
         (_, Some(baked)) => {
             let text = format!(
-                "{} · baked in {}",
+                "{} · {} in {}",
                 counted(baked.mesh().polygon_count(), "polygon"),
+                if baked.scene.finished().is_some() { "joined" } else { "baked" },
                 duration(baked.elapsed.as_secs_f64())
             );
             ui.colored_label(if baker.is_fresh() { theme::TEXT } else { theme::CAUTION }, text);

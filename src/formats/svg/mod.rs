@@ -1,5 +1,6 @@
 //! SVG floor plans. Dark paint blocks, and light paint over it is floor again.
 
+mod colors;
 mod outline;
 mod prepare;
 
@@ -51,9 +52,9 @@ struct Painter {
     coats: Vec<Coat>,
 }
 
-/// Nothing outside the text is ever read, and no filter or mask counts.
+/// Nothing outside the text is ever read, and no filter counts.
 pub fn parse_tree(text: &str, with_images: bool) -> Result<usvg::Tree, usvg::Error> {
-    let style_sheet = Some("* { filter: none !important; mask: none !important }".to_owned());
+    let style_sheet = Some("* { filter: none !important }".to_owned());
     let options = usvg::Options { style_sheet, max_depth: xml::MAX_DEPTH as u32, ..Default::default() };
     let mut resolvers = usvg::Resolvers::default();
     resolvers.image_href.resolve_string = Box::new(|_, _, _| None);
@@ -66,7 +67,7 @@ pub fn parse_tree(text: &str, with_images: bool) -> Result<usvg::Tree, usvg::Err
 }
 
 pub fn read(text: &str, mut selection: Selection) -> Result<Level, Fault> {
-    let prepare::Prepared { text, view_box, groups } = prepare::prepare(text, &mut selection)?;
+    let prepare::Prepared { text, view_box, groups } = prepare::prepare(&colors::simplified(text), &mut selection)?;
     let tree = parse_tree(&text, false).map_err(|error| match error {
         usvg::Error::InvalidSize => Fault::whole("needs a viewBox, or a width and a height, above 0"),
         _ => Fault::whole("has more than 1,000,000 elements, or more than 200 inside each other, with their copies"),
@@ -80,7 +81,7 @@ pub fn read(text: &str, mut selection: Selection) -> Result<Level, Fault> {
     let mut painter = Painter {
         frame,
         groups,
-        tracer: Tracer { tolerance: (side * TOLERANCE).max(lattice::STEP), corners: Budget::of_corners() },
+        tracer: Tracer { tolerance: (side * TOLERANCE).max(lattice::STEP), page: frame, corners: Budget::of_corners() },
         overlaps: Budget::new(10_000_000, "corners of shapes that clip or cover others"),
         coats: Vec::new(),
     };
@@ -92,7 +93,12 @@ pub fn read(text: &str, mut selection: Selection) -> Result<Level, Fault> {
     let floor = Piece::floor(Shape::polygon(frame.corners())).named("page edge");
     Ok(Level {
         origin: Origin::Svg,
-        notes: Vec::from_iter(obstacles.is_empty().then(|| note.to_owned())),
+        notes: obstacles
+            .is_empty()
+            .then(|| note.to_owned())
+            .into_iter()
+            .chain(colors::note_on_unknown(&text))
+            .collect(),
         pieces: std::iter::once(floor).chain(obstacles).map(Arc::new).collect(),
         parts: selection.into_parts(),
         artwork: vec![Artwork::of_drawing(text, page, place)],
@@ -132,7 +138,12 @@ impl Painter {
         }
         for clip in std::iter::successors(group.clip_path(), |clip| clip.clip_path()) {
             let mut window = Rings::new();
-            self.add_window(clip.root(), scope.place * to_affine(clip.transform()), &mut window)?;
+            self.add_window(clip.root(), scope.place * to_affine(clip.transform()), false, &mut window)?;
+            scope.clip = Some(Arc::new(self.clipped(boolean::enclosed(&window, false), &scope)?));
+        }
+        for mask in std::iter::successors(group.mask(), |mask| mask.mask()) {
+            let mut window = Rings::new();
+            self.add_window(mask.root(), scope.place, mask.kind() == usvg::MaskType::Luminance, &mut window)?;
             scope.clip = Some(Arc::new(self.clipped(boolean::enclosed(&window, false), &scope)?));
         }
         for node in group.children() {
@@ -151,19 +162,34 @@ impl Painter {
         Ok(())
     }
 
-    fn add_window(&mut self, group: &Group, outer: DAffine2, window: &mut Rings) -> Result<(), Fault> {
+    /// What a clip path or a mask lets through. In a mask `by_lightness`, dark paint covers up again.
+    fn add_window(
+        &mut self,
+        group: &Group,
+        outer: DAffine2,
+        by_lightness: bool,
+        window: &mut Rings,
+    ) -> Result<(), Fault> {
         let place = outer * to_affine(group.transform());
         for node in group.children() {
-            match node {
-                Node::Group(inner) => self.add_window(inner, place, window)?,
-                Node::Path(path) if path.is_visible() => {
-                    window.extend(self.tracer.fill(
-                        path,
-                        path.fill().map(usvg::Fill::rule).unwrap_or_default(),
-                        place,
-                    )?);
+            let path = match node {
+                Node::Group(inner) => {
+                    self.add_window(inner, place, by_lightness, window)?;
+                    continue;
                 }
-                _ => {}
+                Node::Path(path) if path.is_visible() && place.matrix2.determinant() != 0.0 => path,
+                _ => continue,
+            };
+            let fill = path.fill().map(|fill| Ok((self.tracer.fill(path, fill.rule(), place)?, fill.paint())));
+            let line = path.stroke().map(|line| Ok((self.tracer.stroke(path, line, place)?, line.paint())));
+            for coat in [fill, line].into_iter().flatten() {
+                let (rings, paint) = coat?;
+                if by_lightness && tone_of(paint).is_some_and(|tone| tone.0 < 0.5) {
+                    self.overlaps.spend(corner_count(window))?;
+                    *window = boolean::without(window, &rings);
+                } else {
+                    window.extend(rings);
+                }
             }
         }
         Ok(())

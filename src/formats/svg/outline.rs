@@ -6,7 +6,7 @@ use usvg::tiny_skia_path::PathSegment;
 
 use crate::formats::budget::Budget;
 use crate::formats::error::Fault;
-use crate::geometry::{boolean, lattice};
+use crate::geometry::{Bounds, boolean, lattice};
 use crate::scene::MAX_COORDINATE;
 
 /// They wind once round the inside, counter-clockwise.
@@ -15,6 +15,7 @@ pub type Rings = Vec<Vec<I64Vec2>>;
 pub struct Tracer {
     /// How far a polygon may stray from its curve, in the world.
     pub tolerance: f64,
+    pub page: Bounds,
     pub corners: Budget,
 }
 
@@ -51,8 +52,10 @@ impl Tracer {
         if let Some(dashes) = stroke.dasharray() {
             let dashes: Vec<f64> = dashes.iter().copied().map(f64::from).collect();
             let period: f64 = dashes.iter().sum();
-            // Dashes too fine to see are a line.
-            if period * stretch_of(place) > self.tolerance {
+            // Dashes too fine to see are a line, and so are those whose caps meet.
+            let has_gaps =
+                stroke.linecap() == usvg::LineCap::Butt || dashes.iter().skip(1).step_by(2).any(|&gap| gap > width);
+            if has_gaps && period * stretch_of(place) > 10.0 * self.tolerance {
                 let subpaths = lines.iter().filter(|element| matches!(element, PathEl::MoveTo(_))).count();
                 self.corners
                     .spend((2.0 * (lines.perimeter(1.0) / period + subpaths as f64) * dashes.len() as f64) as usize)?;
@@ -73,6 +76,13 @@ impl Tracer {
         let style =
             kurbo::Stroke::new(width).with_join(join).with_caps(cap).with_miter_limit(stroke.miterlimit().get().into());
         let tolerance = (self.tolerance / stretch_of(place)).max(width * 1e-4);
+        let window = self.page.grown(width * stretch_of(place) * style.miter_limit.max(1.0));
+        let is_near = |subpath: &&[PathEl]| {
+            let points = subpath.iter().filter_map(PathEl::end_point);
+            Bounds::of(points.map(|point| place.transform_point2(DVec2::new(point.x, point.y)))).overlaps(window)
+        };
+        let lines =
+            lines.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))).filter(is_near).flatten().copied();
         let outline = kurbo::stroke(lines, &style, &kurbo::StrokeOpts::default(), tolerance);
         Ok(boolean::enclosed(&rings_of(&self.flattened(&outline, place)?, place)?, false))
     }

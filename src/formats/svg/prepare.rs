@@ -26,6 +26,7 @@ pub struct Prepared {
 
 struct Rewriter<'a> {
     selection: &'a mut Selection,
+    is_from_illustrator: bool,
     edits: Vec<(Range<usize>, String)>,
     groups: FxHashMap<String, (Standing, Arc<str>)>,
 }
@@ -41,7 +42,12 @@ pub fn prepare(text: &str, selection: &mut Selection) -> Result<Prepared, Fault>
     }
     check_references(&document)?;
     let outermost = selection.outermost();
-    let mut rewriter = Rewriter { selection, edits: Vec::new(), groups: FxHashMap::default() };
+    let mut rewriter = Rewriter {
+        selection,
+        is_from_illustrator: text.contains("Adobe Illustrator"),
+        edits: Vec::new(),
+        groups: FxHashMap::default(),
+    };
     let view_box = root.attribute("viewBox").and_then(rectangle);
     if let Some(view_box) = view_box {
         rewriter.set(root, "width", &view_box.size().x.to_string());
@@ -102,7 +108,9 @@ impl Rewriter<'_> {
         };
         let label = group.attributes().find(is_label).map(|label| label.value().to_owned());
         let id = group.attributes().find(|key| key.name() == "id" && key.namespace().is_none()).map(|id| id.value());
-        let name = label.or(id.map(unescaped)).unwrap_or_default();
+        let name = label
+            .or(id.map(|id| if self.is_from_illustrator { illustrator_name(id) } else { mended(id) }))
+            .unwrap_or_default();
         let (mut standing, Some(name)) = self.selection.enter(outer, &name) else { return outer };
         if let Some(id) = id.filter(|id| **id != *name && self.selection.mentions(id)) {
             standing = self.selection.enter(standing, id).0;
@@ -120,15 +128,24 @@ impl Rewriter<'_> {
     }
 }
 
-/// Illustrator spells `a_b` as `a_x5F_b` in an id.
-fn unescaped(id: &str) -> String {
+/// Figma writes each byte of a name as a character.
+fn mended(id: &str) -> String {
+    let bytes = id.chars().map(|character| u8::try_from(character).ok()).collect::<Option<Vec<u8>>>();
+    bytes.and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_else(|| id.to_owned())
+}
+
+/// Illustrator spells `a_b c` as `a_x5F_b_c` in an id, and adds `_1_` to tell two apart.
+fn illustrator_name(id: &str) -> String {
+    let numbered = id.strip_suffix('_').and_then(|rest| rest.rsplit_once('_'));
+    let id =
+        numbered.filter(|(_, number)| number.bytes().all(|byte| byte.is_ascii_digit())).map_or(id, |(name, _)| name);
     let mut parts = id.split("_x");
-    let head = parts.next().unwrap_or_default().to_owned();
+    let head = parts.next().unwrap_or_default().replace('_', " ");
     parts.fold(head, |name, part| {
         let code = part.split_once('_').filter(|(digits, _)| digits.len() == 2);
         match code.and_then(|(digits, rest)| Some((u8::from_str_radix(digits, 16).ok()?, rest))) {
-            Some((code, rest)) => format!("{name}{}{rest}", char::from(code)),
-            None => name + "_x" + part,
+            Some((code, rest)) => format!("{name}{}{}", char::from(code), rest.replace('_', " ")),
+            None => name + " x" + &part.replace('_', " "),
         }
     })
 }
@@ -141,10 +158,11 @@ fn check_references(document: &Document) -> Result<(), Fault> {
         let link = node.attributes().find(|key| key.name() == "href").filter(|_| node.tag_name().name() == "use")?;
         ids.get(link.value().trim().strip_prefix('#')?).copied()
     };
+    let mask = |node: Node| ids.get(node.attribute("mask")?.trim().strip_prefix("url(#")?.strip_suffix(')')?).copied();
     let (mut sizes, mut begun) = (FxHashMap::<NodeId, usize>::default(), FxHashSet::default());
     let mut pending = vec![(document.root_element(), false)];
     while let Some((node, is_ready)) = pending.pop() {
-        let inner = node.children().filter(Node::is_element).chain(copied(node));
+        let inner = node.children().filter(Node::is_element).chain(copied(node)).chain(mask(node));
         if is_ready {
             let own: usize = node.attributes().map(|key| key.value().len()).sum();
             let size = own + 50 + inner.filter_map(|inner| sizes.get(&inner.id())).sum::<usize>();

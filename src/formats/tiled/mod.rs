@@ -7,6 +7,7 @@ mod node;
 mod object;
 mod tileset;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -49,8 +50,8 @@ struct Reader<'a> {
     library: Library,
     selection: Selection,
     cells: Budget,
-    /// The first and the last cell that any layer uses.
-    used: [IVec2; 2],
+    /// The first and the last cell that the layers at each offset use.
+    used: BTreeMap<[u64; 2], [IVec2; 2]>,
     obstacles: Vec<Piece>,
     collage: Collage,
     image_numbers: FxHashMap<Rc<Path>, usize>,
@@ -72,7 +73,7 @@ pub fn read(text: &str, file: &Path, selection: Selection) -> Result<Level, Faul
             library,
             selection,
             cells: Budget::new(MAX_CELLS, "cells in all layers"),
-            used: [IVec2::MAX, IVec2::MIN],
+            used: BTreeMap::new(),
             obstacles: Vec::new(),
             collage: Collage::default(),
             image_numbers: FxHashMap::default(),
@@ -112,7 +113,7 @@ impl Reader<'_> {
     fn enter(&mut self, layer: Node, outer: Scope) -> Result<Scope, Fault> {
         let says_solid = |key: &str| SOLID_WORDS.iter().any(|word| layer.word(key).contains(word));
         let mut standing = outer.standing;
-        standing.is_solid |= says_solid("name") || says_solid("class") || layer.collides() == Some(true);
+        standing.is_solid |= layer.collides().unwrap_or_else(|| says_solid("name") || says_solid("class"));
         Ok(Scope {
             standing: self.selection.enter(standing, layer.text("name").unwrap_or_default()).0,
             offset: outer.offset + layer.pair(["offsetx", "offsety"], DVec2::ZERO)?,
@@ -124,7 +125,10 @@ impl Reader<'_> {
         let (mut mosaic, whole_cell) = (Mosaic::default(), [self.layout.cell_outline()]);
         for block in cells::blocks_of(layer, self.size, self.is_infinite, &mut self.cells)? {
             for (cell, gid) in block.cells() {
-                self.used = [self.used[0].min(cell), self.used[1].max(cell)];
+                if self.is_infinite {
+                    let used = self.used.entry(scope.offset.to_array().map(f64::to_bits)).or_insert([cell; 2]);
+                    *used = [used[0].min(cell), used[1].max(cell)];
+                }
                 let (stamp, cell) = (self.tilesets.stamp(gid), self.layout.cell_box(cell));
                 if let Some((image, part)) = stamp.picture() {
                     self.draw(image, Some(part), stamp.place_in_cell(cell, &self.layout), scope);
@@ -219,14 +223,17 @@ impl Reader<'_> {
     }
 
     fn finish(mut self, map: Node) -> Result<Level, Fault> {
-        let is_used = self.is_infinite && self.used[0].x <= self.used[1].x;
-        let [first, last] = if is_used { self.used } else { [IVec2::ZERO, self.size - 1] };
-        if !(0..cells::MAX_SIDE as i32).contains(&(last - first).max_element()) || (last - first).min_element() < 0 {
-            return Err(map.fault("a map's width and height must be from 1 to 100,000 cells"));
+        let (mut floor, mut blocks) = (Mosaic::default(), std::mem::take(&mut self.used));
+        blocks.extend(blocks.is_empty().then_some(([0; 2], [IVec2::ZERO, self.size - 1])));
+        for (offset, [first, last]) in blocks {
+            if !(0..cells::MAX_SIDE as i32).contains(&(last - first).max_element()) || (last - first).min_element() < 0
+            {
+                return Err(map.fault("a map's width and height must be from 1 to 100,000 cells"));
+            }
+            let cover = self.layout.cover(first, last);
+            self.add_rings(&mut floor, &cover, DAffine2::from_translation(offset.map(f64::from_bits).into()))?;
         }
-        let mut floor = Mosaic::default();
-        let cover = self.layout.cover(first, last);
-        self.add_rings(&mut floor, &cover, DAffine2::IDENTITY)?;
+        self.library.files.extend(self.collage.images.iter().map(|image| super::open::identity(image)));
         let floor = Piece::floor(Shape(Form::Region { rings: floor.into_rings() })).named("map edge");
 
         let (parts, frame) = (self.selection.into_parts(), floor.shape.bounds());

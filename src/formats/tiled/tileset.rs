@@ -72,7 +72,15 @@ impl Tileset {
         for (id, tile) in described {
             let image = tile.image()?;
             let corner = tile.pair(["x", "y"], DVec2::ZERO)?;
-            let whole = image.map(|(_, size)| size).filter(|size| size.min_element() > 0.0).unwrap_or(tile_size);
+            let own_file = image.and_then(|(name, _)| existing_image(name, file));
+            // Old maps do not say how large a tile's own image is.
+            let measured =
+                || image::image_dimensions(own_file.as_ref()?).ok().map(|(x, y)| DVec2::new(x.into(), y.into()));
+            let whole = image
+                .map(|(_, size)| size)
+                .filter(|size| size.min_element() > 0.0)
+                .or_else(measured)
+                .unwrap_or(tile_size);
             let size = tile.pair(["width", "height"], whole)?;
             // An isometric grid stands on the foot of the image.
             let shift = grid.map_or(DVec2::ZERO, |grid| DVec2::Y * (size.y - grid.y));
@@ -88,10 +96,7 @@ impl Tileset {
             }
             let (part, collides) =
                 (image.map(|_| Bounds { min: corner, max: corner + size }), tile.collides() == Some(true));
-            tiles.insert(
-                id,
-                Tile { rings, collides, part, image: image.and_then(|(name, _)| existing_image(name, file)) },
-            );
+            tiles.insert(id, Tile { rings, collides, part, image: own_file });
         }
         for (id, properties) in node.numbered("tileproperties") {
             tiles.entry(id).or_default().collides = properties.flag("collides") == Some(true);
