@@ -1,79 +1,112 @@
-//! Drags the radius in the real window, and holds the UI thread's own time for a frame against the bake's.
+//! Times the real window: a drag of the radius, the delay to a new mesh, a crowd, and doing nothing.
 //!
-//! `cargo bench --bench window -- LEVEL` needs Xvfb and xdotool. Without a level it uses the forest.
+//! `cargo bench --bench window -- LEVEL` needs Xvfb and xdotool. Without a level it uses one of 100,000 polygons.
 
 #[allow(dead_code)]
 #[path = "../tests/window/driver.rs"]
 mod driver;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-fn main() {
-    let level =
-        std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or("scenes/forest.toml".to_owned());
-    let folder = tempfile::tempdir().expect("a scratch folder");
-    let window =
-        driver::Window::open(folder.path(), Some(&Path::new(&level).canonicalize().expect("the level exists")));
-    let ([left, y], [right, _]) = (window.control("Radius slider", 0.1), window.control("Radius slider", 0.6));
-    window.move_to([left, y]);
-    window.send(&["mousedown", "1"]);
+use driver::Window;
+use serde_json::Value;
 
-    // By frame: its own time, whether a bake was running, and the time of the bake on screen.
-    let mut frames: BTreeMap<u64, (f64, bool, f64)> = BTreeMap::new();
-    for step in 0..120 {
-        window.post(&[
-            "mousemove",
-            &(left + (right - left) * f64::from(step) / 120.0).round().to_string(),
-            &y.round().to_string(),
-        ]);
+const BOXES: usize = 18_000;
+
+fn boxes(folder: &Path) -> PathBuf {
+    let (mut random, side) = (fastrand::Rng::with_seed(1), (25.0 * BOXES as f64).sqrt());
+    let mut text = format!("[agent]\nradius = 0.4\n[[floor]]\nbox = {{ center = [0, 0], size = [{side}, {side}] }}\n");
+    for _ in 0..BOXES {
+        let center = [(); 2].map(|()| (random.f64() - 0.5) * side);
+        let (size, angle) = ([(); 2].map(|()| 0.5 + 2.0 * random.f64()), 180.0 * random.f64());
+        text += &format!("[[obstacle]]\nbox = {{ center = {center:?}, size = {size:?}, angle = {angle} }}\n");
+    }
+    std::fs::write(folder.join("boxes.toml"), text).expect("the scratch folder takes a file");
+    folder.join("boxes.toml")
+}
+
+/// The states of the frames that are drawn while `act` is called for each of `steps`, 50 ms apart.
+fn frames(window: &Window, steps: u32, act: impl Fn(f64)) -> Vec<Value> {
+    let mut frames = BTreeMap::new();
+    for step in 0..steps {
+        act(f64::from(step) / f64::from(steps));
         let began = Instant::now();
         while began.elapsed() < Duration::from_millis(50) {
             let state = window.state();
-            let number = |key: &str| state[key].as_f64().unwrap_or_default();
-            frames.insert(
-                number("frame") as u64,
-                (number("frame_millis"), state["baking"] == true, number("bake_millis")),
-            );
+            frames.insert(state["frame"].as_u64(), state);
             std::thread::sleep(Duration::from_millis(5));
         }
     }
-    let uploads = window.send(&["mouseup", "1"])["uploads"].as_u64();
-    window.send(&[
-        "mousemove",
-        "800",
-        "400",
-        "click",
-        "4",
-        "click",
-        "4",
-        "mousedown",
-        "2",
-        "mousemove",
-        "700",
-        "300",
-        "mouseup",
-        "2",
-    ]);
-    let uploaded = window.key("f")["uploads"].as_u64().zip(uploads).map_or(0, |(after, before)| after - before);
+    frames.into_values().collect()
+}
 
-    let sorted = |pick: fn(&(f64, bool, f64)) -> f64| {
-        let mut values: Vec<f64> = frames.values().map(pick).collect();
-        values.sort_by(f64::total_cmp);
-        values
+fn report(what: &str, millis: impl Iterator<Item = Option<f64>>) {
+    let mut millis: Vec<f64> = millis.flatten().collect();
+    millis.sort_by(f64::total_cmp);
+    println!(
+        "{what}: {:.1} ms median, {:.1} ms at worst, of {}",
+        millis[millis.len() / 2],
+        millis[millis.len() - 1],
+        millis.len()
+    );
+}
+
+fn point_at(window: &Window, [x, y]: [f64; 2]) {
+    window.post(&["mousemove", &x.round().to_string(), &y.round().to_string()]);
+}
+
+/// Only Linux reports it, in hundredths of a second.
+fn processor_time(window: &Window) -> f64 {
+    let facts = std::fs::read_to_string(format!("/proc/{}/stat", window.process_id())).unwrap_or_default();
+    facts.split(' ').skip(13).take(2).filter_map(|ticks| ticks.parse::<f64>().ok()).sum::<f64>() / 100.0
+}
+
+fn main() {
+    let folder = tempfile::tempdir().expect("a scratch folder");
+    let level = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    let level =
+        level.map_or_else(|| boxes(folder.path()), |level| Path::new(&level).canonicalize().expect("the level exists"));
+    let window = Window::open(folder.path(), Some(&level));
+    println!("{}", window.state()["panes"][0]);
+
+    std::thread::sleep(Duration::from_secs(4));
+    let before = processor_time(&window);
+    std::thread::sleep(Duration::from_secs(4));
+    println!("idle: {:.0}% of one core", (processor_time(&window) - before) / 4.0 * 100.0);
+
+    let own_time = |state: &Value| state["frame_millis"].as_f64();
+    let looking = frames(&window, 60, |share| point_at(&window, [600.0 + 400.0 * share, 400.0]));
+    report("the UI thread's own time for a frame, under the pointer", looking.iter().map(own_time));
+
+    let ([left, y], [right, _]) = (window.control("Radius slider", 0.2), window.control("Radius slider", 0.35));
+    window.move_to([left, y]);
+    window.send(&["mousedown", "1"]);
+    let dragging = frames(&window, 100, |share| point_at(&window, [left + (right - left) * share, y]));
+    report("the same during a drag of the radius", dragging.iter().map(own_time));
+    report("a bake during it", dragging.iter().map(|state| state["bake_millis"].as_f64()));
+    let delay = |step: u32| {
+        let area = window.move_to([left, y])["area"].clone();
+        point_at(&window, [left + 8.0 * f64::from(step), y]);
+        let began = Instant::now();
+        while window.state()["area"] == area {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        Some(began.elapsed().as_secs_f64() * 1e3)
     };
-    let (own, bakes) = (sorted(|frame| frame.0), sorted(|frame| frame.2));
-    println!(
-        "{} frames, {} of them drawn while a bake ran",
-        own.len(),
-        frames.values().filter(|frame| frame.1).count()
+    report("from a move of the slider to a frame with the new mesh", (1..=3).map(delay));
+    window.send(&["mouseup", "1"]);
+
+    window.click("Crowd tool");
+    window.click("Agents");
+    window.retype("10000");
+    window.key("Return");
+    window.post(&["mousemove", "800", "400", "key", "b"]);
+    frames(&window, 100, |_| {});
+    let walking = frames(&window, 100, |_| {});
+    report(
+        &format!("the UI thread's own time with agents {}", window.state()["crowd"]["counts"]),
+        walking.iter().map(own_time),
     );
-    println!(
-        "the UI thread's own time for a frame: {:.1} ms median, {:.1} ms at worst",
-        own[own.len() / 2],
-        own[own.len() - 1]
-    );
-    println!("a bake: {:.1} ms median", bakes[bakes.len() / 2]);
-    println!("tiles uploaded by a zoom and a pan afterward: {uploaded}");
 }

@@ -30,6 +30,9 @@ pub struct Options {
     /// Which search to use
     #[arg(long, default_value = "astar")]
     planner: PlannerFlag,
+    /// Measure from landmarks first, which pays for hundreds of long routes
+    #[arg(long)]
+    landmarks: bool,
     /// Print each answer as JSON
     #[arg(long)]
     json: bool,
@@ -69,7 +72,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     };
     super::level::bound_round(&mut scene, routes.iter().flatten().copied());
     let baked = options.level.bake(&scene, &[Stage::Merged])?;
-    let mesh = baked.mesh();
+    let mesh = &if options.landmarks { baked.mesh().with_landmarks() } else { baked.mesh().clone() };
     let (mut all_complete, mut all_exact) = (true, true);
     let answer_all = |progress: &crate::world::Progress| {
         progress.begin(routes.len());

@@ -1,7 +1,10 @@
 use glam::DVec2;
+use smallvec::SmallVec;
 use static_aabb2d_index::{Control, StaticAABB2DIndex, StaticAABB2DIndexBuilder};
 
 use super::Bounds;
+
+const NODE_SIZE: usize = 8;
 
 /// A fixed list of rectangles, found by place. Items are named by their position in the list.
 #[derive(Debug)]
@@ -9,7 +12,7 @@ pub struct BoxIndex(StaticAABB2DIndex<f64>);
 
 impl BoxIndex {
     pub fn new(boxes: impl ExactSizeIterator<Item = Bounds>) -> Self {
-        let mut builder = StaticAABB2DIndexBuilder::new_with_node_size(boxes.len(), 8);
+        let mut builder = StaticAABB2DIndexBuilder::new_with_node_size(boxes.len(), NODE_SIZE);
         for Bounds { min, max } in boxes {
             builder.add(min.x, min.y, max.x, max.y);
         }
@@ -25,6 +28,27 @@ impl BoxIndex {
 
     pub fn overlapping(&self, Bounds { min, max }: Bounds) -> impl Iterator<Item = usize> {
         self.0.query_iter(min.x, min.y, max.x, max.y)
+    }
+
+    /// The first answer that `ask` gives for an item whose box holds the point. It allocates nothing.
+    #[inline]
+    pub fn find_at<T>(&self, point: DVec2, mut ask: impl FnMut(usize) -> Option<T>) -> Option<T> {
+        let (boxes, indices, ends) = (self.0.all_boxes(), self.0.all_box_indices(), self.0.level_bounds());
+        // Each is the first of a run of boxes, and its level.
+        let mut pending: SmallVec<[(usize, usize); 24]> = SmallVec::new();
+        pending.push((boxes.len().checked_sub(1)?, ends.len() - 1));
+        while let Some((first, level)) = pending.pop() {
+            for at in (first..ends[level].min(first + NODE_SIZE))
+                .filter(|&at| boxes[at].contains(point.x, point.y, point.x, point.y))
+            {
+                if level > 0 {
+                    pending.push((indices[at], level - 1));
+                } else if let Some(answer) = ask(indices[at]) {
+                    return Some(answer);
+                }
+            }
+        }
+        None
     }
 
     /// The nearest item within `reach`, and its distance. `measure` gets an item and the distance to beat, and

@@ -59,6 +59,7 @@ impl NavMesh {
             islands,
             links: Arc::default(),
             body,
+            landmarks: None,
             relief,
         };
         mesh.links = Arc::new(Links::attach(links, &mesh));

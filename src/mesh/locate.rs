@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use super::{NavMesh, Poly};
-use crate::geometry::space::{Volume, closest_on_triangle};
+use crate::geometry::space::{Volume, closest_on_triangle, raised};
 use crate::geometry::{Bounds, NEAR, Point, closest_on_segment, crossing, cycle, segments_cross};
 
 /// A point of a polygon.
@@ -63,6 +63,10 @@ impl NavMesh {
         if !DVec3::from(point.xyz()).is_finite() || reach.is_nan() {
             return None;
         }
+        let is_wanted = |spot: Spot| island_is_wanted(self.island_of(spot.poly)) && wanted(spot);
+        if let Some(spot) = self.spot_at(point, is_wanted).filter(|_| reach >= 0.0) {
+            return Some(spot);
+        }
         let mut reach = reach + NEAR;
         let mut best = None;
         for (distance, slot) in self.slots_near(point.plan, reach) {
@@ -83,6 +87,28 @@ impl NavMesh {
             }
         }
         best
+    }
+
+    /// The quick way for a point that is right on the mesh, as most are.
+    #[inline]
+    fn spot_at(&self, point: Point, wanted: impl Fn(Spot) -> bool) -> Option<Spot> {
+        let slot = self.slot_at(self.grid.tile_at(point.plan))?;
+        self.slots[slot].patch.tile.index.find_at(point.plan, |index| {
+            let poly = Poly { slot: slot as u32, index: index as u32 };
+            let is_inside = cycle(self.ring(poly)).all(|[a, b]| (b.at - a.at).perp_dot(point.plan - a.at) >= 0.0);
+            is_inside
+                .then(|| self.spot(poly, point.plan))
+                .filter(|&spot| self.is_level_with(spot, point) && wanted(spot))
+        })
+    }
+
+    /// A point on the true ground is on the mesh, though the mesh only follows that so closely.
+    #[inline]
+    fn is_level_with(&self, spot: Spot, point: Point) -> bool {
+        let fit = self.tile_of(spot.poly).fits.get(spot.poly.index as usize);
+        let slack =
+            |height: f64| fit.map_or(0.0, |fit| f64::from(fit.error + height.abs() as f32 * f32::EPSILON) + 1e-6);
+        point.height.is_none_or(|height| (height - spot.height).abs() <= slack(height))
     }
 
     /// The slots that may have polygons within `reach`, each with its least distance, nearest first.
@@ -135,12 +161,10 @@ impl NavMesh {
     /// The point of a polygon that is nearest, in 3D if `point` has a height, and how far it counts as being.
     fn nearest_in(&self, poly: Poly, point: Point, reach: f64) -> (f64, Spot) {
         let mut best = self.closest_in(poly, point.plan);
-        let (Some(height), Some(fit)) = (point.height, self.tile_of(poly).fits.get(poly.index as usize)) else {
-            return (best.distance_to(point), best);
-        };
-        // A point on the true ground is on the mesh, though the mesh only follows that so closely.
-        if (height - best.height).abs() <= f64::from(fit.error + height.abs() as f32 * f32::EPSILON) + 1e-6 {
+        if self.is_level_with(best, point) {
             return (best.at.distance(point.plan), best);
+        } else if self.relief.is_none() {
+            return (best.distance_to(point), best);
         }
         let (position, mut least) = (DVec3::from(point.xyz()), best.distance_to(point));
         for triangle in self.surface(poly) {
@@ -155,19 +179,23 @@ impl NavMesh {
         (least, best)
     }
 
-    /// Reports the points at which the ground bends under a straight line within a polygon, but not its ends.
+    /// Reports the points at which the ground bends under a straight line within a polygon, and then its end.
     pub(crate) fn profile(&self, poly: Poly, [from, to]: [DVec2; 2], mut report: impl FnMut(DVec3)) {
         let tile = self.tile_of(poly);
         if let Some(detail) = tile.detail(poly.index as usize) {
-            return detail.profile([from, to], report);
+            let height = detail.profile([from, to], &mut report);
+            return report(raised(to, height));
         }
         let ring = tile.polygons.ring(poly.index as usize);
+        if ring.iter().all(|corner| corner.height == ring[0].height) {
+            return report(raised(to, ring[0].height.into()));
+        }
         let diagonals =
             ring[2..ring.len() - 1].iter().filter(|corner| segments_cross([from, to], [ring[0].at, corner.at]));
         let mut crossings: SmallVec<[DVec2; 4]> =
             diagonals.map(|corner| crossing(ring[0].at, corner.at, from, to)).collect();
         crossings.sort_by(|a, b| a.distance_squared(from).total_cmp(&b.distance_squared(from)));
-        crossings.into_iter().for_each(|at| report(self.spot(poly, at).position()));
+        crossings.into_iter().chain([to]).for_each(|at| report(self.spot(poly, at).position()));
     }
 
     /// A straight line within a polygon, as legs that lie on the ground.
@@ -175,8 +203,9 @@ impl NavMesh {
         let mut points: SmallVec<[DVec3; 2]> = smallvec::smallvec![self.spot(poly, ends[0]).position()];
         if self.has_detail(poly) {
             self.profile(poly, ends, |point| points.push(point));
+        } else {
+            points.push(self.spot(poly, ends[1]).position());
         }
-        points.push(self.spot(poly, ends[1]).position());
         (1..points.len()).map(move |leg| [points[leg - 1], points[leg]])
     }
 

@@ -2,6 +2,7 @@
 
 mod assemble;
 mod islands;
+mod landmarks;
 mod links;
 mod locate;
 mod patch;
@@ -11,12 +12,14 @@ mod surface;
 mod tile;
 mod verify;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::DVec2;
 
 pub use assemble::Placed;
 pub use islands::Islands;
+pub use landmarks::{Bearings, Distances, LANDMARKS, Landmarks};
 pub use links::{Hop, LinkPlan, Links};
 pub use locate::Spot;
 pub use patch::Patch;
@@ -113,6 +116,7 @@ pub struct NavMesh {
     pub(crate) islands: Arc<Islands>,
     pub(crate) links: Arc<Links>,
     pub(crate) body: Body,
+    pub(crate) landmarks: Option<Arc<Landmarks>>,
     /// `None` if the ground is flat.
     pub(crate) relief: Option<Relief>,
 }
@@ -257,21 +261,44 @@ impl NavMesh {
 
     #[inline]
     pub(crate) fn edges(&self, poly: Poly) -> impl Iterator<Item = Edge> {
+        self.edges_of(poly, 0..self.ring(poly).len())
+    }
+
+    /// Those that begin at some of its corners.
+    #[inline]
+    pub(crate) fn edges_of(&self, poly: Poly, corners: Range<usize>) -> impl Iterator<Item = Edge> {
         let slot = &self.slots[poly.slot as usize];
         let first = slot.first_edge + slot.patch.polygons.first_corner(poly.index as usize);
-        let ring = self.ring(poly);
-        ring.iter().enumerate().map(move |(index, corner)| Edge {
+        let ring = slot.patch.polygons.ring(poly.index as usize);
+        corners.map(move |index| Edge {
             owner: poly,
-            start: corner.at,
+            start: ring[index].at,
             end: ring.get(index + 1).unwrap_or(&ring[0]).at,
-            neighbor: self.follow(poly, corner.across),
+            neighbor: ring[index]
+                .across
+                .target()
+                .map(|(direction, index)| Poly { slot: slot.around[direction], index }),
             number: first + index,
         })
+    }
+
+    /// The edge of that number, if it is one of the polygon's.
+    #[inline]
+    pub(crate) fn edge(&self, poly: Poly, number: usize) -> Option<Edge> {
+        let slot = &self.slots[poly.slot as usize];
+        let index = number.checked_sub(slot.first_edge + slot.patch.polygons.first_corner(poly.index as usize))?;
+        self.edges_of(poly, index..self.ring(poly).len()).next()
     }
 
     #[inline]
     pub(crate) fn portals(&self, poly: Poly) -> impl Iterator<Item = Portal> {
         self.edges(poly).filter_map(|edge| edge.portal())
+    }
+
+    /// Whether it has only one way in and out.
+    #[inline]
+    pub(crate) fn is_dead_end(&self, poly: Poly) -> bool {
+        self.ring(poly).iter().filter(|corner| corner.across != Across::WALL).nth(1).is_none()
     }
 
     #[inline]

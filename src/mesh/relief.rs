@@ -6,6 +6,8 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::geometry::space::Triangle;
 
+const FACETS_FOR_A_START: usize = 8;
+
 /// What heights mean on one mesh.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Relief {
@@ -54,23 +56,26 @@ pub struct Detail {
 impl Detail {
     #[inline]
     pub fn triangle(&self, facet: usize) -> Triangle {
-        self.facets[facet].corners.map(|corner| self.points[corner as usize])
-    }
-
-    /// A facet's edges that have another facet beyond them.
-    #[inline]
-    fn inner_edges(&self, facet: usize) -> impl Iterator<Item = ([DVec2; 2], usize)> {
-        let (corners, across) = (self.triangle(facet).map(DVec3::xz), self.facets[facet].across);
-        let inner = (0..3).filter(move |&edge| across[edge] != Facet::NONE);
-        inner.map(move |edge| ([corners[edge], corners[(edge + 1) % 3]], across[edge] as usize))
+        let [a, b, c] = self.facets[facet].corners;
+        [self.points[a as usize], self.points[b as usize], self.points[c as usize]]
     }
 
     /// Walks toward a point of the polygon. On a Delaunay triangulation such a walk never goes in circles.
     fn facet_at(&self, point: DVec2) -> usize {
-        let mut facet = 0;
+        // From the nearest of a few, which shortens the walk over a large polygon.
+        let (mut facet, mut least) = (0, f64::MAX);
+        for index in (0..self.facets.len()).step_by(FACETS_FOR_A_START) {
+            let distance = self.points[self.facets[index].corners[0] as usize].xz().distance_squared(point);
+            if distance < least {
+                (facet, least) = (index, distance);
+            }
+        }
         for _ in 0..self.facets.len() {
-            match self.inner_edges(facet).find(|&([a, b], _)| (b - a).perp_dot(point - a) < -1e-12) {
-                Some((_, next)) => facet = next,
+            let ([a, b, c], across) = (self.triangle(facet), self.facets[facet].across);
+            let (a, b, c) = (a.xz() - point, b.xz() - point, c.xz() - point);
+            let turns = [a.perp_dot(b), b.perp_dot(c), c.perp_dot(a)];
+            match (0..3).find(|&edge| turns[edge] < -1e-12 && across[edge] != Facet::NONE) {
+                Some(edge) => facet = across[edge] as usize,
                 None => break,
             }
         }
@@ -81,23 +86,30 @@ impl Detail {
         height_on(self.triangle(self.facet_at(point)), point)
     }
 
-    /// Reports each point at which the line between two points of the polygon passes into another facet.
-    pub fn profile(&self, [from, to]: [DVec2; 2], mut report: impl FnMut(DVec3)) {
+    /// Reports each point at which the line between two points of the polygon passes into another facet, and returns
+    /// the height of its end.
+    pub fn profile(&self, [from, to]: [DVec2; 2], mut report: impl FnMut(DVec3)) -> f64 {
         let (mut facet, mut reached) = (self.facet_at(from), 0.0_f64);
         for _ in 0..self.facets.len() {
-            let leaves = |([a, b], next): ([DVec2; 2], usize)| {
-                let outward = -(b - a).perp_dot(to - from);
-                (outward > 0.0).then(|| ((b - a).perp_dot(from - a) / outward, next))
-            };
-            let exit = self.inner_edges(facet).filter_map(leaves).min_by(|a, b| a.0.total_cmp(&b.0));
-            let Some((share, next)) = exit.filter(|exit| exit.0 < 1.0) else { return };
-            if share > reached {
+            let (triangle, across) = (self.triangle(facet), self.facets[facet].across);
+            let (mut share, mut next) = (1.0, Facet::NONE);
+            for (edge, end) in [(0, 1), (1, 2), (2, 0)] {
+                let (start, along) = (triangle[edge].xz(), (triangle[end] - triangle[edge]).xz());
+                let (inside, outward) = (along.perp_dot(from - start), -along.perp_dot(to - from));
+                if outward > 0.0 && inside < share * outward && across[edge] != Facet::NONE {
+                    (share, next) = (inside / outward, across[edge]);
+                }
+            }
+            if next == Facet::NONE {
+                break;
+            } else if share > reached {
                 reached = share;
                 let at = from.lerp(to, share);
-                report(DVec3::new(at.x, height_on(self.triangle(facet), at), at.y));
+                report(DVec3::new(at.x, height_on(triangle, at), at.y));
             }
-            facet = next;
+            facet = next as usize;
         }
+        height_on(self.triangle(facet), to)
     }
 }
 

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::DVec2;
 
 use super::relief::height_on;
 use super::{Across, Corner, Detail, Fit, Flaws, Polygons};
@@ -142,13 +142,17 @@ impl Tile {
         } else if let Some(detail) = self.detail(polygon) {
             return detail.height_at(point);
         }
-        let mut fan = self.surface(polygon).peekable();
-        while let Some(triangle @ [hub, _, last]) = fan.next() {
-            if fan.peek().is_none() || (point - hub.xz()).perp_dot((last - hub).xz()) >= 0.0 {
-                return height_on(triangle, point);
+        let ring = self.polygons.ring(polygon);
+        let (hub, mut found) = (ring[0], None);
+        for pair in ring[1..].windows(2).filter(|pair| (pair[0].at - hub.at).perp_dot(pair[1].at - hub.at) > 0.0) {
+            found = Some(pair);
+            if (point - hub.at).perp_dot(pair[1].at - hub.at) >= 0.0 {
+                break;
             }
         }
-        self.polygons.ring(polygon)[0].height.into()
+        found.map_or(hub.height.into(), |pair| {
+            height_on([hub.position(), pair[0].position(), pair[1].position()], point)
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::filter::{Estimate, Ground};
 use super::frontier::Frontier;
 use super::{Measure, Move, SearchNode, SearchStep, stops};
-use crate::mesh::{Poly, Portal, Spot};
+use crate::mesh::{Bearings, Poly, Portal, Spot};
 use crate::watch::Watch;
 
 const START: usize = 0;
@@ -49,6 +49,8 @@ pub struct Task<'a> {
     pub spacing: f64,
     /// Ways that cost more are of no interest.
     pub limit: f64,
+    /// For [`Measure::Crossings`].
+    pub bearings: Option<Bearings<'a>>,
 }
 
 impl Task<'_> {
@@ -118,7 +120,25 @@ impl AStar {
             else {
                 continue;
             };
-            self.choose_stops(&portal, node.at, task);
+            if task.measure == Measure::Crossings {
+                let next = self.nodes_of(edge.number, 1, portal.to);
+                if self.nodes[next].is_closed {
+                    continue;
+                }
+                let (at, rest) = match &task.bearings {
+                    Some(bearings) => {
+                        let (at, rest) = stops::by_landmarks(&portal, node.at, task.goal.at, bearings.at_ends(&edge));
+                        (at, ground.base * rest)
+                    }
+                    None => {
+                        let at = stops::toward_goal(&portal, node.at, task.goal.at);
+                        (at, estimate.from(at))
+                    }
+                };
+                self.offer(next, id, at, [cost_at(at), rest], task, watch);
+                continue;
+            }
+            self.choose_stops(&portal, task);
             let first = self.nodes_of(edge.number, self.stops.len(), portal.to);
             for index in 0..self.stops.len() {
                 let at = self.stops[index];
@@ -142,11 +162,10 @@ impl AStar {
     }
 
     #[inline]
-    fn choose_stops(&mut self, portal: &Portal, from: DVec2, task: &Task) {
+    fn choose_stops(&mut self, portal: &Portal, task: &Task) {
         self.stops.clear();
         match task.measure {
-            Measure::Crossings => self.stops.push(stops::toward_goal(portal, from, task.goal.at)),
-            Measure::Midpoints => self.stops.push(portal.left.midpoint(portal.right)),
+            Measure::Crossings | Measure::Midpoints => self.stops.push(portal.left.midpoint(portal.right)),
             Measure::Centers => self.stops.push(task.ground.mesh.center_of(portal.to)),
             Measure::Samples => {
                 let changes_cost = task.ground.cost(portal.from) != task.ground.cost(portal.to);
@@ -194,15 +213,13 @@ impl AStar {
 
     fn trace(&self, task: &Task) -> Vec<Move> {
         let mesh = task.ground.mesh;
-        let mut moves = Vec::new();
         let mut id = self.nodes[GOAL].parent as usize;
+        let earlier = std::iter::successors(Some(id), |&id| Some(self.nodes[id].parent as usize));
+        let mut moves = Vec::with_capacity(earlier.take_while(|&id| id != START).count());
         while id != START {
             let node = self.nodes[id];
             id = node.parent as usize;
-            let crossed = mesh
-                .edges(self.nodes[id].poly)
-                .find(|edge| edge.number == node.way as usize)
-                .and_then(|edge| edge.portal());
+            let crossed = mesh.edge(self.nodes[id].poly, node.way as usize).and_then(|edge| edge.portal());
             moves.push(crossed.map_or_else(
                 || Move::Hop(node.way as usize - mesh.edge_count()),
                 |portal| Move::Cross(portal, node.at),

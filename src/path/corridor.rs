@@ -1,11 +1,12 @@
 //! From a search's moves to the best line through them.
 
 use glam::DVec2;
+use smallvec::SmallVec;
 
 use super::Move;
 use super::filter::Ground;
 use super::funnel::{self, Bend};
-use crate::geometry::{Side, polyline_length, side};
+use crate::geometry::{Side, side};
 use crate::mesh::{Hop, Poly, Portal, Spot};
 
 const MOST_SWEEPS: usize = 40;
@@ -39,8 +40,8 @@ pub fn smooth(ground: &Ground, [start, goal]: [Spot; 2], moves: &[Move]) -> Vec<
         rate: ground.cost(first),
         exit: None,
     };
-    let mut runs = Vec::new();
-    let mut run = begin(start.poly, start.at);
+    let mut runs = Vec::with_capacity(1);
+    let mut run = Run { portals: Vec::with_capacity(moves.len()), ..begin(start.poly, start.at) };
     for &step in moves {
         let (exit, end, next) = match step {
             Move::Cross(portal, _) if ground.cost(portal.to) == run.rate => {
@@ -64,7 +65,7 @@ pub fn smooth(ground: &Ground, [start, goal]: [Spot; 2], moves: &[Move]) -> Vec<
     }
     runs.push(run);
     runs.iter_mut().for_each(|run| run.tighten(ground));
-    for _ in 0..MOST_SWEEPS {
+    for _ in 0..if runs.len() > 1 { MOST_SWEEPS } else { 0 } {
         let saved: f64 = (1..runs.len()).map(|later| refract(ground, &mut runs[later - 1..=later])).sum();
         if saved <= 1e-7 * runs.iter().map(Run::cost).sum::<f64>() {
             break;
@@ -82,8 +83,13 @@ impl Run {
         std::iter::once(self.first).chain(self.portals.iter().map(|portal| portal.to))
     }
 
+    pub fn length(&self) -> f64 {
+        let stops = self.bends.iter().map(|bend| bend.at).chain([self.end]);
+        stops.fold((0.0, self.start), |(length, last), at| (length + last.distance(at), at)).0
+    }
+
     fn cost(&self) -> f64 {
-        self.rate * polyline_length(&self.points())
+        self.rate * self.length()
     }
 
     /// Pulls the line taut. Where it turns at a vertex in open ground, such as a tile's corner, the corridor is taken
@@ -135,8 +141,8 @@ impl Run {
     }
 
     /// The portals from one polygon to another that pass a bend on the side that the corridor does not.
-    fn way_round(&self, ground: &Ground, bend: &Bend, mut poly: Poly, target: Poly) -> Option<Vec<Portal>> {
-        let mut portals = Vec::new();
+    fn way_round(&self, ground: &Ground, bend: &Bend, mut poly: Poly, target: Poly) -> Option<SmallVec<[Portal; 4]>> {
+        let mut portals = SmallVec::new();
         while poly != target {
             let mut edges = ground.mesh.edges(poly);
             let edge = edges.find(|edge| bend.at == if bend.side == Side::Left { edge.start } else { edge.end })?;

@@ -1,6 +1,7 @@
 //! Laying a taut line on uneven ground.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use smallvec::SmallVec;
 
 use super::corridor::Run;
 use crate::geometry::space::profile_corners;
@@ -12,9 +13,10 @@ pub fn along(mesh: &NavMesh, run: &Run, tolerance: f64) -> Vec<DVec3> {
     let poly_before =
         |portal: usize| -> Poly { portal.checked_sub(1).map_or(run.first, |earlier| run.portals[earlier].to) };
     let stops = run.bends.iter().map(|bend| (bend.at, bend.portal)).chain([(run.end, run.portals.len())]);
-    let mut points = vec![mesh.spot(run.first, run.start).position()];
+    let mut points = Vec::with_capacity(2 * run.bends.len() + 16);
+    points.push(mesh.spot(run.first, run.start).position());
     let (mut from, mut first_portal) = (run.start, 0);
-    let (mut profile, mut samples): (Vec<DVec3>, Vec<[f64; 2]>) = Default::default();
+    let (mut profile, mut samples): (SmallVec<[DVec3; 32]>, SmallVec<[[f64; 2]; 32]>) = Default::default();
     for (to, last_portal) in stops {
         if to != from {
             profile.clear();
@@ -28,7 +30,6 @@ pub fn along(mesh: &NavMesh, run: &Run, tolerance: f64) -> Vec<DVec3> {
                 let exit = run.portals[..last_portal].get(index).map_or(to, crossed);
                 if exit != entry {
                     mesh.profile(poly_before(index), [entry, exit], |point| profile.push(point));
-                    profile.push(mesh.spot(poly_before(index), exit).position());
                 }
                 entry = exit;
             }

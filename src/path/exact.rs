@@ -12,7 +12,7 @@ use super::filter::Ground;
 use super::frontier::Frontier;
 use super::{Move, SearchNode, SearchStep};
 use crate::geometry::{NEAR, Side, crossing, distance_to_segment, mirrored, side};
-use crate::mesh::{Edge, Poly, Portal, Spot};
+use crate::mesh::{Bearings, Edge, Poly, Portal, Spot};
 use crate::watch::Watch;
 
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +46,9 @@ struct Search<'a, W> {
     state: &'a mut Exact,
     ground: &'a Ground<'a>,
     start: DVec2,
-    goal: DVec2,
+    /// `None` for a flood.
+    goal: Option<DVec2>,
+    bearings: Option<Bearings<'a>>,
     goal_polys: Vec<Poly>,
     /// The polygons that touch the start and have been queued.
     start_polys: Vec<Poly>,
@@ -62,9 +64,6 @@ impl Exact {
         expanded: &mut usize,
         watch: &mut impl Watch<SearchStep>,
     ) -> Option<Vec<Move>> {
-        self.nodes.clear();
-        self.frontier.clear();
-        self.corners.clear();
         watch.see(|| SearchStep::Begin);
         let touches_goal = |edge: &Edge| {
             edge.neighbor.is_some_and(|next| ground.is_open(next)) && is_on(edge.start, edge.end, goal.at)
@@ -74,28 +73,8 @@ impl Exact {
         if goal_polys.contains(&start.poly) {
             return Some(Vec::new());
         }
-        let mut search = Search {
-            state: self,
-            ground,
-            start: start.at,
-            goal: goal.at,
-            goal_polys,
-            start_polys: vec![start.poly],
-            watch,
-        };
-        for edge in ground.mesh.edges(start.poly) {
-            search.push_whole(Root { at: start.at, length: 0.0, storey: (start.height as f32).to_bits() }, &edge, None);
-        }
-        while let Some(id) = search.state.frontier.pop() {
-            let node = search.state.nodes[id];
-            if search
-                .state
-                .corners
-                .get(&key(node.root.at, node.root.storey))
-                .is_some_and(|&best| 0.0 <= best && best < node.root.length)
-            {
-                continue;
-            }
+        let mut search = self.begin(ground, start, Some(goal), goal_polys, watch);
+        while let Some((id, node)) = search.next() {
             search.watch.see(|| SearchStep::Close(describe(id, &node, goal.at, ground)));
             if search.goal_polys.contains(&node.portal.to) {
                 return Some(self.trace(id, goal.at));
@@ -106,22 +85,79 @@ impl Exact {
         None
     }
 
+    /// Reports lengths of ways to the start of each edge that can be reached. The least for a vertex is its distance.
+    pub fn flood(&mut self, ground: &Ground, start: Spot, mut report: impl FnMut(&Edge, f64)) {
+        ground.mesh.edges(start.poly).for_each(|edge| report(&edge, start.at.distance(edge.start)));
+        let mut watch = ();
+        let mut search = self.begin(ground, start, None, Vec::new(), &mut watch);
+        while let Some((id, node @ Node { root, cone, .. })) = search.next() {
+            let span = span_of(&node);
+            for edge in ground.mesh.edges(node.portal.to) {
+                let via = match cone {
+                    Some([right, _]) if side(root.at, right, edge.start) == Side::Right => span[0],
+                    Some([_, left]) if side(root.at, left, edge.start) == Side::Left => span[1],
+                    _ => edge.start,
+                };
+                report(&edge, root.length + root.at.distance(via) + via.distance(edge.start));
+            }
+            search.expand(id as u32, &node);
+        }
+    }
+
+    fn begin<'a, W: Watch<SearchStep>>(
+        &'a mut self,
+        ground: &'a Ground<'a>,
+        start: Spot,
+        goal: Option<Spot>,
+        goal_polys: Vec<Poly>,
+        watch: &'a mut W,
+    ) -> Search<'a, W> {
+        self.nodes.clear();
+        self.frontier.clear();
+        self.corners.clear();
+        let (goal, bearings) = (goal.map(|goal| goal.at), goal.and_then(|goal| ground.bearings(goal)));
+        let mut search = Search {
+            state: self,
+            ground,
+            start: start.at,
+            goal,
+            bearings,
+            goal_polys,
+            start_polys: vec![start.poly],
+            watch,
+        };
+        for edge in ground.mesh.edges(start.poly) {
+            search.push_whole(Root { at: start.at, length: 0.0, storey: (start.height as f32).to_bits() }, &edge, None);
+        }
+        search
+    }
+
     fn trace(&self, last: usize, goal: DVec2) -> Vec<Move> {
         let nodes = std::iter::successors(Some(&self.nodes[last]), |node| Some(&self.nodes[node.parent? as usize]));
-        let mut moves: Vec<Move> = nodes.map(|node| Move::Cross(node.portal, best_crossing(node, goal))).collect();
+        let mut moves: Vec<Move> =
+            nodes.map(|node| Move::Cross(node.portal, best_crossing(node, span_of(node), goal))).collect();
         moves.reverse();
         moves
     }
 }
 
 impl<W: Watch<SearchStep>> Search<'_, W> {
+    /// Passes over those whose root has been reached by a shorter way since.
+    fn next(&mut self) -> Option<(usize, Node)> {
+        let Exact { frontier, nodes, corners, .. } = &mut *self.state;
+        let is_current =
+            |root: &Root| corners.get(&key(root.at, root.storey)).is_none_or(|best| !(0.0..root.length).contains(best));
+        std::iter::from_fn(|| frontier.pop()).find(|&id| is_current(&nodes[id].root)).map(|id| (id, nodes[id]))
+    }
+
     fn expand(&mut self, id: u32, node: &Node) {
         // The polygon's other edges, from the portal's right end round to its left.
         let mut edges = std::mem::take(&mut self.state.edges);
         edges.clear();
-        edges.extend(self.ground.mesh.edges(node.portal.to));
-        let first = edges.iter().position(|edge| edge.start == node.portal.right).unwrap_or(0);
-        edges.rotate_left(first);
+        let (mesh, ring) = (self.ground.mesh, self.ground.mesh.ring(node.portal.to));
+        let first = ring.iter().position(|corner| corner.at == node.portal.right).unwrap_or(0);
+        edges.extend(mesh.edges_of(node.portal.to, first..ring.len()));
+        edges.extend(mesh.edges_of(node.portal.to, 0..first));
         edges.pop();
         match node.cone {
             None => edges.iter().for_each(|edge| self.push_whole(node.root, edge, Some(id))),
@@ -213,26 +249,43 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
 
     fn push(&mut self, root: Root, cone: Option<[DVec2; 2]>, edge: &Edge, parent: Option<u32>) {
         let Some(portal) = edge.portal().filter(|portal| self.ground.is_open(portal.to)) else { return };
-        let is_dead_end = self.ground.mesh.portals(portal.to).nth(1).is_none() && !self.goal_polys.contains(&portal.to);
+        let is_dead_end =
+            self.goal.is_some() && self.ground.mesh.is_dead_end(portal.to) && !self.goal_polys.contains(&portal.to);
         if is_dead_end || cone.is_some_and(|[right, left]| (right - root.at).perp_dot(left - root.at) <= 0.0) {
             return;
         }
         let (id, node) = (self.state.nodes.len(), Node { root, cone, portal, parent });
-        let through = best_crossing(&node, self.goal);
-        self.state.frontier.push(root.length + root.at.distance(through) + through.distance(self.goal), id);
+        let span = span_of(&node);
+        let mut rest = match self.goal {
+            Some(goal) => {
+                let through = best_crossing(&node, span, goal);
+                root.at.distance(through) + through.distance(goal)
+            }
+            None => distance_to_segment(span[0], span[1], root.at),
+        };
+        if let Some(bearings) = &self.bearings {
+            rest = rest.max(least_by_landmarks(root.at, span, edge, bearings.at_ends(edge)));
+        }
+        self.state.frontier.push(root.length + rest, id);
         self.state.nodes.push(node);
-        self.watch.see(|| SearchStep::Open(describe(id, &node, self.goal, self.ground)));
+        self.watch.see(|| SearchStep::Open(describe(id, &node, self.goal.unwrap_or(root.at), self.ground)));
     }
 }
 
-/// The point of a node's interval on the shortest way from its root to the goal, if nothing else is in the way.
+/// The right and the left end of the stretch of a node's portal that its root sees.
 #[inline]
-fn best_crossing(node: &Node, goal: DVec2) -> DVec2 {
+fn span_of(&Node { root, cone, portal: Portal { left: end, right: start, .. }, .. }: &Node) -> [DVec2; 2] {
+    let reached =
+        |toward: DVec2, own_end: DVec2| if toward == own_end { own_end } else { crossing(start, end, root.at, toward) };
+    cone.map_or([root.at; 2], |[right, left]| [reached(right, start), reached(left, end)])
+}
+
+/// The point of a node's span on the shortest way from its root to the goal, if nothing else is in the way.
+#[inline]
+fn best_crossing(node: &Node, [right, left]: [DVec2; 2], goal: DVec2) -> DVec2 {
     let (root, Portal { left: end, right: start, .. }) = (node.root.at, node.portal);
-    let Some([right, left]) = node.cone else { return root };
     let target = if (end - start).perp_dot(goal - start) > 0.0 { mirrored(start, end, goal) } else { goal };
-    let along = |point: DVec2| (point - start).dot(end - start);
-    let [right, free, left] = [right, target, left].map(|toward| crossing(start, end, root, toward));
+    let (free, along) = (crossing(start, end, root, target), |point: DVec2| (point - start).dot(end - start));
     if along(free) < along(right) {
         right
     } else if along(free) > along(left) {
@@ -242,16 +295,27 @@ fn best_crossing(node: &Node, goal: DVec2) -> DVec2 {
     }
 }
 
+/// What is left falls by no more than the distance from each end of the edge, so the way over the span is least
+/// where those two bounds meet.
+#[inline]
+fn least_by_landmarks(root: DVec2, span: [DVec2; 2], edge: &Edge, [from_start, from_end]: [f64; 2]) -> f64 {
+    let (heading, length) = (edge.end - edge.start).normalize_and_length();
+    let [first, last] = span.map(|end| heading.dot(end - edge.start));
+    let along = ((from_start - from_end + length) / 2.0).max(first).min(last);
+    root.distance(edge.start + heading * along) + (from_start - along).max(from_end - length + along)
+}
+
 /// Whether going round a vertex, from a polygon that has it, meets a wall.
 fn touches_wall(ground: &Ground, first: Poly, vertex: DVec2) -> bool {
     let mut poly = first;
-    loop {
+    for _ in 0..ground.mesh.polygon_count() {
         match ground.mesh.edges(poly).find(|edge| edge.start == vertex).and_then(|edge| edge.neighbor) {
             Some(next) if next == first => return false,
             Some(next) if ground.is_open(next) => poly = next,
-            _ => return true,
+            _ => break,
         }
     }
+    true
 }
 
 fn is_on(start: DVec2, end: DVec2, point: DVec2) -> bool {
@@ -263,7 +327,7 @@ fn key(vertex: DVec2, storey: u32) -> [u64; 3] {
 }
 
 fn describe(id: usize, node: &Node, goal: DVec2, ground: &Ground) -> SearchNode {
-    let at = best_crossing(node, goal);
+    let at = best_crossing(node, span_of(node), goal);
     let cost = node.root.length + node.root.at.distance(at);
     let (poly, from) =
         (node.portal.to, crate::geometry::space::raised(node.root.at, f32::from_bits(node.root.storey).into()));

@@ -1,9 +1,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec2;
+use smallvec::SmallVec;
 
 use crate::geometry::Bounds;
-use crate::mesh::{Hop, Kind, NavMesh, Poly, Spot};
+use crate::mesh::{Bearings, Hop, Kind, NavMesh, Poly, Spot};
 use crate::scene::{MAX_COST, MIN_COST};
 
 /// Prices or excludes kinds of area and link for one query, with no rebake. Names that a mesh lacks have no effect.
@@ -44,7 +45,7 @@ impl Filter {
 /// A mesh as one filter prices it.
 pub struct Ground<'a> {
     pub mesh: &'a NavMesh,
-    costs: Vec<f64>,
+    costs: SmallVec<[f64; 8]>,
     /// The cost of plain ground, or of the cheapest if there is none.
     pub base: f64,
     pub has_one_cost: bool,
@@ -53,7 +54,7 @@ pub struct Ground<'a> {
 
 impl<'a> Ground<'a> {
     pub fn new(mesh: &'a NavMesh, filter: &Filter) -> Self {
-        let costs: Vec<f64> = mesh.kinds.iter().map(|kind| filter.cost_of(kind)).collect();
+        let costs: SmallVec<[f64; 8]> = mesh.kinds.iter().map(|kind| filter.cost_of(kind)).collect();
         let present =
             costs.iter().zip(mesh.kind_bounds.iter()).filter(|(_, bounds)| !bounds.is_empty()).map(|(&cost, _)| cost);
         let cheapest = present.clone().filter(|cost| cost.is_finite()).reduce(f64::min);
@@ -81,6 +82,11 @@ impl<'a> Ground<'a> {
 
     pub fn slide(&self, start: Spot, target: DVec2) -> Spot {
         self.mesh.slide(start, target, |poly| self.is_open(poly))
+    }
+
+    /// If the mesh has landmarks, and no link can beat them.
+    pub fn bearings(&self, goal: Spot) -> Option<Bearings<'a>> {
+        Some(self.mesh.landmarks.as_deref().filter(|_| !self.has_links())?.toward(goal, self.mesh))
     }
 
     pub fn has_links(&self) -> bool {

@@ -51,7 +51,7 @@ impl Funnel {
     }
 
     /// Returns which sides moved in, or else the bend at which one crossed the other.
-    #[inline]
+    #[inline(always)]
     fn pass(&mut self, portal: [DVec2; 2], index: usize) -> Result<[bool; 2], Bend> {
         let mut narrowed = [false; 2];
         for (own, other) in [(0, 1), (1, 0)] {
@@ -69,7 +69,7 @@ impl Funnel {
 }
 
 pub fn pull(start: DVec2, portals: &[Portal], goal: DVec2, watch: &mut impl Watch<FunnelStep>) -> Vec<Bend> {
-    let (mut bends, mut funnel, mut index) = (Vec::new(), Funnel::at(start, 0), 0);
+    let (mut bends, mut funnel, mut index) = (Vec::with_capacity(portals.len().min(16)), Funnel::at(start, 0), 0);
     while index <= portals.len() {
         let portal = portals.get(index).map_or([goal; 2], |portal| [portal.left, portal.right]);
         let (what, next) = match funnel.pass(portal, index) {

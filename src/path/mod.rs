@@ -7,6 +7,7 @@ mod exact;
 mod filter;
 mod frontier;
 mod funnel;
+mod landmarks;
 mod plan;
 mod query;
 mod route;
@@ -69,7 +70,9 @@ impl NavMesh {
 
     /// Finds a path with a choice of planner, snap distance, costs and exclusions.
     pub fn find_path_with(&self, from: impl Into<Point>, to: impl Into<Point>, query: &Query) -> Path {
-        self.route([from.into(), to.into()], query).to_path(self)
+        SCRATCH
+            .with_borrow_mut(|scratch| plan::route(self, [from.into(), to.into()], query, scratch, &mut ()))
+            .to_path(self)
     }
 
     pub(crate) fn route(&self, ends: [Point; 2], query: &Query) -> Route {
@@ -85,6 +88,6 @@ impl NavMesh {
     }
 
     pub(crate) fn watched_route(&self, ends: [Point; 2], query: &Query, watch: &mut impl Watch<SearchStep>) -> Route {
-        SCRATCH.with_borrow_mut(|scratch| plan::route(self, ends, query, scratch, watch))
+        SCRATCH.with_borrow_mut(|scratch| plan::route(self, ends, query, scratch, watch)).with_nodes(self)
     }
 }

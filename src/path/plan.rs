@@ -53,7 +53,7 @@ pub fn between(
 ) -> Route {
     let mut planning = Planning { ground, query, scratch, expanded: 0, watch };
     let found = ground.is_open(start.poly).then(|| planning.toward(start, goal, wish)).flatten();
-    let stay = || (Route { cost: 0.0, ..Route::along(ground, [start, start], &[]) }, false);
+    let stay = || (Route { cost: 0.0, ..Route::along(ground, [start, start], Vec::new()) }, false);
     let (route, arrives) = found.unwrap_or_else(stay);
     Route {
         status: if arrives { Status::Complete } else { Status::Partial },
@@ -111,12 +111,13 @@ impl<W: Watch<SearchStep>> Planning<'_, W> {
             return None;
         }
         let moves = self.scratch.exact.search(self.ground, ends, &mut self.expanded, self.watch)?;
-        Some(Route { is_exact: true, ..Route::along(self.ground, ends, &moves) })
+        Some(Route { is_exact: true, ..Route::along(self.ground, ends, moves) })
     }
 
     fn astar(&mut self, [start, goal]: [Spot; 2], measure: Measure, spacing: f64, limit: f64) -> Option<Route> {
-        let task = Task { ground: self.ground, start, goal, measure, spacing, limit };
+        let task =
+            Task { ground: self.ground, start, goal, measure, spacing, limit, bearings: self.ground.bearings(goal) };
         let moves = self.scratch.astar.search(&task, &mut self.expanded, self.watch)?;
-        Some(Route::along(self.ground, [start, goal], &moves))
+        Some(Route::along(self.ground, [start, goal], moves))
     }
 }

@@ -73,41 +73,31 @@ pub struct Route {
     pub points: Vec<DVec3>,
     /// Each leg that is a link, by its number.
     pub hops: Vec<(usize, Hop)>,
-    /// The search's own way, before the funnel.
+    /// The search's own way, before the funnel, once [`Self::with_nodes`] has laid it on the ground.
     pub nodes: Vec<DVec3>,
     pub cost: f64,
     pub is_exact: bool,
     pub expanded: usize,
     pub(super) runs: Vec<Run>,
+    pub(super) moves: Vec<Move>,
 }
 
 impl Route {
-    pub(super) fn along(ground: &Ground, ends: [Spot; 2], moves: &[Move]) -> Self {
+    pub(super) fn along(ground: &Ground, ends: [Spot; 2], moves: Vec<Move>) -> Self {
         let mesh = ground.mesh;
-        let mut route = Self {
-            runs: super::corridor::smooth(ground, ends, moves),
-            nodes: vec![ends[0].position()],
-            ..Self::default()
-        };
-        for step in moves {
-            match *step {
-                Move::Cross(portal, at) => route.nodes.push(mesh.spot(portal.to, at).position()),
-                Move::Hop(index) => {
-                    route.nodes.extend([mesh.links.hops[index].from.position(), mesh.links.hops[index].to.position()])
-                }
-            }
-        }
-        route.nodes.push(ends[1].position());
-
+        let mut route = Self { runs: super::corridor::smooth(ground, ends, &moves), moves, ..Self::default() };
         let mut walk: Vec<DVec3> = Vec::new();
         for run in &route.runs {
             if let Some(relief) = mesh.relief {
                 let points = super::drape::along(mesh, run, relief.tolerance);
-                let (length, in_plan) = (length_of(&points), polyline_length(&run.points()));
+                let (length, in_plan) = (length_of(&points), run.length());
                 route.cost += if in_plan > 0.0 { run.charged(ground) * length / in_plan } else { 0.0 };
                 let is_joined =
                     route.hops.last().is_none_or(|hop| hop.0 + 1 < route.points.len()) && !route.points.is_empty();
-                route.points.extend(&points[usize::from(is_joined)..]);
+                match route.points.is_empty() {
+                    true => route.points = points,
+                    false => route.points.extend(&points[usize::from(is_joined)..]),
+                }
                 if let Some(Exit::Link { hop, toll }) = run.exit {
                     route.hops.push((route.points.len() - 1, hop));
                     route.cost += toll;
@@ -133,6 +123,21 @@ impl Route {
             route.cost = ground.base * route.length();
         }
         route
+    }
+
+    pub(super) fn with_nodes(mut self, mesh: &NavMesh) -> Self {
+        let Some((first, last)) = self.runs.first().zip(self.runs.last()) else { return self };
+        self.nodes.push(mesh.spot(first.first, first.start).position());
+        for step in &self.moves {
+            match *step {
+                Move::Cross(portal, at) => self.nodes.push(mesh.spot(portal.to, at).position()),
+                Move::Hop(index) => self
+                    .nodes
+                    .extend([mesh.links.hops[index].from, mesh.links.hops[index].to].map(|end| end.position())),
+            }
+        }
+        self.nodes.push(mesh.spot(last.portals.last().map_or(last.first, |portal| portal.to), last.end).position());
+        self
     }
 
     pub fn length(&self) -> f64 {
@@ -236,12 +241,14 @@ impl Route {
     }
 
     pub fn to_path(&self, mesh: &NavMesh) -> Path {
+        let mut corridor = Vec::with_capacity(self.runs.iter().map(|run| run.portals.len() + 1).sum());
+        self.corridor().for_each(|poly| corridor.push(mesh.id_of(poly)));
         Path {
             status: self.status,
             points: self.points.iter().map(|point| point.to_array()).collect(),
             length: self.length(),
             cost: self.cost,
-            corridor: self.corridor().map(|poly| mesh.id_of(poly)).collect(),
+            corridor,
             link_legs: self.hops.iter().map(|hop| hop.0).collect(),
             start_moved: self.moved[0],
             goal_moved: self.moved[1],

@@ -120,8 +120,7 @@ fn the_polyanya_crate_finds_the_same_paths_in_a_mesh_file() {
             continue;
         };
         let theirs = polyanya::Mesh::try_from(theirs).unwrap();
-        // Its vectors are of another version of glam.
-        let flat = |[x, _, z]: [f64; 3]| theirs.layers[0].vertices[0].coords.with_x(x as f32).with_y(z as f32);
+        let flat = |[x, _, z]: [f64; 3]| peer_glam::Vec2::new(x as f32, z as f32);
         for pair in 0..10 {
             let [from, to] = [0, 1].map(|end| mesh.random_point(2 * pair + end).unwrap().position);
             let ours = mesh.find_path_with(from, to, &Query::default().planner(Planner::Optimal));

@@ -115,3 +115,38 @@ fn ends_move_to_the_mesh_only_within_the_snap_distance() {
     }
     assert_eq!(mesh.find_path_with([-0.6, 0.0, 5.0], [6.0, 0.0, 5.0], &Query::default().snap(2.0)).length, 5.5);
 }
+
+#[test]
+fn landmarks_shorten_searches_and_keep_exact_paths_exact() {
+    let (mut expanded, mut excess, mut routes) = ([0, 0], 0.0, 0.0);
+    for seed in scenes::seeds(24) {
+        let mut random = Rng::with_seed(seed);
+        let plain = match seed % 3 {
+            0 => super::exports::level(1 + seed),
+            _ => {
+                // Whole numbers, so that walls line up and touch at corners.
+                let mut scene = room(40.0, 40.0, if seed % 2 == 0 { 0.0 } else { 0.3 });
+                for _ in 0..60 {
+                    let ([x, z], length) = ([(); 2].map(|()| f64::from(random.u8(..40))), f64::from(random.u8(1..12)));
+                    let [width, depth] = if random.bool() { [length, 1.0] } else { [1.0, length] };
+                    scene.add(Piece::obstacle(block(x, z, x + width, z + depth)));
+                }
+                scene.settings.tile_size = Some(f64::from(4 * random.u8(..4)));
+                scene.bake().unwrap()
+            }
+        };
+        let (marked, exact) = (plain.with_landmarks(), Query::default().planner(Planner::Optimal));
+        for pair in 0..60 {
+            let Some(ends) = plain.random_point(pair).zip(plain.random_point(pair + 60)) else { continue };
+            let ends = [ends.0, ends.1].map(|end| Point::from(end.position));
+            let [truth, found] = [&plain, &marked].map(|mesh| mesh.route(ends, &exact));
+            let quick = marked.route(ends, &Query::default());
+            assert!(found.status == truth.status && quick.status == truth.status, "seed {seed}, {ends:?}");
+            assert!((found.length_in_plan() - truth.length_in_plan()).abs() < 1e-3, "seed {seed}, {ends:?}");
+            expanded = [expanded[0] + truth.expanded, expanded[1] + found.expanded];
+            (excess, routes) =
+                (excess + (quick.length_in_plan() + 0.1) / (truth.length_in_plan() + 0.1) - 1.0, routes + 1.0);
+        }
+    }
+    assert!(expanded[1] < expanded[0] * 2 / 3 && excess / routes < 0.01, "{expanded:?}, {}", excess / routes);
+}

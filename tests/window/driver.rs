@@ -49,6 +49,11 @@ impl Window {
         window
     }
 
+    #[allow(dead_code, reason = "the benchmark uses it")]
+    pub fn process_id(&self) -> u32 {
+        self.program.id()
+    }
+
     pub fn state(&self) -> Value {
         std::fs::read(self.folder.join("state.json"))
             .ok()

@@ -160,10 +160,22 @@ impl Heightfield {
     }
 
     #[inline]
-    pub(super) fn judge(&self, raster: &Raster, number: usize, scratch: &mut Vec<Fragment>, report: impl FnMut(Floor)) {
+    pub(super) fn judge(
+        &self,
+        raster: &Raster,
+        number: usize,
+        scratch: &mut Vec<Fragment>,
+        mut report: impl FnMut(Floor),
+    ) {
         scratch.clear();
-        scratch.extend(raster.column(number));
-        column::judge(scratch, &self.limits, report);
+        raster.column(number).for_each(|fragment| scratch.push(fragment));
+        match scratch[..] {
+            [] => {}
+            [Fragment { low, high, parts: open, facing: Facing::Ground, .. }] => {
+                report(Floor { low, high, ceiling: f32::INFINITY, open, verdict: Verdict::Walkable });
+            }
+            _ => column::judge(scratch, &self.limits, report),
+        }
     }
 
     fn shapes_in<'a>(&self, cells: Cells, rings: &'a [SolidRing]) -> impl Iterator<Item = &'a SolidRing> + use<'a> {

@@ -102,9 +102,9 @@ impl Parts {
     #[inline]
     pub fn nearest(self, point: glam::Vec2) -> glam::Vec2 {
         if self == Self::ALL {
-            return point.clamp(glam::Vec2::ZERO, glam::Vec2::ONE);
+            return point.max(glam::Vec2::ZERO).min(glam::Vec2::ONE);
         }
-        let (mut best, mut left) = (glam::Vec2::splat(1e18), self.0);
+        let (mut best, mut least, mut left) = (glam::Vec2::splat(1e18), f32::MAX, self.0);
         while left != 0 {
             // A run of parts in one row.
             let first = left.trailing_zeros();
@@ -112,8 +112,8 @@ impl Parts {
             left &= !(((1 << count) - 1) << first);
             let min = glam::Vec2::new((first % 4) as f32, (first / 4) as f32) / 4.0;
             let near = point.max(min).min(min + glam::Vec2::new(count as f32, 1.0) / 4.0);
-            if near.distance_squared(point) < best.distance_squared(point) {
-                best = near;
+            if near.distance_squared(point) < least {
+                (best, least) = (near, near.distance_squared(point));
             }
         }
         best

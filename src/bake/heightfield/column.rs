@@ -1,5 +1,7 @@
 //! Judging the upward faces in one cell by slope, headroom and what encloses them.
 
+use std::cmp::Ordering;
+
 use super::cells::Parts;
 use super::raster::{Facing, Fragment};
 use crate::scene::Agent;
@@ -75,7 +77,16 @@ impl Limits {
 /// Reports the surfaces among a cell's fragments, from the top down.
 #[inline]
 pub fn judge(fragments: &mut [Fragment], limits: &Limits, mut report: impl FnMut(Floor)) {
-    fragments.sort_by(|a, b| b.high.total_cmp(&a.high));
+    // Heights are never NaN.
+    fragments.sort_by(|a, b| {
+        if a.high > b.high {
+            Ordering::Less
+        } else if a.high < b.high {
+            Ordering::Greater
+        } else {
+            Ordering::Equal
+        }
+    });
     // What is higher than the agent is tall is never stepped over, however well it climbs.
     let step = limits.climb.min(limits.height);
     let (mut above, mut ceiling, mut depth) = (0, f32::INFINITY, 0);

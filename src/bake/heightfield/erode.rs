@@ -70,7 +70,7 @@ impl Erosion {
         erosion
     }
 
-    #[inline]
+    #[inline(always)]
     fn offer(&mut self, field: &Field, span: u32, hazard: u32, pending: &mut VecDeque<(u32, u32)>) {
         let Some(known) = self.nearest.get_mut(span as usize).filter(|known| known.1 != hazard) else { return };
         let (source, cell) = (&self.hazards[hazard as usize], field[span].cell);
@@ -78,7 +78,8 @@ impl Erosion {
         if to_its_cell.length_squared() >= known.0 * known.0 {
             return;
         }
-        let distance = source.seen_from(cell, Vec2::ZERO).length();
+        let distance =
+            if source.parts == Parts::ALL { to_its_cell } else { source.seen_from(cell, Vec2::ZERO) }.length();
         if distance < known.0 {
             *known = (distance, hazard);
             if distance < self.radius + 0.5 {

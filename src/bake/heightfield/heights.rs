@@ -71,18 +71,24 @@ impl Heights {
     }
 
     /// Blends the four nearest centres. They are found over links, so the two sides of a seam agree.
+    #[inline]
     pub fn at(&self, place: DVec2) -> f64 {
         let corner = IVec2::new(floor(place.x - 0.5), floor(place.y - 0.5));
         let share = place - 0.5 - corner.as_dvec2();
-        let weight = |step: IVec2| (1.0 - (step.as_dvec2() - share).abs()).element_product();
-        let steps = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE];
         if let ((_, &[a, b]), (_, &[c, d])) =
             (self.row(corner.y, [corner.x, corner.x + 1]), self.row(corner.y + 1, [corner.x, corner.x + 1]))
             && !self.has_cliffs
             && !(a + b + c + d).is_nan()
         {
-            return steps.iter().zip([a, b, c, d]).map(|(&step, height)| weight(step) * f64::from(height)).sum();
+            let blend = |from: f64, to: f64, share: f64| from + (to - from) * share;
+            return blend(blend(a.into(), b.into(), share.x), blend(c.into(), d.into(), share.x), share.y);
         }
+        self.by_links(place, corner, share)
+    }
+
+    fn by_links(&self, place: DVec2, corner: IVec2, share: DVec2) -> f64 {
+        let weight = |step: IVec2| (1.0 - (step.as_dvec2() - share).abs()).element_product();
+        let steps = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE];
         let own = steps.into_iter().filter(|&step| self.span_at(corner + step) != NO_SPAN);
         let Some(base) = own.max_by(|&a, &b| weight(a).total_cmp(&weight(b))) else { return self.near(place) };
         let (field, span) = (&self.field, self.span_at(corner + base));

@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
 use super::cells::{CellSize, Cells, Parts};
 use super::column::Limits;
+use crate::geometry::cycle;
 use crate::geometry::space::{Triangle, normal};
 
 /// A triangle must reach this far into a cell to count, in cells, so that one that ends on a border stays on its side.
@@ -13,6 +14,8 @@ const UPRIGHT: f64 = 1e-5;
 /// Files hold rounded numbers, so a ramp that was drawn at the limit may be this many degrees over it.
 const SLOPE_SLACK: f64 = 0.01;
 const END: u32 = u32::MAX;
+/// The first and the last of no quarters.
+const NO_RUN: [i32; 2] = [1 << 30, -1 << 30];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Facing {
@@ -66,7 +69,7 @@ impl Raster {
             climb: limits.climb.into(),
             least_rise: (limits.max_slope + SLOPE_SLACK).to_radians().cos().max(UPRIGHT),
             heads: vec![END; cells.count()],
-            fragments: Vec::new(),
+            fragments: Vec::with_capacity(2 * cells.count()),
             extremes: vec![[0.0; 2]; cells.size.x as usize],
         }
     }
@@ -123,42 +126,49 @@ impl Raster {
         let ([a, b, c], IVec2 { x: width, y: depth }) = (sweep.corners, self.cells.size);
         let middle = (a + b + c) / 3.0;
         let [first_line, last_line] = quarters(a.z, c.z, middle.z);
-        for row in (first_line >> 2).max(0)..=(last_line >> 2).min(depth - 1) {
-            let lines: [[DVec3; 2]; 5] = std::array::from_fn(|line| sweep.at(f64::from(row) + line as f64 / 4.0));
-            let mut runs = [[i32::MAX, i32::MIN]; 4];
-            for (line, run) in (4 * row..).zip(&mut runs).filter(|(line, _)| (first_line..=last_line).contains(line)) {
-                let ([p, q], [r, s]) = (lines[line as usize % 4], lines[line as usize % 4 + 1]);
-                let (mut left, mut right) =
-                    (lesser(lesser(p.x, q.x), lesser(r.x, s.x)), greater(greater(p.x, q.x), greater(r.x, s.x)));
-                for corner in [b, c].iter().filter(|corner| p.z <= corner.z && corner.z <= r.z) {
-                    (left, right) = (lesser(left, corner.x), greater(right, corner.x));
+        let rows = (first_line >> 2).max(0)..=(last_line >> 2).min(depth - 1);
+        let mut top = sweep.at((*rows.start()).into());
+        for row in rows {
+            let bottom = sweep.at(f64::from(row + 1));
+            let top = std::mem::replace(&mut top, bottom);
+            let inner = [0.25, 0.5, 0.75].map(|share| f64::from(row) + share);
+            let lines = [Cut::of(top), sweep.cut(inner[0]), sweep.cut(inner[1]), sweep.cut(inner[2]), Cut::of(bottom)];
+            let (mut runs, mut outer) = ([NO_RUN; 4], NO_RUN);
+            for line in (first_line - 4 * row).max(0) as usize..=(last_line - 4 * row).min(3) as usize {
+                let (above, below) = (lines[line], lines[line + 1]);
+                let (mut left, mut right) = (lesser(above.left, below.left), greater(above.right, below.right));
+                for corner in [b, c] {
+                    if above.z <= corner.z && corner.z <= below.z {
+                        (left, right) = (lesser(left, corner.x), greater(right, corner.x));
+                    }
                 }
-                *run = quarters(left, right, middle.x);
+                runs[line] = quarters(left, right, middle.x);
+                outer = [outer[0].min(runs[line][0]), outer[1].max(runs[line][1])];
             }
-            let [outer, inner] =
-                runs.iter().fold([[i32::MAX, i32::MIN], [i32::MIN, i32::MAX]], |[outer, inner], run| {
-                    [[outer[0].min(run[0]), outer[1].max(run[1])], [inner[0].max(run[0]), inner[1].min(run[1])]]
-                });
             let (first, last) = ((outer[0] >> 2).max(0), (outer[1] >> 2).min(width - 1));
             if first > last {
                 continue;
             }
-            self.measure_row(sweep.between(lines[0], lines[4]), heights, row, [first, last]);
+            self.measure_row(sweep.between(top, bottom), heights, row, [first, last]);
 
             // Half open, and worked out alike for both triangles of an edge, so that just one of them has each centre.
-            let center_line = f64::from(row) + 0.5;
-            let centers = match lines[2] {
-                [p, q] if exit != 0 && a.z <= center_line && center_line < c.z => lesser(p.x, q.x)..greater(p.x, q.x),
-                _ => 0.0..0.0,
-            };
+            let has_centers = exit != 0 && a.z <= inner[1] && inner[1] < c.z;
+            let centers = if has_centers { lines[2].left..lines[2].right } else { 0.0..0.0 };
+            let mut masks = [0; 4];
             for x in first..=last {
-                let parts = if inner[0] <= 4 * x && 4 * x + 3 <= inner[1] { Parts::ALL } else { parts_in(x, runs) };
-                let [low, high] = self.extremes[x as usize].map(|height| height as f32);
+                if (x - first) % 16 == 0 {
+                    masks =
+                        [mask_from(x, runs[0]), mask_from(x, runs[1]), mask_from(x, runs[2]), mask_from(x, runs[3])];
+                }
+                let parts =
+                    Parts((masks[0] & 0xf | (masks[1] & 0xf) << 4 | (masks[2] & 0xf) << 8 | masks[3] << 12) as u16);
+                masks.iter_mut().for_each(|mask| *mask >>= 4);
+                let [low, high] = self.extremes[x as usize];
                 let exit = if centers.contains(&(f64::from(x) + 0.5)) { exit } else { 0 };
                 if parts != Parts::NONE {
                     let head = &mut self.heads[(row * width + x) as usize];
                     let next = std::mem::replace(head, self.fragments.len() as u32);
-                    self.fragments.push(Fragment { low, high, parts, facing, exit, next });
+                    self.fragments.push(Fragment { low: low as f32, high: high as f32, parts, facing, exit, next });
                 }
             }
         }
@@ -182,10 +192,10 @@ impl Raster {
             Heights::Clipped if first == last && 0 < first && last < self.cells.size.x - 1 => extremes[0] = [low, high],
             Heights::Clipped => {
                 extremes.fill([high, low]);
-                for (p, q) in ring.iter().zip(ring[1..].iter().chain(&ring)) {
+                for [p, q] in cycle(&ring).filter(|[p, q]| p != q || ring[0] == ring[3]) {
                     let (p, q) = if p.x <= q.x { (p, q) } else { (q, p) };
                     let grade = if q.x > p.x { (q.y - p.y) / (q.x - p.x) } else { 0.0 };
-                    for x in floor(p.x - 2.0 * REACH).max(first)..=floor(q.x + 2.0 * REACH).min(last) {
+                    for x in rough_floor(p.x - 2.0 * REACH).max(first)..rough_floor(q.x + 2.0 * REACH).min(last) + 1 {
                         let enters = p.y + grade * greater(lesser(f64::from(x), q.x) - p.x, 0.0);
                         let leaves = q.y - grade * greater(q.x - greater(f64::from(x + 1), p.x), 0.0);
                         let [low, high] = &mut extremes[(x - first) as usize];
@@ -205,7 +215,27 @@ struct Sweep {
     rates: [DVec3; 3],
 }
 
+/// The stretch of a line along x that is in a triangle.
+#[derive(Clone, Copy)]
+struct Cut {
+    z: f64,
+    left: f64,
+    right: f64,
+}
+
+impl Cut {
+    #[inline]
+    fn of([p, q]: [DVec3; 2]) -> Self {
+        Self { z: p.z, left: lesser(p.x, q.x), right: greater(p.x, q.x) }
+    }
+}
+
 impl Sweep {
+    #[inline]
+    fn cut(&self, z: f64) -> Cut {
+        Cut::of(self.at(z))
+    }
+
     #[inline]
     fn new(mut corners: Triangle) -> Self {
         for (first, second) in [(0, 1), (1, 2), (0, 1)] {
@@ -221,7 +251,7 @@ impl Sweep {
     }
 
     /// Where the line at `z`, or the nearest that meets the triangle, crosses the long edge and a short one.
-    #[inline]
+    #[inline(always)]
     fn at(&self, z: f64) -> [DVec3; 2] {
         let [a, b, c] = self.corners;
         let z = lesser(greater(z, a.z), c.z);
@@ -240,19 +270,25 @@ impl Sweep {
 /// The first and last quarter of a cell that a range reaches into. One with no length leans toward `inward`.
 #[inline]
 fn quarters(from: f64, to: f64, inward: f64) -> [i32; 2] {
-    match [floor(4.0 * (from + REACH)), floor(4.0 * (to - REACH))] {
+    match [rough_floor(4.0 * (from + REACH)), rough_floor(4.0 * (to - REACH))] {
         [first, last] if first <= last => [first, last],
         [first, last] => [if inward < from { last } else { first }; 2],
     }
 }
 
+/// A bit for each quarter of the 16 cells from `x` on, which is set within the run.
 #[inline]
-fn parts_in(x: i32, runs: [[i32; 2]; 4]) -> Parts {
-    let row = |[first, last]: [i32; 2]| {
-        let [first, end] = [first.clamp(4 * x, 4 * x + 4), last.clamp(4 * x - 1, 4 * x + 3) + 1].map(|at| at - 4 * x);
-        (0xf << first) & !(0xf << end) & 0xf_u16
-    };
-    Parts(row(runs[0]) | row(runs[1]) << 4 | row(runs[2]) << 8 | row(runs[3]) << 12)
+fn mask_from(x: i32, [first, last]: [i32; 2]) -> u64 {
+    let below = |quarter: i32| ((1_u128 << (quarter - 4 * x).clamp(0, 64)) - 1) as u64;
+    below(last + 1) & !below(first)
+}
+
+/// Like [`floor`], but a 100,000th short of a whole number counts as that number. Adding the constant leaves the
+/// value in fixed point in the low bits, with no conversion.
+#[inline]
+fn rough_floor(value: f64) -> i32 {
+    const FIXED_POINT: f64 = (3_u64 << 35) as f64;
+    ((lesser(greater(value, -1e9), 1e9) + FIXED_POINT).to_bits() >> 16) as i32
 }
 
 /// `f64::floor` is a call on the oldest x86-64, and `min` and `max` spend time on NaN, which is never met here.

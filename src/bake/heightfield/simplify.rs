@@ -48,7 +48,8 @@ struct Outline<'a> {
     cell: f64,
     /// How far a cut may pass on the wall's side of a traced point. That is rounding in the trace, not real ground.
     slack: f64,
-    offers: BinaryHeap<Reverse<(u64, u32, u32)>>,
+    /// The area, the vertex and its revision in one number, which compares without a branch.
+    offers: BinaryHeap<Reverse<u128>>,
     origin: IVec2,
     buckets: Vec<Vec<u32>>,
     columns: i32,
@@ -58,7 +59,8 @@ struct Outline<'a> {
 pub fn simplify(rings: &[Vec<Stake>], cell: f64, slack: f64) -> Vec<Vec<IVec2>> {
     let mut outline = Outline::new(rings, cell, slack);
     (0..outline.vertices.len() as u32).for_each(|vertex| outline.offer(vertex));
-    while let Some(Reverse((_, vertex, revision))) = outline.offers.pop() {
+    while let Some(Reverse(offer)) = outline.offers.pop() {
+        let (vertex, revision) = ((offer >> 32) as u32, offer as u32);
         let Vertex { revision: current, is_gone, ring, .. } = outline.vertex(vertex);
         if revision == current && !is_gone && outline.counts[ring as usize] > 3 {
             outline.try_cut(vertex);
@@ -117,15 +119,17 @@ impl<'a> Outline<'a> {
     fn file(&mut self, number: u32) {
         let vertex = self.vertex(number);
         for bucket in self.buckets_under(extent([vertex.at, self.vertex(vertex.next).at])) {
-            self.buckets[bucket].retain(|&other| other != number && !self.vertices[other as usize].is_gone);
-            self.buckets[bucket].push(number);
+            if !self.buckets[bucket].contains(&number) {
+                self.buckets[bucket].push(number);
+            }
         }
     }
 
     fn offer(&mut self, number: u32) {
         self.vertices[number as usize].revision += 1;
         if let Some(least) = self.cuts(number).into_iter().flatten().map(|cut| cut.0).min() {
-            self.offers.push(Reverse((least, number, self.vertex(number).revision)));
+            let revision = self.vertex(number).revision;
+            self.offers.push(Reverse(u128::from(least) << 64 | u128::from(number) << 32 | u128::from(revision)));
         }
     }
 
@@ -169,6 +173,10 @@ impl<'a> Outline<'a> {
         };
         let place = self.vertex(gone.previous).next;
         self.vertices[place as usize].is_gone = true;
+        for bucket in self.buckets_under(extent([gone.at, self.vertex(gone.next).at])) {
+            let found = self.buckets[bucket].iter().position(|&other| other == place);
+            found.map(|found| self.buckets[bucket].swap_remove(found));
+        }
         self.vertices[gone.previous as usize].next = gone.next;
         self.vertices[gone.next as usize].previous = gone.previous;
         self.counts[vertex.ring as usize] -= 1;

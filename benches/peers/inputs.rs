@@ -1,0 +1,87 @@
+//! The levels and the routes, which are the same for both sides.
+
+use std::path::{Path, PathBuf};
+
+use navscope::{Piece, Scene, Shape};
+
+use super::Result;
+
+pub const MAPS: [&str; 3] = ["aurora", "iron_harvest", "boxes"];
+pub const AGENT_RADIUS: f64 = 0.6;
+const BOXES: usize = 10_000;
+pub const BOXES_ACROSS: f64 = 500.0;
+const AGENTS: usize = 1_000;
+/// Scenarios run from short routes to long ones, so a fifth of them is a fair sample.
+const SCENARIO_STRIDE: usize = 5;
+
+pub type Route = [[f64; 3]; 2];
+
+fn map_file(data: &Path, map: &str) -> PathBuf {
+    data.join(if map == "aurora" { "maps/Aurora.map" } else { "maps/scene_mp_2p_01.mesh" })
+}
+
+pub fn level_file(data: &Path, level: &str) -> PathBuf {
+    data.join(format!("levels/{level}.obj"))
+}
+
+/// Turned boxes, some of which overlap.
+pub fn boxes() -> Vec<[[f64; 2]; 4]> {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut next = || {
+        let [x, z] = [(); 2].map(|()| 2.0 + random.f64() * (BOXES_ACROSS - 4.0));
+        let ([width, depth], (sin, cos)) = ([(); 2].map(|()| 0.25 + random.f64()), (3.2 * random.f64()).sin_cos());
+        [[-width, -depth], [width, -depth], [width, depth], [-width, depth]]
+            .map(|[u, v]| [x + u * cos - v * sin, z + u * sin + v * cos])
+    };
+    (0..BOXES).map(|_| next()).collect()
+}
+
+/// `setting` is a map's radius, or a level's cell size. A level has RecastDemo's agent and least island.
+pub fn scene(data: &Path, input: &str, setting: f64) -> Result<Scene> {
+    let mut scene = Scene::default();
+    if input == "boxes" {
+        scene.add(Piece::floor(Shape::rectangle([BOXES_ACROSS / 2.0; 2], [BOXES_ACROSS; 2], 0.0)));
+        boxes().into_iter().for_each(|corners| _ = scene.add(Piece::obstacle(Shape::polygon(corners))));
+    } else {
+        scene = Scene::open(if MAPS.contains(&input) { map_file(data, input) } else { level_file(data, input) })?;
+    }
+    if MAPS.contains(&input) {
+        scene.agent.radius = setting;
+    } else {
+        (scene.agent.radius, scene.agent.height, scene.agent.max_climb) = (AGENT_RADIUS, 2.0, 0.9);
+        (scene.settings.cell_size, scene.settings.cell_height) = (Some(setting), Some(0.2));
+        scene.settings.min_island_area = Some((8.0 * setting).powi(2));
+    }
+    Ok(scene)
+}
+
+pub fn scenario(data: &Path, map: &str) -> Result<Vec<Route>> {
+    let text = std::fs::read_to_string(map_file(data, map).with_added_extension("scen"))?;
+    let middle = if map == "aurora" { 0.5 } else { 0.0 };
+    let route = |line: &str| {
+        let numbers = line.split_whitespace().skip(4).map(str::parse).collect::<std::result::Result<Vec<f64>, _>>()?;
+        Ok([0, 2].map(|end| [numbers[end] + middle, 0.0, numbers[end + 1] + middle]))
+    };
+    text.lines().skip(1).step_by(SCENARIO_STRIDE).map(route).collect()
+}
+
+/// Between seeded points that are joined. A crowd's starts are apart.
+pub fn routes_on_level(data: &Path, what: &str, level: &str) -> Result<Vec<Route>> {
+    let count = match what {
+        "walk" => 500,
+        "crowd" => AGENTS,
+        _ => return Ok(Vec::new()),
+    };
+    let (mesh, mut routes) = (scene(data, level, 0.3)?.bake()?, Vec::<Route>::new());
+    let mut points = (0..).map_while(|seed| mesh.random_point(seed)).map(|location| location.position);
+    while routes.len() < count {
+        let (from, to) = points.next().zip(points.next()).ok_or("the level has no ground")?;
+        let is_apart = |other: &Route| (other[0][0] - from[0]).hypot(other[0][2] - from[2]) > 2.0 * AGENT_RADIUS;
+        if (what == "walk" || routes.iter().all(is_apart))
+            && mesh.find_path(from, to).status == navscope::Status::Complete
+        {
+            routes.push([from, to]);
+        }
+    }
+    Ok(routes)
+}

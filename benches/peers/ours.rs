@@ -1,0 +1,87 @@
+//! navscope's side of each row.
+
+use std::path::Path;
+
+use navscope::{Crowd, NavMesh, Planner, Query, World};
+
+use super::inputs::{self, AGENT_RADIUS, Route};
+use super::{Result, Work, timed};
+
+const TICKS: usize = 30;
+
+pub fn prepare(data: &Path, what: &str, input: &str, setting: &str) -> Result<Work> {
+    let (folder, name, number) = (data.to_owned(), input.to_owned(), setting.parse().unwrap_or(0.0));
+    let scene = move || inputs::scene(&folder, &name, number);
+    let counted = |(seconds, mesh): (f64, NavMesh)| (seconds, format!("{} polygons", mesh.polygon_count()));
+    Ok(match what {
+        // Opened anew each time, since a level remembers its index.
+        "bake" => Box::new(move || {
+            let scene = scene()?;
+            let (seconds, mesh) = timed(|| scene.bake());
+            Ok(counted((seconds, mesh?)))
+        }),
+        "resize" => {
+            let mut scene = scene()?;
+            let mut world = World::new(&scene)?;
+            Box::new(move || {
+                scene.agent.radius = AGENT_RADIUS - 0.1;
+                world.update(&scene).map(|()| world.mesh())?;
+                scene.agent.radius = AGENT_RADIUS;
+                let (seconds, mesh) = timed(|| world.update(&scene).map(|()| world.mesh()));
+                Ok(counted((seconds, mesh?)))
+            })
+        }
+        "astar" | "exact" => {
+            let (plain, routes) = (scene()?.bake()?, inputs::scenario(data, input)?);
+            let (seconds, mesh) = timed(|| if setting == "landmarks" { plain.with_landmarks() } else { plain.clone() });
+            let aid =
+                if setting == "landmarks" { format!(", set up in {}", super::spelt(seconds)) } else { String::new() };
+            let query = Query::default().planner(if what == "exact" { Planner::Optimal } else { Planner::AStar });
+            let shortest = lengths(&plain, &routes, &Query::default().planner(Planner::Optimal));
+            Box::new(move || {
+                let (seconds, found) = timed(|| lengths(&mesh, &routes, &query));
+                let excess = found
+                    .iter()
+                    .zip(&shortest)
+                    .map(|(found, least)| found / least - 1.0)
+                    .filter(|excess| excess.is_finite());
+                let (count, excess) = (routes.len() as f64, 100.0 * excess.sum::<f64>());
+                let mean = found.iter().sum::<f64>() / count;
+                Ok((seconds / count, format!("{mean:.1} long, {:.2}% over{aid}", (excess / count).abs())))
+            })
+        }
+        "walk" => {
+            let (mesh, routes) = (scene()?.bake()?, inputs::routes_on_level(data, what, input)?);
+            Box::new(move || {
+                let (seconds, found) = timed(|| lengths(&mesh, &routes, &Query::default()));
+                Ok((
+                    seconds / routes.len() as f64,
+                    format!("{:.1} long", found.iter().sum::<f64>() / routes.len() as f64),
+                ))
+            })
+        }
+        _ => {
+            let scene = scene()?;
+            let mut crowd = Crowd::on(&scene.bake()?, scene.agent)?;
+            for [from, to] in inputs::routes_on_level(data, what, input)? {
+                let agent = crowd.add(from);
+                crowd.send(agent, to);
+            }
+            Box::new(move || {
+                let (seconds, ()) = timed(|| (0..TICKS).for_each(|_| crowd.tick()));
+                Ok((seconds / TICKS as f64, format!("{} overlaps", overlaps(&crowd))))
+            })
+        }
+    })
+}
+
+fn lengths(mesh: &NavMesh, routes: &[Route], query: &Query) -> Vec<f64> {
+    routes.iter().map(|&[from, to]| mesh.find_path_with(from, to, query).length).collect()
+}
+
+/// The pairs that are nearer than 1.8 radii, seen from above.
+fn overlaps(crowd: &Crowd) -> usize {
+    let places: Vec<[f64; 3]> = crowd.agents().filter_map(|agent| crowd.position(agent)).collect();
+    let is_near = |a: &[f64; 3], b: &[f64; 3]| (a[0] - b[0]).hypot(a[2] - b[2]) < 1.8 * AGENT_RADIUS;
+    places.iter().enumerate().map(|(index, a)| places[..index].iter().filter(|b| is_near(a, b)).count()).sum()
+}

@@ -1,0 +1,61 @@
+//! True distances from a few far-flung vertices to all the others.
+//!
+//! Two places are at least as far apart as their distances from any landmark differ. Among obstacles that says far
+//! more than a straight line does.
+
+use glam::Vec4;
+
+use super::{Edge, NavMesh, Spot};
+
+pub const LANDMARKS: usize = 16;
+
+/// Four landmarks to a vector.
+pub type Distances = [Vec4; LANDMARKS / 4];
+
+#[derive(Debug)]
+pub struct Landmarks {
+    /// For each edge, its two vertices.
+    pub ends: Vec<[u32; 2]>,
+    /// For each vertex. Every island has landmarks of its own, or else zeros.
+    pub distances: Vec<Distances>,
+}
+
+/// What the landmarks say of the way to one goal.
+pub struct Bearings<'a> {
+    landmarks: &'a Landmarks,
+    /// The goal is no vertex, so its own distances are only known to lie between these.
+    least: Distances,
+    most: Distances,
+}
+
+impl Landmarks {
+    pub fn toward(&self, goal: Spot, mesh: &NavMesh) -> Bearings<'_> {
+        let (mut least, mut most): (Distances, Distances) = (Default::default(), [Vec4::MAX; LANDMARKS / 4]);
+        for edge in mesh.edges(goal.poly) {
+            let away = edge.start.distance(goal.at) as f32;
+            for (slot, distance) in self.distances[self.ends[edge.number][0] as usize].into_iter().enumerate() {
+                let reach = away + 8.0 * f32::EPSILON * (distance + away);
+                (least[slot], most[slot]) = (least[slot].max(distance - reach), most[slot].min(distance + reach));
+            }
+        }
+        Bearings { landmarks: self, least, most }
+    }
+}
+
+impl Bearings<'_> {
+    /// The least that is left from the start and from the end of an edge on the goal's island.
+    #[inline]
+    pub fn at_ends(&self, edge: &Edge) -> [f64; 2] {
+        let [start, end] = self.landmarks.ends[edge.number];
+        [self.at(start), self.at(end)]
+    }
+
+    #[inline]
+    fn at(&self, vertex: u32) -> f64 {
+        let distances = &self.landmarks.distances[vertex as usize];
+        let apart = |slot: usize| (self.least[slot] - distances[slot]).max(distances[slot] - self.most[slot]);
+        let greatest = (0..LANDMARKS / 4).map(apart).fold(Vec4::ZERO, Vec4::max).max_element();
+        // Less what rounding may have added.
+        f64::from(greatest) * (1.0 - 1e-6)
+    }
+}
