@@ -74,6 +74,8 @@ pub fn agents_figure(crowd: &Crowd, body: Agent, selected: Option<AgentId>) -> F
 /// What is left of the path of the selected agent, and if `shows_all`, of every other.
 pub fn paths_figure(crowd: &Crowd, shows_all: bool, selected: Option<AgentId>) -> Figure {
     let (mut figure, share) = (Figure::on(crowd.mesh()), (MOST_LEGS / crowd.agents().len().max(1)).max(2));
+    // Thousands of paths would hide the level, so each is fainter among more.
+    let faintness = (crowd.agents().len() as f64 / 50.0).sqrt().clamp(1.0, 12.0) as u8;
     for agent in crowd.agents().filter(|&agent| shows_all || selected == Some(agent)) {
         let (Some(line), at) = (crowd.line(agent), DVec3::from(crowd.position(agent).unwrap_or_default())) else {
             continue;
@@ -90,8 +92,8 @@ pub fn paths_figure(crowd: &Crowd, shows_all: bool, selected: Option<AgentId>) -
         let ink = match (is_selected, is_complete) {
             (true, true) => Ink::Path,
             (true, false) => Ink::NodePath,
-            (false, true) => Ink::CompletePath,
-            (false, false) => Ink::PartialPath,
+            (false, true) => Ink::CompletePath(faintness),
+            (false, false) => Ink::PartialPath(faintness),
         };
         figure.polyline(ink, &points);
         if let Some(goal) = crowd.goal(agent).filter(|_| is_selected) {

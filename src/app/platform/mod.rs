@@ -118,15 +118,17 @@ async fn frames(model: Model) {
             last_activity = Instant::now();
         }
         macroquad::window::next_frame().await;
-        std::thread::sleep(frame_time(last_activity.elapsed()).saturating_sub(began.elapsed()));
+        std::thread::sleep(rest(last_activity.elapsed(), began.elapsed()));
     }
 }
 
-/// No worker could wake a loop that blocks on events, so an idle window slows down instead.
-fn frame_time(idle: Duration) -> Duration {
-    Duration::from_millis(match idle.as_millis() {
-        ..400 => 7,
-        400..3000 => 40,
-        _ => 120,
-    })
+/// No worker could wake a loop that blocks on events, so an idle window slows down instead. Without a GPU a frame may
+/// take longer than its share, so the rest also grows with what was `spent` on the last one.
+fn rest(idle: Duration, spent: Duration) -> Duration {
+    let millis = Duration::from_millis;
+    match idle.as_millis() {
+        ..400 => millis(7).saturating_sub(spent),
+        400..3000 => millis(40).saturating_sub(spent),
+        _ => millis(120).saturating_sub(spent).max((6 * spent).min(millis(1000))),
+    }
 }
