@@ -53,7 +53,7 @@ pub use geometry::Point;
 pub use mesh::{Defect, Hit, Location, NavMesh, PolygonId};
 pub use path::{Filter, Path, Planner, Query, Status};
 pub use scene::{
-    Agent, BakeSettings, Chunk, ExploreSettings, Generator, Link, Method, Piece, PieceId, Role, Scene, Shape, Strategy,
+    Agent, BakeSettings, Chunk, ExploreSettings, Generator, Link, LinkId, Method, Piece, PieceId, Role, Scene, Shape,
 };
 pub use world::{BakeError, World};
 

@@ -25,9 +25,9 @@ pub fn place(at: DVec2) -> String {
     format!("({}, {})", length(at.x), length(at.y))
 }
 
-/// With its height, if it has one.
-pub fn point(point: crate::geometry::Point) -> String {
-    format!("({})", point.numbers().into_iter().map(length).collect::<Vec<_>>().join(", "))
+/// Two numbers or three.
+pub fn point(numbers: Vec<f64>) -> String {
+    format!("({})", numbers.into_iter().map(length).collect::<Vec<_>>().join(", "))
 }
 
 pub fn duration(seconds: f64) -> String {
@@ -55,9 +55,16 @@ pub fn printable(text: &str) -> String {
 /// The known word that is most like `word`.
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word: String = word.to_lowercase().chars().take(100).collect();
-    let likeness =
-        |other: &str| strsim::jaro_winkler(&word, other) + strsim::normalized_damerau_levenshtein(&word, other);
+    let likeness = |other: &str| {
+        let other = other.to_lowercase();
+        strsim::jaro_winkler(&word, &other) + strsim::normalized_damerau_levenshtein(&word, &other)
+    };
     known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+}
+
+/// What to tell someone who has given a name that is not `known`.
+pub fn hint<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(name, known).map_or("it names none".to_owned(), |nearest| format!("the nearest is {}", quoted(nearest)))
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use egui_macroquad::egui::{Pos2, Rect};
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 use super::model::{Model, Side, Source};
 use super::results::{Drawn, PaneResults, Results};
@@ -23,7 +23,10 @@ pub enum Part {
     Explanation,
     Diff,
     Replay,
-    Marks,
+    /// The ends and the keep points.
+    Markers,
+    /// What a tool and the pointer show, which is no part of an exported picture.
+    Tool,
     Agents,
     CrowdPaths,
 }
@@ -40,6 +43,10 @@ pub struct PaneContent {
     /// Labels of earlier ones win.
     pub figures: Vec<(Part, Drawn)>,
     pub caption: Option<String>,
+    /// What a replay's step did, which the window has under the panes.
+    pub step: Option<String>,
+    /// What the colours mean, where the side panel does not say.
+    pub key: Vec<(Ink, &'static str)>,
 }
 
 impl PaneContent {
@@ -85,11 +92,14 @@ impl PaneContent {
             results.source.value().filter(|_| has_source).map(|drawn| (Part::Layer(Layer::Source), drawn.clone())),
         );
         let caption = (model.sides().len() > 1).then(|| caption(side, pane, &baked));
+        let of_layers = pane.layers.iter().flat_map(|&layer| overlay::key_of(layer));
+        let of_replay = model.replay.iter().flat_map(|playback| overlay::key_of_replay(playback.phase));
         Some(Self {
             rect,
             clip,
             viewport,
-
+            step: results.step.value().filter(|_| model.replay.is_some()).map(|(sentence, _)| sentence.clone()),
+            key: of_layers.chain(of_replay).copied().collect(),
             baked,
             stage: side.shown.stage(),
             layers: pane.layers.clone(),
@@ -117,14 +127,14 @@ impl PaneContent {
     }
 
     /// The start, the goal and the keep points.
-    pub fn markers(&self, model: &Model, pane: &PaneResults) -> Figure {
+    pub fn markers(&self, model: &Model, pane: &PaneResults, is_hidden: impl Fn(DVec3) -> bool) -> Figure {
         let mut figure = Figure::on_top();
         if model.replay.as_ref().is_some_and(|playback| playback.phase.is_of_the_bake()) {
             return figure;
         }
         if let Some(ends) = model.ends.filter(|_| !model.crowd.has_focus) {
             let found = pane.search.last().filter(|(key, _)| key.2 == ends).map(|(_, (search, _))| search.route.ends);
-            figure = overlay::ends_figure(&self.baked, ends, found.unwrap_or_default());
+            figure = overlay::ends_figure(&self.baked, ends, found.unwrap_or_default(), is_hidden);
         }
         for point in &self.baked.scene.settings.keep {
             figure.dots(Ink::MinorHandle, [self.baked.position_of(*point)]);
@@ -155,10 +165,14 @@ pub fn picture(panes: &[PaneContent]) -> Picture {
     let whole = panes.iter().fold(Rect::NOTHING, |whole, pane| whole.union(pane.rect));
     let place = |position: Pos2| DVec2::new((position.x - whole.min.x).into(), (position.y - whole.min.y).into());
     let pane = |content: &PaneContent| {
-        let wholes = content.figures.iter().map(|(_, drawn)| Figure::clone(&drawn.figure));
+        let wholes = content
+            .figures
+            .iter()
+            .filter(|(part, _)| *part != Part::Tool)
+            .map(|(_, drawn)| Figure::clone(&drawn.figure));
         let figures = wholes.chain(content.view().sheets().flat_map(|sheet| sheet.figures())).collect();
         let clip = Bounds { min: place(content.clip.min), max: place(content.clip.max) };
-        let (typical_polygon, caption) = (content.typical_polygon(), content.caption.clone());
+        let (typical_polygon, caption) = (content.typical_polygon(), content.caption.clone().or(content.step.clone()));
         overlay::Pane {
             figures,
             depth: content.depth(),

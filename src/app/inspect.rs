@@ -88,7 +88,7 @@ fn state_of(App { model, results, canvas, .. }: &App) -> Value {
             "counts": report.counts, "center": report.center.to_array(), "seconds": report.seconds, "moving": report.is_moving,
             "tiles": report.baked.as_ref().map(|baked| baked.tiles.len()), "selected": report.selected.as_ref().map(|selected| &selected.1),
         })),
-        "ceiling": model.ceiling,
+        "ceiling": model.view.ceiling,
         "defects": results.baker.baked().map(|baked| baked.defects().len()),
     })
 }

@@ -1,10 +1,9 @@
 use std::path::Path;
 
-use super::builtin::BUILTINS;
-use super::document::Document;
+use super::document::{BUILTINS, Document};
 use super::model::Model;
 use super::prefs::Prefs;
-use crate::formats::{self, FileError};
+use crate::formats::FileError;
 use crate::scene::{Import, Scene};
 
 /// A window that is about to open.
@@ -15,11 +14,11 @@ impl Launch {
     pub fn new(file: Option<&Path>, options: &Import) -> Result<Self, FileError> {
         let prefs = Prefs::load();
         let document = match file {
-            Some(path) => Document::of_file(formats::open_with(path, options)?, path),
+            Some(path) => Document::read(path, options)?,
             None => {
                 let builtin =
                     BUILTINS.iter().find(|builtin| builtin.title == prefs.last_builtin).unwrap_or(&BUILTINS[0]);
-                Document::new(builtin.open()?, builtin.title.to_owned(), None)
+                Document::of_builtin(builtin)?
             }
         };
         Ok(Self(Model::new(document, prefs)))

@@ -58,6 +58,9 @@ pub struct Remembered {
     pub min_island_area: Option<f64>,
     pub cell_size: Option<f64>,
     pub cell_height: Option<f64>,
+    pub ceiling: Option<f64>,
+    /// The file, and the key of its format.
+    pub export: Option<(PathBuf, String)>,
 }
 
 impl Default for Prefs {
@@ -67,7 +70,7 @@ impl Default for Prefs {
             shown: Shown::default(),
             search: SearchChoice::default(),
             snaps_to_grid: true,
-            window_size: [1280, 800],
+            window_size: [1280, 720],
             last_builtin: String::new(),
             recent: Vec::new(),
             levels: Vec::new(),
@@ -75,9 +78,14 @@ impl Default for Prefs {
     }
 }
 
+/// Where the program keeps files between runs. It may not exist yet.
+pub fn own_folder() -> Option<PathBuf> {
+    Some(dirs::config_dir()?.join("navscope"))
+}
+
 impl Prefs {
     fn file() -> Option<PathBuf> {
-        Some(dirs::config_dir()?.join("navscope").join("settings.json"))
+        Some(own_folder()?.join("settings.json"))
     }
 
     /// The defaults, if there is no file or it cannot be read.

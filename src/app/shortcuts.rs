@@ -3,6 +3,7 @@
 use egui_macroquad::egui::{self, Key, KeyboardShortcut, Modifiers};
 
 use super::model::{Command, Model, Purpose};
+use super::results::Results;
 use super::tools::{ToolKind, Tools};
 use crate::geometry::Point;
 use crate::overlay::{Layer, Shown};
@@ -16,12 +17,13 @@ const fn shifted(key: Key) -> KeyboardShortcut {
 }
 
 /// The File menu. A shortcut with Shift comes before the same one without, which would also match it.
-pub const FILE_COMMANDS: [(&str, Option<KeyboardShortcut>, Command); 7] = [
+pub const FILE_COMMANDS: [(&str, Option<KeyboardShortcut>, Command); 8] = [
     ("New", Some(command(Key::N)), Command::New),
     ("Open…", Some(command(Key::O)), Command::Choose(Purpose::Open)),
     ("Open by path…", Some(command(Key::L)), Command::TypePath(Purpose::Open)),
     ("Save as…", Some(shifted(Key::S)), Command::Choose(Purpose::SaveAs)),
     ("Save", Some(command(Key::S)), Command::Save),
+    ("Export mesh again", Some(shifted(Key::E)), Command::ExportAgain),
     ("Export view…", Some(command(Key::E)), Command::Choose(Purpose::ExportView)),
     ("Quit", Some(command(Key::Q)), Command::Quit),
 ];
@@ -29,7 +31,7 @@ pub const UNDO: KeyboardShortcut = command(Key::Z);
 pub const REDO: KeyboardShortcut = shifted(Key::Z);
 
 /// `pointer` is the place in the world that the user is looking at.
-pub fn handle(ctx: &egui::Context, model: &mut Model, tools: &mut Tools, pointer: Point) {
+pub fn handle(ctx: &egui::Context, model: &mut Model, results: &Results, tools: &mut Tools, pointer: Point) {
     let is_typing = ctx.wants_keyboard_input();
     ctx.input_mut(|input| {
         for (_, shortcut, command) in FILE_COMMANDS {
@@ -44,13 +46,13 @@ pub fn handle(ctx: &egui::Context, model: &mut Model, tools: &mut Tools, pointer
             if let egui::Event::Key { key, pressed: true, modifiers, .. } = event
                 && !tools.active_mut().key(key, modifiers, model)
             {
-                press(key, modifiers, model, tools, pointer);
+                press(key, modifiers, model, results, tools, pointer);
             }
         }
     });
 }
 
-fn press(key: Key, modifiers: Modifiers, model: &mut Model, tools: &mut Tools, pointer: Point) {
+fn press(key: Key, modifiers: Modifiers, model: &mut Model, results: &Results, tools: &mut Tools, pointer: Point) {
     match (key, modifiers.command, &mut model.replay) {
         (Key::Z, true, _) if !modifiers.shift => model.document.undo(),
         (Key::Z | Key::Y, true, _) => model.document.redo(),
@@ -62,10 +64,12 @@ fn press(key: Key, modifiers: Modifiers, model: &mut Model, tools: &mut Tools, p
         (Key::R | Key::Escape, _, Some(_)) => model.replay = None,
         (Key::R, ..) => model.start_replay(pointer),
         (Key::Escape, ..) => (model.notice, model.comparison) = (None, None),
-        (Key::F, ..) => model.frame_scene(),
-        (Key::T, ..) => model.is_3d ^= true,
-        (Key::PageUp, ..) => model.move_ceiling(1.0),
-        (Key::PageDown, ..) => model.move_ceiling(-1.0),
+        (Key::F, ..) => model.view.frame(&model.document.scene),
+        (Key::T, ..) => model.view.is_3d ^= true,
+        (Key::PageUp | Key::PageDown, ..) => {
+            let mesh = results.baker.baked().map(|baked| baked.mesh());
+            model.view.move_ceiling(key == Key::PageUp, &model.document, mesh);
+        }
         (Key::P, ..) => tools.choose(ToolKind::Path),
         (Key::E, ..) => tools.choose(ToolKind::Edit),
         (Key::M, ..) => tools.choose(ToolKind::Crowd),

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::TileJob;
 use crate::geometry::space::Triangle;
-use crate::geometry::{NEAR, Side, cycle, side, signed_area};
+use crate::geometry::{NEAR, Side, cycle, ears, side, signed_area};
 use crate::mesh::{Across, Corner, Defect, Detail, Facet, Fault, Fit, Flaws, KindId, Polygons, Tile};
 use crate::scene::{Face, FinishedMesh};
 
@@ -116,9 +116,7 @@ impl Builder {
             }
             _ => {
                 self.blame(Fault::NotConvex, middle);
-                let flat: Vec<f64> = plan.iter().flat_map(|&corner| (corner - plan[0]).to_array()).collect();
-                let ears = earcutr::earcut(&flat, &[], 2).unwrap_or_default();
-                ears.chunks_exact(3).map(|ear| ear.iter().map(|&corner| ring[corner]).collect()).collect()
+                ears(&plan).into_iter().map(|ear| ear.map(|corner| ring[corner]).into()).collect()
             }
         };
         for mut piece in pieces {

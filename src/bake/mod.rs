@@ -10,30 +10,31 @@ mod finished;
 mod flip;
 mod heal;
 mod heightfield;
+mod job;
 mod merge;
 mod offset;
 mod planar;
 mod seams;
 mod solid;
+mod step;
 mod tiling;
 mod times;
 
 use std::sync::Arc;
 
-use glam::{DVec2, I64Vec2, IVec2};
-
 pub use ears::{Census, triangles_of};
 pub use heightfield::{
     BlockCache, CellSize, Fate, Footing, Heightfield, Layer, Obstruction, Slab, Survey, cell_for_agent,
 };
+pub use job::TileJob;
 pub use solid::{Solid, SolidRing};
+pub use step::{BakeStep, Verdict};
 pub use tiling::{MAX_TILES, choose_cell, choose_grid};
 pub use times::StageTimes;
 use times::Stopwatch;
 
-use crate::geometry::{Bounds, TileCoord, TileGrid, lattice};
 use crate::mesh::{KindId, Tile};
-use crate::scene::{Agent, FinishedMesh, Role, Terrain};
+use crate::scene::{FinishedMesh, Role};
 use crate::watch::Watch;
 
 /// The polygons after each step of the pipeline.
@@ -46,99 +47,6 @@ pub enum Stage {
 
 impl Stage {
     pub const ALL: [Self; 3] = [Self::Ears, Self::Flipped, Self::Merged];
-}
-
-/// Everything that one tile depends on.
-#[derive(Clone, Debug)]
-pub struct TileJob {
-    pub grid: TileGrid,
-    pub coord: TileCoord,
-    /// The part of the tile to bake.
-    pub frame: Bounds,
-    pub agent: Agent,
-    /// Those whose bounds meet the [window](Self::window).
-    pub rings: Vec<SolidRing>,
-    /// `None` for a planar bake.
-    pub heightfield: Option<Arc<Heightfield>>,
-}
-
-impl TileJob {
-    /// How far outside a planar tile a shape can still change it.
-    pub fn halo(agent: &Agent) -> f64 {
-        // The constant keeps whatever clipping does at the window's sides well away from the tile.
-        agent.radius * 1.05 + 512.0 * lattice::STEP
-    }
-
-    pub fn window(&self) -> Bounds {
-        match &self.heightfield {
-            Some(heightfield) => heightfield.window(self.frame, self.agent.radius),
-            None => self.frame.grown(Self::halo(&self.agent)),
-        }
-    }
-
-    /// With the shapes that a generator has put in its window.
-    pub fn with_terrain(mut self, terrain: Option<&Terrain>) -> Self {
-        let window = self.window();
-        for land in terrain.iter().flat_map(|terrain| terrain.lands_near(window)) {
-            for (number, piece) in
-                land.pieces.iter().enumerate().filter(|(_, piece)| piece.shape.bounds().overlaps(window))
-            {
-                let solid =
-                    Arc::new(Solid::generated(Arc::clone(piece), (terrain.map(Terrain::serial), land.coord, number)));
-                self.rings.extend((0..solid.rings.len()).map(|index| SolidRing { solid: Arc::clone(&solid), index }));
-            }
-        }
-        self
-    }
-
-    /// Empty for a planar bake.
-    pub fn layers(&self) -> Vec<Layer> {
-        self.heightfield.as_ref().map_or_else(Vec::new, |heightfield| heightfield.layers(self, &mut Stopwatch::start()))
-    }
-
-    fn origin(&self) -> I64Vec2 {
-        self.grid.center(self.coord)
-    }
-
-    pub fn to_world(&self, local: IVec2) -> DVec2 {
-        lattice::unsnap(self.origin() + local.as_i64vec2())
-    }
-
-    fn to_local(&self, world: DVec2) -> IVec2 {
-        (lattice::snap(world) - self.origin()).as_ivec2()
-    }
-}
-
-/// One step of a tile's bake, in the tile's own coordinates.
-#[derive(Clone, Debug, PartialEq)]
-pub enum BakeStep {
-    /// Work begins on these contours.
-    Outline(Vec<Vec<IVec2>>),
-    /// The middle corner was clipped off.
-    Ear([IVec2; 3]),
-    /// The triangles of the latest outline are these instead.
-    Mended {
-        triangles: Vec<[IVec2; 3]>,
-        by_sweep: bool,
-    },
-    Flip {
-        removed: [IVec2; 2],
-        added: [IVec2; 2],
-    },
-    Diagonal {
-        edge: [IVec2; 2],
-        verdict: Verdict,
-    },
-}
-
-/// What the merge made of a diagonal.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Verdict {
-    Removed,
-    /// Without it the polygon would have a dent at this corner.
-    Needed(IVec2),
-    /// It parts two kinds of ground, or two layers.
-    Border,
 }
 
 #[derive(Debug)]

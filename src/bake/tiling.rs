@@ -42,7 +42,7 @@ pub fn choose_grid<'a>(
     solids: impl Iterator<Item = &'a Solid> + Clone,
 ) -> TileGrid {
     if scene.finished().is_some() {
-        return TileGrid::single(if scene.extent().is_empty() { DVec2::ZERO } else { scene.extent().center() });
+        return TileGrid::single(scene.extent());
     } else if let Some(cell) = cell {
         return heightfield::choose_grid(scene, cell);
     }
@@ -57,7 +57,7 @@ pub fn choose_grid<'a>(
     let floor_rings = solids.clone().filter(|solid| solid.piece.role == Role::Floor).flat_map(|solid| &solid.rings);
     let floors: Vec<Bounds> = floor_rings.map(|ring| scene.settings.confine(ring.bounds())).collect();
     let extent = floors.iter().copied().fold(Bounds::EMPTY, Bounds::union);
-    let single = TileGrid::single(if extent.is_empty() { DVec2::ZERO } else { extent.center() });
+    let single = TileGrid::single(extent);
     match scene.settings.tile_size {
         Some(side) if side > 0.0 && side < TileGrid::MAX_SIDE => return TileGrid::new(side),
         Some(_) => return single,

@@ -1,54 +1,13 @@
-//! The arguments, and the text of `--help`.
+//! The flags that several commands share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
 
 use crate::geometry::Point;
 use crate::path::Planner;
 use crate::scene::{Heightmap, Import, MAX_COORDINATE, MAX_COST, MIN_COST, Method, UpAxis, check_point};
-use crate::words;
-
-const AFTER_HELP: &str = "\
-Examples:
-  navscope                                  Open the window on a built-in scene
-  navscope level.toml                       Open the window on a level
-  navscope bake level.toml --out mesh.json
-  navscope path level.toml --from 1,18 --to 29,1
-  navscope explain level.toml --from 1,18 --to 29,1 --radius 0.6
-
-A point is X,Z or X,Y,Z, with Y up.
-Exit status: 0 done, 1 the answer is no, 2 bad input or usage.";
-
-/// Bake navigation meshes live, see every stage, and find out why a path fails.
-#[derive(Parser)]
-#[command(name = "navscope", version, after_help = AFTER_HELP, args_conflicts_with_subcommands = true, max_term_width = 110)]
-pub struct Arguments {
-    /// A scene, a level or a finished mesh to open in the window
-    pub file: Option<PathBuf>,
-    #[command(flatten)]
-    pub import: ImportFlags,
-    #[command(flatten)]
-    pub bake: BakeFlags,
-    #[command(subcommand)]
-    pub command: Option<Command>,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Bake a mesh, report on it, and export it
-    Bake(super::bake::Options),
-    /// Find a path, or one for each line of a file
-    Path(super::path::Options),
-    /// Say why there is no path, where, and what would fix it
-    Explain(super::explain::Options),
-    /// Verify the mesh and run the scene's probes
-    Check(super::check::Options),
-    /// Draw a stage or a route to SVG or PNG, with no display
-    Render(super::render::Options),
-    /// Walk a crowd with no display, on a finished mesh or baking on demand
-    Simulate(super::simulate::Options),
-}
 
 #[derive(Args)]
 pub struct LevelFlags {
@@ -67,6 +26,9 @@ pub struct ImportFlags {
     /// Take only this layer, group or node, and in a flat file make all of it block; may be repeated
     #[arg(long, value_name = "NAME", requires = "file")]
     layer: Vec<String>,
+    /// Make all of this layer block, besides what the file marks; may be repeated
+    #[arg(long, value_name = "NAME", requires = "file")]
+    solid: Vec<String>,
     /// Use an OBJ or glTF file as a finished navmesh, with no bake
     #[arg(long, requires = "file")]
     as_mesh: bool,
@@ -88,6 +50,7 @@ impl ImportFlags {
     pub fn options(&self) -> Import {
         Import {
             layers: self.layer.clone(),
+            solid: self.solid.clone(),
             as_mesh: self.as_mesh,
             scale: self.scale.unwrap_or(1.0),
             up: if self.up.as_ref().is_some_and(|axis| axis.eq_ignore_ascii_case("z")) { UpAxis::Z } else { UpAxis::Y },
@@ -125,8 +88,8 @@ pub struct BakeFlags {
     /// How closely a heightfield's mesh follows the ground [default: half the climb]
     #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
     pub cell_height: Option<f64>,
-    /// How the level becomes outlines: auto, planar or heightfield
-    #[arg(long)]
+    /// How the level becomes outlines
+    #[arg(long, ignore_case = true, value_parser = methods())]
     pub method: Option<Method>,
     /// How many threads to bake on; 0 is one for each core. The mesh is the same for any number
     #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u16).range(..=1024))]
@@ -164,14 +127,8 @@ impl From<PlannerFlag> for Planner {
     }
 }
 
-/// Any first word could be a file to open, so clap cannot tell a mistyped command.
-pub fn misspelt_command(word: &str) -> Option<String> {
-    let program = Arguments::command();
-    let names = || program.get_subcommands().map(|command| command.get_name()).chain(["help"]);
-    let is_stray =
-        word.chars().all(char::is_alphabetic) && names().all(|name| name != word) && !Path::new(word).exists();
-    let nearest = words::nearest(word, names()).filter(|_| is_stray)?;
-    Some(format!("{} is neither a command nor a file; the nearest command is '{nearest}'", words::quoted(word)))
+fn methods() -> impl TypedValueParser<Value = Method> {
+    PossibleValuesParser::new(Method::ALL.map(Method::key)).try_map(|key| Method::with_key(&key))
 }
 
 pub fn point(text: &str) -> Result<Point, String> {

@@ -2,6 +2,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use serde_json::json;
 
@@ -18,7 +19,7 @@ pub struct Options {
     #[arg(long, value_name = "MESH")]
     out: Option<PathBuf>,
     /// The format to write [default: by the extension; a .tres is 3D if the ground has heights]
-    #[arg(long, requires = "out")]
+    #[arg(long, requires = "out", ignore_case = true, value_parser = formats())]
     format: Option<MeshFormat>,
     /// Where to stop
     #[arg(long, default_value = "polygons")]
@@ -38,6 +39,11 @@ enum StageFlag {
     Triangles,
     /// Convex polygons after the Hertel-Mehlhorn merge
     Polygons,
+}
+
+fn formats() -> impl TypedValueParser<Value = MeshFormat> {
+    let values = MeshFormat::ALL.map(|format| PossibleValue::new(format.key()).help(format.title()));
+    PossibleValuesParser::new(values).try_map(|key| MeshFormat::with_key(&key).ok_or("unknown format"))
 }
 
 pub fn run(options: &Options, out: &mut impl Write) -> Outcome {

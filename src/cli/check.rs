@@ -79,7 +79,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         for &(island, at) in islands.iter().take(MOST_ISLANDS_SHOWN) {
             let (area, at) = (
                 words::length(mesh.islands.areas[island]),
-                words::point(mesh.relief.map_or(Point::above(at.xz()), |_| at.into())),
+                words::point(mesh.relief.map_or(Point::above(at.xz()), |_| at.into()).numbers()),
             );
             writeln!(out, "     island {island} has area {area}, round {at}")?;
         }

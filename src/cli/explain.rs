@@ -10,7 +10,6 @@ use crate::bake::Stage;
 use crate::diagnose::{Cause, Explanation, Fix, explain};
 use crate::geometry::Point;
 use crate::path::Planner;
-use crate::words;
 use crate::world::Baked;
 
 #[derive(Args)]
@@ -47,14 +46,8 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
 }
 
 pub fn with_place(explanation: &Explanation, baked: &Baked) -> String {
-    let places: Vec<String> = explanation
-        .at
-        .into_iter()
-        .chain(explanation.parts.iter().skip(1).filter_map(|part| part.at))
-        .map(|at| words::point(Point { height: baked.has_heights().then_some(at.y), ..at.into() }))
-        .collect();
-    let place = if places.is_empty() { String::new() } else { format!(" Look at {}.", places.join(" and ")) };
-    format!("{}{place}", explanation.message)
+    let directions = explanation.directions(baked).map_or_else(String::new, |directions| format!(" {directions}"));
+    format!("{}{directions}", explanation.message)
 }
 
 pub fn to_json(explanation: &Explanation) -> Value {
@@ -64,6 +57,10 @@ pub fn to_json(explanation: &Explanation) -> Value {
     }
     if let Some(gap) = explanation.gap {
         answer["gap"] = json!(gap.width());
+    }
+    if let Some(breach) = &explanation.breach {
+        let [from, to] = breach.link.map(Point::xyz);
+        answer["hole"] = json!({"width": breach.gap.width(), "from": from, "to": to});
     }
     match &explanation.fix {
         Some(Fix::Radius(radius)) => answer["max_radius"] = json!(radius),

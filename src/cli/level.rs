@@ -116,8 +116,7 @@ fn unknown_name<'a>(
     known: impl Iterator<Item = &'a String>,
     file: &Path,
 ) -> Failure {
-    let advice = words::nearest(name, known.map(String::as_str))
-        .map_or("it names none".to_owned(), |nearest| format!("the nearest is {}", words::quoted(nearest)));
+    let advice = words::hint(name, known.map(String::as_str));
     Failure::Usage(format!("{flag}: {} has no {what} named {}; {advice}", file.display(), words::quoted(name)))
 }
 

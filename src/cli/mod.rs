@@ -6,6 +6,7 @@ mod check;
 mod explain;
 mod level;
 mod path;
+mod program;
 mod render;
 mod simulate;
 
@@ -17,7 +18,8 @@ use clap::Parser;
 
 use crate::app::Launch;
 use crate::formats::FileError;
-use args::{Arguments, BakeFlags, Command, ImportFlags};
+use args::{BakeFlags, ImportFlags};
+use program::{Arguments, Command};
 
 /// What a command found: a path, a sound mesh, every probe passing.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,14 +46,31 @@ enum Failure {
 
 type Outcome = Result<Answer, Failure>;
 
+/// Standard output. A reader that has all that it wants, as `head` does, changes no exit status.
+struct Results(io::Stdout);
+
+impl Write for Results {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_unread(self.0.write(bytes), bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_unread(self.0.flush(), ())
+    }
+}
+
+fn unless_unread<T>(written: io::Result<T>, instead: T) -> io::Result<T> {
+    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(instead) } else { Err(error) })
+}
+
 /// Runs the program on this process's arguments.
 pub fn main() -> ExitCode {
-    if let Some(advice) = std::env::args_os().nth(1).and_then(|word| args::misspelt_command(word.to_str()?)) {
+    if let Some(advice) = std::env::args_os().nth(1).and_then(|word| program::misspelt_command(word.to_str()?)) {
         remark("error", &advice);
         return ExitCode::from(2);
     }
     let arguments = Arguments::parse();
-    let mut out = io::BufWriter::new(io::stdout());
+    let mut out = io::BufWriter::new(Results(io::stdout()));
     let outcome = match arguments.command {
         Some(Command::Bake(options)) => bake::run(&options, &mut out),
         Some(Command::Path(options)) => path::run(&options, &mut out),
@@ -59,13 +78,14 @@ pub fn main() -> ExitCode {
         Some(Command::Check(options)) => check::run(&options, &mut out),
         Some(Command::Render(options)) => render::run(&options, &mut out),
         Some(Command::Simulate(options)) => simulate::run(&options, &mut out),
+        Some(Command::Completions { shell }) => {
+            out.write_all(&program::completions(shell)).map(|()| Answer::Yes).map_err(Failure::from)
+        }
         None => open_window(arguments.file, &arguments.import, &arguments.bake),
     };
     match outcome.and_then(|answer| Ok(out.flush().map(|()| answer)?)) {
         Ok(Answer::Yes) => ExitCode::SUCCESS,
         Ok(Answer::No) => ExitCode::from(1),
-        // The reader has all that it wants, as with `| head`.
-        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(failure) => {
             remark("error", &failure.to_string());
             ExitCode::from(2)

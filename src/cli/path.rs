@@ -67,7 +67,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     let (mut scene, file) = (options.level.open()?, &options.level.file);
     let query = options.search.query(options.planner.into(), &scene, file)?;
     let routes = match &options.queries {
-        Some(queries) => formats::read_queries(queries, formats::extension_of(file) == "map")?,
+        Some(queries) => formats::read_queries(queries, &scene)?,
         None => Vec::from_iter(options.from.zip(options.to).map(<[Point; 2]>::from)),
     };
     super::level::bound_round(&mut scene, routes.iter().flatten().copied());

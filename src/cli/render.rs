@@ -166,7 +166,7 @@ impl Options {
         let ends = self.from.zip(self.to).map(<[Point; 2]>::from);
         if let Some(ends) = ends {
             let search = Search::run(mesh, ends, query, |layer| layers.contains(&layer));
-            figures.push(overlay::ends_figure(baked, ends, search.route.ends));
+            figures.push(overlay::ends_figure(baked, ends, search.route.ends, |_| false));
             if search.route.status != Status::Complete {
                 let explanation =
                     with_progress("trying other agents", |progress| diagnose::explain(baked, ends, query, progress))?;

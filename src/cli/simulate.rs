@@ -127,11 +127,7 @@ impl Options {
         let file = &self.level.file;
         let refuse = |error| Failure::from(FileError::new(file, error));
         let query = self.search.query(Planner::AStar, scene, file)?;
-        let listed = self
-            .queries
-            .as_ref()
-            .map(|path| formats::read_queries(path, formats::extension_of(file) == "map"))
-            .transpose()?;
+        let listed = self.queries.as_ref().map(|path| formats::read_queries(path, scene)).transpose()?;
         if listed.as_ref().is_some_and(|listed| listed.len() > MOST_AGENTS) {
             return Err(Failure::Usage(format!("--queries: a crowd may have at most {} agents", grouped(MOST_AGENTS))));
         }

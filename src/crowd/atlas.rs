@@ -144,9 +144,7 @@ impl Atlas {
             let middle = low.max(other_low).midpoint(high.min(other_high));
             other.direction == gate.direction ^ 1
                 && low.max(other_low) < high.min(other_high)
-                && relief.is_none_or(|relief| {
-                    (gate.height_at(middle) - other.height_at(middle)).abs() < 0.55 * relief.storey
-                })
+                && relief.is_none_or(|relief| relief.joins(gate.height_at(middle) - other.height_at(middle)))
         };
         Some(self.entries.get(&next)?.gates.iter().filter(faces).map(move |other| (next, other.part)))
     }

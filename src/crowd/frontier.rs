@@ -6,7 +6,7 @@ use glam::DVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::atlas::{Atlas, Part};
-use crate::geometry::{TileCoord, crossing, mirrored};
+use crate::geometry::{TileCoord, touching};
 use crate::mesh::NavMesh;
 use crate::path::{Frontier, Ground};
 
@@ -105,8 +105,8 @@ impl<'a> Map<'a> {
     fn ways_out(&self, part: Part, here: DVec2, goal: DVec2) -> impl Iterator<Item = (Way, DVec2, TileCoord)> {
         let gates = self.atlas.gates_of(part).map(move |(number, gate)| {
             let [a, b] = gate.ends;
-            let is_behind = (b - a).perp_dot(goal - a) * (b - a).perp_dot(here - a) > 0.0;
-            let at = crossing(a, b, here, if is_behind { mirrored(a, b, goal) } else { goal });
+            let at =
+                if (b - a).perp_dot(here - a) > 0.0 { touching(a, b, here, goal) } else { touching(b, a, here, goal) };
             (Way::Gate(part.0, number), at, part.0.neighbors()[gate.direction])
         });
         let first = self.hops.partition_point(|hop| hop[0].0 < part);

@@ -5,8 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::TICK;
 use super::neighbors::Neighbors;
-use super::steering::{PATIENCE, TOUCHING};
-use super::walker::{Ending, Walker};
+use super::walker::{Ending, SETTLES_AFTER, TOUCHING, Walker};
 
 /// After this many seconds of going round a group, an agent settles where it is.
 const LONGEST_SKIRT: f64 = 4.0;
@@ -39,7 +38,7 @@ pub fn skirt(walkers: &mut [Walker], wishes: &mut [DVec2], neighbors: &Neighbors
         let walker = &mut walkers[index];
         if let Some(order) = walker.order.as_mut().filter(|_| is_there && walker.shove.is_none()) {
             *wish = wish.rotate(DVec2::from_angle(if index % 2 == 0 { SKIRT_ANGLE } else { -SKIRT_ANGLE }));
-            (order.skirted, walker.stalled) = (order.skirted + TICK, walker.stalled.min(PATIENCE[0]));
+            (order.skirted, walker.stalled) = (order.skirted + TICK, walker.stalled.min(SETTLES_AFTER));
         }
     }
 }
@@ -50,7 +49,7 @@ pub fn arrivals(walkers: &[Walker], neighbors: &Neighbors, radius: f64) -> Vec<(
     let mut gathered: Option<FxHashMap<_, f64>> = None;
     let mut has_arrived = |walker: &Walker, index: usize| {
         let goal = goal_ahead(walker)?;
-        let (distance, is_stalled) = (walker.at.distance(goal), walker.stalled > PATIENCE[0]);
+        let (distance, is_stalled) = (walker.at.distance(goal), walker.stalled > SETTLES_AFTER);
         if walker.aim == Some(goal) && distance <= if is_stalled { 1.5 * radius } else { 0.25 * radius } + 1e-3 {
             return Some(goal);
         }

@@ -31,7 +31,8 @@ use crate::world::{BakeError, Baked};
 use explorer::Explorer;
 use walker::{Ending, Errand, Order, Walker};
 
-const TICK: f64 = 1.0 / 30.0;
+const TICKS_IN_A_SECOND: f64 = 30.0;
+const TICK: f64 = 1.0 / TICKS_IN_A_SECOND;
 const TICKS_BETWEEN_DROPS: u64 = 15;
 
 /// Agents of one size that follow paths, avoid each other, and plan again when the ground changes.
@@ -61,13 +62,15 @@ pub struct Crowd {
     mesh: NavMesh,
     /// `None` on a finished mesh.
     explorer: Option<Explorer>,
+    /// In the order of their ids.
     walkers: Vec<Walker>,
+    ever_added: u64,
     steering: steering::Steering,
     tick: u64,
     /// Numbers orders and requests.
     serial: u64,
     /// Agents that are waiting to be searched for, each with the serial of its order.
-    queue: VecDeque<(usize, u64)>,
+    queue: VecDeque<(AgentId, u64)>,
     searches: jobs::Jobs<Vec<orders::Reply>>,
     searching: usize,
     outcomes: Vec<(AgentId, Outcome)>,
@@ -105,6 +108,7 @@ impl Crowd {
             mesh: mesh.clone(),
             explorer: None,
             walkers: Vec::new(),
+            ever_added: 0,
             steering: steering::Steering::new(0),
             tick: 0,
             serial: 0,
@@ -132,7 +136,9 @@ impl Crowd {
 
     /// Adds an agent, which moves to the nearest mesh within the query's snap distance once there is any.
     pub fn add(&mut self, at: impl Into<Point>) -> AgentId {
-        let mut walker = Walker::new(sound(at.into()));
+        let id = AgentId(self.ever_added);
+        self.ever_added += 1;
+        let mut walker = Walker::new(id, in_range_or_far(at.into()));
         orders::put_down(
             &mut walker,
             &Ground::new(&self.mesh, &self.query.filter),
@@ -140,13 +146,28 @@ impl Crowd {
             self.query.snap,
         );
         self.walkers.push(walker);
-        AgentId(self.walkers.len() - 1)
+        id
     }
 
-    /// Removes the agents that were added last, to leave `count`. Later ones take their ids.
-    pub fn truncate(&mut self, count: usize) {
-        (count..self.walkers.len()).for_each(|index| self.end_order(index, Ending::Replaced));
-        self.walkers.truncate(count);
+    /// Takes an agent away. Any order that it has ends as [`Outcome::Replaced`].
+    pub fn remove(&mut self, agent: AgentId) {
+        if let Some(index) = self.index_of(agent) {
+            self.end_order(index, Ending::Replaced);
+            self.walkers.remove(index);
+        }
+    }
+
+    /// Has an agent stand where it is. Any order that it has ends as [`Outcome::Replaced`].
+    pub fn stop(&mut self, agent: AgentId) {
+        self.index_of(agent).into_iter().for_each(|index| self.end_order(index, Ending::Replaced));
+    }
+
+    fn index_of(&self, agent: AgentId) -> Option<usize> {
+        self.walkers.binary_search_by_key(&agent, |walker| walker.id).ok()
+    }
+
+    fn walker(&self, agent: AgentId) -> Option<&Walker> {
+        Some(&self.walkers[self.index_of(agent)?])
     }
 
     /// Gives an agent an order, in place of any that it has.
@@ -155,15 +176,15 @@ impl Crowd {
     }
 
     /// `snap` is how far the goal may move to reach the mesh, if not as far as the query says.
-    pub(crate) fn send_near(&mut self, AgentId(index): AgentId, goal: Point, snap: Option<f64>) {
-        if index < self.walkers.len() {
+    pub(crate) fn send_near(&mut self, agent: AgentId, goal: Point, snap: Option<f64>) {
+        if let Some(index) = self.index_of(agent) {
             self.end_order(index, Ending::Replaced);
             self.serial += 1;
             self.walkers[index].order = Some(Order {
                 serial: self.serial,
                 rank: self.serial,
                 began: self.tick,
-                goal: sound(goal),
+                goal: in_range_or_far(goal),
                 snap: snap.or(self.query.snap).unwrap_or(self.mesh.body.snap),
                 errand: Errand::Begin,
                 corridor: None,
@@ -218,22 +239,22 @@ impl Crowd {
 
     /// Every agent, in the order in which they were added.
     pub fn agents(&self) -> impl ExactSizeIterator<Item = AgentId> + use<> {
-        (0..self.walkers.len()).map(AgentId)
+        self.walkers.iter().map(|walker| walker.id).collect::<Vec<_>>().into_iter()
     }
 
     /// Where an agent's feet are.
     pub fn position(&self, agent: AgentId) -> Option<[f64; 3]> {
-        self.walkers.get(agent.0).map(|walker| walker.position().into())
+        self.walker(agent).map(|walker| walker.position().into())
     }
 
     /// Level, in units a second.
     pub fn velocity(&self, agent: AgentId) -> Option<[f64; 3]> {
-        self.walkers.get(agent.0).map(|walker| [walker.velocity.x, 0.0, walker.velocity.y])
+        self.walker(agent).map(|walker| [walker.velocity.x, 0.0, walker.velocity.y])
     }
 
     /// What an agent is doing.
     pub fn state(&self, agent: AgentId) -> Option<AgentState> {
-        self.walkers.get(agent.0).map(Walker::state)
+        self.walker(agent).map(Walker::state)
     }
 
     /// Whether any agent has an order.
@@ -288,16 +309,16 @@ impl Crowd {
     }
 
     /// Has the ground within `radius` of a place baked over the next ticks, if the crowd is exploring.
-    pub fn bake_round(&mut self, center: impl Into<Point>, radius: f64) {
+    pub(crate) fn bake_round(&mut self, center: impl Into<Point>, radius: f64) {
         if let Some(explorer) = &mut self.explorer {
-            explorer.ask(explorer.tiles_within(sound(center.into()).plan, radius));
+            explorer.ask(explorer.tiles_within(in_range_or_far(center.into()).plan, radius));
         }
     }
 
     /// Forgets the tiles within `radius` of a place, which may be infinite, if the crowd is exploring.
-    pub fn forget_round(&mut self, center: impl Into<Point>, radius: f64) {
+    pub(crate) fn forget_round(&mut self, center: impl Into<Point>, radius: f64) {
         let Some(explorer) = &mut self.explorer else { return };
-        let (grid, center) = (explorer.baked.grid, sound(center.into()).plan);
+        let (grid, center) = (explorer.baked.grid, in_range_or_far(center.into()).plan);
         let is_chosen = |coord| grid.bounds(coord).distance_to(center) <= radius;
         if radius.is_infinite() || explorer.atlas.entries.keys().any(|&coord| is_chosen(coord)) {
             explorer.forget(is_chosen, self.tick);
@@ -319,7 +340,7 @@ impl Crowd {
     }
 
     pub(crate) fn seconds(&self) -> f64 {
-        self.tick as f64 / 30.0
+        self.tick as f64 / TICKS_IN_A_SECOND
     }
 
     /// Whether nothing will change until it is told something.
@@ -349,20 +370,20 @@ impl Crowd {
     }
 
     pub(crate) fn describe(&self, agent: AgentId) -> Option<String> {
-        self.walkers.get(agent.0).map(Walker::describe)
+        self.walker(agent).map(Walker::describe)
     }
 
     /// An agent's path as it was planned.
     pub(crate) fn line(&self, agent: AgentId) -> Option<&[DVec3]> {
-        Some(&self.walkers.get(agent.0)?.corridor()?.line)
+        Some(&self.walker(agent)?.corridor()?.line)
     }
 
     pub(crate) fn goal(&self, agent: AgentId) -> Option<Point> {
-        Some(self.walkers.get(agent.0)?.order.as_ref()?.goal)
+        Some(self.walker(agent)?.order.as_ref()?.goal)
     }
 }
 
 /// A point that is out of range, or no number, is moved to the world's far corner, where nothing is likely to be.
-fn sound(point: Point) -> Point {
+fn in_range_or_far(point: Point) -> Point {
     if check_point(&point).is_ok() { point } else { Point::above(DVec2::splat(crate::scene::MAX_COORDINATE)) }
 }

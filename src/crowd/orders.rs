@@ -16,14 +16,14 @@ const TICKS_FOR_A_SEARCH: u64 = 3;
 const FEWEST_SEARCHES: usize = 32;
 
 /// A plan, with the agent and the number of the request that it is for.
-pub type Reply = (usize, u64, Plan);
+pub type Reply = (AgentId, u64, Plan);
 
 impl Crowd {
     pub(super) fn end_order(&mut self, index: usize, ending: Ending) {
         let walker = &mut self.walkers[index];
         if walker.order.take().is_some() {
             (walker.ending, walker.aim, walker.post, walker.stalled) = (Some(ending), None, walker.at, 0.0);
-            self.outcomes.push((AgentId(index), ending.outcome()));
+            self.outcomes.push((walker.id, ending.outcome()));
         }
     }
 
@@ -63,8 +63,9 @@ impl Crowd {
     pub(super) fn take_in_plans(&mut self) {
         while let Some(replies) = self.searches.take_due(self.tick) {
             self.searching -= replies.len();
-            for (index, request, plan) in replies {
-                let Some(walker) = self.walkers.get_mut(index) else { continue };
+            for (agent, request, plan) in replies {
+                let Some(index) = self.index_of(agent) else { continue };
+                let walker = &mut self.walkers[index];
                 let Some(order) = walker.order.as_mut().filter(|order| order.errand == Errand::Searching(request))
                 else {
                     continue;
@@ -93,7 +94,7 @@ impl Crowd {
     pub(super) fn run_errands(&mut self) {
         for index in 0..self.walkers.len() {
             let walker = &mut self.walkers[index];
-            let (at, is_down) = (walker.at, walker.footing.is_some());
+            let (agent, at, is_down) = (walker.id, walker.at, walker.footing.is_some());
             let Some(order) = walker.order.as_mut().filter(|_| walker.leap.is_none()) else { continue };
             let step = match (order.errand, &mut self.explorer) {
                 (Errand::Begin, Some(explorer)) => {
@@ -113,7 +114,7 @@ impl Crowd {
             match step {
                 Ok(errand) => {
                     order.errand = errand;
-                    self.queue.extend((errand == Errand::Queued).then_some((index, order.serial)));
+                    self.queue.extend((errand == Errand::Queued).then_some((agent, order.serial)));
                 }
                 Err(ending) => self.end_order(index, ending),
             }
@@ -127,9 +128,9 @@ impl Crowd {
         let most = FEWEST_SEARCHES.max((self.walkers.len() as f64 * TICK) as usize);
         let mut requests = Vec::new();
         while requests.len() < most
-            && let Some((index, serial)) = self.queue.pop_front()
+            && let Some((agent, serial)) = self.queue.pop_front()
         {
-            let Some(walker) = self.walkers.get_mut(index) else { continue };
+            let Some(walker) = self.index_of(agent).map(|index| &mut self.walkers[index]) else { continue };
             let start = walker.spot();
             let Some(order) =
                 walker.order.as_mut().filter(|order| order.serial == serial && order.errand == Errand::Queued)
@@ -145,7 +146,7 @@ impl Crowd {
             self.serial += 1;
             order.errand = Errand::Searching(self.serial);
             requests.push((
-                index,
+                agent,
                 self.serial,
                 Request { start, goal: order.goal, snap: order.snap, itinerary: order.itinerary.clone() },
             ));
@@ -162,7 +163,7 @@ impl Crowd {
             least_island: least_island(self.explorer.as_ref()),
         };
         let search = move || {
-            requests.into_par_iter().map(|(index, number, request)| (index, number, planner.plan(request))).collect()
+            requests.into_par_iter().map(|(agent, number, request)| (agent, number, planner.plan(request))).collect()
         };
         self.searches.start(self.tick + TICKS_FOR_A_SEARCH, search);
     }

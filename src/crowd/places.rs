@@ -72,8 +72,7 @@ impl Places {
     fn draw(&self, random: &mut fastrand::Rng) -> Option<DVec3> {
         let share = random.f64() * self.area();
         let (_, [a, b, c]) = *self.triangles.get(self.triangles.partition_point(|entry| entry.0 < share))?;
-        let (s, t) = (random.f64(), random.f64());
-        let (s, t) = if s + t > 1.0 { (1.0 - s, 1.0 - t) } else { (s, t) };
+        let (s, t) = crate::geometry::space::random_shares(random);
         Some(a + (b - a) * s + (c - a) * t)
     }
 

@@ -6,7 +6,7 @@ use glam::{DVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::neighbors::Neighbors;
-use super::walker::{Ending, Shove, Walker};
+use super::walker::{Ending, SETTLES_AFTER, SHOVES_AFTER, Shove, TOUCHING, Walker};
 use super::{TICK, gathering};
 use crate::geometry::Point;
 use crate::mesh::Spot;
@@ -19,12 +19,8 @@ const HORIZON: f32 = 0.8;
 const NEAREST: f64 = 1.6;
 /// How many radii an agent on a link keeps behind the next, whose line to the landing may pass nearer.
 const BEHIND: f64 = 2.3;
-/// Agents this many radii apart are touching.
-pub const TOUCHING: f64 = 2.5;
 /// Without a little noise, as a share of the speed, a symmetric crowd deadlocks.
 const JITTER: f64 = 0.06;
-/// After this many seconds of getting nowhere an agent settles for where it is, if that will do, or else shoves.
-pub const PATIENCE: [f64; 2] = [0.5, 0.9];
 /// One that has shoved for this many seconds in vain has cornered the other, and gives way itself.
 const GIVING_WAY: f64 = 4.0;
 const SHOVE_TICKS: u64 = 15;
@@ -99,11 +95,11 @@ impl Steering {
                 own_order.as_mut().filter(|_| shove.is_none() && leap.is_none() && *stalled > GIVING_WAY)
             {
                 self.last_rank += 1;
-                (order.rank, *stalled) = (self.last_rank, PATIENCE[1]);
+                (order.rank, *stalled) = (self.last_rank, SHOVES_AFTER);
             }
             let (walker, heading) = (&walkers[index], self.wishes[index].normalize_or_zero());
             let (at, own) = (walker.at, if walker.leap.is_some() { 0 } else { rank(walker) });
-            if walker.stalled < if walker.shove.is_some() || walker.leap.is_some() { 0.1 } else { PATIENCE[1] } {
+            if walker.stalled < if walker.shove.is_some() || walker.leap.is_some() { 0.1 } else { SHOVES_AFTER } {
                 continue;
             }
             for other in self.neighbors.of[index].iter() {
@@ -111,7 +107,7 @@ impl Steering {
                 let is_in_the_way = distance < TOUCHING * scope.agent.radius && toward.dot(heading) > 0.2;
                 let is_going_along = walkers[other].shove.is_none()
                     && self.wishes[other].dot(heading) > 0.5 * scope.agent.speed
-                    && walkers[other].stalled < PATIENCE[1];
+                    && walkers[other].stalled < SHOVES_AFTER;
                 if is_in_the_way
                     && !is_going_along
                     && own <= rank(&walkers[other])
@@ -124,7 +120,7 @@ impl Steering {
                         Some(shove) if shove.heading.dot(toward) > -0.3 && self.random.u64(..SHOVE_TICKS) > 0 => {
                             shove.heading
                         }
-                        Some(_) if walkers[other].stalled > PATIENCE[1] => {
+                        Some(_) if walkers[other].stalled > SHOVES_AFTER => {
                             toward.rotate(DVec2::from_angle(3.6 * (self.random.f64() - 0.5)))
                         }
                         _ => (heading + aside).normalize(),
@@ -278,7 +274,7 @@ fn wish(walker: &mut Walker, index: u64, traffic: &mut FxHashMap<usize, Traffic>
         // More of them could hem in whoever holds them up.
         Some(leap) if traffic.get(&leap.link).is_some_and(|others| others.is_held_up) => DVec2::ZERO,
         // The longer it is held up, the farther from the link's end it takes off.
-        Some(leap) if at.distance(stop) <= radius * (0.25 + 2.0 * (walker.stalled / PATIENCE[0]).floor()) + 1e-3 => {
+        Some(leap) if at.distance(stop) <= radius * (0.25 + 2.0 * (walker.stalled / SETTLES_AFTER).floor()) + 1e-3 => {
             traffic.insert(leap.link, Traffic { is_return: leap.is_return, is_held_up: true });
             (walker.leap, walker.footing, walker.stalled) = (Some(leap), None, 0.0);
             DVec2::ZERO

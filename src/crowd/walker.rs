@@ -11,9 +11,16 @@ use crate::geometry::{Point, TileCoord};
 use crate::mesh::{Poly, PolygonId, Spot};
 use crate::words::{counted, length};
 
-/// Names an agent of one crowd.
+/// Agents this many radii apart are touching.
+pub const TOUCHING: f64 = 2.5;
+/// After this many seconds of getting nowhere an agent settles for where it is, if that will do.
+pub const SETTLES_AFTER: f64 = 0.5;
+/// After this many, it shoves.
+pub const SHOVES_AFTER: f64 = 0.9;
+
+/// Names an agent of one crowd. No later agent takes the id of one that was removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct AgentId(pub(crate) usize);
+pub struct AgentId(pub(crate) u64);
 
 /// How an order ended. Each ends exactly once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +32,7 @@ pub enum Outcome {
     Unreachable,
     /// It hit a [limit on exploring](crate::ExploreSettings).
     OutOfBudget,
-    /// It was given another order, or removed.
+    /// It was given another order, stopped or removed.
     Replaced,
 }
 
@@ -101,6 +108,7 @@ pub struct Shove {
 
 #[derive(Debug)]
 pub struct Walker {
+    pub id: AgentId,
     pub at: DVec2,
     /// `None` until it has stood on a mesh, if it was placed from above.
     pub height: Option<f64>,
@@ -139,8 +147,9 @@ impl Order {
 }
 
 impl Walker {
-    pub fn new(place: Point) -> Self {
+    pub fn new(id: AgentId, place: Point) -> Self {
         Self {
+            id,
             at: place.plan,
             height: place.height,
             footing: None,

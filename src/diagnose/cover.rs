@@ -4,15 +4,14 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
+use super::footing::{cover_in_3d, is_parted};
+use super::walls::{ON_THE_WALL, edges_near, free_space_edges, nearest_wall, wall_title};
 use crate::bake::{SolidRing, TileJob};
-use crate::geometry::{Bounds, Point, closest_on_segment, contains, crossing, cycle, side};
+use crate::geometry::{Bounds, Point, contains, crossing, side};
 use crate::mesh::{NavMesh, Spot};
 use crate::scene::{Piece, Role};
 use crate::words;
 use crate::world::Baked;
-
-/// A point this near to a wall is on it: the bake's own tolerance.
-pub const ON_THE_WALL: f64 = 0.002;
 
 #[derive(Clone, Debug)]
 pub enum Cover {
@@ -52,8 +51,8 @@ pub fn cover_at(baked: &Baked, point: Point) -> Cover {
     } else if baked.scene.terrain.as_ref().is_some_and(|terrain| terrain.has_water_at(at)) {
         return Cover::Told { is_free: false, words: "in water".to_owned() };
     }
-    if let Some(cover) = super::footing::cover_in_3d(baked, point) {
-        return cover;
+    if let Some((is_free, words)) = cover_in_3d(baked, point) {
+        return Cover::Told { is_free, words };
     }
     let here = Bounds::at(at).grown(ON_THE_WALL);
     let rings = baked.rings_near(here);
@@ -132,35 +131,10 @@ impl Cover {
     }
 }
 
-/// What to call a piece when its edge is meant.
-pub fn wall_title(baked: &Baked, piece: &Piece) -> String {
-    if piece.role == Role::Floor { "the floor's edge".to_owned() } else { baked.scene.title_of(piece) }
-}
-
-/// The piece whose edge is the nearest edge of free space, within `reach`, and its distance.
-pub fn nearest_wall(baked: &Baked, at: DVec2, reach: f64) -> Option<(Arc<Piece>, f64)> {
-    let window = Bounds::at(at).grown(reach);
-    let on_walls = super::gaps::free_space_edges(baked, window).into_iter().map(|[a, b]| closest_on_segment(a, b, at));
-    let wall = on_walls.min_by(|a, b| a.distance(at).total_cmp(&b.distance(at)))?;
-    Some((piece_along(baked, wall)?, wall.distance(at)))
-}
-
-/// The obstacle or floor whose edge passes through a point on the edge of free space.
-pub fn piece_along(baked: &Baked, at: DVec2) -> Option<Arc<Piece>> {
-    let here = Bounds::at(at).grown(ON_THE_WALL);
-    let passes = |ring: &&SolidRing| {
-        edges_near(ring, here).any(|[a, b]| closest_on_segment(a, b, at).distance(at) <= ON_THE_WALL)
-    };
-    let rings = baked.rings_near(here);
-    let obstacles = rings.iter().copied().filter(|ring| ring.piece().blocks(&baked.scene.agent));
-    let floors = rings.iter().copied().filter(|ring| ring.piece().role == Role::Floor);
-    obstacles.chain(floors).find(passes).map(|ring| Arc::clone(&ring.solid.piece))
-}
-
 /// Whether moving straight from `from` to `to`, a point of the mesh, goes through an obstacle or over a gap between floors.
 pub fn moves_through_something(baked: &Baked, from: Point, to: Spot) -> bool {
     if baked.heightfield.is_some() {
-        return to.distance_to(from) > ON_THE_WALL && super::footing::is_parted(baked, from, to.position());
+        return to.distance_to(from) > ON_THE_WALL && is_parted(baked, from, to.position());
     }
     let (from, to) = (from.plan, to.at);
     if from.distance(to) <= ON_THE_WALL {
@@ -174,11 +148,6 @@ pub fn moves_through_something(baked: &Baked, from: Point, to: Spot) -> bool {
     let rings = baked.rings_near(window);
     let mut obstacle_edges =
         rings.iter().filter(|ring| ring.piece().blocks(&baked.scene.agent)).flat_map(|ring| edges_near(ring, window));
-    let mut exits =
-        super::gaps::free_space_edges(baked, window).into_iter().filter(|&[a, b]| (b - a).perp_dot(to - from) < 0.0);
+    let mut exits = free_space_edges(baked, window).into_iter().filter(|&[a, b]| (b - a).perp_dot(to - from) < 0.0);
     obstacle_edges.any(is_crossed) || exits.any(is_crossed)
-}
-
-fn edges_near(ring: &SolidRing, window: Bounds) -> impl Iterator<Item = [DVec2; 2]> + use<> {
-    cycle(&ring.ring().near(window)).collect::<Vec<_>>().into_iter()
 }

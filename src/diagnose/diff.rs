@@ -6,6 +6,7 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::probe::{check_probe, probe_query, probe_title};
+use super::walls::ON_THE_WALL;
 use crate::bake::triangles_of;
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, Ring, boolean, cycle, lattice, signed_area};
@@ -89,7 +90,7 @@ fn only_in_tile(mesh: &NavMesh, tile: &Tile, other: &NavMesh) -> Ground {
     }
     // Most edges are only where two pieces meet.
     ground.edges.retain(|&[a, b]| {
-        let beyond = a.midpoint(b) - raised((b - a).xz().normalize_or_zero().perp() * 0.002, 0.0);
+        let beyond = a.midpoint(b) - raised((b - a).xz().normalize_or_zero().perp() * ON_THE_WALL, 0.0);
         super::spot_under(mesh, beyond.into()).is_none() || super::spot_under(other, beyond.into()).is_some()
     });
     ground

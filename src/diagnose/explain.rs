@@ -1,107 +1,30 @@
-//! Why there is no path, where, and what would fix it. For a path that works, how much room it has.
+//! Why there is no path, where, and what would fix it.
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec3, Vec3Swizzles};
 
+use super::breach::Approaches;
 use super::closure::{Closure, closure};
-use super::cover::{Cover, ON_THE_WALL, cover_at, nearest_wall, wall_title};
-use super::footing::edge_title;
-use super::gaps::Gap;
-use super::limits::{Bracket, Limit, leaps, round_down};
+use super::cover::cover_at;
+use super::explanation::{Cause, END_NAMES, Explanation, Fix};
+use super::limits::{Bracket, Limit, leaps};
+use super::room::room_to_spare;
+use super::separation::separation;
 use super::trial::{Attempt, Trials};
-use crate::geometry::space::raised;
-use crate::geometry::{Bounds, Point, closest_on_segment, crossing, cycle, segments_cross};
-use crate::mesh::Fault;
+use super::walls::ON_THE_WALL;
+use crate::geometry::Point;
 use crate::path::Query;
-use crate::scene::{Agent, MAX_RADIUS};
 use crate::words::{self, length};
 use crate::world::{Baked, Cancelled, Progress};
-
-const END_NAMES: [&str; 2] = ["start", "goal"];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cause {
-    None,
-    TooNarrow,
-    TooLow,
-    TooSteep,
-    StepTooHigh,
-    Several,
-    Excluded,
-    Separated,
-    OffMesh,
-}
-
-impl Cause {
-    /// As JSON spells it.
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::None => "none",
-            Self::TooNarrow => "too_narrow",
-            Self::TooLow => "too_low",
-            Self::TooSteep => "too_steep",
-            Self::StepTooHigh => "step_too_high",
-            Self::Several => "several",
-            Self::Excluded => "excluded",
-            Self::Separated => "separated",
-            Self::OffMesh => "off_mesh",
-        }
-    }
-}
-
-/// A change that opens the way.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Fix {
-    Radius(f64),
-    Height(f64),
-    Climb(f64),
-    Slope(f64),
-    Allow(Vec<String>),
-}
-
-impl std::fmt::Display for Fix {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Self::Radius(radius) => write!(out, "radius {radius}"),
-            Self::Height(height) => write!(out, "height {height}"),
-            Self::Climb(climb) => write!(out, "climb {climb}"),
-            Self::Slope(slope) => write!(out, "slope {slope}°"),
-            Self::Allow(names) => {
-                out.write_str(&names.iter().map(|name| words::quoted(name)).collect::<Vec<_>>().join(" and "))
-            }
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Explanation {
-    pub cause: Cause,
-    pub message: String,
-    pub at: Option<DVec3>,
-    pub gap: Option<Gap>,
-    /// The route through the gap, if it is not the one that this agent takes.
-    pub detour: Vec<DVec3>,
-    /// With [`Cause::None`], this is the largest radius that still gets through.
-    pub fix: Option<Fix>,
-    /// With [`Cause::Several`], the causes, whose fixes only work together.
-    pub parts: Vec<Explanation>,
-}
-
-impl Explanation {
-    fn new(cause: Cause, at: Option<DVec3>, message: String) -> Self {
-        Self { cause, message, at, gap: None, detour: Vec::new(), fix: None, parts: Vec::new() }
-    }
-
-    /// Every change that the fix needs.
-    pub fn fixes(&self) -> impl Iterator<Item = &Fix> {
-        self.fix.iter().chain(self.parts.iter().filter_map(|part| part.fix.as_ref()))
-    }
-}
 
 pub fn explain(baked: &Baked, ends: [Point; 2], query: &Query, progress: &Progress) -> Result<Explanation, Cancelled> {
     let attempt = Attempt::new(baked, ends, query);
     let is_finished = baked.scene.finished().is_some();
     if attempt.gets_through() && is_finished {
-        return Ok(Explanation::new(Cause::None, None, "There is a path.".to_owned()));
+        return Ok(Explanation::new(
+            Cause::None,
+            None,
+            "A finished mesh cannot be tried with other agents.".to_owned(),
+        ));
     } else if attempt.gets_through() {
         return room_to_spare(attempt, query, progress);
     }
@@ -114,13 +37,24 @@ pub fn explain(baked: &Baked, ends: [Point; 2], query: &Query, progress: &Progre
     let easings =
         [Limit::Radius, Limit::Height, Limit::Slope, Limit::Climb].map(|limit| (limit, limit.easings(&baked.scene)));
     if let Some(explanation) = one_limit(&attempt, easings.into(), &mut trials)? {
-        return Ok(explanation);
+        return Ok(with_breach(explanation, baked, ends, query));
     }
     if let Some(explanation) = several_limits(baked, &mut trials)? {
         return Ok(explanation);
     }
     let leap = one_limit(&attempt, vec![(Limit::Climb, leaps(&baked.scene))], &mut trials)?;
-    Ok(leap.unwrap_or_else(|| separation(&attempt, ends, query)))
+    Ok(leap.map_or_else(|| separation(&attempt, ends, query), |leap| with_breach(leap, baked, ends, query)))
+}
+
+/// A better climber may get round a hole, as over a railing, and yet the hole is what is wrong with the level.
+fn with_breach(mut explanation: Explanation, baked: &Baked, ends: [Point; 2], query: &Query) -> Explanation {
+    if explanation.cause == Cause::StepTooHigh && baked.has_heights() {
+        explanation.breach = Approaches::find(baked, ends, query).breach(baked, baked.scene.agent.max_climb);
+    }
+    if let Some(breach) = &explanation.breach {
+        explanation.message += &format!(" So would a link, or more floor: there is {}.", breach.words);
+    }
+    explanation
 }
 
 fn misplaced_end(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Option<Explanation> {
@@ -201,7 +135,7 @@ fn one_limit(
             break;
         }
     }
-    best.map(|(_, limit, bracket)| blame_limit(baked, limit, &bracket, trials)).transpose()
+    best.map(|(_, limit, bracket)| blame_limit(baked, limit, &bracket, trials).map(with_fix)).transpose()
 }
 
 /// Eases every limit as far as it goes, then takes back as much of each as the way allows.
@@ -235,195 +169,67 @@ fn several_limits(baked: &Baked, trials: &mut Trials) -> Result<Option<Explanati
         }
     }
     if parts.len() < 2 {
-        return Ok(parts.pop());
+        return Ok(parts.pop().map(with_fix));
     }
-    let problems: Vec<&str> = parts.iter().filter_map(|part| Some(part.message.rsplit_once(". ")?.0)).collect();
+    let problems: Vec<&str> = parts.iter().map(|part| part.message.as_str()).collect();
     let fixes: Vec<String> = parts.iter().flat_map(Explanation::fixes).map(Fix::to_string).collect();
     let message =
-        format!("No one change opens the way. {}. Together, {} get through.", problems.join(". "), fixes.join(" and "));
+        format!("No one change opens the way. {} Together, {} get through.", problems.join(" "), fixes.join(" and "));
     let at = parts.first().and_then(|part| part.at);
+    let parts = parts.into_iter().map(with_fix).collect();
     Ok(Some(Explanation { parts, ..Explanation::new(Cause::Several, at, message) }))
 }
 
+fn with_fix(mut explanation: Explanation) -> Explanation {
+    if let Some(fix) = &explanation.fix {
+        explanation.message += &format!(" An agent with {fix} gets through.");
+    }
+    explanation
+}
+
+/// Its message has the problem, and not yet the fix.
 fn blame_limit(baked: &Baked, limit: Limit, bracket: &Bracket, trials: &mut Trials) -> Result<Explanation, Cancelled> {
-    let (had, value) = (limit.of(baked.scene.agent), limit.of(bracket.agent()));
-    let Closure { at, gap, title } = match limit {
-        Limit::Radius => return narrow_place(baked, bracket, trials),
-        _ if baked.heightfield.is_some() => closure(bracket, limit, trials)?,
-        _ => {
-            let (title, at) = obstacle_passed(baked, limit, bracket);
-            Closure { at: raised(at, 0.0), gap: None, title: Some(title) }
-        }
-    };
-    let named = |word: &str| title.as_ref().map_or_else(String::new, |title| format!(" {word} {title}"));
-    let (is, needs) = (length(value), length(had));
-    let (cause, fix, message) = match limit {
+    let (had, value, ends) = (limit.of(baked.scene.agent), limit.of(bracket.agent()), trials.ends);
+    let (is, needs) = (length(value), length(if limit == Limit::Radius { 2.0 * had } else { had }));
+    let was_dropped = |end: usize| bracket.shut.baked.unmasked.locate(ends[end], ON_THE_WALL).is_some();
+    if let Some(end) = (0..2).find(|&end| limit == Limit::Radius && bracket.shut.stranded[end] && !was_dropped(end)) {
+        let problem = format!("The {} is in a space too tight for this agent, which needs {needs}.", END_NAMES[end]);
+        let at = Some(baked.position_of(ends[end]));
+        return Ok(Explanation { fix: Some(Fix::Radius(value)), ..Explanation::new(Cause::TooNarrow, at, problem) });
+    }
+    let closure = closure(baked, bracket, limit, trials)?;
+    let named = |word: &str| closure.title.as_ref().map_or_else(String::new, |title| format!(" {word} {title}"));
+    let (cause, fix, problem) = match limit {
+        Limit::Radius => (Cause::TooNarrow, Fix::Radius(value), narrowness(baked, &closure)),
         Limit::Height => {
-            let message = format!("The headroom{} is {is}; this agent needs {needs}. Height {value}", named("under"));
-            (Cause::TooLow, Fix::Height(value), message)
+            let problem = format!("The headroom{} is {is}; this agent needs {needs}.", named("under"));
+            (Cause::TooLow, Fix::Height(value), problem)
         }
         Limit::Slope => {
-            let message =
-                format!("The slope{} is {value}°; this agent walks up to {had}°. Slope {value}°", named("of"));
-            (Cause::TooSteep, Fix::Slope(value), message)
+            let problem = format!("The slope{} is {value}°; this agent walks up to {had}°.", named("of"));
+            (Cause::TooSteep, Fix::Slope(value), problem)
         }
-        _ => {
-            let message = format!("The step{} is {is}; this agent climbs {needs}. Climb {value}", named("onto"));
-            (Cause::StepTooHigh, Fix::Climb(value), message)
+        Limit::Climb => {
+            let problem = format!("The step{} is {is}; this agent climbs {needs}.", named("onto"));
+            (Cause::StepTooHigh, Fix::Climb(value), problem)
         }
     };
-    Ok(Explanation { gap, fix: Some(fix), ..Explanation::new(cause, Some(at), format!("{message} gets through.")) })
+    Ok(Explanation { gap: closure.gap, fix: Some(fix), ..Explanation::new(cause, Some(closure.at), problem) })
 }
 
-fn narrow_place(baked: &Baked, bracket: &Bracket, trials: &mut Trials) -> Result<Explanation, Cancelled> {
-    let (needs, radius, ends) = (2.0 * baked.scene.agent.radius, bracket.agent().radius, trials.ends);
-    let explanation = |gap: Option<Gap>, at: DVec3, problem: String| Explanation {
-        gap,
-        fix: Some(Fix::Radius(radius)),
-        ..Explanation::new(Cause::TooNarrow, Some(at), format!("{problem} Radius {radius} gets through."))
+fn narrowness(baked: &Baked, Closure { at, gap, title }: &Closure) -> String {
+    let needs = 2.0 * baked.scene.agent.radius;
+    let Some((gap, title)) = gap.zip(title.as_ref()) else {
+        return format!("The way closes near {} for this agent, which needs {}.", words::place(at.xz()), length(needs));
     };
-    let was_dropped = |end: usize| bracket.shut.baked.unmasked.locate(ends[end], ON_THE_WALL).is_some();
-    if let Some(end) = (0..2).find(|&end| bracket.shut.stranded[end] && !was_dropped(end)) {
-        let problem =
-            format!("The {} is in a space too tight for this agent, which needs {}.", END_NAMES[end], length(needs));
-        return Ok(explanation(None, baked.position_of(ends[end]), problem));
-    }
-    let Closure { at, gap, title } = tightest(baked, bracket, trials)?;
-    let problem = match gap.zip(title) {
-        Some((gap, title)) => {
-            let to_spare = match &baked.heightfield {
-                _ if gap.width() <= needs - ON_THE_WALL => String::new(),
-                Some(heightfield) => {
-                    format!(
-                        ", and up to two cells more, so a cell_size under {} may open it too",
-                        length(heightfield.cell.length())
-                    )
-                }
-                None => ", and a little to spare".to_owned(),
-            };
-            format!("The gap {title} is {}; this agent needs {}{to_spare}.", gap.spelt_width(), length(needs))
+    let to_spare = match &baked.heightfield {
+        _ if gap.width() <= needs - ON_THE_WALL => String::new(),
+        Some(heightfield) => {
+            let cell = length(heightfield.cell.length());
+            format!(", and up to two cells more, so a cell_size under {cell} may open it too")
         }
-        None => format!("The way closes near {} for this agent, which needs {}.", words::place(at.xz()), length(needs)),
+        None => ", and a little to spare".to_owned(),
     };
-    Ok(explanation(gap, at, problem))
-}
-
-fn tightest(baked: &Baked, bracket: &Bracket, trials: &mut Trials) -> Result<Closure, Cancelled> {
-    if baked.heightfield.is_some() {
-        return closure(bracket, Limit::Radius, trials);
-    }
-    // The trials baked only part of the level, so the gaps are measured on the whole, as the eased agent finds it.
-    let mut whole = baked.clone();
-    whole.scene.agent = bracket.agent();
-    let (gap, at) = bracket.tightest(&whole);
-    Ok(Closure { at: raised(at, 0.0), gap, title: gap.map(|gap| gap.describe(baked)) })
-}
-
-/// Of the obstacles that the eased limit has just cleared, the one nearest to the route, and where.
-fn obstacle_passed(baked: &Baked, limit: Limit, bracket: &Bracket) -> (String, DVec2) {
-    let (route, agent): (_, Agent) = (&bracket.open.route, bracket.agent());
-    let window = Bounds::of(route.plan()).grown(2.0 * agent.radius + ON_THE_WALL);
-    let mut best = (f64::INFINITY, "an obstacle".to_owned(), route.plan()[0]);
-    for ring in baked.rings_near(window) {
-        if !ring.piece().blocks(&bracket.shut.baked.scene.agent)
-            || ring.piece().blocks(&agent)
-            || limit.threshold(ring.piece()).is_none()
-        {
-            continue;
-        }
-        for (leg, [a, b]) in route
-            .walked_legs()
-            .flat_map(|leg| cycle(&ring.ring().near(window)).map(|edge| (leg, edge)).collect::<Vec<_>>())
-        {
-            let at = if segments_cross(leg, [a, b]) { crossing(a, b, leg[0], leg[1]) } else { a };
-            let distance = closest_on_segment(leg[0], leg[1], at).distance(at);
-            if distance < best.0 - ON_THE_WALL {
-                best = (distance, baked.scene.title_of(ring.piece()), at);
-            }
-        }
-    }
-    (best.1, best.2)
-}
-
-fn separation(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Explanation {
-    let (baked, whole) = (&attempt.baked, &attempt.baked.unmasked);
-    let last = whole.route(ends, query).points.last().copied();
-    let mut message = if Attempt::on(baked, whole, [ends[1], ends[0]], query).gets_through() {
-        "A one-way link joins the goal to the start, but nothing leads from the start to the goal.".to_owned()
-    } else if baked.scene.finished().is_some() {
-        let cracks =
-            baked.defects().iter().filter(|defect| defect.fault == Fault::Crack).map(|defect| DVec3::from(defect.at));
-        let nearest = last.and_then(|last| cracks.min_by(|a, b| a.distance(last).total_cmp(&b.distance(last))));
-        let hint = nearest
-            .map(|at| format!(" The nearest T-junction, which no path crosses, is at {}.", words::place(at.xz())));
-        format!("The start and the goal are on separate islands of this finished mesh.{}", hint.unwrap_or_default())
-    } else {
-        let reach = 1.1 * baked.scene.agent.radius + 0.01;
-        let wall = last.and_then(|at| match baked.survey(at.xz(), reach) {
-            Some(survey) => survey.nearest_edge(at).map(|(edge, what)| edge_title(baked, at, edge, what)),
-            None => nearest_wall(baked, at.xz(), reach).map(|(piece, _)| wall_title(baked, &piece)),
-        });
-        let stop = wall.map_or_else(String::new, |title| format!(" The way ends at {title}."));
-        format!("The start and the goal are on separate ground, which no agent can cross, however thin.{stop}")
-    };
-    for (end, name) in ends.iter().zip(END_NAMES) {
-        if let cover @ Cover::Dropped { .. } = cover_at(baked, *end) {
-            message += &format!(" The {name} is {}.", cover.describe(baked));
-        }
-    }
-    Explanation::new(Cause::Separated, last, message)
-}
-
-/// The largest agent that gets from where this one starts to where it ends.
-fn room_to_spare(open: Attempt, query: &Query, progress: &Progress) -> Result<Explanation, Cancelled> {
-    let (baked, radius) = (open.baked.clone(), open.baked.scene.agent.radius);
-    let spots = [0, 1].map(|end| open.route.ends[end].expect("a route that gets through has both ends"));
-    let rooms = spots.map(|spot| {
-        baked.mesh().nearest_wall(spot, f64::INFINITY).map_or(0.0, |(wall, _)| wall.at.distance(spot.at)) + radius
-    });
-    let tighter = usize::from(rooms[1] < rooms[0]);
-    let most = round_down(rooms[tighter].min(MAX_RADIUS)).max(radius);
-
-    let mut trials = Trials::new(&baked, spots.map(|spot| spot.position().into()), query, progress);
-    let legs: Vec<[DVec2; 2]> = open.route.walked_legs().collect();
-    let mut open = open;
-    // Growing by steps keeps each trial's margins, and so its time, in proportion to the answer.
-    while open.baked.scene.agent.radius < most {
-        let wider = round_down((2.0 * open.baked.scene.agent.radius).max(most / 16.0).max(0.001)).min(most);
-        trials.query.snap = Some(
-            0.05 * wider
-                + ON_THE_WALL
-                + baked.heightfield.as_ref().map_or(0.0, |field| (wider / 2.0).max(2.0 * field.cell.length())),
-        );
-        let attempt = trials.attempt(Limit::Radius.set(baked.scene.agent, wider))?;
-        if !attempt.gets_through() {
-            let bracket = Bracket { open, shut: attempt }.narrow(Limit::Radius, &mut trials)?;
-            let (Closure { at, gap, title }, widest) =
-                (tightest(&baked, &bracket, &mut trials)?, bracket.agent().radius);
-            let place = gap.zip(title).map_or_else(
-                || format!("near {}", words::place(at.xz())),
-                |(gap, title)| format!("the gap of {} {title}", gap.spelt_width()),
-            );
-            let is_elsewhere = gap.is_some_and(|gap| !legs.iter().any(|&leg| segments_cross(leg, gap.ends)));
-            let (how, detour) =
-                if is_elsewhere { (", by another route", bracket.open.route.points.clone()) } else { ("", Vec::new()) };
-            let message =
-                format!("The largest agent that gets through has radius {widest}{how}. Its tightest place is {place}.");
-            return Ok(Explanation {
-                gap,
-                detour,
-                fix: Some(Fix::Radius(widest)),
-                ..Explanation::new(Cause::None, Some(at), message)
-            });
-        }
-        open = attempt;
-    }
-    let message = format!(
-        "The largest agent that stands at the {} has radius {most}, and it gets through. The way may take a larger one.",
-        END_NAMES[tighter]
-    );
-    Ok(Explanation {
-        fix: Some(Fix::Radius(most)),
-        ..Explanation::new(Cause::None, Some(spots[tighter].position()), message)
-    })
+    let about = if baked.heightfield.is_some() { "about " } else { "" };
+    format!("The gap {title} is {about}{}; this agent needs {}{to_spare}.", gap.spelt_width(), length(needs))
 }

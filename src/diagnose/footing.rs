@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::cover::Cover;
 use crate::bake::{Footing, Obstruction};
 use crate::geometry::space::{Ray, normal, raised, slope};
 use crate::geometry::{Bounds, Point, cycle, segments_cross};
@@ -12,16 +11,17 @@ use crate::scene::{Piece, Role, Strike};
 use crate::words::{self, length};
 use crate::world::Baked;
 
-/// For a place that is not on the mesh. `None` for a planar bake.
-pub fn cover_in_3d(baked: &Baked, point: Point) -> Option<Cover> {
+/// For a place that is not on the mesh: whether some agent could stand there, and words that complete "This place
+/// is ...". `None` for a planar bake.
+pub fn cover_in_3d(baked: &Baked, point: Point) -> Option<(bool, String)> {
     let (agent, cell) = (baked.scene.agent, baked.heightfield.as_ref()?.cell.length());
     let survey = baked.survey(point.plan, agent.radius + 2.0 * cell)?;
     let surfaces = survey.surfaces(point.plan);
     let distance = |height: f64| point.height.map_or(height, |wanted| (wanted - height).abs());
     let nearest = surfaces.into_iter().min_by(|a, b| distance(a.1).total_cmp(&distance(b.1)));
-    let Some((footing, height, headroom)) = nearest else { return Some(Cover::OffTheFloor) };
+    let Some((footing, height, headroom)) = nearest else { return Some((false, "off the floor".to_owned())) };
     let ground = raised(point.plan, height);
-    let told = |is_free: bool, words: String| Some(Cover::Told { is_free, words });
+    let told = |is_free: bool, words: String| Some((is_free, words));
 
     let rise = point.height.map_or(0.0, |wanted| wanted - height);
     let is_near =

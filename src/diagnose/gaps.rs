@@ -5,11 +5,9 @@
 
 use glam::DVec2;
 
-use super::cover::{ON_THE_WALL, piece_along, wall_title};
-use super::limits::round_down;
-use crate::bake::TileJob;
-use crate::geometry::{Bounds, BoxIndex, TileGrid, closest_on_segment, cycle, distance_to_segment, lattice};
-use crate::scene::Agent;
+use super::rounding::round_down;
+use super::walls::{ON_THE_WALL, free_space, piece_along, wall_title};
+use crate::geometry::{Bounds, BoxIndex, closest_on_segment, cycle, distance_to_segment, lattice};
 use crate::world::Baked;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,33 +46,6 @@ impl Gap {
             _ => format!("at {}", crate::words::place(self.middle())),
         }
     }
-}
-
-/// Free space within `window`, as rings with it on their left, and the window as it was cut to.
-fn free_space(baked: &Baked, window: Bounds) -> (Vec<Vec<DVec2>>, Bounds) {
-    let grid = TileGrid::single(window.center());
-    let coord = grid.tile_at(window.center());
-    let [min, max] = [window.min, window.max].map(|corner| lattice::unsnap(lattice::snap(corner)));
-    let frame = Bounds { min, max }.intersection(grid.bounds(coord));
-    let mut job = TileJob {
-        grid,
-        coord,
-        frame,
-        agent: Agent { radius: 0.0, ..baked.scene.agent },
-        rings: Vec::new(),
-        heightfield: None,
-    };
-    job.rings = baked.rings_near(job.window()).into_iter().cloned().collect();
-    (
-        job.walkable().iter().flatten().map(|ring| ring.iter().map(|&point| job.to_world(point)).collect()).collect(),
-        frame,
-    )
-}
-
-/// The edges of free space within `window`, with it on their left.
-pub fn free_space_edges(baked: &Baked, window: Bounds) -> Vec<[DVec2; 2]> {
-    let (rings, frame) = free_space(baked, window);
-    rings.iter().flat_map(|ring| cycle(ring)).filter(|&edge| !frame.has_on_side(edge)).collect()
 }
 
 /// The gaps no wider than `widest` that have their middles in `region`, narrowest first.

@@ -1,15 +1,10 @@
 //! Searching for the value of one of the agent's limits at which a way opens. Every value found has been baked.
 
-use glam::DVec2;
-
-use super::gaps::{Gap, gaps_within};
+use super::rounding::{round_between, round_down};
 use super::trial::{Attempt, Trials};
-use crate::geometry::{Bounds, Point, crossing, segments_cross};
 use crate::scene::{Agent, Piece, Scene};
-use crate::world::{Baked, Cancelled};
+use crate::world::Cancelled;
 
-/// A radius is found to this share of itself. With the 4% that corners may take, that stays within 5% of the best.
-const PRECISION: f64 = 0.012;
 /// Anything steeper is a wall, and no fix.
 const STEEPEST: f64 = 85.0;
 
@@ -122,59 +117,4 @@ impl Bracket {
             *side = attempt;
         }
     }
-
-    /// The gap on the open route that stops the wider agent, and failing that, roughly where it is stopped.
-    pub fn tightest(&self, whole: &Baked) -> (Option<Gap>, DVec2) {
-        let (route, wide) = (&self.open.route, self.shut.baked.scene.agent.radius);
-        let legs: Vec<[DVec2; 2]> = route.walked_legs().collect();
-        let step = (wide / 2.0).max(route.length() / 20_000.0);
-        let mut samples: Vec<DVec2> = vec![route.plan()[0]];
-        for &[a, b] in &legs {
-            let count = (a.distance(b) / step).ceil().max(1.0);
-            samples.extend((1..=count as usize).map(|index| a.lerp(b, index as f64 / count)));
-        }
-        // Other gaps on the way may be as narrow, but have a way round. The one that counts is where the route leaves
-        // the wider agent's reach for good.
-        let mesh = self.shut.baked.mesh();
-        let reach = mesh.islands_reached(self.shut.route.ends[0].map(|start| start.poly), |_| true);
-        let is_reached = |point: &DVec2| {
-            mesh.locate(Point::above(*point), wide / 2.0).is_some_and(|spot| reach[mesh.island_of(spot.poly)])
-        };
-        let last = samples.iter().rposition(is_reached).unwrap_or(0);
-        let widest = 2.0 * wide * 1.05 + 0.002;
-        let near = samples[last.saturating_sub(4)..].chunks(16).find_map(|stretch| {
-            let gaps = gaps_within(whole, Bounds::of(stretch.iter().copied()).grown(widest + step), widest);
-            let crossed = |gap: &Gap| {
-                Some((
-                    *gap,
-                    legs.iter()
-                        .find(|&&leg| segments_cross(leg, gap.ends))
-                        .map(|&[a, b]| crossing(a, b, gap.ends[0], gap.ends[1]))?,
-                ))
-            };
-            gaps.iter()
-                .filter_map(crossed)
-                .min_by(|a, b| a.1.distance(samples[last]).total_cmp(&b.1.distance(samples[last])))
-        });
-        near.map_or((None, samples[last]), |(gap, _)| (Some(gap), gap.middle()))
-    }
-}
-
-/// The step between round numbers near `value`, as a multiple of 1, 2 or 5 over a power of ten.
-fn round_step(value: f64) -> (f64, f64) {
-    let wanted = (value * PRECISION).max(1e-4);
-    let scale = 10_f64.powi(-(wanted.log10().floor() as i32));
-    ([5.0, 2.0].into_iter().find(|multiple| multiple / scale <= wanted).unwrap_or(1.0), scale)
-}
-
-pub fn round_down(value: f64) -> f64 {
-    let (multiple, scale) = round_step(value);
-    ((value * scale / multiple).floor() * multiple / scale).max(0.0)
-}
-
-/// A round number near the middle, unless the two are already as close as the search needs.
-fn round_between(low: f64, high: f64) -> Option<f64> {
-    let (multiple, scale) = round_step(high);
-    let middle = (low.midpoint(high) * scale / multiple).round() * multiple / scale;
-    (low < middle && middle < high).then_some(middle)
 }

@@ -1,23 +1,30 @@
 //! Answers about a bake: why there is no path or no mesh, where it is tight, what changed, and how it was made.
 
 mod audit;
+mod breach;
 mod closure;
 mod cover;
 mod diff;
 mod explain;
+mod explanation;
 mod footing;
 mod gaps;
 mod limits;
 mod probe;
 mod replay;
+mod room;
+mod rounding;
+mod separation;
 mod trial;
+mod walls;
 
 pub use audit::{Audit, Sample, audit};
 pub use cover::{cover_at, spot_under};
 pub use diff::{Diff, diff};
-pub use explain::{Cause, Explanation, Fix, explain};
+pub use explain::explain;
+pub use explanation::{Cause, Explanation, Fix};
 pub use footing::steepness;
 pub use gaps::{Gap, gaps_within};
-pub use limits::round_down;
 pub use probe::{ProbeResult, check_probe, probe_query, probe_title};
 pub use replay::{Frame, Phase, Replay};
+pub use rounding::round_down;

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::scene_file::Syntax;
+use super::syntax::Syntax;
 use super::{FileError, extension_of, mesh_json, text};
 use crate::scene::{Import, UpAxis};
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::error::Fault;
 use super::export::Welded;
-use super::scene_file::{self, Syntax};
+use super::syntax::{Syntax, deserialize_version, locate};
 use crate::mesh::{KindId, NavMesh};
 use crate::scene::{self, Agent, Face, FinishedMesh, Invalid, Level, MAX_COST, MIN_COST, Suggestion, check_point};
 
@@ -30,11 +30,6 @@ struct Document {
     areas: Vec<Area>,
     #[serde(default)]
     links: Vec<Link>,
-}
-
-#[derive(Deserialize)]
-struct Header {
-    version: f64,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -115,15 +110,9 @@ pub fn write(mesh: &NavMesh, Welded { vertices, rings }: Welded, out: &mut dyn W
 }
 
 pub fn read(text: &str) -> Result<Level, Fault> {
-    let blame = |invalid: Invalid| scene_file::locate(text, Syntax::Json, &invalid);
-    let Header { version } = scene_file::deserialize(text, Syntax::Json)?;
-    if version != f64::from(VERSION) {
-        let advice = if version > f64::from(VERSION) { "; it needs a newer navscope" } else { "" };
-        let cause = format!("this mesh is version {version}, but only {VERSION} is known{advice}");
-        return Err(blame(Invalid::new(cause).within("version")));
-    }
-    let document: Document = scene_file::deserialize(text, Syntax::Json)?;
-    document.validate().map_err(blame)?;
+    let version = |document: &Document| Some(document.version.into());
+    let document = deserialize_version(text, Syntax::Json, ("mesh", VERSION.into()), version)?;
+    document.validate().map_err(|invalid| locate(text, Syntax::Json, &invalid))?;
 
     let face = |polygon: &Polygon| Face {
         corners: polygon.vertices.iter().map(|&corner| corner as u32).collect(),
@@ -162,10 +151,7 @@ impl Link {
 }
 
 fn each<T>(key: &str, items: &[T], check: impl Fn(&T) -> Result<(), Invalid>) -> Result<(), Invalid> {
-    items
-        .iter()
-        .enumerate()
-        .try_for_each(|(index, item)| check(item).map_err(|invalid| invalid.within(index).within(key)))
+    scene::check_each(items, check).map_err(|invalid| invalid.within(key))
 }
 
 fn require(holds: bool, cause: impl FnOnce() -> String) -> Result<(), Invalid> {

@@ -16,29 +16,26 @@ mod names;
 mod obj;
 mod open;
 mod output;
+mod paths;
 mod polyanya;
 mod queries;
 mod ros;
 mod scene_file;
 mod svg;
+mod syntax;
 mod text;
 mod tiled;
 mod xml;
 
-use std::path::Path;
-
 pub use error::FileError;
 pub use export::MeshFormat;
 pub use format::EXTENSIONS;
-pub use images::read as read_image;
-pub use names::set_included;
-pub use open::{Opened, open, open_with, read_again};
+pub use images::{MAX_PIXELS, read as read_image};
+pub use names::{forget_stray_names, set_included};
+pub use open::{Opened, imports_file, open_to_edit, open_with, read_again};
 pub use output::{check_not_a_source, write_atomically};
+pub use paths::extension_of;
 pub use queries::read_queries;
-pub use scene_file::{Original, save_scene};
+pub use scene_file::{Original, save_scene, scene_toml};
 pub use svg::parse_tree as parse_svg;
-
-/// In lower case, and empty if there is none.
-pub fn extension_of(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
+pub use xml::escaped as escaped_for_xml;

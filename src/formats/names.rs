@@ -9,31 +9,19 @@ use crate::words;
 
 /// Names in any letter case, in which `*` stands for any text.
 pub struct Patterns {
-    list: Vec<String>,
     whole: FxHashSet<String>,
     wild: Vec<String>,
 }
 
 impl Patterns {
     pub fn new(patterns: &[String]) -> Self {
-        let list: Vec<String> = patterns.iter().map(|pattern| pattern.to_lowercase()).collect();
-        let wild = list.iter().filter(|pattern| pattern.contains('*')).cloned().collect();
-        Self { whole: list.iter().cloned().collect(), wild, list }
+        let whole: FxHashSet<String> = patterns.iter().map(|pattern| pattern.to_lowercase()).collect();
+        Self { wild: whole.iter().filter(|pattern| pattern.contains('*')).cloned().collect(), whole }
     }
 
     pub fn has(&self, name: &str) -> bool {
-        let name = if self.list.is_empty() { return false } else { name.to_lowercase() };
+        let name = if self.whole.is_empty() { return false } else { name.to_lowercase() };
         self.whole.contains(&name) || self.wild.iter().any(|pattern| matches(pattern, &name))
-    }
-
-    fn check(&self, parts: &[Part]) -> Result<(), Invalid> {
-        let known: FxHashSet<String> = parts.iter().map(|part| part.name.to_lowercase()).collect();
-        let is_unused = |pattern: &String| !known.contains(pattern) && !known.iter().any(|name| matches(pattern, name));
-        let Some(index) = self.list.iter().position(is_unused) else { return Ok(()) };
-        let advice = words::nearest(&self.list[index], parts.iter().map(|part| &*part.name))
-            .map_or("it names none".to_owned(), |nearest| format!("the nearest is {}", words::quoted(nearest)));
-        let cause = format!("the file has no layer or part named {}; {advice}", words::quoted(&self.list[index]));
-        Err(Invalid::new(cause).within(index))
     }
 }
 
@@ -78,7 +66,7 @@ impl Selection {
 
     /// Of what is in no named part.
     pub fn outermost(&self) -> Standing {
-        Standing { is_excluded: false, is_chosen: self.layers.list.is_empty(), is_solid: false, depth: 0 }
+        Standing { is_excluded: false, is_chosen: self.layers.whole.is_empty(), is_solid: false, depth: 0 }
     }
 
     /// Whether the import mentions a name.
@@ -111,13 +99,6 @@ impl Selection {
     pub fn into_parts(self) -> Vec<Part> {
         self.parts
     }
-
-    /// A misspelt name would otherwise go without a word.
-    pub fn check(&self, parts: &[Part]) -> Result<(), Invalid> {
-        [("layers", &self.layers), ("solid", &self.solid), ("exclude", &self.exclude)]
-            .into_iter()
-            .try_for_each(|(key, patterns)| patterns.check(parts).map_err(|invalid| invalid.within(key)))
-    }
 }
 
 /// Changes an import's lists so that it takes one of its parts, or leaves it out.
@@ -133,5 +114,35 @@ pub fn set_included(import: &mut Import, name: &str, is_included: bool) {
         import.exclude.push(name.to_owned());
     } else if !import.layers.is_empty() && !Patterns::new(&import.layers).has(name) {
         import.layers.push(name.to_owned());
+    }
+}
+
+/// Tells the patterns that name none of `parts`.
+fn strays_among(parts: &[Part]) -> impl Fn(&String) -> bool + use<> {
+    let known: FxHashSet<String> = parts.iter().map(|part| part.name.to_lowercase()).collect();
+    move |pattern| {
+        let pattern = pattern.to_lowercase();
+        !known.contains(&pattern) && !known.iter().any(|name| matches(&pattern, name))
+    }
+}
+
+/// A misspelt name would otherwise go without a word.
+pub fn check_names(import: &Import, parts: &[Part]) -> Result<(), Invalid> {
+    let is_stray = strays_among(parts);
+    for (key, names) in [("layers", &import.layers), ("solid", &import.solid), ("exclude", &import.exclude)] {
+        if let Some(index) = names.iter().position(&is_stray) {
+            let advice = words::hint(&names[index], parts.iter().map(|part| &*part.name));
+            let cause = format!("the file has no layer or part named {}; {advice}", words::quoted(&names[index]));
+            return Err(Invalid::new(cause).within(index).within(key));
+        }
+    }
+    Ok(())
+}
+
+/// Takes the names that its file lacks off an import's lists.
+pub fn forget_stray_names(import: &mut Import) {
+    let is_stray = strays_among(&import.level.parts);
+    for names in [&mut import.layers, &mut import.solid, &mut import.exclude] {
+        names.retain(|name| !is_stray(name));
     }
 }

@@ -176,10 +176,8 @@ fn triangulate(ring: &[u32], vertices: &[DVec3], triangles: &mut Vec<[u32; 3]>) 
         ));
     }
     let (u, v) = front.normalize_or(DVec3::Y).any_orthonormal_pair();
-    let flat: Vec<f64> =
-        ring.iter().flat_map(|&corner| DVec2::new(at(corner).dot(u), at(corner).dot(v)).to_array()).collect();
-    for ear in earcutr::earcut(&flat, &[], 2).unwrap_or_default().chunks_exact(3) {
-        let [a, b, c] = [ear[0], ear[1], ear[2]].map(|corner| ring[corner]);
+    let plan: Vec<DVec2> = ring.iter().map(|&corner| DVec2::new(at(corner).dot(u), at(corner).dot(v))).collect();
+    for [a, b, c] in crate::geometry::ears(&plan).into_iter().map(|ear| ear.map(|corner| ring[corner])) {
         triangles.push(if faces_front([a, b, c]) { [a, b, c] } else { [a, c, b] });
     }
     Ok(())

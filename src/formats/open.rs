@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::format::Format;
-use super::names::Selection;
-use super::scene_file::{self, Original, Syntax};
+use super::names::check_names;
+use super::paths::{beside, identity};
+use super::scene_file::{self, Original};
+use super::syntax::{Syntax, locate};
 use super::{FileError, bare, level, text};
 use crate::mesh::NavMesh;
 use crate::scene::{Import, Invalid, Level, MAX_TRIANGLES, Scene};
@@ -30,7 +32,7 @@ impl Scene {
     /// a Tiled map, an SVG, a mask, a ROS map, OBJ, glTF, a Moving AI grid or a Polyanya mesh. A bare level gets an
     /// agent that suits its units.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        Ok(open(path.as_ref())?.scene)
+        Ok(open_with(path.as_ref(), &Import::default())?.scene)
     }
 }
 
@@ -43,12 +45,27 @@ impl NavMesh {
     }
 }
 
-pub fn open(path: &Path) -> Result<Opened, FileError> {
-    open_with(path, &Import::default())
-}
-
 /// A bare level is imported with `options`.
 pub fn open_with(path: &Path, options: &Import) -> Result<Opened, FileError> {
+    read(path, options, Reader::default())
+}
+
+/// The same, but a layer that a scene names and its level lacks is only a warning, so that it can be mended.
+pub fn open_to_edit(path: &Path, options: &Import) -> Result<Opened, FileError> {
+    read(path, options, Reader::forgiving(&[]))
+}
+
+/// Whether `scene` is a small scene file that itself imports `file`. Nothing that it imports is read.
+pub fn imports_file(scene: &Path, file: &Path) -> bool {
+    let parsed = || {
+        let syntax = Syntax::of(scene)?;
+        scene_file::parse(&text::decode(&text::read_bytes(scene, 1).ok()?).content, syntax).ok()
+    };
+    let is_it = |import: &Import| beside(scene, &import.path).is_ok_and(|path| identity(&path) == identity(file));
+    parsed().is_some_and(|parsed| parsed.imports.iter().any(is_it))
+}
+
+fn read(path: &Path, options: &Import, mut reader: Reader) -> Result<Opened, FileError> {
     if let Format::Scene(syntax) = Format::of(path)? {
         if !options.has_options_of(&Import::default()) {
             return Err(FileError::new(
@@ -56,7 +73,9 @@ pub fn open_with(path: &Path, options: &Import) -> Result<Opened, FileError> {
                 "is a scene, and sets how each of its files is read in its own [[import]]",
             ));
         }
-        return Reader::default().scene(path, syntax, text::read(path)?);
+        let opened = reader.scene(path, syntax, text::read(path)?)?;
+        let groundless = "a scene needs a [[floor]], an [[import]] or a [terrain], and this has none";
+        return if opened.scene.has_ground() { Ok(opened) } else { Err(FileError::new(path, groundless)) };
     }
     let (scene, note) = bare::scene(path, options, |import| Reader::default().filled(path, import))?;
     scene.validate().map_err(|invalid| FileError::new(path, invalid.cause))?;
@@ -67,13 +86,14 @@ pub fn open_with(path: &Path, options: &Import) -> Result<Opened, FileError> {
 pub fn read_again(import: &Import) -> Result<Import, FileError> {
     let carried = import.level.carried.map(|text| (import.path.as_str(), text));
     let path = import.level.files.first().map_or(Path::new(&import.path), PathBuf::as_path);
-    Reader { carried: carried.as_slice(), ..Reader::default() }.filled(path, import)
+    Reader::forgiving(carried.as_slice()).filled(path, import)
 }
 
 impl Opened {
-    /// A scene from TOML that is not in a file. `carried` has the names and texts of OBJ files for it to import.
-    pub fn from_toml(name: &str, content: &str, carried: &'static [(&str, &str)]) -> Result<Self, FileError> {
-        Reader { carried, ..Reader::default() }.scene(Path::new(name), Syntax::Toml, text::decode(content.as_bytes()))
+    /// A scene from TOML, as if that were in a file at `place`. `carried` has the names and texts of OBJ files for it
+    /// to import.
+    pub fn from_toml(place: impl AsRef<Path>, toml: &str, carried: &'static [(&str, &str)]) -> Result<Self, FileError> {
+        Reader::forgiving(carried).scene(place.as_ref(), Syntax::Toml, text::decode(toml.as_bytes()))
     }
 }
 
@@ -82,15 +102,20 @@ struct Reader<'a> {
     /// The scene files that are being read, outermost first.
     chain: Vec<PathBuf>,
     carried: &'a [(&'a str, &'static str)],
+    forgives_names: bool,
     imports: usize,
     points: usize,
     triangles: usize,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn forgiving(carried: &'a [(&'a str, &'static str)]) -> Self {
+        Self { carried, forgives_names: true, ..Self::default() }
+    }
+
     fn scene(&mut self, path: &Path, syntax: Syntax, text: text::Text) -> Result<Opened, FileError> {
         let mut scene = scene_file::parse(&text.content, syntax).map_err(|fault| fault.in_file(path))?;
-        let blame = |invalid: Invalid| scene_file::locate(&text.content, syntax, &invalid).in_file(path);
+        let blame = |invalid: Invalid| locate(&text.content, syntax, &invalid).in_file(path);
         scene.validate().map_err(blame)?;
         self.chain.push(identity(path));
         for (index, import) in scene.imports.iter_mut().enumerate() {
@@ -98,13 +123,7 @@ impl Reader<'_> {
         }
         self.chain.pop();
         scene.finished().map_or(Ok(()), |_| scene.validate()).map_err(blame)?;
-        let is_part = !self.chain.is_empty();
-        if !is_part && !scene.has_ground() {
-            return Err(FileError::new(
-                path,
-                "a scene needs a [[floor]], an [[import]] or a [terrain], and this has none",
-            ));
-        } else if is_part && scene.terrain.is_some() {
+        if !self.chain.is_empty() && scene.terrain.is_some() {
             return Err(FileError::new(path, "has a [terrain], which only the outermost scene may have"));
         }
         Ok(Opened { original: Some(Original { text, syntax, scene: scene.clone() }), scene, note: None })
@@ -112,7 +131,7 @@ impl Reader<'_> {
 
     fn fill(&mut self, import: &mut Import, importer: &Path) -> Result<(), Invalid> {
         let refuse = |cause: String| Invalid::new(cause).within("path");
-        let path = text::beside(importer, &import.path).map_err(|fault| refuse(fault.cause))?;
+        let path = beside(importer, &import.path).map_err(|fault| refuse(fault.cause))?;
         self.imports += 1;
         if self.chain.contains(&identity(&path)) {
             return Err(refuse(format!("{} ends up importing itself", path.display())));
@@ -138,14 +157,15 @@ impl Reader<'_> {
                 words::grouped(MAX_TRIANGLES)
             )));
         }
-        place(level, import)
+        self.place(level, import)
     }
 
     /// For an import that is in no scene file.
     fn filled(&mut self, path: &Path, import: &Import) -> Result<Import, FileError> {
         let mut import = Import { level: Arc::default(), ..import.clone() };
         import.validate().map_err(|invalid| FileError::new(path, invalid))?;
-        place(self.level(path, &import)?, &mut import).map_err(|invalid| FileError::new(path, invalid.cause))?;
+        let level = self.level(path, &import)?;
+        self.place(level, &mut import).map_err(|invalid| FileError::new(path, invalid.cause))?;
         Ok(import)
     }
 
@@ -164,12 +184,22 @@ impl Reader<'_> {
         level.files.insert(0, identity(path));
         Ok(level)
     }
-}
 
-fn place(level: Level, import: &mut Import) -> Result<(), Invalid> {
-    Selection::of(import).check(&level.parts)?;
-    import.level = Arc::new(level.placed(import));
-    import.validate()
+    fn place(&self, mut level: Level, import: &mut Import) -> Result<(), Invalid> {
+        match check_names(import, &level.parts) {
+            Err(invalid) if self.forgives_names => {
+                level.has_stray_names = true;
+                level.notes.push(format!(
+                    "In {}, {}. The Import panel can forget it.",
+                    words::quoted(&import.path),
+                    invalid.cause
+                ));
+            }
+            checked => checked?,
+        }
+        import.level = Arc::new(import.place(level));
+        import.validate()
+    }
 }
 
 /// An imported scene gives its shapes and links. Its agent, settings and probes stay its own.
@@ -185,8 +215,4 @@ fn flattened(scene: &Scene) -> Level {
         files: scene.imported_files().cloned().collect(),
         ..Level::default()
     }
-}
-
-pub(super) fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::error::Fault;
-use crate::geometry::{cycle, lattice, signed_area};
+use crate::geometry::{Mosaic, cycle, lattice, signed_area};
 use crate::scene::{Agent, Form, Level, MAX_COORDINATE, Origin, Piece, Shape, Suggestion};
 use crate::words;
 
@@ -52,7 +52,7 @@ pub fn read(text: &str) -> Result<Level, Fault> {
         }
     }
     let first_index = usize::from(is_v3);
-    let mut edges = EdgeUses::new();
+    let (mut edges, mut ground) = (EdgeUses::new(), Mosaic::default());
     for _ in 0..polygon_count {
         let is_traversable =
             !is_v3 || words.next("0 or 1, for whether a face is traversable", |flag: &u8| *flag <= 1)? == 1;
@@ -65,7 +65,12 @@ pub fn read(text: &str) -> Result<Level, Fault> {
             (0..sides).map(|_| words.next("the index of a neighbour", is_neighbor)).collect::<Result<Vec<_>, _>>()?;
         // The file lists a neighbour with the vertex at which its edge ends.
         neighbors.rotate_left(1);
-        let is_clockwise = signed_area(&ring.iter().map(|&index| vertices[index]).collect::<Vec<_>>()) < 0.0;
+        let mut corners: Vec<DVec2> = ring.iter().map(|&index| vertices[index]).filter(|_| is_traversable).collect();
+        let is_clockwise = signed_area(&corners) < 0.0;
+        if is_clockwise {
+            corners.reverse();
+        }
+        ground.add_ring(&corners);
         for ([a, b], neighbor) in cycle(&ring).zip(neighbors).filter(|_| is_traversable) {
             let uses = edges.entry([a.min(b), a.max(b)]).or_default();
             *uses = (uses.0 + if (a < b) == is_clockwise { -1 } else { 1 }, uses.1 + u32::from(neighbor < 0));
@@ -78,7 +83,7 @@ pub fn read(text: &str) -> Result<Level, Fault> {
         ));
     }
 
-    let floor = Piece::floor(Shape(Form::Region { rings: border_rings(&edges, &vertices) })).named("mesh edge");
+    let floor = Piece::floor(Shape(Form::Region { rings: ground.into_rings() })).named("mesh edge");
     // An impassable edge between two traversable faces is a wall of no thickness.
     let fences = edges.iter().filter(|(_, uses)| uses.0 == 0 && uses.1 > 0);
     let fences = fences.map(|(ends, _)| {
@@ -94,25 +99,4 @@ pub fn read(text: &str) -> Result<Level, Fault> {
         z_points_up: true,
         ..Level::default()
     })
-}
-
-/// Chains the edges that do not cancel. As many leave a vertex as arrive, so every chain closes.
-fn border_rings(edges: &EdgeUses, vertices: &[DVec2]) -> Vec<Vec<DVec2>> {
-    let mut onward: Vec<Vec<usize>> = vec![Vec::new(); vertices.len()];
-    for (&[low, high], &(net, _)) in edges {
-        let (from, to) = if net > 0 { (low, high) } else { (high, low) };
-        onward[from].extend(std::iter::repeat_n(to, net.unsigned_abs() as usize));
-    }
-    let mut rings = Vec::new();
-    for first in 0..vertices.len() {
-        let (mut ring, mut at) = (Vec::new(), first);
-        while let Some(next) = onward[at].pop() {
-            ring.push(vertices[at]);
-            at = next;
-            if at == first {
-                rings.push(std::mem::take(&mut ring));
-            }
-        }
-    }
-    rings
 }

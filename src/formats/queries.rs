@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
+use glam::{DVec2, Vec3Swizzles};
 use serde::Deserialize;
 
 use super::error::Fault;
-use super::scene_file::{Place, plain_cause};
+use super::scene_file::Place;
+use super::syntax::plain_cause;
 use super::{FileError, extension_of, text};
 use crate::geometry::Point;
-use crate::scene::check_point;
+use crate::scene::{Import, Origin, Scene, check_point};
 
 #[derive(Deserialize)]
 struct Line {
@@ -16,8 +18,9 @@ struct Line {
     to: Place,
 }
 
-/// For a `grid`, a scenario's numbers name cells, and the points are their centres.
-pub fn read_queries(path: &Path, grid: bool) -> Result<Vec<[Point; 2]>, FileError> {
+/// If the scene imports a grid, a scenario's numbers name its cells, and the points are their centres.
+pub fn read_queries(path: &Path, scene: &Scene) -> Result<Vec<[Point; 2]>, FileError> {
+    let grid = scene.imports.iter().find(|import| import.level.origin == Origin::Grid);
     let text = text::read_stream(path)?.content;
     let is_scenario = extension_of(path) == "scen"
         || text.trim_start().get(..7).is_some_and(|word| word.eq_ignore_ascii_case("version"));
@@ -39,7 +42,7 @@ fn json_row(text: &str) -> Result<[Point; 2], String> {
 }
 
 /// `None` for the header.
-fn scenario_row(text: &str, grid: bool) -> Result<Option<[Point; 2]>, String> {
+fn scenario_row(text: &str, grid: Option<&Import>) -> Result<Option<[Point; 2]>, String> {
     let fields: Vec<&str> = text.split_whitespace().collect();
     if fields[0].eq_ignore_ascii_case("version") {
         return Ok(None);
@@ -49,8 +52,9 @@ fn scenario_row(text: &str, grid: bool) -> Result<Option<[Point; 2]>, String> {
         return Err(format!("a scenario row has 9 columns, but this has {}", fields.len()));
     };
     let number = |field: &str| match field.parse::<f64>() {
-        Ok(value) => Ok(if grid && value.fract() == 0.0 { value + 0.5 } else { value }),
+        Ok(value) => Ok(if grid.is_some() && value.fract() == 0.0 { value + 0.5 } else { value }),
         Err(_) => Err(format!("{} is not a number", crate::words::quoted(field))),
     };
-    Ok(Some([Point::plan(number(start_x)?, number(start_y)?), Point::plan(number(goal_x)?, number(goal_y)?)]))
+    let ends = [DVec2::new(number(start_x)?, number(start_y)?), DVec2::new(number(goal_x)?, number(goal_y)?)];
+    Ok(Some(ends.map(|end| Point::above(grid.map_or(end, |grid| end * grid.scale + grid.offset.xz())))))
 }

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::bitmap::Bitmap;
 use super::error::Fault;
-use super::{FileError, images, open::identity, text};
+use super::paths::beside;
+use super::{FileError, images, paths::identity, text};
 use crate::scene::{Agent, Artwork, Level, MAX_COORDINATE, Origin, Suggestion};
 use crate::words;
 
@@ -106,7 +107,7 @@ pub fn parse(text: &str) -> Result<Map, Fault> {
 impl Map {
     /// A map that was copied off a robot still has the path that it had there.
     fn image_path(&self, yaml: &Path) -> Result<PathBuf, Fault> {
-        let named = text::beside(yaml, &self.image)?;
+        let named = beside(yaml, &self.image)?;
         let moved = named.file_name().map(|name| yaml.with_file_name(name));
         Ok(moved.filter(|moved| !named.exists() && moved.exists()).unwrap_or(named))
     }

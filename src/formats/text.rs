@@ -2,12 +2,11 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use super::FileError;
-use super::error::Fault;
 
 pub const MAX_FILE_MEGABYTES: u64 = 100;
 /// For 3D levels and images.
@@ -18,18 +17,6 @@ pub const MAX_MODEL_MEGABYTES: u64 = 2_000;
 pub struct Text {
     pub content: String,
     pub had_crlf: bool,
-}
-
-/// The file that `holder` refers to as `name`, which may have been written on any system.
-pub fn beside(holder: &Path, name: &str) -> Result<PathBuf, Fault> {
-    let name = name.replace('\\', "/");
-    if name.starts_with("//") || name.contains("://") {
-        return Err(Fault::whole(format!(
-            "{} is on a network, and only local files are read",
-            crate::words::quoted(&name)
-        )));
-    }
-    Ok(holder.parent().unwrap_or(Path::new("")).join(name))
 }
 
 pub fn read(path: &Path) -> Result<Text, FileError> {

@@ -36,8 +36,9 @@ impl TileGrid {
         Self { origin: I64Vec2::ZERO, side: 2 * half }
     }
 
-    /// The largest tiles, one of them centred near `center`. Small edits to a scene give the same grid.
-    pub fn single(center: DVec2) -> Self {
+    /// The largest tiles, one of them centred near the middle of `extent`. Small edits to a scene give the same grid.
+    pub fn single(extent: Bounds) -> Self {
+        let center = if extent.is_empty() { DVec2::ZERO } else { extent.center() };
         let side = Self::new(Self::MAX_SIDE).side;
         Self { origin: lattice::snap((center / 4096.0).round() * 4096.0) - side / 2, side }
     }

@@ -21,8 +21,8 @@ pub use grid::{TileCoord, TileGrid};
 pub use index::BoxIndex;
 pub use mosaic::Mosaic;
 pub use plane::{
-    NEAR, Side, closest_on_segment, contains, crossing, cycle, distance_to_segment, mirrored, polyline_length,
-    segments_cross, side, signed_area,
+    NEAR, Side, closest_on_segment, contains, crossing, cycle, distance_to_segment, ears, polyline_length,
+    segments_cross, side, signed_area, touching,
 };
 pub use point::Point;
 pub use ring::Ring;

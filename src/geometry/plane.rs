@@ -59,9 +59,16 @@ pub fn crossing(a: DVec2, b: DVec2, from: DVec2, toward: DVec2) -> DVec2 {
 
 /// `point` reflected in the line through `a` and `b`.
 #[inline]
-pub fn mirrored(a: DVec2, b: DVec2, point: DVec2) -> DVec2 {
+fn mirrored(a: DVec2, b: DVec2, point: DVec2) -> DVec2 {
     let along = b - a;
     point - along.perp() * (2.0 * along.perp_dot(point - a) / along.length_squared())
+}
+
+/// The point of the segment from `a` to `b` on the shortest way that touches it, from `from` on its left to `goal`.
+#[inline]
+pub fn touching(a: DVec2, b: DVec2, from: DVec2, goal: DVec2) -> DVec2 {
+    let is_behind = (b - a).perp_dot(goal - a) > 0.0;
+    crossing(a, b, from, if is_behind { mirrored(a, b, goal) } else { goal })
 }
 
 /// Whether each segment has its ends strictly on opposite sides of the other.
@@ -78,6 +85,12 @@ pub fn cycle<T: Copy>(ring: &[T]) -> impl Iterator<Item = [T; 2]> + Clone {
 /// Positive for a counter-clockwise ring.
 pub fn signed_area(ring: &[DVec2]) -> f64 {
     cycle(ring).map(|[a, b]| (a - ring[0]).perp_dot(b - ring[0])).sum::<f64>() / 2.0
+}
+
+/// Triangles that fill a ring, as positions in it. It may wind either way, and nothing is proved of the result.
+pub fn ears(ring: &[DVec2]) -> Vec<[usize; 3]> {
+    let flat: Vec<f64> = ring.iter().flat_map(|&corner| (corner - ring[0]).to_array()).collect();
+    earcutr::earcut(&flat, &[], 2).unwrap_or_default().as_chunks().0.to_vec()
 }
 
 pub fn polyline_length(points: &[DVec2]) -> f64 {

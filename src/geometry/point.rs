@@ -15,6 +15,16 @@ impl Point {
         Self { plan: DVec2::new(x, z), height: None }
     }
 
+    /// Its place seen from above, as `[x, z]`.
+    pub fn xz(self) -> [f64; 2] {
+        self.plan.into()
+    }
+
+    /// Its height, unless it was given from above.
+    pub fn y(self) -> Option<f64> {
+        self.height
+    }
+
     pub(crate) fn above(plan: DVec2) -> Self {
         Self { plan, height: None }
     }

@@ -155,3 +155,9 @@ pub fn profile_corners(samples: &[[f64; 2]], tolerance: f64, mut keep: impl FnMu
         }
     }
 }
+
+/// How far along two of a triangle's sides an evenly drawn point of it lies.
+pub fn random_shares(random: &mut fastrand::Rng) -> (f64, f64) {
+    let (s, t) = (random.f64(), random.f64());
+    if s + t > 1.0 { (1.0 - s, 1.0 - t) } else { (s, t) }
+}

@@ -21,7 +21,7 @@ impl NavMesh {
         grid: TileGrid,
         tiles: &[Placed],
         kinds: Arc<[Kind]>,
-        links: &[LinkPlan],
+        links: impl Iterator<Item = (usize, LinkPlan)>,
         (body, relief): (Body, Option<Relief>),
         earlier: Option<&Self>,
     ) -> Self {

@@ -1,6 +1,7 @@
 use glam::DVec3;
 
 use super::{NavMesh, Slot};
+use crate::geometry::Sets;
 
 /// Which parts of which tiles hang together. Islands are numbered in the order of their first polygons.
 #[derive(Debug)]
@@ -18,19 +19,17 @@ impl Islands {
         for slot in slots {
             first_part.push(first_part[first_part.len() - 1] + slot.patch.part_areas.len());
         }
-        // A disjoint-set forest in which every part points to an earlier one, or to itself.
-        let mut parents: Vec<u32> = (0..first_part[slots.len()] as u32).collect();
+        let mut joined = Sets::new(first_part[slots.len()]);
         for (slot, first) in slots.iter().zip(&first_part) {
             for join in &slot.patch.joins {
                 let other = first_part[slot.around[usize::from(join.direction)] as usize] + join.other_part as usize;
-                let (a, b) = (root(&mut parents, first + join.part as usize), root(&mut parents, other));
-                parents[a.max(b)] = a.min(b) as u32;
+                joined.unite((first + join.part as usize) as u32, other as u32);
             }
         }
         let mut areas: Vec<f64> = Vec::new();
-        let mut of_part: Vec<u32> = Vec::with_capacity(parents.len());
+        let mut of_part: Vec<u32> = Vec::with_capacity(first_part[slots.len()]);
         for (part, area) in slots.iter().flat_map(|slot| &slot.patch.part_areas).enumerate() {
-            let island = of_part.get(parents[part] as usize).copied().unwrap_or_else(|| {
+            let island = of_part.get(joined.find(part as u32) as usize).copied().unwrap_or_else(|| {
                 areas.push(0.0);
                 areas.len() as u32 - 1
             });
@@ -43,14 +42,6 @@ impl Islands {
     pub(super) fn of_slot(&self, slot: usize) -> &[u32] {
         &self.of_part[self.first_part[slot]..self.first_part[slot + 1]]
     }
-}
-
-fn root(parents: &mut [u32], mut part: usize) -> usize {
-    while parents[part] as usize != part {
-        parents[part] = parents[parents[part] as usize];
-        part = parents[part] as usize;
-    }
-    part
 }
 
 impl NavMesh {

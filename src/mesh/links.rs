@@ -37,9 +37,10 @@ pub struct Links {
 }
 
 impl Links {
-    pub(super) fn attach(plans: &[LinkPlan], mesh: &NavMesh) -> Self {
+    /// Each plan comes with its position among the scene's links.
+    pub(super) fn attach(plans: impl Iterator<Item = (usize, LinkPlan)>, mesh: &NavMesh) -> Self {
         let mut links = Self::default();
-        for (link, plan) in plans.iter().enumerate() {
+        for (link, plan) in plans {
             match plan.ends.map(|end| mesh.locate(end, mesh.body.snap)) {
                 [Some(from), Some(to)] => {
                     let cost = plan.cost.unwrap_or_else(|| from.position().distance(to.position()));

@@ -30,7 +30,7 @@ pub use tile::{BorderEdge, Kind, KindId, Tile};
 pub use verify::{Defect, Fault, Flaws};
 
 use crate::geometry::space::Triangle;
-use crate::geometry::{Bounds, TileCoord, TileGrid, signed_area};
+use crate::geometry::{Bounds, Sets, TileCoord, TileGrid, signed_area};
 
 /// Names a polygon for as long as its tile stands. A mesh in which that tile was baked again does not know the id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -293,6 +293,16 @@ impl NavMesh {
     #[inline]
     pub(crate) fn portals(&self, poly: Poly) -> impl Iterator<Item = Portal> {
         self.edges(poly).filter_map(|edge| edge.portal())
+    }
+
+    /// The numbers of edges, in a set for each vertex that they begin at. Corners that only touch stay apart.
+    pub(crate) fn shared_corners(&self) -> Sets {
+        let mut same = Sets::new(self.edge_count());
+        for edge in self.polys().flat_map(|poly| self.edges(poly)) {
+            let leaving = edge.neighbor.and_then(|next| self.edges(next).find(|other| other.start == edge.start));
+            leaving.inspect(|other| same.unite(edge.number as u32, other.number as u32));
+        }
+        same
     }
 
     /// Whether it has only one way in and out.

@@ -96,7 +96,7 @@ fn split_edge(
     let is_level = |other: &&BorderEdge| {
         let middle = place(other.low.max(low).midpoint(other.high.min(high)));
         let step = || tile.height_at(polygon, middle) - neighbor.height_at(other.polygon as usize, middle);
-        other.high > low && relief.is_none_or(|relief| step().abs() < 0.55 * relief.storey)
+        other.high > low && relief.is_none_or(|relief| relief.joins(step()))
     };
     // The edges of storeys overlap, so only on flat ground are their far ends in order too.
     let first = if relief.is_some() { 0 } else { facing.partition_point(|other| other.high <= low) };

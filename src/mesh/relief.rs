@@ -17,6 +17,13 @@ pub struct Relief {
     pub storey: f64,
 }
 
+impl Relief {
+    /// Whether ground on the two sides of a tile's border, `step` apart in height, is of one storey.
+    pub fn joins(self, step: f64) -> bool {
+        step.abs() < 0.55 * self.storey
+    }
+}
+
 /// How one polygon lies on the ground.
 #[derive(Clone, Debug, Default)]
 pub struct Fit {

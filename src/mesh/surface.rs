@@ -173,8 +173,7 @@ impl NavMesh {
         let ring = self.ring(poly);
         let fan = ring[1..].windows(2).map(|pair| [pair[0].at - ring[0].at, pair[1].at - ring[0].at]);
         let [u, v] = weighted(fan.map(|[u, v]| ([u, v], u.perp_dot(v))).collect(), random)?;
-        let (s, t) = (random.f64(), random.f64());
-        let (s, t) = if s + t > 1.0 { (1.0 - s, 1.0 - t) } else { (s, t) };
+        let (s, t) = crate::geometry::space::random_shares(random);
         Some(self.spot(poly, ring[0].at + u * s + v * t))
     }
 }

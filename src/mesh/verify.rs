@@ -190,7 +190,7 @@ mod tests {
             }
             polygons.close_ring();
         }
-        let grid = TileGrid::single(DVec2::ZERO);
+        let grid = TileGrid::single(Bounds::EMPTY);
         let coord = grid.tile_at(DVec2::ZERO);
         let tile =
             Arc::new(Tile::new(coord, grid.bounds(coord), polygons, vec![KindId::PLAIN; rings.len()], Vec::new()));
@@ -198,7 +198,7 @@ mod tests {
             grid,
             &[(coord, &tile)],
             [Kind { name: None, cost: 1.0 }].into(),
-            &[],
+            std::iter::empty(),
             Default::default(),
             None,
         );

@@ -29,7 +29,7 @@ impl Depth {
     pub fn of(baked: &Baked, viewport: &Viewport) -> Option<Self> {
         (baked.has_heights() || viewport.orbit.is_some()).then(|| Self {
             heights: baked.heights,
-            least_rise: (baked.scene.agent.max_slope + 0.01).to_radians().cos(),
+            least_rise: baked.scene.agent.least_rise(),
             has_storeys: baked.has_heights(),
         })
     }

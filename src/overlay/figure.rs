@@ -2,9 +2,10 @@ use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
+use glam::{DAffine2, DVec2, DVec3};
+use resvg::tiny_skia::Pixmap;
 
-use super::{Ink, Poster, Viewport};
+use super::{Ink, Viewport};
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, cycle};
 use crate::mesh::{NavMesh, Poly};
@@ -21,6 +22,20 @@ pub struct Figure {
     pub labels: Vec<Label>,
     /// How far under the ground it may lie and still be seen. Nothing hides it if that is infinite.
     pub slack: f64,
+}
+
+/// A picture that lies on the ground.
+#[derive(Debug, PartialEq)]
+pub struct Poster {
+    pub pixels: Pixmap,
+    /// From its pixels to the ground.
+    pub place: DAffine2,
+}
+
+impl Poster {
+    pub fn size(&self) -> DVec2 {
+        DVec2::new(self.pixels.width().into(), self.pixels.height().into())
+    }
 }
 
 /// A point in space, or on flat ground.

@@ -5,16 +5,16 @@ use rustc_hash::FxHashSet;
 
 use super::{Figure, Ink, Layer};
 use crate::bake::Stage;
-use crate::diagnose::{Cause, Diff, Explanation, Frame, Gap, Phase, check_probe, gaps_within, probe_query};
+use crate::diagnose::{Cause, Diff, Explanation, Gap, check_probe, gaps_within, probe_query};
 use crate::geometry::Bounds;
 use crate::geometry::space::raised;
 use crate::mesh::{Defect, Fault, NavMesh};
 use crate::scene::Scene;
-use crate::words::{self, length};
+use crate::words;
 use crate::world::Baked;
 
 /// How many nodes, or islands, get a label. More would hide the mesh.
-const MOST_LABELLED: usize = 40;
+pub const MOST_LABELLED: usize = 40;
 
 /// The clearance view looks at no more of a level than this many of its vertices.
 const MOST_VERTICES_FOR_GAPS: usize = 30_000;
@@ -43,7 +43,12 @@ pub fn level_figure(scene: &Scene) -> Figure {
 pub fn explanation_figure(explanation: &Explanation) -> Figure {
     let mut figure = Figure::on_top();
     explanation.parts.iter().for_each(|part| figure.add(&explanation_figure(part)));
+    if let Some(breach) = &explanation.breach {
+        span(&mut figure, Ink::Trouble, &breach.gap);
+        figure.tag(Ink::Trouble, breach.gap.center(), format!("hole: {:.2}", breach.gap.width()));
+    }
     let (ink, text) = match explanation.cause {
+        Cause::Separated if explanation.breach.is_some() => return figure,
         Cause::None => (Ink::Gap, "tightest"),
         Cause::TooNarrow => (Ink::Trouble, "too narrow"),
         Cause::TooLow => (Ink::Trouble, "too low"),
@@ -163,46 +168,5 @@ fn defects_figure(baked: &Baked) -> Figure {
     if baked.scene.finished().is_some() && mesh.island_count() > 1 {
         figure.add(&islands_figure(mesh));
     }
-    figure
-}
-
-pub fn frame_figure(frame: &Frame, phase: Phase) -> Figure {
-    let mut figure = Figure::on_top();
-    let (done, edges) = match phase {
-        Phase::Ears => (Ink::Done, Ink::EarEdge),
-        Phase::Flips | Phase::Merge => (Ink::Done, Ink::FlippedEdge),
-        Phase::Search => (Ink::Explored, Ink::Portal),
-        Phase::Funnel => (Ink::Corridor, Ink::Portal),
-    };
-    for (ink, rings) in [(done, &frame.done), (Ink::Active, &frame.active)] {
-        rings.iter().for_each(|ring| figure.convex(ink, ring.iter().copied()));
-    }
-    let strokes = [
-        (Ink::Wall, &frame.outline),
-        (edges, &frame.edges),
-        (Ink::Bridge, &frame.bridges),
-        (Ink::Kept, &frame.kept),
-        (Ink::Removed, &frame.removed),
-    ];
-    strokes.into_iter().for_each(|(ink, segments)| figure.segments(ink, segments.iter().copied()));
-    figure.segments(Ink::Current, frame.current);
-    figure.segments(Ink::FunnelSide, frame.sides.into_iter().flatten());
-    figure.dots(Ink::Focus, frame.focus);
-    figure.polyline(if phase == Phase::Search { Ink::NodePath } else { Ink::Path }, &frame.path);
-
-    figure.segments(Ink::SearchTree, frame.closed.iter().chain(&frame.open).map(|node| [node.from, node.at]));
-    figure.dots(Ink::ClosedNode, frame.closed.iter().map(|node| node.at));
-    figure.dots(Ink::OpenNode, frame.open.iter().map(|node| node.at));
-    let mut open: Vec<_> = frame.open.iter().collect();
-    open.sort_by(|a, b| (a.cost + a.estimate).total_cmp(&(b.cost + b.estimate)));
-    for node in open.into_iter().take(MOST_LABELLED) {
-        figure.tag(Ink::OpenNode, node.at, format!("{} + {}", length(node.cost), length(node.estimate)));
-    }
-    frame
-        .closed
-        .iter()
-        .rev()
-        .take(MOST_LABELLED)
-        .for_each(|node| figure.tag(Ink::ClosedNode, node.at, length(node.cost)));
     figure
 }

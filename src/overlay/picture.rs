@@ -210,14 +210,15 @@ impl Pane {
                 LabelKind::Tag(ink) => write_text(out, &label.text, plate, Some(TAG_BACKGROUND), ink.style().text())?,
             }
         }
-        self.caption.iter().try_for_each(|caption| {
+        let lines = self.caption.iter().flat_map(|caption| wrapped(caption, self.clip.size().x / 2.0));
+        lines.zip(0..).try_for_each(|(line, row)| {
             let (center, half) = (
-                DVec2::new(self.clip.center().x, self.clip.min.y + 16.0),
-                DVec2::new(Label::half_width(caption), 10.0),
+                DVec2::new(self.clip.center().x, self.clip.min.y + 16.0 + 20.0 * f64::from(row)),
+                DVec2::new(Label::half_width(&line), 10.0),
             );
             write_text(
                 out,
-                caption,
+                &line,
                 Bounds { min: center - half, max: center + half },
                 Some(TAG_BACKGROUND),
                 [0xe6, 0xea, 0xf0, 0xff],
@@ -236,13 +237,20 @@ fn write_text(
     if let Some(background) = background {
         write!(out, r#"<rect {} rx="4" {}/>"#, rectangle(plate), paint("fill", background))?;
     }
-    let escaped = text
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+    let escaped = crate::formats::escaped_for_xml(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
     let at = plate.center() + DVec2::Y * Label::TEXT_SIZE * 0.36;
     writeln!(out, r#"<text x="{:.1}" y="{:.1}" {}>{escaped}</text>"#, at.x, at.y, paint("fill", color))
+}
+
+fn wrapped(text: &str, half_width: f64) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut().filter(|line| Label::half_width(&format!("{line} {word}")) <= half_width) {
+            Some(line) => *line += &format!(" {word}"),
+            None => lines.push(word.to_owned()),
+        }
+    }
+    lines
 }
 
 struct Pair(DVec2);

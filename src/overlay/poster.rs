@@ -7,26 +7,12 @@ use resvg::tiny_skia::{
     self, FilterQuality, IntSize, Paint, Pattern, Pixmap, PremultipliedColorU8, Rect, SpreadMode, Transform,
 };
 
-use super::Figure;
+use super::{Figure, Poster};
 use crate::formats;
 use crate::scene::{Artwork, Collage, Content, Scene};
 
-const MOST_PIXELS_OF_AN_IMAGE: usize = 100_000_000;
 /// Of a scene with more, only the first are shown.
 const MOST_POSTERS: usize = 16;
-
-#[derive(Debug, PartialEq)]
-pub struct Poster {
-    pub pixels: Pixmap,
-    /// From its pixels to the ground.
-    pub place: DAffine2,
-}
-
-impl Poster {
-    pub fn size(&self) -> DVec2 {
-        DVec2::new(self.pixels.width().into(), self.pixels.height().into())
-    }
-}
 
 /// No poster is wider or higher than `most_pixels`. An image that cannot be read is left out.
 pub fn source_figure(scene: &Scene, most_pixels: u32) -> Figure {
@@ -79,7 +65,7 @@ fn paste(Collage { images, sprites }: &Collage, to_pixels: DAffine2, pixels: &mu
 }
 
 fn read(path: &std::path::Path) -> Option<Pixmap> {
-    let mut image = formats::read_image(path, MOST_PIXELS_OF_AN_IMAGE).ok()?.into_rgba8();
+    let mut image = formats::read_image(path, formats::MAX_PIXELS).ok()?.into_rgba8();
     for image::Rgba([red, green, blue, alpha]) in image.pixels_mut() {
         [red, green, blue].into_iter().for_each(|value| *value = (u16::from(*value) * u16::from(*alpha) / 255) as u8);
     }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::{Figure, Ink, Label, LabelKind, Layer, Layers};
 use crate::geometry::Point;
@@ -92,13 +92,9 @@ fn funnel_path(mesh: &NavMesh, route: &Route, goal: Point) -> Figure {
 }
 
 fn explored(mesh: &NavMesh, ends: [Point; 2], query: &Query) -> Figure {
-    let mut steps = Vec::new();
-    mesh.watched_route(ends, query, &mut steps);
-    let last_search = steps.rsplit(|step| *step == SearchStep::Begin).next().unwrap_or_default();
-    let closed: Vec<_> = last_search
-        .iter()
-        .filter_map(|step| if let SearchStep::Close(node) = step { Some(node) } else { None })
-        .collect();
+    let (_, steps) = mesh.recorded_route(ends, query);
+    let closed: Vec<_> =
+        steps.iter().filter_map(|step| if let SearchStep::Close(node) = step { Some(node) } else { None }).collect();
     let mut polys: Vec<_> = closed.iter().map(|node| node.poly).collect();
     polys.sort_unstable();
     polys.dedup();
@@ -110,16 +106,27 @@ fn explored(mesh: &NavMesh, ends: [Point; 2], query: &Query) -> Figure {
 }
 
 /// Lettered discs at the ends as they were given, each in a ring of the agent's true size where it really stands.
-pub fn ends_figure(baked: &Baked, ends: [Point; 2], on_mesh: [Option<Spot>; 2]) -> Figure {
+/// One that `is_hidden` is hollow and gives its height, so that it does not seem to be on the storey that is seen.
+pub fn ends_figure(
+    baked: &Baked,
+    ends: [Point; 2],
+    on_mesh: [Option<Spot>; 2],
+    is_hidden: impl Fn(DVec3) -> bool,
+) -> Figure {
     let mut figure = Figure::on_top();
     let looks = [("S", Ink::Start, Ink::StartRing), ("G", Ink::Goal, Ink::GoalRing)];
     for ((at, stands), (letter, disc, ring)) in ends.into_iter().zip(on_mesh).zip(looks) {
         let at = baked.position_of(at);
         let stands = stands.map_or(at, |spot| spot.position());
-        figure.disc(ring, stands, baked.scene.agent.radius);
-        figure.segments(ring, [[at, stands]]);
         figure.dots(Ink::DiscRim, [at]);
         figure.dots(disc, [at]);
+        if is_hidden(at) {
+            figure.dots(Ink::Veil, [at]);
+            figure.tag(disc, at, format!("{letter}, out of sight at y {}", words::length(at.y)));
+            continue;
+        }
+        figure.disc(ring, stands, baked.scene.agent.radius);
+        figure.segments(ring, [[at, stands]]);
         figure.labels.push(Label { at, text: letter.to_owned(), kind: LabelKind::Letter });
     }
     figure

@@ -75,6 +75,11 @@ pub fn smooth(ground: &Ground, [start, goal]: [Spot; 2], moves: &[Move]) -> Vec<
 }
 
 impl Run {
+    /// The portal to other ground that it ends at, if it does.
+    pub fn border(&self) -> Option<Portal> {
+        if let Some(Exit::Border(portal)) = self.exit { Some(portal) } else { None }
+    }
+
     pub fn points(&self) -> Vec<DVec2> {
         std::iter::once(self.start).chain(self.bends.iter().map(|bend| bend.at)).chain([self.end]).collect()
     }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::filter::Ground;
 use super::frontier::Frontier;
 use super::{Move, SearchNode, SearchStep};
-use crate::geometry::{NEAR, Side, crossing, distance_to_segment, mirrored, side};
+use crate::geometry::{NEAR, Side, crossing, distance_to_segment, side, touching};
 use crate::mesh::{Bearings, Edge, Poly, Portal, Spot};
 use crate::watch::Watch;
 
@@ -284,8 +284,7 @@ fn span_of(&Node { root, cone, portal: Portal { left: end, right: start, .. }, .
 #[inline]
 fn best_crossing(node: &Node, [right, left]: [DVec2; 2], goal: DVec2) -> DVec2 {
     let (root, Portal { left: end, right: start, .. }) = (node.root.at, node.portal);
-    let target = if (end - start).perp_dot(goal - start) > 0.0 { mirrored(start, end, goal) } else { goal };
-    let (free, along) = (crossing(start, end, root, target), |point: DVec2| (point - start).dot(end - start));
+    let (free, along) = (touching(start, end, root, goal), |point: DVec2| (point - start).dot(end - start));
     if along(free) < along(right) {
         right
     } else if along(free) > along(left) {

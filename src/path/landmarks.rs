@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::exact::Exact;
 use super::{Filter, Ground};
-use crate::geometry::Sets;
 use crate::mesh::{Distances, Edge, LANDMARKS, Landmarks, NavMesh};
 
 /// An island with fewer vertices is searched quickly as it is.
@@ -53,11 +52,7 @@ impl NavMesh {
 
 /// The two vertices of each edge, and an edge from each vertex. Corners that only touch stay apart.
 fn number_vertices(mesh: &NavMesh) -> (Vec<[u32; 2]>, Vec<Edge>) {
-    let mut same = Sets::new(mesh.edge_count());
-    for edge in mesh.polys().flat_map(|poly| mesh.edges(poly)) {
-        let leaving = edge.neighbor.and_then(|next| mesh.edges(next).find(|other| other.start == edge.start));
-        leaving.inspect(|other| same.unite(edge.number as u32, other.number as u32));
-    }
+    let mut same = mesh.shared_corners();
     let (mut numbers, mut vertices, mut ends) = (vec![None; mesh.edge_count()], Vec::new(), Vec::new());
     for poly in mesh.polys() {
         let number = |edge: Edge| {

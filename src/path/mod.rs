@@ -87,7 +87,15 @@ impl NavMesh {
         })
     }
 
-    pub(crate) fn watched_route(&self, ends: [Point; 2], query: &Query, watch: &mut impl Watch<SearchStep>) -> Route {
+    /// A route, and the steps of the last search that it took.
+    pub(crate) fn recorded_route(&self, ends: [Point; 2], query: &Query) -> (Route, Vec<SearchStep>) {
+        let mut steps = Vec::new();
+        let route = self.watched_route(ends, query, &mut steps);
+        steps.drain(..steps.iter().rposition(|step| *step == SearchStep::Begin).unwrap_or(0));
+        (route, steps)
+    }
+
+    fn watched_route(&self, ends: [Point; 2], query: &Query, watch: &mut impl Watch<SearchStep>) -> Route {
         SCRATCH.with_borrow_mut(|scratch| plan::route(self, ends, query, scratch, watch)).with_nodes(self)
     }
 }

@@ -59,8 +59,6 @@ pub struct Path {
     pub goal_moved: f64,
     /// Whether it is known to be the shortest: [`Planner::Optimal`](crate::Planner) ran, and no cost or link bore on it.
     pub is_exact: bool,
-    /// How many nodes the search expanded.
-    pub expanded: usize,
 }
 
 /// A [`Path`] with the workings that the window and the explanations draw on.
@@ -98,22 +96,19 @@ impl Route {
                     true => route.points = points,
                     false => route.points.extend(&points[usize::from(is_joined)..]),
                 }
-                if let Some(Exit::Link { hop, toll }) = run.exit {
-                    route.hops.push((route.points.len() - 1, hop));
-                    route.cost += toll;
+            } else {
+                let last = run.portals.last().map_or(run.first, |portal| portal.to);
+                let bends = run
+                    .bends
+                    .iter()
+                    .map(|bend| (run.portals.get(bend.portal).map_or(last, |portal| portal.to), bend.at));
+                let stops = std::iter::once((run.first, run.start)).chain(bends).chain([(last, run.end)]);
+                walk.extend(stops.map(|(poly, at)| mesh.spot(poly, at).position()));
+                route.cost += run.charged(ground);
+                if run.border().is_none() {
+                    add_corners(&std::mem::take(&mut walk), &mut route.points);
                 }
-                continue;
             }
-            let last = run.portals.last().map_or(run.first, |portal| portal.to);
-            let bends =
-                run.bends.iter().map(|bend| (run.portals.get(bend.portal).map_or(last, |portal| portal.to), bend.at));
-            let stops = std::iter::once((run.first, run.start)).chain(bends).chain([(last, run.end)]);
-            walk.extend(stops.map(|(poly, at)| mesh.spot(poly, at).position()));
-            route.cost += run.charged(ground);
-            if let Some(Exit::Border(_)) = run.exit {
-                continue;
-            }
-            add_corners(&std::mem::take(&mut walk), &mut route.points);
             if let Some(Exit::Link { hop, toll }) = run.exit {
                 route.hops.push((route.points.len() - 1, hop));
                 route.cost += toll;
@@ -176,16 +171,14 @@ impl Route {
     }
 
     pub fn portals(&self) -> impl Iterator<Item = Portal> {
-        let border = |run: &Run| if let Some(Exit::Border(portal)) = run.exit { Some(portal) } else { None };
-        self.runs.iter().flat_map(move |run| run.portals.iter().copied().chain(border(run)))
+        self.runs.iter().flat_map(|run| run.portals.iter().copied().chain(run.border()))
     }
 
     /// The parts between links, each as its first polygon, its portals, its end, and the link that begins there.
     pub fn stretches(&self) -> Vec<(Poly, Vec<Portal>, DVec2, Option<Hop>)> {
-        let border = |run: &Run| if let Some(Exit::Border(portal)) = run.exit { Some(portal) } else { None };
         let stretch = |runs: &[Run]| {
             let (last, portals) =
-                (&runs[runs.len() - 1], runs.iter().flat_map(|run| run.portals.iter().copied().chain(border(run))));
+                (&runs[runs.len() - 1], runs.iter().flat_map(|run| run.portals.iter().copied().chain(run.border())));
             (
                 runs[0].first,
                 portals.collect(),
@@ -193,7 +186,7 @@ impl Route {
                 if let Some(Exit::Link { hop, .. }) = last.exit { Some(hop) } else { None },
             )
         };
-        self.runs.split_inclusive(|run| border(run).is_none()).map(stretch).collect()
+        self.runs.split_inclusive(|run| run.border().is_none()).map(stretch).collect()
     }
 
     /// The funnel's last pull through each stretch of the corridor, step by step, after that stretch's start.
@@ -253,7 +246,6 @@ impl Route {
             start_moved: self.moved[0],
             goal_moved: self.moved[1],
             is_exact: self.is_exact,
-            expanded: self.expanded,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use crate::geometry::{crossing, mirrored};
+use crate::geometry::touching;
 use crate::mesh::Portal;
 
 /// What is left counts this many times with landmarks. A way from crossing to crossing is longer than its funnel
@@ -12,8 +12,7 @@ const EAGERNESS: f64 = 1.1;
 /// The point of a portal on the shortest way from `from` to `goal` that touches it.
 #[inline]
 pub fn toward_goal(portal: &Portal, from: DVec2, goal: DVec2) -> DVec2 {
-    let is_behind = (portal.left - portal.right).perp_dot(goal - portal.right) > 0.0;
-    crossing(portal.right, portal.left, from, if is_behind { mirrored(portal.right, portal.left, goal) } else { goal })
+    touching(portal.right, portal.left, from, goal)
 }
 
 /// The same with the least that is left from the portal's right and left end, and what is left from that point. Where

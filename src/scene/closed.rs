@@ -120,3 +120,9 @@ fn peeled(welded: &[[u32; 3]], chosen: &[u32], vertex_count: usize) -> Vec<u32> 
     }
     chosen.iter().copied().filter(|&index| !is_peeled[index as usize]).collect()
 }
+
+/// How many of the triangles would be faces of closed solids if all were turned over.
+pub fn inside_out_faces(vertices: &[DVec3], triangles: &[[u32; 3]]) -> usize {
+    let turned: Vec<[u32; 3]> = triangles.iter().map(|&[a, b, c]| [a, c, b]).collect();
+    of_solids(vertices, &turned).into_iter().filter(|&is_closed| is_closed).count()
+}

@@ -1,6 +1,5 @@
 /// Where an agent heads while the known ground holds no complete path.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Strategy {
     /// For the most promising border to ground that is not baked yet. It arrives whenever there is a way.
     #[default]
@@ -14,9 +13,9 @@ pub enum Strategy {
 #[non_exhaustive]
 pub struct ExploreSettings {
     /// Whether the program starts with nothing baked. Endless terrain always does. Default false.
-    pub on_demand: bool,
+    pub(crate) on_demand: bool,
     /// Where to head.
-    pub strategy: Strategy,
+    pub(crate) strategy: Strategy,
     /// How far round itself an agent bakes; at most 16 tiles are used. `None` is the side of a tile. More gives better
     /// paths, and bakes more ground that nobody walks on.
     pub bake_radius: Option<f64>,

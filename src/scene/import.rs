@@ -1,8 +1,9 @@
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
+use glam::{DAffine2, DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
 
-use super::Level;
+use super::{Artwork, Level, Link, Piece, Role};
+use crate::geometry::Point;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum UpAxis {
@@ -66,5 +67,58 @@ impl Import {
     /// Whether they would make the same of one file.
     pub fn has_options_of(&self, other: &Self) -> bool {
         *self == Self { path: self.path.clone(), level: Arc::clone(&self.level), ..other.clone() }
+    }
+
+    /// The column and row of its map's tile at a place.
+    pub fn tile_at(&self, place: DVec2) -> Option<DVec2> {
+        Some(((place - self.offset.xz()) / self.scale / self.level.tile_size?).floor() + 0.0)
+    }
+
+    /// Scales, turns and moves what its file holds.
+    pub fn place(&self, level: Level) -> Level {
+        let Import { scale, offset, up, .. } = *self;
+        if scale == 1.0 && offset == DVec3::ZERO && up == UpAxis::Y {
+            return level;
+        }
+        // A level with a floor of its own keeps its heights from that floor, since a planar bake has all floors at 0.
+        let has_floor = level.pieces.iter().any(|piece| piece.role == Role::Floor);
+        let (lift, raise) = if has_floor { (0.0, offset.y) } else { (offset.y, 0.0) };
+        let piece = |piece: &Arc<Piece>| {
+            Arc::new(Piece {
+                shape: piece.shape.transformed(DVec2::ZERO, scale, 0.0, offset.xz()),
+                name: piece.name.clone(),
+                height: piece.height.map(|height| height * scale),
+                elevation: piece.elevation * scale + lift,
+                base: piece.base * scale + raise,
+                ..**piece
+            })
+        };
+        let turn = if up == UpAxis::Z { DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y) } else { DMat3::IDENTITY };
+        let transform = DAffine3::from_mat3_translation(turn * scale, offset);
+        // Links turn with the triangles that they are on.
+        let point = |point @ Point { plan, height }: Point| match height {
+            Some(_) if !level.models.is_empty() => transform.transform_point3(point.xyz().into()).into(),
+            _ => Point { plan: plan * scale + offset.xz(), height: height.map(|height| height * scale + offset.y) },
+        };
+        let link = |link: &Link| Link {
+            from: point(link.from),
+            to: point(link.to),
+            cost: link.cost.map(|cost| cost * scale),
+            ..link.clone()
+        };
+        let in_plan = DAffine2::from_scale_angle_translation(DVec2::splat(scale), 0.0, offset.xz());
+        Level {
+            models: level.models.iter().map(|model| Arc::new(model.transformed(transform))).collect(),
+            finished: level.finished.map(|mesh| Arc::new(mesh.transformed(transform))),
+            artwork: level
+                .artwork
+                .into_iter()
+                .map(|artwork| Artwork { place: in_plan * artwork.place, ..artwork })
+                .collect(),
+            suggestion: level.suggestion.map(|suggestion| suggestion.times(scale)),
+            pieces: level.pieces.iter().map(piece).collect(),
+            links: level.links.iter().map(link).collect(),
+            ..level
+        }
     }
 }

@@ -1,10 +1,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{DAffine2, DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
+use glam::DVec2;
 
-use super::{Agent, Artwork, FinishedMesh, Import, Link, Model, Piece, Role, UpAxis};
-use crate::geometry::Point;
+use super::{Agent, Artwork, FinishedMesh, Link, Model, Piece};
 
 /// The sort of file that a level was read from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,7 +48,7 @@ impl Suggestion {
         Self { agent: Agent::default(), reason }.times(rounded / Agent::default().radius)
     }
 
-    fn times(self, factor: f64) -> Self {
+    pub(super) fn times(self, factor: f64) -> Self {
         let Agent { radius, height, max_climb, speed, .. } = self.agent;
         let [radius, height, max_climb, speed] =
             [radius, height, max_climb, speed].map(|length| (length * factor * 1e9).round() / 1e9);
@@ -68,6 +67,10 @@ pub struct Level {
     pub finished: Option<Arc<FinishedMesh>>,
     /// In the file's order.
     pub parts: Vec<Part>,
+    /// Whether its import names a part that it lacks.
+    pub has_stray_names: bool,
+    /// In the file's own units, for a map of upright rectangular tiles.
+    pub tile_size: Option<DVec2>,
     pub artwork: Vec<Artwork>,
     pub suggestion: Option<Suggestion>,
     /// What the user may not expect of it, as sentences.
@@ -90,50 +93,5 @@ impl Level {
     pub fn of_finished(mesh: FinishedMesh) -> Self {
         let models = vec![Arc::new(mesh.surface())];
         Self { origin: Origin::Mesh, models, finished: Some(Arc::new(mesh)), ..Self::default() }
-    }
-
-    pub fn placed(self, &Import { scale, offset, up, .. }: &Import) -> Self {
-        if scale == 1.0 && offset == DVec3::ZERO && up == UpAxis::Y {
-            return self;
-        }
-        // A level with a floor of its own keeps its heights from that floor, since a planar bake has all floors at 0.
-        let has_floor = self.pieces.iter().any(|piece| piece.role == Role::Floor);
-        let (lift, raise) = if has_floor { (0.0, offset.y) } else { (offset.y, 0.0) };
-        let piece = |piece: &Arc<Piece>| {
-            Arc::new(Piece {
-                shape: piece.shape.transformed(DVec2::ZERO, scale, 0.0, offset.xz()),
-                name: piece.name.clone(),
-                height: piece.height.map(|height| height * scale),
-                elevation: piece.elevation * scale + lift,
-                base: piece.base * scale + raise,
-                ..**piece
-            })
-        };
-        let point = |Point { plan, height }: Point| Point {
-            plan: plan * scale + offset.xz(),
-            height: height.map(|height| height * scale + offset.y),
-        };
-        let link = |link: &Link| Link {
-            from: point(link.from),
-            to: point(link.to),
-            cost: link.cost.map(|cost| cost * scale),
-            ..link.clone()
-        };
-        let turn = if up == UpAxis::Z { DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y) } else { DMat3::IDENTITY };
-        let transform = DAffine3::from_mat3_translation(turn * scale, offset);
-        let in_plan = DAffine2::from_scale_angle_translation(DVec2::splat(scale), 0.0, offset.xz());
-        Self {
-            models: self.models.iter().map(|model| Arc::new(model.transformed(transform))).collect(),
-            finished: self.finished.map(|mesh| Arc::new(mesh.transformed(transform))),
-            artwork: self
-                .artwork
-                .into_iter()
-                .map(|artwork| Artwork { place: in_plan * artwork.place, ..artwork })
-                .collect(),
-            suggestion: self.suggestion.map(|suggestion| suggestion.times(scale)),
-            pieces: self.pieces.iter().map(piece).collect(),
-            links: self.links.iter().map(link).collect(),
-            ..self
-        }
     }
 }

@@ -4,6 +4,7 @@ mod artwork;
 mod closed;
 mod explore;
 mod finished;
+mod framing;
 mod import;
 mod level;
 mod list;
@@ -19,24 +20,24 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::DVec2;
 
 pub use artwork::{Artwork, Collage, Content, Sprite};
-pub use closed::of_solids as faces_of_solids;
+pub use closed::inside_out_faces;
 pub use explore::{ExploreSettings, Strategy};
 pub use finished::{Face, FinishedMesh};
 pub use import::{Heightmap, Import, UpAxis};
 pub use level::{Level, Origin, Part, Suggestion};
 pub use list::List;
 pub use model::{MAX_TRIANGLES, Model, Soup, Strike};
-pub use piece::{Link, Piece, PieceId, Probe, Role};
+pub use piece::{Link, LinkId, Piece, PieceId, Probe, Role};
 pub use settings::{Agent, BakeSettings, Method, Profile};
 pub use shape::{Form, Shape};
 pub use terrain::{Chunk, Generator, Recipe, Terrain, TerrainKind};
-pub use validate::{Invalid, Key, MAX_COORDINATE, MAX_COST, MAX_RADIUS, MIN_COST, check_point};
+pub use validate::{Invalid, Key, MAX_COORDINATE, MAX_COST, MAX_RADIUS, MIN_COST, check_each, check_point};
 
 use crate::geometry::Bounds;
-use crate::geometry::space::{Ray, Triangle, Volume};
+use crate::geometry::space::{Ray, Triangle};
 
 /// A level and the agent to bake it for. Cloning is cheap, and clones share what they have in common.
 ///
@@ -93,8 +94,18 @@ impl Scene {
     }
 
     /// Adds a jump, ladder or teleporter.
-    pub fn add_link(&mut self, link: Link) {
-        self.links.push(link);
+    pub fn add_link(&mut self, link: Link) -> LinkId {
+        LinkId(self.links.push(link))
+    }
+
+    /// The scene's own links, in order.
+    pub fn links(&self) -> impl Iterator<Item = (LinkId, &Link)> {
+        self.links.iter().map(|(id, link)| (LinkId(id), &**link))
+    }
+
+    /// Removes a link. Every other link keeps its id.
+    pub fn remove_link(&mut self, id: LinkId) {
+        self.links.remove(id.0);
     }
 
     /// Makes the ground endless, in place of any terrain that it had. The scene's own pieces and imports lie on it.
@@ -220,51 +231,10 @@ impl Scene {
         range.flatten().unwrap_or_default()
     }
 
-    /// Points that a view must hold to show all of the level. Its corners alone would leave a tower small on the screen.
-    pub(crate) fn silhouette(&self) -> Vec<DVec3> {
-        const SIDE: usize = 8;
-        let extent = self.extent();
-        if self.models().next().is_none()
-            || self.settings.bounds.is_some()
-            || self.terrain.is_some()
-            || extent.is_empty()
-        {
-            return Volume::over(extent, self.heights()).corners();
-        }
-        let (gives_ground, mut parts) = (self.gives_ground(), [Volume::EMPTY; SIDE * SIDE]);
-        let floors = self
-            .all_pieces()
-            .filter(|piece| gives_ground(piece))
-            .flat_map(|piece| Volume::over(piece.shape.bounds(), [piece.heights()[1]; 2]).corners());
-        for point in self.models().flat_map(|model| model.triangles()).flatten().chain(floors) {
-            let [x, z] = ((point.xz() - extent.min) / extent.size() * SIDE as f64)
-                .to_array()
-                .map(|place| (place as usize).min(SIDE - 1));
-            parts[z * SIDE + x] = parts[z * SIDE + x].union(Volume::of([point]));
-        }
-        parts.into_iter().flat_map(Volume::corners).collect()
-    }
-
     /// Islands with less area are dropped. A heightfield has many that nobody wants: tables, sills and fence posts.
     pub(crate) fn least_island_area(&self) -> f64 {
         let chosen = if self.is_baked_by_heightfield() { self.agent.height.powi(2) / 2.0 } else { 0.0 };
         self.settings.min_island_area.unwrap_or(chosen)
-    }
-
-    /// The top of the range of radii worth trying here, whether the units are metres or pixels.
-    pub(crate) fn widest_likely_radius(&self) -> f64 {
-        let radius = self.profiles.values().filter_map(|profile| profile.radius).fold(self.agent.radius, f64::max);
-        let side = self.extent().size().max_element();
-        if radius > 0.0 {
-            (2.0 * radius).max(4.0 * self.agent.radius).max(side.min(30.0) / 20.0)
-        } else {
-            (side / 100.0).max(side.min(30.0) / 20.0)
-        }
-    }
-
-    /// Whether the top view should draw +z upward, as the editors of some imported formats do.
-    pub(crate) fn z_points_up(&self) -> bool {
-        self.imports.first().is_some_and(|import| import.level.z_points_up)
     }
 
     /// Whether two scenes differ in nothing but their agent, their settings and what their imported files hold.

@@ -143,10 +143,8 @@ impl Model {
 
     /// Whether it is made of solids that are inside out, and too thin to be meant as rooms for someone this tall.
     pub fn is_inside_out(&self, height: f64) -> bool {
-        let turned = || self.triangles.iter().map(|&[a, b, c]| [a, c, b]).collect::<Vec<_>>();
         (-height * self.measures.facing[0]..0.0).contains(&self.measures.enclosed)
-            && closed::of_solids(&self.vertices, &turned()).iter().filter(|&&is_closed| is_closed).count()
-                > self.len() * 3 / 4
+            && closed::inside_out_faces(&self.vertices, &self.triangles) > self.len() * 3 / 4
     }
 
     /// Visits the triangles about `window`, each with whether it is a face of a closed solid.

@@ -28,6 +28,12 @@ impl Agent {
     pub(crate) fn snap(&self) -> f64 {
         (2.0 * self.radius).max(0.01)
     }
+
+    /// How far the normal of walkable ground rises, at the least. Files hold rounded numbers, so a ramp that was drawn
+    /// at the limit may be a hundredth of a degree over it.
+    pub(crate) fn least_rise(&self) -> f64 {
+        (self.max_slope + 0.01).to_radians().cos()
+    }
 }
 
 /// Changes to an agent.
@@ -73,20 +79,21 @@ pub enum Method {
     Auto,
     /// Exact booleans on flat shapes.
     Planar,
-    /// Cells of spans, for slopes, stairs and storeys. `Auto` chooses it if there is a 3D import.
+    /// Cells of spans, for slopes, stairs and storeys. `Auto` chooses it if there is a 3D import or terrain.
     Heightfield,
 }
 
-impl std::str::FromStr for Method {
-    type Err = String;
+impl Method {
+    pub(crate) const ALL: [Self; 3] = [Self::Auto, Self::Planar, Self::Heightfield];
 
-    fn from_str(word: &str) -> Result<Self, String> {
-        match word.to_lowercase().as_str() {
-            "auto" => Ok(Self::Auto),
-            "planar" => Ok(Self::Planar),
-            "heightfield" => Ok(Self::Heightfield),
-            _ => Err(format!("{} is not a method; use auto, planar or heightfield", crate::words::quoted(word))),
-        }
+    /// As a scene file and `--method` spell it.
+    pub(crate) fn key(self) -> &'static str {
+        ["auto", "planar", "heightfield"][self as usize]
+    }
+
+    pub(crate) fn with_key(key: &str) -> Result<Self, String> {
+        let unknown = || format!("{} is not a method; use auto, planar or heightfield", crate::words::quoted(key));
+        Self::ALL.into_iter().find(|method| method.key().eq_ignore_ascii_case(key)).ok_or_else(unknown)
     }
 }
 

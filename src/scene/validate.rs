@@ -61,17 +61,17 @@ impl fmt::Display for Invalid {
     }
 }
 
-type Verdict = Result<(), Invalid>;
+pub type Checked = Result<(), Invalid>;
 
-fn within(key: impl Into<Key>, verdict: Verdict) -> Verdict {
-    verdict.map_err(|invalid| invalid.within(key))
+fn within(key: impl Into<Key>, check: Checked) -> Checked {
+    check.map_err(|invalid| invalid.within(key))
 }
 
-fn each<T>(items: impl IntoIterator<Item = T>, check: impl Fn(T) -> Verdict) -> Verdict {
+pub fn check_each<T>(items: impl IntoIterator<Item = T>, check: impl Fn(T) -> Checked) -> Checked {
     items.into_iter().enumerate().try_for_each(|(index, item)| within(index, check(item)))
 }
 
-fn between(value: f64, least: f64, most: f64) -> Verdict {
+fn between(value: f64, least: f64, most: f64) -> Checked {
     let spelt = |number: f64| {
         if number == 0.0 || (1e-6..1e9).contains(&number.abs()) { format!("{number}") } else { format!("{number:e}") }
     };
@@ -85,32 +85,32 @@ fn between(value: f64, least: f64, most: f64) -> Verdict {
     Err(Invalid::new(format!("{cause}, but is {}", spelt(value))))
 }
 
-fn coordinate(value: f64) -> Verdict {
+fn coordinate(value: f64) -> Checked {
     between(value, -MAX_COORDINATE, MAX_COORDINATE)
 }
 
-fn distance(value: f64) -> Verdict {
+fn distance(value: f64) -> Checked {
     between(value, 0.0, MAX_COORDINATE)
 }
 
-fn positive(value: f64) -> Verdict {
+fn positive(value: f64) -> Checked {
     between(value, 1e-6, MAX_COORDINATE)
 }
 
-fn place(point: &DVec2) -> Verdict {
+fn place(point: &DVec2) -> Checked {
     coordinate(point.x).and(coordinate(point.y))
 }
 
-pub fn check_point(point: &Point) -> Verdict {
+pub fn check_point(point: &Point) -> Checked {
     point.xyz().into_iter().try_for_each(coordinate)
 }
 
-fn optional(key: &str, value: Option<f64>, check: impl Fn(f64) -> Verdict) -> Verdict {
+fn optional(key: &str, value: Option<f64>, check: impl Fn(f64) -> Checked) -> Checked {
     within(key, value.map_or(Ok(()), check))
 }
 
 impl Agent {
-    pub(crate) fn validate(&self) -> Verdict {
+    pub(crate) fn validate(&self) -> Checked {
         within("radius", between(self.radius, 0.0, MAX_RADIUS))?;
         within("height", positive(self.height))?;
         within("max_climb", distance(self.max_climb))?;
@@ -120,18 +120,18 @@ impl Agent {
 }
 
 impl BakeSettings {
-    pub(crate) fn validate(&self) -> Verdict {
+    pub(crate) fn validate(&self) -> Checked {
         optional("tile_size", self.tile_size, distance)?;
         optional("cell_size", self.cell_size, positive)?;
         optional("cell_height", self.cell_height, positive)?;
         optional("min_island_area", self.min_island_area, |area| between(area, 0.0, MAX_COORDINATE * MAX_COORDINATE))?;
-        within("keep", each(&self.keep, check_point))?;
-        within("bounds", each(self.bounds.iter().flatten(), |corner| place(&DVec2::from(*corner))))
+        within("keep", check_each(&self.keep, check_point))?;
+        within("bounds", check_each(self.bounds.iter().flatten(), |corner| place(&DVec2::from(*corner))))
     }
 }
 
 impl ExploreSettings {
-    fn validate(&self) -> Verdict {
+    fn validate(&self) -> Checked {
         optional("bake_radius", self.bake_radius, distance)?;
         optional("max_bake_radius", self.max_bake_radius, distance)?;
         within("growth", between(self.growth, 1.0, 100.0))?;
@@ -141,21 +141,21 @@ impl ExploreSettings {
 }
 
 impl Recipe {
-    pub fn validate(&self) -> Verdict {
+    pub fn validate(&self) -> Checked {
         let amounts = [("relief", self.relief), ("water", self.water), ("trees", self.trees), ("rocks", self.rocks)];
         amounts.into_iter().try_for_each(|(key, amount)| within(key, between(amount, 0.0, 10.0)))
     }
 }
 
 impl Piece {
-    pub(crate) fn validate(&self) -> Verdict {
+    pub(crate) fn validate(&self) -> Checked {
         optional("height", self.height, distance)?;
         within("elevation", coordinate(self.elevation))?;
         optional("cost", self.cost, |cost| between(cost, MIN_COST, MAX_COST))?;
         match &self.shape.0 {
             Form::Polygon { outline, holes } => {
-                within("polygon", each(outline, place))?;
-                within("holes", each(holes, |hole| each(hole, place)))
+                within("polygon", check_each(outline, place))?;
+                within("holes", check_each(holes, |hole| check_each(hole, place)))
             }
             Form::Box { center, size, angle } => within("box", {
                 let sides = within("size", distance(size.x).and(distance(size.y)));
@@ -164,16 +164,17 @@ impl Piece {
             Form::Circle { center, radius } => {
                 within("circle", within("center", place(center)).and(within("radius", distance(*radius))))
             }
-            Form::Wall { points, thickness } => {
-                within("wall", within("points", each(points, place)).and(within("thickness", distance(*thickness))))
-            }
+            Form::Wall { points, thickness } => within(
+                "wall",
+                within("points", check_each(points, place)).and(within("thickness", distance(*thickness))),
+            ),
             Form::Region { rings } => rings.iter().flatten().try_for_each(place),
         }
     }
 }
 
 impl Link {
-    fn validate(&self) -> Verdict {
+    fn validate(&self) -> Checked {
         within("from", check_point(&self.from))?;
         within("to", check_point(&self.to))?;
         optional("cost", self.cost, |cost| between(cost, 0.0, MAX_COST))
@@ -181,7 +182,7 @@ impl Link {
 }
 
 impl Probe {
-    fn validate(&self) -> Verdict {
+    fn validate(&self) -> Checked {
         within("from", check_point(&self.from))?;
         within("to", check_point(&self.to))?;
         optional("max_length", self.max_length, |length| between(length, 0.0, MAX_COST))
@@ -189,7 +190,7 @@ impl Probe {
 }
 
 impl Import {
-    pub fn validate(&self) -> Verdict {
+    pub fn validate(&self) -> Checked {
         within("scale", positive(self.scale))?;
         within("offset", self.offset.to_array().into_iter().try_for_each(coordinate))?;
         within("simplify", between(self.simplify, 0.0, 1_000.0))?;
@@ -204,22 +205,22 @@ impl Import {
             .filter(|model| model.len() > 0)
             .flat_map(|model| [model.volume.min, model.volume.max]);
         let corners = models.flat_map(|corner| corner.to_array()).map(coordinate);
-        let mut verdicts = self
+        let mut checks = self
             .level
             .pieces
             .iter()
             .map(|piece| piece.validate())
             .chain(self.level.links.iter().map(Link::validate))
             .chain(corners);
-        verdicts.try_for_each(|verdict| {
-            verdict.map_err(|invalid| Invalid::new(format!("once it is placed, a number {}", invalid.cause)))
+        checks.try_for_each(|check| {
+            check.map_err(|invalid| Invalid::new(format!("once it is placed, a number {}", invalid.cause)))
         })
     }
 }
 
 impl Scene {
     /// Checks whatever is not the same in `checked`, a scene that is known to be valid.
-    pub(crate) fn validate_changes(&self, checked: &Self) -> Verdict {
+    pub(crate) fn validate_changes(&self, checked: &Self) -> Checked {
         within("agent", self.agent.validate())?;
         for (name, profile) in &self.profiles {
             within("agents", within(name.as_str(), profile.applied_to(self.agent).validate()))?;
@@ -232,8 +233,8 @@ impl Scene {
                 invalid.within(earlier.count()).within(piece.role.key())
             })?;
         }
-        within("link", each(self.links.iter(), |(_, link)| link.validate()))?;
-        within("probe", each(self.probes.iter(), |(_, probe)| probe.validate()))?;
+        within("link", check_each(self.links.iter(), |(_, link)| link.validate()))?;
+        within("probe", check_each(self.probes.iter(), |(_, probe)| probe.validate()))?;
         if self.finished().is_some() {
             self.validate_finished()?;
         } else if self.settings.method == Method::Planar
@@ -244,12 +245,12 @@ impl Scene {
             return Err(Invalid::new(cause).within("method").within("bake"));
         }
         if self.imports != checked.imports {
-            within("import", each(&self.imports, Import::validate))?;
+            within("import", check_each(&self.imports, Import::validate))?;
         }
         Ok(())
     }
 
-    fn validate_finished(&self) -> Verdict {
+    fn validate_finished(&self) -> Checked {
         let misfits = [
             (self.all_pieces().next().is_some() || self.terrain.is_some(), "shapes and terrain cannot be added to it"),
             (self.models().count() > 1, "nothing else can be imported with it"),
@@ -262,7 +263,7 @@ impl Scene {
         misfits.into_iter().find(|misfit| misfit.0).map_or(Ok(()), refuse)
     }
 
-    pub(crate) fn validate(&self) -> Verdict {
+    pub(crate) fn validate(&self) -> Checked {
         self.validate_changes(&Self::default())
     }
 }

@@ -6,8 +6,9 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::crowds::{at, finish, send};
 use super::levels::jumble;
 use super::scenes::{self, between, block, exported, room, seeds};
+use crate::scene::Strategy;
 use crate::scene::{Recipe, TerrainKind};
-use crate::{Chunk, Crowd, Generator, Link, Method, Outcome, Piece, Point, Scene, Shape, Status, Strategy, World};
+use crate::{Chunk, Crowd, Generator, Link, Method, Outcome, Piece, Point, Scene, Shape, Status, World};
 
 fn terrain(kind: TerrainKind, seed: u64) -> Scene {
     let mut scene =

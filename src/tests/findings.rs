@@ -100,15 +100,15 @@ fn each_cause_has_its_sentence() {
     };
     assert_eq!(
         with(0.9, None).message,
-        "The gap between 'crate' and 'north wall' is 0.90; this agent needs 1.00. Radius 0.445 gets through."
+        "The gap between 'crate' and 'north wall' is 0.90; this agent needs 1.00. An agent with radius 0.445 gets through."
     );
     assert_eq!(
         with(2.0, Some(beam(1.5, 1.0))).message,
-        "The headroom under 'beam' is 1.50; this agent needs 2.00. Height 1.5 gets through."
+        "The headroom under 'beam' is 1.50; this agent needs 2.00. An agent with height 1.5 gets through."
     );
     assert_eq!(
         with(2.0, Some(beam(0.0, 0.5))).message,
-        "The step onto 'beam' is 0.50; this agent climbs 0.40. Climb 0.5 gets through."
+        "The step onto 'beam' is 0.50; this agent climbs 0.40. An agent with climb 0.5 gets through."
     );
     assert_eq!(with(2.0, Some(beam(0.3, 0.15))).cause, Cause::StepTooHigh);
     assert_eq!(

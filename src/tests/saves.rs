@@ -3,7 +3,7 @@ use std::fs;
 use fastrand::Rng;
 
 use super::scenes::{self, contents};
-use crate::formats::{open, save_scene};
+use crate::formats::{Opened, open_with, save_scene};
 use crate::{Piece, PieceId, Scene, Shape};
 
 const COMMENTED: &str = "# A level, and a note about all of it.
@@ -34,7 +34,7 @@ fn resaved(text: &str, edit: impl FnOnce(&mut Scene)) -> String {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("level.toml");
     fs::write(&path, text).unwrap();
-    let mut opened = open(&path).unwrap();
+    let mut opened = open(&path);
     edit(&mut opened.scene);
     save_scene(&opened.scene, opened.original.as_ref(), &path).unwrap();
     assert_eq!(contents(&Scene::open(&path).unwrap()), contents(&opened.scene));
@@ -53,12 +53,12 @@ fn saving_and_opening_loses_nothing() {
             [COMMENTED, inline, "[[floor]]\ncircle = { center = [0, 0], radius = 9 }"][seed as usize % 3],
         )
         .unwrap();
-        let mut opened = open(&first).unwrap();
+        let mut opened = open(&first);
         for name in ["a.toml", "b.toml", "c.json", "d.toml"] {
             (0..10).for_each(|_| scenes::edit(&mut opened.scene, &mut random));
             let path = folder.path().join(name);
             save_scene(&opened.scene, opened.original.as_ref(), &path).unwrap();
-            let again = open(&path).unwrap();
+            let again = open(&path);
             assert_eq!(contents(&again.scene), contents(&opened.scene), "seed {seed}, {name}");
             opened = if random.bool() { again } else { opened };
         }
@@ -117,7 +117,7 @@ fn a_level_saved_elsewhere_still_finds_its_source_and_never_replaces_it() {
         (folder.path().join("a.map"), folder.path().join("a.toml"), folder.path().join("scenes/b.toml"));
     fs::write(&level, "type octile\nheight 1\nwidth 3\nmap\n..@\n").unwrap();
     save_scene(&Scene::open(&level).unwrap(), None, &first).unwrap();
-    let opened = open(&first).unwrap();
+    let opened = open(&first);
     save_scene(&opened.scene, opened.original.as_ref(), &second).unwrap();
     assert!(fs::read_to_string(&second).unwrap().contains("path = \"../a.map\""));
     assert_eq!(Scene::open(&second).unwrap().bake().unwrap().area(), opened.scene.bake().unwrap().area());
@@ -129,4 +129,8 @@ fn a_level_saved_elsewhere_still_finds_its_source_and_never_replaces_it() {
             .to_string()
             .contains("the scene imports it")
     );
+}
+
+fn open(path: &std::path::Path) -> Opened {
+    open_with(path, &Default::default()).unwrap()
 }

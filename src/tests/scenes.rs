@@ -88,7 +88,11 @@ pub fn edit(scene: &mut Scene, random: &mut Rng) {
         (6, _) => scene.agent.radius = f64::from(random.u8(..8)) / 10.0,
         (7, _) => (scene.agent.max_climb, scene.agent.height) = if random.bool() { (0.2, 0.9) } else { (0.4, 2.0) },
         (8, _) => {
-            scene.add_link(Link { two_way: random.bool(), cost: random.bool().then_some(1.5), ..Link::new(from, to) })
+            _ = scene.add_link(Link {
+                two_way: random.bool(),
+                cost: random.bool().then_some(1.5),
+                ..Link::new(from, to)
+            })
         }
         (9, _) => {
             _ = scene.probes.push(Probe {

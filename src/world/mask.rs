@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::geometry::TileCoord;
-use crate::mesh::{NavMesh, Placed, Poly, Tile};
+use crate::mesh::{Hop, NavMesh, Placed, Poly, Tile};
 use crate::scene::Scene;
 
 /// The last snapshot of one stage, before and after masking, so that the next can share what has not changed.
@@ -18,15 +18,16 @@ pub struct Mask {
 }
 
 impl Mask {
-    /// The whole mesh, and what is left of it by the settings of `scene`, if there is one.
+    /// The whole mesh, and what is left of it by the settings of `scene`, if there is one. `assemble` is given an
+    /// earlier mesh, and the numbers of the links to leave out.
     pub fn apply(
         &mut self,
         tiles: &[Placed],
         scene: Option<&Scene>,
         is_unbaked: impl Fn(TileCoord) -> bool,
-        assemble: impl Fn(&[Placed], Option<&NavMesh>) -> NavMesh,
+        assemble: impl Fn(&[Placed], Option<&NavMesh>, &FxHashSet<usize>) -> NavMesh,
     ) -> (NavMesh, NavMesh) {
-        let whole = assemble(tiles, self.whole.as_ref());
+        let whole = assemble(tiles, self.whole.as_ref(), &FxHashSet::default());
         let kept = scene.map_or_else(Vec::new, |scene| kept_islands(&whole, scene, is_unbaked));
         let mut earlier = std::mem::take(&mut self.trimmed);
         let masked = if kept.iter().all(|&is_kept| is_kept) {
@@ -45,7 +46,14 @@ impl Mask {
                 Some((coord, trimmed))
             };
             let trimmed: Vec<_> = tiles.iter().filter_map(trim).collect();
-            assemble(&trimmed.iter().map(|(coord, tile)| (*coord, tile)).collect::<Vec<_>>(), self.masked.as_ref())
+            // An end on a dropped island would otherwise attach to whatever other ground is near.
+            let is_cut = |hop: &&Hop| [hop.from, hop.to].iter().any(|end| !kept[whole.island_of(end.poly)]);
+            let cut = whole.links.hops.iter().filter(is_cut).map(|hop| hop.link).collect();
+            assemble(
+                &trimmed.iter().map(|(coord, tile)| (*coord, tile)).collect::<Vec<_>>(),
+                self.masked.as_ref(),
+                &cut,
+            )
         };
         (self.whole, self.masked) = (Some(whole.clone()), Some(masked.clone()));
         (whole, masked)

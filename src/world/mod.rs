@@ -14,6 +14,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 pub use baked::Baked;
 pub use progress::{Cancelled, Progress};
@@ -55,6 +56,8 @@ pub struct World {
     extent: Bounds,
     /// For a crowd that explores it, which keeps every island.
     is_explored: bool,
+    /// Whether the scene's `tile_size` was put there for such a crowd.
+    has_chosen_tiles: bool,
     stages: Vec<Stage>,
     tiles: BTreeMap<TileCoord, Arc<BakedTile>>,
     dirty: BTreeSet<TileCoord>,
@@ -101,6 +104,7 @@ impl World {
             heightfield: cell.map(|cell| Heightfield::new(scene, cell, None)),
             extent: extent_to_bake(scene),
             is_explored: false,
+            has_chosen_tiles: false,
             stages: stages.to_vec(),
             tiles: BTreeMap::new(),
             dirty,
@@ -143,7 +147,7 @@ impl World {
         self.heightfield = cell.map(|cell| Heightfield::new(scene, cell, self.heightfield()));
         let halo = self.heightfield().map_or(TileJob::halo(&scene.agent), |known| known.halo(scene.agent.radius));
         for ring in change.added().chain(change.removed()).flat_map(|solid| &solid.rings) {
-            self.soil(ring.bounds().grown(halo));
+            self.mark_dirty(ring.bounds().grown(halo));
         }
         self.solids.apply(change);
         (self.scene, self.extent) = (scene.clone(), extent_to_bake(scene));
@@ -165,7 +169,7 @@ impl World {
         }
     }
 
-    fn soil(&mut self, region: Bounds) {
+    fn mark_dirty(&mut self, region: Bounds) {
         // One step more takes in the tile whose window only touches the region.
         let region = region.grown(crate::geometry::lattice::STEP);
         if self.grid.count_in(region) < self.tiles.len() as f64 {
@@ -209,6 +213,7 @@ impl World {
                 .map(|known| Heightfield::new(&baked.scene, known.cell, Some(known))),
             extent: extent_to_bake(&baked.scene),
             is_explored: false,
+            has_chosen_tiles: false,
             stages: vec![Stage::Merged],
             tiles: BTreeMap::new(),
             dirty: baked.tiles.iter().map(|tile| tile.job.coord).collect(),
@@ -275,7 +280,7 @@ impl World {
         let linking_began = Instant::now();
         let (kinds, links) = self.solids.kinds_and_links(&self.scene);
         let mut meshes: [Option<NavMesh>; 3] = Default::default();
-        let mut unmasked = None;
+        let (mut unmasked, mut masks) = (None, std::mem::take(&mut self.masks));
         let Agent { radius, height, .. } = self.scene.agent;
         let body = Body { radius, height, snap: self.scene.agent.snap() };
         let tolerance = self.heightfield().map(|known| known.tolerance).or_else(|| self.scene.finished()?.tolerance);
@@ -284,20 +289,15 @@ impl World {
         for &stage in &self.stages {
             let tiles: Vec<Placed> =
                 self.tiles.iter().filter_map(|(&coord, tile)| Some((coord, tile.stage(stage)?))).collect();
-            let assemble = |tiles: &[Placed], earlier: Option<&NavMesh>| {
-                NavMesh::assemble(self.grid, tiles, Arc::clone(&kinds), &links, (body, relief), earlier)
+            let assemble = |tiles: &[Placed], earlier: Option<&NavMesh>, cut: &FxHashSet<usize>| {
+                let links = links.iter().copied().enumerate().filter(|(number, _)| !cut.contains(number));
+                NavMesh::assemble(self.grid, tiles, Arc::clone(&kinds), links, (body, relief), earlier)
             };
-            let is_unbaked = |coord: TileCoord| {
-                !self.tiles.contains_key(&coord) && (self.scene.is_endless() || self.dirty.contains(&coord))
-            };
-            let (whole, masked) = self.masks[stage as usize].apply(
-                &tiles,
-                Some(&self.scene).filter(|_| !self.is_explored),
-                is_unbaked,
-                assemble,
-            );
+            let scene = Some(&self.scene).filter(|_| !self.is_explored);
+            let (whole, masked) = masks[stage as usize].apply(&tiles, scene, |coord| self.is_unbaked(coord), assemble);
             (unmasked, meshes[stage as usize]) = (Some(whole), Some(masked));
         }
+        self.masks = masks;
         let last = self.stages[self.stages.len() - 1];
         Baked {
             serial: crate::serial::next(),

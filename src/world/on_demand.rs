@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{BakeError, Progress, World, tiles};
 use crate::bake::{BakedTile, Stage, TileJob};
+use crate::geometry::lattice::STEP;
 use crate::geometry::{Bounds, TileCoord};
 use crate::mesh::NavMesh;
 use crate::scene::Scene;
@@ -21,7 +22,7 @@ impl World {
                 tiles::within(region, &self.scene, self.grid)?.filter(|&coord| self.is_unbaked(coord)).collect();
             self.dirty.extend(unbaked);
         }
-        self.bake_tiles(region.grown(-crate::geometry::lattice::STEP / 2.0), &Progress::default());
+        self.bake_tiles(region, &Progress::default());
         Ok(self.snapshot().mesh().clone())
     }
 
@@ -37,7 +38,8 @@ impl World {
         let mut scene = scene.clone();
         scene.explore.on_demand = true;
         let mut world = Self::new(&scene)?;
-        if scene.settings.tile_size.is_none() && world.grid.tile_size().is_none() {
+        let has_chosen_tiles = scene.settings.tile_size.is_none() && world.grid.tile_size().is_none();
+        if has_chosen_tiles {
             scene.settings.tile_size = Some(
                 (scene.extent().size().max_element() / TILES_ACROSS)
                     .max(8.0 * scene.agent.radius)
@@ -48,16 +50,22 @@ impl World {
             );
             world = Self::new(&scene)?;
         }
-        Ok(Self { is_explored: true, ..world })
+        Ok(Self { is_explored: true, has_chosen_tiles, ..world })
     }
 
     pub(crate) fn update_for_exploring(&mut self, scene: &Scene) -> Result<(), BakeError> {
         let mut scene = scene.clone();
         scene.explore.on_demand = true;
-        if scene.settings.tile_size.is_none() && self.scene.settings.tile_size.is_some() {
+        let (old, is_unset) = (&self.scene, scene.settings.tile_size.is_none());
+        let is_same_ground = (&old.imports, old.settings.bounds) == (&scene.imports, scene.settings.bounds);
+        if is_unset && self.has_chosen_tiles && is_same_ground {
+            scene.settings.tile_size = old.settings.tile_size;
+        } else if is_unset && old.settings.tile_size.is_some() {
             scene.settings.tile_size = Self::for_exploring(&scene)?.scene.settings.tile_size;
         }
-        self.update(&scene)
+        self.update(&scene)?;
+        self.has_chosen_tiles = is_unset && scene.settings.tile_size.is_some();
+        Ok(())
     }
 
     /// Whether a tile may have ground, and has not been baked.
@@ -97,9 +105,9 @@ impl World {
     }
 }
 
-/// It is never a mere point or line, so that it meets some tile.
+/// It meets no tile that it only touches, and yet is never a mere point or line, so that it meets some tile.
 fn region_between(corners: [[f64; 2]; 2]) -> Bounds {
     let Bounds { min, max } = Bounds::of(corners.map(glam::DVec2::from))
         .intersection(Bounds::at(glam::DVec2::ZERO).grown(crate::scene::MAX_COORDINATE));
-    Bounds { min, max: max.max(min + 2.0 * crate::geometry::lattice::STEP) }
+    Bounds { min, max: max.max(min + 2.0 * STEP) }.grown(-STEP / 2.0)
 }

@@ -2,8 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::Baked;
 use crate::bake::{Fate, Footing, cell_for_agent};
+use crate::geometry::Point;
+use crate::mesh::Hop;
 use crate::scene::{Agent, Role};
 use crate::words::{self, length};
 
@@ -46,6 +50,9 @@ impl Baked {
                 _ if self.scene.finished().is_some() => {
                     "The mesh has no face with any area seen from above.".to_owned()
                 }
+                _ if settings.bounds.is_some() && self.scene.extent().is_empty() => {
+                    "Nothing is walkable: no ground lies within the bake's bounds.".to_owned()
+                }
                 _ if self.heightfield.is_some() => self.why_empty(),
                 _ if !has_floor => "Nothing is walkable: there is no floor to bake.".to_owned(),
                 0.0 => "Nothing is walkable: obstacles cover all of the floor.".to_owned(),
@@ -59,22 +66,30 @@ impl Baked {
             );
         }
         let strays = settings.keep.iter().filter(|&&point| whole.locate(point, whole.body.snap).is_none());
-        warnings.extend(
-            strays.map(|point| format!("The keep point {} is off the mesh, and keeps nothing.", words::point(*point))),
-        );
-        for &(link, end) in &whole.links.loose {
-            let name = self
-                .scene
-                .all_links()
-                .nth(link)
-                .and_then(|link| link.name.as_deref())
-                .map_or_else(|| (link + 1).to_string(), words::quoted);
-            warnings.push(format!("Link {name} is not used: its end at {} is off the mesh.", words::point(end)));
-        }
+        warnings.extend(strays.map(|point| {
+            format!("The keep point {} is off the mesh, and keeps nothing.", words::point(point.numbers()))
+        }));
+        self.warn_of_links(&mut warnings);
         if let lost @ 1.. = self.census().lost {
             warnings.push(format!("Ground is missing: {} could not be triangulated.", words::counted(lost, "outline")));
         }
         warnings
+    }
+
+    fn warn_of_links(&self, warnings: &mut Vec<String>) {
+        let (mesh, whole) = (self.mesh(), &self.unmasked);
+        let links: Vec<_> = self.scene.all_links().collect();
+        let mut warn = |link: usize, end: Point, fate: &str| {
+            let name = links[link].name.as_deref().map_or_else(|| (link + 1).to_string(), words::quoted);
+            warnings.push(format!("Link {name} is not used: its end at {} is {fate}.", words::point(end.numbers())));
+        };
+        whole.links.loose.iter().for_each(|&(link, end)| warn(link, end, "off the mesh"));
+        let used: FxHashSet<usize> = mesh.links.hops.iter().map(|hop| hop.link).collect();
+        let leaves_the_mesh = |hop: &&Hop| mesh.locate(hop.from.position().into(), 1e-6).is_some();
+        for hop in whole.links.hops.iter().filter(|hop| !used.contains(&hop.link)).filter(leaves_the_mesh) {
+            let end = if hop.is_return { links[hop.link].from } else { links[hop.link].to };
+            warn(hop.link, end, "on an island that is dropped");
+        }
     }
 
     fn defects_in_words(&self) -> Option<String> {

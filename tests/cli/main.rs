@@ -163,9 +163,15 @@ fn render_draws_without_a_display_and_keeps_names_as_text() {
     }
     let svg = fs::read_to_string(folder.path().join("a.svg")).unwrap();
     assert!(
-        ["class=\"EarEdge\"", "class=\"MergedEdge\"", "class=\"Path\"", "too narrow: 1.10", ">&lt;a&gt; &amp; \"b\"<"]
-            .iter()
-            .all(|part| svg.contains(part))
+        [
+            "class=\"EarEdge\"",
+            "class=\"MergedEdge\"",
+            "class=\"Path\"",
+            "too narrow: 1.10",
+            ">&lt;a&gt; &amp; &quot;b&quot;<"
+        ]
+        .iter()
+        .all(|part| svg.contains(part))
     );
     let png = fs::read(folder.path().join("a.PNG")).unwrap();
     assert_eq!((&png[1..4], &png[16..20]), (&b"PNG"[..], &900_u32.to_be_bytes()[..]));

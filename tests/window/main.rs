@@ -186,7 +186,7 @@ fn looking_round_uploads_nothing_and_the_views_do_their_jobs() {
 
     window.click("Replay");
     window.click("Funnel");
-    assert!(window.click("Last step")["replay"].as_str().unwrap().starts_with("The end is inside the funnel"));
+    assert!(window.click("Last step")["replay"].as_str().unwrap().starts_with("The goal is inside the funnel"));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use egui_macroquad::egui::{self, Align2, Color32, FontId, Painter, Pos2, Rect, S
 
 use crate::app::compose::PaneContent;
 use crate::app::theme;
-use crate::overlay::{BACKGROUND, Label, LabelKind, TAG_BACKGROUND, key_of};
+use crate::overlay::{BACKGROUND, Label, LabelKind, TAG_BACKGROUND};
 
 pub fn paint(ui: &egui::Ui, panes: &[PaneContent], wipe: Option<f32>, unit: &str) {
     for (index, pane) in panes.iter().enumerate() {
@@ -52,10 +52,8 @@ pub fn paint(ui: &egui::Ui, panes: &[PaneContent], wipe: Option<f32>, unit: &str
     panes.iter().for_each(|pane| color_key(&painter, pane));
 }
 
-/// What the colours of a heightfield's stage mean.
 fn color_key(painter: &Painter, pane: &PaneContent) {
-    let entries = pane.layers.iter().flat_map(|&layer| key_of(layer));
-    for (&(ink, meaning), row) in entries.zip(0_u8..) {
+    for (&(ink, meaning), row) in pane.key.iter().zip(0_u8..) {
         let corner =
             pane.clip.left_top() + vec2(16.0, if pane.caption.is_some() { 48.0 } else { 20.0 } + 21.0 * f32::from(row));
         plated(painter, corner + vec2(24.0, 0.0), Align2::LEFT_CENTER, meaning, 12.0, theme::TEXT);

@@ -53,7 +53,9 @@ impl Hover {
                 _ if !picked.is_on_something && baked.scene.terrain.is_none() => "No mesh: off the level".to_owned(),
                 (_, Some(angle)) if angle > 180.0 - WALL_ANGLE => "No mesh: this face points down".to_owned(),
                 (_, Some(WALL_ANGLE..)) => "No mesh: a wall".to_owned(),
-                (_, Some(angle)) if angle > baked.scene.agent.max_slope + 0.01 && baked.heightfield.is_some() => {
+                (_, Some(angle))
+                    if angle.to_radians().cos() < baked.scene.agent.least_rise() && baked.heightfield.is_some() =>
+                {
                     format!("No mesh: {}", steepness(Some(angle), baked.scene.agent.max_slope))
                 }
                 _ => format!("No mesh: {}", cover_at(baked, picked.point).describe(baked)),

@@ -13,7 +13,7 @@ use super::model::Model;
 use super::results::{Drawn, Results};
 use super::tools::{Gesture, Pointer, Tools};
 use crate::geometry::Point;
-use crate::overlay::{Orbit, Viewport};
+use crate::overlay::{Figure, Orbit, Viewport};
 use crate::world::Baked;
 use hover::Hover;
 
@@ -42,7 +42,8 @@ pub struct Canvas {
     orbit: Orbit,
     drag: Option<(Drag, PointerButton)>,
     pub hover: Option<Hover>,
-    marks: [Drawn; 2],
+    /// For each pane, its markers and its tool's marks.
+    marks: [[Drawn; 2]; 2],
 }
 
 impl Default for Canvas {
@@ -90,7 +91,7 @@ impl Canvas {
             let response = ui.allocate_rect(ui.max_rect(), egui::Sense::click_and_drag());
             self.rect = response.rect;
             self.fit_camera(model);
-            let is_free = !is_menu_open && !ctx.memory(|memory| memory.any_popup_open());
+            let is_free = !is_menu_open;
             let baked = results.baker.baked().cloned();
             self.follow_pointer(ui, model, tools, baked.as_deref(), is_free);
             let position = ui
@@ -143,12 +144,13 @@ impl Canvas {
 
     fn fit_camera(&mut self, model: &mut Model) {
         self.orbit = self.camera.orbit.unwrap_or(self.orbit);
-        self.framed = model.to_frame.take().or(self.framed.take());
+        self.orbit.tilt = model.view.least_tilt.take().map_or(self.orbit.tilt, |least| self.orbit.tilt.max(least));
+        self.framed = model.view.to_frame.take().or(self.framed.take());
         let camera = Viewport {
             size: to_vector(self.layout(model)[0][0].size()).max(DVec2::ONE),
             z_points_up: model.document.scene.z_points_up(),
-            orbit: model.is_3d.then_some(self.orbit),
-            ceiling: model.ceiling.filter(|_| model.is_heightfield()).unwrap_or(f64::INFINITY),
+            orbit: model.view.is_3d.then_some(self.orbit),
+            ceiling: model.view.ceiling.filter(|_| model.has_heights()).unwrap_or(f64::INFINITY),
             ..self.camera
         };
         self.camera = self.framed.as_ref().map_or(camera, |points| camera.framing(points, FRAMING_MARGIN));
@@ -188,7 +190,7 @@ impl Canvas {
                 {
                     let drag = match self.wipe(model) {
                         _ if button == PointerButton::Middle || is_space_down => Drag::Pan(pos),
-                        _ if model.is_3d && (button == PointerButton::Secondary || modifiers.alt) => {
+                        _ if model.view.is_3d && (button == PointerButton::Secondary || modifiers.alt) => {
                             Drag::Orbit(pos, false)
                         }
                         Some(x) if (x - pos.x).abs() <= WIPE_GRIP && button == PointerButton::Primary => Drag::Wipe,
@@ -284,7 +286,9 @@ impl Canvas {
             else {
                 continue;
             };
-            let mut marks = content.markers(model, &results.panes[index]);
+            let markers =
+                content.markers(model, &results.panes[index], |at| pick::is_hidden(at, &self.camera, &content.baked));
+            let mut marks = Figure::on_top();
             let baked = Some(&*content.baked);
             tools.active().draw(
                 self.hovering(baked).as_ref(),
@@ -298,10 +302,14 @@ impl Canvas {
             {
                 hover.draw(&content, model, &mut marks);
             }
-            if marks != *self.marks[index].figure {
-                self.marks[index] = marks.into();
+            for ((part, figure), known) in
+                [(Part::Tool, marks), (Part::Markers, markers)].into_iter().zip(&mut self.marks[index])
+            {
+                if figure != *known.figure {
+                    *known = figure.into();
+                }
+                content.figures.insert(0, (part, known.clone()));
             }
-            content.figures.insert(0, (Part::Marks, self.marks[index].clone()));
             panes.push(content);
         }
         panes

@@ -65,6 +65,14 @@ pub fn pick(screen: DVec2, viewport: &Viewport, baked: Option<&Baked>) -> Picked
     }
 }
 
+/// Whether a place on the ground of a 3D level is cut away, or has something well in front of it.
+pub fn is_hidden(at: DVec3, viewport: &Viewport, baked: &Baked) -> bool {
+    let Some(screen) = viewport.to_screen(at).filter(|_| baked.has_heights()) else { return false };
+    let picked = pick(screen, viewport, Some(baked));
+    let lead = viewport.seen(at).z - viewport.seen(picked.position()).z;
+    at.y > viewport.ceiling || picked.is_on_something && lead > baked.scene.agent.height / 2.0
+}
+
 /// Where a ray first meets a piece as it is drawn, and whether that is on its side.
 fn meets(ray: Ray, piece: &Piece, baked: &Baked) -> Option<(f64, bool)> {
     let [enters, leaves] = ray.within(Volume::over(piece.shape.bounds(), drawn_heights(piece, baked)))?;

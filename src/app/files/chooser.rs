@@ -9,9 +9,8 @@ use egui_macroquad::egui;
 use rfd::{AsyncFileDialog, FileHandle};
 
 use super::prompts::modal;
-use crate::app::document::Document;
 use crate::app::inspect::Named;
-use crate::app::model::Purpose;
+use crate::app::model::{Model, Purpose};
 use crate::app::theme;
 use crate::formats::{EXTENSIONS, FileError};
 
@@ -48,7 +47,8 @@ fn wording(purpose: Purpose) -> (&'static str, &'static str, Vec<&'static str>) 
 }
 
 impl Chooser {
-    pub fn typed(purpose: Purpose, document: &Document) -> Self {
+    pub fn typed(purpose: Purpose, model: &Model) -> Self {
+        let document = &model.document;
         let folder = document
             .source
             .as_deref()
@@ -63,12 +63,16 @@ impl Chooser {
             Purpose::ExportMesh(format) => format!("{stem}.navmesh.{}", format.extension()),
             Purpose::ExportView => format!("{stem}.view.png"),
         };
-        let text = folder.unwrap_or_default().join(name).to_string_lossy().into_owned();
+        let suggestion = match (purpose, &model.last_export) {
+            (Purpose::ExportMesh(format), Some((last, _))) => last.with_extension(format.extension()),
+            _ => folder.unwrap_or_default().join(name),
+        };
+        let text = suggestion.to_string_lossy().into_owned();
         Self { purpose, system: None, text, remark: None, warned_of: None, is_new: true }
     }
 
-    pub fn system(purpose: Purpose, document: &Document) -> Self {
-        let (chooser, (title, _, extensions)) = (Self::typed(purpose, document), wording(purpose));
+    pub fn system(purpose: Purpose, model: &Model) -> Self {
+        let (chooser, (title, _, extensions)) = (Self::typed(purpose, model), wording(purpose));
         let either_case: Vec<String> =
             extensions.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]).collect();
         let dialog = AsyncFileDialog::new().set_title(title).add_filter(extensions.join(", "), &either_case);
@@ -148,7 +152,10 @@ impl Chooser {
     /// As a shell or a file manager would spell it: in quotes, under `~`, or as a `file://` address.
     fn path(&self) -> PathBuf {
         let text = self.text.trim().trim_matches(['"', '\'']);
-        let text = text.strip_prefix("file://").map_or_else(|| text.to_owned(), |address| address.replace("%20", " "));
+        let text = text.strip_prefix("file://").map_or_else(
+            || text.to_owned(),
+            |address| percent_encoding::percent_decode_str(address).decode_utf8_lossy().into_owned(),
+        );
         let mut path = text
             .strip_prefix("~/")
             .zip(dirs::home_dir())

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::app::model::Model;
+use crate::app::model::{Model, View};
 use crate::app::worker::{Pace, Worker};
 use crate::formats::{self, FileError};
 use crate::scene::Import;
@@ -54,9 +54,8 @@ impl Rereader {
             }
         }
         if has_moved {
-            (model.ends, model.ceiling, model.is_3d) = (None, None, scene.has_heights());
+            (model.ends, model.view) = (None, View::of(scene));
             model.document.measure_again();
-            model.frame_scene();
         }
         true
     }

@@ -1,96 +1,106 @@
 //! Opening, saving, exporting and reloading, without ever losing an edit.
 
 mod chooser;
+mod exports;
 mod imports;
 mod prompts;
+mod recovery;
+mod reload;
+mod watcher;
 
 use std::path::{Path, PathBuf};
-use std::thread::JoinHandle;
+use std::time::Duration;
 
 use egui_macroquad::egui;
 
-use super::builtin::{BLANK, BUILTINS, Builtin};
-use super::compose::{self, PaneContent};
-use super::document::{Document, Reloaded};
+use super::compose::PaneContent;
+use super::document::{BLANK, BUILTINS, Builtin, Document, Draft};
 use super::model::{Command, Model, Purpose};
-use super::watcher::Watcher;
+use super::prefs::own_folder;
 use super::worker::{Pace, Worker};
-use crate::formats::{FileError, MeshFormat, check_not_a_source, extension_of};
-use crate::overlay::check_picture_path;
+use crate::formats::FileError;
 use crate::world::Progress;
 use chooser::{Choice, Chooser};
-use prompts::{Conflict, Unsaved};
+use exports::Exports;
+use prompts::{Conflict, Recovery, Unsaved};
+use recovery::{Claim, Keeper, Orphan};
+use reload::Reloader;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Reading {
-    Open,
-    Reload { only_imports: bool },
+/// A level that has been read. One that was recovered comes with its draft.
+type Arrival = (Document, Option<Claim>);
+
+/// What would discard unsaved edits, and waits for the user's word or for a save.
+enum Held {
+    Command(Command),
+    Arrival(Box<Arrival>),
 }
 
-/// A file that was written, and what it could not hold.
-type Exported = (PathBuf, Vec<String>);
-
 pub struct Files {
-    watcher: Watcher,
-    reader: Worker<u64, (Reading, Result<Document, FileError>)>,
-    imports: imports::Rereader,
-    exports: Vec<JoinHandle<Result<Exported, FileError>>>,
+    opener: Worker<u64, Result<Arrival, FileError>>,
+    reloader: Reloader,
+    exports: Exports,
+    keeper: Keeper,
+    /// Edits from an earlier run, while they are on offer.
+    orphan: Option<Orphan>,
     chooser: Option<Chooser>,
-    /// A command that would discard unsaved edits, and waits for the user's word or for a save.
-    held: Option<Command>,
-    /// A level that was read, and may still have to ask before it replaces the open one.
-    arrived: Option<Document>,
-    /// The scene file has changed, and no reading of it has worked since. That may be the fault of an import.
-    is_behind: bool,
-    /// The scene file has changed on disk, and so has the open scene.
-    has_conflict: bool,
+    held: Option<Held>,
     pub wants_to_quit: bool,
+}
+
+fn drafts_folder() -> Option<PathBuf> {
+    Some(own_folder()?.join("unsaved"))
+}
+
+fn find_orphan(document: &Document) -> Option<Orphan> {
+    Orphan::find(&drafts_folder()?, document.source.as_deref())
 }
 
 impl Files {
     pub fn new(document: &Document) -> Self {
-        let reader = Worker::new(Pace::LIVE);
         Self {
-            watcher: Watcher::new(document),
-            reader,
-            imports: imports::Rereader::default(),
-            exports: Vec::new(),
+            opener: Worker::new(Pace::LIVE),
+            reloader: Reloader::new(document),
+            exports: Exports::default(),
+            keeper: Keeper::new(drafts_folder()),
+            orphan: find_orphan(document),
             chooser: None,
             held: None,
-            arrived: None,
-            is_behind: false,
-            has_conflict: false,
             wants_to_quit: false,
         }
     }
 
     pub fn is_asking(&self) -> bool {
-        self.chooser.is_some() || self.held.is_some() || self.has_conflict
+        self.chooser.is_some() || self.held.is_some() || self.orphan.is_some() || self.reloader.has_conflict
     }
 
     pub fn is_busy(&self) -> bool {
-        self.reader.is_busy() || self.imports.is_busy() || self.watcher.is_waiting() || !self.exports.is_empty()
+        self.opener.is_busy() || self.reloader.is_busy() || self.exports.is_busy() || self.keeper.is_busy()
     }
 
     pub fn update(&mut self, ctx: &egui::Context, model: &mut Model, panes: &[PaneContent]) {
         for command in std::mem::take(&mut model.commands) {
             let discards = matches!(command, Command::New | Command::Builtin(_) | Command::Quit);
             if discards && model.document.has_unsaved_edits() {
-                (self.held, self.chooser) = (Some(command), None);
+                (self.held, self.chooser) = (Some(Held::Command(command)), None);
             } else {
                 self.carry_out(command, model);
             }
         }
-        if let Some((only_imports, source)) = self.watcher.changes().zip(model.document.source.clone()) {
-            self.is_behind |= !only_imports;
-            self.read(Reading::Reload { only_imports: !self.is_behind }, source);
+        self.opener.poll(Duration::ZERO);
+        match self.opener.take() {
+            // The question comes after the reading, so that nobody gives up their edits for a file that will not open.
+            Some(Ok(arrival)) if model.document.has_unsaved_edits() => self.held = Some(Held::Arrival(arrival.into())),
+            Some(Ok(arrival)) => self.install(arrival, model),
+            Some(Err(error)) => model.complain(error),
+            None => {}
         }
-        self.take_in_reading(model);
-        if self.imports.update(model) {
-            self.watcher.follow(&model.document);
-        }
+        self.reloader.update(model);
         self.ask(ctx, model, panes);
-        self.take_in_exports(model);
+        self.exports.take_in(self.wants_to_quit, model);
+        self.keeper.update(model);
+        if self.wants_to_quit {
+            self.keeper.close();
+        }
     }
 
     fn carry_out(&mut self, command: Command, model: &mut Model) {
@@ -100,115 +110,115 @@ impl Files {
                 self.open_builtin(&BUILTINS[index], model);
                 model.prefs.last_builtin = BUILTINS[index].title.to_owned();
             }
-            Command::Open(path) => match self.arrived.take() {
-                Some(document) => self.install(document, model),
-                None => {
-                    model.tell(format!("Opening {}…", path.display()));
-                    self.read(Reading::Open, path);
-                }
-            },
-            Command::Choose(purpose) => self.chooser = Some(Chooser::system(purpose, &model.document)),
-            Command::TypePath(purpose) => self.chooser = Some(Chooser::typed(purpose, &model.document)),
+            Command::Open(path) => {
+                model.tell(format!("Opening {}…", path.display()));
+                self.read(move || Ok((Document::open(&path)?, None)));
+            }
+            Command::Choose(purpose) => self.chooser = Some(Chooser::system(purpose, model)),
+            Command::TypePath(purpose) => self.chooser = Some(Chooser::typed(purpose, model)),
             Command::Save => match model.document.path().map(Path::to_owned) {
-                Some(path) => _ = self.save(&path, model).map_err(|error| model.complain(error)),
+                Some(path) => {
+                    if let Err(error) = self.save(&path, model) {
+                        self.chooser = Some(Chooser::typed(Purpose::SaveAs, model).again(&path, &error));
+                    }
+                }
                 None => self.carry_out(Command::Choose(Purpose::SaveAs), model),
+            },
+            Command::ExportAgain => match model.last_export.clone() {
+                Some((path, format)) => {
+                    self.exports.mesh(&path, format, model).unwrap_or_else(|error| model.complain(error))
+                }
+                None => model.tell("Choose a format first, in File > Export mesh."),
             },
             Command::Quit => self.wants_to_quit = true,
         }
     }
 
     fn open_builtin(&mut self, builtin: &Builtin, model: &mut Model) {
-        match builtin.open() {
-            Ok(opened) => self.install(Document::new(opened, builtin.title.to_owned(), None), model),
+        match Document::of_builtin(builtin) {
+            Ok(document) => self.install((document, None), model),
             Err(error) => model.complain(error),
         }
     }
 
-    fn install(&mut self, document: Document, model: &mut Model) {
-        *self = Self { exports: std::mem::take(&mut self.exports), ..Self::new(&document) };
+    fn read(&mut self, read: impl FnOnce() -> Result<Arrival, FileError> + Send + 'static) {
+        self.opener.want(crate::serial::next(), |_| move |_: &Progress| Ok(read()));
+    }
+
+    fn install(&mut self, (document, claim): Arrival, model: &mut Model) {
+        self.opener.rest();
+        (self.reloader, self.chooser, self.held) = (Reloader::new(&document), None, None);
         model.open(document);
-    }
-
-    fn read(&mut self, reading: Reading, path: PathBuf) {
-        self.reader.want(crate::serial::next(), |_| move |_: &Progress| Ok((reading, Document::open(&path))));
-    }
-
-    fn take_in_reading(&mut self, model: &mut Model) {
-        self.reader.poll(std::time::Duration::ZERO);
-        match self.reader.take() {
-            None => {}
-            Some((Reading::Open, Err(error))) => model.complain(error),
-            Some((Reading::Reload { .. }, Err(error))) => {
-                model.document.is_orphan = model.document.path().is_some_and(|path| !path.exists());
-                model.complain(format!("Not reloaded. {error}"));
-            }
-            // The question comes after the reading, so that nobody gives up their edits for a file that will not open.
-            Some((Reading::Open, Ok(document))) if model.document.has_unsaved_edits() => {
-                (self.held, self.arrived) = (document.source.clone().map(Command::Open), Some(document));
-            }
-            Some((Reading::Open, Ok(document))) => self.install(document, model),
-            Some((Reading::Reload { only_imports }, Ok(fresh))) => {
-                self.is_behind = false;
-                let before = model.document.scene.imports.clone();
-                self.has_conflict |= model.document.reload(fresh, only_imports) == Reloaded::Conflict;
-                if !self.has_conflict {
-                    // Those that are read in another way than the file says have not been renewed.
-                    let stale = before
-                        .into_iter()
-                        .enumerate()
-                        .filter(|(index, old)| model.document.scene.imports.get(*index) == Some(old));
-                    model.changed_imports.extend(stale.collect::<Vec<_>>());
-                    self.watcher.follow(&model.document);
-                    let part = if only_imports { "the imports of " } else { "" };
-                    model.tell(format!("Reloaded {part}{}", model.document.title));
-                }
-            }
+        if let Some(claim) = claim {
+            self.keeper.adopt(claim);
+            model.tell("Recovered your edits. They are not saved yet.");
         }
     }
 
     fn save(&mut self, path: &Path, model: &mut Model) -> Result<(), FileError> {
         model.document.save(path)?;
-        (self.watcher, self.is_behind) = (Watcher::new(&model.document), false);
+        self.reloader = Reloader::new(&model.document);
         model.document.source.iter().for_each(|source| model.prefs.add_recent(source));
         model.tell(format!("Saved {}", path.display()));
         Ok(())
     }
 
+    /// One question at a time.
     fn ask(&mut self, ctx: &egui::Context, model: &mut Model, panes: &[PaneContent]) {
         if let Some(mut chooser) = self.chooser.take() {
             match chooser.show(ctx) {
                 Choice::Pending => self.chooser = Some(chooser),
-                Choice::Cancelled => (self.held, self.arrived) = (None, None),
+                Choice::Cancelled => self.held = None,
                 Choice::Path(path) => {
-                    if let Err(error) = self.use_path(chooser.purpose, path.clone(), model, panes) {
+                    if let Err(error) = self.use_path(chooser.purpose, &path, model, panes) {
                         self.chooser = Some(chooser.again(&path, &error));
                     }
                 }
             }
-        } else if self.held.is_some() {
-            let answer = if model.document.has_unsaved_edits() {
-                prompts::unsaved(ctx, &model.document.title)
-            } else {
-                Some(Unsaved::Discard)
-            };
-            match answer {
-                None => {}
-                Some(Unsaved::Cancel) => (self.held, self.arrived) = (None, None),
-                Some(Unsaved::Discard) => {
-                    self.held.take().into_iter().for_each(|command| self.carry_out(command, model))
-                }
-                Some(Unsaved::Save) => {
-                    self.carry_out(Command::Save, model);
-                    // The file that was read may be the one that has just been written.
-                    self.arrived = None;
-                }
+        } else if let Some(held) = self.held.take() {
+            self.ask_to_save(ctx, held, model);
+        } else if let Some(orphan) = self.orphan.take() {
+            self.offer(ctx, orphan, model);
+        } else if self.reloader.has_conflict
+            && let Some(answer) = prompts::conflict(ctx, &model.document.title)
+        {
+            self.reloader.has_conflict = false;
+            if let Conflict::Reload = answer {
+                self.reloader.give_up_edits(&mut model.document);
             }
-        } else if self.has_conflict {
-            let Some(answer) = prompts::conflict(ctx, &model.document.title) else { return };
-            self.has_conflict = false;
-            if let (Conflict::Reload, Some(source)) = (answer, model.document.source.clone()) {
-                model.document.scene = model.document.saved().clone();
-                self.read(Reading::Reload { only_imports: false }, source);
+        }
+    }
+
+    fn ask_to_save(&mut self, ctx: &egui::Context, held: Held, model: &mut Model) {
+        let is_unsaved = model.document.has_unsaved_edits();
+        match (if is_unsaved { prompts::unsaved(ctx, &model.document.title) } else { Some(Unsaved::Discard) }, held) {
+            (None, held) => self.held = Some(held),
+            (Some(Unsaved::Cancel), _) => {}
+            (Some(Unsaved::Discard), Held::Command(command)) => self.carry_out(command, model),
+            (Some(Unsaved::Discard), Held::Arrival(arrival)) => self.install(*arrival, model),
+            (Some(Unsaved::Save), held) => {
+                self.carry_out(Command::Save, model);
+                // The file that was read may be the one that is being written, so it is read again.
+                let path = match &held {
+                    Held::Arrival(arrival) if arrival.1.is_none() => arrival.0.source.clone(),
+                    _ => None,
+                };
+                self.held = Some(path.map_or(held, |path| Held::Command(Command::Open(path))));
+            }
+        }
+    }
+
+    fn offer(&mut self, ctx: &egui::Context, orphan: Orphan, model: &mut Model) {
+        match prompts::recovery(ctx, &orphan) {
+            None => self.orphan = Some(orphan),
+            Some(Recovery::Later) => {}
+            Some(Recovery::Discard) => {
+                orphan.claim.discard();
+                self.orphan = find_orphan(&model.document);
+            }
+            Some(Recovery::Recover) => {
+                model.tell(format!("Recovering {}…", orphan.provenance.title));
+                self.read(move || Ok((Draft::restore(&orphan.claim.file)?, Some(orphan.claim))));
             }
         }
     }
@@ -216,55 +226,19 @@ impl Files {
     fn use_path(
         &mut self,
         purpose: Purpose,
-        path: PathBuf,
+        path: &Path,
         model: &mut Model,
         panes: &[PaneContent],
     ) -> Result<(), FileError> {
-        let document = &model.document;
-        let check_target = || check_not_a_source(&path, &document.source.clone().unwrap_or_default(), &document.scene);
         match purpose {
             Purpose::Open => {
-                path.metadata().map_err(|error| FileError::io(&path, "read", &error))?;
-                self.carry_out(Command::Open(path), model);
+                path.metadata().map_err(|error| FileError::io(path, "read", &error))?;
+                self.carry_out(Command::Open(path.to_owned()), model);
+                Ok(())
             }
-            Purpose::SaveAs => self.save(&path, model)?,
-            Purpose::ExportView => {
-                check_picture_path(&path).and_then(|()| check_target())?;
-                let panes = panes.to_vec();
-                self.export(path, model, move |path| compose::picture(&panes).save(path, 2.0).map(|()| Vec::new()));
-            }
-            Purpose::ExportMesh(chosen) => {
-                check_target()?;
-                let is_as_chosen = extension_of(&path) == chosen.extension();
-                let format = if is_as_chosen { chosen } else { MeshFormat::of(&path, document.scene.has_heights())? };
-                // Baked afresh, so that the file is the one that `navscope bake` would write for this scene.
-                let scene = document.scene.for_agent(document.agent());
-                self.export(path, model, move |path| {
-                    scene.bake().map_err(|error| FileError::new(path, error))?.export_as(path, format)
-                });
-            }
-        }
-        Ok(())
-    }
-
-    fn export(
-        &mut self,
-        path: PathBuf,
-        model: &mut Model,
-        write: impl FnOnce(&Path) -> Result<Vec<String>, FileError> + Send + 'static,
-    ) {
-        model.tell(format!("Writing {}…", path.display()));
-        self.exports.push(std::thread::spawn(move || write(&path).map(|losses| (path, losses))));
-    }
-
-    fn take_in_exports(&mut self, model: &mut Model) {
-        for export in self.exports.extract_if(.., |export| export.is_finished() || self.wants_to_quit) {
-            match export.join() {
-                Ok(Ok((path, losses))) if losses.is_empty() => model.tell(format!("Wrote {}", path.display())),
-                Ok(Ok((path, losses))) => model.caution(format!("Wrote {}. {}", path.display(), losses.join(" "))),
-                Ok(Err(error)) => model.complain(error),
-                Err(_) => model.complain("The export stopped on an internal error."),
-            }
+            Purpose::SaveAs => self.save(path, model),
+            Purpose::ExportView => self.exports.view(path, panes, model),
+            Purpose::ExportMesh(format) => self.exports.mesh(path, format, model),
         }
     }
 }

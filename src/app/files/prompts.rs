@@ -2,8 +2,10 @@
 
 use egui_macroquad::egui;
 
+use super::recovery::Orphan;
 use crate::app::inspect::Named;
 use crate::app::theme;
+use crate::words::{counted, printable};
 
 #[derive(Clone, Copy)]
 pub enum Unsaved {
@@ -18,6 +20,13 @@ pub enum Conflict {
     Reload,
 }
 
+#[derive(Clone, Copy)]
+pub enum Recovery {
+    Recover,
+    Discard,
+    Later,
+}
+
 /// What `contents` returns, and whether Escape was pressed.
 pub fn modal<T>(ctx: &egui::Context, title: &str, contents: impl FnOnce(&mut egui::Ui) -> T) -> (T, bool) {
     let shown = egui::Modal::new(egui::Id::new(title)).frame(theme::card().inner_margin(18)).show(ctx, |ui| {
@@ -29,7 +38,7 @@ pub fn modal<T>(ctx: &egui::Context, title: &str, contents: impl FnOnce(&mut egu
     (shown.inner, ctx.input(|input| input.key_pressed(egui::Key::Escape)))
 }
 
-/// The first answer is the one offered, and the last is that of Escape.
+/// The first answer is the one offered.
 fn question<T: Copy>(ctx: &egui::Context, title: &str, text: &str, answers: &[(&str, T)], on_escape: T) -> Option<T> {
     let (answer, is_dismissed) = modal(ctx, title, |ui| {
         ui.label(text);
@@ -65,4 +74,21 @@ pub fn conflict(ctx: &egui::Context, title: &str) -> Option<Conflict> {
         &[("Keep my edits", Conflict::Keep), ("Reload and lose them", Conflict::Reload)],
         Conflict::Keep,
     )
+}
+
+pub fn recovery(ctx: &egui::Context, orphan: &Orphan) -> Option<Recovery> {
+    let age = match orphan.written.elapsed().map_or(0, |age| age.as_secs() as usize / 60) {
+        0 => "a moment".to_owned(),
+        minutes @ ..120 => counted(minutes, "minute"),
+        minutes @ ..2880 => counted(minutes / 60, "hour"),
+        minutes => counted(minutes / 1440, "day"),
+    };
+    let name = orphan.provenance.source.as_ref().map(|source| source.display().to_string());
+    let name = name.unwrap_or_else(|| printable(&orphan.provenance.title));
+    let caveat =
+        if orphan.is_overtaken() { " That file has changed since, so look before you save over it." } else { "" };
+    let text =
+        format!("navscope ended before your edits to {name} were saved. They were last changed {age} ago.{caveat}");
+    let answers = [("Recover", Recovery::Recover), ("Discard", Recovery::Discard), ("Ask next time", Recovery::Later)];
+    question(ctx, "Recover your edits?", &text, &answers, Recovery::Later)
 }

@@ -33,7 +33,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
     if !model.crowd.has_focus && !model.document.scene.is_on_demand() && !model.is_finished() {
         widest_fit(ui, slider.rect, model, results);
     }
-    document.note.iter().for_each(|text| _ = note(ui, text));
+    document.note.iter().filter(|_| before == saved).for_each(|text| _ = note(ui, text));
 
     egui::CollapsingHeader::new("Height, climb, slope, speed")
         .id_salt(model.is_heightfield())

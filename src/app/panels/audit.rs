@@ -45,7 +45,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
         model.ends = Some(sample.ends);
         let ends = sample.ends.map(|end| glam::DVec3::from(end.xyz()));
         model.prefs.layers.extend([Layer::ExactPath, Layer::FunnelPath]);
-        model.to_frame = Some(Volume::of(ends).widened(0.4 * ends[0].distance(ends[1])).corners());
+        model.view.to_frame = Some(Volume::of(ends).widened(0.4 * ends[0].distance(ends[1])).corners());
     }
 }
 

@@ -4,13 +4,15 @@ use std::time::Duration;
 
 use egui_macroquad::egui::{self, Align2, Color32, Rect, RichText, Ui, vec2};
 
+use super::widgets::note;
 use crate::app::compose::is_complete;
 use crate::app::inspect::Named;
 use crate::app::model::{Model, Tone};
 use crate::app::results::Results;
 use crate::app::theme;
 use crate::diagnose::{Cause, Explanation, Fix};
-use crate::geometry::space::Volume;
+use crate::scene::Link;
+use crate::world::Baked;
 
 const NOTICE_TIME: Duration = Duration::from_secs(4);
 const MOST_WARNINGS: usize = 3;
@@ -24,10 +26,17 @@ pub fn cards(ctx: &egui::Context, model: &mut Model, results: &Results, canvas: 
     area.constrain_to(canvas).show(ctx, |ui| {
         ui.set_width((canvas.width() - 40.0).clamp(100.0, 560.0));
         if let Some(notice) = &model.notice {
-            let (text, tone) = (notice.text.clone(), notice.tone);
-            let is_dismissed = card(ui, [theme::GOOD, theme::CAUTION, theme::TROUBLE][tone as usize], |ui| {
-                ui.label(text);
-                tone != Tone::Good && ui.button("Dismiss").named("Dismiss").clicked()
+            let is_dismissed = card(ui, [theme::GOOD, theme::CAUTION, theme::TROUBLE][notice.tone as usize], |ui| {
+                ui.label(&notice.text);
+                let buttons = |ui: &mut Ui| {
+                    let taken = notice
+                        .action
+                        .as_ref()
+                        .filter(|(title, _)| theme::primary_button(ui, title).named(title).clicked());
+                    model.commands.extend(taken.map(|(_, command)| command.clone()));
+                    ui.button("Dismiss").named("Dismiss").clicked()
+                };
+                notice.tone != Tone::Good && ui.horizontal(buttons).inner
             });
             model.notice.take_if(|_| is_dismissed);
         }
@@ -42,13 +51,33 @@ pub fn cards(ctx: &egui::Context, model: &mut Model, results: &Results, canvas: 
             });
         }
         let Some(baked) = results.baker.baked() else { return };
-        for warning in baked.warnings().iter().take(MOST_WARNINGS) {
-            card(ui, theme::CAUTION, |ui| ui.label(warning));
-        }
+        warnings(ui, baked, model.opening);
         if model.replay.is_none() && !model.crowd.has_focus && !baked.is_partial {
-            why_not(ui, model, results);
+            why_not(ui, model, results, baked);
         }
     });
+}
+
+/// One that has been dismissed stays away until another scene is opened.
+fn warnings(ui: &mut Ui, baked: &Baked, opening: u64) {
+    let id = ui.id().with("dismissed");
+    let known = ui.data(|data| data.get_temp::<(u64, Vec<String>)>(id)).filter(|known| known.0 == opening);
+    let mut dismissed = known.unwrap_or_default().1;
+    let shown: Vec<&String> =
+        baked.warnings().iter().filter(|text| !dismissed.contains(text)).take(MOST_WARNINGS).collect();
+    for warning in shown {
+        let line = |ui: &mut Ui| {
+            let is_dismissed =
+                ui.small_button("×").on_hover_text("Dismiss this warning.").named("dismiss warning").clicked();
+            ui.with_layout(egui::Layout::top_down(egui::Align::LEFT), |ui| ui.label(warning));
+            is_dismissed
+        };
+        let is_dismissed = card(ui, theme::CAUTION, |ui| {
+            ui.horizontal(|ui| ui.with_layout(egui::Layout::right_to_left(egui::Align::TOP), line).inner).inner
+        });
+        dismissed.extend(is_dismissed.then(|| warning.clone()));
+    }
+    ui.data_mut(|data| data.insert_temp(id, (opening, dismissed)));
 }
 
 fn card<T>(ui: &mut Ui, accent: Color32, contents: impl FnOnce(&mut Ui) -> T) -> T {
@@ -65,9 +94,9 @@ fn card<T>(ui: &mut Ui, accent: Color32, contents: impl FnOnce(&mut Ui) -> T) ->
     shown.inner
 }
 
-fn why_not(ui: &mut Ui, model: &mut Model, results: &Results) {
+fn why_not(ui: &mut Ui, model: &mut Model, results: &Results, baked: &Baked) {
     let is_current = |pane: &&crate::app::results::PaneResults| {
-        pane.baked.as_ref().zip(results.baker.baked()).is_some_and(|(a, b)| a.serial == b.serial)
+        pane.baked.as_ref().is_some_and(|shown| shown.serial == baked.serial)
     };
     let Some(pane) = results.panes.iter().find(is_current).filter(|pane| pane.found().is_some()) else { return };
     let is_fresh = results.explanation.fresh().is_some();
@@ -83,7 +112,8 @@ fn why_not(ui: &mut Ui, model: &mut Model, results: &Results) {
         None => _ = ui.label(RichText::new("No path. Looking for the cause…").color(theme::WEAK)),
         Some(explanation) => {
             ui.label(RichText::new(&explanation.message).color(if is_fresh { theme::TEXT } else { theme::WEAK }));
-            ui.add_enabled_ui(is_fresh, |ui| ui.horizontal(|ui| actions(ui, explanation, model)));
+            explanation.directions(baked).into_iter().for_each(|directions| _ = note(ui, directions));
+            ui.add_enabled_ui(is_fresh, |ui| ui.horizontal_wrapped(|ui| actions(ui, explanation, model)));
         }
     });
 }
@@ -96,9 +126,22 @@ fn actions(ui: &mut Ui, explanation: &Explanation, model: &mut Model) {
     {
         explanation.fixes().for_each(|fix| model.apply(fix));
     }
-    if let Some(at) = explanation.at
-        && ui.button("Zoom to the place").named("zoom to the place").clicked()
-    {
-        model.to_frame = Some(Volume::of([at]).widened(2.5 * model.document.widest_radius).corners());
+    if let Some(breach) = &explanation.breach {
+        let title = "Add a link over the hole";
+        if if changes.is_empty() { theme::primary_button(ui, title) } else { ui.button(title) }
+            .named("add link")
+            .clicked()
+        {
+            model.document.scene.add_link(Link::new(breach.link[0], breach.link[1]));
+        }
+    }
+    let hole = explanation.breach.as_ref().map(|breach| breach.gap.center());
+    let place = explanation.at.filter(|&at| Some(at) != hole);
+    for (name, at) in [("place", place), ("hole", hole)] {
+        if let Some(at) = at
+            && ui.button(format!("Zoom to the {name}")).named(&format!("zoom to the {name}")).clicked()
+        {
+            model.view.inspect(at, &model.document);
+        }
     }
 }

@@ -90,10 +90,10 @@ fn transport(ui: &mut Ui, model: &mut Model, report: &Report) {
     let crowd = &mut model.crowd;
     row(ui, "Time", "Each tick is a thirtieth of a second, at any speed.", |ui| {
         let mut button = |symbol: &str, tip: &str, name: &str| {
-            ui.add_sized([30.0, 22.0], egui::Button::new(symbol)).on_hover_text(tip).named(name).clicked()
+            ui.add(egui::Button::new(symbol).min_size(vec2(30.0, 22.0))).on_hover_text(tip).named(name).clicked()
         };
         crowd.is_paused ^= button(if crowd.is_paused { "▶" } else { "⏸" }, "Play or pause (K)", "pause");
-        if button("+", "One tick (.)", "step") {
+        if button("Step", "One tick (.)", "step") {
             crowd.step();
         }
         let speeds = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0].map(|speed| (speed, format!("{speed}×")));

@@ -26,7 +26,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, baked: &Baked) {
             let link = ui.link(format!("{} at {}", defect.fault.title(), words::place(at.xz())));
             if link.on_hover_text(defect.to_string()).named(&format!("defect {number}")).clicked() {
                 let reach = typical_polygon(mesh).min(model.document.side);
-                model.to_frame = Some(Volume::over(Bounds::at(at.xz()).grown(2.0 * reach), [at.y; 2]).corners());
+                model.view.to_frame = Some(Volume::over(Bounds::at(at.xz()).grown(2.0 * reach), [at.y; 2]).corners());
             }
         }
     });

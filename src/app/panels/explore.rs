@@ -4,7 +4,7 @@ use egui_macroquad::egui::Ui;
 
 use super::widgets::{Setting, choice, number, row};
 use crate::app::inspect::Named;
-use crate::app::model::{CrowdAction, Model};
+use crate::app::model::{CrowdAction, CrowdChoice, Model};
 use crate::app::results::Results;
 use crate::geometry::Point;
 use crate::scene::{MAX_COORDINATE, Method, Strategy, TerrainKind};
@@ -75,7 +75,7 @@ pub fn exploring(ui: &mut Ui, model: &mut Model, results: &Results) {
         tip,
         unit,
         [side / 8.0, 4.0 * side, 16.0 * side],
-        (model.crowd.brush_radius, model.document.side / 12.0),
+        (model.crowd.brush_radius, CrowdChoice::usual_brush(model.document.side)),
     );
     if ui
         .button("Forget everything")

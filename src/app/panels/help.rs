@@ -60,7 +60,7 @@ const COLUMNS: [&[Group]; 2] = [
             &[
                 ("Ctrl+O, Ctrl+L", "open, open by path"),
                 ("Ctrl+N, Ctrl+S", "new, save"),
-                ("Ctrl+E", "export the view"),
+                ("Ctrl+E, Ctrl+Shift+E", "export the view, the mesh again"),
                 ("F1", "this help"),
             ],
         ),

@@ -7,7 +7,7 @@ use egui_macroquad::egui::{self, Ui};
 use super::widgets::{choice, note, number, reset_button, row};
 use crate::app::inspect::Named;
 use crate::app::model::Model;
-use crate::formats::set_included;
+use crate::formats::{forget_stray_names, set_included};
 use crate::scene::{Heightmap, Import, MAX_COORDINATE, Origin, Part, UpAxis};
 use crate::words::{counted, printable};
 
@@ -26,6 +26,12 @@ pub fn show(ui: &mut Ui, model: &mut Model) {
     let before = model.changed_imports.get(&index).unwrap_or(&imports[index]);
     let mut import = before.clone();
     options(ui, &mut import, model.document.side);
+    let tip = "The scene names a layer or part that is no longer in the file, as after a renaming.";
+    if import.level.has_stray_names
+        && ui.button("Forget the missing names").on_hover_text(tip).named("forget names").clicked()
+    {
+        forget_stray_names(&mut import);
+    }
     parts(ui, &mut import);
     if import != *before {
         model.changed_imports.insert(index, import);
@@ -77,7 +83,7 @@ fn parts(ui: &mut Ui, import: &mut Import) {
     }
     let is_flat = matches!(level.origin, Origin::Tiled | Origin::Svg);
     let count = counted(level.parts.len(), if is_flat { "layer" } else { "part" });
-    note(ui, if is_flat { format!("{count}. All of a solid one blocks.") } else { count });
+    note(ui, if is_flat { format!("{count}. Everything on a solid one is a wall.") } else { count });
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
         (ui.spacing_mut().interact_size.y, ui.spacing_mut().button_padding.y) = (ROW_HEIGHT, 0.0);
@@ -94,14 +100,17 @@ fn part_row(ui: &mut Ui, part: &Part, import: &mut Import, is_flat: bool) {
         ui.add_space(10.0);
         if is_flat {
             let listed = import.solid.iter().position(|name| name.to_lowercase() == part.name.to_lowercase());
-            let button = egui::Button::new(egui::RichText::new("solid").small()).selected(part.is_solid);
-            let button = ui.add_enabled(part.is_included && (listed.is_some() || !part.is_solid), button);
-            let tip = if part.is_included {
-                "Its name, its group or --layer makes it solid. Untick it to leave it out."
+            let mut is_solid = part.is_solid;
+            let tick = egui::Checkbox::new(&mut is_solid, egui::RichText::new("solid").small());
+            let tick = ui.add_enabled(part.is_included && (listed.is_some() || !part.is_solid), tick);
+            let why_not = if part.is_included {
+                "Its name, its group or --layer makes it solid. Untick its name to leave it out."
             } else {
                 "It is left out."
             };
-            if button.on_disabled_hover_text(tip).named(&format!("solid {}", part.name)).clicked() {
+            let tick =
+                tick.on_hover_text("Makes every tile and shape on this layer a wall.").on_disabled_hover_text(why_not);
+            if tick.named(&format!("solid {}", part.name)).clicked() {
                 match listed {
                     Some(position) => drop(import.solid.remove(position)),
                     None => import.solid.push(part.name.to_string()),
@@ -113,7 +122,8 @@ fn part_row(ui: &mut Ui, part: &Part, import: &mut Import, is_flat: bool) {
             ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
             let mut is_included = part.is_included;
             let tick = ui.add_enabled(!part.is_shut_out, egui::Checkbox::new(&mut is_included, printable(&part.name)));
-            if tick.named(&format!("part {}", part.name)).changed() {
+            if tick.on_hover_text("Untick to leave it out of the bake.").named(&format!("part {}", part.name)).changed()
+            {
                 set_included(import, &part.name, is_included);
             }
         });

@@ -25,7 +25,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, tool: &mut EditTool) {
     let lengths = Lengths {
         unit: model.document.unit(),
         speed: model.document.widest_radius / 100.0,
-        has_storeys: model.is_heightfield(),
+        has_storeys: model.has_heights(),
     };
     let scene = &mut model.document.scene;
     match tool.selection {

@@ -1,6 +1,6 @@
 use egui_macroquad::egui::{self, KeyboardShortcut, Ui};
 
-use crate::app::builtin::BUILTINS;
+use crate::app::document::BUILTINS;
 use crate::app::inspect::Named;
 use crate::app::model::{Command, Model, Purpose};
 use crate::app::results::Results;
@@ -59,7 +59,7 @@ fn spelt(ui: &Ui, shortcut: Option<KeyboardShortcut>) -> String {
 
 fn file(ui: &mut Ui, model: &mut Model, _: &Results) {
     for (group, entries) in
-        [&FILE_COMMANDS[..3], &FILE_COMMANDS[3..5], &FILE_COMMANDS[5..6], &FILE_COMMANDS[6..]].into_iter().enumerate()
+        [&FILE_COMMANDS[..3], &FILE_COMMANDS[3..5], &FILE_COMMANDS[5..7], &FILE_COMMANDS[7..]].into_iter().enumerate()
     {
         if group == 1 {
             ui.add_enabled_ui(!model.prefs.recent.is_empty(), |ui| {
@@ -73,7 +73,8 @@ fn file(ui: &mut Ui, model: &mut Model, _: &Results) {
             ui.menu_button("Export mesh", |ui| mesh_formats(ui, model)).response.named("Export mesh");
         }
         for (title, shortcut, command) in entries {
-            model.commands.extend(item(ui, title, &spelt(ui, *shortcut), true).then(|| command.clone()));
+            let is_enabled = *command != Command::ExportAgain || model.last_export.is_some();
+            model.commands.extend(item(ui, title, &spelt(ui, *shortcut), is_enabled).then(|| command.clone()));
         }
     }
 }
@@ -109,14 +110,14 @@ fn edit(ui: &mut Ui, model: &mut Model, _: &Results) {
 
 fn view(ui: &mut Ui, model: &mut Model, results: &Results) {
     if item(ui, "Frame the scene", "F", true) {
-        model.frame_scene();
+        model.view.frame(&model.document.scene);
     }
     let route = results.main_pane().found().map(|search| search.route.points.clone()).filter(|points| points.len() > 1);
     if item(ui, "Frame the path", "", route.is_some()) {
-        model.to_frame = route;
+        model.view.to_frame = route;
     }
     let has_stages = !model.is_finished();
-    model.is_3d ^= item(ui, if model.is_3d { "From above" } else { "In 3D" }, "T", true);
+    model.view.is_3d ^= item(ui, if model.view.is_3d { "From above" } else { "In 3D" }, "T", true);
     ui.separator();
     for shown in Shown::all_for(model.is_heightfield()).filter(|_| has_stages) {
         let number = (shown as usize + 4) % 8 + 1;

@@ -59,18 +59,18 @@ pub fn side(ctx: &egui::Context, model: &mut Model, results: &Results, tools: &m
             if model.document.scene.terrain.is_some() {
                 section(ui, "Terrain", true, |ui| explore::terrain(ui, model));
             }
-            if let Some(first) = model.document.scene.imports.first() {
-                let is_built_in = first.level.carried.is_some();
-                section(ui, if is_built_in { "Level file" } else { "Import" }, !is_built_in, |ui| {
-                    import::show(ui, model)
-                });
-            }
             if let Some(baked) = results.baker.baked().filter(|baked| baked.scene.finished().is_some()) {
                 section(ui, "Finished mesh", true, |ui| defects::show(ui, model, baked));
             }
             section(ui, "Agent", true, |ui| agent::show(ui, model, results));
             if tools.kind() != ToolKind::Crowd {
                 section(ui, "Path", true, |ui| route::show(ui, model, results));
+            }
+            if let Some(first) = model.document.scene.imports.first() {
+                let is_built_in = first.level.carried.is_some();
+                section(ui, if is_built_in { "Level file" } else { "Import" }, !is_built_in, |ui| {
+                    import::show(ui, model)
+                });
             }
             if model.pinned.is_some() {
                 section(ui, "Since the pin", true, |ui| pinned::show(ui, model, results));

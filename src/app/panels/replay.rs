@@ -15,7 +15,7 @@ const PHASES: [(&str, &str); 5] = [
     ("Ear clipping", "Ears are clipped off the outline, one by one"),
     ("Flips", "Edges flip until the triangles are Delaunay"),
     ("Merge", "Hertel-Mehlhorn removes each diagonal that it can"),
-    ("Search", "The open and closed sets, with cost + estimate"),
+    ("A* search", "The search finds a corridor of polygons, node by node"),
     ("Funnel", "The funnel pulls the path taut, portal by portal"),
 ];
 
@@ -38,7 +38,7 @@ pub fn replay(ctx: &egui::Context, model: &mut Model, results: &Results) {
             ui.spacing_mut().item_spacing.x = 2.0;
             for (phase, (title, tip)) in Phase::ALL.into_iter().zip(PHASES) {
                 if tab(ui, playback.phase == phase, title, tip).clicked() {
-                    (playback.phase, playback.position, playback.is_playing) = (phase, 0.0, true);
+                    (playback.phase, playback.position, playback.is_playing) = (phase, 0.0, false);
                 }
             }
             ui.add_space(10.0);
@@ -54,7 +54,11 @@ pub fn replay(ctx: &egui::Context, model: &mut Model, results: &Results) {
         });
         ui.horizontal(|ui| transport(ui, playback, last.unwrap_or(0.0)));
         let caption = results.step.value().map_or("There is nothing to replay here.", |(caption, _)| caption);
-        ui.add(egui::Label::new(caption).truncate());
+        // Room for two lines, so that the view does not jump from step to step.
+        ui.allocate_ui(egui::vec2(ui.available_width(), 34.0), |ui| {
+            ui.set_min_height(34.0);
+            ui.label(caption);
+        });
     });
     model.replay.take_if(|_| is_closed);
 }
@@ -62,14 +66,14 @@ pub fn replay(ctx: &egui::Context, model: &mut Model, results: &Results) {
 fn transport(ui: &mut Ui, playback: &mut Playback, last: f64) {
     ui.spacing_mut().item_spacing.x = 2.0;
     let mut button = |symbol: &str, name: &str| {
-        ui.add_sized([30.0, 22.0], egui::Button::new(symbol)).on_hover_text(name).named(name).clicked()
+        ui.add(egui::Button::new(symbol).min_size(egui::vec2(30.0, 22.0))).on_hover_text(name).named(name).clicked()
     };
     let play = if playback.is_playing { "⏸" } else { "▶" };
     let clicks = [
         ("⏮", "First step"),
-        ("−", "Step back (Left)"),
+        ("Back", "Step back (Left)"),
         (play, "Play or pause (Enter)"),
-        ("+", "Step on (Right)"),
+        ("Next", "Step on (Right)"),
         ("⏭", "Last step"),
     ]
     .map(|(symbol, name)| button(symbol, name));

@@ -13,7 +13,7 @@ use crate::words::{counted, duration, length};
 
 pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
     // Three numbers need a line each.
-    let width = if model.is_heightfield() { 180.0 } else { 94.0 };
+    let width = if model.has_heights() { 180.0 } else { 94.0 };
     ui.horizontal_wrapped(|ui| {
         for (end, (label, tip)) in [
             ("Start", "Type x, z or x, y, z, or click the scene."),
@@ -22,7 +22,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
         .into_iter()
         .enumerate()
         {
-            if model.is_heightfield() {
+            if model.has_heights() {
                 if end == 1 {
                     ui.end_row();
                 }

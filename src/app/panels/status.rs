@@ -8,19 +8,22 @@ use crate::app::model::Model;
 use crate::app::results::Results;
 use crate::app::theme;
 use crate::app::tools::Tools;
+use crate::overlay::{Layer, Shown};
+use crate::path::Status;
 use crate::words::{counted, duration, length};
 
 /// A bake that is over sooner than this shows no bar, which would only flicker.
 const LONG_BAKE: Duration = Duration::from_millis(200);
 
-pub fn status(ctx: &egui::Context, model: &Model, results: &mut Results, tools: &Tools, canvas: &Canvas) {
+pub fn status(ctx: &egui::Context, model: &mut Model, results: &mut Results, tools: &Tools, canvas: &Canvas) {
     egui::TopBottomPanel::bottom("status").frame(theme::bar().inner_margin(egui::Margin::symmetric(12, 2))).show(
         ctx,
         |ui| {
             ui.style_mut().override_text_style = Some(egui::TextStyle::Small);
             ui.horizontal(|ui| {
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    bake_state(ui, results);
+                    bake_state(ui, model, results);
+                    connections(ui, model, results);
                     ui.separator();
                     ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                         if let Some(hover) = &canvas.hover {
@@ -44,12 +47,31 @@ pub fn status(ctx: &egui::Context, model: &Model, results: &mut Results, tools: 
     );
 }
 
+/// How many islands there are and how the path ended, which the side panel may have scrolled away.
+fn connections(ui: &mut Ui, model: &mut Model, results: &Results) {
+    let Some(baked) = results.baker.baked().filter(|baked| !baked.is_partial) else { return };
+    if let count @ 2.. = baked.mesh().island_count() {
+        ui.separator();
+        let tip = "Parts of the mesh that cannot be walked between. Click to colour them, or to stop.";
+        if ui.link(counted(count, "island")).on_hover_text(tip).named("islands").clicked() {
+            model.toggle(Layer::Islands);
+        }
+    }
+    if let Some(search) = results.main_pane().found().filter(|_| !model.crowd.has_focus) {
+        ui.separator();
+        match search.route.status {
+            Status::Complete => ui.colored_label(theme::GOOD, format!("✓ path {}", length(search.route.length()))),
+            _ => ui.colored_label(theme::TROUBLE, "✗ no path"),
+        };
+    }
+}
+
 fn coordinates(point: crate::Point) -> String {
     let height = point.height.map_or_else(String::new, |height| format!("  y {}", length(height)));
     format!("x {}{height}  z {}", length(point.plan.x), length(point.plan.y))
 }
 
-fn bake_state(ui: &mut Ui, results: &mut Results) {
+fn bake_state(ui: &mut Ui, model: &Model, results: &mut Results) {
     let baker = &mut results.baker;
     if baker.is_cancelled() {
         ui.small_button("Resume").named("Resume").clicked().then(|| baker.resume());
@@ -73,7 +95,8 @@ fn bake_state(ui: &mut Ui, results: &mut Results) {
         (_, Some(baked)) => {
             let text = format!(
                 "{} · {} in {}",
-                counted(baked.mesh().polygon_count(), "polygon"),
+                if matches!(model.shown(), Shown::Ears | Shown::Flipped) { model.shown() } else { Shown::Merged }
+                    .counts(baked),
                 if baked.scene.finished().is_some() { "joined" } else { "baked" },
                 duration(baked.elapsed.as_secs_f64())
             );

@@ -116,10 +116,14 @@ fn presets(ui: &mut Ui, model: &mut Model) {
 
 fn pens(ui: &mut Ui, tool: &mut EditTool, model: &mut Model) {
     ui.spacing_mut().item_spacing.x = 2.0;
-    for pen in Pen::ALL {
+    let takes_shapes = !model.is_finished();
+    for pen in Pen::ALL.into_iter().filter(|pen| takes_shapes || matches!(pen, Pen::Select | Pen::Link)) {
         if tab(ui, tool.pen == pen, pen.title(), pen.hint()).clicked() {
             tool.take_up(pen);
         }
+    }
+    if !takes_shapes {
+        return gap(ui, "A finished mesh takes links, but no shapes.");
     }
     gap(ui, "Draws");
     let roles = [

@@ -21,11 +21,11 @@ pub fn view_controls(ctx: &egui::Context, model: &mut Model, canvas: Rect) {
                     (false, "Top", "From above (T)"),
                     (true, "3D", "In perspective: right drag orbits, WASD flies (T)"),
                 ] {
-                    if tab(ui, model.is_3d == is_3d, title, tip).clicked() {
-                        model.is_3d = is_3d;
+                    if tab(ui, model.view.is_3d == is_3d, title, tip).clicked() {
+                        model.view.is_3d = is_3d;
                     }
                 }
-                if model.is_heightfield() {
+                if model.has_heights() {
                     cut_away(ui, model);
                 }
             });
@@ -35,9 +35,9 @@ pub fn view_controls(ctx: &egui::Context, model: &mut Model, canvas: Rect) {
 
 fn cut_away(ui: &mut Ui, model: &mut Model) {
     let [lowest, highest] = model.document.scene.heights();
-    let (least, mut ceiling) = (lowest + model.document.agent().max_climb, model.ceiling.unwrap_or(highest));
+    let (least, mut ceiling) = (lowest + model.document.agent().max_climb, model.view.ceiling.unwrap_or(highest));
     if least >= highest {
-        model.ceiling = None;
+        model.view.ceiling = None;
         return;
     }
     let tip = "Cuts away whatever is higher, to see and click lower storeys (Page Up, Page Down).";
@@ -50,7 +50,7 @@ fn cut_away(ui: &mut Ui, model: &mut Model) {
         ui.add(slider.clamping(egui::SliderClamping::Edits)).on_hover_text(tip).named("cut")
     });
     if slider.inner.changed() {
-        model.ceiling = (ceiling < highest).then_some(ceiling);
+        model.view.ceiling = (ceiling < highest).then_some(ceiling);
     }
-    note(ui, model.ceiling.map_or("none".to_owned(), |ceiling| format!("{ceiling:.1}")));
+    note(ui, model.view.ceiling.map_or("none".to_owned(), |ceiling| format!("{ceiling:.1}")));
 }

@@ -116,7 +116,8 @@ impl Results {
             move |_: &Progress| Ok(overlay::level_figure(&scene).into())
         });
         let Some(baked) = self.baker.baked().cloned() else { return };
-        if model.ends.is_none() {
+        // A bake from before an import was turned or scaled has its ground elsewhere.
+        if model.ends.is_none() && baked.scene.imports == model.document.scene.imports {
             model.ends = first_route::choose(&baked);
         }
         let sides = model.sides();
@@ -226,7 +227,7 @@ impl Results {
             };
             let is_another_tile = self.replayed_tile.replace(tile.job.coord) != Some(tile.job.coord);
             if is_another_tile && 3.0 * tile.job.frame.size().x < view.size().min_element() {
-                model.to_frame = Some(
+                model.view.to_frame = Some(
                     Volume::over(tile.job.frame.grown(tile.job.frame.size().x / 4.0), [place.xyz()[1]; 2]).corners(),
                 );
             }

@@ -223,7 +223,10 @@ impl Runner {
         let (count, radius) = (self.crowd.agents().len(), self.setup.ground.scene().agent.radius);
         self.report.shortfall = None;
         match action {
-            CrowdAction::SetCount(wanted) if wanted <= count => self.crowd.truncate(wanted),
+            CrowdAction::SetCount(wanted) if wanted <= count => {
+                let spare: Vec<AgentId> = self.crowd.agents().skip(wanted).collect();
+                spare.into_iter().rev().for_each(|agent| self.crowd.remove(agent));
+            }
             CrowdAction::SetCount(wanted) => {
                 let taken: Vec<DVec3> = self.positions().collect();
                 let starts = self

@@ -1,17 +1,14 @@
 //! What clicks and keys do on the canvas. Each tool owns its input, its marks and its hint.
 
 mod crowd;
-mod draft;
 mod edit;
-mod handles;
 mod keep;
 mod path;
 
 use egui_macroquad::egui::{CursorIcon, Key, Modifiers};
 use glam::DVec2;
 
-pub use draft::Pen;
-pub use edit::{EditTool, Selection};
+pub use edit::{EditTool, Pen, Selection};
 
 use super::model::Model;
 use crate::geometry::Point;
@@ -123,6 +120,7 @@ pub struct Tools {
     /// The scene that the selection and any drag belong to.
     opening: u64,
     kind: ToolKind,
+    was_replaying: bool,
     path: path::PathTool,
     pub edit: EditTool,
     crowd: crowd::CrowdTool,
@@ -135,6 +133,10 @@ impl Tools {
             let usual = if self.kind == ToolKind::Crowd { ToolKind::Path } else { self.kind };
             let kind = if model.document.scene.is_on_demand() { ToolKind::Crowd } else { usual };
             *self = Self { opening: model.opening, kind, ..Self::default() };
+        }
+        // A replay is steered with the Path tool, and another's marks would be taken for its own.
+        if !std::mem::replace(&mut self.was_replaying, model.replay.is_some()) && model.replay.is_some() {
+            self.kind = ToolKind::Path;
         }
         model.crowd.has_focus = self.kind == ToolKind::Crowd;
         // It stays through edits, to show how it copes with them, and leaves with the Path tool.

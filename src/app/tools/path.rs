@@ -10,8 +10,16 @@ const MARKER_GRIP: f64 = 13.0;
 /// Sets and drags the start and the goal.
 #[derive(Default)]
 pub struct PathTool {
-    /// The end that is held, and its offset from the pointer.
-    held: Option<(usize, DVec2)>,
+    /// The end that is held.
+    held: Option<(usize, Hold)>,
+}
+
+#[derive(Clone, Copy)]
+enum Hold {
+    /// On whatever is under the pointer, at this offset from it.
+    Ground(DVec2),
+    /// At its own height, since it is on a storey that is not seen.
+    Level(f64),
 }
 
 impl Tool for PathTool {
@@ -22,26 +30,32 @@ impl Tool for PathTool {
                 return;
             }
             let grabbed = marker_under(pointer, model).filter(|_| !is_secondary && !pointer.shift);
-            self.held = Some(grabbed.map_or((usize::from(is_secondary || pointer.shift), DVec2::ZERO), |(end, at)| {
-                (end, if at.height.is_some() { DVec2::ZERO } else { at.plan - pointer.ground.plan })
-            }));
+            let hold = |at: Point| match at.height.zip(pointer.ground.height) {
+                Some((own, seen)) if (own - seen).abs() > model.document.agent().height / 2.0 => Hold::Level(own),
+                Some(_) => Hold::Ground(DVec2::ZERO),
+                None => Hold::Ground(at.plan - pointer.ground.plan),
+            };
+            let clicked = (usize::from(is_secondary || pointer.shift), Hold::Ground(DVec2::ZERO));
+            self.held = Some(grabbed.map_or(clicked, |(end, at)| (end, hold(at))));
             if grabbed.is_some() {
                 return;
             }
         }
         match self.held {
             _ if gesture == Gesture::Release => self.held = None,
-            Some((end, offset)) => model.set_end(
-                end,
-                Pointer { ground: Point { plan: pointer.ground.plan + offset, ..pointer.ground }, ..pointer.clone() }
-                    .tidy(),
-            ),
+            Some((end, hold)) => {
+                let ground = match hold {
+                    Hold::Ground(offset) => Point { plan: pointer.ground.plan + offset, ..pointer.ground },
+                    Hold::Level(height) => Point { plan: pointer.on_plane(height).at, height: Some(height) },
+                };
+                model.set_end(end, Pointer { ground, ..pointer.clone() }.tidy());
+            }
             None => {}
         }
     }
 
     fn hint(&self, model: &Model) -> &'static str {
-        match model.is_3d {
+        match model.view.is_3d {
             true => "Click: start · right click: goal · right drag: orbit · WASD: fly",
             false => "Click: start · right click: goal · wheel: zoom · Space-drag: pan",
         }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHasher};
 
 use super::Heightfield;
 use super::cells::Cells;
-use super::column::{self, Floor, Verdict};
+use super::column::{self, Floor, Footing};
 use super::raster::{Facing, Fragment, Raster};
 use crate::bake::{SolidRing, triangles_of};
 use crate::geometry::{boolean, lattice};
@@ -142,15 +142,15 @@ impl Heightfield {
             let mut fragments = Vec::new();
             for number in 0..cells.count() {
                 block.starts.push(block.floors.len() as u32);
-                self.judge(&raster, number, &mut fragments, |floor| match floor.verdict {
-                    Verdict::Walkable | Verdict::Bevel => block.floors.push(floor),
-                    Verdict::Low | Verdict::Wall => block.blocked.push((number as u16, floor)),
-                    Verdict::Steep | Verdict::Enclosed => {}
+                self.judge(&raster, number, &mut fragments, |floor| match floor.footing {
+                    Footing::Walkable | Footing::Bevel => block.floors.push(floor),
+                    Footing::Low | Footing::Wall => block.blocked.push((number as u16, floor)),
+                    Footing::Steep | Footing::Enclosed => {}
                 });
             }
             block.starts.push(block.floors.len() as u32);
             block.floors.shrink_to_fit();
-            block.has_bevels = block.floors.iter().any(|floor| floor.verdict == Verdict::Bevel);
+            block.has_bevels = block.floors.iter().any(|floor| floor.footing == Footing::Bevel);
             block
         };
         match self.cache.upgrade() {
@@ -172,7 +172,7 @@ impl Heightfield {
         match scratch[..] {
             [] => {}
             [Fragment { low, high, parts: open, facing: Facing::Ground, .. }] => {
-                report(Floor { low, high, ceiling: f32::INFINITY, open, verdict: Verdict::Walkable });
+                report(Floor { low, high, ceiling: f32::INFINITY, open, footing: Footing::Walkable });
             }
             _ => column::judge(scratch, &self.limits, report),
         }

@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 
 use super::cells::Parts;
+use super::limits::Limits;
 use super::raster::{Facing, Fragment};
-use crate::scene::Agent;
 
 /// What decided whether an agent can stand on a surface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
+pub enum Footing {
     Walkable,
     /// Steep but low. Its neighbours decide whether it is walkable or steep.
     Bevel,
@@ -30,7 +30,7 @@ pub struct Floor {
     pub ceiling: f32,
     /// Where in the cell there is floor with nothing in the way.
     pub open: Parts,
-    pub verdict: Verdict,
+    pub footing: Footing,
 }
 
 impl Floor {
@@ -47,27 +47,7 @@ impl Floor {
     }
 }
 
-/// The agent's limits, with room for the rounding of heights.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Limits {
-    pub height: f32,
-    pub climb: f32,
-    pub max_slope: f64,
-    slack: f32,
-}
-
 impl Limits {
-    /// `farthest` is the greatest distance of the level from height 0.
-    pub fn new(agent: &Agent, farthest: f64) -> Self {
-        let slack = (2e-5 + farthest * 4.0 * f64::from(f32::EPSILON)).min(agent.height / 8.0) as f32;
-        Self {
-            height: agent.height as f32 - slack,
-            climb: agent.max_climb as f32 + slack,
-            max_slope: agent.max_slope,
-            slack,
-        }
-    }
-
     #[inline]
     pub fn join(&self, a: &Floor, b: &Floor) -> bool {
         a.step_to(b) <= self.climb && a.ceiling.min(b.ceiling) - a.low.max(b.low) >= self.height
@@ -96,7 +76,7 @@ pub fn judge(fragments: &mut [Fragment], limits: &Limits, mut report: impl FnMut
         if top.facing == Facing::Other {
             continue;
         }
-        let mut floor = Floor { low: top.low, high: top.high, ceiling, open: top.parts, verdict: Verdict::Steep };
+        let mut floor = Floor { low: top.low, high: top.high, ceiling, open: top.parts, footing: Footing::Steep };
         let mut near = fragments[index..]
             .iter()
             .take_while(|lower| lower.high >= if top.facing == Facing::Bevel { top.low } else { top.high } - step);
@@ -122,16 +102,16 @@ pub fn judge(fragments: &mut [Fragment], limits: &Limits, mut report: impl FnMut
             above += 1;
         }
         floor.ceiling = ceiling;
-        floor.verdict = if ceiling - top.high < limits.height {
+        floor.footing = if ceiling - top.high < limits.height {
             let blockers = fragments[..above].iter().filter(|other| other.low - top.high < limits.height);
             floor.open.0 &= !blockers.fold(0, |parts, other| parts | other.parts.0);
-            if ceiling > top.high + step { Verdict::Low } else { Verdict::Wall }
+            if ceiling > top.high + step { Footing::Low } else { Footing::Wall }
         } else if depth > 0 && is_enclosed(fragments.split_at(above), &floor, step) {
-            Verdict::Enclosed
+            Footing::Enclosed
         } else if top.facing == Facing::Bevel {
-            Verdict::Bevel
+            Footing::Bevel
         } else {
-            Verdict::Walkable
+            Footing::Walkable
         };
         report(floor);
     }

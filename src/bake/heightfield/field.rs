@@ -3,13 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{I64Vec2, IVec2};
+use glam::IVec2;
 
-use super::Heightfield;
 use super::blocks::{self, Block, SIDE};
 use super::cells::{Cells, Parts};
-use super::column::{Floor, Limits, Verdict};
-use crate::bake::{SolidRing, Stopwatch};
+use super::column::{Floor, Footing};
+use super::limits::Limits;
 
 /// Stands for no span. Links are read in the innermost loops, where an `Option` would double their size.
 pub const NO_SPAN: u32 = u32::MAX;
@@ -41,37 +40,9 @@ impl std::ops::Index<u32> for Field {
     }
 }
 
-impl Heightfield {
-    /// The most cells that a bevel may be across.
-    pub(super) fn longest_bevel(&self) -> i32 {
-        (1.5 * f64::from(self.limits.climb) / self.cell.length()).ceil().min(16.0) as i32
-    }
-
-    /// A field that is true throughout `cells`, and may be larger.
-    pub(super) fn field(&self, cells: Cells, rings: &[SolidRing], clock: &mut Stopwatch) -> Field {
-        let blocks = self.blocks(cells, rings);
-        if !blocks.iter().any(|block| block.has_bevels) {
-            clock.lap(|times| &mut times.spans);
-            return Field::new(cells, self.limits, blocks);
-        }
-        let cells = cells.grown(self.longest_bevel() + 1);
-        let blocks = self.blocks(cells, rings);
-        clock.lap(|times| &mut times.spans);
-        let mut field = Field::new(cells, self.limits, blocks);
-        super::bevels::settle(&mut field, self.longest_bevel() as usize);
-        field
-    }
-
-    fn blocks(&self, cells: Cells, rings: &[SolidRing]) -> Vec<Arc<Block>> {
-        let Cells { min, size } = blocks::blocks_under(cells);
-        let places = (0..size.y).flat_map(|z| (0..size.x).map(move |x| min + I64Vec2::new(x.into(), z.into())));
-        places.map(|place| self.block(place, rings)).collect()
-    }
-}
-
 impl Field {
     /// `blocks` are those under `cells`, row by row.
-    fn new(cells: Cells, limits: Limits, blocks: Vec<Arc<Block>>) -> Self {
+    pub fn new(cells: Cells, limits: Limits, blocks: Vec<Arc<Block>>) -> Self {
         let count: usize = blocks.iter().map(|block| block.floors.len()).sum();
         let (spans, starts) = (Vec::with_capacity(count), Vec::with_capacity(cells.count() + 1));
         let mut field = Self { cells, limits, spans, starts, block_places: blocks::blocks_under(cells), blocks };
@@ -155,12 +126,12 @@ impl Field {
     /// What became of a floor of a cell once the bevels were settled.
     pub fn settled(&self, cell: IVec2, floor: Floor) -> Floor {
         let is_linked =
-            |span: u32| self[span].floor.verdict == Verdict::Bevel && self[span].floor.step_to(&floor) <= 1e-3;
-        match floor.verdict {
-            Verdict::Bevel if self.cells.holds(cell) && self.column(cell).any(is_linked) => {
-                Floor { verdict: Verdict::Walkable, ..floor }
+            |span: u32| self[span].floor.footing == Footing::Bevel && self[span].floor.step_to(&floor) <= 1e-3;
+        match floor.footing {
+            Footing::Bevel if self.cells.holds(cell) && self.column(cell).any(is_linked) => {
+                Floor { footing: Footing::Walkable, ..floor }
             }
-            Verdict::Bevel => Floor { verdict: Verdict::Steep, ..floor },
+            Footing::Bevel => Floor { footing: Footing::Steep, ..floor },
             _ => floor,
         }
     }

@@ -119,7 +119,7 @@ fn at_once(scene: &Scene, load: &Load, size: f64) -> f64 {
 /// Tiles hold whole cells.
 pub fn choose_grid(scene: &Scene, cell: CellSize) -> TileGrid {
     let (extent, size) = (scene.extent(), cell.length());
-    let single = TileGrid::single(if extent.is_empty() { glam::DVec2::ZERO } else { extent.center() });
+    let single = TileGrid::single(extent);
     let fits_one = single.count_in(extent.grown(size)) <= 1.0 && !scene.is_endless();
     let cells = match scene.settings.tile_size {
         None if scene.terrain.is_some() => TILE_CELLS / 2.0,

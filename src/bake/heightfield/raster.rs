@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
 use super::cells::{CellSize, Cells, Parts};
-use super::column::Limits;
+use super::limits::Limits;
 use crate::geometry::cycle;
 use crate::geometry::space::{Triangle, normal};
 
@@ -11,8 +11,6 @@ use crate::geometry::space::{Triangle, normal};
 const REACH: f64 = 1.0 / 256.0;
 /// A face whose normal rises less than this is a wall.
 const UPRIGHT: f64 = 1e-5;
-/// Files hold rounded numbers, so a ramp that was drawn at the limit may be this many degrees over it.
-const SLOPE_SLACK: f64 = 0.01;
 const END: u32 = u32::MAX;
 /// The first and the last of no quarters.
 const NO_RUN: [i32; 2] = [1 << 30, -1 << 30];
@@ -67,7 +65,7 @@ impl Raster {
             cells,
             size,
             climb: limits.climb.into(),
-            least_rise: (limits.max_slope + SLOPE_SLACK).to_radians().cos().max(UPRIGHT),
+            least_rise: limits.least_rise.max(UPRIGHT),
             heads: vec![END; cells.count()],
             fragments: Vec::with_capacity(2 * cells.count()),
             extremes: vec![[0.0; 2]; cells.size.x as usize],

@@ -2,12 +2,13 @@
 
 use glam::{DVec2, DVec3, IVec2, Vec2, Vec3Swizzles};
 
+use super::Heightfield;
 use super::cells::{Cells, DIRECTIONS};
-use super::column::{Floor, Verdict};
+use super::column::{Floor, Footing};
 use super::erode::{Erosion, Hazard};
 use super::field::Field;
 use super::layers::NO_LAYER;
-use super::{Heightfield, Sorted};
+use super::outline::Sorted;
 use crate::bake::{SolidRing, Stopwatch, TileJob};
 use crate::geometry::Bounds;
 use crate::geometry::space::raised;
@@ -15,7 +16,7 @@ use crate::geometry::space::raised;
 /// The stage that removed a surface, or the layer that it ended in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fate {
-    Filtered(Verdict),
+    Filtered(Footing),
     Eroded,
     Layer(u32),
 }
@@ -58,7 +59,7 @@ impl Heightfield {
             let mut last: Option<Floor> = None;
             self.judge(&raster, cells.number(cell), &mut scratch, |floor| {
                 let repeats =
-                    |last: Floor| [last.verdict, floor.verdict] == [Verdict::Steep; 2] && last.step_to(&floor) <= 0.0;
+                    |last: Floor| [last.footing, floor.footing] == [Footing::Steep; 2] && last.step_to(&floor) <= 0.0;
                 if !last.replace(floor).is_some_and(repeats) {
                     visit(cell, floor);
                 }
@@ -77,10 +78,10 @@ impl Heightfield {
             let span = field
                 .column(frame[0] + cell)
                 .find(|&span| (field[span].floor.high - floor.high).abs() < self.limits.height / 2.0);
-            let fate = match (floor.verdict, span.map(|span| layers.of_span(span))) {
-                (Verdict::Walkable, None | Some(NO_LAYER)) => Fate::Eroded,
-                (Verdict::Walkable, Some(layer)) => Fate::Layer(layer),
-                (verdict, _) => Fate::Filtered(verdict),
+            let fate = match (floor.footing, span.map(|span| layers.of_span(span))) {
+                (Footing::Walkable, None | Some(NO_LAYER)) => Fate::Eroded,
+                (Footing::Walkable, Some(layer)) => Fate::Layer(layer),
+                (footing, _) => Fate::Filtered(footing),
             };
             let [min, max] = [cell, cell + 1].map(|corner| self.cell.to_world(cells, corner.as_dvec2()));
             let height = f64::from(floor.high);
@@ -120,9 +121,9 @@ impl Survey<'_> {
         floors
     }
 
-    /// The verdict, height and headroom of each upward surface at a place, from the top down.
-    pub fn surfaces(&self, place: DVec2) -> Vec<(Verdict, f64, f64)> {
-        let told = |floor: Floor| (floor.verdict, floor.height().into(), (floor.ceiling - floor.high).into());
+    /// The footing, height and headroom of each upward surface at a place, from the top down.
+    pub fn surfaces(&self, place: DVec2) -> Vec<(Footing, f64, f64)> {
+        let told = |floor: Floor| (floor.footing, floor.height().into(), (floor.ceiling - floor.high).into());
         self.column(self.cell_of(place)).into_iter().map(told).collect()
     }
 
@@ -131,7 +132,7 @@ impl Survey<'_> {
         let distance = |span: u32| (f64::from(self.field[span].floor.height()) - point.y).abs();
         let nearest = self.field.column(cell).min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
         nearest.filter(|&span| {
-            self.field[span].floor.verdict != Verdict::Steep
+            self.field[span].floor.footing != Footing::Steep
                 && distance(span) < f64::from(self.field.limits.height) / 2.0
         })
     }
@@ -176,21 +177,21 @@ impl Survey<'_> {
     fn obstruction(&self, hazard: &Hazard) -> Obstruction {
         let (span, limits) = (self.field[hazard.beside.0], self.field.limits);
         let others = self.column(span.cell + DIRECTIONS[hazard.beside.1]);
-        let level = |verdict: Verdict| {
-            others.iter().find(|other| other.verdict == verdict && other.step_to(&span.floor) <= limits.climb)
+        let level = |footing: Footing| {
+            others.iter().find(|other| other.footing == footing && other.step_to(&span.floor) <= limits.climb)
         };
         // The next floor that has the same open air over it.
         let stepped = others
             .iter()
-            .filter(|other| other.verdict == Verdict::Walkable)
+            .filter(|other| other.footing == Footing::Walkable)
             .find(|other| other.high < span.floor.ceiling && other.ceiling > span.floor.high + limits.height);
         let rise = stepped.map(|other| f64::from(other.step_to(&span.floor).copysign(other.high - span.floor.high)));
-        match (level(Verdict::Low).or(level(Verdict::Walkable)), rise) {
+        match (level(Footing::Low).or(level(Footing::Walkable)), rise) {
             (Some(low), _) => {
                 Obstruction::Low((low.ceiling.min(span.floor.ceiling) - low.high.max(span.floor.high)).into())
             }
-            _ if level(Verdict::Steep).is_some() => Obstruction::Steep,
-            (_, Some(rise)) if rise > 0.0 || level(Verdict::Wall).is_none() => Obstruction::Step(rise),
+            _ if level(Footing::Steep).is_some() => Obstruction::Steep,
+            (_, Some(rise)) if rise > 0.0 || level(Footing::Wall).is_none() => Obstruction::Step(rise),
             _ if others.is_empty() => Obstruction::Void,
             _ => Obstruction::Wall,
         }

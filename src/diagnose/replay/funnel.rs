@@ -26,7 +26,11 @@ impl FunnelRecording {
             .collect();
         let caption = match route.points.is_empty() {
             true => "There is no corridor: an end is off the mesh.".to_owned(),
-            false => format!("The corridor has {}. The funnel opens from the start.", counted(edges.len(), "portal")),
+            false => format!(
+                "The search gave a corridor of polygons, with {} between them. The funnel is all that can be seen \
+                through the portals so far from its apex, which begins at the start.",
+                counted(edges.len(), "portal")
+            ),
         };
         let corridor = Frame {
             caption,
@@ -52,7 +56,7 @@ impl Recording for FunnelRecording {
         let Some(&(_, now)) = self.steps[..step].last() else { return frame };
         if step == self.steps.len() {
             let caption = format!(
-                "The end is inside the funnel. The path has {} and is {} long.",
+                "The goal is inside the funnel, so the last leg is straight. The path has {} and is {} long.",
                 counted(self.steps.iter().filter(|(_, step)| step.what == FunnelMove::Turned).count(), "turn"),
                 length(self.length)
             );
@@ -68,22 +72,50 @@ impl Recording for FunnelRecording {
             }
             is_new_stretch = earlier.what == FunnelMove::Arrived;
         }
-        let what = match now.what {
-            FunnelMove::Narrowed([true, true]) => "both sides move in".to_owned(),
-            FunnelMove::Narrowed([false, false]) => "it would only widen the funnel, so both sides stay".to_owned(),
-            FunnelMove::Narrowed(_) => "one side moves in, and the other stays".to_owned(),
-            FunnelMove::Turned => {
-                format!("one side crosses the other, so the path turns at {}, the new apex", place(now.apex.xz()))
+        let before = step.checked_sub(2).map(|earlier| self.steps[earlier].1);
+        let is_opening = before.is_none_or(|before| !matches!(before.what, FunnelMove::Narrowed(_)));
+        // The funnel's own left and right are those of a plan with z up, which is the world's mirror image.
+        let names = ["right", "left"];
+        let (mut shown, mut crossing) = (now, None);
+        let what = match (now.what, before) {
+            (FunnelMove::Narrowed(_), _) if is_opening => "the funnel opens from its apex to the two ends".to_owned(),
+            (FunnelMove::Narrowed([true, true]), _) => {
+                "both its ends are inside the funnel, so both sides move in".to_owned()
             }
-            FunnelMove::Arrived => "this stretch ends at a link, or where the cost changes".to_owned(),
+            (FunnelMove::Narrowed([false, false]), _) => {
+                "it would not narrow the funnel, so both sides stay".to_owned()
+            }
+            (FunnelMove::Narrowed([_, is_second]), _) => {
+                let [moves, stays] = [is_second, !is_second].map(|side| names[usize::from(side)]);
+                format!("its {moves} end is inside the funnel, so that side moves in. The {stays} side stays")
+            }
+            (FunnelMove::Turned, Some(before)) => {
+                let crossed = usize::from(before.sides[1] == now.apex);
+                (shown, crossing) = (before, Some([before.apex, now.portal[1 - crossed]]));
+                format!(
+                    "the {} side would cross the {}, so it is hidden behind the corner at {}. The path turns there, \
+                    and the funnel starts again from that corner, at {}",
+                    names[1 - crossed],
+                    names[crossed],
+                    place(now.apex.xz()),
+                    title_of(&self.steps[step].1).to_lowercase()
+                )
+            }
+            _ => "this stretch ends at a link, or where the cost changes".to_owned(),
         };
         Frame {
-            caption: format!("Portal {}: {what}.", now.index + 1),
+            caption: format!("{}: {what}.", title_of(&now)),
             current: Some(now.portal),
             focus: Some(now.apex),
-            active: vec![vec![now.apex, now.sides[1], now.sides[0]]],
-            sides: Some(now.sides.map(|side| [now.apex, side])),
+            active: vec![vec![shown.apex, shown.sides[1], shown.sides[0]]],
+            sides: Some([1, 0].map(|side| [shown.apex, shown.sides[side]])),
+            crossing,
             ..frame
         }
     }
+}
+
+/// The goal is taken as one more portal, of no width.
+fn title_of(step: &FunnelStep<DVec3>) -> String {
+    if step.portal[0] == step.portal[1] { "The goal".to_owned() } else { format!("Portal {}", step.index + 1) }
 }

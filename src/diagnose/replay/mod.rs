@@ -1,5 +1,6 @@
 //! Step-by-step replays. They record the real algorithms, and hold no second copy of any.
 
+mod clues;
 mod funnel;
 mod search;
 mod tile;
@@ -51,8 +52,14 @@ pub struct Frame {
     pub closed: Vec<SearchNode>,
     /// The way so far.
     pub path: Vec<DVec3>,
-    /// The funnel's left and right side.
+    /// The funnel's left and right side, as the walker sees them.
     pub sides: Option<[[DVec3; 2]; 2]>,
+    /// Where one of them would have to go, across the other.
+    pub crossing: Option<[DVec3; 2]>,
+    /// What the step was judged by: a circle, or the straight line to the goal.
+    pub guide: Vec<DVec3>,
+    /// Corners of what is left to clip that are over 180 degrees.
+    pub dents: Vec<DVec3>,
 }
 
 trait Recording: Send + Sync {

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use glam::Vec3Swizzles;
+
 use super::{Frame, Recording};
 use crate::geometry::Point;
 use crate::mesh::NavMesh;
@@ -19,9 +21,7 @@ pub struct SearchRecording {
 
 impl SearchRecording {
     pub fn new(mesh: &NavMesh, ends: [Point; 2], query: &Query) -> Self {
-        let mut steps = Vec::new();
-        let route = mesh.watched_route(ends, query, &mut steps);
-        steps.drain(..steps.iter().rposition(|step| *step == SearchStep::Begin).unwrap_or(0));
+        let (route, steps) = mesh.recorded_route(ends, query);
         let closings = (0..steps.len()).filter(|&index| matches!(steps[index], SearchStep::Close(_))).collect();
         Self { mesh: mesh.clone(), route, steps, closings }
     }
@@ -60,7 +60,8 @@ impl Recording for SearchRecording {
             let nothing = if self.route.points.is_empty() {
                 "There is nothing to search: an end is off the mesh."
             } else {
-                "The search begins. It always takes the open node with the least cost so far plus estimate."
+                "A node is a place where a way enters a polygon. The search always takes the waiting node with the least \
+                total: the cost of the way so far, plus an estimate of the rest."
             };
             return Frame { caption: nothing.to_owned(), ..frame };
         };
@@ -68,16 +69,24 @@ impl Recording for SearchRecording {
         frame.caption = if step == self.closings.len() {
             frame.path.clone_from(&self.route.nodes);
             format!(
-                "Reached the end at cost {}, after {}. The way back through them is the corridor.",
+                "Reached the goal at cost {}, after {}. Following them back gives the corridor, which the funnel \
+                then pulls taut.",
                 length(node.cost + node.estimate),
                 counted(step - 1, "node")
             )
         } else {
             let [cost, estimate, total] = [node.cost, node.estimate, node.cost + node.estimate].map(length);
+            let goal = self.route.points.last().copied();
+            frame.guide = goal.into_iter().flat_map(|goal| [node.at, goal]).collect();
+            let is_straight = goal.is_some_and(|goal| (goal.xz().distance(node.at.xz()) - node.estimate).abs() < 0.005);
             format!(
-                "Entered polygon {}: cost {cost} + estimate {estimate} = {total}. Opened {opened}; {} waiting.",
+                "Took the least total, into polygon {}: {cost} so far + {estimate} {} = {total}. It adds {}, and {} now \
+                wait{}.",
                 self.mesh.number_of(node.poly),
-                frame.open.len()
+                if is_straight { "in a straight line to the goal" } else { "estimated for the rest" },
+                counted(opened, "node"),
+                frame.open.len(),
+                if frame.open.len() == 1 { "s" } else { "" }
             )
         };
         frame

@@ -3,6 +3,7 @@
 use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::clues::{bridges, circle_through, dents};
 use super::{Frame, Phase, Recording};
 use crate::bake::{BakeStep, Layer, TileJob, Verdict, record};
 use crate::geometry::cycle;
@@ -73,22 +74,30 @@ impl TileRecording {
     fn caption(&self, step: Option<&BakeStep>) -> String {
         let at = |point: &IVec2| place(self.job.to_world(*point));
         match (step, self.phase) {
-            (None, Phase::Ears) if self.bridges.is_empty() => {
-                "The walkable outline. An ear is a corner whose triangle holds no other vertex.".to_owned()
+            (None, Phase::Ears) => {
+                let bridges = match self.bridges.len() {
+                    0 => String::new(),
+                    count => {
+                        format!(" Its holes are first joined to it by {}, to make one ring.", counted(count, "bridge"))
+                    }
+                };
+                format!(
+                    "The walkable outline.{bridges} An ear is a corner under 180° whose triangle holds no other \
+                    corner. Ears are cut off until nothing is left."
+                )
             }
-            (None, Phase::Ears) => format!(
-                "The walkable outline. Its holes are joined to it by {}, to make one ring.",
-                counted(self.bridges.len(), "bridge")
-            ),
             (None, Phase::Flips) => {
-                "The raw ears. An edge flips if the circle through one of its triangles holds the other's tip."
+                "Ears are often slivers. Two triangles swap their shared edge for the other diagonal \
+                if the circle through one holds the far corner of the other, which makes both fatter."
                     .to_owned()
             }
             (None | Some(BakeStep::Outline(_)), _) => {
-                "Delaunay triangles. Each diagonal is tried in turn, the longest first.".to_owned()
+                "Fewer polygons are quicker to search, but each must stay convex, \
+                so that any straight line inside it is safe. Each diagonal is tried in turn, the longest first."
+                    .to_owned()
             }
             (Some(BakeStep::Ear([_, tip, _])), _) => {
-                format!("Clipped the ear at {}: it is convex, and holds no other vertex.", at(tip))
+                format!("Cut off the ear at {}: that corner is under 180°, and its triangle holds no other.", at(tip))
             }
             (Some(BakeStep::Mended { by_sweep: false, .. }), _) => {
                 "Split the ears whose sides ran past a vertex, so that no T-junction is left.".to_owned()
@@ -97,7 +106,7 @@ impl TileRecording {
                 "This outline was too large for ear clipping, or its ears failed the proof; a sweep did it.".to_owned()
             }
             (Some(BakeStep::Flip { added: [_, tip], .. }), _) => {
-                format!("Flipped an edge: {} lay inside the circle of the triangle across it.", at(tip))
+                format!("Flipped an edge: {} lay inside the circle through the triangle across it.", at(tip))
             }
             (Some(BakeStep::Diagonal { verdict, .. }), _) => match verdict {
                 Verdict::Removed => "Removed a diagonal: the two polygons make a convex one.".to_owned(),
@@ -143,11 +152,13 @@ impl Recording for TileRecording {
         }
         if self.phase == Phase::Ears {
             frame.bridges = self.bridges.iter().copied().map(world).collect();
+            frame.dents = dents(&self.steps[played.len()..], &self.bridges).map(|at| self.position(at)).collect();
         }
         let (current, focus, active): (Option<Edge>, Option<IVec2>, Vec<[IVec2; 3]>) = match last {
             Some(&BakeStep::Ear([a, tip, c])) => (Some([a, c]), Some(tip), vec![[a, tip, c]]),
             Some(&BakeStep::Flip { removed, added }) => {
                 frame.removed.push(world(removed));
+                frame.guide = circle_through([removed[0], removed[1], added[0]].map(|point| self.position(point)));
                 (Some(added), Some(added[1]), triangles.beside(added).collect())
             }
             Some(&BakeStep::Diagonal { edge, verdict }) => {
@@ -157,6 +168,18 @@ impl Recording for TileRecording {
             }
             _ => (None, None, Vec::new()),
         };
+        if step == self.shown.len() {
+            let faces = frame.done.len() - verdicts.values().filter(|&&verdict| verdict == Verdict::Removed).count();
+            frame.caption += &match self.phase {
+                Phase::Ears => format!(" That is all: {}.", counted(faces, "triangle")),
+                Phase::Flips => " No edge is left to flip, so the triangles are Delaunay.".to_owned(),
+                _ => format!(
+                    " That is all: {} became {}.",
+                    counted(frame.done.len(), "triangle"),
+                    counted(faces, "polygon")
+                ),
+            };
+        }
         Frame {
             current: current.map(world),
             focus: focus.map(|point| self.position(point)),
@@ -201,28 +224,6 @@ fn polygons_beside(edge: Edge, triangles: &Triangles, verdicts: &FxHashMap<Edge,
             pending.extend(
                 [[c, b], [a, c]].into_iter().filter(|&side| verdicts.get(&undirected(side)) == Some(&Verdict::Removed)),
             );
-        }
-    }
-    found
-}
-
-/// earcutr does not report its bridges. But an ear uses up the two edges at its tip, and only a bridge is in the ring
-/// twice, so only a bridge is used up in both directions.
-fn bridges(steps: &[BakeStep]) -> Vec<Edge> {
-    let mut found = Vec::new();
-    let mut used: FxHashSet<Edge> = FxHashSet::default();
-    for (index, step) in steps.iter().enumerate() {
-        match *step {
-            BakeStep::Outline(_) => used.clear(),
-            BakeStep::Ear([a, tip, c]) => {
-                // The last ear of an outline uses up its third side too.
-                let sides = if matches!(steps.get(index + 1), Some(BakeStep::Ear(_))) { 2 } else { 3 };
-                for [from, to] in [[a, tip], [tip, c], [c, a]].into_iter().take(sides) {
-                    found.extend(used.contains(&[to, from]).then_some([from, to]));
-                    used.insert([from, to]);
-                }
-            }
-            _ => {}
         }
     }
     found

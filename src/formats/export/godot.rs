@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
 use super::welded::Faces;
@@ -62,15 +62,18 @@ fn quoted(text: &str) -> String {
 pub fn warning_of_cells(Faces { vertices, faces }: &Faces, is_3d: bool) -> Option<String> {
     let edges: FxHashSet<[usize; 2]> =
         faces.iter().flat_map(|(corners, _)| cycle(corners)).map(|[a, b]| [a.min(b), a.max(b)]).collect();
-    let keeps_apart = |scale: &f64| {
+    let clash = |scale: f64| {
         let size = CELL_SIZES[usize::from(is_3d)] * scale;
         let cell = |vertex: usize| (vertices[vertex].as_vec3() / size as f32).floor().as_i64vec3().to_array();
         let mut seen = FxHashSet::default();
-        edges.iter().all(|&[a, b]| seen.insert([cell(a).min(cell(b)), cell(a).max(cell(b))]))
+        edges.iter().find(|&&[a, b]| !seen.insert([cell(a).min(cell(b)), cell(a).max(cell(b))]))
     };
-    let scale = [1.0, 0.1, 0.01, 0.001].into_iter().find(keeps_apart).unwrap_or(0.001);
+    let place = crate::words::place(vertices[clash(1.0)?[0]].xz());
+    let scale = [0.1, 0.01].into_iter().find(|&scale| clash(scale).is_none()).unwrap_or(0.001);
     let setting =
         if is_3d { "navigation/3d/merge_rasterizer_cell_scale" } else { "navigation/2d/merge_rasterizer_cell_scale" };
-    (scale < 1.0)
-        .then(|| format!("Godot would confuse edges that lie this close. Set the project's {setting} to {scale}."))
+    Some(format!(
+        "Two edges at {place} are so close that Godot would take them for one, and its paths could break there. \
+        In Godot's project settings, set {setting} to {scale}."
+    ))
 }

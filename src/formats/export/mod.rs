@@ -21,34 +21,40 @@ const FARTHEST_IN_32_BITS: f64 = 32_768.0;
 
 /// A kind of file that a mesh can be written as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum MeshFormat {
-    /// navscope's own, which holds everything
+    /// navscope's own, which holds everything.
     Json,
-    /// Wavefront OBJ triangles
+    /// Wavefront OBJ triangles.
     Obj,
-    /// Binary glTF, for three-pathfinding and Blender
+    /// Binary glTF, for three-pathfinding and Blender.
     Glb,
-    /// A Godot 4 NavigationPolygon resource
-    #[cfg_attr(feature = "app", value(name = "godot-2d"))]
+    /// A Godot 4 NavigationPolygon resource.
     Godot2d,
-    /// A Godot 4 NavigationMesh resource
-    #[cfg_attr(feature = "app", value(name = "godot-3d"))]
+    /// A Godot 4 NavigationMesh resource.
     Godot3d,
-    /// A Polyanya mesh, version 2
+    /// A Polyanya mesh, version 2.
     Polyanya,
 }
 
 impl MeshFormat {
     pub(crate) const ALL: [Self; 6] = [Self::Json, Self::Obj, Self::Glb, Self::Godot2d, Self::Godot3d, Self::Polyanya];
 
+    /// As `--format` and the window's settings spell it.
+    pub(crate) fn key(self) -> &'static str {
+        ["json", "obj", "glb", "godot-2d", "godot-3d", "polyanya"][self as usize]
+    }
+
+    pub(crate) fn with_key(key: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|format| format.key().eq_ignore_ascii_case(key))
+    }
+
     pub(crate) fn extension(self) -> &'static str {
         ["json", "obj", "glb", "tres", "tres", "mesh"][self as usize]
     }
 
     pub(crate) fn title(self) -> &'static str {
-        ["navscope JSON", "OBJ", "GLB", "Godot NavigationPolygon", "Godot NavigationMesh", "Polyanya mesh"]
+        ["navscope JSON", "OBJ", "GLB", "Godot 2D NavigationPolygon", "Godot 3D NavigationMesh", "Polyanya mesh"]
             [self as usize]
     }
 
@@ -118,7 +124,9 @@ impl NavMesh {
             ),
             (
                 has_links && !is_godot && format != Json,
-                format!("The {title} is without the mesh's {links}, which it cannot hold."),
+                format!(
+                    "The {title} cannot hold the mesh's {links}, so ground that only a link joins is cut off in it. JSON and Godot's files hold links."
+                ),
             ),
             (
                 self.relief.is_some() && matches!(format, Godot2d | Polyanya),

@@ -26,11 +26,7 @@ impl Welded {
 
     pub fn of(mesh: &NavMesh) -> Self {
         // Two tiles may differ a little on the height of a vertex that they share. The first one's is taken.
-        let mut same = Sets::new(mesh.edge_count());
-        for edge in mesh.polys().filter(|_| mesh.relief.is_some()).flat_map(|poly| mesh.edges(poly)) {
-            let leaving = edge.neighbor.and_then(|next| mesh.edges(next).find(|other| other.start == edge.start));
-            leaving.inspect(|other| same.unite(edge.number as u32, other.number as u32));
-        }
+        let mut same = mesh.relief.map_or_else(|| Sets::new(mesh.edge_count()), |_| mesh.shared_corners());
         let heights: Vec<f32> = mesh.polys().flat_map(|poly| mesh.ring(poly)).map(|corner| corner.height).collect();
 
         let mut vertices = Vec::new();

@@ -11,7 +11,7 @@ use gltf::json::validation::Checked;
 use rustc_hash::FxHashMap;
 
 use super::item;
-use crate::formats::open::identity;
+use crate::formats::paths::identity;
 use crate::formats::text;
 use crate::words;
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::INSTANCING;
 use crate::formats::error::Fault;
-use crate::formats::scene_file::plain_cause;
+use crate::formats::syntax::plain_cause;
 use crate::formats::text;
 use crate::words;
 

@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 
 use super::error::Fault;
 use super::names::{Selection, Standing};
-use crate::scene::{Level, MAX_TRIANGLES, Soup, faces_of_solids};
+use crate::scene::{Level, MAX_TRIANGLES, Soup, inside_out_faces};
 use crate::words;
 use accessor::Buffers;
 
@@ -37,8 +37,7 @@ impl Geometry {
     /// materials its maker cannot see that, and means it as a solid.
     fn is_inside_out(&self) -> bool {
         *self.is_inside_out.get_or_init(|| {
-            let turned: Vec<[u32; 3]> = self.triangles.iter().map(|&[a, b, c]| [a, c, b]).collect();
-            !self.has_one_sided_faces && faces_of_solids(&self.vertices, &turned).iter().all(|&is_closed| is_closed)
+            !self.has_one_sided_faces && inside_out_faces(&self.vertices, &self.triangles) == self.triangles.len()
         })
     }
 }

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::schema::{self, File, Place};
+use super::schema::{self, File, Place, unless};
 use super::{VERSION, endless};
 use crate::geometry::Point;
 use crate::scene::{
@@ -47,7 +47,7 @@ fn to_settings(bake: schema::Bake) -> Result<BakeSettings, Invalid> {
     let schema::Bake { tile_size, cell_size, cell_height, min_island_area, .. } = bake;
     let method = bake
         .method
-        .map_or(Ok(Method::Auto), |word| word.parse())
+        .map_or(Ok(Method::Auto), |word| Method::with_key(&word))
         .map_err(|cause| Invalid::new(cause).within("method"))?;
     let bounds = match bake.bounds.as_deref() {
         None => None,
@@ -160,21 +160,13 @@ fn tidy(keys: impl Serialize) -> Value {
     value
 }
 
-fn unless<T: PartialEq>(default: T, value: T) -> Option<T> {
-    (value != default).then_some(value)
-}
-
 fn from_profile(&Profile { radius, height, max_climb, max_slope, speed }: &Profile) -> schema::Agent {
     schema::Agent { radius, height, max_climb, max_slope, speed }
 }
 
 fn from_settings(settings: &BakeSettings) -> schema::Bake {
     let BakeSettings { tile_size, cell_size, cell_height, min_island_area, .. } = *settings;
-    let method = match settings.method {
-        Method::Auto => None,
-        Method::Planar => Some("planar".to_owned()),
-        Method::Heightfield => Some("heightfield".to_owned()),
-    };
+    let method = unless(Method::Auto, settings.method).map(|method| method.key().to_owned());
     let keep = (!settings.keep.is_empty()).then(|| settings.keep.iter().copied().map(Place).collect());
     let bounds = settings.bounds.map(|corners| corners.map(|[x, z]| Place(Point::plan(x, z))).into());
     schema::Bake { method, tile_size, cell_size, cell_height, min_island_area, keep, bounds }

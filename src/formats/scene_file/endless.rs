@@ -1,6 +1,6 @@
 //! Between the `terrain` and `explore` tables and what they mean.
 
-use super::schema;
+use super::schema::{self, unless};
 use crate::scene::{ExploreSettings, Invalid, Recipe, Strategy, Terrain, TerrainKind};
 
 const KINDS: [(&str, TerrainKind); 2] = [("hills", TerrainKind::Hills), ("dungeon", TerrainKind::Dungeon)];
@@ -18,10 +18,6 @@ fn chosen<T: Copy>(key: &str, word: Option<String>, [usual, other]: [(&str, T); 
 
 fn word_for<T: PartialEq>(value: T, [_, other]: [(&str, T); 2]) -> Option<String> {
     (value == other.1).then(|| other.0.to_owned())
-}
-
-fn unless<T: PartialEq>(usual: T, value: T) -> Option<T> {
-    (value != usual).then_some(value)
 }
 
 pub fn to_terrain(keys: schema::Terrain) -> Result<Terrain, Invalid> {

@@ -3,36 +3,20 @@
 mod convert;
 mod endless;
 mod keep_comments;
-mod read;
 mod schema;
 
 use std::path::Path;
 
-pub use read::{deserialize, locate, parse, plain_cause};
 pub use schema::Place;
 
-use super::open::identity;
+use super::error::Fault;
+use super::paths::identity;
+use super::syntax::{Syntax, deserialize_version, locate};
 use super::text::Text;
-use super::{FileError, extension_of, write_atomically};
+use super::{FileError, write_atomically};
 use crate::scene::Scene;
 
 const VERSION: f64 = 1.0;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Syntax {
-    Toml,
-    Json,
-}
-
-impl Syntax {
-    pub fn of(path: &Path) -> Option<Self> {
-        match extension_of(path).as_str() {
-            "toml" => Some(Self::Toml),
-            "json" => Some(Self::Json),
-            _ => None,
-        }
-    }
-}
 
 /// A scene file as it was read. Saving applies the changes since then to its text.
 #[derive(Clone, Debug)]
@@ -40,6 +24,12 @@ pub struct Original {
     pub(super) text: Text,
     pub(super) syntax: Syntax,
     pub(super) scene: Scene,
+}
+
+/// Its imports are left empty.
+pub fn parse(text: &str, syntax: Syntax) -> Result<Scene, Fault> {
+    let file = deserialize_version(text, syntax, ("file", VERSION), |file: &schema::File| file.version)?;
+    convert::to_scene(file).map_err(|invalid| locate(text, syntax, &invalid))
 }
 
 /// Writes a scene that was edited from `original`, keeping that file's comments, order and spelling if both are TOML.
@@ -53,17 +43,24 @@ pub fn save_scene(scene: &Scene, original: Option<&Original>, path: &Path) -> Re
     if scene.imported_files().any(|file| *file == target) {
         return Err(FileError::new(path, "cannot be saved over: the scene imports it"));
     }
+    write_carried_imports(scene, path)?;
+    let text = spell(scene, original, syntax, path);
+    write_atomically(path, |out| out.write_all(text.as_bytes()))
+}
+
+/// The TOML that would be saved at `path`, also for a scene that has lost its last floor.
+pub fn scene_toml(scene: &Scene, original: Option<&Original>, path: &Path) -> String {
+    spell(scene, original, Syntax::Toml, path)
+}
+
+fn spell(scene: &Scene, original: Option<&Original>, syntax: Syntax, path: &Path) -> String {
     let scene =
         with_imports_from(scene, path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")));
-    write_carried_imports(&scene, path)?;
-    let mut text = match syntax {
+    let text = match syntax {
         Syntax::Toml => keep_comments::toml(&scene, original.filter(|original| original.syntax == Syntax::Toml)),
         Syntax::Json => json(&convert::to_value(&scene)),
     };
-    if original.is_some_and(|original| original.text.had_crlf) {
-        text = text.replace('\n', "\r\n");
-    }
-    write_atomically(path, |out| out.write_all(text.as_bytes()))
+    if original.is_some_and(|original| original.text.had_crlf) { text.replace('\n', "\r\n") } else { text }
 }
 
 /// The scene with each import's path spelt so that it leads to the same file from `folder`.

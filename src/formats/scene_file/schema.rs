@@ -150,6 +150,11 @@ pub struct Heightmap {
     pub size: Option<[f64; 2]>,
 }
 
+/// The key for a value, which is absent if that is the usual one.
+pub fn unless<T: PartialEq>(usual: T, value: T) -> Option<T> {
+    (value != usual).then_some(value)
+}
+
 /// `[x, z]` or `[x, y, z]`.
 #[derive(Clone, Copy)]
 pub struct Place(pub Point);

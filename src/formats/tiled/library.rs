@@ -10,7 +10,8 @@ use super::object::Object;
 use super::tileset::{Tileset, Tilesets};
 use crate::formats::budget::Budget;
 use crate::formats::error::Fault;
-use crate::formats::open::identity;
+use crate::formats::paths::beside;
+use crate::formats::paths::identity;
 use crate::formats::text;
 
 pub struct Library {
@@ -54,13 +55,16 @@ impl Library {
 
     fn tileset(&mut self, node: Node, file: &Path) -> Result<Rc<Tileset>, Fault> {
         let read = |library: &mut Self, node: Node, file: &Path| {
-            Tileset::read(node, file, |object| library.object(object, file, None)).map(Rc::new)
+            Tileset::read(node, file, |object, layout, offset| {
+                Ok(library.object(object, file, None)?.shape(layout, offset))
+            })
+            .map(Rc::new)
         };
         let path = match node.text("source") {
             None => return read(self, node, file),
             // The editor's own tiles, for automapping.
             Some(name) if name.starts_with(":/") || name.starts_with("qrc:") => return Ok(Rc::default()),
-            Some(name) => text::beside(file, name)?,
+            Some(name) => beside(file, name)?,
         };
         if let Some(known) = self.tilesets.get(&identity(&path)) {
             return Ok(Rc::clone(known));
@@ -76,7 +80,7 @@ impl Library {
     /// A collision shape has no `tilesets`, so no chain of templates and tilesets can go round.
     pub fn object(&mut self, node: Node, file: &Path, tilesets: Option<&Tilesets>) -> Result<Object, Fault> {
         let template = match node.text("template") {
-            Some(name) => self.template(node, &text::beside(file, name)?, tilesets.is_some())?,
+            Some(name) => self.template(node, &beside(file, name)?, tilesets.is_some())?,
             None => Rc::default(),
         };
         let object = Object::read(node, &template, |gid| Some(tilesets?.stamp(gid)))?;

@@ -18,10 +18,10 @@ use rustc_hash::FxHashMap;
 use super::budget::Budget;
 use super::error::Fault;
 use super::names::{Selection, Standing};
-use crate::geometry::{Bounds, Mosaic};
+use crate::geometry::{Bounds, Mosaic, signed_area};
 use crate::scene::{Artwork, Collage, Form, Level, MAX_COORDINATE, Origin, Part, Piece, Shape, Sprite, Suggestion};
 use crate::words;
-use layout::Layout;
+use layout::{Layout, Orientation};
 use library::Library;
 use node::Node;
 use object::Outline;
@@ -32,6 +32,8 @@ const MAX_CELLS: usize = 100_000_000;
 const MOST_SPRITES: usize = 1_000_000;
 const SOLID_WORDS: [&str; 4] = ["colli", "obstacle", "wall", "solid"];
 const MOST_LAYERS_LISTED: usize = 20;
+/// With no solid layer, obstacles that cover less of a map than this are likely its props, and not its walls.
+const SHARE_OF_PROPS: f64 = 0.03;
 
 /// What a layer takes over from the groups that it is in.
 #[derive(Clone, Copy)]
@@ -233,7 +235,7 @@ impl Reader<'_> {
             let cover = self.layout.cover(first, last);
             self.add_rings(&mut floor, &cover, DAffine2::from_translation(offset.map(f64::from_bits).into()))?;
         }
-        self.library.files.extend(self.collage.images.iter().map(|image| super::open::identity(image)));
+        self.library.files.extend(self.collage.images.iter().map(|image| super::paths::identity(image)));
         let floor = Piece::floor(Shape(Form::Region { rings: floor.into_rings() })).named("map edge");
 
         let (parts, frame) = (self.selection.into_parts(), floor.shape.bounds());
@@ -241,7 +243,8 @@ impl Reader<'_> {
         let radius = 0.375 * self.layout.tile.min_element();
         Ok(Level {
             origin: Origin::Tiled,
-            notes: Vec::from_iter(self.obstacles.is_empty().then(|| no_collision(&parts))),
+            notes: Vec::from_iter(lack_of_collision(&parts, &self.obstacles, frame)),
+            tile_size: (self.layout.orientation == Orientation::Orthogonal).then_some(self.layout.tile),
             pieces: std::iter::once(floor).chain(self.obstacles).map(Arc::new).collect(),
             parts,
             artwork: Vec::from_iter(has_artwork.then(|| Artwork::of_collage(self.collage, frame))),
@@ -252,13 +255,25 @@ impl Reader<'_> {
     }
 }
 
-fn no_collision(layers: &[Part]) -> String {
+/// A warning, if the map's walls seem not to be marked.
+fn lack_of_collision(layers: &[Part], obstacles: &[Piece], map: Bounds) -> Option<String> {
+    let rings = obstacles.iter().flat_map(|obstacle| obstacle.shape.drawn_rings(true));
+    let are_props = layers.len() > 1
+        && layers.iter().all(|layer| !layer.is_solid)
+        && rings.map(|ring| signed_area(&ring).abs()).sum::<f64>() < SHARE_OF_PROPS * map.size().element_product();
+    let lack = match obstacles {
+        [] => "Nothing in the map marks collision, so all of it is floor.",
+        _ if are_props => "Only a few shapes in the map mark collision, and no layer is solid.",
+        _ => return None,
+    };
     let mut names: Vec<String> =
         layers.iter().take(MOST_LAYERS_LISTED).map(|layer| words::quoted(&layer.name)).collect();
     names.extend((layers.len() > names.len()).then(|| "…".to_owned()));
     let advice = match names.is_empty() {
         true => "It has no layers.".to_owned(),
-        false => format!("Make one of its layers solid, in the Import panel or with --layer: {}.", names.join(", ")),
+        false => {
+            format!("If a layer holds walls, make it solid in the Import panel or with --solid: {}.", names.join(", "))
+        }
     };
-    format!("Nothing in the map marks collision, so all of it is floor. {advice}")
+    Some(format!("{lack} {advice}"))
 }

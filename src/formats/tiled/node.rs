@@ -6,7 +6,7 @@ use glam::DVec2;
 use serde_json::Value;
 
 use crate::formats::error::Fault;
-use crate::formats::scene_file::plain_cause;
+use crate::formats::syntax::plain_cause;
 use crate::formats::xml;
 use crate::scene::MAX_COORDINATE;
 use crate::words;

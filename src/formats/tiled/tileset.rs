@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 
 use super::layout::{Layout, Orientation};
 use super::node::Node;
-use super::object::Object;
 use crate::formats::error::Fault;
-use crate::formats::text;
+use crate::formats::paths::beside;
 use crate::geometry::{Bounds, lattice};
+use crate::scene::Shape;
 
 const FLIPPED_ACROSS: u32 = 1 << 31;
 const FLIPPED_DOWN: u32 = 1 << 30;
@@ -46,15 +46,16 @@ pub struct Tileset {
 }
 
 pub fn existing_image(name: &str, file: &Path) -> Option<Rc<Path>> {
-    text::beside(file, name).ok().filter(|path| path.is_file()).map(PathBuf::into)
+    beside(file, name).ok().filter(|path| path.is_file()).map(PathBuf::into)
 }
 
 impl Tileset {
-    /// `file` is the one that holds `node`. `read_object` reads a collision shape, which may have a template.
+    /// `file` is the one that holds `node`. `read_shape` reads a collision shape, which may have a template, in a layout
+    /// and at an offset.
     pub fn read(
         node: Node,
         file: &Path,
-        mut read_object: impl FnMut(Node) -> Result<Object, Fault>,
+        mut read_shape: impl FnMut(Node, &Layout, DVec2) -> Result<Option<Shape>, Fault>,
     ) -> Result<Self, Fault> {
         let pair_in = |key: &str, keys| node.child(key).map_or(Ok(DVec2::ZERO), |child| child.pair(keys, DVec2::ZERO));
         let tile_size = node.pair(["tilewidth", "tileheight"], DVec2::ZERO)?;
@@ -87,7 +88,7 @@ impl Tileset {
             let mut rings = Vec::new();
             for object in tile.child("objectgroup").map(|group| group.list(&["object"], "objects")).unwrap_or_default()
             {
-                let shape = read_object(object)?.shape(&Layout::of_tile(grid), shift);
+                let shape = read_shape(object, &Layout::of_tile(grid), shift)?;
                 if shape.as_ref().is_some_and(|shape| !super::is_in_range(shape.bounds())) {
                     return Err(object.fault("a collision shape reaches more than 10,000,000 from 0"));
                 }

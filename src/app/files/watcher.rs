@@ -6,7 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use super::document::Document;
+use crate::app::document::Document;
 
 /// An editor may write a file in several steps, so it is only read once they have stopped for this long.
 const QUIET: Duration = Duration::from_millis(150);
@@ -28,7 +28,12 @@ impl Watcher {
             .iter()
             .chain(document.scene.imported_files())
             .map(|path| path.canonicalize().unwrap_or_else(|_| path.clone()));
-        let files: Vec<(PathBuf, Stamp)> = paths.map(|path| (path.clone(), stamp(&path))).collect();
+        // One that was written while it was being read counts as changed.
+        let was_read_whole =
+            |(written, _): &(SystemTime, u64)| !(document.read_at..=SystemTime::now()).contains(written);
+        let files: Vec<(PathBuf, Stamp)> =
+            paths.map(|path| (path.clone(), stamp(&path).filter(was_read_whole))).collect();
+        let last_event = files.iter().any(|(_, stamp)| stamp.is_none()).then(Instant::now);
         let (sender, events) = mpsc::channel();
         let names: Vec<_> = files.iter().filter_map(|(path, _)| path.file_name().map(ToOwned::to_owned)).collect();
         let on_event = move |event: notify::Result<notify::Event>| {
@@ -42,7 +47,7 @@ impl Watcher {
         for folder in files.iter().filter_map(|(path, _)| path.parent()) {
             let _ = system.as_mut().map(|system| system.watch(folder, RecursiveMode::NonRecursive));
         }
-        Self { files, events, last_event: None, _system: system }
+        Self { files, events, last_event, _system: system }
     }
 
     /// If files have changed since the last call: whether only imports did.

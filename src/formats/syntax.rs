@@ -1,37 +1,57 @@
-//! Parsing a scene file, and finding the line of whatever is wrong in it.
+//! Parsing TOML and JSON, and finding the line of whatever is wrong in them.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_path_to_error::Segment;
 
-use super::{Syntax, VERSION, convert, schema};
-use crate::formats::error::Fault;
-use crate::formats::text::line_of;
-use crate::scene::{Invalid, Key, Scene};
+use super::error::Fault;
+use super::extension_of;
+use super::text::line_of;
+use crate::scene::{Invalid, Key};
 use crate::words;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    Toml,
+    Json,
+}
+
+impl Syntax {
+    pub fn of(path: &Path) -> Option<Self> {
+        match extension_of(path).as_str() {
+            "toml" => Some(Self::Toml),
+            "json" => Some(Self::Json),
+            _ => None,
+        }
+    }
+}
 
 #[derive(Deserialize)]
 struct Header {
     version: Option<f64>,
 }
 
-pub fn parse(text: &str, syntax: Syntax) -> Result<Scene, Fault> {
-    let file = deserialize::<schema::File>(text, syntax);
+/// Reads a file that has a `version`, which `of` gets from it. `noun` is what to call the file.
+pub fn deserialize_version<T: DeserializeOwned>(
+    text: &str,
+    syntax: Syntax,
+    (noun, known): (&str, f64),
+    of: impl Fn(&T) -> Option<f64>,
+) -> Result<T, Fault> {
+    let file = deserialize::<T>(text, syntax);
     // A newer file has keys that are unknown here, and its version is the better thing to report.
-    let header = file.is_err().then(|| deserialize::<Header>(text, syntax).ok()).flatten();
-    let version = file.as_ref().map_or_else(|_| header?.version, |file| file.version);
-    if let Some(version) = version.filter(|&version| version != VERSION) {
-        let advice = if version > VERSION { "; it needs a newer navscope" } else { "" };
-        let invalid = Invalid::new(format!("this file is version {version}, but only {VERSION} is known{advice}"));
-        return Err(locate(text, syntax, &invalid.within("version")));
-    }
-    convert::to_scene(file?).map_err(|invalid| locate(text, syntax, &invalid))
+    let version = file.as_ref().map_or_else(|_| deserialize::<Header>(text, syntax).ok()?.version, of);
+    let Some(version) = version.filter(|&version| version != known) else { return file };
+    let advice = if version > known { "; it needs a newer navscope" } else { "" };
+    let invalid = Invalid::new(format!("this {noun} is version {version}, but only {known} is known{advice}"));
+    Err(locate(text, syntax, &invalid.within("version")))
 }
 
-pub fn deserialize<T: DeserializeOwned>(text: &str, syntax: Syntax) -> Result<T, Fault> {
+fn deserialize<T: DeserializeOwned>(text: &str, syntax: Syntax) -> Result<T, Fault> {
     match syntax {
         Syntax::Toml => {
             let fault = |error: &toml::de::Error, path| {

@@ -1,5 +1,3 @@
-//! A shape that is being drawn.
-
 use glam::DVec2;
 
 use crate::scene::Shape;

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::to_multiple;
+use crate::app::tools::to_multiple;
 use crate::geometry::cycle;
 use crate::scene::{Form, Shape};
 

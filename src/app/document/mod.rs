@@ -1,12 +1,21 @@
 //! The open scene: where it came from, its edits, and their history.
 
+mod builtin;
+mod draft;
+mod history;
+#[cfg(test)]
+mod tests;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
+
+pub use builtin::{BLANK, BUILTINS, Builtin};
+pub use draft::{Draft, Provenance};
 
 use crate::formats::{self, FileError, Opened, Original};
 use crate::scene::{Agent, Import, Origin, Scene};
-
-const MOST_UNDOS: usize = 1000;
+use history::History;
 
 pub struct Document {
     pub scene: Scene,
@@ -22,15 +31,14 @@ pub struct Document {
     pub side: f64,
     /// The file has gone from the disk, so this may be the only copy.
     pub is_orphan: bool,
+    /// A file that was written after this may have been read only in part.
+    pub read_at: SystemTime,
     /// Whether the source is a scene file.
     is_scene_file: bool,
-    original: Option<Original>,
+    original: Option<Arc<Original>>,
     /// As the file has it.
     saved: Scene,
-    /// As it was after the last finished edit.
-    settled: Scene,
-    undos: Vec<Scene>,
-    redos: Vec<Scene>,
+    history: History,
 }
 
 /// What came of reading the files again.
@@ -44,7 +52,7 @@ pub enum Reloaded {
 impl Document {
     pub fn new(opened: Opened, title: String, source: Option<PathBuf>) -> Self {
         let Opened { scene, original, note } = opened;
-        let (saved, settled, widest_radius) = (scene.clone(), scene.clone(), scene.widest_likely_radius());
+        let (saved, history, widest_radius) = (scene.clone(), History::new(&scene), scene.widest_likely_radius());
         let side = scene.extent().size().max_element().max(1.0);
         Self {
             scene,
@@ -56,23 +64,30 @@ impl Document {
             widest_radius,
             side,
             is_scene_file: original.is_some(),
-            original,
+            read_at: SystemTime::now(),
+            original: original.map(Arc::new),
             saved,
-            settled,
-            undos: Vec::new(),
-            redos: Vec::new(),
+            history,
         }
+    }
+
+    pub fn of_builtin(builtin: &Builtin) -> Result<Self, FileError> {
+        let opened = Opened::from_toml(builtin.title, builtin.text, &builtin::LEVELS)?;
+        Ok(Self::new(opened, builtin.title.to_owned(), None))
     }
 
     /// Also refuses a scene that could not be baked.
     pub fn open(path: &Path) -> Result<Self, FileError> {
-        let opened = formats::open(path)?;
-        crate::World::new(&opened.scene).map_err(|error| FileError::new(path, error))?;
-        Ok(Self::of_file(opened, path))
+        let document = Self::read(path, &Import::default())?;
+        crate::World::new(&document.scene).map_err(|error| FileError::new(path, error))?;
+        Ok(document)
     }
 
-    pub fn of_file(opened: Opened, path: &Path) -> Self {
-        Self::new(opened, title_of(path), std::path::absolute(path).ok())
+    /// A bare level is imported with `options`.
+    pub fn read(path: &Path, options: &Import) -> Result<Self, FileError> {
+        let read_at = SystemTime::now();
+        let opened = formats::open_to_edit(path, options)?;
+        Ok(Self { read_at, ..Self::new(opened, title_of(path), std::path::absolute(path).ok()) })
     }
 
     /// Where Save writes: the source, unless that is a bare level.
@@ -131,46 +146,34 @@ impl Document {
 
     /// Makes what has changed since the last call one step to undo.
     pub fn settle(&mut self) {
-        if self.scene != self.settled {
-            self.undos.push(std::mem::replace(&mut self.settled, self.scene.clone()));
-            self.undos.drain(..self.undos.len().saturating_sub(MOST_UNDOS));
-            self.redos.clear();
-        }
+        self.history.settle(&self.scene);
     }
 
     /// Makes the scene as it stands the start of the history.
     pub fn forget_history(&mut self) {
-        (self.settled, self.undos, self.redos) = (self.scene.clone(), Vec::new(), Vec::new());
+        self.history = History::new(&self.scene);
     }
 
     pub fn can_undo(&self) -> bool {
-        !self.undos.is_empty() || self.scene != self.settled
+        self.history.can_undo(&self.scene)
     }
 
     pub fn can_redo(&self) -> bool {
-        !self.redos.is_empty()
+        self.history.can_redo()
     }
 
     pub fn undo(&mut self) {
-        self.settle();
-        if let Some(earlier) = self.undos.pop() {
-            self.scene = earlier.clone();
-            self.redos.push(std::mem::replace(&mut self.settled, earlier));
-        }
+        self.scene = self.history.undo(&self.scene);
     }
 
     pub fn redo(&mut self) {
-        self.settle();
-        if let Some(later) = self.redos.pop() {
-            self.scene = later.clone();
-            self.undos.push(std::mem::replace(&mut self.settled, later));
-        }
+        self.scene = self.history.redo(&self.scene);
     }
 
     pub fn save(&mut self, path: &Path) -> Result<(), FileError> {
         // Every save applies its changes to the text that was opened, since the scene's ids are positions in that.
-        formats::save_scene(&self.scene, self.original.as_ref(), path)?;
-        (self.is_orphan, self.is_scene_file) = (false, true);
+        formats::save_scene(&self.scene, self.original.as_deref(), path)?;
+        (self.is_orphan, self.is_scene_file, self.read_at) = (false, true, SystemTime::now());
         (self.saved, self.title, self.source, self.note) =
             (self.scene.clone(), title_of(path), std::path::absolute(path).ok(), None);
         Ok(())
@@ -181,10 +184,7 @@ impl Document {
     pub fn reload(&mut self, fresh: Self, only_imports: bool) -> Reloaded {
         if only_imports || self.path().is_none() {
             // Every version of the scene takes the new levels, where it reads the files in the same way.
-            let versions = [&mut self.scene, &mut self.saved, &mut self.settled]
-                .into_iter()
-                .chain(&mut self.undos)
-                .chain(&mut self.redos);
+            let versions = [&mut self.scene, &mut self.saved].into_iter().chain(self.history.versions());
             for import in versions.flat_map(|scene| &mut scene.imports) {
                 let is_alike =
                     |new: &&Import| new.level.files.first() == import.level.files.first() && new.has_options_of(import);
@@ -192,6 +192,7 @@ impl Document {
                     import.level = Arc::clone(&new.level);
                 }
             }
+            (self.is_orphan, self.read_at) = (false, fresh.read_at);
             return Reloaded::Done;
         }
         // A slider that was moved does not stand in the way, unless the file has changed that setting too.
@@ -217,6 +218,3 @@ fn merge<T: PartialEq + Clone>(base: &T, ours: &T, theirs: &T) -> Option<T> {
 fn title_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
-
-#[cfg(test)]
-mod tests;

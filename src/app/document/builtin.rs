@@ -1,64 +1,62 @@
 //! The scenes that an installed program carries.
 
-use crate::formats::{FileError, Opened};
-
 pub struct Builtin {
     pub title: &'static str,
     pub about: &'static str,
-    text: &'static str,
+    pub text: &'static str,
 }
 
 pub const BUILTINS: [Builtin; 10] = [
     Builtin {
         title: "Office",
         about: "Rooms, doors of several widths, and three agents.",
-        text: include_str!("../../scenes/office.toml"),
+        text: include_str!("../../../scenes/office.toml"),
     },
     Builtin {
         title: "Three boxes",
         about: "Small enough to follow every step.",
-        text: include_str!("../../scenes/three-boxes.toml"),
+        text: include_str!("../../../scenes/three-boxes.toml"),
     },
     Builtin {
         title: "Harbour",
         about: "Roads, mud, a gate, a ferry and a one-way jump.",
-        text: include_str!("../../scenes/harbour.toml"),
+        text: include_str!("../../../scenes/harbour.toml"),
     },
     Builtin {
         title: "Maze",
         about: "Where the straight line misleads A*.",
-        text: include_str!("../../scenes/maze.toml"),
+        text: include_str!("../../../scenes/maze.toml"),
     },
-    Builtin { title: "Cave", about: "One ragged outline with holes.", text: include_str!("../../scenes/cave.toml") },
+    Builtin { title: "Cave", about: "One ragged outline with holes.", text: include_str!("../../../scenes/cave.toml") },
     Builtin {
         title: "Forest",
         about: "A thousand trees, on many tiles.",
-        text: include_str!("../../scenes/forest.toml"),
+        text: include_str!("../../../scenes/forest.toml"),
     },
     Builtin {
         title: "Townhouse",
         about: "Three storeys, stairs, a low attic and a ladder.",
-        text: include_str!("../../scenes/townhouse.toml"),
+        text: include_str!("../../../scenes/townhouse.toml"),
     },
     Builtin {
         title: "Lighthouse",
         about: "A spiral over hills, from a 3D file.",
-        text: include_str!("../../scenes/lighthouse.toml"),
+        text: include_str!("../../../scenes/lighthouse.toml"),
     },
     Builtin {
         title: "Wilderness",
         about: "Endless hills, baked by the agents that cross them.",
-        text: include_str!("../../scenes/wilderness.toml"),
+        text: include_str!("../../../scenes/wilderness.toml"),
     },
     Builtin {
         title: "Catacombs",
         about: "An endless dungeon, with deep dead ends.",
-        text: include_str!("../../scenes/catacombs.toml"),
+        text: include_str!("../../../scenes/catacombs.toml"),
     },
 ];
 
 /// What the built-in scenes import.
-const LEVELS: [(&str, &str); 1] = [("lighthouse.obj", include_str!("../../scenes/lighthouse.obj"))];
+pub const LEVELS: [(&str, &str); 1] = [("lighthouse.obj", include_str!("../../../scenes/lighthouse.obj"))];
 
 /// What File > New starts from.
 pub const BLANK: Builtin = Builtin {
@@ -66,9 +64,3 @@ pub const BLANK: Builtin = Builtin {
     about: "",
     text: "version = 1\n\n[[floor]]\nbox = { center = [15, 10], size = [30, 20] }\n",
 };
-
-impl Builtin {
-    pub fn open(&self) -> Result<Opened, FileError> {
-        Opened::from_toml(self.title, self.text, &LEVELS)
-    }
-}

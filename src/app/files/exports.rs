@@ -1,0 +1,65 @@
+//! Writing meshes and pictures, off the UI thread.
+
+use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
+
+use crate::app::compose::{self, PaneContent};
+use crate::app::document::Document;
+use crate::app::model::Model;
+use crate::formats::{FileError, MeshFormat, check_not_a_source, extension_of};
+use crate::overlay::check_picture_path;
+
+/// What a file could not hold.
+type Losses = Result<Vec<String>, FileError>;
+
+#[derive(Default)]
+pub struct Exports(Vec<(PathBuf, JoinHandle<Losses>)>);
+
+impl Exports {
+    pub fn is_busy(&self) -> bool {
+        !self.0.is_empty()
+    }
+
+    pub fn view(&mut self, path: &Path, panes: &[PaneContent], model: &mut Model) -> Result<(), FileError> {
+        check_picture_path(path).and_then(|()| check_target(path, &model.document))?;
+        let panes = panes.to_vec();
+        self.start(path, model, move |path| compose::picture(&panes).save(path, 2.0).map(|()| Vec::new()));
+        Ok(())
+    }
+
+    /// An extension that is not that of the `chosen` format overrules it.
+    pub fn mesh(&mut self, path: &Path, chosen: MeshFormat, model: &mut Model) -> Result<(), FileError> {
+        check_target(path, &model.document)?;
+        // Baked afresh, so that the file is the one that `navscope bake` would write for this scene.
+        let scene = model.document.scene.for_agent(model.document.agent());
+        let is_as_chosen = extension_of(path) == chosen.extension();
+        let format = if is_as_chosen { chosen } else { MeshFormat::of(path, scene.has_heights())? };
+        model.last_export = std::path::absolute(path).ok().map(|path| (path, format));
+        self.start(path, model, move |path| {
+            scene.bake().map_err(|error| FileError::new(path, error))?.export_as(path, format)
+        });
+        Ok(())
+    }
+
+    fn start(&mut self, path: &Path, model: &mut Model, write: impl FnOnce(&Path) -> Losses + Send + 'static) {
+        model.tell(format!("Writing {}…", path.display()));
+        let target = path.to_owned();
+        self.0.push((path.to_owned(), std::thread::spawn(move || write(&target))));
+    }
+
+    /// Tells of those that are done, or if `waits`, of all.
+    pub fn take_in(&mut self, waits: bool, model: &mut Model) {
+        for (path, export) in self.0.extract_if(.., |(_, export)| export.is_finished() || waits) {
+            match export.join() {
+                Ok(Ok(losses)) if losses.is_empty() => model.tell(format!("Wrote {}", path.display())),
+                Ok(Ok(losses)) => model.caution(format!("Wrote {}. {}", path.display(), losses.join(" "))),
+                Ok(Err(error)) => model.complain(error),
+                Err(_) => model.complain("The export stopped on an internal error."),
+            }
+        }
+    }
+}
+
+fn check_target(path: &Path, document: &Document) -> Result<(), FileError> {
+    check_not_a_source(path, document.source.as_deref().unwrap_or(Path::new("")), &document.scene)
+}

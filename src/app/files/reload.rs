@@ -1,0 +1,98 @@
+//! Keeping the open scene up with its files.
+
+use std::time::{Duration, Instant};
+
+use super::imports::Rereader;
+use super::watcher::Watcher;
+use crate::app::document::{Document, Reloaded};
+use crate::app::model::Model;
+use crate::app::worker::{Pace, Worker};
+use crate::formats::FileError;
+use crate::world::Progress;
+
+/// A reading that failed is tried again, since what it lacks may be a file that nothing watches yet.
+const SOONEST_RETRY: Duration = Duration::from_secs(1);
+/// The wait for that, in times the reading took.
+const RETRY_FACTOR: u32 = 10;
+
+pub struct Reloader {
+    watcher: Watcher,
+    /// Its key is when it was asked.
+    reader: Worker<Instant, (Result<Document, FileError>, Duration)>,
+    imports: Rereader,
+    /// The scene file itself has changed, and has not been taken in yet.
+    is_behind: bool,
+    /// Why the last reading failed, and when to try again.
+    failure: Option<(FileError, Option<Instant>)>,
+    /// The scene file has changed on disk, and so has the open scene.
+    pub has_conflict: bool,
+}
+
+impl Reloader {
+    pub fn new(document: &Document) -> Self {
+        Self {
+            watcher: Watcher::new(document),
+            reader: Worker::new(Pace::LIVE),
+            imports: Rereader::default(),
+            is_behind: false,
+            failure: None,
+            has_conflict: false,
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.reader.is_busy() && self.failure.is_none() || self.imports.is_busy() || self.watcher.is_waiting()
+    }
+
+    pub fn update(&mut self, model: &mut Model) {
+        if let Some(only_imports) = self.watcher.changes() {
+            self.is_behind |= !only_imports;
+            self.read(&model.document);
+        } else if self.failure.as_mut().is_some_and(|(_, retry)| retry.take_if(|at| *at <= Instant::now()).is_some()) {
+            self.read(&model.document);
+        }
+        self.reader.poll(Duration::ZERO);
+        match self.reader.take() {
+            Some((Ok(fresh), _)) => self.take_in(fresh, model),
+            Some((Err(error), time)) => {
+                model.document.is_orphan = model.document.path().is_some_and(|path| !path.exists());
+                if self.failure.as_ref().is_none_or(|(last, _)| *last != error) {
+                    model.complain(format!("Not reloaded. {error}"));
+                }
+                self.failure = Some((error, Some(Instant::now() + SOONEST_RETRY.max(RETRY_FACTOR * time))));
+            }
+            None => {}
+        }
+        if self.imports.update(model) {
+            self.watcher.follow(&model.document);
+        }
+    }
+
+    /// Ends a conflict in favour of the file.
+    pub fn give_up_edits(&mut self, document: &mut Document) {
+        (document.scene, self.is_behind) = (document.saved().clone(), true);
+        self.read(document);
+    }
+
+    fn read(&mut self, document: &Document) {
+        let Some(source) = document.source.clone() else { return };
+        self.reader.want(Instant::now(), |&asked| move |_: &Progress| Ok((Document::open(&source), asked.elapsed())));
+    }
+
+    fn take_in(&mut self, fresh: Document, model: &mut Model) {
+        let (only_imports, before) = (!std::mem::take(&mut self.is_behind), model.document.scene.imports.clone());
+        self.failure = None;
+        // A conflict with a file that was half written is over once all of it can be taken in.
+        let is_conflict = model.document.reload(fresh, only_imports) == Reloaded::Conflict;
+        self.has_conflict = is_conflict || self.has_conflict && only_imports;
+        if !self.has_conflict {
+            // Those that are read in another way than the file says have not been renewed.
+            let imports = &model.document.scene.imports;
+            let stale = before.into_iter().enumerate().filter(|(index, old)| imports.get(*index) == Some(old));
+            model.changed_imports.extend(stale);
+            self.watcher.follow(&model.document);
+            let part = if only_imports { "the imports of " } else { "" };
+            model.tell(format!("Reloaded {part}{}", model.document.title));
+        }
+    }
+}

@@ -1,0 +1,25 @@
+use std::path::PathBuf;
+
+use crate::formats::MeshFormat;
+
+/// Work with files, which `files` carries out.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    New,
+    Builtin(usize),
+    Open(PathBuf),
+    Choose(Purpose),
+    TypePath(Purpose),
+    Save,
+    ExportAgain,
+    Quit,
+}
+
+/// What a file is being chosen for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Open,
+    SaveAs,
+    ExportMesh(MeshFormat),
+    ExportView,
+}

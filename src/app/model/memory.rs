@@ -1,0 +1,70 @@
+//! Leaving a level as it is, and finding it so again.
+
+use super::{Command, Model};
+use crate::app::prefs::Remembered;
+use crate::formats::{MeshFormat, imports_file};
+use crate::geometry::Point;
+use crate::scene::{Agent, BakeSettings};
+
+impl Model {
+    pub(super) fn recall_level(&mut self) {
+        let (identity, document) = (self.document.identity(), &mut self.document);
+        document.source.iter().for_each(|source| self.prefs.add_recent(source));
+        let Some(level) = self.prefs.levels.iter().find(|level| level.identity == identity) else { return };
+        self.last_export = level.export.clone().and_then(|(path, key)| Some((path, MeshFormat::with_key(&key)?)));
+        self.view.ceiling = level
+            .ceiling
+            .filter(|ceiling| (document.scene.heights()[0]..document.scene.heights()[1]).contains(ceiling));
+        let extent = document.scene.extent();
+        self.ends = level
+            .ends
+            .as_ref()
+            .and_then(|[from, to]| Some([Point::from_numbers(from)?, Point::from_numbers(to)?]))
+            .filter(|ends| ends.iter().all(|end| extent.contains(end.plan)));
+        if let Some([radius, height, max_climb, max_slope, speed]) = level.agent.filter(|_| document.path().is_none()) {
+            let agent = Agent { radius, height, max_climb, max_slope, speed };
+            let settings = BakeSettings {
+                tile_size: level.tile_size,
+                min_island_area: level.min_island_area,
+                cell_size: level.cell_size,
+                cell_height: level.cell_height,
+                ..document.scene.settings.clone()
+            };
+            if agent.validate().and(settings.validate()).is_ok() {
+                (document.scene.agent, document.scene.settings) = (agent, settings);
+                document.forget_history();
+            }
+        }
+    }
+
+    /// Work on a level is saved in a scene that imports it, which someone who opens the level again would miss.
+    pub(super) fn point_to_saved_work(&mut self) {
+        let Some(level) = self.document.source.as_ref().filter(|_| self.document.path().is_none()) else { return };
+        let mut scenes = self.prefs.recent.iter().cloned().chain([level.with_extension("toml")]);
+        if let Some(scene) = scenes.find(|scene| imports_file(scene, level)) {
+            let name = scene.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let text = format!("This is the level alone. What you saved for it is in {name}, which imports it.");
+            self.offer(text, format!("Open {name}"), Command::Open(scene));
+        }
+    }
+
+    pub fn remember_level(&mut self) {
+        let (document, scene) = (&self.document, &self.document.scene);
+        let Agent { radius, height, max_climb, max_slope, speed } = scene.agent;
+        self.prefs.remember(Remembered {
+            identity: document.identity(),
+            ends: self.ends.map(|ends| ends.map(Point::numbers)),
+            agent: document.path().is_none().then_some([radius, height, max_climb, max_slope, speed]),
+            ceiling: self.view.ceiling,
+            // JSON cannot hold a name that is not Unicode.
+            export: self
+                .last_export
+                .as_ref()
+                .and_then(|(path, format)| Some((path.to_str()?.into(), format.key().to_owned()))),
+            tile_size: scene.settings.tile_size,
+            min_island_area: scene.settings.min_island_area,
+            cell_size: scene.settings.cell_size,
+            cell_height: scene.settings.cell_height,
+        });
+    }
+}

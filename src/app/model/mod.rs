@@ -1,0 +1,175 @@
+//! What the user has chosen. Everything on screen is derived from it.
+
+mod command;
+mod comparison;
+mod crowd;
+mod memory;
+mod notice;
+mod playback;
+mod view;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use command::{Command, Purpose};
+pub use comparison::{Comparison, Paths, Side, Source};
+pub use crowd::{CrowdAction, CrowdChoice, MOST_AGENTS};
+pub use notice::{Notice, Tone};
+pub use playback::Playback;
+pub use view::View;
+
+use super::document::Document;
+use super::prefs::Prefs;
+use crate::bake::Stage;
+use crate::diagnose::{Fix, Phase};
+use crate::formats::MeshFormat;
+use crate::geometry::Point;
+use crate::overlay::{Layer, Shown};
+use crate::path::{Filter, Query};
+use crate::scene::{Import, check_point};
+use crate::world::Baked;
+
+pub struct Model {
+    pub document: Document,
+    /// Changes when another scene is opened.
+    pub opening: u64,
+    pub prefs: Prefs,
+    /// The start and the goal, once there is a mesh to choose them on.
+    pub ends: Option<[Point; 2]>,
+    pub filter: Filter,
+    pub comparison: Option<Comparison>,
+    pub pinned: Option<Arc<Baked>>,
+    pub replay: Option<Playback>,
+    pub crowd: CrowdChoice,
+    pub wants_audit: bool,
+    pub shows_help: bool,
+    pub view: View,
+    pub notice: Option<Notice>,
+    /// Imports whose options have been changed, by position, until their files have been read again.
+    pub changed_imports: BTreeMap<usize, Import>,
+    /// Where this level's mesh was last written.
+    pub last_export: Option<(PathBuf, MeshFormat)>,
+    pub commands: Vec<Command>,
+}
+
+impl Model {
+    pub fn new(document: Document, prefs: Prefs) -> Self {
+        let mut model = Self {
+            crowd: CrowdChoice::new(document.side),
+            view: View::of(&document.scene),
+            document,
+            opening: crate::serial::next(),
+            prefs,
+            ends: None,
+            filter: Filter::default(),
+            comparison: None,
+            pinned: None,
+            replay: None,
+            wants_audit: false,
+            shows_help: false,
+            notice: None,
+            changed_imports: BTreeMap::new(),
+            last_export: None,
+            commands: Vec::new(),
+        };
+        model.recall_level();
+        model.point_to_saved_work();
+        model
+    }
+
+    pub fn open(&mut self, document: Document) {
+        self.remember_level();
+        *self = Self::new(document, self.prefs.clone());
+    }
+
+    pub fn query(&self) -> Query {
+        let (planner, measure) = self.prefs.search.planner_and_measure();
+        Query { planner, measure, snap: None, filter: self.filter.clone() }
+    }
+
+    pub fn is_heightfield(&self) -> bool {
+        self.document.scene.is_baked_by_heightfield()
+    }
+
+    /// Whether places have heights, as in a 3D level or its finished mesh.
+    pub fn has_heights(&self) -> bool {
+        self.document.scene.has_heights()
+    }
+
+    /// Whether the mesh was read as it is, and so has no stages.
+    pub fn is_finished(&self) -> bool {
+        self.document.scene.finished().is_some()
+    }
+
+    /// The stage that a single pane shows.
+    pub fn shown(&self) -> Shown {
+        if self.is_finished() {
+            return Shown::Merged;
+        }
+        Shown::all_for(self.is_heightfield()).find(|&shown| shown == self.prefs.shown).unwrap_or(Shown::Outline)
+    }
+
+    /// `end` is 0 for the start and 1 for the goal.
+    pub fn set_end(&mut self, end: usize, at: Point) {
+        if check_point(&at).is_ok() {
+            self.ends.get_or_insert([at; 2])[end] = at;
+        }
+    }
+
+    /// One for each pane.
+    pub fn sides(&self) -> Vec<Side> {
+        match &self.comparison {
+            Some(comparison) if self.replay.is_none() => comparison.sides.to_vec(),
+            _ => vec![Side { shown: self.shown(), ..Side::default() }],
+        }
+    }
+
+    /// Those that are on screen.
+    pub fn stages(&self) -> Vec<Stage> {
+        self.sides()
+            .iter()
+            .map(|side| side.shown.stage())
+            .chain(self.prefs.layers.iter().filter_map(|layer| layer.triangles()))
+            .collect()
+    }
+
+    pub fn toggle(&mut self, layer: Layer) {
+        if !self.prefs.layers.remove(&layer) {
+            self.prefs.layers.insert(layer);
+        }
+    }
+
+    pub fn show_stage(&mut self, shown: Shown) {
+        (self.prefs.shown, self.comparison) = (shown, None);
+        self.prefs.layers = shown.applied_to(&self.prefs.layers);
+    }
+
+    /// Keeps the layout of any comparison that is showing.
+    pub fn compare(&mut self, sides: [Side; 2], wipe: Option<f32>) {
+        let wipe = self.comparison.as_ref().map_or(wipe, |comparison| comparison.wipe);
+        (self.comparison, self.replay) = (Some(Comparison { sides, wipe }), None);
+    }
+
+    pub fn unpin(&mut self) {
+        self.pinned = None;
+        self.comparison.take_if(|comparison| comparison.sides.iter().any(|side| side.source == Source::Pinned));
+    }
+
+    pub fn start_replay(&mut self, place: Point) {
+        let phase = if self.is_finished() { Phase::Search } else { Phase::Ears };
+        self.replay = Some(Playback { phase, position: 0.0, is_playing: false, speed: 3.0, place });
+    }
+
+    pub fn apply(&mut self, fix: &Fix) {
+        let mut agent = self.document.agent();
+        match fix {
+            Fix::Radius(radius) => agent.radius = *radius,
+            Fix::Height(height) => agent.height = *height,
+            Fix::Climb(climb) => agent.max_climb = *climb,
+            Fix::Slope(slope) => agent.max_slope = *slope,
+            Fix::Allow(names) => self.filter.excluded.retain(|name| !names.contains(name)),
+        }
+        self.document.set_agent(agent);
+    }
+}

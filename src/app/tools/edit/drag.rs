@@ -1,0 +1,98 @@
+//! Taking hold of a shape or a link, and moving it.
+
+use super::handles::{self, Handle};
+use super::selection::pick;
+use super::{EditTool, Selection, rounding};
+use crate::app::model::Model;
+use crate::app::tools::{GRIP, Pointer, to_multiple};
+use crate::geometry::Point;
+use crate::scene::{Link, Piece, PieceId, Role, Scene, Shape};
+
+/// A press that moves less than this on the screen is a click.
+const SLACK: f64 = 3.0;
+
+pub enum Held {
+    Shape {
+        id: PieceId,
+        before: Shape,
+        handle: Handle,
+    },
+    /// Which of its two ends move.
+    Link {
+        id: usize,
+        before: Link,
+        moves: [bool; 2],
+    },
+}
+
+impl EditTool {
+    pub(super) fn handle_under(&self, pointer: &Pointer, scene: &Scene) -> Option<Handle> {
+        let near = handles::handles(&self.piece(scene)?.1.shape, pointer.points(1.0))
+            .into_iter()
+            .filter(|(_, at)| pointer.is_on(*at));
+        near.min_by(|a, b| a.1.distance(pointer.at).total_cmp(&b.1.distance(pointer.at))).map(|(handle, _)| handle)
+    }
+
+    pub(super) fn grab(&mut self, is_secondary: bool, pointer: &Pointer, scene: &mut Scene) -> Option<Held> {
+        if let Some(((id, piece), handle)) = self.piece(scene).zip(self.handle_under(pointer, scene)) {
+            if let (true, Handle::Vertex { ring, index }) = (is_secondary, handle) {
+                scene
+                    .replace(id, Piece { shape: handles::without_vertex(&piece.shape, ring, index)?, ..piece.clone() });
+                return None;
+            }
+            return Some(Held::Shape { id, before: piece.shape.clone(), handle });
+        }
+        let was_selected = std::mem::replace(&mut self.selection, pick(pointer, scene)) == self.selection;
+        match self.selection? {
+            Selection::Link(id) => {
+                let before = scene.links.get(id)?.clone();
+                let on_ends = [before.from, before.to].map(|end| pointer.screen_distance(end) <= GRIP);
+                Some(Held::Link {
+                    id,
+                    before,
+                    moves: if on_ends == [false; 2] { [true; 2] } else { [on_ends[0], !on_ends[0]] },
+                })
+            }
+            // A floor is under every click, so it only moves once it has been selected.
+            Selection::Piece(id) => {
+                let piece = scene.piece(id).filter(|piece| was_selected || piece.role != Role::Floor)?;
+                Some(Held::Shape { id, before: piece.shape.clone(), handle: Handle::Body })
+            }
+        }
+    }
+
+    pub(super) fn drag(&mut self, pointer: &Pointer, model: &mut Model) {
+        let Some((held, from, has_moved)) = &mut self.held else { return };
+        *has_moved |= from.distance(pointer.at) > pointer.points(SLACK);
+        let (rounding, scene) = (rounding(&pointer.viewport, model), &mut model.document.scene);
+        match held {
+            _ if !*has_moved => {}
+            Held::Shape { id, before, handle } => {
+                let changed = scene.piece(*id).map(|piece| Piece {
+                    shape: handles::dragged(before, *handle, [*from, pointer.at], rounding),
+                    ..piece.clone()
+                });
+                changed
+                    .filter(|piece| piece.validate().is_ok())
+                    .into_iter()
+                    .for_each(|piece| scene.replace(*id, piece));
+            }
+            Held::Link { id, before, moves } => {
+                let moves_whole = *moves == [true; 2];
+                let moved = |end: Point, moves: bool| {
+                    if moves && end.height.is_some() && pointer.ground.height.is_some() && !moves_whole {
+                        Point { plan: to_multiple(pointer.ground.plan, rounding.length), ..pointer.tidy() }
+                    } else if moves {
+                        Point { plan: to_multiple(end.plan + pointer.at - *from, rounding.length), ..end }
+                    } else {
+                        end
+                    }
+                };
+                scene.links.replace(
+                    *id,
+                    Link { from: moved(before.from, moves[0]), to: moved(before.to, moves[1]), ..before.clone() },
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! What the tool shows: the grid, the selection and its handles, and the shape that is being drawn.
+
+use glam::DVec2;
+
+use super::handles::{self, Handle};
+use super::selection::pick;
+use super::sketch::wall_thickness;
+use super::{EditTool, Pen, Selection, rounding};
+use crate::app::model::Model;
+use crate::app::tools::{Pointer, to_multiple};
+use crate::geometry::space::raised;
+use crate::geometry::{Point, cycle};
+use crate::overlay::{Figure, Ink, Viewport};
+use crate::scene::Scene;
+
+impl EditTool {
+    pub(super) fn draw_marks(
+        &self,
+        pointer: Option<&Pointer>,
+        viewport: &Viewport,
+        height: f64,
+        model: &Model,
+        marks: &mut Figure,
+    ) {
+        let (levelled, height) =
+            (pointer.map(|pointer| self.levelled(pointer, model)), self.plane(pointer, height, model));
+        let (pointer, mut flat) = (levelled.as_ref(), Figure::default());
+        self.draw_on_plane(pointer, viewport, model, &mut flat);
+        flat.raise(height);
+        marks.add(&flat);
+        // A link's ends have heights of their own.
+        let place = |end: Point| raised(end.plan, end.height.filter(|_| model.has_heights()).unwrap_or(height));
+        let hovered = pointer
+            .filter(|_| self.held.is_none() && self.pen == Pen::Select)
+            .and_then(|pointer| pick(pointer, &model.document.scene));
+        if let Some(Selection::Piece(id)) = hovered.filter(|_| hovered != self.selection) {
+            let top = model
+                .document
+                .scene
+                .piece(id)
+                .map(|piece| piece.heights()[1])
+                .filter(|top| top.is_finite() && model.has_heights());
+            let mut ring = Figure::default();
+            outline(Selection::Piece(id), &model.document.scene, Ink::Hover, &mut ring);
+            ring.raise(top.or(pointer.and_then(|pointer| pointer.ground.height)).unwrap_or(height));
+            marks.add(&ring);
+        }
+        for (selection, ink) in [(hovered, Ink::Hover), (self.selection, Ink::Selection)] {
+            if let Some(Selection::Link(id)) = selection
+                && let Some(ends) = model.document.scene.links.get(id).map(|link| [link.from, link.to].map(place))
+            {
+                marks.segments(ink, [ends]);
+                [Ink::HandleRim, Ink::Handle]
+                    .into_iter()
+                    .filter(|_| ink == Ink::Selection)
+                    .for_each(|ink| marks.dots(ink, ends));
+            }
+        }
+        if let Some(pointer) = pointer.filter(|_| self.pen == Pen::Link) {
+            let ends =
+                [if self.draft.is_empty() { pointer.ground } else { self.grounds[0] }, pointer.ground].map(place);
+            marks.segments(Ink::Selection, [ends]);
+            marks.dots(Ink::Handle, ends);
+        }
+    }
+
+    fn draw_selection(&self, viewport: &Viewport, scene: &Scene, figure: &mut Figure) {
+        self.selection.into_iter().for_each(|selection| outline(selection, scene, Ink::Selection, figure));
+        let grips =
+            self.piece(scene).map_or_else(Vec::new, |(_, piece)| handles::handles(&piece.shape, 1.0 / viewport.scale));
+        for (handle, at) in grips.into_iter().filter(|(_, at)| viewport.bounds().contains(*at)) {
+            figure.dots(Ink::HandleRim, [at]);
+            figure.dots(
+                if matches!(handle, Handle::Midpoint { .. } | Handle::Turn | Handle::Scale) {
+                    Ink::MinorHandle
+                } else {
+                    Ink::Handle
+                },
+                [at],
+            );
+            match handle {
+                Handle::Turn => figure.tag(Ink::MinorHandle, at, "turn"),
+                Handle::Scale => figure.tag(Ink::MinorHandle, at, "scale"),
+                _ => {}
+            }
+        }
+    }
+
+    fn draw_on_plane(&self, pointer: Option<&Pointer>, viewport: &Viewport, model: &Model, figure: &mut Figure) {
+        let (scene, step) = (&model.document.scene, rounding(viewport, model).length);
+        if model.prefs.snaps_to_grid {
+            draw_grid(viewport, step, figure);
+        }
+        if self.pen == Pen::Select {
+            return self.draw_selection(viewport, scene, figure);
+        } else if self.pen == Pen::Link {
+            return;
+        }
+        let mut points: Vec<DVec2> =
+            self.draft.iter().copied().chain(pointer.map(|pointer| to_multiple(pointer.at, step))).collect();
+        points.dedup();
+        figure.dots(Ink::Handle, points.iter().copied());
+        match self.pen.shape(&points, wall_thickness(model)) {
+            Some(shape) => {
+                figure.segments(Ink::Selection, shape.drawn_rings(true).iter().flat_map(|ring| cycle(ring)));
+                let [width, depth] = shape.bounds().size().to_array().map(crate::words::length);
+                figure.tag(
+                    Ink::Selection,
+                    shape.bounds().center().with_y(shape.bounds().min.y),
+                    format!("{width} × {depth}"),
+                );
+            }
+            None => figure.polyline(Ink::Selection, &points),
+        }
+    }
+}
+
+fn outline(selection: Selection, scene: &Scene, ink: Ink, figure: &mut Figure) {
+    if let Selection::Piece(id) = selection {
+        let rings = scene.piece(id).into_iter().flat_map(|piece| piece.shape.drawn_rings(true));
+        rings.for_each(|ring| figure.segments(ink, cycle(&ring)));
+    }
+}
+
+fn draw_grid(viewport: &Viewport, step: f64, figure: &mut Figure) {
+    let view = viewport.bounds();
+    for axis in 0..2 {
+        let lines = ((view.min[axis] / step).ceil() as i64..=(view.max[axis] / step).floor() as i64).map(|line| {
+            let mut ends = [view.min, view.max];
+            ends.iter_mut().for_each(|end| end[axis] = line as f64 * step);
+            ends
+        });
+        figure.segments(Ink::Grid, lines);
+    }
+}

@@ -1,0 +1,68 @@
+use std::sync::Arc;
+
+use glam::{DVec2, I64Vec2, IVec2};
+
+use super::{Heightfield, Layer, Solid, SolidRing, Stopwatch};
+use crate::geometry::{Bounds, TileCoord, TileGrid, lattice};
+use crate::scene::{Agent, Terrain};
+
+/// Everything that one tile depends on.
+#[derive(Clone, Debug)]
+pub struct TileJob {
+    pub grid: TileGrid,
+    pub coord: TileCoord,
+    /// The part of the tile to bake.
+    pub frame: Bounds,
+    pub agent: Agent,
+    /// Those whose bounds meet the [window](Self::window).
+    pub rings: Vec<SolidRing>,
+    /// `None` for a planar bake.
+    pub heightfield: Option<Arc<Heightfield>>,
+}
+
+impl TileJob {
+    /// How far outside a planar tile a shape can still change it.
+    pub fn halo(agent: &Agent) -> f64 {
+        // The constant keeps whatever clipping does at the window's sides well away from the tile.
+        agent.radius * 1.05 + 512.0 * lattice::STEP
+    }
+
+    pub fn window(&self) -> Bounds {
+        match &self.heightfield {
+            Some(heightfield) => heightfield.window(self.frame, self.agent.radius),
+            None => self.frame.grown(Self::halo(&self.agent)),
+        }
+    }
+
+    /// With the shapes that a generator has put in its window.
+    pub fn with_terrain(mut self, terrain: Option<&Terrain>) -> Self {
+        let window = self.window();
+        for land in terrain.iter().flat_map(|terrain| terrain.lands_near(window)) {
+            for (number, piece) in
+                land.pieces.iter().enumerate().filter(|(_, piece)| piece.shape.bounds().overlaps(window))
+            {
+                let solid =
+                    Arc::new(Solid::generated(Arc::clone(piece), (terrain.map(Terrain::serial), land.coord, number)));
+                self.rings.extend((0..solid.rings.len()).map(|index| SolidRing { solid: Arc::clone(&solid), index }));
+            }
+        }
+        self
+    }
+
+    /// Empty for a planar bake.
+    pub fn layers(&self) -> Vec<Layer> {
+        self.heightfield.as_ref().map_or_else(Vec::new, |heightfield| heightfield.layers(self, &mut Stopwatch::start()))
+    }
+
+    pub(super) fn origin(&self) -> I64Vec2 {
+        self.grid.center(self.coord)
+    }
+
+    pub fn to_world(&self, local: IVec2) -> DVec2 {
+        lattice::unsnap(self.origin() + local.as_i64vec2())
+    }
+
+    pub(super) fn to_local(&self, world: DVec2) -> IVec2 {
+        (lattice::snap(world) - self.origin()).as_ivec2()
+    }
+}

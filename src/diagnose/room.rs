@@ -1,0 +1,71 @@
+//! How much room a path that works has to spare.
+
+use glam::{DVec2, Vec3Swizzles};
+
+use super::closure::{Closure, closure};
+use super::explanation::{Cause, END_NAMES, Explanation, Fix};
+use super::limits::{Bracket, Limit};
+use super::rounding::round_down;
+use super::trial::{Attempt, Trials};
+use super::walls::ON_THE_WALL;
+use crate::geometry::{distance_to_segment, segments_cross};
+use crate::path::Query;
+use crate::scene::MAX_RADIUS;
+use crate::words;
+use crate::world::{Cancelled, Progress};
+
+/// The largest agent that gets from where this one starts to where it ends.
+pub fn room_to_spare(open: Attempt, query: &Query, progress: &Progress) -> Result<Explanation, Cancelled> {
+    let (baked, radius) = (open.baked.clone(), open.baked.scene.agent.radius);
+    let spots = [0, 1].map(|end| open.route.ends[end].expect("a route that gets through has both ends"));
+    let rooms = spots.map(|spot| {
+        baked.mesh().nearest_wall(spot, f64::INFINITY).map_or(0.0, |(wall, _)| wall.at.distance(spot.at)) + radius
+    });
+    let tighter = usize::from(rooms[1] < rooms[0]);
+    let most = round_down(rooms[tighter].min(MAX_RADIUS)).max(radius);
+
+    let mut trials = Trials::new(&baked, spots.map(|spot| spot.position().into()), query, progress);
+    let legs: Vec<[DVec2; 2]> = open.route.walked_legs().collect();
+    let mut open = open;
+    // Growing by steps keeps each trial's margins, and so its time, in proportion to the answer.
+    while open.baked.scene.agent.radius < most {
+        let wider = round_down((2.0 * open.baked.scene.agent.radius).max(most / 16.0).max(0.001)).min(most);
+        trials.query.snap = Some(
+            0.05 * wider
+                + ON_THE_WALL
+                + baked.heightfield.as_ref().map_or(0.0, |field| (wider / 2.0).max(2.0 * field.cell.length())),
+        );
+        let attempt = trials.attempt(Limit::Radius.set(baked.scene.agent, wider))?;
+        if !attempt.gets_through() {
+            let bracket = Bracket { open, shut: attempt }.narrow(Limit::Radius, &mut trials)?;
+            let (Closure { at, gap, title }, widest) =
+                (closure(&baked, &bracket, Limit::Radius, &mut trials)?, bracket.agent().radius);
+            let place = gap.zip(title).map_or_else(
+                || format!("near {}", words::place(at.xz())),
+                |(gap, title)| format!("the gap of {} {title}", gap.spelt_width()),
+            );
+            let is_elsewhere = gap.is_some_and(|gap| !legs.iter().any(|&leg| meets(leg, gap.ends)));
+            let (how, detour) =
+                if is_elsewhere { (", by another route", bracket.open.route.points.clone()) } else { ("", Vec::new()) };
+            let message =
+                format!("The largest agent that gets through has radius {widest}{how}. Its tightest place is {place}.");
+            return Ok(Explanation {
+                gap,
+                detour,
+                fix: Some(Fix::Radius(widest)),
+                ..Explanation::new(Cause::None, Some(at), message)
+            });
+        }
+        open = attempt;
+    }
+    let message = format!("Every agent that fits at the {} gets through, up to radius {most}.", END_NAMES[tighter]);
+    Ok(Explanation {
+        fix: Some(Fix::Radius(most)),
+        ..Explanation::new(Cause::None, Some(spots[tighter].position()), message)
+    })
+}
+
+/// A gap may run through the very end of a leg.
+fn meets(leg: [DVec2; 2], gap @ [a, b]: [DVec2; 2]) -> bool {
+    segments_cross(leg, gap) || leg.iter().any(|&end| distance_to_segment(a, b, end) <= ON_THE_WALL)
+}

@@ -1,0 +1,60 @@
+//! Ends that no change to the agent would join.
+
+use glam::{DVec3, Vec3Swizzles};
+
+use super::breach::Approaches;
+use super::cover::{Cover, cover_at};
+use super::explanation::{Cause, END_NAMES, Explanation};
+use super::footing::edge_title;
+use super::trial::Attempt;
+use super::walls::{nearest_wall, wall_title};
+use crate::geometry::Point;
+use crate::mesh::Fault;
+use crate::path::Query;
+use crate::words;
+
+pub fn separation(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Explanation {
+    let (baked, whole) = (&attempt.baked, &attempt.baked.unmasked);
+    let route = whole.route(ends, query);
+    if let Some(end) = route.ends.iter().position(Option::is_none) {
+        let place = cover_at(baked, ends[end]).describe(baked);
+        let message =
+            format!("The {} has no mesh in reach, for any agent that was tried. It is {place}.", END_NAMES[end]);
+        return Explanation::new(Cause::OffMesh, Some(baked.position_of(ends[end])), message);
+    }
+    let approaches = Approaches::find(baked, ends, query);
+    // With storeys, the point nearest to the goal is often just the floor under it.
+    let last = approaches.nearest().filter(|_| baked.has_heights()).or(route.points.last().copied());
+    let mut breach = None;
+    let mut message = if Attempt::on(baked, whole, [ends[1], ends[0]], query).gets_through() {
+        "A one-way link joins the goal to the start, but nothing leads from the start to the goal.".to_owned()
+    } else if baked.scene.finished().is_some() {
+        let cracks =
+            baked.defects().iter().filter(|defect| defect.fault == Fault::Crack).map(|defect| DVec3::from(defect.at));
+        let nearest = last.and_then(|last| cracks.min_by(|a, b| a.distance(last).total_cmp(&b.distance(last))));
+        let hint = nearest
+            .map(|at| format!(" The nearest T-junction, which no path crosses, is at {}.", words::place(at.xz())));
+        format!("The start and the goal are on separate islands of this finished mesh.{}", hint.unwrap_or_default())
+    } else if let Some(found) = approaches.breach(baked, baked.scene.agent.height / 2.0) {
+        let found = breach.insert(found);
+        format!(
+            "The start and the goal are on separate ground. There is {}; a link or more floor would cross it.",
+            found.words
+        )
+    } else {
+        let reach = 1.1 * baked.scene.agent.radius + 0.01;
+        let wall = last.and_then(|at| match baked.survey(at.xz(), reach) {
+            Some(survey) => survey.nearest_edge(at).map(|(edge, what)| edge_title(baked, at, edge, what)),
+            None => nearest_wall(baked, at.xz(), reach).map(|(piece, _)| wall_title(baked, &piece)),
+        });
+        let stop = wall.map_or_else(String::new, |title| format!(" The way ends at {title}."));
+        format!("The start and the goal are on separate ground, which no agent can cross, however thin.{stop}")
+    };
+    for (end, name) in ends.iter().zip(END_NAMES) {
+        if let cover @ Cover::Dropped { .. } = cover_at(baked, *end) {
+            message += &format!(" The {name} is {}.", cover.describe(baked));
+        }
+    }
+    let at = breach.as_ref().map(|breach| breach.gap.center()).or(last);
+    Explanation { breach, ..Explanation::new(Cause::Separated, at, message) }
+}

@@ -1,0 +1,80 @@
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+
+use super::{Layer, Layers};
+use crate::bake::Stage;
+use crate::words::counted;
+use crate::world::Baked;
+
+/// How far along the pipeline a view is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Shown {
+    /// A heightfield's upward surfaces
+    Spans,
+    /// What each of a heightfield's filters removes
+    Filters,
+    /// What the radius takes from a heightfield
+    Erosion,
+    /// A heightfield's layers
+    Layers,
+    /// The walkable outline
+    Outline,
+    /// Triangles as they were clipped
+    Ears,
+    /// Triangles after the Delaunay flips
+    #[value(alias = "triangles")]
+    Flipped,
+    /// Convex polygons
+    #[default]
+    #[value(alias = "polygons")]
+    Merged,
+}
+
+impl Shown {
+    pub const OF_POLYGONS: [Self; 4] = [Self::Outline, Self::Ears, Self::Flipped, Self::Merged];
+
+    /// Those that only a heightfield has, which come first.
+    pub const OF_CELLS: [Self; 4] = [Self::Spans, Self::Filters, Self::Erosion, Self::Layers];
+
+    pub fn all_for(is_heightfield: bool) -> impl Iterator<Item = Self> {
+        Self::OF_CELLS.into_iter().filter(move |_| is_heightfield).chain(Self::OF_POLYGONS)
+    }
+
+    /// The layer that shows it.
+    pub fn layer(self) -> Layer {
+        use Layer::*;
+        [Spans, Filters, Erosion, Layers, Traced, Ears, Flipped, Merged][self as usize]
+    }
+
+    /// The mesh that is drawn and searched.
+    pub fn stage(self) -> Stage {
+        match self {
+            Self::Ears => Stage::Ears,
+            Self::Flipped => Stage::Flipped,
+            _ => Stage::Merged,
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        ["Spans", "Filters", "Erosion", "Layers", "Outline", "Ears", "Flipped", "Merged"][self as usize]
+    }
+
+    /// What this stage of a bake is made of.
+    pub fn counts(self, baked: &Baked) -> String {
+        let faces = baked.stage(self.stage()).polygon_count();
+        match self {
+            Self::Spans | Self::Filters | Self::Erosion | Self::Layers => self.title().to_lowercase(),
+            Self::Outline => counted(baked.mesh().island_count(), "island"),
+            Self::Ears => counted(faces, "raw triangle"),
+            Self::Flipped => counted(faces, "flipped triangle"),
+            Self::Merged => counted(faces, "polygon"),
+        }
+    }
+
+    /// `layers` with this stage's edges, and no other's.
+    pub fn applied_to(self, layers: &Layers) -> Layers {
+        let is_of_a_stage = |layer: Layer| Self::all_for(true).any(|shown| shown.layer() == layer);
+        layers.iter().copied().filter(|&layer| !is_of_a_stage(layer)).chain([self.layer()]).collect()
+    }
+}
