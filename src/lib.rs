@@ -19,8 +19,7 @@
 //!
 //! Space is right-handed with Y up, and the ground is the XZ plane. [`Scene::open`] reads a file, [`World`] rebakes
 //! only what an edit touches, [`NavMesh`] answers queries, and a [`Crowd`] walks on it.
-//! With `default-features = false` the crate has no window
-//! code and no command line.
+//! With `default-features = false` the crate has no window code and no command line.
 
 // The program uses more of the core than the library offers.
 #![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
@@ -57,9 +56,10 @@ pub use scene::{
 };
 pub use world::{BakeError, World};
 
-/// Runs the example in the manual.
+/// Runs the examples in the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/engines.md")]
 struct Manual;
 
 /// What this package's own program and benchmarks call. It is no part of the library's interface.

@@ -23,6 +23,23 @@ pub const SHOVES_AFTER: f64 = 0.9;
 pub struct AgentId(pub(crate) u64);
 
 /// How an order ended. Each ends exactly once.
+///
+/// ```
+/// # let mut scene = navscope::Scene::default();
+/// # scene.add(navscope::Piece::floor(navscope::Shape::rectangle([0.0, 0.0], [21.0, 11.0], 0.0)));
+/// use navscope::{Crowd, Outcome};
+///
+/// let mut crowd = Crowd::on(&scene.bake()?, scene.agent)?;
+/// let [walker, victim] = [-2.0, 2.0].map(|z| crowd.add([0.0, 0.0, z]));
+/// crowd.send(walker, [5.0, 0.0, -2.0]);
+/// crowd.send(victim, [5.0, 0.0, 2.0]);
+/// crowd.remove(victim);
+/// while crowd.is_busy() {
+///     crowd.tick();
+/// }
+/// assert_eq!(crowd.take_outcomes(), [(victim, Outcome::Replaced), (walker, Outcome::Arrived)]);
+/// # Ok::<(), navscope::BakeError>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Outcome {

@@ -2,6 +2,11 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 /// Why a file could not be read or written. It prints as the file, the line if there is one, and the cause.
+///
+/// ```
+/// let error = navscope::Scene::open("nowhere.toml").unwrap_err();
+/// assert!(error.to_string().starts_with("nowhere.toml: cannot be read"));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct FileError {
     path: PathBuf,

@@ -3,6 +3,13 @@ use glam::DVec2;
 /// A place in the world. Y is up, and the ground is the XZ plane.
 ///
 /// Anything that converts to `[f64; 3]` converts to a point, so a query accepts arrays and any version of glam.
+///
+/// ```
+/// use navscope::Point;
+///
+/// assert_eq!(Point::from([1.0, 2.0, 3.0]).y(), Some(2.0));
+/// assert_eq!((Point::plan(1.0, 3.0).xz(), Point::plan(1.0, 3.0).y()), ([1.0, 3.0], None));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Point {
     pub(crate) plan: DVec2,

@@ -105,6 +105,17 @@ struct Slot {
 /// Convex polygons that cover the ground where an agent's centre may be.
 ///
 /// A mesh never changes, is cheap to clone, and can be searched from many threads at once.
+///
+/// ```
+/// # let mut scene = navscope::Scene::default();
+/// # scene.add(navscope::Piece::floor(navscope::Shape::rectangle([0.0, 0.0], [21.0, 11.0], 0.0)));
+/// let mesh = scene.bake()?; // of one empty room
+/// for polygon in mesh.polygons() {
+///     assert_eq!(mesh.vertices(polygon).map(|corners| corners.len()), Some(4));
+///     assert_eq!(mesh.neighbors(polygon), Some(vec![None; 4]));
+/// }
+/// # Ok::<(), navscope::BakeError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct NavMesh {
     /// In the order of their coordinates.

@@ -7,6 +7,16 @@ use super::{Edge, NavMesh, Poly, PolygonId, Spot};
 use crate::geometry::{NEAR, Point, Side, closest_on_segment, crossing, distance_to_segment, side};
 
 /// A point on a mesh.
+///
+/// ```
+/// # let mut scene = navscope::Scene::default();
+/// # scene.add(navscope::Piece::floor(navscope::Shape::rectangle([0.0, 0.0], [21.0, 11.0], 0.0)));
+/// let mesh = scene.bake()?; // which ends at x = 10
+/// let start = mesh.nearest([9.0, 0.0, 0.0], 1.0).expect("there is ground");
+/// let end = mesh.move_along_surface(start, [11.0, 0.0, 1.0]);
+/// assert_eq!(end.position, [10.0, 0.0, 1.0]);
+/// # Ok::<(), navscope::BakeError>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Location {
@@ -17,6 +27,17 @@ pub struct Location {
 }
 
 /// A point on the edge of a mesh.
+///
+/// ```
+/// # let mut scene = navscope::Scene::default();
+/// # scene.add(navscope::Piece::floor(navscope::Shape::rectangle([0.0, 0.0], [21.0, 11.0], 0.0)));
+/// let mesh = scene.bake()?; // which ends at x = 10
+/// let start = mesh.nearest([0.0, 0.0, 0.0], 1.0).expect("there is ground");
+/// let hit = mesh.raycast(start, [50.0, 0.0, 0.0]).expect("there is a wall");
+/// assert_eq!((hit.distance, hit.normal), (10.0, [-1.0, 0.0, 0.0]));
+/// assert_eq!(mesh.distance_to_wall(start, 20.0).map(|hit| hit.distance), Some(5.0));
+/// # Ok::<(), navscope::BakeError>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {

@@ -10,6 +10,14 @@ use crate::geometry::{Bounds, NEAR, Side, crossing, cycle, distance_to_segment, 
 use crate::words;
 
 /// Something wrong with a mesh. It prints as a sentence.
+///
+/// ```
+/// # let mut scene = navscope::Scene::default();
+/// # scene.add(navscope::Piece::floor(navscope::Shape::rectangle([0.0, 0.0], [21.0, 11.0], 0.0)));
+/// let defects: Vec<String> = scene.bake()?.verify().iter().map(|defect| defect.to_string()).collect();
+/// assert!(defects.is_empty(), "{defects:?}");
+/// # Ok::<(), navscope::BakeError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Defect {

@@ -8,6 +8,19 @@ use crate::mesh::{Bearings, Hop, Kind, NavMesh, Poly, Spot};
 use crate::scene::{MAX_COST, MIN_COST};
 
 /// Prices or excludes kinds of area and link for one query, with no rebake. Names that a mesh lacks have no effect.
+///
+/// ```
+/// # let mut scene = navscope::Scene::default();
+/// # scene.add(navscope::Piece::floor(navscope::Shape::rectangle([0.0, 0.0], [21.0, 11.0], 0.0)));
+/// use navscope::{Filter, Piece, Query, Shape, Status};
+///
+/// scene.add(Piece::area(Shape::rectangle([0.0, 0.0], [2.0, 11.0], 0.0), "door", 1.0));
+/// let mesh = scene.bake()?;
+/// let path = |filter| mesh.find_path_with([-5.0, 0.0, 0.0], [5.0, 0.0, 0.0], &Query::default().filter(filter));
+/// assert_eq!(path(Filter::default().cost("door", 3.0)).cost.round(), 8.0 + 2.0 * 3.0);
+/// assert_eq!(path(Filter::default().exclude("door")).status, Status::Partial);
+/// # Ok::<(), navscope::BakeError>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
     pub(crate) costs: BTreeMap<String, f64>,

@@ -14,6 +14,13 @@ impl NavMesh {
     /// faster. It takes about as long as a few hundred such searches, so it pays for a mesh that will not change soon.
     ///
     /// Exact paths keep their length; A*'s may differ. Landmarks do not help a query that may use links.
+    ///
+    /// ```
+    /// let mesh = navscope::Scene::open("scenes/maze.toml")?.bake()?;
+    /// let quick = mesh.with_landmarks();
+    /// assert_eq!(quick.area(), mesh.area());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn with_landmarks(&self) -> Self {
         let (ends, vertices) = number_vertices(self);

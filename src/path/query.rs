@@ -24,6 +24,17 @@ pub enum Measure {
 }
 
 /// How to look for a path.
+///
+/// ```
+/// # let mut scene = navscope::Scene::default();
+/// # scene.add(navscope::Piece::floor(navscope::Shape::rectangle([0.0, 0.0], [21.0, 11.0], 0.0)));
+/// use navscope::{Planner, Query};
+///
+/// let query = Query::default().planner(Planner::Optimal).snap(5.0);
+/// let path = scene.bake()?.find_path_with([0.0, 0.0, 0.0], [13.0, 0.0, 0.0], &query);
+/// assert!(path.is_exact && path.goal_moved == 3.0);
+/// # Ok::<(), navscope::BakeError>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Query {

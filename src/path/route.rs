@@ -37,6 +37,15 @@ impl Status {
 }
 
 /// A way over a mesh.
+///
+/// ```
+/// # let mut scene = navscope::Scene::default();
+/// # scene.add(navscope::Piece::floor(navscope::Shape::rectangle([0.0, 0.0], [21.0, 11.0], 0.0)));
+/// let path = scene.bake()?.find_path([0.0, 0.0, 0.0], [3.0, 0.0, 4.0]);
+/// assert_eq!((path.status, path.length), (navscope::Status::Complete, 5.0));
+/// assert_eq!(path.points, [[0.0, 0.0, 0.0], [3.0, 0.0, 4.0]]);
+/// # Ok::<(), navscope::BakeError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Path {

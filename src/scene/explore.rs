@@ -9,6 +9,15 @@ pub enum Strategy {
 }
 
 /// How a [`Crowd`](crate::Crowd) bakes on demand.
+///
+/// ```
+/// # let mut scene = navscope::Scene::default();
+/// # scene.add(navscope::Piece::floor(navscope::Shape::rectangle([0.0, 0.0], [21.0, 11.0], 0.0)));
+/// scene.explore.bake_radius = Some(8.0);
+/// scene.explore.memory = 16.0;
+/// assert_eq!(navscope::Crowd::exploring(&scene)?.mesh().polygon_count(), 0);
+/// # Ok::<(), navscope::BakeError>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ExploreSettings {

@@ -35,6 +35,19 @@ impl Role {
 }
 
 /// A floor, an obstacle or an area.
+///
+/// ```
+/// # let mut scene = navscope::Scene::default();
+/// # scene.add(navscope::Piece::floor(navscope::Shape::rectangle([0.0, 0.0], [21.0, 11.0], 0.0)));
+/// use navscope::{Piece, Shape};
+///
+/// let open = scene.bake()?.area();
+/// let mut kerb = Piece::obstacle(Shape::rectangle([0.0, 0.0], [1.0, 11.0], 0.0));
+/// kerb.height = Some(0.2); // lower than the agent's climb
+/// scene.add(kerb);
+/// assert_eq!(scene.bake()?.area(), open);
+/// # Ok::<(), navscope::BakeError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Piece {
@@ -112,6 +125,21 @@ impl Piece {
 }
 
 /// A way between two places that does not follow the ground: a jump, a ladder or a teleporter.
+///
+/// ```
+/// # let mut scene = navscope::Scene::default();
+/// # scene.add(navscope::Piece::floor(navscope::Shape::rectangle([0.0, 0.0], [21.0, 11.0], 0.0)));
+/// use navscope::{Link, Piece, Shape, Status};
+///
+/// let (west, east) = ([-2.0, 0.0, 0.0], [2.0, 0.0, 0.0]);
+/// scene.add(Piece::obstacle(Shape::rectangle([0.0, 0.0], [1.0, 11.0], 0.0)));
+/// let vault = scene.add_link(Link::new(west, east));
+/// assert_eq!(scene.bake()?.find_path(west, east).link_legs, [0]);
+///
+/// scene.remove_link(vault);
+/// assert_eq!(scene.bake()?.find_path(west, east).status, Status::Partial);
+/// # Ok::<(), navscope::BakeError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Link {

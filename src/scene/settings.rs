@@ -1,6 +1,14 @@
 use crate::geometry::{Bounds, Point, lattice};
 
 /// The body that a mesh is baked for. Lengths are in the level's units.
+///
+/// ```
+/// # let mut scene = navscope::Scene::default();
+/// # scene.add(navscope::Piece::floor(navscope::Shape::rectangle([0.0, 0.0], [21.0, 11.0], 0.0)));
+/// scene.agent.radius = 1.5; // on a floor of 21 by 11
+/// assert!((scene.bake()?.area() - 18.0 * 8.0).abs() < 0.1);
+/// # Ok::<(), navscope::BakeError>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Agent {
@@ -98,6 +106,15 @@ impl Method {
 }
 
 /// How a mesh is made. The defaults suit most scenes.
+///
+/// ```
+/// # let mut scene = navscope::Scene::default();
+/// # scene.add(navscope::Piece::floor(navscope::Shape::rectangle([0.0, 0.0], [21.0, 11.0], 0.0)));
+/// scene.settings.method = navscope::Method::Planar;
+/// scene.settings.bounds = Some([[0.0, 0.0], [4.0, 2.0]]);
+/// assert_eq!(scene.bake()?.area(), 8.0);
+/// # Ok::<(), navscope::BakeError>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct BakeSettings {

@@ -9,6 +9,18 @@ use crate::geometry::{Bounds, boolean, contains, cycle, lattice, signed_area};
 const THINNEST: f64 = 3.0 * lattice::STEP;
 
 /// A footprint on the ground. Points are `[x, z]`, and angles are degrees that turn +x toward +z.
+///
+/// ```
+/// use navscope::{Piece, Scene, Shape};
+///
+/// let square = |side: f64| [[-side, -side], [side, -side], [side, side], [-side, side]];
+/// let mut scene = Scene::default();
+/// scene.agent.radius = 0.0;
+/// scene.add(Piece::floor(Shape::polygon_with_holes(square(5.0), [square(1.0)])));
+/// scene.add(Piece::obstacle(Shape::wall([[-4.0, 3.0], [4.0, 3.0]], 0.5)));
+/// assert_eq!(scene.bake()?.area(), 100.0 - 4.0 - 4.0);
+/// # Ok::<(), navscope::BakeError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shape(pub(crate) Form);
 

@@ -146,3 +146,23 @@ fn agents_plan_again_when_a_new_mesh_or_filter_changes_their_way() {
         assert_eq!(finish(&mut crowd, &scene, 30.0, avoids_door), [outcome]);
     }
 }
+
+#[test]
+fn removing_agents_at_any_tick_leaves_the_others_their_ids_and_their_orders() {
+    let scene = scenes::room(30.0, 30.0, 0.4);
+    let mesh = scene.bake().unwrap();
+    for tick in 0..12 {
+        let mut crowd = Crowd::on(&mesh, scene.agent).unwrap();
+        let lanes = [3.0, 9.0, 15.0, 21.0].map(|z| (send(&mut crowd, [2.0, z], [12.0, z]), z));
+        (0..tick).for_each(|_| crowd.tick());
+        crowd.remove(lanes[0].0);
+        crowd.stop(lanes[2].0);
+        let newcomer = send(&mut crowd, [2.0, 27.0], [12.0, 27.0]);
+        (0..150).for_each(|_| crowd.tick());
+        assert!(crowd.position(lanes[0].0).is_none() && at(&crowd, lanes[2].0).x < 4.0 && !crowd.is_busy());
+        for (agent, z) in [lanes[1], lanes[3], (newcomer, 27.0)] {
+            assert!(at(&crowd, agent).distance(DVec3::new(12.0, 0.0, z)) < 0.8, "tick {tick}");
+        }
+        assert_eq!(crowd.take_outcomes()[..2], [0, 2].map(|lane| (lanes[lane].0, Outcome::Replaced)));
+    }
+}

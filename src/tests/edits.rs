@@ -49,3 +49,23 @@ fn a_refused_edit_leaves_the_world_as_it_was() {
         assert_eq!(world.mesh().area(), 100.0);
     }
 }
+
+#[test]
+fn forgetting_a_tile_by_its_corners_leaves_its_neighbours() {
+    let mut scene = scenes::room(24.0, 24.0, 0.0);
+    scene.settings.tile_size = Some(8.0);
+    let mut world = World::new(&scene).unwrap();
+    world.mesh();
+    world.forget_within([[8.0; 2], [16.0; 2]]);
+    assert_eq!(world.mesh_within([[0.0; 2], [8.0; 2]]).unwrap().area(), 24.0 * 24.0 - 64.0);
+}
+
+#[test]
+fn an_edit_does_not_move_the_grid_of_a_world_that_is_explored() {
+    let mut scene = scenes::room(32.0, 32.0, 0.25);
+    let mut world = World::for_exploring(&scene).unwrap();
+    let grid = world.snapshot().grid;
+    scene.add(crate::Piece::floor(scenes::block(30.0, 0.0, 200.0, 8.0)));
+    world.update_for_exploring(&scene).unwrap();
+    assert_eq!(world.snapshot().grid, grid);
+}

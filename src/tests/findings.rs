@@ -222,3 +222,35 @@ fn only_what_changed_is_drawn_anew() {
         "its tile's obstacles, and three mesh layers of that tile and its four neighbours"
     );
 }
+
+#[test]
+fn a_link_to_a_dropped_island_is_dropped_with_it_and_told_of() {
+    let mut scene = room(10.0, 10.0, 0.5);
+    [block(20.0, 4.0, 21.2, 5.2), block(21.25, 0.0, 30.0, 10.0)]
+        .into_iter()
+        .for_each(|shape| _ = scene.add(Piece::floor(shape)));
+    scene.add_link(crate::Link::new(Point::plan(5.0, 5.0), Point::plan(20.9, 4.6)));
+    scene.settings.min_island_area = Some(1.0);
+    let baked = baked(&scene);
+    assert_eq!(baked.mesh().find_path(Point::plan(2.0, 2.0), Point::plan(25.0, 5.0)).status, crate::Status::Partial);
+    assert_eq!(baked.warnings(), ["Link 1 is not used: its end at (20.90, 4.60) is on an island that is dropped."]);
+}
+
+#[test]
+fn a_hole_between_floors_is_measured_but_a_wall_is_no_hole() {
+    let mut scene = room(10.0, 10.0, 0.5);
+    scene.add(Piece::floor(block(11.0, 2.0, 20.0, 8.0)).named("jetty"));
+    let breach = why(&scene, [2.0, 2.0], [18.0, 7.0]).breach.unwrap();
+    assert_eq!(breach.words, "a hole about 1.00 wide at 'jetty'");
+    scene.add(Piece::obstacle(block(10.2, 0.0, 10.4, 10.0)));
+    assert_eq!(why(&scene, [2.0, 2.0], [18.0, 7.0]).breach, None);
+}
+
+#[test]
+fn bounds_that_miss_the_level_are_blamed() {
+    for method in [crate::Method::Planar, crate::Method::Heightfield] {
+        let mut scene = room(10.0, 10.0, 0.5);
+        (scene.settings.method, scene.settings.bounds) = (method, Some([[50.0; 2], [60.0; 2]]));
+        assert!(baked(&scene).warnings()[0].ends_with("within the bake's bounds."));
+    }
+}

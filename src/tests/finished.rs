@@ -112,3 +112,13 @@ fn a_bad_mesh_is_refused_by_place_and_cause() {
     let scene = "[[import]]\npath = 'a.json'\n[[obstacle]]\ncircle = { center = [1, 1], radius = 1 }";
     assert_refused(&[("s.toml", scene), ("a.json", &text)], "shapes and terrain cannot be added");
 }
+
+#[test]
+fn links_turn_with_a_level_that_has_z_up() {
+    let mesh = r#"{"format": "navscope-mesh", "version": 1, "agent": {"radius": 0.1, "height": 2},
+        "vertices": [[0, 0, 0], [4, 0, 0], [0, 4, 0], [0, 0, 3], [4, 0, 3], [0, 4, 3]],
+        "polygons": [{"vertices": [0, 1, 2]}, {"vertices": [3, 4, 5]}],
+        "links": [{"name": null, "from": [1, 1, 0], "to": [1, 1, 3], "two_way": true, "cost": 1}]}"#;
+    let mesh = super::files::imported("up = 'z'", &[("decks.json", mesh)]);
+    assert_eq!(mesh.find_path([2.0, 0.0, -1.0], [2.0, 3.0, -1.0]).link_legs.len(), 1);
+}

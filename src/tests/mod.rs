@@ -20,9 +20,11 @@ mod models;
 mod obstructions;
 mod paths;
 mod plans;
+pub mod released;
 #[cfg(feature = "app")]
 mod replays;
 mod saves;
 pub mod scenes;
+mod structure;
 mod surface;
 mod tiled;

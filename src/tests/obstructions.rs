@@ -147,3 +147,37 @@ fn a_replay_is_of_the_layer_that_was_pointed_at() {
         assert!(over.len() == 1 && over[0].iter().all(|corner| (corner.y - height).abs() < 1.2), "{over:?}");
     }
 }
+
+#[test]
+fn a_hole_at_the_top_of_the_stairs_is_found_and_its_link_opens_the_way() {
+    use super::levels::{cuboid, moved, scene_of, sheet};
+    for (width, degrees, has_ground_below, has_railing) in [
+        (0.5, 0.0, false, false),
+        (0.7, 33.0, false, false),
+        (1.2, 200.0, false, false),
+        (0.7, 33.0, true, false),
+        (0.5, 0.0, true, true),
+    ] {
+        let steps = (0..12)
+            .map(f64::from)
+            .map(|step| cuboid([step * 0.4, 0.0, step * 0.4 + 0.4, 2.0], [0.0, step * 0.25 + 0.25]));
+        // From ground under the landing, an agent that climbs a whole storey would get there.
+        let ground = sheet([-6.0, -6.0, if has_ground_below { 14.0 } else { 0.0 }, 10.0], 0.0);
+        let mut parts: Vec<_> = steps
+            .chain([ground, cuboid([4.8 + width, -3.0, 12.0, 8.0], [2.9, 3.2])])
+            .collect();
+        if has_railing {
+            parts.extend([cuboid([0.0, 2.0, 4.8 + width, 8.0], [2.9, 3.2]), cuboid([0.0, 2.0, 4.8, 2.1], [2.9, 4.0])]);
+        }
+        let mut scene = scene_of(&parts.into_iter().map(|part| moved(part, degrees, [0.0; 3])).collect::<Vec<_>>());
+        let place = |at: [f64; 3]| moved(vec![[at.into(); 3]], degrees, [0.0; 3])[0][0];
+        let ends = [place([-3.0, 0.0, 1.0]), place([10.0, 3.2, 6.0])].map(Point::from);
+        let found = explained(&scene, ends);
+        let breach = found.breach.as_ref().unwrap_or_else(|| panic!("{found:?}"));
+        assert_eq!(found.cause, if has_ground_below { Cause::StepTooHigh } else { Cause::Separated });
+        assert!((breach.gap.width() - width).abs() < 0.1, "{breach:?}");
+        assert!(breach.gap.center().distance(place([4.8 + width / 2.0, 3.1, 1.0])) < 1.0, "{breach:?}");
+        scene.add_link(crate::Link::new(breach.link[0], breach.link[1]));
+        assert_eq!(explained(&scene, ends).cause, Cause::None);
+    }
+}

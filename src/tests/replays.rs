@@ -67,3 +67,32 @@ fn each_hole_shows_its_bridge() {
     assert_eq!(bridges.len(), 2);
     assert!([3.0, 11.0].iter().all(|&left| bridges.iter().flatten().any(|end| end.x == left)));
 }
+
+#[test]
+fn a_replay_shows_the_reason_for_each_step() {
+    let mut scene = room(20.0, 20.0, 0.0);
+    [block(3.0, 4.0, 5.0, 7.0), block(11.0, 9.5, 14.0, 12.0)]
+        .into_iter()
+        .for_each(|shape| _ = scene.add(Piece::obstacle(shape)));
+    let baked = World::new(&scene).unwrap().bake(&Progress::default()).unwrap();
+    let [ears, flips] =
+        [Phase::Ears, Phase::Flips].map(|phase| Replay::of_tile(&baked.tiles[0].job, DVec3::ZERO, phase));
+    assert!(ears.frame(0).dents.contains(&DVec3::new(14.0, 0.0, 12.0)) && ears.frame(usize::MAX).dents.is_empty());
+    assert!(ears.frame(0).dents.iter().all(|dent| (3.0..=14.0).contains(&dent.x)), "the room's corners are convex");
+
+    assert!(flips.last_step() > 0);
+    for frame in (1..=flips.last_step()).map(|step| flips.frame(step)) {
+        let center = frame.guide[0].midpoint(frame.guide[frame.guide.len() / 2]);
+        let beyond = |point: DVec3| point.distance(center) - frame.guide[0].distance(center);
+        assert!(frame.removed[0].iter().all(|&end| beyond(end).abs() < 1e-6) && beyond(frame.focus.unwrap()) < 0.0);
+    }
+
+    // Walking toward +x with y up, +z is on the right, and this path turns left round the corner at +z.
+    let ends = [Point::plan(9.0, 11.5), Point::plan(16.0, 11.9)];
+    let funnel = Replay::of_query(baked.mesh(), ends, &Query::default(), Phase::Funnel);
+    let turn = (0..funnel.last_step()).map(|step| funnel.frame(step)).find(|frame| frame.crossing.is_some()).unwrap();
+    assert!(
+        turn.caption.contains("the right side would cross the left")
+            && turn.sides.unwrap()[0][1] == turn.focus.unwrap()
+    );
+}

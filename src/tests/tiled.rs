@@ -230,3 +230,16 @@ fn a_bad_map_is_refused_by_place_and_cause() {
     ];
     cases.iter().for_each(|(text, words)| assert_refused(&[("a.tmx", text)], words));
 }
+
+#[test]
+fn a_map_in_which_only_a_prop_blocks_is_warned_of() {
+    let notes = |walls: &str| {
+        let map = format!(
+            r#"<map width="20" height="1" tilewidth="8" tileheight="8"><layer name="{walls}"><data encoding="csv">1{}</data></layer>
+            <objectgroup name="props"><object x="40" width="2" height="2"><properties><property name="collides" type="bool" value="true"/></properties></object></objectgroup></map>"#,
+            ",0".repeat(19)
+        );
+        super::files::opened(&[("map.tmx", map.as_bytes())]).unwrap().import_notes().cloned().collect::<String>()
+    };
+    assert!(notes("Tile Layer 2").contains("--solid: 'Tile Layer 2'") && notes("Walls").is_empty());
+}

@@ -25,6 +25,12 @@ use crate::mesh::{Body, NavMesh, Placed, Relief};
 use crate::scene::{Agent, Invalid, Scene};
 
 /// Why a scene cannot be baked. It prints as the setting or piece at fault, and the cause.
+///
+/// ```
+/// let mut scene = navscope::Scene::default();
+/// scene.agent.radius = -1.0;
+/// assert_eq!(scene.bake().unwrap_err().to_string(), "agent.radius: must not be negative, but is -1");
+/// ```
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{0}")]
 pub struct BakeError(pub(crate) Invalid);

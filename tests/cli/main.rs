@@ -1,5 +1,8 @@
 //! The commands, as a script sees them.
 
+mod manual;
+mod released;
+
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -28,6 +31,16 @@ struct Run {
 fn folder() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("door.toml"), DOOR).unwrap();
+    folder
+}
+
+/// A scratch folder with a copy of one of the project's in it, under the same name.
+fn folder_with(name: &str) -> TempDir {
+    let folder = folder();
+    fs::create_dir_all(folder.path().join(name)).unwrap();
+    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(name)).unwrap().map(Result::unwrap) {
+        fs::copy(entry.path(), folder.path().join(name).join(entry.file_name())).unwrap();
+    }
     folder
 }
 
@@ -113,6 +126,9 @@ fn a_scenario_names_cells_and_gets_a_line_for_each_row() {
         (done.status, &lines[0]["points"], &lines[1]["status"]),
         (0, &json!([[0.5, 0.0, 0.5], [1.5, 0.0, 0.5]]), &json!("partial"))
     );
+    fs::write(folder.path().join("a.toml"), "import = [{ path = 'a.map', scale = 10, offset = [100, 0] }]").unwrap();
+    let placed = run(folder.path(), "path a.toml --queries a.scen --json").out;
+    assert!(placed.contains("[[105.0,0.0,5.0],[115.0,0.0,5.0]]"), "{placed}");
 }
 
 #[test]
@@ -213,33 +229,6 @@ fn no_display_is_one_clear_line() {
     );
 }
 
-/// The lines of each fenced block of one language.
-fn blocks(page: &str, language: &str) -> Vec<String> {
-    let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(page)).unwrap();
-    text.split("```").skip(1).step_by(2).filter_map(|block| Some(block.strip_prefix(language)?.to_owned())).collect()
-}
-
-#[test]
-fn the_manual_s_commands_and_scene_work() {
-    let folder = folder();
-    fs::create_dir(folder.path().join("scenes")).unwrap();
-    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes")).unwrap().map(Result::unwrap) {
-        fs::copy(entry.path(), folder.path().join("scenes").join(entry.file_name())).unwrap();
-    }
-    let text =
-        ["README.md", "docs/commands.md", "docs/levels.md", "docs/crowds.md", "docs/formats.md", "docs/engines.md"]
-            .map(|page| blocks(page, "sh").concat())
-            .concat();
-    let commands: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("navscope ")).collect();
-    assert!(commands.len() >= 9);
-    for command in commands {
-        let done = run(folder.path(), command);
-        assert_eq!(done.status, i32::from(command.starts_with("explain")), "{command}: {}", done.errors);
-    }
-    fs::write(folder.path().join("example.toml"), &blocks("docs/scenes.md", "toml")[0]).unwrap();
-    assert_eq!(answer(&folder, "check example.toml", 0)["probes"][0]["passed"], true);
-}
-
 #[test]
 fn simulate_accounts_for_every_agent_and_repeats_from_its_seed() {
     let folder = folder();
@@ -272,6 +261,7 @@ fn a_level_is_read_by_its_flags_exported_and_checked_as_a_finished_mesh() {
     )
     .unwrap();
     assert!(answer(&folder, "bake wood.tmx", 0)["warnings"][0].as_str().unwrap().contains("'trees'"));
+    assert_eq!(answer(&folder, "bake wood.tmx --solid trees --radius 0", 0)["area"], 128.0);
     assert_eq!(answer(&folder, "bake wood.tmx --layer trees --scale 0.5 --radius 0 --out wood.obj", 0)["area"], 32.0);
     assert_eq!(answer(&folder, "check wood.obj --as-mesh", 0)["islands"][1]["area"], 16.0);
     assert_eq!(answer(&folder, "explain wood.obj --as-mesh --from 1,1 --to 9,1", 1)["cause"], "separated");
@@ -289,5 +279,37 @@ fn a_level_is_read_by_its_flags_exported_and_checked_as_a_finished_mesh() {
         ["bake wood.obj --as-mesh --out wood.obj", "bake door.toml --layer trees", "bake wood.tmx --layer tres"]
     {
         assert_eq!(run(folder.path(), arguments).status, 2, "{arguments}");
+    }
+}
+
+#[test]
+fn a_reader_that_leaves_early_does_not_hide_a_failure() {
+    let (folder, (reader, writer)) = (folder(), std::io::pipe().unwrap());
+    drop(reader);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_navscope"));
+    let status = command.args(["check", "door.toml", "--agent", "ogre"]).current_dir(&folder).stdout(writer).status();
+    assert_eq!(status.unwrap().code(), Some(1));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_write_that_runs_out_of_room_leaves_the_earlier_file_and_no_other() {
+    let folder = folder();
+    fs::write(folder.path().join("mesh.json"), "earlier").unwrap();
+    let script = r#"trap "" XFSZ; ulimit -f 1; exec "$0" bake door.toml --out mesh.json"#;
+    let done =
+        Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_navscope")]).current_dir(&folder).output().unwrap();
+    assert!(
+        done.status.code() == Some(2) && String::from_utf8_lossy(&done.stderr).contains("mesh.json: cannot be written")
+    );
+    assert_eq!(fs::read_to_string(folder.path().join("mesh.json")).unwrap(), "earlier");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+}
+
+#[test]
+fn completions_know_the_commands_and_their_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        let done = run(folder().path(), &format!("completions {shell}"));
+        assert!(done.status == 0 && ["simulate", "max-climb"].iter().all(|word| done.out.contains(word)), "{shell}");
     }
 }

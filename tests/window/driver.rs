@@ -41,6 +41,7 @@ impl Window {
         let program = command
             .env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", folder.join("no-bus").display()))
             .env_remove("WAYLAND_DISPLAY")
+            .stderr(std::fs::File::create(folder.join("errors.txt")).unwrap())
             .spawn()
             .unwrap();
         let window = Self { folder: folder.to_owned(), display, program, server };
@@ -49,7 +50,11 @@ impl Window {
         window
     }
 
-    #[allow(dead_code, reason = "the benchmark uses it")]
+    /// What it has written to standard error, where even a worker's panic shows.
+    pub fn errors(&self) -> String {
+        std::fs::read_to_string(self.folder.join("errors.txt")).unwrap()
+    }
+
     pub fn process_id(&self) -> u32 {
         self.program.id()
     }
@@ -68,7 +73,7 @@ impl Window {
             if holds(&state) {
                 return state;
             }
-            assert!(began.elapsed() < PATIENCE, "never saw {what}: {state}");
+            assert!(began.elapsed() < PATIENCE, "never saw {what}: {state}\n{}", self.errors());
             std::thread::sleep(Duration::from_millis(10));
         }
     }
@@ -158,6 +163,13 @@ impl Window {
         self.send(&["type", "--", text])
     }
 
+    /// Answers the dialog that asks for a path.
+    pub fn choose(&self, name: &str) -> Value {
+        self.until("the field", |state| state["controls"]["path"].is_array());
+        self.retype(name);
+        self.key("Return")
+    }
+
     /// xclip stays to serve it, and ends with the X server.
     pub fn set_clipboard(&self, text: &str) {
         let mut command = Command::new("xclip");
@@ -182,6 +194,7 @@ impl Window {
     }
 }
 
+/// Kills it outright, as a crash would.
 impl Drop for Window {
     fn drop(&mut self) {
         let _ = self.program.kill().and_then(|()| self.program.wait());

@@ -1,6 +1,8 @@
 //! The real window, under Xvfb. Run with `cargo test --test window -- --ignored`; it needs Xvfb, xdotool and xclip.
 
 mod driver;
+mod mishaps;
+mod stress;
 
 use std::fs;
 use std::path::PathBuf;
@@ -184,7 +186,9 @@ fn looking_round_uploads_nothing_and_the_views_do_their_jobs() {
     window.key("Return");
     assert!(fs::read_to_string(folder.path().join("view.svg")).unwrap().contains("raw triangles"));
 
-    window.click("Replay");
+    assert!(window.click("Replay")["replay"].as_str().unwrap().starts_with("The walkable outline"));
+    window.click("View menu");
+    assert!(window.key("Escape")["replay"].is_string(), "Escape closes only the menu");
     window.click("Funnel");
     assert!(window.click("Last step")["replay"].as_str().unwrap().starts_with("The goal is inside the funnel"));
 }
@@ -334,22 +338,31 @@ fn a_map_s_layers_are_ticked_and_saved_as_a_scene_and_its_mesh_is_exported_and_o
     fs::write(path("wood.json"), map("0011")).unwrap();
     has_free_tiles(1.0);
 
-    let choose = |name: &str| {
-        window.until("the field", |state| state["controls"]["path"].is_array());
-        window.retype(name);
-        window.key("Return")
-    };
     window.key("ctrl+s");
-    choose("wood.toml");
+    window.choose("wood.toml");
     window.until("the save", |state| state["title"] == "wood.toml");
     assert!(fs::read_to_string(path("wood.toml")).unwrap().contains("solid = [\"trees\"]"));
     assert_eq!(fs::read_to_string(path("wood.json")).unwrap(), map("0011"));
 
     ["File menu", "Export mesh", "navscope JSON"].into_iter().for_each(|name| _ = window.click(name));
-    choose("out.json");
+    window.choose("out.json");
     window.until("the export", |_| path("out.json").exists());
+    fs::remove_file(path("out.json")).unwrap();
+    window.key("ctrl+shift+e");
+    window.until("the same export again", |_| path("out.json").exists());
+
     window.key("ctrl+l");
-    choose("out.json");
+    window.choose("wood.json");
+    assert_eq!(window.click("Open wood.toml")["title"], "wood.toml", "the level points to its saved scene");
+    fs::write(path("wood.json"), map("0011").replace("trees", "pines")).unwrap();
+    has_free_tiles(3.0);
+    window.click("forget names");
+    window.click("solid pines");
+    has_free_tiles(1.0);
+    window.key("ctrl+s");
+
+    window.key("ctrl+l");
+    window.choose("out.json");
     let state = window.until("the mesh", |state| state["title"] == "out.json" && state["status"] == "complete");
     assert_eq!((&state["area"], &state["defects"]), (&json!(4.0), &json!(0)));
 }

@@ -39,7 +39,7 @@ impl View {
         self.to_frame = Some(Volume::of([at]).widened(reach).corners());
         if scene.has_heights() && scene.terrain.is_none() {
             let ceiling = at.y + CUT_HEIGHT * agent.height;
-            (self.ceiling, self.least_tilt) = ((ceiling < scene.heights()[1]).then_some(ceiling), Some(60.0));
+            (self.ceiling, self.least_tilt) = ((ceiling < scene.heights()[1]).then_some(ceiling), Some(80.0));
         }
     }
 

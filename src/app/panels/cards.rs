@@ -121,19 +121,16 @@ fn why_not(ui: &mut Ui, model: &mut Model, results: &Results, baked: &Baked) {
 fn actions(ui: &mut Ui, explanation: &Explanation, model: &mut Model) {
     let changes: Vec<String> = explanation.fixes().map(Fix::to_string).collect();
     let verb = if explanation.cause == Cause::Excluded { "Allow" } else { "Use" };
-    if !changes.is_empty()
-        && theme::primary_button(ui, &format!("{verb} {}", changes.join(" and "))).named("fix").clicked()
+    if let Some(breach) = &explanation.breach
+        && theme::primary_button(ui, "Add a link over the hole").named("add link").clicked()
     {
-        explanation.fixes().for_each(|fix| model.apply(fix));
+        model.document.scene.add_link(Link::new(breach.link[0], breach.link[1]));
     }
-    if let Some(breach) = &explanation.breach {
-        let title = "Add a link over the hole";
-        if if changes.is_empty() { theme::primary_button(ui, title) } else { ui.button(title) }
-            .named("add link")
-            .clicked()
-        {
-            model.document.scene.add_link(Link::new(breach.link[0], breach.link[1]));
-        }
+    let title = format!("{verb} {}", changes.join(" and "));
+    let mut button =
+        || if explanation.breach.is_some() { ui.button(&title) } else { theme::primary_button(ui, &title) };
+    if !changes.is_empty() && button().named("fix").clicked() {
+        explanation.fixes().for_each(|fix| model.apply(fix));
     }
     let hole = explanation.breach.as_ref().map(|breach| breach.gap.center());
     let place = explanation.at.filter(|&at| Some(at) != hole);

@@ -20,6 +20,19 @@ use crate::words;
 const FARTHEST_IN_32_BITS: f64 = 32_768.0;
 
 /// A kind of file that a mesh can be written as.
+///
+/// ```
+/// # let mut scene = navscope::Scene::default();
+/// # scene.add(navscope::Piece::floor(navscope::Shape::rectangle([0.0, 0.0], [21.0, 11.0], 0.0)));
+/// # let folder = tempfile::tempdir()?;
+/// # let file = folder.path().join("room.json");
+/// use navscope::{MeshFormat, NavMesh};
+///
+/// let mesh = scene.bake()?;
+/// let losses = mesh.export_as(&file, MeshFormat::Json)?;
+/// assert!(losses.is_empty() && NavMesh::load(&file)?.area() == mesh.area());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum MeshFormat {

@@ -22,6 +22,26 @@ const MOST_KEPT: usize = 768;
 const LONGEST_RAY: f64 = 24.0;
 
 /// Makes endless terrain. See [`Scene::set_terrain`](crate::Scene::set_terrain).
+///
+/// ```
+/// use navscope::{Chunk, Generator, Piece, Scene, Shape, World};
+///
+/// struct Orchard;
+///
+/// impl Generator for Orchard {
+///     fn generate(&self, chunk: &mut Chunk) {
+///         let [[x, z], _] = chunk.corners();
+///         chunk.add_ground(1, None, |_, _| 0.0);
+///         chunk.add(Piece::obstacle(Shape::circle([x + 16.0, z + 16.0], 1.0)));
+///     }
+/// }
+///
+/// let mut scene = Scene::default();
+/// scene.set_terrain(Orchard);
+/// let mesh = World::new(&scene)?.mesh_within([[0.0, 0.0], [32.0, 32.0]])?;
+/// assert!(mesh.nearest([8.0, 0.0, 8.0], 0.1).is_some() && mesh.nearest([16.0, 0.0, 16.0], 0.1).is_none());
+/// # Ok::<(), navscope::BakeError>(())
+/// ```
 pub trait Generator: Send + Sync + 'static {
     /// Fills one chunk. It must always fill the same chunk in the same way, since chunks are forgotten and made again,
     /// on any thread and in any order.

@@ -1,0 +1,80 @@
+//! Crashes, saves that fail, and files that are read before they are whole.
+
+use std::fs;
+
+use super::driver::Window;
+use super::{ROOMS, rooms};
+
+fn delete_the_north_wall(window: &Window) {
+    window.key("e");
+    window.click_place([10.0, 2.0], "1");
+    assert_eq!(window.key("Delete")["pieces"], 2);
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn edits_survive_a_crash_and_are_offered_until_they_are_saved() {
+    let (window, file, folder) = rooms();
+    let drafts = || fs::read_dir(folder.path().join("navscope/unsaved")).unwrap().count();
+    delete_the_north_wall(&window);
+    drop(window);
+    assert_eq!(Window::open(folder.path(), None).click("Ask next time")["title"], "Office");
+
+    let window = Window::open(folder.path(), None);
+    let state = window.click("Recover");
+    assert!(state["title"] == "rooms.toml" && state["pieces"] == 2 && state["unsaved"] == true, "{state}");
+    let other = folder.path().join("other");
+    fs::create_dir(&other).unwrap();
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(folder.path().join("navscope"), other.join("navscope")).unwrap();
+    assert!(Window::open(&other, None).state()["controls"]["Recover"].is_null(), "a living window's draft is its own");
+
+    assert_eq!((fs::read_to_string(&file).unwrap().as_str(), drafts()), (ROOMS, 2));
+    window.key("ctrl+s");
+    let saved = fs::read_to_string(&file).unwrap();
+    assert!(saved.contains("# slim") && !saved.contains("north wall") && drafts() == 0, "{saved}");
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_save_into_a_folder_that_has_gone_asks_for_another_place() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("levels/rooms.toml");
+    fs::create_dir(file.parent().unwrap()).unwrap();
+    fs::write(&file, ROOMS).unwrap();
+    let mut window = Window::open(folder.path(), Some(&file));
+    delete_the_north_wall(&window);
+    fs::remove_dir_all(file.parent().unwrap()).unwrap();
+    window.key("ctrl+q");
+    assert_eq!(window.click("Save")["unsaved"], true);
+    window.control("path", 0.5);
+    window.retype("rescued.toml");
+    window.post(&["key", "Return"]);
+    assert!(
+        window.has_quit() && fs::read_to_string(folder.path().join("rescued.toml")).unwrap().contains("south wall")
+    );
+    assert_eq!(fs::read_dir(folder.path().join("navscope/unsaved")).unwrap().count(), 0);
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_half_written_file_leaves_the_scene_and_is_taken_in_once_it_is_whole() {
+    let (window, file, folder) = rooms();
+    let area = window.state()["area"].clone();
+    let is_refused = |words: &str| {
+        let state = window.until(words, |state| state["notice"].as_str().is_some_and(|notice| notice.contains(words)));
+        assert_eq!((&state["pieces"], &state["area"]), (&3.into(), &area));
+    };
+    fs::write(&file, "").unwrap();
+    is_refused("this has none");
+    fs::write(&file, &ROOMS[..ROOMS.find("[11, 4.4]").unwrap()]).unwrap();
+    is_refused("rooms.toml, line");
+
+    // Nothing watches a file that the scene has only just named.
+    let (part, well) = (folder.path().join("part.toml"), "[[obstacle]]\ncircle = { center = [15, 2], radius = 1 }\n");
+    fs::write(&part, &well[..30]).unwrap();
+    fs::write(&file, format!("{ROOMS}\n[[import]]\npath = 'part.toml'\n")).unwrap();
+    is_refused("part.toml, line");
+    fs::write(&part, well).unwrap();
+    window.until("the well", |state| state["area"].as_f64() < area.as_f64());
+}
