@@ -80,11 +80,11 @@ fn state_of(App { model, results, canvas, .. }: &App) -> Value {
         "notice": model.notice.as_ref().map(|notice| &notice.text),
         "center": canvas.camera.center.to_array(),
         "axes": [canvas.camera.scale, canvas.camera.scale * canvas.camera.basis()[1].z.signum()],
-    "orbit": canvas.camera.orbit.map(|orbit| [orbit.turn, orbit.tilt]),
-    "target": canvas.camera.target().to_array(),
-    "basis": canvas.camera.basis().map(|axis| axis.to_array()),
-    "convergence": canvas.camera.convergence(),
-    "crowd": results.crowd.report.as_ref().map(|report| json!({
+        "orbit": canvas.camera.orbit.map(|orbit| [orbit.turn, orbit.tilt]),
+        "target": canvas.camera.target().to_array(),
+        "basis": canvas.camera.basis().map(|axis| axis.to_array()),
+        "convergence": canvas.camera.convergence(),
+        "crowd": results.crowd.report.as_ref().map(|report| json!({
             "counts": report.counts, "center": report.center.to_array(), "seconds": report.seconds, "moving": report.is_moving,
             "tiles": report.baked.as_ref().map(|baked| baked.tiles.len()), "selected": report.selected.as_ref().map(|selected| &selected.1),
         })),

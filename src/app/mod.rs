@@ -28,8 +28,6 @@ struct App {
     files: files::Files,
     tools: tools::Tools,
     canvas: canvas::Canvas,
-    /// In the last frame. Escape is then for the menu alone.
-    is_menu_open: bool,
 }
 
 impl App {
@@ -40,24 +38,25 @@ impl App {
             results: Default::default(),
             tools: Default::default(),
             canvas: Default::default(),
-            is_menu_open: false,
         }
     }
 
     /// Lays out one frame, and returns what is to be drawn under the panels.
     fn frame(&mut self, ctx: &egui::Context) -> Vec<compose::PaneContent> {
-        let Self { model, results, files, tools, canvas, is_menu_open } = self;
-        let is_closing_a_menu = *is_menu_open && ctx.input(|input| input.key_pressed(egui::Key::Escape));
+        let Self { model, results, files, tools, canvas } = self;
+        // The Escape or the click that closes a menu does nothing else.
+        let is_menu_open = panels::take_is_menu_open(ctx);
+        let is_closing_a_menu = is_menu_open && ctx.input(|input| input.key_pressed(egui::Key::Escape));
         if !files.is_asking() && !model.shows_help && !is_closing_a_menu {
             shortcuts::handle(ctx, model, results, tools, canvas.pointer());
         }
         tools.follow(model);
-        *is_menu_open = panels::menu(ctx, model, results) || ctx.memory(|memory| memory.any_popup_open());
+        panels::menu(ctx, model, results);
         panels::status(ctx, model, results, tools, canvas);
         panels::side(ctx, model, results, tools);
         panels::toolbar(ctx, model, results, tools, || canvas.middle(results));
         panels::replay(ctx, model, results);
-        let panes = canvas.show(ctx, model, results, tools, *is_menu_open);
+        let panes = canvas.show(ctx, model, results, tools, is_menu_open);
         panels::cards(ctx, model, results, canvas.rect());
         panels::view_controls(ctx, model, canvas.rect());
         panels::help(ctx, model);

@@ -17,7 +17,6 @@ use crate::path::{Query, Status};
 use crate::world::Baked;
 
 const MARGIN: f64 = 16.0;
-const CAPTION_HEIGHT: f64 = 22.0;
 
 #[derive(Args)]
 pub struct Options {
@@ -124,11 +123,13 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         Viewport { size, z_points_up: scene.z_points_up(), orbit: options.angle, ceiling, ..Viewport::default() };
     let viewport = viewport
         .framing(&points.into_iter().map(|point| point.with_y(point.y.min(ceiling))).collect::<Vec<_>>(), MARGIN);
-    let top = if has_captions { CAPTION_HEIGHT } else { 0.0 };
+    let drawn = options.stage.iter().map(|&shown| options.draw(&baked, shown, &query, &viewport));
+    let drawn = drawn.collect::<Result<Vec<_>, _>>()?;
+    let captions = drawn.iter().filter(|_| has_captions).map(|(_, caption)| caption);
+    let top = captions.map(|caption| overlay::caption_height(caption, width)).fold(0.0, f64::max);
 
     let mut picture = Picture { size: DVec2::new(options.width.into(), size.y + top), panes: Vec::new() };
-    for (number, &shown) in options.stage.iter().enumerate() {
-        let (figures, caption) = options.draw(&baked, shown, &query, &viewport)?;
+    for (number, (shown, (figures, caption))) in options.stage.iter().zip(drawn).enumerate() {
         let corner = DVec2::new(number as f64 * width, top);
         let clip = Bounds { min: corner.with_y(0.0), max: corner + size };
         let typical_polygon = overlay::typical_polygon(baked.stage(shown.stage()));

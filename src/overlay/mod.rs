@@ -30,7 +30,7 @@ pub use findings::{diff_figure, explanation_figure, level_figure, whole_layer};
 pub use ink::{BACKGROUND, Ink, Rgba, TAG_BACKGROUND};
 pub use layer::{Layer, Layers};
 pub use live::LiveDrawing;
-pub use picture::{FONT, Pane, Picture, check_picture_path, rasterize};
+pub use picture::{FONT, Pane, Picture, caption_height, check_picture_path, rasterize};
 pub use poster::source_figure;
 pub use prisms::drawn_heights;
 pub use replay::{frame_figure, key_of_replay};

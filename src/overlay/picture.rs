@@ -15,6 +15,7 @@ use crate::geometry::Bounds;
 use crate::geometry::space::raised;
 
 pub const FONT: &[u8] = include_bytes!("../../assets/fonts/Inter-Regular.otf");
+const CAPTION_LINE: f64 = 20.0;
 
 /// One or more views, side by side or overlapping.
 #[derive(Default)]
@@ -213,8 +214,8 @@ impl Pane {
         let lines = self.caption.iter().flat_map(|caption| wrapped(caption, self.clip.size().x / 2.0));
         lines.zip(0..).try_for_each(|(line, row)| {
             let (center, half) = (
-                DVec2::new(self.clip.center().x, self.clip.min.y + 16.0 + 20.0 * f64::from(row)),
-                DVec2::new(Label::half_width(&line), 10.0),
+                DVec2::new(self.clip.center().x, self.clip.min.y + 16.0 + CAPTION_LINE * f64::from(row)),
+                DVec2::new(Label::half_width(&line), CAPTION_LINE / 2.0),
             );
             write_text(
                 out,
@@ -240,6 +241,11 @@ fn write_text(
     let escaped = crate::formats::escaped_for_xml(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
     let at = plate.center() + DVec2::Y * Label::TEXT_SIZE * 0.36;
     writeln!(out, r#"<text x="{:.1}" y="{:.1}" {}>{escaped}</text>"#, at.x, at.y, paint("fill", color))
+}
+
+/// The room that a caption needs over a pane of this width.
+pub fn caption_height(caption: &str, width: f64) -> f64 {
+    2.0 + CAPTION_LINE * wrapped(caption, width / 2.0).len() as f64
 }
 
 fn wrapped(text: &str, half_width: f64) -> Vec<String> {

@@ -163,9 +163,7 @@ fn a_hole_at_the_top_of_the_stairs_is_found_and_its_link_opens_the_way() {
             .map(|step| cuboid([step * 0.4, 0.0, step * 0.4 + 0.4, 2.0], [0.0, step * 0.25 + 0.25]));
         // From ground under the landing, an agent that climbs a whole storey would get there.
         let ground = sheet([-6.0, -6.0, if has_ground_below { 14.0 } else { 0.0 }, 10.0], 0.0);
-        let mut parts: Vec<_> = steps
-            .chain([ground, cuboid([4.8 + width, -3.0, 12.0, 8.0], [2.9, 3.2])])
-            .collect();
+        let mut parts: Vec<_> = steps.chain([ground, cuboid([4.8 + width, -3.0, 12.0, 8.0], [2.9, 3.2])]).collect();
         if has_railing {
             parts.extend([cuboid([0.0, 2.0, 4.8 + width, 8.0], [2.9, 3.2]), cuboid([0.0, 2.0, 4.8, 2.1], [2.9, 4.0])]);
         }

@@ -194,6 +194,20 @@ fn render_draws_without_a_display_and_keeps_names_as_text() {
 }
 
 #[test]
+fn a_caption_of_several_lines_stays_above_the_drawing() {
+    let folder = folder();
+    assert_eq!(run(folder.path(), "render door.toml --out a.svg --width 200 --replay ears --step 1").status, 0);
+    let text = fs::read_to_string(folder.path().join("a.svg")).unwrap();
+    let svg = roxmltree::Document::parse(&text).unwrap();
+    let height_of = |node: roxmltree::Node| node.attribute("y").unwrap().parse::<f64>().unwrap();
+    let captions: Vec<f64> = svg.descendants().filter(|node| node.has_tag_name("text")).map(height_of).collect();
+    let outlines = svg.descendants().filter_map(|node| node.attribute("d"));
+    let numbers = outlines.flat_map(|path| path.split(|letter: char| !"-.0123456789".contains(letter)));
+    let top = numbers.filter_map(|number| number.parse().ok()).skip(1).step_by(2).fold(f64::MAX, f64::min);
+    assert!(captions.len() >= 3 && captions.iter().all(|&line| line < top), "{captions:?} over {top}");
+}
+
+#[test]
 fn bad_usage_is_status_2_with_its_cause_and_leaves_files_alone() {
     let folder = folder();
     fs::write(folder.path().join("old.json"), "earlier").unwrap();

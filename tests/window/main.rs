@@ -56,6 +56,12 @@ fn the_ends_are_clicked_dragged_typed_and_pasted() {
     let state = window.click_place([5.0, 6.0], "3");
     assert!(has_ends(&state, [[2.0, 2.0], [5.0, 6.0]]) && is_near(&state["length"], 5.0), "{state}");
 
+    for (menu, item, button) in [("File menu", "Quit", "1"), ("manage profiles", "profile name", "3")] {
+        assert!(window.click(menu)["controls"][item].is_array());
+        let closed = window.click_place([15.0, 8.0], button);
+        assert!(closed["controls"][item].is_null() && closed["ends"] == state["ends"], "a click only closes {menu}");
+    }
+
     let held = window.drag(window.place([5.0, 6.0]), window.place([2.0, 9.0]));
     assert!(
         has_ends(&held, [[2.0, 2.0], [2.0, 9.0]]) && is_near(&held["length"], 7.0),

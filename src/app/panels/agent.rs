@@ -1,5 +1,6 @@
 use egui_macroquad::egui::{self, Ui};
 
+use super::popup::menu_button;
 use super::widgets::{Setting, TAIL_WIDTH, choice, note, rail, row};
 use crate::app::compose::is_complete;
 use crate::app::inspect::Named;
@@ -143,8 +144,7 @@ fn profiles(ui: &mut Ui, model: &mut Model) {
             };
             model.compare([side(other.flatten()), side(current)], None);
         }
-        ui.menu_button("…", |ui| manage_profiles(ui, model))
-            .response
+        menu_button(ui, "…", |ui| manage_profiles(ui, model))
             .on_hover_text("Add or remove a profile.")
             .named("manage profiles");
     });

@@ -1,5 +1,6 @@
 use egui_macroquad::egui::{self, KeyboardShortcut, Ui};
 
+use super::popup::menu_button;
 use crate::app::document::BUILTINS;
 use crate::app::inspect::Named;
 use crate::app::model::{Command, Model, Purpose};
@@ -11,19 +12,18 @@ use crate::overlay::Shown;
 
 type Menu = fn(&mut Ui, &mut Model, &Results);
 
-/// Returns whether a menu is open.
-pub fn menu(ctx: &egui::Context, model: &mut Model, results: &Results) -> bool {
-    let mut bar = |ui: &mut Ui| {
+pub fn menu(ctx: &egui::Context, model: &mut Model, results: &Results) {
+    let bar = |ui: &mut Ui| {
+        ui.spacing_mut().button_padding.x = 7.0;
         let menus: [(&str, Menu); 5] =
             [("File", file), ("Edit", edit), ("View", view), ("Scenes", scenes), ("Help", help)];
-        let is_open = menus.map(|(title, contents)| {
-            let shown = ui.menu_button(title, |ui| {
+        for (title, contents) in menus {
+            let button = menu_button(ui, title, |ui| {
                 ui.set_min_width(210.0);
                 contents(ui, model, results);
             });
-            shown.response.named(&format!("{title} menu"));
-            shown.inner.is_some()
-        });
+            button.named(&format!("{title} menu"));
+        }
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             let document = &model.document;
             let title = ui.label(format!("{}{}", document.title, if document.has_unsaved_edits() { " *" } else { "" }));
@@ -31,18 +31,10 @@ pub fn menu(ctx: &egui::Context, model: &mut Model, results: &Results) -> bool {
                 document.source.as_ref().map_or("Not saved in a file".into(), |source| source.to_string_lossy()),
             );
         });
-        is_open.contains(&true)
     };
     egui::TopBottomPanel::top("menu")
         .frame(theme::bar().inner_margin(egui::Margin::symmetric(10, 3)))
-        .show(ctx, |ui| {
-            egui::menu::bar(ui, |ui| {
-                ui.spacing_mut().button_padding.x = 7.0;
-                bar(ui)
-            })
-            .inner
-        })
-        .inner
+        .show(ctx, |ui| egui::menu::bar(ui, bar));
 }
 
 fn item(ui: &mut Ui, title: &str, keys: &str, is_enabled: bool) -> bool {

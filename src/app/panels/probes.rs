@@ -1,5 +1,6 @@
 use egui_macroquad::egui::{self, RichText, Ui};
 
+use super::popup::menu_button;
 use super::widgets::{name_field, note, optional_number, row};
 use crate::app::inspect::Named;
 use crate::app::model::Model;
@@ -69,7 +70,7 @@ fn probe_row(ui: &mut Ui, id: usize, probe: &Probe, title: &str, result: Option<
                 );
             }
         });
-        ui.menu_button("…", |ui| edit(ui, id, probe, result, model));
+        menu_button(ui, "…", |ui| edit(ui, id, probe, result, model));
     });
 }
 
