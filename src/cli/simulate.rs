@@ -143,7 +143,7 @@ impl Options {
             (Some(listed), _) => (listed, None),
             (None, baked) => {
                 let places = baked.as_ref().map_or_else(
-                    || Places::survey(scene, DVec2::ZERO, count),
+                    || Places::survey(scene, DVec2::ZERO, count, &Progress::default()),
                     |baked| Ok(Places::on(baked.mesh(), scene.agent.radius)),
                 );
                 let places = places.map_err(refuse)?;

@@ -12,7 +12,7 @@ use crate::bake::{BakedTile, Stage, bake_tile};
 use crate::geometry::{Bounds, TileCoord};
 use crate::path::Filter;
 use crate::scene::Scene;
-use crate::world::{BakeError, Baked, World};
+use crate::world::{BakeError, Baked, Progress, World};
 
 const BAKES_EACH_TICK: usize = 4;
 const TICKS_FOR_A_BAKE: u64 = 4;
@@ -217,12 +217,19 @@ impl Explorer {
     }
 
     /// Bakes the known tiles that a change touches, before it returns.
-    pub fn update(&mut self, scene: &Scene, filter: &Filter, stages: &[Stage], tick: u64) -> Result<(), BakeError> {
+    pub fn update(
+        &mut self,
+        scene: &Scene,
+        filter: &Filter,
+        stages: &[Stage],
+        tick: u64,
+        progress: &Progress,
+    ) -> Result<(), BakeError> {
         self.world.update_for_exploring(scene)?;
         self.world.add_stages(stages);
         self.filter.clone_from(filter);
         self.call_off();
-        self.tiles_baked += self.world.rebake_known();
+        self.tiles_baked += self.world.rebake_known(progress);
         (self.atlas, self.uses, self.bytes) = (Arc::default(), BTreeMap::new(), 0);
         self.refresh(&self.world.known().collect::<Vec<_>>(), tick);
         self.find_linked();

@@ -27,7 +27,7 @@ use crate::geometry::Point;
 use crate::mesh::NavMesh;
 use crate::path::{Ground, Query};
 use crate::scene::{Agent, Scene, check_point};
-use crate::world::{BakeError, Baked};
+use crate::world::{BakeError, Baked, Progress};
 use explorer::Explorer;
 use walker::{Ending, Errand, Order, Walker};
 
@@ -283,15 +283,20 @@ impl Crowd {
     /// Gives a crowd a changed scene to explore. The known tiles that the change touches are baked before this returns.
     /// After an error the crowd is as it was.
     pub fn update(&mut self, scene: &Scene) -> Result<(), BakeError> {
-        self.update_with_stages(scene, &[])
+        self.update_with_stages(scene, &[], &Progress::default())
     }
 
-    pub(crate) fn update_with_stages(&mut self, scene: &Scene, stages: &[Stage]) -> Result<(), BakeError> {
+    pub(crate) fn update_with_stages(
+        &mut self,
+        scene: &Scene,
+        stages: &[Stage],
+        progress: &Progress,
+    ) -> Result<(), BakeError> {
         let explorer = match &mut self.explorer {
             Some(explorer) => explorer,
             None => self.explorer.insert(Explorer::new(scene)?),
         };
-        explorer.update(scene, &self.query.filter, stages, self.tick)?;
+        explorer.update(scene, &self.query.filter, stages, self.tick, progress)?;
         let have_links_changed = !explorer.baked.mesh().links.are_like(&self.mesh.links);
         (self.mesh, self.agent) = (explorer.baked.mesh().clone(), scene.agent);
         self.doubt_everything(have_links_changed);
@@ -328,8 +333,10 @@ impl Crowd {
     }
 
     /// Takes in every bake that has been asked for, with no time passing.
-    pub(crate) fn finish_bakes(&mut self) {
-        while let Some(explorer) = self.explorer.as_mut().filter(|explorer| explorer.queue_length() > 0) {
+    pub(crate) fn finish_bakes(&mut self, progress: &Progress) {
+        while let Some(explorer) = self.explorer.as_mut().filter(|explorer| explorer.queue_length() > 0)
+            && progress.check().is_ok()
+        {
             explorer.start_bakes(self.tick);
             self.take_in_bakes(u64::MAX);
         }

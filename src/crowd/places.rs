@@ -9,13 +9,15 @@ use crate::geometry::space::Triangle;
 use crate::geometry::{Bounds, Point, signed_area};
 use crate::mesh::NavMesh;
 use crate::scene::{Scene, Terrain};
-use crate::world::{BakeError, World};
+use crate::world::{BakeError, Progress, World};
 
 /// Between two starts, in radii.
 const SPACING: f64 = 2.2;
 /// On endless terrain, how far off a goal is, and how far it may move to reach the mesh.
 const ERRAND_LENGTHS: [f64; 2] = [55.0, 145.0];
 const ERRAND_SNAP: f64 = 4.0;
+/// How many chunks from its centre a survey of endless terrain looks for room.
+const FARTHEST_SURVEY: f64 = 16.0;
 
 /// The largest island of a mesh, or of the terrain round a place, to draw points from.
 pub struct Places {
@@ -46,21 +48,22 @@ impl Places {
     }
 
     /// Bakes what it needs apart from any crowd: all of a level, or on endless terrain room for `count` round `center`.
-    pub fn survey(scene: &Scene, center: DVec2, count: usize) -> Result<Self, BakeError> {
+    pub fn survey(scene: &Scene, center: DVec2, count: usize, progress: &Progress) -> Result<Self, BakeError> {
         let (mut world, radius) = (World::new(scene)?, scene.agent.radius);
         let Some(terrain) = scene.terrain.clone().filter(|_| scene.is_endless()) else {
-            return Ok(Self::on(&world.mesh(), radius));
+            return Ok(Self::on(&world.mesh_until(progress), radius));
         };
         let room = count as f64 * (3.0 * SPACING * radius).powi(2);
-        let mut reach = (room / 3.0).sqrt().max(terrain.chunk_size() * 0.6);
+        let farthest = FARTHEST_SURVEY * terrain.chunk_size();
+        let mut reach = (room / 3.0).sqrt().clamp(terrain.chunk_size() * 0.6, farthest);
         for round in 1.. {
             let Bounds { min, max } = Bounds::at(center).grown(reach);
-            let places =
-                Self::within(&world.mesh_within([min.into(), max.into()])?, radius, |at| at.distance(center) <= reach);
-            if places.area() > room / 2.0 || round == 4 {
+            let mesh = world.mesh_within_until([min.into(), max.into()], progress)?;
+            let places = Self::within(&mesh, radius, |at| at.distance(center) <= reach);
+            if places.area() > room / 2.0 || round == 4 || reach >= farthest {
                 return Ok(Self { terrain: Some((terrain, scene.agent.max_slope)), ..places });
             }
-            reach *= 1.6;
+            reach = (1.6 * reach).min(farthest);
         }
         unreachable!("the last round returns")
     }

@@ -115,6 +115,10 @@ impl Scene {
         self.terrain = Some(Terrain::new(generator));
     }
 
+    pub(crate) fn has_built_in_terrain(&self) -> bool {
+        self.terrain.as_ref().is_some_and(|terrain| terrain.recipe.is_some())
+    }
+
     pub(crate) fn is_endless(&self) -> bool {
         self.terrain.is_some() && self.settings.bounds.is_none()
     }

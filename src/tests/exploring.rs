@@ -6,8 +6,8 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::crowds::{at, finish, send};
 use super::levels::jumble;
 use super::scenes::{self, between, block, exported, room, seeds};
-use crate::scene::Strategy;
-use crate::scene::{Recipe, TerrainKind};
+use crate::scene::{Recipe, Strategy, TerrainKind};
+use crate::world::Progress;
 use crate::{Chunk, Crowd, Generator, Link, Method, Outcome, Piece, Point, Scene, Shape, Status, World};
 
 fn terrain(kind: TerrainKind, seed: u64) -> Scene {
@@ -187,6 +187,49 @@ fn the_brush_bakes_what_is_under_it_and_nothing_else() {
     crowd.bake_round(Point::plan(16.0, 16.0), 7.0);
     (0..10).for_each(|_| crowd.tick());
     assert!((crowd.mesh().area() - 256.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_change_that_is_called_off_bakes_nothing_and_the_next_makes_up_for_it() {
+    let (mut scene, called_off) = (dead_end(), Progress::default());
+    called_off.cancel();
+    let explored = |scene: &Scene| {
+        let mut crowd = Crowd::exploring(scene).unwrap();
+        crowd.bake_round(Point::plan(16.0, 16.0), 60.0);
+        crowd.finish_bakes(&called_off);
+        assert_eq!(crowd.load().tiles, 0);
+        crowd.finish_bakes(&Progress::default());
+        crowd
+    };
+    let mut crowd = explored(&scene);
+    let (area, count) = (crowd.mesh().area(), crowd.load().tiles_baked);
+    scene.agent.radius *= 2.0;
+    crowd.update_with_stages(&scene, &[], &called_off).unwrap();
+    assert_eq!((crowd.mesh().area(), crowd.load().tiles_baked), (area, count));
+    crowd.update(&scene).unwrap();
+    assert!(crowd.mesh().area() < area && crowd.mesh().area() == explored(&scene).mesh().area());
+}
+
+#[test]
+fn no_setting_makes_one_tile_of_terrain_take_in_a_continent() {
+    for kind in [TerrainKind::Hills, TerrainKind::Dungeon] {
+        let refusal = |change: fn(&mut Scene)| {
+            let mut scene = terrain(kind, 1);
+            change(&mut scene);
+            World::new(&scene).unwrap_err().to_string()
+        };
+        assert_eq!(
+            refusal(|scene| scene.agent.radius = 60.0),
+            "agent.radius: must be at most 32 on terrain, but is 60"
+        );
+        assert_eq!(
+            refusal(|scene| scene.settings.cell_size = Some(7.0)),
+            "bake.cell_size: must be at most 2 on terrain, but is 7"
+        );
+    }
+    let mut giant = terrain(TerrainKind::Hills, 1);
+    (giant.agent.radius, giant.agent.height) = (32.0, 5000.0);
+    assert_eq!(World::new(&giant).unwrap().snapshot().grid.side(), 256.0);
 }
 
 /// A plain with a pillar in each chunk, and a sealed pen in chunk (3, 0).

@@ -187,7 +187,12 @@ impl World {
 
     /// Bakes whatever has changed, and returns the mesh. Earlier meshes stay valid, and share their unchanged tiles.
     pub fn mesh(&mut self) -> NavMesh {
-        self.bake_tiles(Bounds::EVERYWHERE, &Progress::default());
+        self.mesh_until(&Progress::default())
+    }
+
+    /// If it is called off, the mesh lacks the tiles that it did not get to.
+    pub(crate) fn mesh_until(&mut self, progress: &Progress) -> NavMesh {
+        self.bake_tiles(Bounds::EVERYWHERE, progress);
         self.snapshot().mesh().clone()
     }
 

@@ -16,13 +16,22 @@ impl World {
     /// Bakes the tiles between two opposite corners, each `[x, z]`, and returns the mesh of all that are baked. In
     /// whatever order a world is baked, its tiles come out the same. It fails for more than 250,000 tiles.
     pub fn mesh_within(&mut self, corners: [[f64; 2]; 2]) -> Result<NavMesh, BakeError> {
+        self.mesh_within_until(corners, &Progress::default())
+    }
+
+    /// If it is called off, the mesh lacks the tiles that it did not get to.
+    pub(crate) fn mesh_within_until(
+        &mut self,
+        corners: [[f64; 2]; 2],
+        progress: &Progress,
+    ) -> Result<NavMesh, BakeError> {
         let region = region_between(corners);
         if self.scene.is_endless() {
             let unbaked: Vec<TileCoord> =
                 tiles::within(region, &self.scene, self.grid)?.filter(|&coord| self.is_unbaked(coord)).collect();
             self.dirty.extend(unbaked);
         }
-        self.bake_tiles(region, &Progress::default());
+        self.bake_tiles(region, progress);
         Ok(self.snapshot().mesh().clone())
     }
 
@@ -97,11 +106,11 @@ impl World {
         }
     }
 
-    /// Bakes the known tiles that are out of date, and returns their number.
-    pub(crate) fn rebake_known(&mut self) -> usize {
+    /// Bakes the known tiles that are out of date, and returns their number. Any that it is called off from stay so.
+    pub(crate) fn rebake_known(&mut self, progress: &Progress) -> usize {
         let stale: Vec<TileCoord> = self.known().filter(|coord| self.dirty.contains(coord)).collect();
-        self.bake_these(&stale, &Progress::default());
-        stale.len()
+        self.bake_these(&stale, progress);
+        stale.iter().filter(|coord| !self.dirty.contains(coord)).count()
     }
 }
 

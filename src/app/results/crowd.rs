@@ -1,10 +1,13 @@
 //! The window's end of a crowd that runs on a thread of its own.
 
+use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::time::Instant;
 
 use super::runner::{Ground, Message, Report, Runner, Setup};
 use crate::app::model::Model;
-use crate::world::Baked;
+use crate::app::worker::Pace;
+use crate::world::{Baked, Progress};
 
 #[derive(Default)]
 pub struct CrowdResults {
@@ -19,7 +22,43 @@ struct Link {
     latest: Arc<Mutex<Option<Arc<Report>>>>,
     thread: std::thread::JoinHandle<()>,
     setup: Option<Setup>,
+    /// For each ground that it may be baking, oldest first: when that was sent, and the means to call it off.
+    grounds: VecDeque<(Instant, Arc<Progress>)>,
     sent: u64,
+}
+
+impl Link {
+    fn start() -> Self {
+        let (latest, (messages, inbox)) = (Arc::default(), mpsc::channel());
+        let outbox = Arc::clone(&latest);
+        let thread = std::thread::spawn(move || Runner::run(&inbox, &outbox));
+        Self { messages, latest, thread, setup: None, grounds: VecDeque::new(), sent: 0 }
+    }
+
+    fn send(&mut self, message: Message) {
+        self.sent += u64::from(self.messages.send(message).is_ok());
+    }
+
+    fn set_up(&mut self, setup: Setup) {
+        if self.setup.as_ref().is_none_or(|old| old.ground != setup.ground) {
+            self.grounds.push_back((Instant::now(), Arc::default()));
+        }
+        if let Some((_, progress)) = self.grounds.back().filter(|_| self.setup.as_ref() != Some(&setup)) {
+            self.send(Message::Setup(setup.clone(), Arc::clone(progress)));
+            self.setup = Some(setup);
+        }
+        while self.grounds.len() > 1
+            && let Some((_, progress)) = self.grounds.pop_front_if(|(sent, _)| sent.elapsed() >= Pace::LIVE.patience)
+        {
+            progress.cancel();
+        }
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.grounds.iter().for_each(|(_, progress)| progress.cancel());
+    }
 }
 
 impl CrowdResults {
@@ -37,28 +76,14 @@ impl CrowdResults {
             Some(baked) if !baked.is_partial => Ground::Finished(Arc::clone(baked)),
             _ => return,
         };
-        let link = self.link.get_or_insert_with(|| {
-            let (latest, (messages, inbox)) = (Arc::default(), mpsc::channel());
-            let outbox = Arc::clone(&latest);
-            Link {
-                messages,
-                latest,
-                thread: std::thread::spawn(move || Runner::run(&inbox, &outbox)),
-                setup: None,
-                sent: 0,
-            }
-        });
-        let choice = &mut model.crowd;
-        let setup = Setup {
+        let (link, choice) = (self.link.get_or_insert_with(Link::start), &mut model.crowd);
+        link.set_up(Setup {
             ground,
             filter: model.filter.clone(),
             speed: if choice.is_paused { 0.0 } else { choice.speed },
             shows_paths: choice.shows_paths,
-        };
-        let changed = (link.setup.as_ref() != Some(&setup)).then(|| Message::Setup(link.setup.insert(setup).clone()));
-        for message in changed.into_iter().chain(choice.actions.drain(..).map(Message::Act)) {
-            link.sent += u64::from(link.messages.send(message).is_ok());
-        }
+        });
+        choice.actions.drain(..).for_each(|action| link.send(Message::Act(action)));
         self.report = link.latest.lock().unwrap_or_else(PoisonError::into_inner).clone();
         self.has_failed = link.thread.is_finished();
     }

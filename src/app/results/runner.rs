@@ -14,7 +14,7 @@ use crate::overlay;
 use crate::path::{Filter, Query};
 use crate::scene::Scene;
 use crate::words::{counted, grouped};
-use crate::world::Baked;
+use crate::world::{Baked, Progress};
 
 const FIRST_COUNT: usize = 20;
 const FRAME: Duration = Duration::from_millis(16);
@@ -61,7 +61,8 @@ pub struct Setup {
 }
 
 pub enum Message {
-    Setup(Setup),
+    /// With the means to call off the bakes of its ground.
+    Setup(Setup, Arc<Progress>),
     Act(CrowdAction),
 }
 
@@ -96,6 +97,7 @@ pub struct Report {
 pub struct Runner {
     crowd: Crowd,
     setup: Setup,
+    progress: Arc<Progress>,
     report: Report,
     random: fastrand::Rng,
     /// For a level, until it changes.
@@ -112,7 +114,8 @@ impl Runner {
         let mut runner = loop {
             let Ok(message) = inbox.recv() else { return };
             handled += 1;
-            match if let Message::Setup(setup) = message { Self::new(setup) } else { continue } {
+            let Message::Setup(setup, progress) = message else { continue };
+            match Self::new(setup, progress) {
                 Ok(runner) => break runner,
                 Err(problem) => publish(Report { handled, problem: Some(problem), ..Report::default() }),
             }
@@ -146,7 +149,7 @@ impl Runner {
         }
     }
 
-    fn new(setup: Setup) -> Result<Self, String> {
+    fn new(setup: Setup, progress: Arc<Progress>) -> Result<Self, String> {
         let crowd = match &setup.ground {
             Ground::Finished(baked) => Crowd::on(baked.mesh(), baked.scene.agent),
             Ground::OnDemand(scene, _) => Crowd::exploring(scene),
@@ -155,6 +158,7 @@ impl Runner {
         let mut runner = Self {
             crowd,
             setup,
+            progress,
             report: Report::default(),
             random,
             places: None,
@@ -169,13 +173,14 @@ impl Runner {
 
     /// Of several setups only the last is carried out, so that a dragged slider does not pile up bakes.
     fn take_in(&mut self, messages: Vec<Message>) {
-        let last_setup = messages.iter().rposition(|message| matches!(message, Message::Setup(_)));
+        let last_setup = messages.iter().rposition(|message| matches!(message, Message::Setup(..)));
         let last_count = messages.iter().rposition(|message| matches!(message, Message::Act(CrowdAction::SetCount(_))));
         for (message, place) in messages.into_iter().zip((0..).map(Some)) {
             match message {
-                Message::Setup(setup) if place == last_setup => {
+                Message::Setup(setup, progress) if place == last_setup => {
+                    let was_called_off = std::mem::replace(&mut self.progress, progress).check().is_err();
                     let old = std::mem::replace(&mut self.setup, setup);
-                    if old.ground != self.setup.ground {
+                    if old.ground != self.setup.ground || was_called_off {
                         self.set_ground();
                     }
                     if old.filter != self.setup.filter {
@@ -198,7 +203,8 @@ impl Runner {
                 self.crowd.set_mesh(baked.mesh());
             }
             Ground::OnDemand(scene, stages) => {
-                self.report.problem = self.crowd.update_with_stages(scene, stages).err().map(|error| error.to_string())
+                self.report.problem =
+                    self.crowd.update_with_stages(scene, stages, &self.progress).err().map(|error| error.to_string())
             }
         }
     }
@@ -213,7 +219,7 @@ impl Runner {
         if self.places.is_none() || self.setup.ground.scene().is_endless() {
             self.places = match &self.setup.ground {
                 Ground::Finished(baked) => Some(Arc::new(Places::on(baked.mesh(), baked.scene.agent.radius))),
-                Ground::OnDemand(scene, _) => Places::survey(scene, center, count).ok().map(Arc::new),
+                Ground::OnDemand(scene, _) => Places::survey(scene, center, count, &self.progress).ok().map(Arc::new),
             };
         }
         self.places.clone()
@@ -277,7 +283,7 @@ impl Runner {
             CrowdAction::Bake(at, radius) => {
                 self.crowd.bake_round(at, radius);
                 if self.setup.speed == 0.0 {
-                    self.crowd.finish_bakes();
+                    self.crowd.finish_bakes(&self.progress);
                 }
             }
             CrowdAction::Erase(at, radius) => self.crowd.forget_round(at, radius),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::cells::CellSize;
 use super::erode::Erosion;
 use crate::geometry::{Bounds, TileGrid};
-use crate::scene::{Agent, Invalid, Model, Role, Scene};
+use crate::scene::{Agent, Invalid, Model, Recipe, Role, Scene};
 use crate::words;
 
 /// Cells that nobody set grow until a bake takes no more than this many.
@@ -71,7 +71,8 @@ pub fn choose_cell(scene: &Scene) -> Result<CellSize, Invalid> {
     let load = Load::of(scene);
     let sizes = |least: f64| std::iter::successors(Some(least), |size| Some(2.0 * size)).take(64);
     let fits = |size: f64, most: f64| load.cells(size) <= most && at_once(scene, &load, size) <= MOST_CELLS_AT_ONCE;
-    let most_side = TileGrid::MAX_SIDE / TILE_CELLS / 2.0;
+    let most_side =
+        if scene.has_built_in_terrain() { Recipe::MOST_CELL_SIZE } else { TileGrid::MAX_SIDE / TILE_CELLS / 2.0 };
     let Some(size) = scene.settings.cell_size else {
         let suited = cell_for_agent(scene);
         // Terrain has no doors, and is baked while agents wait for it.

@@ -77,6 +77,12 @@ pub struct Recipe {
     pub rocks: f64,
 }
 
+impl Recipe {
+    /// A tile's bake makes every chunk that its margin and its blocks of cells reach, so neither may be vast.
+    pub const MOST_RADIUS: f64 = 32.0;
+    pub const MOST_CELL_SIZE: f64 = 2.0;
+}
+
 impl Default for Recipe {
     fn default() -> Self {
         Self { kind: TerrainKind::Hills, seed: 0, relief: 1.0, water: 1.0, trees: 1.0, rocks: 1.0 }
