@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{CellSize, Solid, heightfield};
 use crate::geometry::{Bounds, TileCoord, TileGrid};
-use crate::scene::{Invalid, Role, Scene};
+use crate::scene::{Invalid, Recipe, Role, Scene, Terrain};
 
 pub const MAX_TILES: usize = 250_000;
 
@@ -20,20 +20,29 @@ const MOST_SAMPLES: usize = 30_000;
 
 /// `None` for a planar bake.
 pub fn choose_cell(scene: &Scene) -> Result<Option<CellSize>, Invalid> {
-    let is_too_large = |terrain: &crate::scene::Terrain| {
-        scene.settings.tile_size.is_some_and(|side| side == 0.0 || side > MOST_CHUNKS_ACROSS * terrain.chunk_size())
-    };
-    if let Some(terrain) = scene.terrain.as_ref().filter(|terrain| {
-        is_too_large(terrain)
-            && (scene.is_endless() || scene.extent().size().max_element() > MOST_CHUNKS_ACROSS * terrain.chunk_size())
-    }) {
-        let cause = format!(
-            "a tile of terrain may be at most {} across, so there cannot be just one",
-            MOST_CHUNKS_ACROSS * terrain.chunk_size()
-        );
+    scene.terrain.as_ref().map_or(Ok(()), |terrain| check_reach(scene, terrain))?;
+    scene.is_baked_by_heightfield().then(|| heightfield::choose_cell(scene)).transpose()
+}
+
+/// Refuses settings with which one tile would need a vast number of chunks.
+fn check_reach(scene: &Scene, terrain: &Terrain) -> Result<(), Invalid> {
+    let widest = MOST_CHUNKS_ACROSS * terrain.chunk_size();
+    if scene.settings.tile_size.is_some_and(|side| side == 0.0 || side > widest)
+        && (scene.is_endless() || scene.extent().size().max_element() > widest)
+    {
+        let cause = format!("a tile of terrain may be at most {widest} across, so there cannot be just one");
         return Err(Invalid::new(cause).within("tile_size").within("bake"));
     }
-    scene.is_baked_by_heightfield().then(|| heightfield::choose_cell(scene)).transpose()
+    let limits = [
+        ("agent", "radius", scene.agent.radius, Recipe::MOST_RADIUS),
+        ("bake", "cell_size", scene.settings.cell_size.unwrap_or(0.0), Recipe::MOST_CELL_SIZE),
+    ];
+    match limits.into_iter().find(|&(.., value, most)| value > most && scene.has_built_in_terrain()) {
+        Some((table, key, value, most)) => {
+            Err(Invalid::new(format!("must be at most {most} on terrain, but is {value}")).within(key).within(table))
+        }
+        None => Ok(()),
+    }
 }
 
 pub fn choose_grid<'a>(

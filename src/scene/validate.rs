@@ -244,15 +244,6 @@ impl Scene {
                 "planar bakes only flat shapes, and this scene has a 3D import or hills; use auto or heightfield";
             return Err(Invalid::new(cause).within("method").within("bake"));
         }
-        if self.has_built_in_terrain() {
-            let at_most = |value: f64, most: f64| match value > most {
-                true => Err(Invalid::new(format!("must be at most {most} on terrain, but is {value}"))),
-                false => Ok(()),
-            };
-            within("agent", within("radius", at_most(self.agent.radius, Recipe::MOST_RADIUS)))?;
-            let cell_size = self.settings.cell_size.unwrap_or(0.0);
-            within("bake", within("cell_size", at_most(cell_size, Recipe::MOST_CELL_SIZE)))?;
-        }
         if self.imports != checked.imports {
             within("import", check_each(&self.imports, Import::validate))?;
         }

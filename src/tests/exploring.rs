@@ -216,6 +216,7 @@ fn no_setting_makes_one_tile_of_terrain_take_in_a_continent() {
         let refusal = |change: fn(&mut Scene)| {
             let mut scene = terrain(kind, 1);
             change(&mut scene);
+            assert!(scene.validate().is_ok(), "it can still be saved");
             World::new(&scene).unwrap_err().to_string()
         };
         assert_eq!(

@@ -143,7 +143,8 @@ impl Monkey {
                 break;
             }
         }
-        self.window.send(&["sleep", "0.5"]);
+        // The allocator gives memory back a second after it is freed.
+        self.window.send(&["sleep", "2"]);
         let folder = format!("/proc/{}", self.window.process_id());
         let status = fs::read_to_string(format!("{folder}/status")).unwrap();
         let field =
@@ -174,7 +175,7 @@ fn random_use_brings_no_panic_no_freeze_and_no_growth() {
             monkey.longest_wait
         );
         assert!(!monkey.window.errors().contains("panicked"), "{}", monkey.window.errors());
-        let allowances = [400.0, 8.0, 8.0];
+        let allowances = [300.0, 4.0, 4.0];
         assert!((0..3).all(|kind| now[kind] < first[kind] + allowances[kind]), "from {first:?} to {now:?}");
     }
 }
