@@ -66,7 +66,16 @@ pub fn misspelt_command(word: &str) -> Option<String> {
 }
 
 pub fn completions(shell: Shell) -> Vec<u8> {
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), "navscope", &mut script);
-    script
+    let (mut program, mut script) = (Arguments::command(), Vec::new());
+    clap_complete::generate(shell, &mut program, "navscope", &mut script);
+    if shell != Shell::Zsh {
+        return script;
+    }
+    // clap's script takes the first word for the file to open, so a stand-in file is put before a command.
+    let commands = program.get_subcommands().map(clap::Command::get_name).collect::<Vec<_>>().join("|");
+    let stand_in = format!(
+        "if (( CURRENT > 2 )) && [[ $words[2] == ({commands}) ]]; then words[2,1]=(file); (( CURRENT += 1 )); fi"
+    );
+    let opening = "_navscope() {\n";
+    String::from_utf8_lossy(&script).replacen(opening, &format!("{opening}    {stand_in}\n"), 1).into_bytes()
 }

@@ -325,5 +325,6 @@ fn completions_know_the_commands_and_their_flags() {
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
         let done = run(folder().path(), &format!("completions {shell}"));
         assert!(done.status == 0 && ["simulate", "max-climb"].iter().all(|word| done.out.contains(word)), "{shell}");
+        assert_eq!(done.out.contains("== (bake|path|"), shell == "zsh", "only zsh must be told a command from a file");
     }
 }
