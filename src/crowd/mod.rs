@@ -342,6 +342,10 @@ impl Crowd {
         }
     }
 
+    pub(crate) fn body(&self) -> Agent {
+        self.agent
+    }
+
     pub(crate) fn set_body(&mut self, agent: Agent) {
         self.agent = agent;
     }

@@ -9,7 +9,6 @@ use super::{Figure, Ink};
 use crate::crowd::{AgentId, AgentState, Crowd, Outcome};
 use crate::geometry::space::raised;
 use crate::geometry::{TileCoord, distance_to_segment};
-use crate::scene::Agent;
 use crate::world::Baked;
 
 /// A larger crowd is drawn more plainly.
@@ -40,7 +39,8 @@ pub fn state_number(state: Option<AgentState>) -> usize {
     }
 }
 
-pub fn agents_figure(crowd: &Crowd, body: Agent, selected: Option<AgentId>) -> Figure {
+pub fn agents_figure(crowd: &Crowd, selected: Option<AgentId>) -> Figure {
+    let body = crowd.body();
     let (mut figure, is_few) = (Figure::on(crowd.mesh()), crowd.agents().len() <= FEW);
     figure.slack += body.radius;
     let sides = if is_few { 14 } else { 6 };

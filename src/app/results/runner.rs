@@ -226,7 +226,7 @@ impl Runner {
     }
 
     fn act(&mut self, action: CrowdAction) {
-        let (count, radius) = (self.crowd.agents().len(), self.setup.ground.scene().agent.radius);
+        let (count, radius) = (self.crowd.agents().len(), self.crowd.body().radius);
         self.report.shortfall = None;
         match action {
             CrowdAction::SetCount(wanted) if wanted <= count => {
@@ -311,7 +311,7 @@ impl Runner {
         let (crowd, report) = (&self.crowd, &mut self.report);
         report.selected = report.selected.take().and_then(|(agent, _)| Some((agent, crowd.describe(agent)?)));
         let selected = report.selected.as_ref().map(|selected| selected.0);
-        report.agents = overlay::agents_figure(crowd, self.setup.ground.scene().agent, selected).into();
+        report.agents = overlay::agents_figure(crowd, selected).into();
         if !is_moving || crowd.agents().len() <= FEW_PATHS || self.paths_drawn.elapsed() > PATHS_EVERY {
             (report.paths, self.paths_drawn) =
                 (overlay::paths_figure(crowd, self.setup.shows_paths, selected).into(), Instant::now());
