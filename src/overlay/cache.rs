@@ -1,61 +1,89 @@
 //! Keeps what was made of each sheet of a view, so that it is made again only when the sheet changes.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Layer;
-use super::sheets::{Sheet, View};
-use crate::bake::Stage;
+use super::sheets::{Sheet, View, hash};
+use crate::bake::{BakedTile, Stage};
 use crate::geometry::{TileCoord, TileGrid};
 
+/// Each drawing costs a call to the GPU at every frame, so past this many tiles a square of them shares one.
+const MOST_LONE_TILES: usize = 4096;
+const SQUARE_SIDE: i32 = 8;
+
+type Slot = (Layer, Option<Stage>);
+
 struct Held<T> {
-    slot: (Layer, Option<Stage>),
+    slot: Slot,
     version: u64,
     /// One that is hidden stays, in case its layer is shown again.
     is_shown: bool,
     drawing: T,
 }
 
-struct CachedTile<T> {
+struct Square<T> {
     /// `None` while some of its sheets are waiting.
     version: Option<u64>,
-    /// The last update that had it in view.
+    /// The version of its tiles that are in view.
+    wanted: u64,
+    /// The last update that had it in view, and whether the one before did too.
     update: u64,
+    was_in_view: bool,
     held: Vec<Held<T>>,
 }
 
 pub struct SheetCache<T> {
-    grid: Option<TileGrid>,
-    tiles: FxHashMap<TileCoord, CachedTile<T>>,
+    /// With the tiles on a square's side.
+    layout: Option<(TileGrid, i32)>,
+    squares: FxHashMap<TileCoord, Square<T>>,
     update: u64,
 }
 
 impl<T> Default for SheetCache<T> {
     fn default() -> Self {
-        Self { grid: None, tiles: FxHashMap::default(), update: 0 }
+        Self { layout: None, squares: FxHashMap::default(), update: 0 }
     }
 }
 
 impl<T> SheetCache<T> {
-    /// Calls `draw` for each sheet that is new. It may put one off by returning `None`, and then so does this, with
-    /// `false`. Meanwhile the old drawing stands in, if it was just on show.
-    pub fn update(&mut self, view: &View, mut draw: impl FnMut(&Sheet) -> Option<T>) -> bool {
-        if self.grid.replace(view.baked.grid) != Some(view.baked.grid) {
-            self.tiles.clear();
+    /// Calls `draw` for each layer of a square that is new. It may put one off by returning `None`, and then so does
+    /// this, with `false`. Meanwhile the old drawing stands in, if it was just on show.
+    pub fn update(&mut self, view: &View, mut draw: impl FnMut(&[Sheet]) -> Option<T>) -> bool {
+        let tiles = &view.baked.tiles;
+        let side = if tiles.len() > MOST_LONE_TILES { SQUARE_SIDE } else { 1 };
+        let square_of = |tile: &BakedTile| TileCoord {
+            row: tile.job.coord.row.div_euclid(side),
+            column: tile.job.coord.column.div_euclid(side),
+        };
+        if self.layout.replace((view.baked.grid, side)) != Some((view.baked.grid, side)) {
+            self.squares.clear();
         }
         // Tiles that a crowd has dropped must not pile up here.
-        if self.tiles.len() > view.baked.tiles.len() + view.baked.tiles.len() / 4 + 16 {
-            self.tiles.retain(|&coord, _| view.baked.tile(coord).is_some());
+        if self.squares.len() > tiles.len() + tiles.len() / 4 + 16 {
+            let living: FxHashSet<TileCoord> = tiles.iter().map(|tile| square_of(tile)).collect();
+            self.squares.retain(|coord, _| living.contains(coord));
         }
         self.update += 1;
-        let mut is_complete = true;
+        let mut in_view = Vec::new();
         for (tile, version) in view.tiles() {
-            let cached =
-                self.tiles.entry(tile.job.coord).or_insert(CachedTile { version: None, update: 0, held: Vec::new() });
-            let was_in_view = std::mem::replace(&mut cached.update, self.update) + 1 == self.update;
-            if cached.version != Some(version) {
-                let is_done = cached.refresh(view.sheets_of(tile), was_in_view, &mut draw);
-                cached.version = is_done.then_some(version);
-                is_complete &= is_done;
+            let unseen = || Square { version: None, wanted: 0, update: 0, was_in_view: false, held: Vec::new() };
+            let square = self.squares.entry(square_of(tile)).or_insert_with(unseen);
+            if square.update != self.update {
+                (square.was_in_view, square.wanted) = (square.update + 1 == self.update, 0);
+            }
+            (square.update, square.wanted) = (self.update, hash((square.wanted, version)));
+            in_view.push((square_of(tile), tile));
+        }
+        in_view
+            .retain(|(coord, _)| self.squares.get(coord).is_some_and(|square| square.version != Some(square.wanted)));
+        in_view.sort_by_key(|(coord, _)| *coord);
+        // Once one is put off, only squares with old drawings to show or hide are worth a visit.
+        let mut is_complete = true;
+        for stale in in_view.chunk_by(|a, b| a.0 == b.0) {
+            if let Some(square) =
+                self.squares.get_mut(&stale[0].0).filter(|square| is_complete || !square.held.is_empty())
+            {
+                is_complete &= square.refresh(stale.iter().flat_map(|(_, tile)| view.sheets_of(tile)), &mut draw);
             }
         }
         is_complete
@@ -63,32 +91,72 @@ impl<T> SheetCache<T> {
 
     /// The drawings of the last update's view.
     pub fn shown(&self) -> impl Iterator<Item = &T> {
-        let in_view = self.tiles.values().filter(|tile| tile.update == self.update);
-        in_view.flat_map(|tile| &tile.held).filter(|held| held.is_shown).map(|held| &held.drawing)
+        let in_view = self.squares.values().filter(|square| square.update == self.update);
+        in_view.flat_map(|square| &square.held).filter(|held| held.is_shown).map(|held| &held.drawing)
     }
 }
 
-impl<T> CachedTile<T> {
+impl<T> Square<T> {
     fn refresh<'a>(
         &mut self,
         sheets: impl Iterator<Item = Sheet<'a>>,
-        was_in_view: bool,
-        draw: &mut impl FnMut(&Sheet) -> Option<T>,
+        draw: &mut impl FnMut(&[Sheet]) -> Option<T>,
     ) -> bool {
+        let mut slots: FxHashMap<Slot, Vec<Sheet>> = FxHashMap::default();
+        sheets.for_each(|sheet| slots.entry((sheet.layer, sheet.stage)).or_default().push(sheet));
         let mut earlier = std::mem::take(&mut self.held);
         let mut is_done = true;
-        for sheet in sheets {
-            let (slot, version) = ((sheet.layer, sheet.stage), sheet.version);
+        for (slot, sheets) in slots {
+            let version = sheets.iter().fold(0, |all, sheet| hash((all, sheet.coord(), sheet.version)));
             match earlier.iter().position(|held| held.slot == slot).map(|found| earlier.swap_remove(found)) {
                 Some(held) if held.version == version => self.held.push(Held { is_shown: true, ..held }),
                 stale => {
-                    let fresh = draw(&sheet).map(|drawing| Held { slot, version, is_shown: true, drawing });
+                    let fresh = draw(&sheets).map(|drawing| Held { slot, version, is_shown: true, drawing });
                     is_done &= fresh.is_some();
-                    self.held.extend(fresh.or(stale.filter(|held| held.is_shown && was_in_view)));
+                    self.held.extend(fresh.or(stale.filter(|held| held.is_shown && self.was_in_view)));
                 }
             }
         }
         self.held.extend(earlier.into_iter().map(|held| Held { is_shown: false, ..held }));
+        self.version = is_done.then_some(self.wanted);
         is_done
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3Swizzles;
+
+    use super::*;
+    use crate::geometry::{Bounds, signed_area};
+    use crate::overlay::{Figure, Ink};
+    use crate::{Piece, Scene, Shape, World};
+
+    #[test]
+    fn ten_thousand_tiles_are_a_few_hundred_drawings_that_cover_the_mesh_after_an_edit_too() {
+        let mut scene = Scene::default();
+        scene.settings.tile_size = Some(1.0);
+        scene.add(Piece::floor(Shape::rectangle([0.0, 0.0], [100.0, 100.0], 0.0)));
+        let (mut world, mut cache) = (World::new(&scene).unwrap(), SheetCache::<Vec<Figure>>::default());
+        for squares_drawn in [14 * 14, 1] {
+            let (baked, layers) = (world.bake(&Default::default()).unwrap(), [Layer::Walkable].into_iter().collect());
+            let view = View {
+                baked: &baked,
+                stage: Stage::Merged,
+                layers: &layers,
+                bounds: Bounds::EVERYWHERE,
+                has_depth: false,
+            };
+            let mut drawn = 0;
+            assert!(cache.update(&view, |sheets| {
+                drawn += 1;
+                Some(Sheet::figures_of(sheets))
+            }));
+            let fills = cache.shown().flatten().flat_map(|figure| &figure.fills[&Ink::Walkable(0)]);
+            let area: f64 = fills.map(|triangle| signed_area(&triangle.map(|corner| corner.xz())).abs()).sum();
+            assert!(drawn == squares_drawn && (area - baked.mesh().area()).abs() < 1e-6, "{drawn}, {area}");
+            scene.add(Piece::obstacle(Shape::circle([4.0, 4.0], 1.0)));
+            world.update(&scene).unwrap();
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::f64::consts::TAU;
 
 use glam::{DVec2, DVec3, FloatExt, Vec3Swizzles};
+use rustc_hash::FxHashSet;
 
 use super::{Figure, Ink};
 use crate::crowd::{AgentId, AgentState, Crowd, Outcome};
@@ -47,9 +48,13 @@ pub fn agents_figure(crowd: &Crowd, selected: Option<AgentId>) -> Figure {
     let ring: Vec<DVec3> = (0..sides)
         .map(|side| raised(DVec2::from_angle(f64::from(side) * TAU / f64::from(sides)) * body.radius, 0.0))
         .collect();
+    // After a great change of radius thousands may overlap, and filling each would paint the view thousands of times.
+    let mut filled = FxHashSet::default();
     for agent in crowd.agents() {
         let (at, state) = (DVec3::from(crowd.position(agent).unwrap_or_default()), state_number(crowd.state(agent)));
-        figure.convex(STATES[state].0, ring.iter().map(|corner| at + *corner));
+        if filled.insert((at / body.radius).floor().as_i64vec3()) {
+            figure.convex(STATES[state].0, ring.iter().map(|corner| at + *corner));
+        }
         // So that it stays visible when the view is far out.
         figure.dots(if is_few { Ink::Speck(state as u8) } else { STATES[state].0 }, [at]);
         if is_few {
@@ -148,4 +153,25 @@ pub fn unknown_figure(baked: &Baked) -> Figure {
         figure.segments(Ink::Unknown, diagonals.map(ends).filter(|[a, b]| a != b));
     }
     figure
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Piece, Scene, Shape};
+
+    #[test]
+    fn agents_that_stand_apart_are_each_filled_and_a_pile_of_them_only_a_few_times() {
+        let mut scene = Scene::default();
+        scene.add(Piece::floor(Shape::rectangle([0.0, 0.0], [100.0, 100.0], 0.0)));
+        let mut crowd = Crowd::on(&scene.bake().unwrap(), scene.agent).unwrap();
+        let spacing = 1.6 * scene.agent.radius;
+        (0..400)
+            .for_each(|place| _ = crowd.add([f64::from(place % 20) * spacing, 0.0, f64::from(place / 20) * spacing]));
+        let discs = |crowd: &Crowd| agents_figure(crowd, None).fills.values().map(Vec::len).sum::<usize>() / 12;
+        assert_eq!(discs(&crowd), 400);
+        scene.agent.radius = 10.0;
+        crowd.set_body(scene.agent);
+        assert_eq!(discs(&crowd), 4);
+    }
 }

@@ -1,4 +1,4 @@
-use super::{Figure, Layer, SheetCache, View};
+use super::{Figure, Layer, Sheet, SheetCache, View};
 use crate::bake::Stage;
 use crate::geometry::Bounds;
 use crate::scene::Scene;
@@ -33,9 +33,9 @@ impl LiveDrawing {
                 bounds: Bounds::EVERYWHERE,
                 has_depth: false,
             },
-            |sheet| {
-                drawn += 1;
-                Some(sheet.figures())
+            |sheets| {
+                drawn += sheets.len();
+                Some(Sheet::figures_of(sheets))
             },
         );
         Ok(drawn)

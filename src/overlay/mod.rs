@@ -35,6 +35,6 @@ pub use poster::source_figure;
 pub use prisms::drawn_heights;
 pub use replay::{frame_figure, key_of_replay};
 pub use route::{Search, ends_figure};
-pub use sheets::{View, typical_polygon};
+pub use sheets::{Sheet, View, typical_polygon};
 pub use shown::Shown;
 pub use viewport::{Orbit, Viewport};

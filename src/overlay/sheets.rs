@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::{Figure, Ink, Layer, Layers, prisms};
 use crate::bake::{BakedTile, Solid, Stage, TileJob, triangles_of};
 use crate::diagnose::spot_under;
-use crate::geometry::{Bounds, cycle, lattice};
+use crate::geometry::{Bounds, TileCoord, cycle, lattice};
 use crate::mesh::{Across, KindId, NavMesh, Patch, Poly};
 use crate::scene::Role;
 use crate::world::Baked;
@@ -121,11 +121,24 @@ pub fn typical_polygon(mesh: &NavMesh) -> f64 {
     if mesh.polygon_count() == 0 { f64::INFINITY } else { (mesh.area() / mesh.polygon_count() as f64).sqrt() }
 }
 
-fn hash(value: impl Hash) -> u64 {
+pub(super) fn hash(value: impl Hash) -> u64 {
     FxBuildHasher.hash_one(value)
 }
 
 impl Sheet<'_> {
+    pub(super) fn coord(&self) -> TileCoord {
+        self.job.coord
+    }
+
+    /// The [figures](Self::figures) of several sheets of one layer, joined.
+    pub fn figures_of(sheets: &[Self]) -> Vec<Figure> {
+        let join = |mut all: Vec<Figure>, more: Vec<Figure>| {
+            all.iter_mut().zip(&more).for_each(|(all, more)| all.add(more));
+            all
+        };
+        sheets.iter().map(Self::figures).reduce(join).unwrap_or_default()
+    }
+
     /// Level ground has a figure of its own. It needs no slack, which would let it show through a thin wall.
     pub fn figures(&self) -> Vec<Figure> {
         let mut figures = vec![self.figure(0.0)];

@@ -10,6 +10,8 @@ use serde_json::Value;
 use super::driver::{Window, numbers};
 
 const ACTIONS_IN_A_ROUND: usize = 100;
+/// For megabytes, threads and open files.
+const ALLOWANCES: [f64; 3] = [150.0, 2.0, 4.0];
 const KEYS: &str = "p e e m f t c r g n b k period w a s d 1 2 3 4 5 6 7 8 plus minus Left Right Up Down Return Escape \
     Escape Delete BackSpace Tab Page_Up Page_Down F1 ctrl+z ctrl+z ctrl+z ctrl+shift+z ctrl+d ctrl+s ctrl+n ctrl+shift+e";
 const NUMBERS: [&str; 12] = ["0", "-1", "0.001", "0.3", "1", "2,5", "7", "60", "5000", "1e9", "nan", "3 4 5"];
@@ -130,8 +132,7 @@ impl Monkey {
         self.act("sleep 0");
     }
 
-    /// Its resident megabytes, threads and open files, with a blank scene open.
-    fn holdings(&mut self) -> [f64; 3] {
+    fn open_a_blank_scene(&mut self) {
         loop {
             ["key Escape", "key Escape", "key Escape", "key p ctrl+n", "sleep 0"]
                 .into_iter()
@@ -143,8 +144,11 @@ impl Monkey {
                 break;
             }
         }
-        // The allocator gives memory back a second after it is freed.
-        self.window.send(&["sleep", "2"]);
+        self.window.send(&["sleep", "0.5"]);
+    }
+
+    /// Its resident megabytes, threads and open files.
+    fn holdings(&self) -> [f64; 3] {
         let folder = format!("/proc/{}", self.window.process_id());
         let status = fs::read_to_string(format!("{folder}/status")).unwrap();
         let field =
@@ -163,19 +167,23 @@ fn random_use_brings_no_panic_no_freeze_and_no_growth() {
     }
     let (window, random) = (Window::open(folder.path(), None), Rng::with_seed(setting("NAVSCOPE_SEED", 1)));
     let mut monkey = Monkey { window, random, longest_wait: Duration::ZERO };
+    monkey.open_a_blank_scene();
     let first = monkey.holdings();
     for round in 1..=setting("NAVSCOPE_ROUNDS", 2) {
         monkey.act("key ctrl+l");
         let name = monkey.random.choice(FILES).unwrap();
         monkey.type_over(name);
         (0..ACTIONS_IN_A_ROUND).for_each(|_| monkey.step());
+        monkey.open_a_blank_scene();
+        // A tile that was being baked is finished first, and memory goes back once the window is idle.
+        monkey.window.until(&format!("{:?} go back to near {first:?}", monkey.holdings()), |_| {
+            (0..3).all(|kind| monkey.holdings()[kind] < first[kind] + ALLOWANCES[kind])
+        });
         let now = monkey.holdings();
         println!(
             "round {round}, {name}: MB, threads, files {now:?}; longest wait for a frame {:?}",
             monkey.longest_wait
         );
         assert!(!monkey.window.errors().contains("panicked"), "{}", monkey.window.errors());
-        let allowances = [300.0, 4.0, 4.0];
-        assert!((0..3).all(|kind| now[kind] < first[kind] + allowances[kind]), "from {first:?} to {now:?}");
     }
 }

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use crate::app::compose::{PaneContent, Part};
 use crate::geometry::space::raised;
 use crate::overlay::{
-    BACKGROUND, CEILING_RISE, Depth, FLATTEST_VIEW, Figure, Ink, Poster, Rgba, SheetCache, Viewport, light,
+    BACKGROUND, CEILING_RISE, Depth, FLATTEST_VIEW, Figure, Ink, Poster, Rgba, Sheet, SheetCache, Viewport, light,
 };
 
 /// How long a pane may spend on drawing tiles anew. The rest keep their old look until a later frame.
@@ -129,12 +129,15 @@ impl Gpu {
         }
         let mut is_behind = false;
         for (pane, buffers) in panes.iter().zip(&mut self.panes) {
-            let began = Instant::now();
-            is_behind |= !buffers.sheets.update(&pane.view(), |sheet| {
-                let has_time = began.elapsed() < UPLOAD_BUDGET;
+            let (began, mut deadline) = (Instant::now(), None);
+            is_behind |= !buffers.sheets.update(&pane.view(), |sheets| {
+                // Merely finding what to draw may take longer than the budget, and must not starve the drawing.
+                let deadline = *deadline.get_or_insert_with(|| Instant::now() + UPLOAD_BUDGET.max(4 * began.elapsed()));
+                let has_time = Instant::now() < deadline;
                 self.tile_uploads += usize::from(has_time);
-                has_time
-                    .then(|| sheet.figures().iter().flat_map(|figure| batches(figure, &mut self.painters)).collect())
+                has_time.then(|| {
+                    Sheet::figures_of(sheets).iter().flat_map(|figure| batches(figure, &mut self.painters)).collect()
+                })
             });
             buffers.figures.retain(|part, (serial, _)| {
                 pane.figures.iter().any(|(other, drawn)| other == part && drawn.serial == *serial)

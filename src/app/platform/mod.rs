@@ -113,12 +113,24 @@ async fn frames(model: Model) {
                 saved_prefs.save().unwrap_or_else(|error| eprintln!("warning: settings are not kept: {error}"));
             }
             last_saved = Instant::now();
+            if last_activity.elapsed() > SAVE_PREFS_EVERY / 2 {
+                give_back_memory();
+            }
         }
         if had_input || is_uploading || app.is_lively() {
             last_activity = Instant::now();
         }
         macroquad::window::next_frame().await;
         std::thread::sleep(rest(last_activity.elapsed(), began.elapsed()));
+    }
+}
+
+/// The allocator only does so as a thread allocates, which idle ones do not.
+fn give_back_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        rayon::spawn_broadcast(|_| mimalloc::collect(true));
+        mimalloc::collect(true);
     }
 }
 
