@@ -1,4 +1,4 @@
-//! Crashes, saves that fail, and files that are read before they are whole.
+//! Crashes, saves that fail, files that are read before they are whole, and starting over.
 
 use std::fs;
 
@@ -77,4 +77,17 @@ fn a_half_written_file_leaves_the_scene_and_is_taken_in_once_it_is_whole() {
     is_refused("part.toml, line");
     fs::write(&part, well).unwrap();
     window.until("the well", |state| state["area"].as_f64() < area.as_f64());
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_new_scene_has_nothing_of_the_new_scene_before_it() {
+    let (window, _, _folder) = rooms();
+    let fresh = window.key("ctrl+n")["radius"].clone();
+    window.click("Radius");
+    window.retype("7");
+    assert_eq!(window.key("Return")["radius"], 7.0);
+    let state = window.key("ctrl+n");
+    let state = if state["controls"]["Discard"].is_array() { window.click("Discard") } else { state };
+    assert!(state["title"] == "Untitled" && state["radius"] == fresh, "{state}");
 }

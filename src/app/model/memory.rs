@@ -1,6 +1,7 @@
 //! Leaving a level as it is, and finding it so again.
 
 use super::{Command, Model};
+use crate::app::document::BLANK;
 use crate::app::prefs::Remembered;
 use crate::formats::{MeshFormat, imports_file};
 use crate::geometry::Point;
@@ -10,7 +11,9 @@ impl Model {
     pub(super) fn recall_level(&mut self) {
         let (identity, document) = (self.document.identity(), &mut self.document);
         document.source.iter().for_each(|source| self.prefs.add_recent(source));
-        let Some(level) = self.prefs.levels.iter().find(|level| level.identity == identity) else { return };
+        // A new scene is no level that was left, though it has the title of the last new one.
+        let known = self.prefs.levels.iter().find(|level| level.identity == identity && identity != BLANK.title);
+        let Some(level) = known else { return };
         self.last_export = level.export.clone().and_then(|(path, key)| Some((path, MeshFormat::with_key(&key)?)));
         self.view.ceiling = level
             .ceiling
