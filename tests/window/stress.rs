@@ -37,6 +37,17 @@ struct Monkey {
 }
 
 impl Monkey {
+    /// In a blank scene, with a copy of the built-in scenes in `folder`.
+    fn new(folder: &Path, seed: u64) -> Self {
+        for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes")).unwrap().map(Result::unwrap) {
+            fs::copy(entry.path(), folder.join(entry.file_name())).unwrap();
+        }
+        let (window, random) = (Window::open(folder, None), Rng::with_seed(seed));
+        let mut monkey = Self { window, random, longest_wait: Duration::ZERO };
+        monkey.open_a_blank_scene();
+        monkey
+    }
+
     /// Waits for a frame, but not for the work that follows, so that actions land in the middle of it.
     fn act(&mut self, command: &str) {
         self.window.post(&command.split(' ').collect::<Vec<_>>());
@@ -147,6 +158,15 @@ impl Monkey {
         self.window.send(&["sleep", "0.5"]);
     }
 
+    /// Opens a blank scene, and expects the holdings to go back to near `first`.
+    fn start_afresh(&mut self, first: [f64; 3]) {
+        self.open_a_blank_scene();
+        // A tile that was being baked is finished first, and memory goes back once the window is idle.
+        self.window.until(&format!("{:?} go back to near {first:?}", self.holdings()), |_| {
+            (0..3).all(|kind| self.holdings()[kind] < first[kind] + ALLOWANCES[kind])
+        });
+    }
+
     /// Its resident megabytes, threads and open files.
     fn holdings(&self) -> [f64; 3] {
         let folder = format!("/proc/{}", self.window.process_id());
@@ -162,23 +182,14 @@ impl Monkey {
 fn random_use_brings_no_panic_no_freeze_and_no_growth() {
     let setting = |name: &str, usual: u64| std::env::var(name).map_or(usual, |number| number.parse().unwrap());
     let folder = tempfile::tempdir().unwrap();
-    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes")).unwrap().map(Result::unwrap) {
-        fs::copy(entry.path(), folder.path().join(entry.file_name())).unwrap();
-    }
-    let (window, random) = (Window::open(folder.path(), None), Rng::with_seed(setting("NAVSCOPE_SEED", 1)));
-    let mut monkey = Monkey { window, random, longest_wait: Duration::ZERO };
-    monkey.open_a_blank_scene();
+    let mut monkey = Monkey::new(folder.path(), setting("NAVSCOPE_SEED", 1));
     let first = monkey.holdings();
     for round in 1..=setting("NAVSCOPE_ROUNDS", 2) {
         monkey.act("key ctrl+l");
         let name = monkey.random.choice(FILES).unwrap();
         monkey.type_over(name);
         (0..ACTIONS_IN_A_ROUND).for_each(|_| monkey.step());
-        monkey.open_a_blank_scene();
-        // A tile that was being baked is finished first, and memory goes back once the window is idle.
-        monkey.window.until(&format!("{:?} go back to near {first:?}", monkey.holdings()), |_| {
-            (0..3).all(|kind| monkey.holdings()[kind] < first[kind] + ALLOWANCES[kind])
-        });
+        monkey.start_afresh(first);
         let now = monkey.holdings();
         println!(
             "round {round}, {name}: MB, threads, files {now:?}; longest wait for a frame {:?}",
@@ -186,4 +197,18 @@ fn random_use_brings_no_panic_no_freeze_and_no_growth() {
         );
         assert!(!monkey.window.errors().contains("panicked"), "{}", monkey.window.errors());
     }
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn what_the_driver_took_to_draw_a_large_scene_goes_back_when_it_is_closed() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut monkey = Monkey::new(folder.path(), 1);
+    let first = monkey.holdings();
+    let scene = fs::read_to_string(folder.path().join("three-boxes.toml")).unwrap();
+    fs::write(folder.path().join("confetti.toml"), scene + "\n[bake]\ntile_size = 0.08\n").unwrap();
+    monkey.window.key("ctrl+l");
+    monkey.window.choose("confetti.toml");
+    assert!(monkey.holdings()[0] > first[0] + 2.0 * ALLOWANCES[0], "{:?}", monkey.holdings());
+    monkey.start_afresh(first);
 }

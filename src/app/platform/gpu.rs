@@ -102,6 +102,14 @@ fn set_depth_writes(is_on: bool) {
     unsafe { macroquad::miniquad::gl::glDepthMask(is_on.into()) }
 }
 
+/// The driver keeps buffers on glibc's heap, which holds on to the pages of deleted ones until it is told not to.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code)]
+pub fn release_deleted_buffers() {
+    // SAFETY: it takes no pointer, touches only free pages, and holds the heap's own locks.
+    unsafe { libc::malloc_trim(0) };
+}
+
 impl Gpu {
     pub fn new() -> Self {
         let fill =
@@ -126,6 +134,7 @@ impl Gpu {
     pub fn upload(&mut self, panes: &[PaneContent], opening: u64) -> bool {
         if std::mem::replace(&mut self.opening, opening) != opening {
             self.panes = Default::default();
+            self.painters.iter_mut().for_each(Painter::release);
         }
         let mut is_behind = false;
         for (pane, buffers) in panes.iter().zip(&mut self.panes) {
@@ -354,9 +363,14 @@ impl Painter {
                 (0..room as u32).flat_map(|item| self.pattern.iter().map(move |index| item * stride + index)).collect();
             let buffer =
                 backend().new_buffer(BufferType::IndexBuffer, BufferUsage::Immutable, BufferSource::slice(&indices));
-            self.indices.replace((buffer, room)).into_iter().for_each(|(old, _)| backend().delete_buffer(old));
+            self.release();
+            self.indices = Some((buffer, room));
         }
         count * self.pattern.len()
+    }
+
+    fn release(&mut self) {
+        self.indices.take().into_iter().for_each(|(buffer, _)| backend().delete_buffer(buffer));
     }
 }
 

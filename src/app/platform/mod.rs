@@ -131,6 +131,7 @@ fn give_back_memory() {
     {
         rayon::spawn_broadcast(|_| mimalloc::collect(true));
         mimalloc::collect(true);
+        gpu::release_deleted_buffers();
     }
 }
 
