@@ -19,6 +19,10 @@ pub struct Window {
 impl Window {
     /// Settings and the state file are kept in `folder`. The screen is larger than the window.
     pub fn open(folder: &Path, file: Option<&Path>) -> Self {
+        Self::open_with(folder, file, &[])
+    }
+
+    pub fn open_with(folder: &Path, file: Option<&Path>, environment: &[(&str, &str)]) -> Self {
         let mut server = Command::new("Xvfb")
             .args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1400x900x24"])
             .stdout(Stdio::piped())
@@ -32,6 +36,7 @@ impl Window {
         let mut command = Command::new(env!("CARGO_BIN_EXE_navscope"));
         command
             .args(file)
+            .envs(environment.iter().copied())
             .current_dir(folder)
             .env("DISPLAY", &display)
             .env("XDG_CONFIG_HOME", folder)

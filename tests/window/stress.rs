@@ -10,8 +10,6 @@ use serde_json::Value;
 use super::driver::{Window, numbers};
 
 const ACTIONS_IN_A_ROUND: usize = 100;
-/// For megabytes, threads and open files.
-const ALLOWANCES: [f64; 3] = [150.0, 2.0, 4.0];
 const KEYS: &str = "p e e m f t c r g n b k period w a s d 1 2 3 4 5 6 7 8 plus minus Left Right Up Down Return Escape \
     Escape Delete BackSpace Tab Page_Up Page_Down F1 ctrl+z ctrl+z ctrl+z ctrl+shift+z ctrl+d ctrl+s ctrl+n ctrl+shift+e";
 const NUMBERS: [&str; 12] = ["0", "-1", "0.001", "0.3", "1", "2,5", "7", "60", "5000", "1e9", "nan", "3 4 5"];
@@ -42,8 +40,9 @@ impl Monkey {
         for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes")).unwrap().map(Result::unwrap) {
             fs::copy(entry.path(), folder.join(entry.file_name())).unwrap();
         }
-        let (window, random) = (Window::open(folder, None), Rng::with_seed(seed));
-        let mut monkey = Self { window, random, longest_wait: Duration::ZERO };
+        // With threads, Mesa's software renderer keeps its queues of a heavy frame, and they would hide a leak of ours.
+        let window = Window::open_with(folder, None, &[("LP_NUM_THREADS", "0")]);
+        let mut monkey = Self { window, random: Rng::with_seed(seed), longest_wait: Duration::ZERO };
         monkey.open_a_blank_scene();
         monkey
     }
@@ -159,11 +158,12 @@ impl Monkey {
     }
 
     /// Opens a blank scene, and expects the holdings to go back to near `first`.
-    fn start_afresh(&mut self, first: [f64; 3]) {
+    fn start_afresh(&mut self, first: [f64; 3], spare_megabytes: f64) {
+        let allowances = [spare_megabytes, 2.0, 4.0];
         self.open_a_blank_scene();
         // A tile that was being baked is finished first, and memory goes back once the window is idle.
         self.window.until(&format!("{:?} go back to near {first:?}", self.holdings()), |_| {
-            (0..3).all(|kind| self.holdings()[kind] < first[kind] + ALLOWANCES[kind])
+            (0..3).all(|kind| self.holdings()[kind] < first[kind] + allowances[kind])
         });
     }
 
@@ -189,7 +189,7 @@ fn random_use_brings_no_panic_no_freeze_and_no_growth() {
         let name = monkey.random.choice(FILES).unwrap();
         monkey.type_over(name);
         (0..ACTIONS_IN_A_ROUND).for_each(|_| monkey.step());
-        monkey.start_afresh(first);
+        monkey.start_afresh(first, 150.0);
         let now = monkey.holdings();
         println!(
             "round {round}, {name}: MB, threads, files {now:?}; longest wait for a frame {:?}",
@@ -206,9 +206,9 @@ fn what_the_driver_took_to_draw_a_large_scene_goes_back_when_it_is_closed() {
     let mut monkey = Monkey::new(folder.path(), 1);
     let first = monkey.holdings();
     let scene = fs::read_to_string(folder.path().join("three-boxes.toml")).unwrap();
-    fs::write(folder.path().join("confetti.toml"), scene + "\n[bake]\ntile_size = 0.08\n").unwrap();
+    fs::write(folder.path().join("confetti.toml"), scene + "\n[bake]\ntile_size = 0.1\n").unwrap();
     monkey.window.key("ctrl+l");
     monkey.window.choose("confetti.toml");
-    assert!(monkey.holdings()[0] > first[0] + 2.0 * ALLOWANCES[0], "{:?}", monkey.holdings());
-    monkey.start_afresh(first);
+    assert!(monkey.holdings()[0] > first[0] + 100.0, "{:?}", monkey.holdings());
+    monkey.start_afresh(first, 20.0);
 }
