@@ -80,7 +80,7 @@ fn press(key: Key, modifiers: Modifiers, model: &mut Model, results: &Results, t
         (Key::Num3, ..) => model.show_stage(Shown::Flipped),
         (Key::Num4, ..) => model.show_stage(Shown::Merged),
         (Key::Num5 | Key::Num6 | Key::Num7 | Key::Num8, ..) if model.document.scene.is_baked_by_heightfield() => {
-            model.show_stage(Shown::OF_CELLS[key as usize - Key::Num5 as usize])
+            model.show_stage(Shown::OF_THE_GROUND[key as usize - Key::Num5 as usize])
         }
         _ => {}
     }

@@ -8,17 +8,14 @@ use crate::mesh::KindId;
 use crate::scene::Piece;
 
 /// The areas of a tile. Of those that overlap, the later one wins.
-pub struct Areas<'a> {
-    job: &'a TileJob,
-    ground: Option<&'a Layer>,
-    /// Each with one of the pieces that made it, which has the heights of all.
-    layers: Vec<(KindId, Outline, &'a Piece)>,
+pub struct Areas {
+    layers: Vec<(KindId, Outline)>,
     index: BoxIndex,
 }
 
-impl<'a> Areas<'a> {
+impl Areas {
     /// `ground` is `None` for the flat ground of a planar bake.
-    pub fn of(job: &'a TileJob, ground: Option<&'a Layer>) -> Self {
+    pub fn of(job: &TileJob, ground: Option<&Layer>) -> Self {
         let marks = |piece: &Piece| match ground {
             Some(ground) => piece.marks_between(ground.height_range(), &job.agent),
             None => piece.marks_ground(&job.agent),
@@ -36,15 +33,17 @@ impl<'a> Areas<'a> {
         let is_level = |a: &Piece, b: &Piece| ground.is_none() || a.heights() == b.heights();
         for run in rings.chunk_by(|a, b| a.solid.kind == b.solid.kind && is_level(a.piece(), b.piece())) {
             let (alike, later) = rest.split_at(run.len());
-            layers.extend(
-                boolean::positive(alike, None).into_iter().map(|outline| (run[0].solid.kind, outline, run[0].piece())),
-            );
+            let mut outlines = boolean::positive(alike, None);
+            if let Some(ground) = ground {
+                outlines = ground.within_heights(run[0].piece(), outlines);
+            }
+            layers.extend(outlines.into_iter().map(|outline| (run[0].solid.kind, outline)));
             rest = later;
         }
         let index = BoxIndex::new(
-            layers.iter().map(|(_, outline, _)| Bounds::of(outline[0].iter().map(|point| point.as_dvec2()))),
+            layers.iter().map(|(_, outline)| Bounds::of(outline[0].iter().map(|point| point.as_dvec2()))),
         );
-        Self { job, ground, layers, index }
+        Self { layers, index }
     }
 
     pub fn exist(&self) -> bool {
@@ -57,7 +56,7 @@ impl<'a> Areas<'a> {
             return outlines;
         }
         // A union drops the vertices along a straight side, so seams between kinds are closed once more.
-        let mut cuts: Vec<Contour> = self.layers.iter().flat_map(|(_, outline, _)| outline).cloned().collect();
+        let mut cuts: Vec<Contour> = self.layers.iter().flat_map(|(_, outline)| outline).cloned().collect();
         heal::close_seams(&mut cuts);
         boolean::slice(&outlines, &cuts)
     }
@@ -71,11 +70,9 @@ impl<'a> Areas<'a> {
             return KindId::PLAIN;
         };
         let middle = largest.iter().map(|corner| corner.as_dvec2()).sum::<glam::DVec2>() / 3.0;
-        let height = self.ground.map(|ground| ground.height_at(self.job.to_world(middle.as_ivec2())));
         let covers = |&layer: &usize| {
             let edges = self.layers[layer].1.iter().flat_map(|contour| cycle(contour));
-            height.is_none_or(|height| self.layers[layer].2.marks_between([height; 2], &self.job.agent))
-                && contains(edges.map(|edge| edge.map(|end| end.as_dvec2())), middle)
+            contains(edges.map(|edge| edge.map(|end| end.as_dvec2())), middle)
         };
         self.index.overlapping(Bounds::at(middle)).filter(covers).max().map_or(KindId::PLAIN, |top| self.layers[top].0)
     }

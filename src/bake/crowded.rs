@@ -31,12 +31,12 @@ pub fn is_crowded(contours: &[Contour]) -> bool {
 
 /// The union of the obstacles, each a list of contours, and of all ground within `radius` of them or of a floor's edge.
 pub fn unusable(floors: &[Contour], obstacles: Vec<Vec<Contour>>, radius: f64) -> Vec<Contour> {
-    let mut blots: Vec<Blot> = floors.iter().flat_map(|contour| strokes(contour, radius)).collect();
+    let mut blots: Vec<Blot> = floors.iter().flat_map(|contour| strokes(&unrolled(contour), radius)).collect();
     for contours in obstacles {
         match contours.as_slice() {
             [only] if only.len() <= 6 * EDGES_IN_A_STROKE => blots.push(vec![grown(only, radius)]),
             _ => {
-                blots.extend(contours.iter().flat_map(|contour| strokes(contour, radius)));
+                blots.extend(contours.iter().flat_map(|contour| strokes(&unrolled(contour), radius)));
                 blots.push(contours);
             }
         }
@@ -55,14 +55,24 @@ fn grown(contour: &[IVec2], radius: f64) -> Contour {
     moved
 }
 
-/// Short runs of a contour, each thickened on both sides and rounded at its ends, so that they overlap amply.
-fn strokes(contour: &Contour, radius: f64) -> impl Iterator<Item = Blot> {
-    (0..contour.len()).step_by(EDGES_IN_A_STROKE).map(move |first| {
-        let last = (first + EDGES_IN_A_STROKE).min(contour.len());
-        let there_and_back: Contour =
-            (first..=last).chain((first + 1..last).rev()).map(|index| contour[index % contour.len()]).collect();
+/// The union of all ground within `radius` of some lines, on both their sides.
+pub fn margins(lines: impl Iterator<Item = Contour>, radius: f64) -> Vec<Contour> {
+    union(lines.flat_map(|line| strokes(&line, radius)).collect())
+}
+
+/// A ring as a line that ends where it began.
+pub fn unrolled(contour: &Contour) -> Contour {
+    contour.iter().chain(contour.first()).copied().collect()
+}
+
+/// Short runs of a line, each thickened on both sides and rounded at its ends, so that they overlap amply.
+fn strokes(line: &Contour, radius: f64) -> Vec<Blot> {
+    let stroke = |first: usize| {
+        let last = (first + EDGES_IN_A_STROKE).min(line.len() - 1);
+        let there_and_back: Contour = (first..=last).chain((first + 1..last).rev()).map(|index| line[index]).collect();
         vec![grown(&there_and_back, radius)]
-    })
+    };
+    (0..line.len().saturating_sub(1)).step_by(EDGES_IN_A_STROKE).map(stroke).collect()
 }
 
 fn unite(blots: &mut [(DVec2, Blot)]) -> Vec<Contour> {

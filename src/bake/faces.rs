@@ -1,6 +1,7 @@
 //! The half-edge mesh that flips and merges work on.
 
 use glam::IVec2;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::ears::Clipped;
@@ -120,8 +121,9 @@ impl Faces {
             }
             polygons.close_ring();
         }
-        let fit = |(ring, &first): (&[Corner], &u32)| Some(layers.get(self[first].layer as usize)?.fit(ring));
-        let fits = polygons.rings().zip(&firsts).map_while(fit).collect();
+        let fit = |polygon: usize| layers[self[firsts[polygon]].layer as usize].fit(polygons.ring(polygon));
+        let fits =
+            (0..if layers.is_empty() { 0 } else { firsts.len() }).into_par_iter().with_min_len(8).map(fit).collect();
         let kinds = firsts.iter().map(|&first| self[first].kind).collect();
         Tile::new(job.coord, job.grid.bounds(job.coord), polygons, kinds, fits)
     }

@@ -28,10 +28,7 @@ impl TileJob {
     }
 
     pub fn window(&self) -> Bounds {
-        match &self.heightfield {
-            Some(heightfield) => heightfield.window(self.frame, self.agent.radius),
-            None => self.frame.grown(Self::halo(&self.agent)),
-        }
+        self.frame.grown(self.heightfield.as_ref().map_or(Self::halo(&self.agent), |heightfield| heightfield.halo))
     }
 
     /// With the shapes that a generator has put in its window.

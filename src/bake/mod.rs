@@ -24,12 +24,12 @@ use std::sync::Arc;
 
 pub use ears::{Census, triangles_of};
 pub use heightfield::{
-    BlockCache, CellSize, Fate, Footing, Heightfield, Layer, Obstruction, Slab, Survey, cell_for_agent,
+    Fate, Filter, Floor, GroundCache, Heightfield, Jut, Layer, Obstruction, Part, Survey, least_tile,
 };
 pub use job::TileJob;
 pub use solid::{Solid, SolidRing};
 pub use step::{BakeStep, Verdict};
-pub use tiling::{MAX_TILES, choose_cell, choose_grid};
+pub use tiling::{MAX_TILES, check_settings, choose_grid};
 pub use times::StageTimes;
 use times::Stopwatch;
 
@@ -130,10 +130,10 @@ fn polygonise(
 ) -> Census {
     let grounds = layers.map_or_else(|| vec![None], |layers| layers.iter().map(Some).collect());
     let areas: Vec<areas::Areas> = grounds.iter().map(|&layer| areas::Areas::of(job, layer)).collect();
-    let whole = |layer: Option<&Layer>| layer.map_or_else(|| job.walkable(), |layer| vec![layer.outline.clone()]);
+    let whole = |layer: Option<&Layer>| layer.map_or_else(|| job.walkable(), |layer| layer.outlines.clone());
     let mut outlines: Vec<_> = areas.iter().zip(&grounds).map(|(areas, &layer)| areas.cut(whole(layer))).collect();
     let seams: Vec<&[seams::Seam]> = grounds.iter().flatten().map(|layer| &layer.seams[..]).collect();
-    if seams.len() > 1 && areas.iter().any(areas::Areas::exist) {
+    if seams.len() > 1 {
         seams::share_vertices(&mut outlines, &seams);
     }
     clock.lap(|times| &mut times.outlines);

@@ -21,6 +21,12 @@ struct MovedEdge {
 }
 
 impl MovedEdge {
+    fn new([a, b]: [IVec2; 2], radius: f64) -> Self {
+        let (heading, length) = (b - a).as_dvec2().normalize_and_length();
+        let distance = radius + if lattice::is_slanted(a, b) { lattice::ROUNDING.into() } else { 0.0 };
+        Self { heading, length, distance }
+    }
+
     fn shift(&self) -> DVec2 {
         self.heading.perp() * self.distance
     }
@@ -29,20 +35,29 @@ impl MovedEdge {
 /// `radius` is a whole number of lattice steps. Slanted edges move a little farther, so that rounding can neither
 /// bring them too near nor open a gap between shapes that touch. Edges along the axes need not, and stay exact.
 pub fn leftward(contour: &Contour, radius: f64) -> Contour {
-    let edge = |[a, b]: [IVec2; 2]| {
-        let (heading, length) = (b - a).as_dvec2().normalize_and_length();
-        MovedEdge {
-            heading,
-            length,
-            distance: radius + if lattice::is_slanted(a, b) { lattice::ROUNDING.into() } else { 0.0 },
-        }
-    };
-    let edges: Vec<MovedEdge> = cycle(contour).map(edge).collect();
+    let edges: Vec<MovedEdge> = cycle(contour).map(|ends| MovedEdge::new(ends, radius)).collect();
     let mut moved = Vec::with_capacity(3 * contour.len());
     for ([arriving, leaving], [_, corner]) in cycle(&edges).zip(cycle(contour)) {
         join(arriving, leaving, |offset| moved.push(corner + offset.round().as_ivec2()));
     }
     moved
+}
+
+/// The same for a stretch of a contour. It leaves the first point and comes back to the last, by a quarter circle each.
+pub fn leftward_stretch(stretch: &[IVec2], radius: f64, moved: &mut Contour) {
+    let mut edges: Vec<MovedEdge> = stretch.windows(2).map(|ends| MovedEdge::new([ends[0], ends[1]], radius)).collect();
+    moved.push(stretch[0]);
+    let (Some(&first), Some(&last)) = (edges.first(), edges.last()) else { return };
+    let (out, back) =
+        (MovedEdge { heading: first.heading.perp(), ..first }, MovedEdge { heading: -last.heading.perp(), ..last });
+    edges.insert(0, out);
+    edges.push(back);
+    moved.push(stretch[0] + out.shift().round().as_ivec2());
+    for (pair, corner) in edges.windows(2).zip(stretch) {
+        join(pair[0], pair[1], |offset| moved.push(corner + offset.round().as_ivec2()));
+    }
+    let end = stretch[stretch.len() - 1];
+    moved.extend([end + back.shift().round().as_ivec2(), end]);
 }
 
 /// Emits the points, relative to the corner, that lead from one moved edge to the next.

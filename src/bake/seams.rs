@@ -5,43 +5,41 @@ use rustc_hash::FxHashMap;
 
 use super::faces::Faces;
 use crate::geometry::boolean::Outline;
-use crate::geometry::cycle;
+use crate::geometry::{cycle, lattice};
 
-/// A stretch of a layer's outline, along x, that has another layer beyond it.
+/// A line along an axis, beyond which a layer goes on in another.
 #[derive(Clone, Copy, Debug)]
 pub struct Seam {
+    /// The lesser first.
     pub ends: [IVec2; 2],
     pub other: u32,
 }
 
 impl Seam {
-    fn holds(&self, point: IVec2) -> bool {
-        let [a, b] = self.ends;
-        point.y == a.y && (a.x.min(b.x)..=a.x.max(b.x)).contains(&point.x)
+    pub fn holds(&self, point: IVec2) -> bool {
+        self.ends[0].cmple(point).all() && point.cmple(self.ends[1]).all()
     }
 }
 
-/// Areas cut each layer on its own. This gives both sides of a seam every vertex that either has on it.
+/// Each layer is eroded and cut by areas on its own. This gives both sides of a seam every vertex that either has on it.
 pub fn share_vertices(outlines: &mut [Vec<Outline>], seams: &[&[Seam]]) {
-    for (layer, seam) in seams.iter().enumerate().flat_map(|(layer, seams)| seams.iter().map(move |seam| (layer, seam)))
-    {
-        let theirs =
-            outlines[seam.other as usize].iter().flatten().flatten().copied().filter(|&point| seam.holds(point));
-        let mut stops: Vec<i32> = theirs.chain(seam.ends).map(|point| point.x).collect();
-        stops.sort_unstable();
-        stops.dedup();
-        let line = seam.ends[0].y;
-        for contour in outlines[layer].iter_mut().flatten() {
+    for (layer, seams) in seams.iter().enumerate() {
+        let on_seam = |seam: &Seam| {
+            let theirs = outlines[seam.other as usize].iter().flatten().flatten().copied();
+            theirs.filter(|&point| seam.holds(point)).chain(seam.ends).collect::<Vec<_>>()
+        };
+        let stops: Vec<IVec2> = seams.iter().flat_map(on_seam).collect();
+        for contour in outlines[layer].iter_mut().flatten().filter(|_| !stops.is_empty()) {
             let mut finer = Vec::with_capacity(contour.len());
             for [a, b] in cycle(contour) {
+                let known = finer.len();
                 finer.push(a);
-                if a.y == line && b.y == line {
-                    let known = finer.len();
-                    let between = stops.iter().filter(|&&x| a.x.min(b.x) < x && x < a.x.max(b.x));
-                    finer.extend(between.map(|&x| IVec2::new(x, line)));
-                    finer[known..].sort_by_key(|point| (point.x - a.x).abs());
+                if !lattice::is_slanted(a, b) {
+                    finer.extend(stops.iter().filter(|&&stop| lattice::strictly_between(a, b, stop)));
+                    finer[known..].sort_by_key(|point| (point - a).abs().max_element());
                 }
             }
+            finer.dedup();
             *contour = finer;
         }
     }
@@ -52,7 +50,7 @@ pub fn join(faces: &mut Faces, seams: &[&[Seam]]) {
     let mut open: FxHashMap<([IVec2; 2], [u32; 2]), u32> = FxHashMap::default();
     for edge in 0..faces.edges.len() as u32 {
         let ([start, end], layer) = (faces.ends(edge), faces[edge].layer);
-        if faces[edge].twin.is_some() || start.y != end.y {
+        if faces[edge].twin.is_some() || lattice::is_slanted(start, end) {
             continue;
         }
         let Some(seam) = seams[layer as usize].iter().find(|seam| seam.holds(start) && seam.holds(end)) else {

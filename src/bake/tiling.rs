@@ -3,7 +3,7 @@
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
-use super::{CellSize, Solid, heightfield};
+use super::{Solid, heightfield};
 use crate::geometry::{Bounds, TileCoord, TileGrid};
 use crate::scene::{Invalid, Recipe, Role, Scene, Terrain};
 
@@ -18,10 +18,10 @@ const MOST_CHOSEN_TILES: f64 = 40_000.0;
 const MOST_CHUNKS_ACROSS: f64 = 16.0;
 const MOST_SAMPLES: usize = 30_000;
 
-/// `None` for a planar bake.
-pub fn choose_cell(scene: &Scene) -> Result<Option<CellSize>, Invalid> {
+/// Refuses what a scene may hold, but no bake can do.
+pub fn check_settings(scene: &Scene) -> Result<(), Invalid> {
     scene.terrain.as_ref().map_or(Ok(()), |terrain| check_reach(scene, terrain))?;
-    scene.is_baked_by_heightfield().then(|| heightfield::choose_cell(scene)).transpose()
+    if scene.is_baked_by_heightfield() { heightfield::check_cell_size(scene) } else { Ok(()) }
 }
 
 /// Refuses settings with which one tile would need a vast number of chunks.
@@ -33,27 +33,20 @@ fn check_reach(scene: &Scene, terrain: &Terrain) -> Result<(), Invalid> {
         let cause = format!("a tile of terrain may be at most {widest} across, so there cannot be just one");
         return Err(Invalid::new(cause).within("tile_size").within("bake"));
     }
-    let limits = [
-        ("agent", "radius", scene.agent.radius, Recipe::MOST_RADIUS),
-        ("bake", "cell_size", scene.settings.cell_size.unwrap_or(0.0), Recipe::MOST_CELL_SIZE),
-    ];
-    match limits.into_iter().find(|&(.., value, most)| value > most && scene.has_built_in_terrain()) {
-        Some((table, key, value, most)) => {
-            Err(Invalid::new(format!("must be at most {most} on terrain, but is {value}")).within(key).within(table))
-        }
-        None => Ok(()),
+    let (radius, most) = (scene.agent.radius, Recipe::MOST_RADIUS);
+    if radius > most && scene.has_built_in_terrain() {
+        return Err(Invalid::new(format!("must be at most {most} on terrain, but is {radius}"))
+            .within("radius")
+            .within("agent"));
     }
+    Ok(())
 }
 
-pub fn choose_grid<'a>(
-    scene: &Scene,
-    cell: Option<CellSize>,
-    solids: impl Iterator<Item = &'a Solid> + Clone,
-) -> TileGrid {
+pub fn choose_grid<'a>(scene: &Scene, solids: impl Iterator<Item = &'a Solid> + Clone) -> TileGrid {
     if scene.finished().is_some() {
         return TileGrid::single(scene.extent());
-    } else if let Some(cell) = cell {
-        return heightfield::choose_grid(scene, cell);
+    } else if scene.is_baked_by_heightfield() {
+        return heightfield::choose_grid(scene, solids.flat_map(|solid| &solid.rings).flat_map(|ring| ring.points()));
     }
     if let Some(terrain) = &scene.terrain {
         return TileGrid::new(
@@ -80,11 +73,14 @@ pub fn choose_grid<'a>(
     }
     let stride = count.div_ceil(MOST_SAMPLES);
     let samples: Vec<DVec2> = vertices.step_by(stride).collect();
-
-    let mut side = extent.size().max_element().clamp(1.0, 65_536.0).log2().ceil().exp2();
     // A tile much smaller than that would spend its time on its halo.
-    let smallest = (8.0 * scene.agent.radius).max(0.25);
-    while side / 2.0 >= smallest && crowding(TileGrid::new(side), &samples) * stride as f64 > CROWD {
+    uncrowded(extent, &floors, &samples, CROWD / stride as f64, (8.0 * scene.agent.radius).max(0.25))
+}
+
+/// The largest tiles in which a typical sample has no more than `crowd` others, but none under `smallest`.
+pub(super) fn uncrowded(extent: Bounds, floors: &[Bounds], samples: &[DVec2], crowd: f64, smallest: f64) -> TileGrid {
+    let mut side = extent.size().max_element().clamp(1.0, 65_536.0).log2().ceil().exp2();
+    while side / 2.0 >= smallest && crowding(TileGrid::new(side), samples) > crowd {
         let finer = TileGrid::new(side / 2.0);
         if finer.count_in(extent).min(floors.iter().map(|&floor| finer.count_in(floor)).sum()) > MOST_CHOSEN_TILES {
             break;

@@ -2,12 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-/// Summed over tiles, and so over threads. A planar bake has no spans, erosion, layers or detail.
+/// Summed over tiles, and so over threads. A planar bake has only outlines, ears, flips and merge.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct StageTimes {
     pub spans: Duration,
-    pub erosion: Duration,
+    pub filters: Duration,
+    pub steps: Duration,
     pub layers: Duration,
+    pub erosion: Duration,
     pub outlines: Duration,
     pub ears: Duration,
     pub flips: Duration,
@@ -18,8 +20,10 @@ pub struct StageTimes {
 impl std::ops::AddAssign for StageTimes {
     fn add_assign(&mut self, other: Self) {
         self.spans += other.spans;
-        self.erosion += other.erosion;
+        self.filters += other.filters;
+        self.steps += other.steps;
         self.layers += other.layers;
+        self.erosion += other.erosion;
         self.outlines += other.outlines;
         self.ears += other.ears;
         self.flips += other.flips;

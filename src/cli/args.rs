@@ -82,7 +82,7 @@ pub struct BakeFlags {
     /// The side of a tile; 0 makes one tile [default: chosen from the scene]
     #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
     pub tile_size: Option<f64>,
-    /// The side of a heightfield's cells [default: chosen from the agent]
+    /// How much ground a heightfield's outline may give up to save a vertex [default: half the radius]
     #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
     pub cell_size: Option<f64>,
     /// How closely a heightfield's mesh follows the ground [default: half the climb]

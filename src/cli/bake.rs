@@ -9,7 +9,7 @@ use serde_json::json;
 use super::args::LevelFlags;
 use super::{Answer, Outcome};
 use crate::bake::Stage;
-use crate::formats::{MeshFormat, check_not_a_source};
+use crate::formats::{MeshFormat, Written, check_not_a_source};
 use crate::words::{counted, duration, length};
 use crate::world::Baked;
 
@@ -59,11 +59,11 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         StageFlag::Polygons => Stage::Merged,
     };
     let baked = options.level.bake(&scene, &[stage])?;
-    let losses = options.out.as_ref().zip(format).map(|(path, format)| baked.mesh().export_as(path, format));
-    let losses = losses.transpose()?.unwrap_or_default();
-    losses.iter().for_each(|loss| super::remark("warning", loss));
+    let written = options.out.as_ref().zip(format).map(|(path, format)| baked.mesh().write_file(path, format));
+    let written = written.transpose()?;
+    written.iter().flat_map(|written| &written.losses).for_each(|loss| super::remark("warning", loss));
     if options.json {
-        writeln!(out, "{}", report(&baked, &losses))?;
+        writeln!(out, "{}", report(&baked, written.as_ref()))?;
         return Ok(Answer::Yes);
     }
     let (mesh, census) = (baked.mesh(), baked.census());
@@ -84,8 +84,8 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         counted(baked.tile_count(), "tile")
     )?;
     if let Some(heightfield) = &baked.heightfield {
-        let (cell, tolerance) = (length(heightfield.cell.length()), length(heightfield.tolerance));
-        writeln!(out, "  by heightfield: cells of {cell}, within {tolerance} of the ground")?;
+        let (cell, tolerance) = (length(heightfield.cell), length(heightfield.tolerance));
+        writeln!(out, "  by heightfield: within {cell} of the exact outline, and {tolerance} of the ground")?;
     }
     writeln!(out, "  {}: {} repaired, {} swept", counted(census.outlines, "outline"), census.repaired, census.swept)?;
     writeln!(
@@ -98,13 +98,13 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
             .collect::<Vec<_>>()
             .join(", ")
     )?;
-    if let Some((path, format)) = options.out.as_ref().zip(format) {
-        writeln!(out, "Wrote {} ({})", path.display(), format.title())?;
+    if let (Some(path), Some(format), Some(written)) = (&options.out, format, written) {
+        writeln!(out, "Wrote {} ({}, {})", path.display(), format.title(), counted(written.faces, "face"))?;
     }
     Ok(Answer::Yes)
 }
 
-fn report(baked: &Baked, losses: &[String]) -> serde_json::Value {
+fn report(baked: &Baked, written: Option<&Written>) -> serde_json::Value {
     let (mesh, census) = (baked.mesh(), baked.census());
     let millis = |(stage, time): (&str, Duration)| (stage.to_owned(), json!(time.as_micros() as f64 / 1e3));
     let times = std::iter::once(("total", baked.elapsed)).chain(baked.stage_times());
@@ -116,16 +116,17 @@ fn report(baked: &Baked, losses: &[String]) -> serde_json::Value {
     json!({
         "triangles": census.triangles,
         "polygons": mesh.polygon_count(),
+        "faces": written.map(|written| written.faces),
         "islands": mesh.island_count(),
         "area": mesh.area(),
         "tiles": baked.tile_count(),
         "tile_size": baked.grid.tile_size().unwrap_or(0.0),
         "radius": baked.scene.agent.radius,
         "method": method,
-        "cell_size": baked.heightfield.as_ref().map(|heightfield| heightfield.cell.length()),
+        "cell_size": baked.heightfield.as_ref().map(|heightfield| heightfield.cell),
         "cell_height": baked.heightfield.as_ref().map(|heightfield| heightfield.tolerance),
         "outlines": {"total": census.outlines, "repaired": census.repaired, "swept": census.swept},
         "millis": times.map(millis).collect::<serde_json::Map<_, _>>(),
-        "warnings": ([baked.warnings(), losses].concat()),
+        "warnings": ([baked.warnings(), written.map_or(&[], |written| &written.losses)].concat()),
     })
 }

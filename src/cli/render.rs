@@ -94,7 +94,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     check_not_a_source(&options.out, &options.level.file, &scene)?;
     let query = options.search.query(options.planner.into(), &scene, &options.level.file)?;
     if let Some(shown) =
-        options.stage.iter().find(|shown| Shown::OF_CELLS.contains(shown) && !scene.is_baked_by_heightfield())
+        options.stage.iter().find(|shown| Shown::OF_THE_GROUND.contains(shown) && !scene.is_baked_by_heightfield())
     {
         let stage = shown.title().to_lowercase();
         return Err(Failure::Usage(match scene.finished() {

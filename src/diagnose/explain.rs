@@ -1,11 +1,12 @@
 //! Why there is no path, where, and what would fix it.
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::DVec3;
 
 use super::breach::Approaches;
 use super::closure::{Closure, closure};
 use super::cover::cover_at;
 use super::explanation::{Cause, END_NAMES, Explanation, Fix};
+use super::flipped::{FlippedFace, flipped_face};
 use super::limits::{Bracket, Limit, leaps};
 use super::room::room_to_spare;
 use super::separation::separation;
@@ -13,7 +14,7 @@ use super::trial::{Attempt, Trials};
 use super::walls::ON_THE_WALL;
 use crate::geometry::Point;
 use crate::path::Query;
-use crate::words::{self, length};
+use crate::words::length;
 use crate::world::{Baked, Cancelled, Progress};
 
 pub fn explain(baked: &Baked, ends: [Point; 2], query: &Query, progress: &Progress) -> Result<Explanation, Cancelled> {
@@ -33,25 +34,49 @@ pub fn explain(baked: &Baked, ends: [Point; 2], query: &Query, progress: &Progre
     } else if is_finished {
         return Ok(separation(&attempt, ends, query));
     }
-    let mut trials = Trials::new(baked, ends, query, progress);
+    let explanation = blame_agent(&attempt, ends, query, progress)?;
+    Ok(match flipped_face(baked, ends, query, progress)? {
+        None => explanation,
+        Some(FlippedFace { at, words }) if explanation.fixes().next().is_none() => {
+            let message = format!("There is {words}. Turning it over opens the way.");
+            Explanation::new(explanation.cause, Some(at), message)
+        }
+        Some(FlippedFace { words, .. }) => {
+            let message = format!("{} There is also {words}. Turning it over opens the way.", explanation.message);
+            Explanation { message, ..explanation }
+        }
+    })
+}
+
+/// Tries other agents, from the slightest change to the greatest.
+fn blame_agent(shut: &Attempt, ends: [Point; 2], query: &Query, progress: &Progress) -> Result<Explanation, Cancelled> {
+    let (baked, mut trials) = (&shut.baked, Trials::new(&shut.baked, ends, query, progress));
     let easings =
         [Limit::Radius, Limit::Height, Limit::Slope, Limit::Climb].map(|limit| (limit, limit.easings(&baked.scene)));
-    if let Some(explanation) = one_limit(&attempt, easings.into(), &mut trials)? {
+    if let Some(explanation) = one_limit(shut, easings.into(), &mut trials)? {
         return Ok(with_breach(explanation, baked, ends, query));
     }
     if let Some(explanation) = several_limits(baked, &mut trials)? {
         return Ok(explanation);
     }
-    let leap = one_limit(&attempt, vec![(Limit::Climb, leaps(&baked.scene))], &mut trials)?;
-    Ok(leap.map_or_else(|| separation(&attempt, ends, query), |leap| with_breach(leap, baked, ends, query)))
+    let leap = one_limit(shut, vec![(Limit::Climb, leaps(&baked.scene))], &mut trials)?;
+    Ok(leap.map_or_else(|| separation(shut, ends, query), |leap| with_breach(leap, baked, ends, query)))
 }
 
-/// A better climber may get round a hole, as over a railing, and yet the hole is what is wrong with the level.
+/// A better climber may stride over a hole or get round it, and yet the hole is what is wrong with the level.
 fn with_breach(mut explanation: Explanation, baked: &Baked, ends: [Point; 2], query: &Query) -> Explanation {
     if explanation.cause == Cause::StepTooHigh && baked.has_heights() {
         explanation.breach = Approaches::find(baked, ends, query).breach(baked, baked.scene.agent.max_climb);
     }
-    if let Some(breach) = &explanation.breach {
+    let (Some(breach), Some(Fix::Climb(climb))) = (&explanation.breach, &explanation.fix) else { return explanation };
+    if breach.gap.width() <= 1.05 * climb / 3.0 {
+        let (hole, most) = (&breach.words, length(baked.scene.agent.max_climb / 3.0));
+        explanation.at = Some(breach.gap.center());
+        explanation.message = format!(
+            "There is {hole}; this agent steps over {most}, a third of its climb. A link or more floor would cross it, \
+            and so would an agent with climb {climb}."
+        );
+    } else {
         explanation.message += &format!(" So would a link, or more floor: there is {}.", breach.words);
     }
     explanation
@@ -135,7 +160,7 @@ fn one_limit(
             break;
         }
     }
-    best.map(|(_, limit, bracket)| blame_limit(baked, limit, &bracket, trials).map(with_fix)).transpose()
+    Ok(best.map(|(_, limit, bracket)| with_fix(blame_limit(baked, limit, &bracket, trials.ends))))
 }
 
 /// Eases every limit as far as it goes, then takes back as much of each as the way allows.
@@ -164,7 +189,7 @@ fn several_limits(baked: &Baked, trials: &mut Trials) -> Result<Option<Explanati
             open = restored;
         } else {
             let bracket = Bracket { open, shut: restored }.narrow(limit, trials)?;
-            parts.push(blame_limit(baked, limit, &bracket, trials)?);
+            parts.push(blame_limit(baked, limit, &bracket, trials.ends));
             open = bracket.open;
         }
     }
@@ -188,16 +213,16 @@ fn with_fix(mut explanation: Explanation) -> Explanation {
 }
 
 /// Its message has the problem, and not yet the fix.
-fn blame_limit(baked: &Baked, limit: Limit, bracket: &Bracket, trials: &mut Trials) -> Result<Explanation, Cancelled> {
-    let (had, value, ends) = (limit.of(baked.scene.agent), limit.of(bracket.agent()), trials.ends);
+fn blame_limit(baked: &Baked, limit: Limit, bracket: &Bracket, ends: [Point; 2]) -> Explanation {
+    let (had, value) = (limit.of(baked.scene.agent), limit.of(bracket.agent()));
     let (is, needs) = (length(value), length(if limit == Limit::Radius { 2.0 * had } else { had }));
     let was_dropped = |end: usize| bracket.shut.baked.unmasked.locate(ends[end], ON_THE_WALL).is_some();
     if let Some(end) = (0..2).find(|&end| limit == Limit::Radius && bracket.shut.stranded[end] && !was_dropped(end)) {
         let problem = format!("The {} is in a space too tight for this agent, which needs {needs}.", END_NAMES[end]);
         let at = Some(baked.position_of(ends[end]));
-        return Ok(Explanation { fix: Some(Fix::Radius(value)), ..Explanation::new(Cause::TooNarrow, at, problem) });
+        return Explanation { fix: Some(Fix::Radius(value)), ..Explanation::new(Cause::TooNarrow, at, problem) };
     }
-    let closure = closure(baked, bracket, limit, trials)?;
+    let closure = closure(baked, bracket, limit);
     let named = |word: &str| closure.title.as_ref().map_or_else(String::new, |title| format!(" {word} {title}"));
     let (cause, fix, problem) = match limit {
         Limit::Radius => (Cause::TooNarrow, Fix::Radius(value), narrowness(baked, &closure)),
@@ -214,22 +239,18 @@ fn blame_limit(baked: &Baked, limit: Limit, bracket: &Bracket, trials: &mut Tria
             (Cause::StepTooHigh, Fix::Climb(value), problem)
         }
     };
-    Ok(Explanation { gap: closure.gap, fix: Some(fix), ..Explanation::new(cause, Some(closure.at), problem) })
+    Explanation { gap: closure.gap, fix: Some(fix), ..Explanation::new(cause, Some(closure.at), problem) }
 }
 
 fn narrowness(baked: &Baked, Closure { at, gap, title }: &Closure) -> String {
     let needs = 2.0 * baked.scene.agent.radius;
     let Some((gap, title)) = gap.zip(title.as_ref()) else {
-        return format!("The way closes near {} for this agent, which needs {}.", words::place(at.xz()), length(needs));
+        return format!(
+            "The way closes near {} for this agent, which needs {}.",
+            baked.place_in_words(*at),
+            length(needs)
+        );
     };
-    let to_spare = match &baked.heightfield {
-        _ if gap.width() <= needs - ON_THE_WALL => String::new(),
-        Some(heightfield) => {
-            let cell = length(heightfield.cell.length());
-            format!(", and up to two cells more, so a cell_size under {cell} may open it too")
-        }
-        None => ", and a little to spare".to_owned(),
-    };
-    let about = if baked.heightfield.is_some() { "about " } else { "" };
-    format!("The gap {title} is {about}{}; this agent needs {}{to_spare}.", gap.spelt_width(), length(needs))
+    let to_spare = if gap.width() <= needs - ON_THE_WALL { "" } else { ", and a little to spare" };
+    format!("The gap {title} is {}; this agent needs {}{to_spare}.", gap.spelt_width(), length(needs))
 }

@@ -4,7 +4,6 @@ use glam::{DVec3, Vec3Swizzles};
 
 use super::breach::Breach;
 use super::gaps::Gap;
-use crate::geometry::Point;
 use crate::words;
 use crate::world::Baked;
 
@@ -88,7 +87,7 @@ impl Explanation {
     /// Where to look, as a sentence.
     pub fn directions(&self, baked: &Baked) -> Option<String> {
         let place = |at: DVec3| {
-            let point = words::point(Point { height: baked.has_heights().then_some(at.y), ..at.into() }.numbers());
+            let point = baked.place_in_words(at);
             let tile = baked.scene.imports.iter().find_map(|import| import.tile_at(at.xz()));
             tile.map_or(point.clone(), |tile| format!("{point}, in the map's tile {}, {}", tile.x, tile.y))
         };

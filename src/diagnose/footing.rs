@@ -4,28 +4,33 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use crate::bake::{Footing, Obstruction};
+use super::walls::ON_THE_WALL;
+use crate::bake::{Filter, Floor, Obstruction};
 use crate::geometry::space::{Ray, normal, raised, slope};
 use crate::geometry::{Bounds, Point, cycle, segments_cross};
 use crate::scene::{Piece, Role, Strike};
 use crate::words::{self, length};
 use crate::world::Baked;
 
+const FLIPPED: &str = "a flipped face, which points down";
+
 /// For a place that is not on the mesh: whether some agent could stand there, and words that complete "This place
 /// is ...". `None` for a planar bake.
 pub fn cover_in_3d(baked: &Baked, point: Point) -> Option<(bool, String)> {
-    let (agent, cell) = (baked.scene.agent, baked.heightfield.as_ref()?.cell.length());
-    let survey = baked.survey(point.plan, agent.radius + 2.0 * cell)?;
-    let surfaces = survey.surfaces(point.plan);
+    let (agent, cell) = (baked.scene.agent, baked.heightfield.as_ref()?.cell);
+    let survey = baked.survey(Bounds::at(point.plan).grown(agent.radius))?;
     let distance = |height: f64| point.height.map_or(height, |wanted| (wanted - height).abs());
-    let nearest = surfaces.into_iter().min_by(|a, b| distance(a.1).total_cmp(&distance(b.1)));
-    let Some((footing, height, headroom)) = nearest else { return Some((false, "off the floor".to_owned())) };
-    let ground = raised(point.plan, height);
+    let nearest =
+        survey.floors(point.plan).into_iter().min_by(|a, b| distance(a.height).total_cmp(&distance(b.height)));
     let told = |is_free: bool, words: String| Some((is_free, words));
+    if survey.is_flipped_at(baked.position_of(point)) {
+        return told(false, format!("on {FLIPPED}"));
+    }
+    let Some(Floor { filter, height, headroom }) = nearest else { return told(false, "off the floor".to_owned()) };
+    let ground = raised(point.plan, height);
 
     let rise = point.height.map_or(0.0, |wanted| wanted - height);
-    let is_near =
-        rise.abs() <= agent.snap().max(agent.max_climb) + if footing == Footing::Steep { 8.0 * cell } else { cell };
+    let is_near = rise.abs() <= agent.snap().max(agent.max_climb) + agent.height / 16.0;
     let knee = if is_near { height + agent.max_climb.min(agent.height / 2.0) } else { height + rise };
     if let Some(piece) = piece_at(baked, raised(point.plan, knee)) {
         return told(false, format!("inside {}", baked.scene.title_of(&piece)));
@@ -34,45 +39,35 @@ pub fn cover_in_3d(baked: &Baked, point: Point) -> Option<(bool, String)> {
         .scene
         .strike(Ray { origin: raised(point.plan, knee + 1e-3), heading: DVec3::Y, reach: f64::MAX }, |_| true);
     let title = title_of(above.as_ref());
-    let is_under_a_top = above.as_ref().is_some_and(|above| normal(above.triangle).y > 0.0);
-    match footing {
+    match filter {
         _ if !is_near => {
             told(false, format!("{} {} the ground", length(rise.abs()), if rise > 0.0 { "above" } else { "below" }))
         }
-        Footing::Enclosed => told(
+        Filter::Enclosed => told(
             false,
             format!("inside {}", title.map_or("a closed solid".to_owned(), |title| format!("{title}, a closed solid"))),
         ),
-        Footing::Steep | Footing::Bevel => {
-            let down =
-                Ray { origin: ground + DVec3::Y * agent.height / 2.0, heading: DVec3::NEG_Y, reach: agent.height };
+        Filter::Steep => {
+            let down = Ray::between(ground + DVec3::Y * ON_THE_WALL, ground - DVec3::Y * ON_THE_WALL);
             let angle =
                 baked.scene.strike(down, |triangle| normal(triangle).y > 0.0).map(|strike| slope(strike.triangle));
             told(false, steepness(angle.filter(|&angle| angle > agent.max_slope), agent.max_slope))
         }
-        Footing::Low => {
+        Filter::Low | Filter::Blocked | Filter::Hidden => {
             let under = title.map_or_else(String::new, |title| format!(" under {title}"));
             told(
                 false,
                 format!("where the headroom{under} is {}; this agent needs {}", length(headroom), length(agent.height)),
             )
         }
-        Footing::Wall if is_under_a_top && above.is_some_and(|above| above.t < agent.height) => {
-            told(false, format!("inside {}", title.as_deref().unwrap_or("something too high to step over")))
-        }
-        Footing::Wall => told(true, format!("against a wall, in the same cell of {}", length(cell))),
-        Footing::Walkable => told(
+        Filter::Walkable => told(
             true,
-            match survey.nearest_edge(ground) {
-                Some((edge, what)) if edge.xz().distance(point.plan) < agent.radius => {
-                    let distance = length(edge.xz().distance(point.plan));
-                    format!(
-                        "{distance} from {}; the agent's radius is {}",
-                        edge_title(baked, ground, edge, what),
-                        length(agent.radius)
-                    )
+            match survey.edges(ground, agent.radius).first() {
+                Some((edge, what)) => {
+                    let (distance, title) = (edge.xz().distance(point.plan), edge_title(baked, ground, *edge, what()));
+                    format!("{} from {title}; the agent's radius is {}", length(distance), length(agent.radius))
                 }
-                _ => format!("just outside the outline, which is true to a cell of {}", length(cell)),
+                None => format!("just outside the outline, which gives up as much as cell_size {}", length(cell)),
             },
         ),
     }
@@ -100,6 +95,7 @@ pub fn edge_title(baked: &Baked, ground: DVec3, edge: DVec3, what: Obstruction) 
         Obstruction::Step(rise) if rise < baked.scene.agent.height => {
             format!("a step of {}{}", length(rise), name.map_or_else(String::new, |name| format!(" onto {name}")))
         }
+        Obstruction::Flipped => FLIPPED.to_owned(),
         Obstruction::Void => "the level's edge".to_owned(),
         Obstruction::Step(_) | Obstruction::Wall => name.unwrap_or_else(|| "a wall".to_owned()),
     }
@@ -107,8 +103,8 @@ pub fn edge_title(baked: &Baked, ground: DVec3, edge: DVec3, what: Obstruction) 
 
 /// The name of what stands just beyond `edge`, if it has one.
 pub fn name_toward(baked: &Baked, ground: DVec3, edge: DVec3) -> Option<String> {
-    let (agent, cell) = (baked.scene.agent, baked.heightfield.as_ref()?.cell.length());
-    let beyond: DVec2 = edge.xz() + (edge - ground).xz().normalize_or_zero() * cell;
+    let agent = baked.scene.agent;
+    let beyond: DVec2 = edge.xz() + (edge - ground).xz().normalize_or_zero() * agent.height / 16.0;
     [agent.max_climb.min(agent.height) * 0.9 + 1e-3, agent.height / 2.0, agent.height * 0.95].into_iter().find_map(
         |lift| {
             let ends = [ground.xz(), beyond].map(|end| raised(end, edge.y + lift));

@@ -3,10 +3,13 @@
 //! Every one of them joins a corner that juts out to the nearest point of another wall, and no third wall reaches into
 //! the circle on that span.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use super::footing::name_toward;
 use super::rounding::round_down;
 use super::walls::{ON_THE_WALL, free_space, piece_along, wall_title};
+use crate::bake::Jut;
+use crate::geometry::space::raised;
 use crate::geometry::{Bounds, BoxIndex, closest_on_segment, cycle, distance_to_segment, lattice};
 use crate::world::Baked;
 
@@ -34,61 +37,84 @@ impl Gap {
         self.ends[0].midpoint(self.ends[1])
     }
 
-    pub fn center(&self) -> glam::DVec3 {
-        crate::geometry::space::raised(self.middle(), self.height)
+    pub fn center(&self) -> DVec3 {
+        raised(self.middle(), self.height)
     }
 
     /// Completes "the gap ...".
     pub fn describe(&self, baked: &Baked) -> String {
-        match self.ends.map(|end| piece_along(baked, end).map(|piece| wall_title(baked, &piece))) {
+        let title = |end: DVec2| match baked.heightfield {
+            Some(_) => name_toward(baked, self.center(), raised(end, self.height)),
+            None => piece_along(baked, end).map(|piece| wall_title(baked, &piece)),
+        };
+        match self.ends.map(title) {
             [Some(first), Some(second)] if first == second => format!("between two parts of {first}"),
             [Some(first), Some(second)] => format!("between {first} and {second}"),
-            _ => format!("at {}", crate::words::place(self.middle())),
+            [Some(only), _] | [_, Some(only)] => format!("at {only}"),
+            _ => format!("at {}", baked.place_in_words(self.center())),
         }
     }
 }
 
 /// The gaps no wider than `widest` that have their middles in `region`, narrowest first.
 pub fn gaps_within(baked: &Baked, region: Bounds, widest: f64) -> Vec<Gap> {
-    let (rings, frame) = free_space(baked, region.grown(widest + ON_THE_WALL));
-    let sides: Vec<Vec<[DVec2; 2]>> = rings.iter().map(|ring| cycle(ring).collect()).collect();
-    let walls: Vec<[DVec2; 2]> = sides.iter().flatten().copied().filter(|&edge| !frame.has_on_side(edge)).collect();
-    let index = BoxIndex::new(walls.iter().map(|&wall| Bounds::of(wall)));
-    let is_clear = |center: DVec2, radius: f64| {
-        let mut near = index.overlapping(Bounds::at(center).grown(radius));
-        near.all(|wall| distance_to_segment(walls[wall][0], walls[wall][1], center) >= radius)
+    let window = region.grown(widest + ON_THE_WALL);
+    let mut gaps: Vec<Gap> = match baked.survey(window) {
+        Some(survey) => {
+            let juts = survey.juts(widest, baked.scene.least_island_area());
+            juts.flat_map(|jut| gaps_at(&jut, widest, ON_THE_WALL)).collect()
+        }
+        None => {
+            let (rings, frame) = free_space(baked, window);
+            let sides: Vec<Vec<[DVec2; 2]>> = rings.iter().map(|ring| cycle(ring).collect()).collect();
+            let walls: Vec<[DVec2; 2]> =
+                sides.iter().flatten().copied().filter(|&edge| !frame.has_on_side(edge)).collect();
+            let index = BoxIndex::new(walls.iter().map(|&wall| Bounds::of(wall)));
+            let turns = sides.iter().flat_map(|ring| cycle(ring));
+            let juts = turns.filter(|[[before, at], [_, after]]| (at - before).perp_dot(after - at) < 0.0);
+            let juts = juts.map(|[[before, at], [_, after]]| {
+                let near = index.overlapping(Bounds::at(at).grown(widest));
+                let walls = near.map(|wall| walls[wall].map(|end| raised(end, 0.0))).collect();
+                Jut { before, at: raised(at, 0.0), after, walls }
+            });
+            juts.flat_map(|jut| gaps_at(&jut, widest, lattice::STEP)).collect()
+        }
     };
+    gaps.retain(|gap| region.contains(gap.middle()));
+    without_repeats(gaps, baked.scene.agent.height)
+}
 
-    let mut gaps = Vec::new();
-    for [[before, corner], [_, after]] in sides.iter().flat_map(|ring| cycle(ring)) {
-        let (arriving, leaving) = ((corner - before).normalize(), (after - corner).normalize());
-        if arriving.perp_dot(leaving) >= 0.0 {
-            continue;
-        }
-        for [a, b] in index.overlapping(Bounds::at(corner).grown(widest)).map(|wall| walls[wall]) {
-            let far = closest_on_segment(a, b, corner);
-            let (across, width) = (far - corner).normalize_and_length();
-            let juts_that_way = across.dot(arriving) > -1e-3
-                && across.dot(leaving) < 1e-3
-                && across.dot(arriving.perp() + leaving.perp()) > 0.0;
-            let middle = corner.midpoint(far);
-            let is_candidate = juts_that_way && width > ON_THE_WALL && width <= widest && region.contains(middle);
-            if is_candidate && (b - a).perp_dot(corner - a) > 0.0 && is_clear(middle, width / 2.0 - lattice::STEP) {
-                // The bake keeps the radius from a wall's face, and up to 4% more from its corner.
-                let slack = |headings: &[DVec2]| {
-                    if headings.iter().any(|heading| heading.dot(across).abs() < 1e-3) { 1.0 } else { 1.04 }
-                };
-                let passes =
-                    (width - 10.0 * lattice::STEP) / (slack(&[arriving, leaving]) + slack(&[(b - a).normalize()]));
-                gaps.push(Gap { ends: [corner, far], height: 0.0, passes: round_down(passes) });
-            }
-        }
-    }
-    without_repeats(gaps)
+/// The walls are true to `rounding`.
+fn gaps_at(jut: &Jut, widest: f64, rounding: f64) -> Vec<Gap> {
+    let corner = jut.at.xz();
+    let (arriving, leaving) = ((corner - jut.before).normalize(), (jut.after - corner).normalize());
+    let is_clear = |center: DVec2, radius: f64| {
+        jut.walls.iter().all(|[a, b]| distance_to_segment(a.xz(), b.xz(), center) >= radius - rounding)
+    };
+    let gap_to = |wall: &[DVec3; 2]| {
+        let [a, b] = wall.map(DVec3::xz);
+        let far = closest_on_segment(a, b, corner);
+        let (across, width) = (far - corner).normalize_and_length();
+        let juts_that_way =
+            across.dot(arriving) > -1e-3 && across.dot(leaving) < 1e-3 && across.dot(arriving - leaving) > 0.0;
+        let is_candidate =
+            juts_that_way && width > ON_THE_WALL && width <= widest && (b - a).perp_dot(corner - a) > 0.0;
+        (is_candidate && is_clear(corner.midpoint(far), width / 2.0)).then(|| {
+            // The bake keeps the radius from a wall's face, and up to 4% more from its corner.
+            let slack = |headings: &[DVec2]| {
+                if headings.iter().any(|heading| heading.dot(across).abs() < 1e-3) { 1.0 } else { 1.04 }
+            };
+            let clear = width - 9.0 * lattice::STEP - rounding;
+            let passes = clear / (slack(&[arriving, leaving]) + slack(&[(b - a).normalize()]));
+            let far_height = wall[0].lerp(wall[1], far.distance(a) / b.distance(a)).y;
+            Gap { ends: [corner, far], height: jut.at.y.midpoint(far_height), passes: round_down(passes) }
+        })
+    };
+    jut.walls.iter().filter_map(gap_to).collect()
 }
 
 /// A door has a span at each face of its wall, and each span is found from both ends.
-fn without_repeats(mut gaps: Vec<Gap>) -> Vec<Gap> {
+fn without_repeats(mut gaps: Vec<Gap>, storey: f64) -> Vec<Gap> {
     gaps.sort_by(|a, b| a.width().total_cmp(&b.width()).then(b.passes.total_cmp(&a.passes)));
     let index = BoxIndex::new(gaps.iter().map(|gap| Bounds::at(gap.middle())));
     let mut is_repeat = vec![false; gaps.len()];
@@ -101,7 +127,9 @@ fn without_repeats(mut gaps: Vec<Gap>) -> Vec<Gap> {
         for other in index.overlapping(Bounds::at(gap.middle()).grown(gap.width() * 0.75)) {
             let (span, offset) = (gaps[other].ends[1] - gaps[other].ends[0], gaps[other].middle() - gap.middle());
             let is_alike = span.normalize().dot(across).abs() > 0.9 && span.length() < 1.1 * gap.width();
-            is_repeat[other] |= is_alike && offset.dot(across).abs() < gap.width() / 4.0;
+            is_repeat[other] |= is_alike
+                && offset.dot(across).abs() < gap.width() / 4.0
+                && (gaps[other].height - gap.height).abs() < storey / 2.0;
         }
         distinct.push(*gap);
     }

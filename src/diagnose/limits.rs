@@ -61,12 +61,12 @@ impl Limit {
         values
     }
 
-    /// In a heightfield a greater change may shut a way that a smaller one opens, so several are tried in turn.
+    /// The slightest come first, so that a limit which cannot be the best cause is soon given up.
     fn rungs(self, scene: &Scene) -> Vec<f64> {
         let Agent { radius, height, max_climb, max_slope, .. } = scene.agent;
         let (mut values, now): (Vec<f64>, f64) = match self {
             Self::Radius => (vec![0.5 * radius, 0.15 * radius, 0.0], radius),
-            Self::Height => (vec![0.6 * height, 0.2 * height], height),
+            Self::Height => (vec![0.6 * height, 0.25 * height, 0.05 * height], height),
             Self::Climb => (vec![0.25 * height, 0.5 * height, 0.98 * height], max_climb),
             Self::Slope => (vec![max_slope.midpoint(STEEPEST), STEEPEST], max_slope),
         };

@@ -7,6 +7,7 @@ mod cover;
 mod diff;
 mod explain;
 mod explanation;
+mod flipped;
 mod footing;
 mod gaps;
 mod limits;

@@ -1,17 +1,15 @@
 //! How much room a path that works has to spare.
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::DVec2;
 
-use super::closure::{Closure, closure};
+use super::closure::{Closure, closure, meets};
 use super::explanation::{Cause, END_NAMES, Explanation, Fix};
 use super::limits::{Bracket, Limit};
 use super::rounding::round_down;
 use super::trial::{Attempt, Trials};
 use super::walls::ON_THE_WALL;
-use crate::geometry::{distance_to_segment, segments_cross};
 use crate::path::Query;
 use crate::scene::MAX_RADIUS;
-use crate::words;
 use crate::world::{Cancelled, Progress};
 
 /// The largest agent that gets from where this one starts to where it ends.
@@ -33,15 +31,15 @@ pub fn room_to_spare(open: Attempt, query: &Query, progress: &Progress) -> Resul
         trials.query.snap = Some(
             0.05 * wider
                 + ON_THE_WALL
-                + baked.heightfield.as_ref().map_or(0.0, |field| (wider / 2.0).max(2.0 * field.cell.length())),
+                + baked.heightfield.as_ref().map_or(0.0, |level| level.cell.max(wider / 2.0) + ON_THE_WALL),
         );
         let attempt = trials.attempt(Limit::Radius.set(baked.scene.agent, wider))?;
         if !attempt.gets_through() {
             let bracket = Bracket { open, shut: attempt }.narrow(Limit::Radius, &mut trials)?;
             let (Closure { at, gap, title }, widest) =
-                (closure(&baked, &bracket, Limit::Radius, &mut trials)?, bracket.agent().radius);
+                (closure(&baked, &bracket, Limit::Radius), bracket.agent().radius);
             let place = gap.zip(title).map_or_else(
-                || format!("near {}", words::place(at.xz())),
+                || format!("near {}", baked.place_in_words(at)),
                 |(gap, title)| format!("the gap of {} {title}", gap.spelt_width()),
             );
             let is_elsewhere = gap.is_some_and(|gap| !legs.iter().any(|&leg| meets(leg, gap.ends)));
@@ -63,9 +61,4 @@ pub fn room_to_spare(open: Attempt, query: &Query, progress: &Progress) -> Resul
         fix: Some(Fix::Radius(most)),
         ..Explanation::new(Cause::None, Some(spots[tighter].position()), message)
     })
-}
-
-/// A gap may run through the very end of a leg.
-fn meets(leg: [DVec2; 2], gap @ [a, b]: [DVec2; 2]) -> bool {
-    segments_cross(leg, gap) || leg.iter().any(|&end| distance_to_segment(a, b, end) <= ON_THE_WALL)
 }

@@ -8,7 +8,7 @@ use super::explanation::{Cause, END_NAMES, Explanation};
 use super::footing::edge_title;
 use super::trial::Attempt;
 use super::walls::{nearest_wall, wall_title};
-use crate::geometry::Point;
+use crate::geometry::{Bounds, Point};
 use crate::mesh::Fault;
 use crate::path::Query;
 use crate::words;
@@ -42,9 +42,9 @@ pub fn separation(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Explana
             found.words
         )
     } else {
-        let reach = 1.1 * baked.scene.agent.radius + 0.01;
-        let wall = last.and_then(|at| match baked.survey(at.xz(), reach) {
-            Some(survey) => survey.nearest_edge(at).map(|(edge, what)| edge_title(baked, at, edge, what)),
+        let reach = 1.1 * baked.scene.agent.radius + baked.heightfield.as_ref().map_or(0.0, |level| level.cell) + 0.01;
+        let wall = last.and_then(|at| match baked.survey(Bounds::at(at.xz()).grown(reach)) {
+            Some(survey) => survey.edges(at, reach).first().map(|(edge, what)| edge_title(baked, at, *edge, what())),
             None => nearest_wall(baked, at.xz(), reach).map(|(piece, _)| wall_title(baked, &piece)),
         });
         let stop = wall.map_or_else(String::new, |title| format!(" The way ends at {title}."));

@@ -80,11 +80,6 @@ impl<'a> Trials<'a> {
         }
     }
 
-    /// The part of the level in `region` for another agent, unless its settings refuse that agent.
-    pub fn bake(&mut self, agent: Agent, region: Bounds) -> Result<Option<Baked>, Cancelled> {
-        self.world.start_over(agent).ok().map(|()| self.world.bake_within(region, self.progress)).transpose()
-    }
-
     /// Whether the islands of both ends run on into tiles that are not baked yet.
     fn may_yet_join(&self, attempt: &Attempt) -> bool {
         let mesh = attempt.baked.mesh();

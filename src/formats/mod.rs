@@ -28,7 +28,7 @@ mod tiled;
 mod xml;
 
 pub use error::FileError;
-pub use export::MeshFormat;
+pub use export::{MeshFormat, Written};
 pub use format::EXTENSIONS;
 pub use images::{MAX_PIXELS, read as read_image};
 pub use names::{forget_stray_names, set_included};

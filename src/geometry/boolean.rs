@@ -51,14 +51,22 @@ fn combined(operands: [&[Vec<I64Vec2>]; 2], rule: OverlayRule, fill: FillRule) -
 
 /// Where the contours together wind counter-clockwise at least once, within `frame` if there is one.
 pub fn positive(contours: &[Contour], frame: Option<[IVec2; 4]>) -> Vec<Outline> {
-    let mut overlay = Overlay::<i32>::new(contours.iter().map(Vec::len).sum::<usize>() + 4);
-    for contour in contours {
-        overlay.add_path_iter(contour.iter().map(to_int), ShapeType::Subject);
+    match frame {
+        Some(frame) => both(contours, &[frame.to_vec()]),
+        None => positive_overlay([contours, &[]], OverlayRule::Subject),
     }
-    if let Some(frame) = frame {
-        overlay.add_path_iter(frame.iter().map(to_int), ShapeType::Clip);
+}
+
+/// Where each of two lists of contours winds counter-clockwise at least once.
+pub fn both(contours: &[Contour], others: &[Contour]) -> Vec<Outline> {
+    positive_overlay([contours, others], OverlayRule::Intersect)
+}
+
+fn positive_overlay(operands: [&[Contour]; 2], rule: OverlayRule) -> Vec<Outline> {
+    let mut overlay = Overlay::<i32>::new(operands.iter().copied().flatten().map(Vec::len).sum());
+    for (contours, role) in operands.into_iter().zip([ShapeType::Subject, ShapeType::Clip]) {
+        contours.iter().for_each(|contour| overlay.add_path_iter(contour.iter().map(to_int), role));
     }
-    let rule = if frame.is_some() { OverlayRule::Intersect } else { OverlayRule::Subject };
     to_outlines(&overlay.overlay(rule, FillRule::Positive))
 }
 

@@ -35,6 +35,10 @@ impl Bounds {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
+    pub fn moved(self, offset: DVec2) -> Self {
+        Self { min: self.min + offset, max: self.max + offset }
+    }
+
     pub fn overlaps(self, other: Self) -> bool {
         !self.intersection(other).is_empty()
     }

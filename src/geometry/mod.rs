@@ -5,6 +5,7 @@
 
 pub mod boolean;
 mod bounds;
+pub mod convex;
 mod grid;
 mod index;
 pub mod lattice;
@@ -21,10 +22,10 @@ pub use grid::{TileCoord, TileGrid};
 pub use index::BoxIndex;
 pub use mosaic::Mosaic;
 pub use plane::{
-    NEAR, Side, closest_on_segment, contains, crossing, cycle, distance_to_segment, ears, polyline_length,
-    segments_cross, side, signed_area, touching,
+    NEAR, Side, closest_on_segment, contains, crossing, cycle, distance_to_ring, distance_to_segment, douglas_peucker,
+    ears, polyline_length, segments_cross, side, signed_area, touching,
 };
 pub use point::Point;
 pub use ring::Ring;
 pub use sets::Sets;
-pub use tree::TriangleTree;
+pub use tree::VolumeTree;

@@ -97,6 +97,37 @@ pub fn polyline_length(points: &[DVec2]) -> f64 {
     points.windows(2).fold(0.0, |length, pair| length + pair[0].distance(pair[1]))
 }
 
+/// Thins a line of `count` points by Douglas and Peucker's rule, and reports those that stay between its ends, in order.
+/// `excess` says by how much a point is too far from the chord between two others.
+#[inline]
+pub fn douglas_peucker(count: usize, excess: impl Fn([usize; 2], usize) -> f64, mut keep: impl FnMut(usize)) {
+    let (mut first, mut ends) = (0, smallvec::SmallVec::<[usize; 16]>::from_slice(&[count - 1]));
+    while let Some(&last) = ends.last() {
+        let (mut worst, mut most) = (None, 0.0);
+        for index in first + 1..last {
+            let excess = excess([first, last], index);
+            if excess > most {
+                (worst, most) = (Some(index), excess);
+            }
+        }
+        if let Some(worst) = worst {
+            ends.push(worst);
+            continue;
+        }
+        ends.pop();
+        first = last;
+        if !ends.is_empty() {
+            keep(last);
+        }
+    }
+}
+
+/// 0 inside it.
+pub fn distance_to_ring(ring: &[DVec2], point: DVec2) -> f64 {
+    let to_edges = cycle(ring).map(|[a, b]| distance_to_segment(a, b, point));
+    if contains(cycle(ring), point) { 0.0 } else { to_edges.fold(f64::MAX, f64::min) }
+}
+
 /// Whether the closed curves made of `edges` wind round `point`.
 pub fn contains(edges: impl IntoIterator<Item = [DVec2; 2]>, point: DVec2) -> bool {
     let turns = edges.into_iter().map(|[a, b]| match (a.y <= point.y, b.y <= point.y) {

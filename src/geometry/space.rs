@@ -24,6 +24,11 @@ impl Volume {
         Self { min: DVec3::new(plan.min.x, bottom, plan.min.y), max: DVec3::new(plan.max.x, top, plan.max.y) }
     }
 
+    /// A rectangle in plan, at height 0.
+    pub fn flat(plan: Bounds) -> Self {
+        Self::over(plan, [0.0; 2])
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
@@ -130,30 +135,12 @@ pub fn raised(plan: glam::DVec2, height: f64) -> DVec3 {
     DVec3::new(plan.x, height, plan.y)
 }
 
-/// Marks the samples of a profile that keep it within `tolerance`, by Douglas and Peucker's rule. A sample is a
-/// distance along the profile and a height.
-pub fn profile_corners(samples: &[[f64; 2]], tolerance: f64, mut keep: impl FnMut(usize)) {
-    let (mut first, mut ends) = (0, smallvec::SmallVec::<[usize; 16]>::from_slice(&[samples.len() - 1]));
-    while let Some(&last) = ends.last() {
-        let ([from, low], [to, high]) = (samples[first], samples[last]);
-        let grade = if to > from { (high - low) / (to - from) } else { 0.0 };
-        let (mut worst, mut most) = (None, tolerance);
-        for (index, [along, height]) in samples.iter().enumerate().take(last).skip(first + 1) {
-            let error = (height - low - (along - from) * grade).abs();
-            if error > most {
-                (worst, most) = (Some(index), error);
-            }
-        }
-        if let Some(worst) = worst {
-            ends.push(worst);
-            continue;
-        }
-        ends.pop();
-        first = last;
-        if !ends.is_empty() {
-            keep(last);
-        }
-    }
+/// How far a sample of a profile is above or below the line between two others. Each is a distance along the profile
+/// and a height.
+#[inline]
+pub fn off_the_chord([[from, low], [to, high]]: [[f64; 2]; 2], [along, height]: [f64; 2]) -> f64 {
+    let grade = if to > from { (high - low) / (to - from) } else { 0.0 };
+    (height - low - (along - from) * grade).abs()
 }
 
 /// How far along two of a triangle's sides an evenly drawn point of it lies.

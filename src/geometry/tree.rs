@@ -1,68 +1,161 @@
-//! Finding triangles by place.
+//! Finding things in three dimensions by place.
 
-use glam::{DVec2, Vec3Swizzles};
-use rayon::prelude::*;
+use std::cmp::Ordering;
 
-use super::Bounds;
-use super::space::{Ray, Triangle, Volume};
+use glam::{DVec3, Vec3, Vec3A, Vec4};
 
-const LEAF: usize = 4;
+use super::space::{Ray, Volume};
+
+/// As many as one SIMD register holds.
 const BRANCH: usize = 4;
+/// Sorting fewer items than this is quicker than waking another thread.
+const ITEMS_FOR_A_THREAD: usize = 2048;
 
-/// Nested boxes over a list of triangles, which are named by their position in it.
+/// The least corner of a box and then its greatest, measured from the tree's origin.
+type Sides = [f32; 6];
+
+/// The boxes of a node's children, a side at a time, so that all are tested at once.
+type Node = [Vec4; 6];
+
+/// A bounding volume hierarchy over a list of items, which are named by their position in it.
 #[derive(Debug)]
-pub struct TriangleTree {
-    /// The triangles along a Z-order curve in plan.
+pub struct VolumeTree {
     order: Vec<u32>,
-    /// The leaves first. Box `i` holds boxes `BRANCH * i` on of the level below.
-    levels: Vec<Vec<Volume>>,
+    /// The lowest first. Node `i` has the children from `BRANCH * i` on of the level below, or of `order`.
+    levels: Vec<Vec<Node>>,
+    /// A point among the items, which keeps the boxes tight in a level that lies far away.
+    origin: DVec3,
 }
 
-impl TriangleTree {
-    pub fn new(count: usize, extent: Bounds, triangle: impl Fn(usize) -> Triangle + Sync) -> Self {
-        let scale = 65_535.0 / extent.size().max_element().max(f64::MIN_POSITIVE);
-        let key = |index: usize| {
-            let middle = triangle(index).iter().map(|corner| corner.xz()).sum::<DVec2>() / 3.0;
-            let cell = ((middle - extent.min) * scale).as_ivec2();
-            (spread(cell.x) << 33) | (spread(cell.y) << 32) | index as u64
-        };
-        let mut keys: Vec<u64> = (0..count).into_par_iter().with_min_len(1 << 14).map(key).collect();
-        keys.par_sort_unstable();
-        let order: Vec<u32> = keys.into_iter().map(|key| key as u32).collect();
-        let leaf = |run: &[u32]| Volume::of(run.iter().flat_map(|&index| triangle(index as usize)));
-        let mut levels: Vec<Vec<Volume>> = vec![order.par_chunks(LEAF).with_min_len(1 << 12).map(leaf).collect()];
+impl VolumeTree {
+    pub fn new(count: usize, volume: impl Fn(usize) -> Volume) -> Self {
+        let near = (0..count).map(|item| volume(item).center()).find(|middle| middle.is_finite());
+        let origin = near.unwrap_or(DVec3::ZERO).with_y(0.0);
+        let mut items: Vec<(Sides, u32)> =
+            (0..count).map(|item| (rounded(volume(item), origin), item as u32)).collect();
+        arrange(&mut items);
+        let mut levels: Vec<Vec<Node>> = vec![items.chunks(BRANCH).map(|it| node(it.iter().map(|it| it.0))).collect()];
         while let Some(below) = levels.last().filter(|level| level.len() > 1) {
-            levels
-                .push(below.chunks(BRANCH).map(|run| run.iter().copied().fold(Volume::EMPTY, Volume::union)).collect());
+            let whole = |node: &Node| {
+                std::array::from_fn(|side| if side < 3 { node[side].min_element() } else { node[side].max_element() })
+            };
+            levels.push(below.chunks(BRANCH).map(|nodes| node(nodes.iter().map(whole))).collect());
         }
-        Self { order, levels }
+        Self { order: items.iter().map(|item| item.1).collect(), levels, origin }
     }
 
-    /// Visits every triangle that meets `window` in plan, and some that are only near it.
-    pub fn near(&self, window: Bounds, mut visit: impl FnMut(usize)) {
-        self.descend(self.levels.len() - 1, 0, &|volume| volume.plan().overlaps(window), &mut visit);
+    /// Visits every item whose box meets `volume`, and some that miss it by a rounding.
+    #[inline]
+    pub fn within(&self, volume: Volume, visit: impl FnMut(usize)) {
+        let sides = rounded(volume, self.origin).map(Vec4::splat);
+        let meets = |node: &Node| {
+            let along = |axis: usize| node[axis].cmple(sides[axis + 3]) & sides[axis].cmple(node[axis + 3]);
+            (along(0) & along(1) & along(2)).bitmask()
+        };
+        self.descend(meets, visit);
     }
 
-    /// Visits every triangle that `ray` meets, and some that it only passes.
-    pub fn along(&self, ray: Ray, mut visit: impl FnMut(usize)) {
-        let padded = |volume: Volume| Volume { min: volume.min - 1e-6, max: volume.max + 1e-6 };
-        self.descend(self.levels.len() - 1, 0, &|volume| ray.within(padded(volume)).is_some(), &mut visit);
+    /// Visits every item whose box `ray` meets, and some that it only passes.
+    pub fn along(&self, ray: Ray, visit: impl FnMut(usize)) {
+        let meets = |node: &Node, child: usize| {
+            let [min, max] = [0, 3].map(|first| Vec3::from([0, 1, 2].map(|axis| node[first + axis][child])).as_dvec3());
+            let pad = min.abs().max(max.abs()) * f64::from(f32::EPSILON) + 1e-6;
+            min.x <= max.x
+                && ray.within(Volume { min: self.origin + min - pad, max: self.origin + max + pad }).is_some()
+        };
+        self.descend(|node| (0..BRANCH).map(|child| u32::from(meets(node, child)) << child).sum(), visit);
     }
 
-    fn descend(&self, level: usize, node: usize, enters: &impl Fn(Volume) -> bool, visit: &mut impl FnMut(usize)) {
-        if !self.levels[level].get(node).is_some_and(|&volume| enters(volume)) {
-            return;
-        }
-        if level == 0 {
-            self.order[node * LEAF..].iter().take(LEAF).for_each(|&index| visit(index as usize));
-        } else {
-            (node * BRANCH..(node + 1) * BRANCH).for_each(|child| self.descend(level - 1, child, enters, visit));
+    /// `meets` gives a bit for each child of a node that is to be entered.
+    #[inline]
+    fn descend(&self, meets: impl Fn(&Node) -> u32, mut visit: impl FnMut(usize)) {
+        let top = self.levels.len() - 1;
+        let Some(root) = self.levels[top].first() else { return };
+        // The bits of the children that are still to be entered: four for each level on the way down to `node`.
+        let (mut level, mut node, mut waiting) = (top, 0, u64::from(meets(root)));
+        while waiting != 0 {
+            if waiting & 0xf == 0 {
+                (level, node, waiting) = (level + 1, node / BRANCH, waiting >> BRANCH);
+                continue;
+            }
+            let child = node * BRANCH + waiting.trailing_zeros() as usize;
+            waiting &= waiting - 1;
+            if level == 0 {
+                visit(self.order[child] as usize);
+            } else {
+                (level, node) = (level - 1, child);
+                waiting = waiting << BRANCH | u64::from(meets(&self.levels[level][node]));
+            }
         }
     }
 }
 
-/// The low 16 bits, with a zero after each.
-fn spread(value: i32) -> u64 {
-    let steps = [(8, 0x00ff_00ff), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, 0x5555_5555)];
-    steps.iter().fold(value as u64 & 0xffff, |bits, (shift, mask)| (bits | bits << shift) & mask)
+/// Parts the items by the side of their boxes that varies most, again and again. Going by sides, and not by middles,
+/// also parts a few vast boxes from many small ones.
+fn arrange(items: &mut [(Sides, u32)]) {
+    if items.len() <= BRANCH {
+        return;
+    }
+    let (mut least, mut most) = ([Vec3A::MAX; 2], [Vec3A::MIN; 2]);
+    for (sides, _) in items.iter().step_by(items.len().div_ceil(16)) {
+        for (end, corner) in [&sides[..3], &sides[3..]].map(Vec3A::from_slice).into_iter().enumerate() {
+            (least[end], most[end]) = (least[end].min(corner), most[end].max(corner));
+        }
+    }
+    let spreads = [most[0] - least[0], most[1] - least[1]];
+    let end = usize::from(spreads[1].max_element() > spreads[0].max_element());
+    let side = 3 * end + spreads[end].max_position();
+    // Every part but the last fills its nodes.
+    let middle = items.len().next_power_of_two() / 2;
+    items.select_nth_unstable_by(middle, |a, b| a.0[side].partial_cmp(&b.0[side]).unwrap_or(Ordering::Equal));
+    let (low, high) = items.split_at_mut(middle);
+    if high.len() < ITEMS_FOR_A_THREAD {
+        [low, high].into_iter().for_each(arrange);
+    } else {
+        rayon::join(|| arrange(low), || arrange(high));
+    }
+}
+
+/// A child that is missing has a box that no other meets.
+fn node(children: impl Iterator<Item = Sides>) -> Node {
+    let mut node: Node = std::array::from_fn(|side| if side < 3 { Vec4::INFINITY } else { Vec4::NEG_INFINITY });
+    for (child, sides) in children.enumerate() {
+        (0..6).for_each(|side| node[side][child] = sides[side]);
+    }
+    node
+}
+
+/// Rounding keeps the order of numbers, so boxes that met still do.
+#[inline]
+fn rounded(volume: Volume, origin: DVec3) -> Sides {
+    let [min, max] = [volume.min, volume.max].map(|corner| (corner - origin).as_vec3().min(Vec3::MAX).max(Vec3::MIN));
+    [min.x, min.y, min.z, max.x, max.y, max.z]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_finds_what_a_look_at_every_box_finds() {
+        for count in [0, 1, 4, 5, 17, 64, 65, 700, 5000] {
+            let mut random = fastrand::Rng::with_seed(count as u64);
+            let mut volume = |_| {
+                let [corner, size] = [40, 4].map(|most| DVec3::from([(); 3].map(|()| random.u8(..most).into())));
+                Volume { min: corner + 3e5, max: corner + size + 3e5 }
+            };
+            let volumes: Vec<Volume> = (0..count).map(&mut volume).collect();
+            let tree = VolumeTree::new(count, |item| volumes[item]);
+            for query in (0..50).map(&mut volume) {
+                let ray = Ray::between(query.min, query.max);
+                let (mut met, mut passed) = (Vec::new(), Vec::new());
+                tree.within(query, |item| met.push(item));
+                tree.along(ray, |item| passed.push(item));
+                met.sort_unstable();
+                let meets = |it: Volume| it.min.cmple(query.max).all() && query.min.cmple(it.max).all();
+                assert_eq!(met, (0..count).filter(|&item| meets(volumes[item])).collect::<Vec<_>>());
+                assert!((0..count).all(|item| ray.within(volumes[item]).is_none() || passed.contains(&item)));
+            }
+        }
+    }
 }

@@ -22,7 +22,9 @@ const MOST_VERTICES_FOR_GAPS: usize = 30_000;
 /// What a layer shows that does not belong to a tile or to the route.
 pub fn whole_layer(baked: &Baked, stage: Stage, layer: Layer, view: Bounds) -> Option<Figure> {
     match layer {
-        _ if layer.is_of_cells() || layer == Layer::Traced => Some(super::cells::figure(baked, layer, view.center())),
+        _ if layer.is_of_the_ground() || layer == Layer::Traced => {
+            Some(super::stages::figure(baked, layer, view.center()))
+        }
         Layer::Unknown if baked.is_partial => Some(super::crowd::unknown_figure(baked)),
         Layer::Links => Some(super::route::links_figure(baked)),
         Layer::Islands => Some(islands_figure(baked.stage(stage))),

@@ -36,8 +36,9 @@ pub enum Ink {
     Passable,
     /// The picture that a level was read from, which the fills before it show through.
     Source,
-    /// A cell's top, in two shades, so that rows can be told apart.
-    Span(u8),
+    /// A face of a 3D level that a stage of its bake keeps.
+    Ground,
+    Span,
     TooSteep,
     TooLow,
     Blocked,
@@ -217,7 +218,8 @@ impl Ink {
             Self::Speck(state) => style(STATE_COLORS[usize::from(state) % 6], 1.0, 6.0),
             Self::Nose => style(0x10141a, 0.9, 1.4).fading(60.0),
             Self::Steep => style(0x8a664c, 1.0, 0.0),
-            Self::Span(shade) => style([0x356d94, 0x2e6085][usize::from(shade) % 2], 1.0, 0.0),
+            Self::Ground => style(0x356d94, 1.0, 0.0),
+            Self::Span => style(0xf2d25c, 1.0, 0.0),
             Self::TooSteep => style(0xc9853f, 1.0, 0.0),
             Self::TooLow => style(0xb987d6, 1.0, 0.0),
             Self::Blocked => style(0xe8e2c8, 1.0, 0.0),

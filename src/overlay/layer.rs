@@ -38,10 +38,10 @@ pub enum Layer {
     Probes,
     Defects,
     Unknown,
-    Spans,
     Filters,
-    Erosion,
+    Spans,
     Layers,
+    Erosion,
     Traced,
 }
 
@@ -78,16 +78,16 @@ impl Layer {
         }
     }
 
-    /// Whether it shows a heightfield's cells, in place of the mesh.
-    pub fn is_of_cells(self) -> bool {
+    /// Whether it shows a stage of a heightfield's ground, in place of the mesh.
+    pub fn is_of_the_ground(self) -> bool {
         matches!(self, Self::Spans | Self::Filters | Self::Erosion | Self::Layers)
     }
 
     /// Whether it has anything to show for a bake by heightfield, or for a planar one.
     pub fn applies(self, is_heightfield: bool) -> bool {
         match self {
-            Self::FloorBorder | Self::Margin | Self::Clearance | Self::Source | Self::Defects => !is_heightfield,
-            _ => is_heightfield || !(self.is_of_cells() || matches!(self, Self::Level | Self::Traced)),
+            Self::FloorBorder | Self::Margin | Self::Source | Self::Defects => !is_heightfield,
+            _ => is_heightfield || !(self.is_of_the_ground() || matches!(self, Self::Level | Self::Traced)),
         }
     }
 
@@ -108,9 +108,10 @@ impl Layer {
     /// Those of `layers` that are drawn.
     pub fn drawn(layers: &Layers, is_heightfield: bool) -> Layers {
         use Layer::*;
-        let has_cells = is_heightfield && layers.iter().any(|layer| layer.is_of_cells());
-        let stays =
-            |layer: &Self| !has_cells || layer.is_of_cells() || matches!(layer, Level | Obstacles | Tiles | FunnelPath);
+        let has_ground_stage = is_heightfield && layers.iter().any(|layer| layer.is_of_the_ground());
+        let stays = |layer: &Self| {
+            !has_ground_stage || layer.is_of_the_ground() || matches!(layer, Level | Obstacles | Tiles | FunnelPath)
+        };
         // An outline has no polygons yet for a search to go through.
         let is_bare = layers.contains(&Traced) && [Ears, Flipped, Merged].iter().all(|edges| !layers.contains(edges));
         let is_early = |layer: &Self| is_bare && matches!(layer, Corridor | NodePath);
@@ -149,13 +150,13 @@ impl Layer {
                 Ink::Frontier,
                 "Where known ground runs up to ground that is not baked yet, which is hatched.",
             ),
-            Self::Spans => ("Spans", Ink::Span(0), "Every upward surface, cell by cell."),
+            Self::Spans => ("Spans", Ink::Span, "Where narrow gaps, grooves and sloping risers are walked over."),
             Self::Filters => ("Filters", Ink::TooSteep, "What slope, headroom, walls and closed solids each remove."),
             Self::Erosion => ("Erosion", Ink::Eroded, "What the agent's radius takes from walls and ledges."),
             Self::Layers => {
                 ("Layers", Ink::Island(0), "The ground of each tile, split so that no part lies over itself.")
             }
-            Self::Traced => ("Traced outline", Ink::Traced, "The outline before it was simplified."),
+            Self::Traced => ("Exact outline", Ink::Traced, "The outline before it was simplified."),
             Self::FloorBorder => ("Floor border", Ink::FloorBorder, "The edge of the floors, taken together."),
             Self::Obstacles => {
                 ("Obstacles", Ink::Obstacle, "Solid where they block this agent; dashed where it gets over or under.")

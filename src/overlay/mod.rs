@@ -3,7 +3,6 @@
 
 mod backdrop;
 mod cache;
-mod cells;
 mod crowd;
 mod depth;
 mod figure;
@@ -18,11 +17,11 @@ mod replay;
 mod route;
 mod sheets;
 mod shown;
+mod stages;
 mod terrain;
 mod viewport;
 
 pub use cache::SheetCache;
-pub use cells::{is_too_large as has_too_many_cells, key_of};
 pub use crowd::{STATES, agents_figure, paths_figure, state_number};
 pub use depth::{CEILING_RISE, Depth, FLATTEST_VIEW, light};
 pub use figure::{Figure, Label, LabelKind, Poster};
@@ -37,4 +36,5 @@ pub use replay::{frame_figure, key_of_replay};
 pub use route::{Search, ends_figure};
 pub use sheets::{Sheet, View, typical_polygon};
 pub use shown::Shown;
+pub use stages::{is_drawn_in_part, key_of};
 pub use viewport::{Orbit, Viewport};

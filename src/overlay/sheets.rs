@@ -75,7 +75,7 @@ impl<'a> View<'a> {
         let wanted = layers
             .iter()
             .copied()
-            .chain((!is_filled && !layers.iter().any(|layer| layer.is_of_cells())).then_some(Layer::Walkable));
+            .chain((!is_filled && !layers.iter().any(|layer| layer.is_of_the_ground())).then_some(Layer::Walkable));
         let tallness = self.tallness();
         wanted.filter_map(move |layer| {
             let weld = |stage: Stage| baked.stage(stage).version_at(job.coord);

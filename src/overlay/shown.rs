@@ -10,14 +10,14 @@ use crate::world::Baked;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Shown {
-    /// A heightfield's upward surfaces
-    Spans,
     /// What each of a heightfield's filters removes
     Filters,
-    /// What the radius takes from a heightfield
-    Erosion,
+    /// The spans that are laid over a heightfield's gaps and grooves
+    Spans,
     /// A heightfield's layers
     Layers,
+    /// What the radius takes from a heightfield
+    Erosion,
     /// The walkable outline
     Outline,
     /// Triangles as they were clipped
@@ -35,16 +35,16 @@ impl Shown {
     pub const OF_POLYGONS: [Self; 4] = [Self::Outline, Self::Ears, Self::Flipped, Self::Merged];
 
     /// Those that only a heightfield has, which come first.
-    pub const OF_CELLS: [Self; 4] = [Self::Spans, Self::Filters, Self::Erosion, Self::Layers];
+    pub const OF_THE_GROUND: [Self; 4] = [Self::Filters, Self::Spans, Self::Layers, Self::Erosion];
 
     pub fn all_for(is_heightfield: bool) -> impl Iterator<Item = Self> {
-        Self::OF_CELLS.into_iter().filter(move |_| is_heightfield).chain(Self::OF_POLYGONS)
+        Self::OF_THE_GROUND.into_iter().filter(move |_| is_heightfield).chain(Self::OF_POLYGONS)
     }
 
     /// The layer that shows it.
     pub fn layer(self) -> Layer {
         use Layer::*;
-        [Spans, Filters, Erosion, Layers, Traced, Ears, Flipped, Merged][self as usize]
+        [Filters, Spans, Layers, Erosion, Traced, Ears, Flipped, Merged][self as usize]
     }
 
     /// The mesh that is drawn and searched.
@@ -57,7 +57,7 @@ impl Shown {
     }
 
     pub fn title(self) -> &'static str {
-        ["Spans", "Filters", "Erosion", "Layers", "Outline", "Ears", "Flipped", "Merged"][self as usize]
+        ["Filters", "Spans", "Layers", "Erosion", "Outline", "Ears", "Flipped", "Merged"][self as usize]
     }
 
     /// What this stage of a bake is made of.

@@ -4,8 +4,8 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use super::corridor::Run;
-use crate::geometry::space::profile_corners;
-use crate::geometry::{closest_on_segment, crossing};
+use crate::geometry::space::off_the_chord;
+use crate::geometry::{closest_on_segment, crossing, douglas_peucker};
 use crate::mesh::{NavMesh, Poly};
 
 /// A run's ends and bends, with enough points between them to stay within half of `tolerance` of the mesh.
@@ -35,7 +35,10 @@ pub fn along(mesh: &NavMesh, run: &Run, tolerance: f64) -> Vec<DVec3> {
             }
             samples.clear();
             samples.extend(profile.iter().map(|point| [point.xz().distance(from), point.y]));
-            profile_corners(&samples, tolerance / 2.0, |index| points.push(profile[index]));
+            let excess = |ends: [usize; 2], index: usize| {
+                off_the_chord(ends.map(|end| samples[end]), samples[index]) - tolerance / 2.0
+            };
+            douglas_peucker(samples.len(), excess, |index| points.push(profile[index]));
             points.push(profile[profile.len() - 1]);
         }
         (from, first_portal) = (to, last_portal);

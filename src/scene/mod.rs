@@ -65,6 +65,8 @@ pub struct Scene {
     pub(crate) links: List<Link>,
     pub(crate) probes: List<Probe>,
     pub(crate) imports: Vec<Import>,
+    /// Whether a sheet that points down is ground too. Only the search for a flipped face tries that.
+    pub(crate) is_two_sided: bool,
 }
 
 impl Scene {

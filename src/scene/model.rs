@@ -2,11 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::{DAffine3, DVec3, Vec3Swizzles};
+use glam::{DAffine3, DVec3};
 
 use super::closed;
 use crate::geometry::space::{Ray, Triangle, Volume, normal};
-use crate::geometry::{Bounds, TriangleTree};
+use crate::geometry::{Bounds, VolumeTree};
 
 pub const MAX_TRIANGLES: usize = 20_000_000;
 
@@ -19,17 +19,13 @@ pub struct Model {
     names: Vec<(usize, Option<Arc<str>>)>,
     pub volume: Volume,
     pub measures: Measures,
-    tree: OnceLock<TriangleTree>,
+    tree: OnceLock<VolumeTree>,
     closed: OnceLock<Vec<bool>>,
 }
 
 /// Sums over a model's triangles.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Measures {
-    /// Seen from above, with each storey and each underside counted.
-    pub plan_area: f64,
-    /// Of the diagonals of their bounds in plan.
-    pub plan_length: f64,
     /// The area that faces +y, -y, +z and -z, give or take 45 degrees.
     pub facing: [f64; 4],
     /// What its solids enclose, which is negative for those that face inward.
@@ -69,8 +65,6 @@ impl Model {
             let (own, normal) = (Volume::of(triangle), normal(triangle) / 2.0);
             volume = volume.union(own);
             measures.enclosed += normal.y * (triangle.iter().sum::<DVec3>().y / 3.0 - vertices[0].y);
-            measures.plan_area += normal.y.abs();
-            measures.plan_length += own.size().xz().length();
             let area = normal.length();
             for (sum, part) in measures.facing.iter_mut().zip([normal.y, -normal.y, normal.z, -normal.z]) {
                 *sum += if part > area * std::f64::consts::FRAC_1_SQRT_2 { area } else { 0.0 };
@@ -106,10 +100,10 @@ impl Model {
         rayon::join(|| self.tree(), || self.closed());
     }
 
-    fn tree(&self) -> &TriangleTree {
+    fn tree(&self) -> &VolumeTree {
         // Not `get_or_init`: a thread that waits inside rayon may take up a task that needs the tree.
         self.tree.get().unwrap_or_else(|| {
-            let tree = TriangleTree::new(self.len(), self.volume.plan(), |index| self.triangle(index));
+            let tree = VolumeTree::new(self.len(), |index| Volume::of(self.triangle(index)));
             self.tree.get_or_init(|| tree)
         })
     }
@@ -150,7 +144,11 @@ impl Model {
     /// Visits the triangles about `window`, each with whether it is a face of a closed solid.
     pub fn near(&self, window: Bounds, mut visit: impl FnMut(Triangle, bool)) {
         let closed = self.closed();
-        self.tree().near(window, |index| visit(self.triangle(index), closed[index]));
+        if window.encloses(self.volume.plan()) {
+            return self.triangles().zip(closed).for_each(|(triangle, &is_closed)| visit(triangle, is_closed));
+        }
+        let column = Volume::over(window, [self.volume.min.y, self.volume.max.y]);
+        self.tree().within(column, |index| visit(self.triangle(index), closed[index]));
     }
 
     /// The first of the triangles that are `wanted`.

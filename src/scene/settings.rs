@@ -87,7 +87,7 @@ pub enum Method {
     Auto,
     /// Exact booleans on flat shapes.
     Planar,
-    /// Cells of spans, for slopes, stairs and storeys. `Auto` chooses it if there is a 3D import or terrain.
+    /// The level's own triangles, with slopes, stairs and storeys. `Auto` chooses it if there is a 3D import or terrain.
     Heightfield,
 }
 
@@ -130,8 +130,8 @@ pub struct BakeSettings {
     pub keep: Vec<Point>,
     /// Two opposite corners, as `[x, z]`, of the only part to bake. The mesh runs up to its sides with no margin.
     pub bounds: Option<[[f64; 2]; 2]>,
-    /// The side of a heightfield's cells, from 0.004 to 205. `None` chooses it from the agent and the level's size. A gap
-    /// may need two cells more than the agent's width. Halving it takes four times as long.
+    /// How much open ground a heightfield's outline may give up to save a vertex; 0.004 or more. `None` is half the
+    /// agent's radius. More makes fewer polygons. It never shuts a passage, nor brings the mesh nearer to a wall.
     pub cell_size: Option<f64>,
     /// How far a heightfield's mesh may be above or below the ground. `None` is half the agent's climb, and it is never
     /// more than 0.6 of that. Less makes more detail triangles. Steps and headroom are judged exactly whatever it is.

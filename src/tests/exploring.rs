@@ -213,20 +213,11 @@ fn a_change_that_is_called_off_bakes_nothing_and_the_next_makes_up_for_it() {
 #[test]
 fn no_setting_makes_one_tile_of_terrain_take_in_a_continent() {
     for kind in [TerrainKind::Hills, TerrainKind::Dungeon] {
-        let refusal = |change: fn(&mut Scene)| {
-            let mut scene = terrain(kind, 1);
-            change(&mut scene);
-            assert!(scene.validate().is_ok(), "it can still be saved");
-            World::new(&scene).unwrap_err().to_string()
-        };
-        assert_eq!(
-            refusal(|scene| scene.agent.radius = 60.0),
-            "agent.radius: must be at most 32 on terrain, but is 60"
-        );
-        assert_eq!(
-            refusal(|scene| scene.settings.cell_size = Some(7.0)),
-            "bake.cell_size: must be at most 2 on terrain, but is 7"
-        );
+        let mut scene = terrain(kind, 1);
+        scene.agent.radius = 60.0;
+        assert!(scene.validate().is_ok(), "it can still be saved");
+        let refusal = World::new(&scene).unwrap_err().to_string();
+        assert_eq!(refusal, "agent.radius: must be at most 32 on terrain, but is 60");
     }
     let mut giant = terrain(TerrainKind::Hills, 1);
     (giant.agent.radius, giant.agent.height) = (32.0, 5000.0);

@@ -24,8 +24,9 @@ fn is_joined(scene: &Scene, from: [f64; 3], to: [f64; 3]) -> bool {
     scene.bake().unwrap().find_path(from, to).status == Status::Complete
 }
 
-/// Whether there is walkable ground within `reach` above or below, at the place or within `beside` of it.
-fn is_carried(faces: &Faces, scene: &Scene, at: DVec3, reach: f64, beside: f64) -> bool {
+/// Whether there is walkable ground within a step above or below, at the place or across a groove from it.
+fn is_carried(faces: &Faces, scene: &Scene, at: DVec3) -> bool {
+    let (reach, beside) = (scene.agent.max_climb, 0.75 * scene.agent.max_climb);
     let steps = (-4..=4).flat_map(|x| (-4..=4).map(move |z| DVec2::new(x.into(), z.into()) * beside / 4.0));
     let mut ground = [DVec2::ZERO].into_iter().chain(steps).flat_map(|step| levels::column(faces, at.xz() + step));
     ground.any(|(height, rise)| {
@@ -40,7 +41,7 @@ fn a_jumble_bakes_to_a_sound_mesh_that_lies_on_the_ground_and_keeps_from_walls()
         let (mut scene, faces) = jumble(&mut random);
         (0..seed % 3).for_each(|_| _ = scene.add(Piece::area(scenes::shape(&mut random), "mud", 3.0)));
         let (baked, agent) = (baked(&scene), scene.agent);
-        let (mesh, cell) = (&baked.unmasked, baked.heightfield.as_ref().unwrap().cell.length());
+        let mesh = &baked.unmasked;
         assert_eq!((mesh.verify(), baked.census().lost), (Vec::new(), 0), "seed {seed}");
         for poly in mesh.polys() {
             let areas: Vec<f64> =
@@ -53,12 +54,12 @@ fn a_jumble_bakes_to_a_sound_mesh_that_lies_on_the_ground_and_keeps_from_walls()
         let corners = mesh.polys().flat_map(|poly| mesh.ring(poly)).map(|corner| corner.position()).step_by(3);
         let inner: Vec<DVec3> = (0..60).filter_map(|_| Some(mesh.random_spot(&mut random)?.position())).collect();
         for at in corners.chain(inner) {
-            assert!(is_carried(&faces, &scene, at, agent.max_climb, cell), "seed {seed}: nothing is under {at}");
-            // Ground may rise at the slope's limit within the radius, and by a step in each cell.
-            let waist = at.y + 2.0 * agent.max_climb + agent.radius + cell;
+            assert!(is_carried(&faces, &scene, at), "seed {seed}: nothing is under {at}");
+            // Ground may rise at the slope's limit within the radius, and by a step at each tread.
+            let waist = at.y + 2.0 * agent.max_climb + agent.radius;
             let body = [waist, at.y + agent.height - agent.max_climb - agent.radius.min(0.2)];
             let room = if body[0] < body[1] { levels::clearance(&faces, at.xz(), body) } else { f64::MAX };
-            assert!(room >= agent.radius - cell / 3.0 && room > 0.0, "seed {seed}: {at} has {room}");
+            assert!(room >= agent.radius - 0.01 && room > 0.0, "seed {seed}: {at} has {room}");
         }
     }
 }
@@ -85,7 +86,7 @@ fn paths_follow_the_ground_and_the_exact_one_is_never_longer() {
         let mut random = Rng::with_seed(seed + 2_000);
         let (scene, faces) = jumble(&mut random);
         let baked = baked(&scene);
-        let (mesh, cell) = (baked.mesh(), baked.heightfield.as_ref().unwrap().cell.length());
+        let mesh = baked.mesh();
         for _ in 0..6 {
             let [Some(start), Some(goal)] = [(); 2].map(|()| mesh.random_spot(&mut random)) else { continue };
             let ends = [start, goal].map(|end| mesh.point_of(end));
@@ -103,21 +104,18 @@ fn paths_follow_the_ground_and_the_exact_one_is_never_longer() {
                 "seed {seed}"
             );
             for at in quick.walked().flat_map(|[a, b]| [0.0, 0.3, 0.7].map(|share| a.lerp(b, share))) {
-                assert!(
-                    is_carried(&faces, &scene, at, scene.agent.max_climb, cell),
-                    "seed {seed}: nothing is under {at}"
-                );
+                assert!(is_carried(&faces, &scene, at), "seed {seed}: nothing is under {at}");
             }
         }
     }
 }
 
 #[test]
-fn an_edited_world_is_a_fresh_bake_and_a_new_radius_rasterises_nothing() {
+fn an_edited_world_is_a_fresh_bake_and_a_new_radius_keeps_its_ground() {
     for seed in seeds(10) {
         let mut random = Rng::with_seed(seed + 3_000);
         let (mut scene, _) = jumble(&mut random);
-        scene.settings.tile_size = Some(4.0);
+        scene.settings.tile_size = (seed % 3 > 0).then_some(4.0);
         let mut world = World::new(&scene).unwrap();
         for step in 0..6 {
             match step % 3 {
@@ -140,20 +138,20 @@ fn an_edited_world_is_a_fresh_bake_and_a_new_radius_rasterises_nothing() {
 }
 
 #[test]
-fn a_flat_scene_comes_out_nearly_as_its_planar_bake() {
+fn a_flat_scene_comes_out_as_its_planar_bake() {
     for seed in seeds(20) {
         let mut random = Rng::with_seed(seed);
         let mut scene = scenes::clutter(&mut random);
         let (planar, radius) = (scene.bake().unwrap(), scene.agent.radius);
         (scene.settings.method, scene.settings.cell_size, scene.settings.min_island_area) =
-            (Method::Heightfield, Some(0.125), Some(0.0));
-        let cells = scene.bake().unwrap();
+            (Method::Heightfield, Some(0.004), Some(0.0));
+        let solid = scene.bake().unwrap();
         for _ in 0..200 {
-            let [ours, theirs] = [&cells, &planar].map(|mesh| mesh.random_point(random.u64(..)).unwrap());
-            assert!(planar.nearest(ours.position, 0.04 * radius + 0.04).is_some(), "seed {seed}: {ours:?} is unsafe");
-            let is_well_inside = planar.distance_to_wall(theirs, 0.33).is_none();
+            let [ours, theirs] = [&solid, &planar].map(|mesh| mesh.random_point(random.u64(..)).unwrap());
+            assert!(planar.nearest(ours.position, 0.04 * radius + 0.004).is_some(), "seed {seed}: {ours:?} is unsafe");
+            let is_well_inside = planar.distance_to_wall(theirs, 0.04 * radius + 0.01).is_none();
             assert!(
-                !is_well_inside || cells.nearest(theirs.position, 1e-6).is_some(),
+                !is_well_inside || solid.nearest(theirs.position, 1e-6).is_some(),
                 "seed {seed}: {theirs:?} is missing"
             );
         }
@@ -268,24 +266,6 @@ fn stairs_with_sloping_risers_and_floors_with_bevelled_joints_are_walked() {
 }
 
 #[test]
-fn a_door_at_any_angle_takes_at_most_two_cells_more_than_the_agent() {
-    for degrees in (0..90).step_by(7).map(f64::from) {
-        let walls = [
-            cuboid([-0.1, -6.0, 0.1, -0.5], [0.0, 3.0]),
-            cuboid([-0.1, 0.5, 0.1, 6.0], [0.0, 3.0]),
-            sheet([-4.0, -5.0, 4.0, 5.0], 0.0),
-        ];
-        let mut scene = scene_of(&[moved(walls.concat(), degrees, [0.02, 0.0, 0.05])]);
-        scene.settings.cell_size = Some(0.125);
-        let ends = [-2.0, 2.0].map(|x| moved(vec![[DVec3::X * x; 3]], degrees, [0.0; 3])[0][0].to_array());
-        for (radius, is_open) in [(0.39, true), (0.51, false)] {
-            scene.agent.radius = radius;
-            assert_eq!(is_joined(&scene, ends[0], ends[1]), is_open, "{degrees} degrees, radius {radius}");
-        }
-    }
-}
-
-#[test]
 fn a_wall_with_one_side_and_no_thickness_blocks_from_both() {
     let wall = quad([[5.0, 0.0, -1.0], [5.0, 0.0, 5.0], [5.0, 3.0, 5.0], [5.0, 3.0, -1.0]]);
     for (wall, radius) in [(wall.clone(), 0.0), (flipped(wall.clone()), 0.0), (moved(wall, 10.0, [0.0; 3]), 0.0)] {
@@ -356,21 +336,48 @@ fn an_empty_result_names_its_rule_and_odd_levels_are_warned_of() {
     let mut scene = scene_of(&[sheet(plan, 0.0), cuboid([2.0, 2.0, 4.0, 4.0], [0.0, 30.0])]);
     assert_eq!(baked(&scene).warnings(), [""; 0]);
     (scene.settings.cell_size, scene.settings.cell_height, scene.agent.max_climb) = (Some(1.0), Some(3.0), 2.0);
-    assert_eq!(baked(&scene).warnings().len(), 3);
+    assert_eq!(baked(&scene).warnings().len(), 2);
 }
 
 #[test]
-fn too_many_cells_are_refused_with_a_size_that_will_do() {
-    for (side, cell, tile) in
-        [(900.0, 0.0001, None), (100_000.0, 0.5, None), (900.0, 0.1, Some(0.0)), (1.0, 0.001, None)]
-    {
-        let mut scene = scene_of(&[sheet([0.0, 0.0, side, side], 0.0)]);
-        (scene.settings.cell_size, scene.settings.tile_size) = (Some(cell), tile);
-        let message = World::new(&scene).unwrap_err().to_string();
-        scene.settings.cell_size = message.split("use ").nth(1).and_then(|rest| rest.split(' ').next()?.parse().ok());
-        assert!(
-            message.contains("cell_size") && scene.settings.cell_size > Some(cell) && World::new(&scene).is_ok(),
-            "{message}"
-        );
+fn any_cell_size_bakes_a_vast_level_but_one_that_is_too_fine_to_mean_anything() {
+    let mut scene = scene_of(&[sheet([0.0, 0.0, 100_000.0, 100_000.0], 0.0)]);
+    for cell in [0.004, 0.5, 300.0] {
+        scene.settings.cell_size = Some(cell);
+        assert!((scene.bake().unwrap().area() / 99_999.4_f64.powi(2) - 1.0).abs() < 1e-6, "{cell}");
+    }
+    scene.settings.cell_size = Some(0.001);
+    let message = World::new(&scene).unwrap_err().to_string();
+    assert!(message.contains("cell_size") && message.contains("use 0.004 or more"), "{message}");
+}
+
+#[test]
+fn an_area_ends_on_a_slope_where_the_ground_leaves_its_heights() {
+    for seed in seeds(20) {
+        let mut random = Rng::with_seed(seed);
+        let (degrees, grade) = (between(&mut random, 0.0, 360.0), between(&mut random, 0.1, 0.9));
+        let slope = levels::retessellated(&mut random, ramp([-10.0, -3.0, 10.0, 3.0], [-10.0 * grade, 10.0 * grade]));
+        let mut scene = scene_of(&[moved(slope, degrees, [0.0; 3])]);
+        let water = Piece::area(block(-20.0, -20.0, 20.0, 20.0), "water", 5.0);
+        scene.add(Piece { elevation: -4.0 * grade, height: Some(7.0 * grade), ..water });
+        scene.settings.tile_size = random.bool().then_some(3.0);
+        let [start, goal] =
+            [-8.0, 8.0].map(|x| moved(vec![[DVec3::new(x, x * grade, 0.0); 3]], degrees, [0.0; 3])[0][0]);
+        let path = scene.bake().unwrap().find_path(start, goal);
+        // 7 of the 16 units cost five times as much.
+        assert!((path.cost / path.length - 44.0 / 16.0).abs() < 0.01, "seed {seed}: {path:?}");
+    }
+}
+
+#[test]
+fn a_straight_flight_of_stairs_is_exported_as_a_few_triangles() {
+    for degrees in [0.0, 17.0, 45.0, 200.0] {
+        let step = |number: f64| cuboid([0.3 * number, 0.0, 0.3 * (number + 1.0), 2.0], [0.0, 0.18 * (number + 1.0)]);
+        let floors = [sheet([-4.0, 0.0, 0.0, 2.0], 0.0), cuboid([12.0, 0.0, 16.0, 2.0], [0.0, 7.2])];
+        let stairs = (0..40).map(f64::from).map(step).chain(floors).flatten().collect();
+        let (mesh, mut text) = (scene_of(&[moved(stairs, degrees, [0.0; 3])]).bake().unwrap(), Vec::new());
+        mesh.write(crate::MeshFormat::Obj, &mut text).unwrap();
+        let faces = String::from_utf8(text).unwrap().lines().filter(|line| line.starts_with("f ")).count();
+        assert!(mesh.island_count() == 1 && (2..=12).contains(&faces), "{degrees} degrees: {faces}");
     }
 }

@@ -7,8 +7,9 @@ use fastrand::Rng;
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 
 use super::scenes::between;
+use crate::geometry::Bounds;
 use crate::scene::{Import, Level, Model, Soup};
-use crate::{Agent, Scene};
+use crate::{Agent, NavMesh, Scene};
 
 pub type Faces = Vec<[DVec3; 3]>;
 
@@ -49,6 +50,69 @@ pub fn spiral(turns: f64, [inner, outer]: [f64; 2], pitch: f64) -> Faces {
         .collect()
 }
 
+/// Boards along x that are each `depth` deep, with `gap` between them, and `rise` above the last.
+pub fn flight(count: u32, depth: f64, gap: f64, rise: f64, width: f64) -> Faces {
+    let board = |number: f64| {
+        let (x, top) = (number * (depth + gap), (number + 1.0) * rise);
+        cuboid([x, 0.0, x + depth, width], [top - 0.04, top])
+    };
+    (0..count).map(f64::from).flat_map(board).collect()
+}
+
+/// A closed lump about the origin, with faces at every slope.
+pub fn boulder(random: &mut Rng, size: [f64; 3]) -> Faces {
+    let mut corner = |ring: u32, side: u32| {
+        let (tilt, turn) = (f64::from(ring) * TAU / 8.0, f64::from(side) * TAU / 7.0);
+        let bulge = if ring.is_multiple_of(4) { 1.0 } else { between(random, 0.8, 1.2) };
+        (DVec3::new(tilt.sin() * turn.cos(), tilt.cos(), tilt.sin() * turn.sin()) * bulge * DVec3::from(size))
+            .to_array()
+    };
+    let rings: Vec<Vec<[f64; 3]>> = (0..=4).map(|ring| (0..7).map(|side| corner(ring, side)).collect()).collect();
+    let band = |pair: &[Vec<[f64; 3]>]| -> Faces {
+        (0..7)
+            .flat_map(|side| quad([pair[0][side], pair[0][(side + 1) % 7], pair[1][(side + 1) % 7], pair[1][side]]))
+            .collect()
+    };
+    rings.windows(2).flat_map(band).collect()
+}
+
+/// The same surface in more triangles, with T-junctions, in another order.
+pub fn retessellated(random: &mut Rng, mut faces: Faces) -> Faces {
+    for _ in 0..2 * faces.len() {
+        let (face, first) = (random.usize(..faces.len()), random.usize(..3));
+        let [a, b, c] = [0, 1, 2].map(|turn| faces[face][(first + turn) % 3]);
+        let cut = a.lerp(b, between(random, 0.05, 0.95));
+        faces[face] = [a, cut, c];
+        faces.push([cut, b, c]);
+    }
+    random.shuffle(&mut faces);
+    faces
+}
+
+/// As a file with six decimals holds them.
+pub fn rounded(faces: Faces) -> Faces {
+    faces.into_iter().map(|face| face.map(|corner| (corner * 1e6).round() / 1e6)).collect()
+}
+
+/// A turn and a shift, for levels and for points of them.
+#[derive(Clone, Copy)]
+pub struct Pose(f64, [f64; 3]);
+
+impl Pose {
+    pub fn random(random: &mut Rng) -> Self {
+        let degrees = if random.u8(..5) == 0 { 0.0 } else { between(random, 0.0, 360.0) };
+        Self(degrees, [(); 3].map(|()| between(random, -40.0, 40.0)))
+    }
+
+    pub fn level(self, faces: Faces) -> Faces {
+        rounded(moved(faces, self.0, self.1))
+    }
+
+    pub fn point(self, at: [f64; 3]) -> [f64; 3] {
+        moved(vec![[at.into(); 3]], self.0, self.1)[0][0].into()
+    }
+}
+
 pub fn moved(faces: Faces, degrees: f64, offset: [f64; 3]) -> Faces {
     let transform = DAffine3::from_translation(offset.into()) * DAffine3::from_rotation_y(degrees.to_radians());
     faces.into_iter().map(|face| face.map(|corner| transform.transform_point3(corner))).collect()
@@ -71,8 +135,8 @@ pub fn scene_of(parts: &[Faces]) -> Scene {
     Scene { agent, imports: vec![Import { level, path: String::new(), ..Import::default() }], ..Scene::default() }
 }
 
-/// Ground, with decks, ramps, stairs, crates, beams and spirals thrown onto it. Half of the levels are on a grid, where
-/// faces coincide with each other and with the cells.
+/// Ground, with decks, ramps, stairs, planks, boulders, panes, crates, beams and spirals thrown onto it. Half of the
+/// levels are on a grid, where faces coincide with each other and with the tiles.
 pub fn jumble(random: &mut Rng) -> (Scene, Faces) {
     let is_on_grid = random.bool();
     let swell = if random.bool() { 0.0 } else { between(random, 0.2, 1.6) };
@@ -87,7 +151,7 @@ pub fn jumble(random: &mut Rng) -> (Scene, Faces) {
             length(0.1, 4.0),
             [length(1.0, 14.0), 0.0, length(1.0, 14.0)],
         );
-        let part = match random.u8(..7) {
+        let part = match random.u8(..12) {
             0 => [ramp([-1.4 * height, 0.0, 0.0, plan[3]], [0.0, height]), sheet(plan, height)].concat(),
             1 => (0..8)
                 .flat_map(|step| {
@@ -100,6 +164,14 @@ pub fn jumble(random: &mut Rng) -> (Scene, Faces) {
             2 => cuboid(plan, [height, height + 0.3]),
             3 => spiral(between(random, 0.7, 2.4), [1.0, 3.0], 2.5),
             4 => ramp(plan, [0.0, height]),
+            5 => flight(8, between(random, 0.17, 0.3), between(random, 0.01, 0.1), between(random, 0.1, 0.3), plan[3]),
+            6 => moved(
+                flight(10, between(random, 0.1, 0.4), between(random, 0.01, 0.1), 0.0, plan[3]),
+                0.0,
+                [0.0, height / 3.0, 0.0],
+            ),
+            7 => boulder(random, [plan[2] / 3.0, height / 2.0, plan[3] / 3.0]),
+            8 => quad([[0.0, -2.0, 0.0], [plan[2], -2.0, 0.0], [plan[2], height, 0.0], [0.0, height, 0.0]]),
             _ => cuboid(plan, [-2.0 * swell, height]),
         };
         parts.push(moved(
@@ -151,4 +223,11 @@ pub fn clearance(faces: &Faces, at: DVec2, [low, high]: [f64; 2]) -> f64 {
     };
     let is_covered = column(faces, at).iter().any(|(height, _)| (low..high).contains(height));
     if is_covered { 0.0 } else { faces.iter().map(distance).fold(f64::MAX, f64::min) }
+}
+
+/// Whether the mesh is at the very place in plan, and within `reach` of its height.
+pub fn is_over(mesh: &NavMesh, at: [f64; 3], reach: f64) -> bool {
+    let at = DVec3::from(at);
+    let mut spots = mesh.polys_near(Bounds::at(at.xz())).map(|poly| mesh.closest_in(poly, at.xz()));
+    spots.any(|spot| spot.at.distance(at.xz()) < 1e-6 && (spot.height - at.y).abs() <= reach)
 }

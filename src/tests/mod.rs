@@ -4,12 +4,14 @@ mod bakes;
 mod costs;
 mod crowds;
 mod edits;
+mod exactness;
 mod exploring;
 mod exports;
 mod files;
 #[cfg(feature = "app")]
 mod findings;
 mod finished;
+mod footings;
 mod grid;
 mod heightfields;
 mod inputs;

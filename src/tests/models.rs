@@ -266,9 +266,7 @@ fn a_bare_level_leaves_out_its_sky_and_a_scene_is_warned_of_it() {
         let text = part("floor", sheet([-20.0, -20.0, 20.0, 20.0], 0.0)) + &part("shell", round_it);
         let bare = open(&[("a.obj", text.as_bytes())]).unwrap();
         assert_eq!((bare.imports[0].exclude == ["shell"], bare.agent.radius), (is_left_out, 0.3));
-        let scene =
-            open(&[("a.toml", b"import = [{ path = 'a.obj' }]\nbake.cell_size = 4"), ("a.obj", text.as_bytes())])
-                .unwrap();
+        let scene = open(&[("a.toml", b"import = [{ path = 'a.obj' }]"), ("a.obj", text.as_bytes())]).unwrap();
         let baked = crate::World::new(&scene).unwrap().bake(&Default::default()).unwrap();
         assert_eq!(baked.warnings().concat().contains("'shell' encloses"), is_left_out);
     }

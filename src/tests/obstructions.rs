@@ -1,11 +1,13 @@
 //! What is said of ways and places in 3D levels.
 
 use fastrand::Rng;
-use glam::{DVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::levels::{Faces, cuboid, jumble, moved, ramp, scene_of, sheet, spiral};
+use super::levels::{Faces, Pose, cuboid, flipped, jumble, moved, ramp, scene_of, sheet, spiral};
+use super::scenes::{between, seeds};
 use crate::bake::Stage;
-use crate::diagnose::{Cause, Explanation, Fix, Phase, Replay, cover_at, diff, explain};
+use crate::diagnose::{Cause, Explanation, Fix, Phase, Replay, cover_at, diff, explain, gaps_within};
+use crate::geometry::Bounds;
 use crate::world::{Baked, Progress};
 use crate::{Point, Query, Scene, Status, World};
 
@@ -59,8 +61,45 @@ fn each_limit_is_named_with_its_place_and_its_value_on_an_upper_storey() {
         let at = found.at.unwrap();
         assert!(found.cause == cause && (fix.is_none() || found.fix == fix), "{found:?}");
         assert!((at.x - 9.0).abs() < 0.5 && (at.y - 40.0).abs() < 0.5, "{found:?}");
-        assert!(cause != Cause::TooNarrow || (found.gap.unwrap().width() - 0.5).abs() < 0.04, "{found:?}");
+        assert!(cause != Cause::TooNarrow || (found.gap.unwrap().width() - 0.5).abs() < 0.005, "{found:?}");
         assert_eq!(with_fixes(&scene, &found).bake().unwrap().find_path(ends[0], ends[1]).status, Status::Complete);
+    }
+}
+
+#[test]
+fn a_door_on_each_storey_has_its_own_width_and_its_fix_is_nearly_the_best() {
+    for seed in seeds(8) {
+        let random = &mut Rng::with_seed(seed);
+        let (pose, doors) = (Pose::random(random), [0.0, 3.0].map(|floor| (floor, between(random, 0.2, 0.55))));
+        let storey = |(floor, width): (f64, f64)| {
+            let walls =
+                [[4.9, -1.0, 5.1, 2.0], [4.9, 2.0 + width, 5.1, 6.0]].map(|it| cuboid(it, [floor, floor + 2.9]));
+            [sheet([0.0, 0.0, 10.0, 5.0], floor), walls.concat()].concat()
+        };
+        let scene = scene_of(&[pose.level(doors.map(storey).concat())]);
+        let gaps = gaps_within(&baked(&scene), Bounds::at(DVec2::ZERO).grown(60.0), 1.0);
+        assert_eq!(gaps.len(), 2, "seed {seed}: {gaps:?}");
+        for (floor, width) in doors {
+            let door = DVec3::from(pose.point([5.0, floor, 2.0 + width / 2.0]));
+            let gap = gaps.iter().find(|gap| gap.center().distance(door) < 0.11).expect("a gap in the door");
+            assert!((gap.width() - width).abs() < 0.002, "seed {seed}: {gap:?}");
+            let found = explained(&scene, [1.0, 9.0].map(|x| pose.point([x, floor, 1.0]).into()));
+            let Some(Fix::Radius(radius)) = found.fix else { panic!("seed {seed}: {found:?}") };
+            assert!((0.95..=1.0).contains(&(2.0 * radius / width)), "seed {seed}: {radius} for {width}");
+            assert!(found.at.unwrap().distance(door) < 0.11, "seed {seed}: {found:?}");
+        }
+    }
+}
+
+#[test]
+fn a_flipped_face_is_named_as_one() {
+    let pose = Pose::random(&mut Rng::with_seed(1));
+    let [before, middle, beyond] = [0.0, 4.0, 8.0].map(|x| sheet([x, 0.0, x + 4.0, 3.0], 0.0));
+    let ends = [1.0, 11.0].map(|x| pose.point([x, 0.0, 1.5]).into());
+    for (middle, is_flipped) in [(flipped(middle), true), (Vec::new(), false)] {
+        let found = explained(&scene_of(&[pose.level([&before[..], &middle, &beyond].concat())]), ends);
+        assert_eq!((found.cause, found.message.contains("flipped face")), (Cause::Separated, is_flipped), "{found:?}");
+        assert!(found.at.unwrap().distance(pose.point([6.0, 0.0, 1.5]).into()) < 2.6, "{found:?}");
     }
 }
 
@@ -68,8 +107,7 @@ fn each_limit_is_named_with_its_place_and_its_value_on_an_upper_storey() {
 fn every_fix_in_a_jumble_works_when_it_is_baked() {
     for seed in 0..8 {
         let mut random = Rng::with_seed(seed);
-        let (mut scene, _) = jumble(&mut random);
-        scene.settings.cell_size = Some(0.25);
+        let (scene, _) = jumble(&mut random);
         let mesh = scene.bake().unwrap();
         let ends = [0, mesh.island_count() - 1].map(|island| {
             let largest = mesh
@@ -134,10 +172,10 @@ fn a_diff_keeps_storeys_apart() {
 fn a_replay_is_of_the_layer_that_was_pointed_at() {
     let baked = baked(&scene_of(&[spiral(3.0, [2.0, 5.0], 3.0)]));
     for height in [0.75, 3.75, 6.75] {
-        let place = glam::DVec3::new(0.0, height, 3.5);
+        let place = DVec3::new(0.0, height, 3.5);
         let replay = Replay::of_tile(&baked.tiles[0].job, place, Phase::Ears);
         let ears = replay.frame(replay.last_step()).done;
-        let is_over = |ear: &&Vec<glam::DVec3>| {
+        let is_over = |ear: &&Vec<DVec3>| {
             crate::geometry::contains(
                 crate::geometry::cycle(ear).map(|edge| edge.map(|end| end.xz())),
                 DVec2::new(0.01, 3.5),

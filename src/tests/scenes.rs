@@ -8,9 +8,11 @@ use crate::{Link, NavMesh, Piece, Point, Role, Scene, Shape};
 
 pub const SIDE: f64 = 24.0;
 
-/// `NAVSCOPE_SEEDS=5000` runs more.
+/// `NAVSCOPE_SEEDS=5000` runs more, and `NAVSCOPE_SEEDS=57..58` only one.
 pub fn seeds(usual: u64) -> std::ops::Range<u64> {
-    0..std::env::var("NAVSCOPE_SEEDS").map_or(usual, |count| count.parse().unwrap())
+    let Ok(asked) = std::env::var("NAVSCOPE_SEEDS") else { return 0..usual };
+    let (first, end) = asked.split_once("..").unwrap_or(("0", &asked));
+    first.parse().unwrap()..end.parse().unwrap()
 }
 
 pub fn between(random: &mut Rng, low: f64, high: f64) -> f64 {

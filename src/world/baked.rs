@@ -7,6 +7,7 @@ use crate::bake::{BakedTile, Census, Heightfield, SolidRing, Stage, StageTimes, 
 use crate::geometry::{Bounds, Point, TileCoord, TileGrid};
 use crate::mesh::{Defect, NavMesh};
 use crate::scene::Scene;
+use crate::words;
 
 /// A scene with all that was baked from it.
 #[derive(Clone, Debug)]
@@ -105,6 +106,11 @@ impl Baked {
         )
     }
 
+    /// With its height, unless the ground is flat.
+    pub fn place_in_words(&self, at: DVec3) -> String {
+        words::point(Point { height: self.has_heights().then_some(at.y), ..at.into() }.numbers())
+    }
+
     /// The number of tiles that hold some of the mesh.
     pub fn tile_count(&self) -> usize {
         self.mesh().patches().len()
@@ -120,20 +126,23 @@ impl Baked {
     pub fn stage_times(&self) -> Vec<(&'static str, Duration)> {
         let mut times = StageTimes::default();
         self.tiles.iter().for_each(|tile| times += tile.times);
-        let StageTimes { spans, erosion, layers, outlines, ears, flips, merge, detail } = times;
+        let StageTimes { spans, filters, steps, layers, erosion, outlines, ears, flips, merge, detail } = times;
         let mut stages = vec![("outlines", outlines), ("ears", ears), ("flips", flips), ("merge", merge)];
         if self.heightfield.is_some() {
-            stages.splice(..0, [("spans", spans), ("erosion", erosion), ("layers", layers)]);
+            stages.splice(
+                ..0,
+                [("filters", filters), ("steps", steps), ("spans", spans), ("layers", layers), ("erosion", erosion)],
+            );
             stages.push(("detail", detail));
         }
         stages.push(("linking", self.linking));
         stages
     }
 
-    /// What the bake made of the ground within `reach` of a place. `None` for a planar bake.
-    pub fn survey(&self, place: DVec2, reach: f64) -> Option<Survey<'_>> {
+    /// What the bake made of the ground in a region. `None` for a planar bake.
+    pub fn survey(&self, region: Bounds) -> Option<Survey> {
         let heightfield = self.heightfield.as_deref()?;
-        let rings = self.rings_near(heightfield.window(Bounds::at(place), reach));
-        Some(heightfield.survey(place, reach, rings.into_iter().cloned().collect()))
+        let rings: Vec<SolidRing> = self.rings_near(heightfield.survey_window(region)).into_iter().cloned().collect();
+        Some(heightfield.survey(region, &rings))
     }
 }

@@ -19,7 +19,7 @@ use rustc_hash::FxHashSet;
 pub use baked::Baked;
 pub use progress::{Cancelled, Progress};
 
-use crate::bake::{self, BakedTile, BlockCache, Heightfield, MAX_TILES, Stage, TileJob};
+use crate::bake::{self, BakedTile, GroundCache, Heightfield, MAX_TILES, Stage, TileJob};
 use crate::geometry::{Bounds, TileCoord, TileGrid};
 use crate::mesh::{Body, NavMesh, Placed, Relief};
 use crate::scene::{Agent, Invalid, Scene};
@@ -57,9 +57,7 @@ pub struct World {
     grid: TileGrid,
     solids: solids::Solids,
     /// `None` for a planar bake.
-    heightfield: Option<(Arc<Heightfield>, Arc<BlockCache>)>,
-    /// Of the ground, if the bake needs it.
-    extent: Bounds,
+    heightfield: Option<(Arc<Heightfield>, Arc<GroundCache>)>,
     /// For a crowd that explores it, which keeps every island.
     is_explored: bool,
     /// Whether the scene's `tile_size` was put there for such a crowd.
@@ -95,9 +93,9 @@ impl World {
     pub(crate) fn with_stages(scene: &Scene, stages: &[Stage]) -> Result<Self, BakeError> {
         let work_began = Some(Instant::now());
         scene.validate().map_err(BakeError)?;
-        let cell = bake::choose_cell(scene).map_err(BakeError)?;
+        bake::check_settings(scene).map_err(BakeError)?;
         let solids = solids::Solids::new(scene);
-        let grid = bake::choose_grid(scene, cell, solids.all());
+        let grid = bake::choose_grid(scene, solids.all());
         let mut dirty = tiles::under_solids(solids.all(), scene, grid)?;
         dirty.extend(tiles::under_models(scene, grid)?);
         if scene.terrain.is_some() && !scene.is_endless() {
@@ -107,8 +105,7 @@ impl World {
             scene: scene.clone(),
             grid,
             solids,
-            heightfield: cell.map(|cell| Heightfield::new(scene, cell, None)),
-            extent: extent_to_bake(scene),
+            heightfield: scene.is_baked_by_heightfield().then(|| Heightfield::new(scene, grid, None)),
             is_explored: false,
             has_chosen_tiles: false,
             stages: stages.to_vec(),
@@ -123,16 +120,14 @@ impl World {
     pub fn update(&mut self, scene: &Scene) -> Result<(), BakeError> {
         let began = Instant::now();
         scene.validate_changes(&self.scene).map_err(BakeError)?;
-        let cell = bake::choose_cell(scene).map_err(BakeError)?;
+        bake::check_settings(scene).map_err(BakeError)?;
         let (old, new) = (&self.scene.settings, &scene.settings);
         let refits = old.tile_size != new.tile_size
             || old.bounds != new.bounds
             || self.scene.imports != scene.imports
             || self.scene.terrain != scene.terrain;
-        if refits
-            || cell != self.heightfield().map(|known| known.cell)
-            || self.tiles.is_empty() && self.dirty.is_empty()
-        {
+        let least_tile = |scene: &Scene| scene.is_baked_by_heightfield().then(|| bake::least_tile(scene));
+        if refits || least_tile(scene) != least_tile(&self.scene) || self.tiles.is_empty() && self.dirty.is_empty() {
             *self = Self { is_explored: self.is_explored, ..Self::with_stages(scene, &self.stages)? };
             return Ok(());
         }
@@ -145,18 +140,19 @@ impl World {
 
         let shapes_mesh = |scene: &Scene| {
             let Agent { radius, height, max_climb, max_slope, .. } = scene.agent;
-            (radius, height, max_climb, cell.map(|_| (max_slope, scene.settings.cell_height)))
+            let in_3d = (max_slope, scene.settings.cell_size, scene.settings.cell_height);
+            (radius, height, max_climb, scene.is_baked_by_heightfield().then_some(in_3d))
         };
         if shapes_mesh(scene) != shapes_mesh(&self.scene) && scene.finished().is_none() {
             self.dirty.extend(self.tiles.keys());
         }
-        self.heightfield = cell.map(|cell| Heightfield::new(scene, cell, self.heightfield()));
-        let halo = self.heightfield().map_or(TileJob::halo(&scene.agent), |known| known.halo(scene.agent.radius));
+        self.heightfield = self.heightfield().map(|known| Heightfield::new(scene, self.grid, Some(known)));
+        let halo = self.heightfield().map_or(TileJob::halo(&scene.agent), |known| known.halo);
         for ring in change.added().chain(change.removed()).flat_map(|solid| &solid.rings) {
             self.mark_dirty(ring.bounds().grown(halo));
         }
         self.solids.apply(change);
-        (self.scene, self.extent) = (scene.clone(), extent_to_bake(scene));
+        self.scene = scene.clone();
         self.work_began.get_or_insert(began);
         Ok(())
     }
@@ -221,8 +217,7 @@ impl World {
             heightfield: baked
                 .heightfield
                 .as_deref()
-                .map(|known| Heightfield::new(&baked.scene, known.cell, Some(known))),
-            extent: extent_to_bake(&baked.scene),
+                .map(|known| Heightfield::new(&baked.scene, baked.grid, Some(known))),
             is_explored: false,
             has_chosen_tiles: false,
             stages: vec![Stage::Merged],
@@ -248,7 +243,10 @@ impl World {
     fn bake_these(&mut self, coords: &[TileCoord], progress: &Progress) {
         self.work_began.get_or_insert_with(Instant::now);
         progress.begin(coords.len());
-        self.scene.models().filter(|_| self.heightfield.is_some()).for_each(|model| model.prepare());
+        self.scene
+            .models()
+            .filter(|_| self.heightfield.is_some() && coords.len() > 1)
+            .for_each(|model| model.prepare());
         let bake = |&coord: &TileCoord| {
             progress.check().ok()?;
             let tile = match self.scene.finished() {
@@ -280,7 +278,6 @@ impl World {
     fn job(&self, coord: TileCoord) -> TileJob {
         let frame = self.scene.settings.confine(self.grid.bounds(coord));
         let heightfield = self.heightfield.as_ref().map(|(heightfield, _)| Arc::clone(heightfield));
-        let frame = heightfield.as_ref().map_or(frame, |heightfield| heightfield.frame(frame, self.extent));
         let mut job =
             TileJob { grid: self.grid, coord, frame, agent: self.scene.agent, rings: Vec::new(), heightfield };
         job.rings = self.solids.near(job.window());
@@ -327,8 +324,4 @@ impl World {
             elapsed: self.work_began.take().unwrap_or(linking_began).elapsed(),
         }
     }
-}
-
-fn extent_to_bake(scene: &Scene) -> Bounds {
-    if scene.is_baked_by_heightfield() && !scene.is_endless() { scene.extent() } else { Bounds::EVERYWHERE }
 }

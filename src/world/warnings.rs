@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use glam::Vec3Swizzles;
 use rustc_hash::FxHashSet;
 
 use super::Baked;
-use crate::bake::{Fate, Footing, cell_for_agent};
-use crate::geometry::Point;
+use crate::bake::{Fate, Filter, Part};
+use crate::geometry::{Point, signed_area};
 use crate::mesh::Hop;
 use crate::scene::{Agent, Role};
 use crate::words::{self, length};
@@ -104,8 +105,9 @@ impl Baked {
     fn why_empty(&self) -> String {
         let mut areas: BTreeMap<Fate, f64> = BTreeMap::new();
         for tile in self.tiles.iter().step_by(self.tiles.len() / TILES_SURVEYED + 1) {
-            for slab in self.heightfield.iter().flat_map(|heightfield| heightfield.slabs(&tile.job)) {
-                *areas.entry(slab.fate).or_default() += slab.plan.size().element_product();
+            for Part { corners, fate, .. } in self.heightfield.iter().flat_map(|level| level.parts(&tile.job)) {
+                let fate = if let Fate::Layer { .. } = fate { Fate::Filtered(Filter::Walkable) } else { fate };
+                *areas.entry(fate).or_default() += signed_area(&corners.iter().map(|at| at.xz()).collect::<Vec<_>>());
             }
         }
         let Agent { radius, height, max_climb, max_slope, .. } = self.scene.agent;
@@ -114,10 +116,10 @@ impl Baked {
         areas.sort_by(|a, b| b.1.total_cmp(&a.1));
         let told = areas.into_iter().map(|(fate, area)| {
             let rule = match fate {
-                Fate::Filtered(Footing::Steep) => format!("is steeper than max_slope {max_slope}"),
-                Fate::Filtered(Footing::Low) => format!("has less headroom than height {height}"),
-                Fate::Filtered(Footing::Wall) => format!("is under things higher than max_climb {max_climb}"),
-                Fate::Filtered(Footing::Enclosed) => "is inside a closed solid".to_owned(),
+                Fate::Filtered(Filter::Steep) => format!("is steeper than max_slope {max_slope}"),
+                Fate::Filtered(Filter::Low) => format!("has less headroom than height {height}"),
+                Fate::Filtered(Filter::Blocked) => format!("is under things higher than max_climb {max_climb}"),
+                Fate::Filtered(Filter::Enclosed) => "is inside a closed solid".to_owned(),
                 _ => format!("is within radius {radius} of a wall, a ledge or a step over max_climb {max_climb}"),
             };
             format!("{:.0}% {rule}", 100.0 * area / total)
@@ -134,17 +136,7 @@ impl Baked {
     /// Settings of a heightfield that contradict each other or the level.
     fn warn_of_settings(&self, warnings: &mut Vec<String>) {
         let Some(heightfield) = &self.heightfield else { return };
-        let (scene, cell) = (&self.scene, heightfield.cell.length());
-        let Agent { radius, height, max_climb, .. } = scene.agent;
-        let suited = cell_for_agent(scene);
-        if cell > 2.0 * suited && cell > radius {
-            let how =
-                if scene.settings.cell_size.is_some() { "" } else { ", so that a level this large bakes in good time" };
-            warnings.push(format!(
-                "Cells are {} wide{how}. That is coarse for this agent, and may close doors and stairs; cell_size {suited} would suit it.",
-                length(cell)
-            ));
-        }
+        let (scene, Agent { radius, height, max_climb, .. }) = (&self.scene, self.scene.agent);
         if max_climb >= height {
             warnings.push(format!("The agent climbs {max_climb} but is only {height} high, so it steps over tables and walls of its own height."));
         }

@@ -252,7 +252,7 @@ fn a_3d_level_is_orbited_cut_away_and_clicked_on_the_right_storey() {
     let hover = window.move_to(window.point([20.0, 0.0, 39.87]))["hover"].clone();
     assert!(hover.as_str().unwrap().contains("from the level's edge"), "{hover}");
 
-    assert_eq!(window.key("7")["panes"], json!(["erosion"]));
+    assert_eq!(window.key("8")["panes"], json!(["erosion"]));
     assert!(window.key("t")["orbit"].is_null());
     assert!(is_at(&window.click_place([5.0, 5.0], "1")["ends"][0], [5.0, 0.0, 5.0]));
 }

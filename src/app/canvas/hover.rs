@@ -71,7 +71,7 @@ impl Hover {
             let corners =
                 tile.map(|tile| tile.job.frame.corners().map(|corner| raised(corner, self.picked.position().y)));
             corners.into_iter().for_each(|corners| figure.segments(Ink::Hover, cycle(&corners)));
-        } else if let Some(poly) = self.poly.filter(|_| !pane.layers.iter().any(|layer| layer.is_of_cells())) {
+        } else if let Some(poly) = self.poly.filter(|_| !pane.layers.iter().any(|layer| layer.is_of_the_ground())) {
             figure.polygons(Ink::Hover, mesh, [poly]);
             figure.segments(Ink::Hover, mesh.edges(poly).flat_map(|edge| mesh.draped(poly, [edge.start, edge.end])));
             figure.polygons(Ink::Neighbor, mesh, mesh.portals(poly).map(|portal| portal.to));

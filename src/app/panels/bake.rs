@@ -93,7 +93,7 @@ fn method_and_cells(ui: &mut Ui, model: &mut Model, baked: &Baked) {
     let (saved, settings) = (model.document.saved().settings.method, &mut model.document.scene.settings);
     if !has_models {
         let tip =
-            "Planar is exact, for flat shapes. A heightfield works in cells, and makes ground of obstacles' tops too.";
+            "Planar is for flat shapes. A heightfield has storeys and steps, and makes ground of obstacles' tops too.";
         row(ui, "Method", tip, |ui| {
             let planar = if saved == Method::Planar || has_terrain { Method::Planar } else { Method::Auto };
             let cells = if saved != Method::Heightfield && has_terrain { Method::Auto } else { Method::Heightfield };
@@ -102,14 +102,13 @@ fn method_and_cells(ui: &mut Ui, model: &mut Model, baked: &Baked) {
         });
     }
     let Some(heightfield) = &baked.heightfield else { return };
-    let suited = crate::bake::cell_for_agent(&baked.scene);
     let rows = [
         (
             "Cell size",
-            "Smaller cells find narrower gaps. Halving them takes four times as long.",
+            "How much open ground the outline may give up to save a vertex. More makes fewer polygons, and never shuts a passage.",
             &mut settings.cell_size,
-            heightfield.cell.length(),
-            suited / 2.0..=4.0 * suited,
+            heightfield.cell,
+            (baked.scene.agent.height / 100.0).max(0.004)..=(baked.scene.agent.height / 2.0).max(0.008),
         ),
         (
             "Cell height",

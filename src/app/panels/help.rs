@@ -24,7 +24,7 @@ const COLUMNS: [&[Group]; 2] = [
                 ("Middle or Space drag", "pan; so do the arrows"),
                 ("F", "frame the scene"),
                 ("1, 2, 3, 4", "outline, ears, flipped, merged"),
-                ("5, 6, 7, 8", "spans, filters, erosion, layers"),
+                ("5, 6, 7, 8", "filters, spans, layers, erosion"),
                 ("T", "from above, or in 3D"),
                 ("Right or Alt drag, WASD", "orbit and fly, in 3D"),
                 ("Page Up, Page Down", "cut away upper storeys"),

@@ -11,7 +11,7 @@ use crate::overlay::{Ink, Layer};
 const ROW_HEIGHT: f32 = 19.0;
 
 pub fn show(ui: &mut Ui, model: &mut Model) {
-    let is_listed = |layer: &Layer| layer.is_offered_for(&model.document.scene) && !layer.is_of_cells();
+    let is_listed = |layer: &Layer| layer.is_offered_for(&model.document.scene) && !layer.is_of_the_ground();
     let layers: Vec<Layer> = Layer::value_variants().iter().copied().filter(is_listed).collect();
     let (left, right) = layers.split_at(layers.len().div_ceil(2));
     ui.spacing_mut().item_spacing = vec2(2.0, 1.0);

@@ -46,8 +46,8 @@ impl PaneResults {
         let stage = side.shown.stage();
         self.layers = Layer::drawn(&layers_of(side, model), baked.heightfield.is_some());
 
-        let has_cells = self.layers.iter().any(|&layer| layer.is_of_cells() || layer == Layer::Traced);
-        let is_local = self.layers.contains(&Layer::Clearance) || has_cells && overlay::has_too_many_cells(&baked);
+        let has_ground_stage = self.layers.iter().any(|&layer| layer.is_of_the_ground() || layer == Layer::Traced);
+        let is_local = self.layers.contains(&Layer::Clearance) || has_ground_stage && overlay::is_drawn_in_part(&baked);
         let region = is_local.then(|| steady(view));
         self.whole_layers.want((baked.serial, stage, self.layers.clone(), region), |_| {
             let (baked, layers) = (Arc::clone(&baked), self.layers.clone());

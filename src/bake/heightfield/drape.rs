@@ -1,191 +1,152 @@
 //! Laying a polygon on the ground: triangles within it that follow the heights.
 //!
 //! Points are added along its edges, in the same way from both sides, and then inside it wherever the error is worst,
-//! as in Garland and Heckbert, "Fast Polygonal Approximation of Terrains and Height Fields" (1995).
+//! as in Garland and Heckbert, "Fast Polygonal Approximation of Terrains and Height Fields" (1995). The mesh passes half
+//! way up each step, so a flight of stairs is one ramp.
 
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::heights::Heights;
-use super::raster::floor;
-use crate::geometry::cycle;
-use crate::geometry::space::{Triangle, profile_corners, raised};
-use crate::mesh::Facet;
+use super::rim::Interval;
+use crate::geometry::convex::{Plane, clip, keeps_out, middle, within};
+use crate::geometry::space::{Triangle, off_the_chord, raised};
+use crate::geometry::{Bounds, cycle, douglas_peucker};
+use crate::mesh::Detail;
 
-/// A centre nearer than this to the polygon's edge, in cells, would only make a sliver.
-const EDGE_ROOM: f64 = 0.3;
+/// A point nearer than this to another, or to the polygon's edge, would only make a sliver.
+const ROOM: f64 = 0.004;
 
-pub struct Draped {
-    /// Both are empty if the fan of the polygon's corners is close enough.
-    pub points: Vec<DVec3>,
-    pub facets: Vec<Facet>,
-    /// The greatest distance from the ground that was met.
-    pub error: f64,
+/// Places are measured from the tile's centre.
+pub struct Drape<'a> {
+    pub heights: Heights<'a>,
+    /// How far the mesh may be from the ground.
+    pub tolerance: f64,
+    /// Within this distance of a step it may be farther, since it cannot be on both treads.
+    pub landing: f64,
 }
 
-/// `ring` is convex, with x and z in cells.
-pub fn drape(ring: &[DVec3], heights: &Heights, tolerance: f64) -> Draped {
-    let mut draped = Draped { points: Vec::new(), facets: Vec::new(), error: 0.0 };
-    if heights.range[0] == heights.range[1] {
-        return draped;
-    }
-    let mut samples = Vec::new();
-    cycle(ring).for_each(|edge| draped.add_edge(edge, heights, tolerance, &mut samples));
-    if draped.points.len() == ring.len() {
-        let fan = ring[1..].windows(2).map(|pair| worst_in([ring[0], pair[0], pair[1]], [false; 3], heights).0);
-        let error = fan.fold(0.0, f64::max);
-        if error <= tolerance {
-            return Draped { points: Vec::new(), error, ..draped };
+impl Drape<'_> {
+    /// The detail of a convex ring, unless the fan of its corners is close enough, and its greatest distance from the
+    /// ground.
+    pub fn polygon(&self, ring: &[DVec3]) -> (Option<Detail>, f64) {
+        let (mut points, mut error) = (Vec::new(), 0.0);
+        if self.heights.is_level() {
+            return (None, 0.0);
         }
+        cycle(ring).for_each(|edge| self.add_edge(edge, &mut points));
+        let mut fan = ring[1..].windows(2).map(|pair| [ring[0], pair[0], pair[1]]);
+        if points.len() == ring.len() && fan.all(|it| self.worst_in(it, ring, &mut error).is_none()) {
+            return (None, error);
+        }
+        let mut detail = Detail::of_ring(points);
+        let (mut unseen, mut errors): (VecDeque<u32>, Vec<Option<f64>>) =
+            ((0..detail.facets.len() as u32).collect(), vec![None; detail.facets.len()]);
+        while let Some(facet) = unseen.pop_front() {
+            let error = errors[facet as usize].insert(0.0);
+            if let Some(worst) = self.worst_in(detail.triangle(facet as usize), ring, error) {
+                errors.extend([Some(0.0); 2]);
+                detail.insert(facet, worst, |changed| unseen.extend(errors[changed as usize].take().map(|_| changed)));
+            }
+        }
+        (Some(detail), errors.into_iter().flatten().fold(0.0, f64::max))
     }
-    draped.fan_out(ring, heights);
-    draped.refine(heights, tolerance);
-    Draped { error: tolerance, ..draped }
-}
 
-impl Draped {
+    /// The height that the mesh should have at a place of a fragment, and how far it may be from that.
+    fn target(&self, place: DVec2, fragment: u32) -> (f64, f64) {
+        let (surface, tolerance) = (self.heights.surface(), self.tolerance);
+        let step = if self.heights.sheet.has_steps { self.heights.step_near(place, self.landing) } else { 0.0 };
+        let range =
+            if step > 0.0 { self.heights.range_at(place) } else { Interval::of([surface[fragment].plane.at(place)]) };
+        (range.middle(), tolerance.max((step + tolerance) / 2.0) - (range.to - range.from) / 2.0)
+    }
+
     /// Adds an edge's first corner and the points along it.
-    fn add_edge(&mut self, [from, to]: [DVec3; 2], heights: &Heights, tolerance: f64, samples: &mut Vec<[f64; 2]>) {
+    pub fn add_edge(&self, [from, to]: [DVec3; 2], points: &mut Vec<DVec3>) {
         let is_reversed = (to.x, to.z) < (from.x, from.z);
         let (first, last) = if is_reversed { (to, from) } else { (from, to) };
-        let count = first.xz().distance(last.xz()).ceil().max(1.0) as usize;
-        let place = |index: usize| first.xz().lerp(last.xz(), index as f64 / count as f64);
-        samples.clear();
-        samples.push([0.0, first.y]);
-        samples.extend((1..count).map(|index| [index as f64, heights.at(place(index))]));
-        samples.push([count as f64, last.y]);
-        self.points.push(from);
-        let known = self.points.len();
-        profile_corners(samples, tolerance, |index| self.points.push(raised(place(index), samples[index][1])));
+        let (heading, length) = (last - first).xz().normalize_and_length();
+        let (line, place) = (Plane::left_of([first.xz(), last.xz()]), |along: f64| first.xz() + heading * along);
+        let mut stops: Vec<(f64, u32)> = Vec::new();
+        self.heights.near(Bounds::of([first.xz(), last.xz()]), |fragment, ring| {
+            if keeps_out(&[line, -line], ring, -1e-7) {
+                return;
+            }
+            let on_line = clip(ring, |corner| line.at(corner)).into_iter().filter(|&corner| line.at(corner) < 1e-7);
+            let Interval { from, to } = Interval::of(on_line.map(|corner| (corner - first.xz()).dot(heading)));
+            let beyond = 1.01 * self.landing;
+            let landings =
+                [from + beyond, to - beyond].into_iter().filter(|_| self.heights.surface()[fragment].has_steps);
+            let alongs = [from, to].into_iter().chain(landings).filter(|along| (from..=to).contains(along));
+            stops.extend(alongs.filter(|along| (ROOM..length - ROOM).contains(along)).map(|along| (along, fragment)));
+        });
+        stops.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let height = |&(along, fragment): &(f64, u32)| self.heights.surface()[fragment].plane.at(place(along));
+        stops.dedup_by(|later, earlier| later.0 - earlier.0 < 1e-6 && (height(later) - height(earlier)).abs() < 1e-4);
+        // Most samples are close enough by their own fragment's height, and then no step need be looked for.
+        let targets: Vec<OnceCell<(f64, f64)>> = vec![OnceCell::new(); stops.len()];
+        let sample = |index: usize| match stops.get(index.wrapping_sub(1)) {
+            Some(&(along, fragment)) => {
+                let (height, leeway) = *targets[index - 1].get_or_init(|| self.target(place(along), fragment));
+                ([along, height], leeway)
+            }
+            None => (if index == 0 { [0.0, first.y] } else { [length, last.y] }, 0.0),
+        };
+        let excess = |ends: [usize; 2], index: usize| {
+            let (ends, along) = (ends.map(|end| sample(end).0), stops[index - 1].0);
+            let is_close = off_the_chord(ends, [along, height(&stops[index - 1])]) <= self.tolerance;
+            if is_close || ends.iter().any(|end| (end[0] - along).abs() < ROOM) {
+                return 0.0;
+            }
+            let (target, leeway) = sample(index);
+            off_the_chord(ends, target) - leeway
+        };
+        points.push(from);
+        let known = points.len();
+        douglas_peucker(stops.len() + 2, excess, |index| {
+            points.push(raised(place(stops[index - 1].0), sample(index).0[1]))
+        });
         if is_reversed {
-            self.points[known..].reverse();
+            points[known..].reverse();
         }
     }
 
-    /// Triangles from a point in the middle have area however many points lie in line along the edges.
-    fn fan_out(&mut self, ring: &[DVec3], heights: &Heights) {
-        let middle = ring.iter().map(|corner| corner.xz()).sum::<DVec2>() / ring.len() as f64;
-        let count = self.points.len() as u32;
-        self.points.push(raised(middle, heights.at(middle)));
-        self.facets.extend((0..count).map(|index| Facet {
-            corners: [index, (index + 1) % count, count],
-            across: [Facet::NONE, (index + 1) % count, (index + count - 1) % count],
-        }));
-        let mut pending: Vec<(u32, usize)> = (0..count).map(|facet| (facet, 1)).collect();
-        while let Some((facet, edge)) = pending.pop() {
-            if let Some(other) = self.flip(facet, edge) {
-                pending.extend([(facet, 0), (facet, 2), (other, 0), (other, 1)]);
-            }
-        }
-    }
-
-    fn refine(&mut self, heights: &Heights, tolerance: f64) {
-        let mut unseen: VecDeque<u32> = (0..self.facets.len() as u32).collect();
-        let mut is_unseen = vec![true; self.facets.len()];
-        let mut suspects = Vec::new();
-        while let Some(facet) = unseen.pop_front() {
-            is_unseen[facet as usize] = false;
-            let Facet { corners, across } = self.facets[facet as usize];
-            let triangle = corners.map(|corner| self.points[corner as usize]);
-            let (error, worst) = worst_in(triangle, across.map(|other| other == Facet::NONE), heights);
-            if error <= tolerance {
-                continue;
-            }
-            suspects.extend(self.split(facet, worst));
-            is_unseen.resize(self.facets.len(), false);
-            while let Some(suspect) = suspects.pop() {
-                if !std::mem::replace(&mut is_unseen[suspect as usize], true) {
-                    unseen.push_back(suspect);
-                }
-                if let Some(other) = self.flip(suspect, 0) {
-                    // Turned so that it too has the new point as its last corner.
-                    self.facets[other as usize].turn(1);
-                    suspects.extend([suspect, other]);
-                }
-            }
-        }
-    }
-
-    /// Makes three facets of one, each with `point` as its last corner.
-    fn split(&mut self, facet: u32, point: DVec3) -> [u32; 3] {
-        let (old, hub, count) = (self.facets[facet as usize], self.points.len() as u32, self.facets.len() as u32);
-        let made = [facet, count, count + 1];
-        self.points.push(point);
-        self.facets.extend([old; 2]);
-        for edge in 0..3 {
-            self.facets[made[edge] as usize] = Facet {
-                corners: [old.corners[edge], old.corners[(edge + 1) % 3], hub],
-                across: [old.across[edge], made[(edge + 1) % 3], made[(edge + 2) % 3]],
-            };
-            self.repoint(old.across[edge], facet, made[edge]);
-        }
-        made
-    }
-
-    fn repoint(&mut self, facet: u32, from: u32, to: u32) {
-        let across = self.facets.get_mut(facet as usize).into_iter().flat_map(|facet| &mut facet.across);
-        across.filter(|other| **other == from).for_each(|other| *other = to);
-    }
-
-    /// Flips an edge from `a` to `b` if it is not Delaunay. With `c` on its left and `d` on its right, the facet
-    /// becomes `a d c`, and the other one, which is returned, `c d b`.
-    fn flip(&mut self, facet: u32, edge: usize) -> Option<u32> {
-        let mut near = self.facets[facet as usize];
-        near.turn(edge);
-        let (other, [a, b, c]) = (near.across[0], near.corners);
-        let mut far = *self.facets.get(other as usize)?;
-        far.turn(far.corners.iter().position(|&corner| corner == b)?);
-        let d = far.corners[2];
-        let [p, q, r] = [a, b, c].map(|corner| self.points[corner as usize].xz() - self.points[d as usize].xz());
-        let terms = [(p, q, r), (q, r, p), (r, p, q)].map(|(lifted, u, v)| lifted.length_squared() * u.perp_dot(v));
-        let is_convex = r.perp_dot(p) > 1e-9 && q.perp_dot(r) > 1e-9;
-        if !is_convex || terms.iter().sum::<f64>() <= 1e-9 * terms.iter().map(|term| term.abs()).sum::<f64>() {
+    /// The point that a triangle of a polygon needs most, if it is anywhere too far from the ground. Raises `error` to
+    /// its greatest distance from the ground.
+    fn worst_in(&self, triangle: Triangle, polygon: &[DVec3], error: &mut f64) -> Option<DVec3> {
+        let plan = triangle.map(DVec3::xz);
+        if (plan[1] - plan[0]).perp_dot(plan[2] - plan[0]) <= 1e-9 {
             return None;
         }
-        self.facets[facet as usize] = Facet { corners: [a, d, c], across: [far.across[1], other, near.across[2]] };
-        self.facets[other as usize] = Facet { corners: [c, d, b], across: [facet, far.across[2], near.across[1]] };
-        self.repoint(far.across[1], other, facet);
-        self.repoint(near.across[1], facet, other);
-        Some(other)
-    }
-}
-
-/// The centre in a triangle at which the ground is farthest from it, and how far that is.
-fn worst_in(triangle: Triangle, is_outer: [bool; 3], heights: &Heights) -> (f64, DVec3) {
-    let [a, b, c] = triangle;
-    let (u, v) = (b - a, c - a);
-    let area = u.xz().perp_dot(v.xz());
-    let mut worst = (0.0, a);
-    if area <= 1e-9 {
-        return worst;
-    }
-    let rise = DVec2::new(u.y * v.z - v.y * u.z, v.y * u.x - u.y * v.x) / area;
-    // Each edge as the line `x * normal.x + z * normal.y >= least`.
-    let edges: [(DVec2, f64); 3] = std::array::from_fn(|edge| {
-        let (from, to) = (triangle[edge].xz(), triangle[(edge + 1) % 3].xz());
-        let inward = (to - from).perp();
-        (inward, inward.dot(from) + if is_outer[edge] { EDGE_ROOM * inward.length() } else { -1e-9 })
-    });
-    let bounds = edges.map(|(inward, least)| [least / inward.x, inward.y / inward.x]);
-    for z in -floor(0.5 - a.z.min(b.z).min(c.z))..=floor(a.z.max(b.z).max(c.z) - 0.5) {
-        let (center, mut left, mut right) = (f64::from(z) + 0.5, -1e9_f64, 1e9_f64);
-        for ((inward, least), [start, rate]) in edges.iter().zip(bounds) {
-            match inward.x {
-                1e-9.. => left = left.max(start - rate * center),
-                ..-1e-9 => right = right.min(start - rate * center),
-                _ if inward.y * center + inward.x * a.x < *least => right = -1e9,
-                _ => {}
+        let (mesh, sides) =
+            (Plane::through(triangle), [0, 1, 2].map(|it| Plane::left_of([plan[it], plan[(it + 1) % 3]])));
+        let has_room = |place: DVec2| {
+            plan.iter().all(|corner| corner.distance(place) >= ROOM)
+                && cycle(polygon).all(|edge| Plane::left_of(edge.map(DVec3::xz)).at(place) >= ROOM)
+        };
+        let (mut worst, mut most) = (None, 0.0);
+        self.heights.near(Bounds::of(plan), |fragment, ring| {
+            let (own, known) = (self.heights.surface()[fragment], error.min(self.tolerance + most));
+            if keeps_out(&sides, ring, 0.0) || ring.iter().all(|&corner| (mesh - own.plane).at(corner).abs() <= known) {
+                return;
             }
-        }
-        let (first, row) = heights.row(z, [-floor(0.5 - left), floor(right - 0.5)]);
-        let start = a.y + rise.dot(DVec2::new(f64::from(first) + 0.5, center) - a.xz());
-        for (&height, step) in row.iter().zip(0..) {
-            let error = (f64::from(height) - start - rise.x * f64::from(step)).abs();
-            if error > worst.0 {
-                worst = (error, DVec3::new(f64::from(first + step) + 0.5, height.into(), center));
+            let part = within(ring, &sides);
+            // The error is greatest at a corner of the part. But at a step that is allowed, so the middle is tried too.
+            let inner = (own.has_steps && !part.is_empty()).then(|| middle(&part));
+            for place in part.into_iter().chain(inner) {
+                let distance = (mesh - own.plane).at(place).abs();
+                *error = error.max(distance);
+                if distance - self.tolerance > most && has_room(place) {
+                    let (height, leeway) = self.target(place, fragment);
+                    let excess = (mesh.at(place) - height).abs() - leeway;
+                    if excess > most {
+                        (worst, most) = (Some(raised(place, height)), excess);
+                    }
+                }
             }
-        }
+        });
+        worst
     }
-    worst
 }

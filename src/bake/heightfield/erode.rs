@@ -1,122 +1,147 @@
-//! The Euclidean distance from each span to the nearest wall or ledge, as far out as the agent's radius matters.
+//! Taking the agent's radius from a layer, by the planar bake's own offset and boolean.
 //!
-//! The nearest hazard spreads from span to span over links, so that one storey never erodes another.
+//! A wall takes ground from its own chart, and from others as far as it can be seen through portals. So it never takes
+//! any from the storey above or below.
 
-use std::collections::VecDeque;
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
-use glam::{IVec2, Vec2};
+use glam::{DVec2, I64Vec2, IVec2};
 
-use super::cells::{DIRECTIONS, Parts};
-use super::field::{Field, NO_SPAN};
+use super::charts::{Border, Chart, STRAIGHT};
+use super::layers::{Layers, Portal, Sheet};
+use crate::bake::{crowded, offset};
+use crate::geometry::boolean::{self, Contour, Outline};
+use crate::geometry::{Bounds, Ring, lattice};
 
-/// The parts of one cell that the agent must keep away from.
-#[derive(Clone, Copy, Debug)]
-pub struct Hazard {
-    pub cell: IVec2,
-    pub parts: Parts,
-    /// The span that it borders, and in which direction.
-    pub beside: (u32, usize),
+/// The two sides of a wall with no thickness are straightened apart, and may cross. This much parts them again.
+pub const LEAST_RADIUS: f64 = 3.0 * STRAIGHT;
+
+/// A notch in a wall is closed if its mouth is at most this share of the radius wide. That moves the outline by 3% of
+/// the radius at most, which is less than the rounding of a corner does.
+const NOTCH: f64 = 0.48;
+const MOST_CORNERS_IN_A_NOTCH: usize = 8;
+
+pub struct Erosion<'a> {
+    layers: &'a Layers,
+    /// In lattice steps.
+    radius: f64,
+    /// For each chart, its borders with their walls moved into the ground. They wind once round what is left of the
+    /// chart, and backward round whatever its walls take from others.
+    moved: Vec<OnceLock<Vec<Ring>>>,
 }
 
-impl Hazard {
-    /// From a point, which is given as a cell and an offset from its centre, to the nearest point of the hazard.
-    #[inline]
-    pub fn seen_from(&self, cell: IVec2, offset: Vec2) -> Vec2 {
-        let point = (cell - self.cell).as_vec2() + 0.5 + offset;
-        self.parts.nearest(point) - point
-    }
-}
-
-pub struct Erosion {
-    /// In cells, as all lengths here are.
-    pub radius: f32,
-    pub hazards: Vec<Hazard>,
-    /// For each span, the distance from its centre to the nearest hazard, and which that is.
-    nearest: Vec<(f32, u32)>,
-}
-
-impl Erosion {
-    /// How many cells outside a tile must be known. Its outline depends on the two rows beyond its border.
-    pub fn halo(radius: f64) -> i32 {
-        radius.min(1e6).ceil() as i32 + 4
+impl<'a> Erosion<'a> {
+    pub fn new(layers: &'a Layers, radius: f64) -> Self {
+        let radius = (radius.max(LEAST_RADIUS) * lattice::STEPS - 1e-6).ceil();
+        Self { layers, radius, moved: layers.charts.iter().map(|_| OnceLock::new()).collect() }
     }
 
-    pub fn of(field: &Field, radius: f32) -> Self {
-        let mut erosion = Self { radius, hazards: Vec::new(), nearest: vec![(f32::MAX, u32::MAX); field.spans.len()] };
-        let mut pending = VecDeque::new();
-        for (span, number) in field.spans.iter().zip(0..).filter(|(span, _)| span.links.contains(&NO_SPAN)) {
-            let mut sides = (0..4)
-                .filter(|&side| span.links[side] == NO_SPAN && field.cells.holds(span.cell + DIRECTIONS[side]))
-                .peekable();
-            // A crack between two floors that are linked is no hazard, so bare parts count only on a border.
-            let bare = sides.peek().filter(|_| span.floor.open != Parts::ALL);
-            let own = bare.map(|&side| (span.cell, Parts(!span.floor.open.0), side));
-            let next = |side: usize| {
-                (span.cell + DIRECTIONS[side], field.hazard(&span.floor, span.cell + DIRECTIONS[side]), side)
-            };
-            for (cell, parts, side) in own.into_iter().chain(sides.map(next)) {
-                erosion.hazards.push(Hazard { cell, parts, beside: (number, side) });
-                // Its neighbours may have this one as their nearest even if the span itself has not.
-                for &other in [number].iter().chain(&span.links) {
-                    erosion.offer(field, other, erosion.hazards.len() as u32 - 1, &mut pending);
+    /// What is left of a sheet within `frame`.
+    pub fn of(&self, sheet: &Sheet, frame: Bounds) -> Vec<Outline> {
+        let radius = self.radius * lattice::STEP;
+        let is_too_small = sheet.bounds.size().min_element() < 2.0 * radius || sheet.area < 3.0 * radius * radius;
+        if sheet.is_island && is_too_small || !sheet.bounds.overlaps(frame) {
+            return Vec::new();
+        }
+        let (layers, mut contours) = (self.layers, Vec::new());
+        for &chart in &sheet.charts {
+            let window = layers.charts[chart as usize].window;
+            for (other, zone) in [(chart, window)].into_iter().chain(self.neighbors(chart)) {
+                let rings =
+                    self.moved[other as usize].get_or_init(|| moved(&layers.charts[other as usize], self.radius));
+                let near = rings.iter().filter(|ring| ring.bounds().overlaps(zone));
+                contours.extend(near.map(|ring| ring.clipped(zone, I64Vec2::ZERO)).filter(|ring| ring.len() > 2));
+            }
+        }
+        let is_cut = !frame.encloses(sheet.bounds);
+        boolean::positive(&contours, is_cut.then(|| frame.corners().map(|corner| lattice::snap(corner).as_ivec2())))
+    }
+
+    /// The other charts whose walls may reach a chart, each with the part of its window that they may reach.
+    fn neighbors(&self, chart: u32) -> Vec<(u32, Bounds)> {
+        let (layers, mut all) = (self.layers, Vec::new());
+        for portal in &layers.portals[chart as usize] {
+            let first = (portal.chart, self.zone(chart, portal).intersection(layers.charts[chart as usize].window));
+            let (mut zones, mut pending) = (BTreeMap::from([first]), vec![first.0]);
+            while let Some(from) = pending.pop() {
+                for onward in layers.portals[from as usize].iter().filter(|onward| onward.chart != chart) {
+                    let zone = zones[&from].intersection(self.zone(from, onward));
+                    let known = zones.get(&onward.chart).copied().unwrap_or(Bounds::EMPTY);
+                    if zone.size().min_element() > 0.0 && !known.encloses(zone) {
+                        zones.insert(onward.chart, known.union(zone));
+                        pending.push(onward.chart);
+                    }
                 }
             }
+            all.extend(zones);
         }
-        while let Some((span, hazard)) = pending.pop_front() {
-            if erosion.nearest[span as usize].1 == hazard {
-                field[span].links.iter().for_each(|&next| erosion.offer(field, next, hazard, &mut pending));
-            }
+        all
+    }
+
+    /// Where an agent can reach through a portal. Beyond an end that is at a wall, that wall stops it first.
+    fn zone(&self, chart: u32, portal: &Portal) -> Bounds {
+        let [ours, theirs] = [chart, portal.chart].map(|chart| self.layers.charts[chart as usize].window);
+        let (side, Bounds { min, max }) = (ours.intersection(theirs), portal.place);
+        let reach = DVec2::splat((1.04 * self.radius + 8.0).ceil() * lattice::STEP);
+        let min = min - DVec2::select(min.cmple(side.min), reach, DVec2::ZERO);
+        let max = max + DVec2::select(max.cmpge(side.max), reach, DVec2::ZERO);
+        Bounds { min: lattice::unsnap(lattice::snap(min)), max: lattice::unsnap(lattice::snap(max)) }
+    }
+}
+
+fn moved(chart: &Chart, radius: f64) -> Vec<Ring> {
+    let smoothed = |border: &Border| match border {
+        Border::Closed(ring) => {
+            let mut ring = without_notches(&crowded::unrolled(ring), radius);
+            ring.pop();
+            (ring.len() > 1).then_some(Border::Closed(ring))
         }
-        erosion
-    }
-
-    #[inline(always)]
-    fn offer(&mut self, field: &Field, span: u32, hazard: u32, pending: &mut VecDeque<(u32, u32)>) {
-        let Some(known) = self.nearest.get_mut(span as usize).filter(|known| known.1 != hazard) else { return };
-        let (source, cell) = (&self.hazards[hazard as usize], field[span].cell);
-        let to_its_cell = ((cell - source.cell).abs().as_vec2() - 0.5).max(Vec2::ZERO);
-        if to_its_cell.length_squared() >= known.0 * known.0 {
-            return;
+        Border::Cut(stretches) => Some(Border::Cut(stretches.iter().map(|it| without_notches(it, radius)).collect())),
+    };
+    let borders: Vec<Border> = chart.borders.iter().filter_map(smoothed).collect();
+    let moved = |border: &Border| match border {
+        Border::Closed(ring) => offset::leftward(ring, radius),
+        Border::Cut(stretches) => {
+            let mut moved = Contour::new();
+            stretches.iter().for_each(|stretch| offset::leftward_stretch(stretch, radius, &mut moved));
+            moved
         }
-        let distance =
-            if source.parts == Parts::ALL { to_its_cell } else { source.seen_from(cell, Vec2::ZERO) }.length();
-        if distance < known.0 {
-            *known = (distance, hazard);
-            if distance < self.radius + 0.5 {
-                pending.push_back((span, hazard));
-            }
-        }
+    };
+    let mut contours: Vec<Contour> = borders.iter().map(moved).collect();
+    if crowded::is_crowded(&contours) {
+        let walls = borders.iter().flat_map(|border| match border {
+            Border::Closed(ring) => vec![crowded::unrolled(ring)],
+            Border::Cut(stretches) => stretches.clone(),
+        });
+        contours = crowded::margins(walls, radius);
+        contours.iter_mut().for_each(|contour| contour.reverse());
+        contours.extend(borders.iter().map(|border| match border {
+            Border::Closed(ring) => ring.clone(),
+            Border::Cut(stretches) => stretches.concat(),
+        }));
     }
+    contours.into_iter().map(|contour| Ring::new(contour.into_iter().map(IVec2::as_i64vec2).collect())).collect()
+}
 
-    /// False for `NO_SPAN`.
-    #[inline]
-    pub fn keeps(&self, span: u32) -> bool {
-        self.nearest.get(span as usize).is_some_and(|known| known.0 > self.radius)
+/// A stretch of wall without the notches that the agent cannot get into. Each would only give the boolean more to cross.
+fn without_notches(wall: &[IVec2], radius: f64) -> Contour {
+    let mut kept = Contour::with_capacity(wall.len());
+    for &end in wall {
+        let closes = |kept: &[IVec2], first: usize| {
+            let (heading, width) = (end - kept[first]).as_dvec2().normalize_and_length();
+            // The two sides of a wall with no thickness may seem to have a notch between them.
+            let least = LEAST_RADIUS * lattice::STEPS;
+            let is_within = |corner: &IVec2| {
+                let offset = (corner - kept[first]).as_dvec2();
+                let (depth, aside) = (-heading.perp_dot(offset), (heading.dot(offset) - width / 2.0).abs());
+                depth >= 0.0 && aside < radius / 2.0 && (aside <= width / 2.0 || depth > least)
+            };
+            (least..=NOTCH * radius).contains(&width) && kept[first + 1..].iter().all(is_within)
+        };
+        let mut mouths = kept.len().saturating_sub(MOST_CORNERS_IN_A_NOTCH + 1)..kept.len().saturating_sub(1);
+        mouths.find(|&first| closes(&kept, first)).inspect(|first| kept.truncate(first + 1));
+        kept.push(end);
     }
-
-    /// `None` well clear of every hazard, and for `NO_SPAN`.
-    #[inline]
-    pub fn hazard_near(&self, span: u32) -> Option<&Hazard> {
-        self.hazards.get(self.nearest.get(span as usize)?.1 as usize)
-    }
-
-    /// From a point near the first of `spans` to the nearest hazard that any of them knows.
-    #[inline]
-    pub fn clearance(&self, field: &Field, spans: &[u32], offset: Vec2) -> f32 {
-        let hazards = spans.iter().filter_map(|&span| self.hazard_near(span));
-        hazards.fold(f32::MAX, |least, hazard| least.min(hazard.seen_from(field[spans[0]].cell, offset).length()))
-    }
-
-    /// How far from a kept span's centre, toward a neighbour that is not kept, the agent's centre can go.
-    pub fn reach(&self, field: &Field, span: u32, direction: usize) -> f32 {
-        let next = field.link(span, direction);
-        let spare = self.clearance(field, &[span, next], Vec2::ZERO) - self.radius;
-        match self.nearest.get(next as usize) {
-            // Inside a hazard the distance stays 0, so only a point outside says how fast it falls.
-            Some(&(beyond, _)) if beyond > 0.0 && spare > 0.0 => spare / (spare + self.radius - beyond),
-            Some(_) => spare,
-
-            None => spare.min(0.5),
-        }
-    }
+    kept
 }

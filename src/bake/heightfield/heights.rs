@@ -1,113 +1,93 @@
-//! The height of one layer at any point of it.
+//! The height of one layer at any place of it.
 
-use std::sync::Arc;
+use glam::DVec2;
 
-use glam::{DVec2, IVec2};
+use super::charts::FRINGE;
+use super::ground::Ground;
+use super::layers::Sheet;
+use super::limits::TOUCHING;
+use super::rim::Interval;
+use super::surface::Surface;
+use crate::geometry::convex::{Convex, Plane, within};
+use crate::geometry::space::Volume;
+use crate::geometry::{Bounds, VolumeTree, distance_to_ring, distance_to_segment};
 
-use super::cells::Cells;
-use super::field::{Field, NO_SPAN};
-use super::layers::{Layers, NO_LAYER};
-use super::raster::floor;
-
-/// Places are in cells of the field.
-pub struct Heights {
-    field: Arc<Field>,
-    first: IVec2,
-    cells: Cells,
-    spans: Vec<u32>,
-    /// Not a number where the layer has no span.
-    heights: Vec<f32>,
-    pub range: [f32; 2],
-    /// Whether any two neighbouring cells are both of this layer but not linked.
-    has_cliffs: bool,
+/// Places are measured from the tile's centre.
+#[derive(Clone, Copy)]
+pub struct Heights<'a> {
+    pub ground: &'a Ground,
+    pub sheet: &'a Sheet,
 }
 
-impl Heights {
-    pub fn of_layers(field: &Arc<Field>, layers: &Layers) -> Vec<Self> {
-        let empty = |&[first, end]: &[IVec2; 2]| {
-            let cells = Cells { min: Default::default(), size: end - first };
-            let (spans, heights) = (vec![NO_SPAN; cells.count()], vec![f32::NAN; cells.count()]);
-            Self {
-                field: Arc::clone(field),
-                first,
-                cells,
-                spans,
-                heights,
-                range: [f32::MAX, f32::MIN],
-                has_cliffs: false,
-            }
+impl<'a> Heights<'a> {
+    pub fn surface(&self) -> &'a Surface {
+        &self.ground.surface
+    }
+
+    pub fn is_level(&self) -> bool {
+        self.sheet.heights[0] == self.sheet.heights[1]
+    }
+
+    /// Each fragment with the chart in which it is a part of this layer, and their boxes.
+    fn index(&self) -> &'a (Vec<[u32; 2]>, VolumeTree) {
+        // Not `get_or_init`: a thread that waits inside rayon may take up a task that needs the index.
+        self.sheet.index.get().unwrap_or_else(|| {
+            let charts = self.sheet.charts.iter().map(|&chart| (&self.ground.layers.charts[chart as usize], chart));
+            let parts = charts.flat_map(|(chart, number)| chart.fragments.iter().map(move |&it| [it, number]));
+            let parts: Vec<[u32; 2]> = parts.collect();
+            let tree = VolumeTree::new(parts.len(), |part| Volume::flat(Bounds::of(self.ring(parts[part]))));
+            self.sheet.index.get_or_init(|| (parts, tree))
+        })
+    }
+
+    #[inline]
+    fn ring(&self, [fragment, chart]: [u32; 2]) -> Convex {
+        let ring = self.surface().ring(fragment);
+        if self.sheet.is_island && self.sheet.charts.len() == 1 {
+            return ring;
+        }
+        within(&ring, &Plane::inside(self.ground.layers.charts[chart as usize].window.grown(FRINGE)))
+    }
+
+    /// Visits the fragments whose boxes meet `bounds`, each with the part of it that is in this layer.
+    #[inline]
+    pub fn near(&self, bounds: Bounds, mut visit: impl FnMut(u32, &[DVec2])) {
+        let (parts, index) = self.index();
+        index.within(Volume::flat(bounds), |found| visit(parts[found][0], &self.ring(parts[found])));
+    }
+
+    /// From the lowest to the highest ground at a place, which differ on a step.
+    pub fn range_at(&self, place: DVec2) -> Interval {
+        // The place may be in a crack, or off the layer.
+        let reaches = std::iter::successors(Some(TOUCHING), |reach| Some(4.0 * reach)).take(16);
+        let within = |reach: f64| {
+            let mut range = Interval::EMPTY;
+            self.near(Bounds::at(place).grown(reach), |fragment, ring| {
+                if distance_to_ring(ring, place) <= reach {
+                    range = range.including(self.surface()[fragment].plane.at(place));
+                }
+            });
+            range
         };
-        let mut all: Vec<Self> = layers.extents.iter().map(empty).collect();
-        for ((span, &layer), number) in field.spans.iter().zip(&layers.of_span).zip(0..) {
-            if layer != NO_LAYER {
-                let (own, height) = (&mut all[layer as usize], span.floor.height());
-                let place = own.cells.number(span.cell - own.first);
-                (own.spans[place], own.heights[place]) = (number, height);
-                own.range = [own.range[0].min(height), own.range[1].max(height)];
-                let is_cut_off = |side: usize, back: IVec2| {
-                    layers.of_span(span.links[side]) != layer && own.span_at(span.cell - back) != NO_SPAN
-                };
-                own.has_cliffs |= is_cut_off(2, IVec2::X) || is_cut_off(3, IVec2::Y);
-            }
-        }
-        all
+        reaches.map(within).find(|&range| range != Interval::EMPTY).unwrap_or(Interval::of(self.sheet.heights))
     }
 
-    #[inline]
-    fn span_at(&self, cell: IVec2) -> u32 {
-        let cell = cell - self.first;
-        if self.cells.holds(cell) { self.spans[self.cells.number(cell)] } else { NO_SPAN }
-    }
-
-    /// The heights at the centres of the cells from `first` to `last` of a row, with the first cell that it has.
-    #[inline]
-    pub fn row(&self, z: i32, [first, last]: [i32; 2]) -> (i32, &[f32]) {
-        let (first, end) = (first.max(self.first.x), (last + 1).min(self.first.x + self.cells.size.x));
-        let cell = IVec2::new(first, z) - self.first;
-        if first >= end || !self.cells.holds(cell) {
-            return (first, &[]);
-        }
-        (first, &self.heights[self.cells.number(cell)..][..(end - first) as usize])
-    }
-
-    /// Blends the four nearest centres. They are found over links, so the two sides of a seam agree.
-    #[inline]
+    /// On a step it is half way up.
     pub fn at(&self, place: DVec2) -> f64 {
-        let corner = IVec2::new(floor(place.x - 0.5), floor(place.y - 0.5));
-        let share = place - 0.5 - corner.as_dvec2();
-        if let ((_, &[a, b]), (_, &[c, d])) =
-            (self.row(corner.y, [corner.x, corner.x + 1]), self.row(corner.y + 1, [corner.x, corner.x + 1]))
-            && !self.has_cliffs
-            && !(a + b + c + d).is_nan()
-        {
-            let blend = |from: f64, to: f64, share: f64| from + (to - from) * share;
-            return blend(blend(a.into(), b.into(), share.x), blend(c.into(), d.into(), share.x), share.y);
-        }
-        self.by_links(place, corner, share)
+        if self.is_level() { self.sheet.heights[0] } else { self.range_at(place).middle() }
     }
 
-    fn by_links(&self, place: DVec2, corner: IVec2, share: DVec2) -> f64 {
-        let weight = |step: IVec2| (1.0 - (step.as_dvec2() - share).abs()).element_product();
-        let steps = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE];
-        let own = steps.into_iter().filter(|&step| self.span_at(corner + step) != NO_SPAN);
-        let Some(base) = own.max_by(|&a, &b| weight(a).total_cmp(&weight(b))) else { return self.near(place) };
-        let (field, span) = (&self.field, self.span_at(corner + base));
-        let [along_x, along_z] = [2 * base.x as usize, 1 + 2 * base.y as usize];
-        let (beside, behind) = (field.link(span, along_x), field.link(span, along_z));
-        let diagonal = field.link(beside, along_z).min(field.link(behind, along_x));
-        let found = steps.iter().zip([span, beside, behind, diagonal]).filter(|(_, span)| *span != NO_SPAN);
-        let weighed = found
-            .map(|(&flip, span)| DVec2::new(field[span].floor.height().into(), 1.0) * weight(base ^ flip).max(1e-9));
-        let sum: DVec2 = weighed.sum();
-        sum.x / sum.y
-    }
-
-    /// For a place that rounding has left just outside the layer.
-    fn near(&self, place: DVec2) -> f64 {
-        let cell = place.floor().as_ivec2();
-        let around = (-2..=2).flat_map(|z| (-2..=2).map(move |x| IVec2::new(x, z)));
-        let nearest =
-            around.filter(|&step| self.span_at(cell + step) != NO_SPAN).min_by_key(|step| step.length_squared());
-        nearest.map_or(self.range[0], |step| self.field[self.span_at(cell + step)].floor.height()).into()
+    /// The highest step within `reach` of a place.
+    pub fn step_near(&self, place: DVec2, reach: f64) -> f64 {
+        let (surface, (parts, index), mut highest) = (self.surface(), self.index(), 0.0_f64);
+        index.within(Volume::flat(Bounds::at(place).grown(reach)), |found| {
+            for edge in surface.edges_of(parts[found][0]).filter(|_| surface[parts[found][0]].has_steps) {
+                let [a, b] = surface.ends(edge);
+                if distance_to_segment(a, b, place) < reach {
+                    highest = highest.max(surface.step_at(edge));
+                }
+            }
+        });
+        highest
     }
 }

@@ -1,163 +1,175 @@
-//! Splitting a tile's ground into layers, none of which lies over itself.
-//!
-//! Layers are made of whole runs along x. So two layers meet only on straight seams that go from wall to wall, and a
-//! seam costs the mesh no more than one diagonal.
+//! Joining charts into layers, for as long as no layer lies over itself. The widest portals go first, so the seams that
+//! are left between layers are few and short.
 
-use std::ops::Range;
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
-use glam::IVec2;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
-use super::erode::Erosion;
-use super::field::{Field, NO_SPAN};
-use crate::geometry::Sets;
+use super::charts::{Chart, FRINGE, Island, Marks, chord, inner_sides};
+use super::limits::{Limits, TOUCHING};
+use super::surface::Surface;
+use crate::geometry::convex::{Plane, within};
+use crate::geometry::{Bounds, Sets, VolumeTree, signed_area};
 
-pub const NO_LAYER: u32 = u32::MAX;
-
-/// Linked spans along x.
-struct Run {
-    first: u32,
-    row: i32,
-    cells: Range<i32>,
-    /// The positions of its contacts with the row before.
-    contacts: Range<usize>,
-    onward: u32,
-    region: u32,
+/// Where a chart goes on in another.
+#[derive(Clone, Copy, Debug)]
+pub struct Portal {
+    /// A stretch of the side that their windows share, or their common corner.
+    pub place: Bounds,
+    pub chart: u32,
 }
 
-/// Two runs in neighbouring rows, and how many links join them.
-#[derive(Clone, Copy)]
-struct Contact {
-    runs: [u32; 2],
-    width: u32,
+/// Connected ground that does not lie over itself, before the agent's radius is taken from it.
+#[derive(Debug)]
+pub struct Sheet {
+    pub charts: Vec<u32>,
+    pub bounds: Bounds,
+    /// Of its lowest and its highest point.
+    pub heights: [f64; 2],
+    /// Seen from above, with all of each fragment that a window cuts through.
+    pub area: f64,
+    pub has_steps: bool,
+    /// Whether it is the whole of its island.
+    pub is_island: bool,
+    /// Built when heights are first looked up, which on most ledges and table tops is never.
+    pub index: OnceLock<(Vec<[u32; 2]>, VolumeTree)>,
 }
 
+#[derive(Debug, Default)]
 pub struct Layers {
-    /// For each span. Those that are eroded or outside the tile have `NO_LAYER`.
-    pub of_span: Vec<u32>,
-    /// For each layer, its first cell and the one past its last.
-    pub extents: Vec<[IVec2; 2]>,
+    pub charts: Vec<Chart>,
+    /// These two have an entry for each chart.
+    pub portals: Vec<Vec<Portal>>,
+    pub sheet_of: Vec<u32>,
+    pub sheets: Vec<Sheet>,
 }
 
 impl Layers {
-    /// `frame` is the tile's first cell and the one past its last.
-    pub fn of(field: &Field, erosion: &Erosion, frame: [IVec2; 2]) -> Self {
-        let mut of_span = vec![NO_LAYER; field.spans.len()];
-        let (mut runs, contacts) = find_runs(field, erosion, frame, &mut of_span);
-        let regions = chain_runs(&mut runs, &contacts);
-        let mut sets = unite_regions(regions, &runs, &contacts);
-
-        let (mut numbers, mut extents) = (vec![NO_LAYER; regions], Vec::new());
-        for run in &runs {
-            let number = &mut numbers[sets.find(run.region) as usize];
-            if *number == NO_LAYER {
-                *number = extents.len() as u32;
-                extents.push([IVec2::MAX, IVec2::MIN]);
-            }
-            let [min, end] = &mut extents[*number as usize];
-            (*min, *end) =
-                (min.min(IVec2::new(run.cells.start, run.row)), end.max(IVec2::new(run.cells.end, run.row + 1)));
-            let mut span = run.first;
-            for _ in run.cells.clone() {
-                of_span[span as usize] = *number;
-                span = field[span].links[0];
-            }
+    /// `window` holds all of the surface, with room to spare.
+    pub fn new(surface: &Surface, window: Bounds, limits: &Limits) -> Self {
+        let (mut layers, mut marks) = (Self::default(), Marks::new(surface));
+        for fragments in marks.islands(surface) {
+            let island = Island::new(surface, fragments, limits);
+            layers.add(&island, island.charts(window, &mut marks));
         }
-        Self { of_span, extents }
+        layers
     }
 
-    #[inline]
-    pub fn of_span(&self, span: u32) -> u32 {
-        self.of_span.get(span as usize).copied().unwrap_or(NO_LAYER)
+    fn add(&mut self, island: &Island, charts: Vec<Chart>) {
+        let (first, surface) = (self.charts.len() as u32, island.surface);
+        self.portals.resize(self.charts.len() + charts.len(), Vec::new());
+        let mut joined = Sets::new(charts.len());
+        if charts.len() > 1 {
+            let mut charts_of: FxHashMap<u32, SmallVec<[u32; 2]>> = FxHashMap::default();
+            for (chart, number) in charts.iter().zip(0..) {
+                chart.fragments.iter().for_each(|&fragment| charts_of.entry(fragment).or_default().push(number));
+            }
+            let portals = portals(surface, &charts, &charts_of);
+            join(&mut joined, &portals, overlaps(island, &charts, &charts_of));
+            for ([a, b], places) in portals {
+                for [from, to] in [[a, b], [b, a]] {
+                    let found = places.iter().map(|&place| Portal { place, chart: first + to });
+                    self.portals[(first + from) as usize].extend(found);
+                }
+            }
+        }
+        let is_island = (0..charts.len() as u32).all(|chart| joined.find(chart) == 0);
+        for (chart, number) in charts.into_iter().zip(0..) {
+            let leader = self.sheet_of.get((first + joined.find(number)) as usize).copied();
+            self.sheet_of.push(leader.unwrap_or_else(|| {
+                let (bounds, heights, index) = (Bounds::EMPTY, [f64::MAX, f64::MIN], OnceLock::new());
+                self.sheets.push(Sheet {
+                    charts: Vec::new(),
+                    bounds,
+                    heights,
+                    area: 0.0,
+                    has_steps: false,
+                    is_island,
+                    index,
+                });
+                self.sheets.len() as u32 - 1
+            }));
+            let sheet = &mut self.sheets[self.sheet_of[(first + number) as usize] as usize];
+            let corners = chart.fragments.iter().flat_map(|&fragment| surface.corners(fragment));
+            let [lowest, highest] = surface.height_range(&chart.fragments);
+            sheet.charts.push(first + number);
+            sheet.area += chart.fragments.iter().map(|&fragment| signed_area(&surface.ring(fragment))).sum::<f64>();
+            sheet.has_steps |= chart.fragments.iter().any(|&fragment| surface[fragment].has_steps);
+            sheet.bounds = sheet.bounds.union(Bounds::of(corners).intersection(chart.window));
+            sheet.heights = [sheet.heights[0].min(lowest), sheet.heights[1].max(highest)];
+            self.charts.push(chart);
+        }
     }
 }
 
-/// In the order of their first cells. Leaves each span's run in `run_of`.
-fn find_runs(field: &Field, erosion: &Erosion, [min, end]: [IVec2; 2], run_of: &mut [u32]) -> (Vec<Run>, Vec<Contact>) {
-    let (mut runs, mut contacts): (Vec<Run>, Vec<Contact>) = Default::default();
-    for row in min.y..end.y {
-        for first in field.row(IVec2::new(min.x, row), end.x - min.x) {
-            if run_of[first as usize] != NO_LAYER || !erosion.keeps(first) {
-                continue;
-            }
-            let (number, start, known) = (runs.len() as u32, field[first].cell.x, contacts.len());
-            let (mut span, mut x) = (first, start);
-            while x < end.x && erosion.keeps(span) {
-                run_of[span as usize] = number;
-                let behind = field[span].links[3];
-                if behind != NO_SPAN && run_of[behind as usize] != NO_LAYER {
-                    let earlier = run_of[behind as usize];
-                    match contacts[known..].last_mut().filter(|last| last.runs[0] == earlier) {
-                        Some(last) => last.width += 1,
-                        None => contacts.push(Contact { runs: [earlier, number], width: 1 }),
+type ChartsOf = FxHashMap<u32, SmallVec<[u32; 2]>>;
+/// For a pair of charts, the places where one goes on in the other.
+type Portals = BTreeMap<[u32; 2], Vec<Bounds>>;
+
+/// Two charts meet wherever a fragment of both crosses from one's window into the other's.
+fn portals(surface: &Surface, charts: &[Chart], charts_of: &ChartsOf) -> Portals {
+    let mut portals = Portals::new();
+    for (&fragment, shared) in charts_of.iter().filter(|(_, shared)| shared.len() > 1) {
+        let ring = surface.ring(fragment);
+        for pair in shared.iter().enumerate().flat_map(|(index, &a)| shared[index + 1..].iter().map(move |&b| [a, b])) {
+            let side = charts[pair[0] as usize].window.intersection(charts[pair[1] as usize].window);
+            let place = Some(side).filter(|side| !side.is_empty()).map(|side| chord(&ring, side));
+            place.filter(|place| !place.is_empty()).inspect(|&place| portals.entry(pair).or_default().push(place));
+        }
+    }
+    for places in portals.values_mut() {
+        places.sort_unstable_by(|a, b| a.min.element_sum().total_cmp(&b.min.element_sum()));
+        places.dedup_by(|later, earlier| {
+            let goes_on = earlier.grown(8.0 * TOUCHING).overlaps(*later);
+            *earlier = if goes_on { earlier.union(*later) } else { *earlier };
+            goes_on
+        });
+    }
+    portals
+}
+
+/// For each chart, those that lie over or under it, or over or under where it goes on.
+fn overlaps(island: &Island, charts: &[Chart], charts_of: &ChartsOf) -> Vec<Vec<u32>> {
+    let mut overlaps = vec![Vec::new(); charts.len()];
+    for (chart, number) in charts.iter().zip(0..) {
+        let (sides, mut found) = (Plane::inside(chart.window.grown(FRINGE)), FxHashSet::default());
+        for &fragment in &chart.fragments {
+            let ring = within(&island.surface.ring(fragment), &sides);
+            let bounds = Bounds::of(ring.iter().copied());
+            island.over_or_under(fragment, &ring, |other| {
+                for &rival in charts_of.get(&other).into_iter().flatten().filter(|&&rival| rival > number) {
+                    let window = charts[rival as usize].window.grown(FRINGE);
+                    if window.overlaps(bounds)
+                        && !found.contains(&rival)
+                        && !within(&within(&ring, &Plane::inside(window)), &inner_sides(&island.surface.ring(other)))
+                            .is_empty()
+                    {
+                        found.insert(rival);
+                        overlaps[number as usize].push(rival);
+                        overlaps[rival as usize].push(number);
                     }
                 }
-                (span, x) = (field[span].links[0], x + 1);
-            }
-            contacts[known..].iter().for_each(|contact| runs[contact.runs[0] as usize].onward += 1);
-            runs.push(Run { first, row, cells: start..x, contacts: known..contacts.len(), onward: 0, region: 0 });
+            });
         }
     }
-    (runs, contacts)
+    overlaps
 }
 
-/// A run that neither forks nor joins carries on the region of the one before. Returns the number of regions.
-fn chain_runs(runs: &mut [Run], contacts: &[Contact]) -> usize {
-    let mut count = 0;
-    for run in 0..runs.len() {
-        runs[run].region = match contacts[runs[run].contacts.clone()] {
-            [only] if runs[only.runs[0] as usize].onward == 1 => runs[only.runs[0] as usize].region,
-            _ => {
-                count += 1;
-                count - 1
-            }
-        };
-    }
-    count as usize
-}
-
-/// For each region, those that cannot share its layer: they lie over it, or over a run that it touches.
-fn rivals(regions: usize, runs: &[Run], contacts: &[Contact]) -> Vec<Vec<u32>> {
-    let mut touching: Vec<smallvec::SmallVec<[u32; 4]>> =
-        runs.iter().map(|run| smallvec::smallvec![run.region]).collect();
-    for &Contact { runs: [a, b], .. } in contacts {
-        if runs[a as usize].region != runs[b as usize].region {
-            touching[a as usize].push(runs[b as usize].region);
-            touching[b as usize].push(runs[a as usize].region);
+fn join(joined: &mut Sets, portals: &Portals, mut overlaps: Vec<Vec<u32>>) {
+    let width = |places: &[Bounds]| places.iter().map(|place| place.size().max_element()).sum::<f64>();
+    let mut pairs: Vec<(f64, [u32; 2])> = portals.iter().map(|(&pair, places)| (width(places), pair)).collect();
+    pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
+    for (_, pair) in pairs.into_iter().filter(|pair| pair.0 > 0.0) {
+        let mut sets = pair.map(|chart| joined.find(chart));
+        sets.sort_by_key(|&set| overlaps[set as usize].len());
+        let [few, many] = sets;
+        if few != many && overlaps[few as usize].iter().all(|&rival| joined.find(rival) != many) {
+            let [fewer, mut all] = sets.map(|set| std::mem::take(&mut overlaps[set as usize]));
+            all.extend(fewer);
+            joined.unite(few, many);
+            overlaps[few.min(many) as usize] = all;
         }
     }
-    let mut pairs: rustc_hash::FxHashSet<[u32; 2]> = Default::default();
-    for (index, run) in runs.iter().enumerate() {
-        let later = runs.iter().enumerate().skip(index + 1);
-        for (other, over) in later.take_while(|(_, over)| over.row == run.row && over.cells.start < run.cells.end) {
-            pairs.extend(touching[index].iter().map(|&region| [region, over.region]));
-            pairs.extend(touching[other].iter().map(|&region| [region, run.region]));
-        }
-    }
-    let mut rivals = vec![Vec::new(); regions];
-    for [a, b] in pairs {
-        rivals[a as usize].push(b);
-        rivals[b as usize].push(a);
-    }
-    rivals
-}
-
-/// The widest contacts are closed first, which leaves the seams in doors and on stairs.
-fn unite_regions(regions: usize, runs: &[Run], contacts: &[Contact]) -> Sets {
-    let mut rivals = rivals(regions, runs, contacts);
-    let ends = |contact: &Contact| contact.runs.map(|run| runs[run as usize].region);
-    let mut seams: Vec<&Contact> = contacts.iter().filter(|contact| ends(contact)[0] != ends(contact)[1]).collect();
-    seams.sort_by_key(|contact| std::cmp::Reverse(contact.width));
-    let mut sets = Sets::new(regions);
-    for seam in seams {
-        let mut pair = ends(seam).map(|region| sets.find(region));
-        pair.sort_by_key(|&set| rivals[set as usize].len());
-        let [few, many] = pair;
-        if few != many && rivals[few as usize].iter().all(|&rival| sets.find(rival) != many) {
-            let mut all = std::mem::take(&mut rivals[many as usize]);
-            all.append(&mut rivals[few as usize]);
-            sets.unite(few, many);
-            rivals[sets.find(few) as usize] = all;
-        }
-    }
-    sets
 }

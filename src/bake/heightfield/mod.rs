@@ -1,129 +1,105 @@
-//! The walkable outlines of a 3D tile: spans, filters, erosion and layers. A file for each stage.
+//! The walkable outlines of a 3D tile, cut exactly from the level's own triangles. A file for each stage.
+//!
+//! ```text
+//! faces --> filters --> steps --> spans --> treads --> surface --> charts --> layers     (kept for any radius)
+//! layers --> erode --> simplify --> outlines;  polygons --> drape --> detail
+//! ```
 
-mod bevels;
-mod blocks;
-mod cells;
-mod column;
+mod band;
+mod cache;
+mod charts;
+mod delaunay;
 mod drape;
 mod erode;
-mod field;
+mod faces;
+mod filters;
+mod ground;
 mod heights;
 mod layers;
 mod limits;
 mod outline;
+mod pieces;
 mod plan;
-mod raster;
+mod rim;
 mod simplify;
+mod spans;
+mod steps;
+mod surface;
 mod survey;
-mod trace;
+mod treads;
+mod view;
 
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Weak};
 
-use glam::I64Vec2;
+use rustc_hash::FxHasher;
 
-pub use blocks::BlockCache;
-pub use cells::CellSize;
-pub use column::Footing;
+pub use cache::GroundCache;
+pub use filters::Filter;
 pub use outline::Layer;
-pub use plan::{cell_for_agent, choose_cell, choose_grid};
-pub use survey::{Fate, Obstruction, Slab, Survey};
+pub use plan::{check_cell_size, choose_grid, least_tile};
+pub use survey::{Floor, Jut, Obstruction, Survey};
+pub use view::{Fate, Part};
 
-use super::{SolidRing, Stopwatch};
-use crate::geometry::Bounds;
-use crate::scene::{Model, Scene, Terrain};
-use blocks::Block;
-use cells::Cells;
-use erode::Erosion;
-use field::Field;
+use super::{Stopwatch, TileJob};
+use crate::geometry::{Bounds, TileGrid};
+use crate::scene::{Model, Role, Scene, Terrain};
+use ground::Ground;
 use limits::Limits;
 
 /// What every tile of a heightfield bake has in common.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Heightfield {
     pub models: Vec<Arc<Model>>,
     terrain: Option<Terrain>,
-    pub cell: CellSize,
+    /// How much ground the outline may give up to save a vertex.
+    pub cell: f64,
     /// How far the mesh may be above or below the ground.
     pub tolerance: f64,
+    /// How far outside a tile its ground is worked out.
+    pub halo: f64,
     limits: Limits,
     /// Held by the world, so that old snapshots do not keep it alive.
-    cache: Weak<BlockCache>,
+    cache: Weak<GroundCache>,
 }
 
 impl Heightfield {
-    /// With the cache that the caller is to hold. `earlier` is of the same imports, and lends its own if that still holds.
-    pub fn new(scene: &Scene, cell: CellSize, earlier: Option<&Self>) -> (Arc<Self>, Arc<BlockCache>) {
-        let models: Vec<Arc<Model>> = scene.models().cloned().collect();
-        let ends = models.iter().flat_map(|model| [model.volume.min.y, model.volume.max.y]);
-        let limits = Limits::new(&scene.agent, ends.fold(64.0, |farthest, end| end.abs().max(farthest)));
-        let cache = earlier.filter(|old| old.cell == cell && old.limits == limits).and_then(Self::cache);
-        let cache = cache.unwrap_or_else(|| Arc::new(BlockCache::new(scene.is_on_demand())));
-        (
-            Arc::new(Self {
-                models,
-                terrain: scene.terrain.clone(),
-                cell,
-                tolerance: plan::tolerance(scene),
-                limits,
-                cache: Arc::downgrade(&cache),
-            }),
-            cache,
-        )
+    /// With the cache that the caller is to hold. `earlier` is of the same imports and grid, and lends its own if that
+    /// still holds.
+    pub fn new(scene: &Scene, grid: TileGrid, earlier: Option<&Self>) -> (Arc<Self>, Arc<GroundCache>) {
+        let limits = Limits::of(scene);
+        // The halo has room for a much wider agent, so that the same ground serves as the radius is dragged.
+        let side = scene.settings.confine(Bounds::EVERYWHERE).size().max_element().min(grid.side());
+        let spare = (scene.agent.height / 2.0).clamp(side / 32.0, side / 4.0);
+        let needed = 1.05 * scene.agent.radius + 4.0 * erode::LEAST_RADIUS;
+        let halo = limits.reach() + if needed <= spare { spare } else { needed.log2().ceil().exp2() };
+        let cache = earlier.filter(|old| old.halo == halo && old.limits == limits).and_then(Self::cache);
+        let cache = cache.unwrap_or_else(|| Arc::new(GroundCache::new(scene.is_on_demand())));
+        let level = Self {
+            models: scene.models().cloned().collect(),
+            terrain: scene.terrain.clone(),
+            cell: plan::cell_size(scene),
+            tolerance: plan::tolerance(scene),
+            halo,
+            limits,
+            cache: Arc::downgrade(&cache),
+        };
+        (Arc::new(level), cache)
     }
 
-    pub fn cache(&self) -> Option<Arc<BlockCache>> {
+    pub fn cache(&self) -> Option<Arc<GroundCache>> {
         self.cache.upgrade()
     }
 
-    /// The part of a tile to bake: the whole cells of `frame` that the level reaches.
-    pub fn frame(&self, frame: Bounds, extent: Bounds) -> Bounds {
-        let part = frame.intersection(extent.grown(2.0 * self.cell.length()));
-        self.cell.bounds(if part.is_empty() {
-            Cells::between(I64Vec2::ZERO, I64Vec2::ZERO)
-        } else {
-            self.cell.inside(part)
-        })
-    }
-
-    /// How far outside a tile a shape can still change it.
-    pub fn halo(&self, radius: f64) -> f64 {
-        f64::from(Erosion::halo(radius / self.cell.length()) + self.longest_bevel() + 2) * self.cell.length()
-    }
-
-    /// All that is rasterised for a frame.
-    pub fn window(&self, frame: Bounds, radius: f64) -> Bounds {
-        self.cell.bounds(blocks::cells_of(blocks::blocks_under(
-            self.cells_round(frame, radius).grown(self.longest_bevel() + 1),
-        )))
-    }
-
-    /// The most cells that a bevel may be across.
-    fn longest_bevel(&self) -> i32 {
-        (1.5 * f64::from(self.limits.climb) / self.cell.length()).ceil().min(16.0) as i32
-    }
-
-    /// A field that is true throughout `cells`, and may be larger.
-    fn field(&self, cells: Cells, rings: &[SolidRing], clock: &mut Stopwatch) -> Field {
-        let blocks = self.blocks(cells, rings);
-        if !blocks.iter().any(|block| block.has_bevels) {
-            clock.lap(|times| &mut times.spans);
-            return Field::new(cells, self.limits, blocks);
+    fn ground(&self, job: &TileJob, clock: &mut Stopwatch) -> Arc<Ground> {
+        let mut hasher = FxHasher::default();
+        job.rings
+            .iter()
+            .filter(|ring| ring.piece().role != Role::Area)
+            .for_each(|ring| ring.solid.serial.hash(&mut hasher));
+        match self.cache() {
+            Some(cache) => cache.get_or_make(job.coord, hasher.finish(), || Ground::new(self, job, clock)),
+            None => Arc::new(Ground::new(self, job, clock)),
         }
-        let cells = cells.grown(self.longest_bevel() + 1);
-        let blocks = self.blocks(cells, rings);
-        clock.lap(|times| &mut times.spans);
-        let mut field = Field::new(cells, self.limits, blocks);
-        bevels::settle(&mut field, self.longest_bevel() as usize);
-        field
-    }
-
-    fn blocks(&self, cells: Cells, rings: &[SolidRing]) -> Vec<Arc<Block>> {
-        let Cells { min, size } = blocks::blocks_under(cells);
-        let places = (0..size.y).flat_map(|z| (0..size.x).map(move |x| min + I64Vec2::new(x.into(), z.into())));
-        places.map(|place| self.block(place, rings)).collect()
-    }
-
-    fn cells_round(&self, frame: Bounds, radius: f64) -> Cells {
-        self.cell.covering(frame).grown(Erosion::halo(radius / self.cell.length()))
     }
 }

@@ -1,115 +1,128 @@
-//! The stages in order, from a tile's field to an outline for each of its layers.
+//! A layer's outline for one radius, and what the rest of the pipeline asks of it.
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, I64Vec2, IVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, IVec2};
+use rayon::prelude::*;
 
-use super::cells::{CellSize, Cells};
+use super::drape::Drape;
 use super::erode::Erosion;
-use super::field::Field;
+use super::ground::Ground;
 use super::heights::Heights;
-use super::layers::Layers;
-use super::trace::{Beyond, Post, Tracer};
-use super::{Heightfield, drape, simplify};
+use super::layers::Sheet;
+use super::{Heightfield, band, simplify};
 use crate::bake::seams::Seam;
 use crate::bake::{Stopwatch, TileJob};
-use crate::geometry::boolean::Outline;
+use crate::geometry::boolean::{self, Outline};
 use crate::geometry::space::raised;
-use crate::geometry::{cycle, lattice};
-use crate::mesh::{Corner, Detail, Fit};
+use crate::geometry::{Bounds, lattice};
+use crate::mesh::{Corner, Fit};
+use crate::scene::Piece;
 
 /// Ground of one tile that does not lie over itself.
 pub struct Layer {
-    pub outline: Outline,
-    /// The outline before it was simplified.
-    pub traced: Outline,
+    pub outlines: Vec<Outline>,
+    /// The outlines before they were simplified.
+    pub exact: Vec<Outline>,
     pub seams: Vec<Seam>,
-    heights: Heights,
-    cells: Cells,
-    cell: CellSize,
-    tolerance: f64,
+    ground: Arc<Ground>,
+    /// Its number among the ground's sheets.
+    sheet: u32,
+    level: Arc<Heightfield>,
+    frame: Bounds,
 }
 
 impl Layer {
+    pub(super) fn heights(&self) -> Heights<'_> {
+        Heights { ground: &self.ground, sheet: &self.ground.layers.sheets[self.sheet as usize] }
+    }
+
+    pub(super) fn sheet(&self) -> u32 {
+        self.sheet
+    }
+
     pub fn height_at(&self, place: DVec2) -> f64 {
-        self.heights.at(self.cell.to_cells(self.cells, place))
+        self.heights().at(place - self.ground.origin)
     }
 
     pub fn height_range(&self) -> [f64; 2] {
-        self.heights.range.map(f64::from)
+        self.heights().sheet.heights
+    }
+
+    fn drape(&self) -> Drape<'_> {
+        Drape { heights: self.heights(), tolerance: self.level.tolerance, landing: self.level.limits.height / 4.0 }
+    }
+
+    /// A line with enough points between its ends to follow the ground.
+    pub fn draped(&self, ends: [DVec3; 2]) -> Vec<DVec3> {
+        let (origin, mut points) = (raised(self.ground.origin, 0.0), Vec::new());
+        self.drape().add_edge(ends.map(|end| end - origin), &mut points);
+        points.into_iter().map(|point| origin + point).chain([ends[1]]).collect()
     }
 
     pub fn fit(&self, ring: &[Corner]) -> Fit {
-        let in_cells = |corner: &Corner| raised(self.cell.to_cells(self.cells, corner.at), corner.height.into());
-        let ring: Vec<DVec3> = ring.iter().map(in_cells).collect();
-        let drape::Draped { mut points, facets, error } = drape::drape(&ring, &self.heights, self.tolerance);
-        points.iter_mut().for_each(|point| *point = raised(self.cell.to_world(self.cells, point.xz()), point.y));
-        Fit { detail: (!facets.is_empty()).then(|| Arc::new(Detail { points, facets })), error: error as f32 }
+        let origin = raised(self.ground.origin, 0.0);
+        let ring: Vec<DVec3> = ring.iter().map(|corner| corner.position() - origin).collect();
+        let (detail, error) = self.drape().polygon(&ring);
+        let detail = detail.map(|mut detail| {
+            detail.points.iter_mut().for_each(|point| *point += origin);
+            Arc::new(detail)
+        });
+        Fit { detail, error: error as f32 }
     }
-}
 
-/// A tile's ground, up to the split into layers.
-pub(super) struct Sorted {
-    pub field: Arc<Field>,
-    pub erosion: Erosion,
-    pub layers: Layers,
-    /// The tile's first cell in the field, and the one past its last.
-    pub frame: [IVec2; 2],
-}
+    /// The parts of an area's `outlines` where this layer is within the area's heights.
+    pub fn within_heights(&self, area: &Piece, outlines: Vec<Outline>) -> Vec<Outline> {
+        let Some(band) = band::of(self.heights(), area.heights(), &outlines, &self.level.limits) else {
+            return outlines;
+        };
+        // Thinning gives ground to the area and takes none, so that no thread of plain ground is left between two.
+        let outward: Vec<Outline> =
+            vec![band.into_iter().flatten().map(|ring| ring.into_iter().rev().collect()).collect()];
+        let mut band = self.simplified(&outward, self.level.cell / 4.0).remove(0);
+        band.iter_mut().for_each(|ring| ring.reverse());
+        boolean::both(&outlines.concat(), &band)
+    }
 
-impl Sorted {
-    pub fn of(level: &Heightfield, job: &TileJob, clock: &mut Stopwatch) -> Self {
-        let (own, cells) = (level.cell.covering(job.frame), level.cells_round(job.frame, job.agent.radius));
-        let field = Arc::new(level.field(cells, &job.rings, clock));
-        let erosion = Erosion::of(&field, (job.agent.radius / level.cell.length()) as f32);
-        clock.lap(|times| &mut times.erosion);
-        let frame = [own.min, own.end()].map(|corner| (corner - field.cells.min).as_ivec2());
-        let layers = Layers::of(&field, &erosion, frame);
-        clock.lap(|times| &mut times.layers);
-        Self { field, erosion, layers, frame }
+    /// Vertices on a seam or on the tile's border stay where they are.
+    fn simplified(&self, outlines: &[Outline], depth: f64) -> Vec<Outline> {
+        let is_fixed = |point: IVec2| {
+            let place = lattice::unsnap(point.into());
+            self.frame.has_on_side([place; 2]) || self.seams.iter().any(|seam| seam.holds(point))
+        };
+        simplify::simplify(outlines, is_fixed, depth * lattice::STEPS)
     }
 }
 
 impl Heightfield {
-    pub(in crate::bake) fn layers(&self, job: &TileJob, clock: &mut Stopwatch) -> Vec<Layer> {
-        let Sorted { field, erosion, layers, frame } = &Sorted::of(self, job, clock);
-        let steps = self.cell.steps() as f64;
-        let first: I64Vec2 = field.cells.min * self.cell.steps() - job.origin();
-        let to_local = |post: &Post| (first + (post.at * steps + 0.5).as_i64vec2()).as_ivec2();
-        // A slanted wall is known to a quarter of a cell, always on the safe side, so its trace is a little ragged.
-        let slack = (steps / 6.0).min(job.agent.radius * lattice::STEPS / 8.0);
+    pub(in crate::bake) fn layers(self: &Arc<Self>, job: &TileJob, clock: &mut Stopwatch) -> Vec<Layer> {
+        let ground = self.ground(job, clock);
+        let (frame, erosion) = (job.frame.moved(-ground.origin), Erosion::new(&ground.layers, job.agent.radius));
+        let eroded =
+            ground.layers.sheets.par_iter().enumerate().map(|(number, it)| (number as u32, erosion.of(it, frame)));
+        let eroded: Vec<(u32, Vec<Outline>)> = eroded.filter(|(_, outlines)| !outlines.is_empty()).collect();
+        clock.lap(|times| &mut times.erosion);
 
-        let layer = |(rings, heights): (Vec<Vec<Post>>, Heights)| {
-            let (mut seams, mut stakes) = (Vec::new(), Vec::new());
-            for ring in &rings {
-                let mut staked: Vec<simplify::Stake> = Vec::with_capacity(ring.len());
-                for [before, post] in cycle(ring) {
-                    let (at, is_fixed) =
-                        (to_local(&post), before.beyond != Beyond::Wall || post.beyond != Beyond::Wall);
-                    match staked.last_mut().filter(|last| last.0 == at) {
-                        Some(last) => last.1 |= is_fixed,
-                        None => staked.push((at, is_fixed)),
-                    }
-                    if let Beyond::Layer(other) = before.beyond {
-                        seams.push(Seam { ends: [to_local(&before), at], other });
-                    }
-                }
-                if staked[0].0 == staked[staked.len() - 1].0 {
-                    staked[0].1 |= staked.pop().is_some_and(|last| last.1);
-                }
-                stakes.push(staked);
-            }
-            Layer {
-                outline: simplify::simplify(&stakes, steps, slack),
-                traced: stakes.iter().map(|ring| ring.iter().map(|stake| stake.0).collect()).collect(),
-                seams,
-                heights,
-                cells: field.cells,
-                cell: self.cell,
-                tolerance: self.tolerance,
-            }
+        let sheets: Vec<u32> = eroded.iter().map(|layer| layer.0).collect();
+        let layer = |(sheet, exact): (u32, Vec<Outline>)| {
+            let seams = seams(&ground, sheet, &sheets);
+            let (ground, level) = (Arc::clone(&ground), Arc::clone(self));
+            let layer = Layer { outlines: Vec::new(), exact, seams, ground, sheet, level, frame };
+            Layer { outlines: layer.simplified(&layer.exact, self.cell), ..layer }
         };
-        let rings = Tracer { field, erosion, layers, frame: *frame }.rings();
-        rings.into_iter().zip(Heights::of_layers(field, layers)).map(layer).collect()
+        eroded.into_iter().map(layer).collect()
     }
+}
+
+/// The portals of a sheet to others. `sheets` are those that became layers, in order.
+fn seams(ground: &Ground, sheet: u32, sheets: &[u32]) -> Vec<Seam> {
+    let layers = &ground.layers;
+    let Sheet { charts, .. } = &layers.sheets[sheet as usize];
+    let portals = charts.iter().flat_map(|&chart| &layers.portals[chart as usize]);
+    let seams = portals.filter_map(|portal| {
+        let other = Some(layers.sheet_of[portal.chart as usize]).filter(|&other| other != sheet)?;
+        let ends = [portal.place.min, portal.place.max].map(|end| lattice::snap(end).as_ivec2());
+        Some(Seam { ends, other: sheets.binary_search(&other).ok()? as u32 })
+    });
+    seams.filter(|seam| seam.ends[0] != seam.ends[1]).collect()
 }

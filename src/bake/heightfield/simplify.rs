@@ -8,17 +8,14 @@ use std::collections::BinaryHeap;
 
 use glam::{DVec2, IVec2};
 
+use crate::geometry::boolean::{Contour, Outline};
 use crate::geometry::lattice::orient;
+use crate::geometry::{Bounds, BoxIndex, cycle};
 
-/// How far the outline may move into the ground, in cells.
-const DEEPEST: f64 = 1.0;
-/// The most ground that one cut may take, in cells, so that a long wall is not skewed to save a vertex.
+/// The most ground that one cut may take, in squares of the depth, so that a long wall is not skewed to save a vertex.
 const MOST_LOST: f64 = 6.0;
-/// The side of a bucket of edges, in cells.
-const BUCKET: f64 = 12.0;
-
-/// A point of an outline, and whether it must stay.
-pub type Stake = (IVec2, bool);
+/// How many lattice steps a cut may pass on the wall's side of the exact outline. That much is rounding, and no ground.
+const SLACK: f64 = 2.0;
 
 #[derive(Clone, Copy)]
 struct Vertex {
@@ -26,8 +23,8 @@ struct Vertex {
     previous: u32,
     next: u32,
     ring: u32,
-    /// The first of the traced points that its edge stands for.
-    traced: u32,
+    /// The first of the exact outline's points that its edge stands for.
+    exact: u32,
     is_fixed: bool,
     is_gone: bool,
     /// Counts changes to its neighbourhood, so that an offer made before one is known to be stale.
@@ -41,87 +38,79 @@ enum Cut {
     Merge(IVec2),
 }
 
-struct Outline<'a> {
-    traced: &'a [Vec<Stake>],
+struct Thinning<'a> {
+    exact: Vec<&'a Contour>,
+    /// The number of each ring's first point. Vertices have the numbers of the points that they began as.
+    firsts: Vec<u32>,
     vertices: Vec<Vertex>,
     counts: Vec<usize>,
-    cell: f64,
-    /// How far a cut may pass on the wall's side of a traced point. That is rounding in the trace, not real ground.
-    slack: f64,
+    depth: f64,
     /// The area, the vertex and its revision in one number, which compares without a branch.
     offers: BinaryHeap<Reverse<u128>>,
-    origin: IVec2,
-    buckets: Vec<Vec<u32>>,
-    columns: i32,
+    /// Of the exact outline's edges. An edge never strays far from those that it stands for, so this finds it too.
+    index: BoxIndex,
+    /// For each exact edge, the vertex whose edge stands for it.
+    owners: Vec<u32>,
 }
 
-/// `cell` and `slack` are in lattice steps. No ring repeats a point twice in a row.
-pub fn simplify(rings: &[Vec<Stake>], cell: f64, slack: f64) -> Vec<Vec<IVec2>> {
-    let mut outline = Outline::new(rings, cell, slack);
-    (0..outline.vertices.len() as u32).for_each(|vertex| outline.offer(vertex));
-    while let Some(Reverse(offer)) = outline.offers.pop() {
+/// The outlines may move `depth` lattice steps into the ground.
+pub fn simplify(outlines: &[Outline], is_fixed: impl Fn(IVec2) -> bool, depth: f64) -> Vec<Outline> {
+    let mut thinning = Thinning::new(outlines.iter().flatten().collect(), is_fixed, depth);
+    (0..thinning.vertices.len() as u32).for_each(|vertex| thinning.offer(vertex));
+    while let Some(Reverse(offer)) = thinning.offers.pop() {
         let (vertex, revision) = ((offer >> 32) as u32, offer as u32);
-        let Vertex { revision: current, is_gone, ring, .. } = outline.vertex(vertex);
-        if revision == current && !is_gone && outline.counts[ring as usize] > 3 {
-            outline.try_cut(vertex);
+        let Vertex { revision: current, is_gone, ring, .. } = thinning.vertex(vertex);
+        if revision == current && !is_gone && thinning.counts[ring as usize] > 3 {
+            thinning.try_cut(vertex);
         }
     }
-    let mut thinned = vec![Vec::new(); rings.len()];
-    outline
-        .vertices
-        .iter()
-        .filter(|vertex| !vertex.is_gone)
-        .for_each(|vertex| thinned[vertex.ring as usize].push(vertex.at));
-    thinned
+    let mut vertices = thinning.vertices.iter();
+    let mut thinned =
+        |ring: &Contour| vertices.by_ref().take(ring.len()).filter(|it| !it.is_gone).map(|it| it.at).collect();
+    outlines.iter().map(|outline| outline.iter().map(&mut thinned).collect()).collect()
 }
 
-impl<'a> Outline<'a> {
-    fn new(traced: &'a [Vec<Stake>], cell: f64, slack: f64) -> Self {
-        let (mut vertices, mut counts) = (Vec::new(), Vec::new());
-        for (points, ring) in traced.iter().zip(0..) {
-            let at = |index: usize| points[index % points.len()].0;
-            let turns =
-                |&index: &usize| points[index].1 || orient(at(index + points.len() - 1), at(index), at(index + 1)) != 0;
-            let corners: Vec<usize> = (0..points.len()).filter(turns).collect();
-            let (first, count) = (vertices.len() as u32, corners.len() as u32);
-            vertices.extend(corners.iter().zip(0..).map(|(&index, place)| Vertex {
-                at: at(index),
+impl<'a> Thinning<'a> {
+    fn new(exact: Vec<&'a Contour>, is_fixed: impl Fn(IVec2) -> bool, depth: f64) -> Self {
+        let (mut vertices, mut firsts, mut boxes) = (Vec::new(), Vec::new(), Vec::new());
+        for (points, ring) in exact.iter().zip(0..) {
+            let (first, count) = (vertices.len() as u32, points.len() as u32);
+            vertices.extend(points.iter().zip(0..).map(|(&at, place)| Vertex {
+                at,
                 previous: first + (place + count - 1) % count,
                 next: first + (place + 1) % count,
                 ring,
-                traced: index as u32,
-                is_fixed: points[index].1,
+                exact: place,
+                is_fixed: is_fixed(at),
                 is_gone: false,
                 revision: 0,
             }));
-            counts.push(corners.len());
+            firsts.push(first);
+            boxes.extend(cycle(points).map(|ends| Bounds::of(ends.map(IVec2::as_dvec2))));
         }
-        let [origin, end] = extent(vertices.iter().map(|vertex| vertex.at));
-        let size = ((end - origin).as_dvec2() / (BUCKET * cell)).as_ivec2() + 1;
-        let (buckets, offers) = (vec![Vec::new(); size.element_product() as usize], BinaryHeap::new());
-        let mut outline = Self { traced, vertices, counts, cell, slack, offers, origin, buckets, columns: size.x };
-        (0..outline.vertices.len() as u32).for_each(|vertex| outline.file(vertex));
-        outline
+        let (counts, owners) = (exact.iter().map(|ring| ring.len()).collect(), (0..vertices.len() as u32).collect());
+        Self {
+            exact,
+            firsts,
+            vertices,
+            counts,
+            depth,
+            offers: BinaryHeap::new(),
+            index: BoxIndex::new(boxes.into_iter()),
+            owners,
+        }
     }
 
     fn vertex(&self, number: u32) -> Vertex {
         self.vertices[number as usize]
     }
 
-    fn buckets_under(&self, [min, max]: [IVec2; 2]) -> impl Iterator<Item = usize> + use<> {
-        let (columns, last) = (self.columns, IVec2::new(self.columns, self.buckets.len() as i32 / self.columns) - 1);
-        let [min, max] = [min, max]
-            .map(|at| ((at - self.origin).as_dvec2() / (BUCKET * self.cell)).as_ivec2().clamp(IVec2::ZERO, last));
-        (min.y..=max.y).flat_map(move |row| (min.x..=max.x).map(move |column| (row * columns + column) as usize))
-    }
-
-    /// Enters a vertex's edge in the buckets that it may cross.
+    /// Notes which exact edges a vertex's edge now stands for.
     fn file(&mut self, number: u32) {
         let vertex = self.vertex(number);
-        for bucket in self.buckets_under(extent([vertex.at, self.vertex(vertex.next).at])) {
-            if !self.buckets[bucket].contains(&number) {
-                self.buckets[bucket].push(number);
-            }
+        let (first, count) = (self.firsts[vertex.ring as usize], self.exact[vertex.ring as usize].len() as u32);
+        for passed in 0..(self.vertex(vertex.next).exact + count - vertex.exact) % count {
+            self.owners[(first + (vertex.exact + passed) % count) as usize] = number;
         }
     }
 
@@ -138,7 +127,7 @@ impl<'a> Outline<'a> {
         let vertex = self.vertex(number);
         let [before, after] = [vertex.previous, vertex.next].map(|other| self.vertex(other));
         let turn = orient(before.at, vertex.at, after.at);
-        let is_small = |area: i64| !vertex.is_fixed && area.abs() as f64 <= 2.0 * MOST_LOST * self.cell * self.cell;
+        let is_small = |area: i64| !vertex.is_fixed && area.abs() as f64 <= 2.0 * MOST_LOST * self.depth * self.depth;
         let merge = || {
             let beyond = self.vertex(after.next).at;
             let (arriving, leaving) = ((vertex.at - before.at).as_dvec2(), (beyond - after.at).as_dvec2());
@@ -151,7 +140,7 @@ impl<'a> Outline<'a> {
             }
             let span = (after.at - vertex.at).as_dvec2();
             let offset = arriving * (span.perp_dot(leaving) / arriving.perp_dot(leaving));
-            let tip = (offset.length() <= span.length() + self.cell).then(|| vertex.at + offset.round().as_ivec2())?;
+            let tip = (offset.length() <= span.length() + self.depth).then(|| vertex.at + offset.round().as_ivec2())?;
             let area = orient(vertex.at, after.at, tip);
             (area > 0 && is_small(area)).then_some((area as u64, Cut::Merge(tip)))
         };
@@ -166,17 +155,13 @@ impl<'a> Outline<'a> {
         let gone = match cut {
             Cut::Drop => vertex,
             Cut::Merge(tip) => {
-                let traced = self.halfway(vertex);
-                self.vertices[number as usize] = Vertex { at: tip, traced, ..vertex };
+                let exact = self.halfway(vertex);
+                self.vertices[number as usize] = Vertex { at: tip, exact, ..vertex };
                 self.vertex(vertex.next)
             }
         };
         let place = self.vertex(gone.previous).next;
         self.vertices[place as usize].is_gone = true;
-        for bucket in self.buckets_under(extent([gone.at, self.vertex(gone.next).at])) {
-            let found = self.buckets[bucket].iter().position(|&other| other == place);
-            found.map(|found| self.buckets[bucket].swap_remove(found));
-        }
         self.vertices[gone.previous as usize].next = gone.next;
         self.vertices[gone.next as usize].previous = gone.previous;
         self.counts[vertex.ring as usize] -= 1;
@@ -190,8 +175,8 @@ impl<'a> Outline<'a> {
     }
 
     fn halfway(&self, vertex: Vertex) -> u32 {
-        let count = self.traced[vertex.ring as usize].len() as u32;
-        (vertex.traced + (self.vertex(vertex.next).traced + count - vertex.traced) % count / 2) % count
+        let count = self.exact[vertex.ring as usize].len() as u32;
+        (vertex.exact + (self.vertex(vertex.next).exact + count - vertex.exact) % count / 2) % count
     }
 
     fn allows(&mut self, number: u32, cut: Cut) -> bool {
@@ -202,10 +187,10 @@ impl<'a> Outline<'a> {
                 self.fits(before, after) && self.is_clear([before.at, vertex.at, after.at], [vertex.previous, number])
             }
             Cut::Merge(at) => {
-                let tip = Vertex { at, traced: self.halfway(vertex), ..vertex };
+                let tip = Vertex { at, exact: self.halfway(vertex), ..vertex };
                 let distance = |point: IVec2| (point - at).as_dvec2().length();
-                let traced = self.traced_between(vertex, after).map(distance).fold(f64::MAX, f64::min);
-                traced <= DEEPEST * self.cell
+                let exact = self.exact_between(vertex, after).map(distance).fold(f64::MAX, f64::min);
+                exact <= self.depth
                     && self.fits(before, tip)
                     && self.fits(tip, self.vertex(after.next))
                     && self.is_clear([vertex.at, at, after.at], [number, number])
@@ -213,21 +198,20 @@ impl<'a> Outline<'a> {
         }
     }
 
-    fn traced_between(&self, from: Vertex, to: Vertex) -> impl Iterator<Item = IVec2> {
-        let (ring, first, last) = (&self.traced[from.ring as usize], from.traced as usize, to.traced as usize);
+    fn exact_between(&self, from: Vertex, to: Vertex) -> impl Iterator<Item = IVec2> {
+        let (ring, first, last) = (&self.exact[from.ring as usize], from.exact as usize, to.exact as usize);
         let parts = if first <= last { [&ring[first..=last], &[]] } else { [&ring[first..], &ring[..=last]] };
-        parts.into_iter().flatten().map(|stake| stake.0)
+        parts.into_iter().flatten().copied()
     }
 
-    /// Whether an edge keeps close to the traced points that it stands for, and to the ground's side of them.
+    /// Whether an edge keeps close to the exact points that it stands for, and to the ground's side of them.
     fn fits(&self, from: Vertex, to: Vertex) -> bool {
         let (heading, length): (DVec2, f64) = (to.at - from.at).as_dvec2().normalize_and_length();
-        let deepest = DEEPEST * self.cell;
         length > 0.0
-            && self.traced_between(from, to).all(|point| {
+            && self.exact_between(from, to).all(|point| {
                 let offset = (point - from.at).as_dvec2();
-                (-deepest..=self.slack).contains(&heading.perp_dot(offset))
-                    && (-deepest..=length + deepest).contains(&heading.dot(offset))
+                (-self.depth..=SLACK).contains(&heading.perp_dot(offset))
+                    && (-self.depth..=length + self.depth).contains(&heading.dot(offset))
             })
     }
 
@@ -262,7 +246,8 @@ impl<'a> Outline<'a> {
                 }
             }
         };
-        self.buckets_under([min, max]).all(|bucket| !self.buckets[bucket].iter().any(meets))
+        let near = self.index.overlapping(Bounds::of([min, max].map(IVec2::as_dvec2)).grown(2.0 * self.depth + SLACK));
+        !near.map(|edge| &self.owners[edge]).any(meets)
     }
 }
 

@@ -1,33 +1,18 @@
-//! What the stages made of each surface, for drawing them and for saying why a place is not walkable.
+//! The ground about one place, for saying why it is not walkable, where it ends and how wide it is.
 
-use glam::{DVec2, DVec3, IVec2, Vec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use rustc_hash::FxHashSet;
 
 use super::Heightfield;
-use super::cells::{Cells, DIRECTIONS};
-use super::column::{Floor, Footing};
-use super::erode::{Erosion, Hazard};
-use super::field::Field;
-use super::layers::NO_LAYER;
-use super::outline::Sorted;
-use crate::bake::{SolidRing, Stopwatch, TileJob};
-use crate::geometry::Bounds;
+use super::charts::{FRINGE, Marks, true_corners};
+use super::faces::{BEYOND_ALL, Backing, Faces, Facing};
+use super::filters::{self, Filter};
+use super::ground;
+use super::limits::{Limits, TOUCHING};
+use super::surface::Surface;
+use crate::bake::{SolidRing, Stopwatch};
 use crate::geometry::space::raised;
-
-/// The stage that removed a surface, or the layer that it ended in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fate {
-    Filtered(Footing),
-    Eroded,
-    Layer(u32),
-}
-
-/// Cells along x whose surfaces are alike.
-#[derive(Clone, Copy, Debug)]
-pub struct Slab {
-    pub plan: Bounds,
-    pub height: f64,
-    pub fate: Fate,
-}
+use crate::geometry::{Bounds, closest_on_segment, cycle, distance_to_ring, distance_to_segment, lattice, signed_area};
 
 /// What ends the ground on one side.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,161 +23,187 @@ pub enum Obstruction {
     /// The rise to the next walkable floor, which is negative for a drop.
     Step(f64),
     Wall,
+    /// A face that would go on with the ground if it did not point down.
+    Flipped,
     /// Nothing is there at any height.
     Void,
 }
 
-/// The ground about one place.
-pub struct Survey<'a> {
-    level: &'a Heightfield,
-    rings: Vec<SolidRing>,
-    field: Field,
-    erosion: Erosion,
+/// An upward face at one place.
+#[derive(Clone, Copy, Debug)]
+pub struct Floor {
+    pub filter: Filter,
+    pub height: f64,
+    pub headroom: f64,
+}
+
+/// A corner where a wall or a ledge juts into the ground, which is on the left from `before` to `after`.
+pub struct Jut {
+    pub before: DVec2,
+    pub at: DVec3,
+    pub after: DVec2,
+    /// The walls that may be seen from it.
+    pub walls: Vec<[DVec3; 2]>,
+}
+
+/// It takes and gives places of the world.
+pub struct Survey {
+    origin: DVec2,
+    /// Where it is true, measured from the origin.
+    region: Bounds,
+    faces: Faces,
+    surface: Surface,
+    limits: Limits,
 }
 
 impl Heightfield {
-    /// Every upward surface over a rectangle of cells, row by row.
-    fn surfaces(&self, cells: Cells, rings: &[SolidRing], mut visit: impl FnMut(IVec2, Floor)) {
-        let (raster, mut scratch) = (self.rasterise(cells, rings), Vec::new());
-        for cell in (0..cells.size.y).flat_map(|z| (0..cells.size.x).map(move |x| IVec2::new(x, z))) {
-            // Several steep faces in a cell are one slope.
-            let mut last: Option<Floor> = None;
-            self.judge(&raster, cells.number(cell), &mut scratch, |floor| {
-                let repeats =
-                    |last: Floor| [last.footing, floor.footing] == [Footing::Steep; 2] && last.step_to(&floor) <= 0.0;
-                if !last.replace(floor).is_some_and(repeats) {
-                    visit(cell, floor);
-                }
-            });
-        }
+    /// All that bears on the ground in `region`.
+    pub fn survey_window(&self, region: Bounds) -> Bounds {
+        region.grown(self.limits.reach() + 0.1)
     }
 
-    pub fn slabs(&self, job: &TileJob) -> Vec<Slab> {
-        let Sorted { field, layers, frame, .. } = Sorted::of(self, job, &mut Stopwatch::start());
-        let (cells, size) = (self.cell.covering(job.frame), self.cell.length());
-        let mut slabs: Vec<Slab> = Vec::new();
-        // The slabs that reach the cell at hand.
-        let mut open: Vec<usize> = Vec::new();
-        self.surfaces(cells, &job.rings, |cell, floor| {
-            let floor = field.settled(frame[0] + cell, floor);
-            let span = field
-                .column(frame[0] + cell)
-                .find(|&span| (field[span].floor.high - floor.high).abs() < self.limits.height / 2.0);
-            let fate = match (floor.footing, span.map(|span| layers.of_span(span))) {
-                (Footing::Walkable, None | Some(NO_LAYER)) => Fate::Eroded,
-                (Footing::Walkable, Some(layer)) => Fate::Layer(layer),
-                (footing, _) => Fate::Filtered(footing),
-            };
-            let [min, max] = [cell, cell + 1].map(|corner| self.cell.to_world(cells, corner.as_dvec2()));
-            let height = f64::from(floor.high);
-            open.retain(|&index| slabs[index].plan.min.y == min.y && slabs[index].plan.max.x >= min.x);
-            let goes_on = |slab: &Slab| {
-                slab.fate == fate && slab.plan.max.x == min.x && (slab.height - height).abs() < size / 8.0
-            };
-            match open.iter().find(|&&index| goes_on(&slabs[index])) {
-                Some(&index) => slabs[index].plan.max = max,
-                None => {
-                    open.push(slabs.len());
-                    slabs.push(Slab { plan: Bounds { min, max }, height, fate });
-                }
-            }
-        });
-        slabs
-    }
-
-    /// `rings` has those in the [window](Self::window) of `place` and `reach`.
-    pub fn survey(&self, place: DVec2, reach: f64, rings: Vec<SolidRing>) -> Survey<'_> {
-        let cells = self.cells_round(Bounds::at(place), reach);
-        let field = self.field(cells, &rings, &mut Stopwatch::start());
-        let erosion = Erosion::of(&field, (reach / self.cell.length()) as f32 + 1.0);
-        Survey { level: self, rings, field, erosion }
+    /// `rings` has those in the [window](Self::survey_window).
+    pub fn survey(&self, region: Bounds, rings: &[SolidRing]) -> Survey {
+        let (origin, window) = (lattice::unsnap(lattice::snap(region.center())), self.survey_window(region));
+        let (faces, surface) = ground::surface(self, window, origin, rings, &mut Stopwatch::start());
+        Survey { origin, region: region.moved(-origin), faces, surface, limits: self.limits }
     }
 }
 
-impl Survey<'_> {
-    fn cell_of(&self, place: DVec2) -> IVec2 {
-        self.level.cell.to_cells(self.field.cells, place).floor().as_ivec2()
+impl Survey {
+    /// From the lowest up, without those that other ground lies right on top of.
+    pub fn floors(&self, place: DVec2) -> Vec<Floor> {
+        let (place, limits) = (place - self.origin, &self.limits);
+        let column = self.faces.above(raised(place, f64::NEG_INFINITY));
+        let floor = |&(height, number): &(f64, usize)| {
+            let mut filter = Filter::Steep;
+            match self.faces.all[number].facing {
+                Facing::Steep if height < BEYOND_ALL => {}
+                Facing::Ground => {
+                    let mut nearest = f64::MAX;
+                    let (face, window) = (&self.faces.all[number], Bounds::at(place).grown(FRINGE));
+                    filters::cut(
+                        face.plan_within(window)?,
+                        face.plane(),
+                        Some(number),
+                        &self.faces,
+                        limits,
+                        |part, found, _| {
+                            if distance_to_ring(part, place) < nearest {
+                                (nearest, filter) = (distance_to_ring(part, place), found);
+                            }
+                        },
+                    );
+                }
+                _ => return None,
+            }
+            if filter != Filter::Hidden && filters::is_enclosed(raised(place, height), &self.faces, limits) {
+                filter = Filter::Enclosed;
+            }
+            let ceiling = column.iter().map(|above| above.0).find(|&above| above > height + limits.clearance);
+            Some(Floor { filter, height, headroom: ceiling.map_or(f64::INFINITY, |ceiling| ceiling - height) })
+        };
+        column.iter().filter_map(floor).filter(|floor| floor.filter != Filter::Hidden).collect()
     }
 
-    fn column(&self, cell: IVec2) -> Vec<Floor> {
-        let mut floors = Vec::new();
-        let cells = Cells { min: self.field.cells.min + cell.as_i64vec2(), size: IVec2::ONE };
-        self.level.surfaces(cells, &self.rings, |_, floor| floors.push(self.field.settled(cell, floor)));
-        floors
+    /// Whether a face lies within a step of `point` that would be ground if it did not point down.
+    pub fn is_flipped_at(&self, point: DVec3) -> bool {
+        let column = self.faces.above(point - raised(self.origin, self.limits.climb));
+        let mut level = column.iter().take_while(|face| face.0 <= point.y + self.limits.climb).peekable();
+        level.peek().is_some()
+            && level
+                .map(|face| self.faces.all[face.1])
+                .all(|it| it.facing == Facing::Down && it.backing == Backing::Nothing)
     }
 
-    /// The footing, height and headroom of each upward surface at a place, from the top down.
-    pub fn surfaces(&self, place: DVec2) -> Vec<(Footing, f64, f64)> {
-        let told = |floor: Floor| (floor.footing, floor.height().into(), (floor.ceiling - floor.high).into());
-        self.column(self.cell_of(place)).into_iter().map(told).collect()
+    /// The nearest point of each wall or ledge within `reach` of a point of the ground, nearest first, with a way to ask
+    /// what it is.
+    pub fn edges(&self, point: DVec3, reach: f64) -> Vec<(DVec3, impl Fn() -> Obstruction)> {
+        let (surface, place) = (&self.surface, point.xz() - self.origin);
+        let miss = |fragment: u32| {
+            let is_over = Bounds::of(surface.corners(fragment)).distance_to(place) <= FRINGE
+                && distance_to_ring(&surface.ring(fragment), place) <= FRINGE;
+            let miss = (surface[fragment].plane.at(place) - point.y).abs();
+            (is_over && miss < self.limits.height / 2.0).then_some((miss, fragment))
+        };
+        let under = (0..surface.fragments.len() as u32).filter_map(miss).min_by(|a, b| a.0.total_cmp(&b.0));
+        let nearest = |edge: u32| {
+            let [a, b] = surface.ends(edge);
+            let at = closest_on_segment(a, b, place);
+            (raised(self.origin + at, surface[surface.owner(edge)].plane.at(at)), move || self.obstruction(edge, at))
+        };
+        let walls = under.into_iter().flat_map(|(_, fragment)| self.walls_seen(fragment, place, reach));
+        let mut edges: Vec<_> = walls.map(nearest).collect();
+        edges.sort_by(|a, b| a.0.xz().distance(point.xz()).total_cmp(&b.0.xz().distance(point.xz())));
+        edges
     }
 
-    fn span_at(&self, point: DVec3) -> Option<u32> {
-        let cell = Some(self.cell_of(point.xz())).filter(|&cell| self.field.cells.holds(cell))?;
-        let distance = |span: u32| (f64::from(self.field[span].floor.height()) - point.y).abs();
-        let nearest = self.field.column(cell).min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
-        nearest.filter(|&span| {
-            self.field[span].floor.footing != Footing::Steep
-                && distance(span) < f64::from(self.field.limits.height) / 2.0
+    /// The walls within `reach` of a place in a fragment. Going only outward from there keeps to its storey.
+    fn walls_seen(&self, fragment: u32, place: DVec2, reach: f64) -> Vec<u32> {
+        let faces_it = |edge: u32| {
+            let [a, b] = self.surface.ends(edge);
+            (b - a).perp_dot(place - a) > -FRINGE * a.distance(b) && distance_to_segment(a, b, place) <= reach
+        };
+        let (mut reached, mut seen) = (vec![fragment], FxHashSet::from_iter([fragment]));
+        self.surface.flood(&mut reached, |edge, other| faces_it(edge) && seen.insert(other));
+        let edges = reached.into_iter().flat_map(|fragment| self.surface.edges_of(fragment));
+        let is_true = |edge: u32| Bounds::of(self.surface.ends(edge)).overlaps(self.region);
+        edges.filter(|&edge| self.surface.across(edge).is_none() && faces_it(edge) && is_true(edge)).collect()
+    }
+
+    /// Those of the islands that have at least `least_area`, each with the walls within `reach` of it.
+    pub fn juts(&self, reach: f64, least_area: f64) -> impl Iterator<Item = Jut> {
+        let (surface, origin) = (&self.surface, raised(self.origin, 0.0));
+        let is_wanted = move |island: &Vec<u32>| {
+            island.iter().map(|&fragment| signed_area(&surface.ring(fragment))).sum::<f64>() >= least_area
+        };
+        let islands = Marks::new(surface).islands(surface).into_iter().filter(is_wanted);
+        let rings =
+            islands.flat_map(|island| surface.borders(&island, |_| true)).map(|ring| true_corners(surface, &ring));
+        let turns = rings.flat_map(|ring| cycle(&cycle(&ring).collect::<Vec<_>>()).collect::<Vec<_>>());
+        turns.filter_map(move |[[before, edge], [_, after]]| {
+            let [before, at, after] = [before, edge, after].map(|edge| surface.ends(edge)[0]);
+            let is_jut = (at - before).perp_dot(after - at) < 0.0 || before == after;
+            (is_jut && self.region.contains(at)).then(|| {
+                let walls = self.walls_seen(surface.owner(edge), at, reach).into_iter();
+                Jut {
+                    before: self.origin + before,
+                    at: origin + surface.raised_ends(edge)[0],
+                    after: self.origin + after,
+                    walls: walls.map(|wall| surface.raised_ends(wall).map(|end| origin + end)).collect(),
+                }
+            })
         })
     }
 
-    /// The nearest point at which the walkable ground under `point` ends, and what ends it.
-    pub fn nearest_edge(&self, point: DVec3) -> Option<(DVec3, Obstruction)> {
-        let hazard = self.erosion.hazard_near(self.span_at(point)?)?;
-        Some((self.place_of(hazard, point), self.obstruction(hazard)))
-    }
-
-    /// The nearest edge of the ground under `point`, and the first that is met on going straight away from that.
-    pub fn width_at(&self, point: DVec3) -> Option<[DVec3; 2]> {
-        let nearest = |point: DVec3| {
-            let span = self.span_at(point)?;
-            Some((self.place_of(self.erosion.hazard_near(span)?, point), self.field[span].floor.height()))
-        };
-        let (first, mut probe) = (nearest(point)?.0, point);
-        let away = (point - first).with_y(0.0).try_normalize()?;
-        loop {
-            let (edge, height) = nearest(probe)?;
-            if (edge - probe).with_y(0.0).normalize_or_zero().dot(away) > 0.5 {
-                return Some([self.place_of(self.erosion.hazard_near(self.span_at(point)?)?, edge), edge]);
-            }
-            probe = probe.with_y(height.into()) + away * self.level.cell.length() / 2.0;
-        }
-    }
-
-    /// The nearest point of each hazard on the storey of `point`, with a way to ask what it is.
-    pub fn edges(&self, point: DVec3) -> impl Iterator<Item = (DVec3, impl Fn() -> Obstruction)> {
-        let edges =
-            self.erosion.hazards.iter().map(move |hazard| (self.place_of(hazard, point), || self.obstruction(hazard)));
-        edges.filter(move |(at, _)| (at.y - point.y).abs() < f64::from(self.field.limits.height) * 0.75)
-    }
-
-    fn place_of(&self, hazard: &Hazard, from: DVec3) -> DVec3 {
-        let cell = self.cell_of(from.xz());
-        let offset: Vec2 = (self.level.cell.to_cells(self.field.cells, from.xz()) - cell.as_dvec2() - 0.5).as_vec2();
-        let plan = from.xz() + hazard.seen_from(cell, offset).as_dvec2() * self.level.cell.length();
-        raised(plan, self.field[hazard.beside.0].floor.height().into())
-    }
-
-    fn obstruction(&self, hazard: &Hazard) -> Obstruction {
-        let (span, limits) = (self.field[hazard.beside.0], self.field.limits);
-        let others = self.column(span.cell + DIRECTIONS[hazard.beside.1]);
-        let level = |footing: Footing| {
-            others.iter().find(|other| other.footing == footing && other.step_to(&span.floor) <= limits.climb)
-        };
+    /// Judged from what lies just beyond a point of a wall.
+    fn obstruction(&self, edge: u32, at: DVec2) -> Obstruction {
+        let ([a, b], limits) = (self.surface.ends(edge), &self.limits);
+        let (at, outward) = (at.move_towards(a.midpoint(b), 4.0 * FRINGE), (a - b).perp().normalize());
+        let height = self.surface[self.surface.owner(edge)].plane.at(at);
+        let [behind, beyond] = [-1.0, 1.0].map(|side| self.origin + at + outward * side * 8.0 * TOUCHING);
+        let own = self.floors(behind).into_iter().find(|floor| (floor.height - height).abs() < 0.1 * limits.height);
+        let (ceiling, floors) = (own.map_or(f64::INFINITY, |own| height + own.headroom), self.floors(beyond));
+        // A steep face may have risen a little more by there.
+        let is_level = |floor: &&Floor| (floor.height - height).abs() <= limits.climb + 100.0 * TOUCHING;
         // The next floor that has the same open air over it.
-        let stepped = others
+        let next = floors
             .iter()
-            .filter(|other| other.footing == Footing::Walkable)
-            .find(|other| other.high < span.floor.ceiling && other.ceiling > span.floor.high + limits.height);
-        let rise = stepped.map(|other| f64::from(other.step_to(&span.floor).copysign(other.high - span.floor.high)));
-        match (level(Footing::Low).or(level(Footing::Walkable)), rise) {
-            (Some(low), _) => {
-                Obstruction::Low((low.ceiling.min(span.floor.ceiling) - low.high.max(span.floor.high)).into())
+            .filter(|floor| floor.filter == Filter::Walkable)
+            .find(|floor| floor.height < ceiling && floor.height + floor.headroom > height + limits.clearance);
+        let ahead = self.faces.above(raised(beyond - self.origin, height + limits.clearance));
+        let is_under_a_top = ahead.first().is_some_and(|face| self.faces.all[face.1].facing != Facing::Down);
+        let opening = |floor: &Floor| ceiling.min(floor.height + floor.headroom) - floor.height.max(height);
+        let level = |filter: Filter| floors.iter().filter(is_level).find(|floor| floor.filter == filter);
+        match (level(Filter::Low), next) {
+            _ if level(Filter::Steep).is_some() => Obstruction::Steep,
+            (Some(low), _) if !is_under_a_top || next.is_none() => Obstruction::Low(low.headroom),
+            (_, Some(next)) if is_level(&next) && opening(next) < limits.height => Obstruction::Low(opening(next)),
+            _ if self.is_flipped_at(raised(beyond, height)) => Obstruction::Flipped,
+            (_, Some(next)) if (next.height - height).abs() > 2.0 * limits.slack => {
+                Obstruction::Step(next.height - height)
             }
-            _ if level(Footing::Steep).is_some() => Obstruction::Steep,
-            (_, Some(rise)) if rise > 0.0 || level(Footing::Wall).is_none() => Obstruction::Step(rise),
-            _ if others.is_empty() => Obstruction::Void,
+            _ if floors.is_empty() && ahead.is_empty() => Obstruction::Void,
             _ => Obstruction::Wall,
         }
     }

@@ -45,7 +45,12 @@ impl Triangles {
 impl TileRecording {
     pub fn new(job: &TileJob, place: DVec3, phase: Phase) -> Self {
         let miss = |layer: &Layer| {
-            let edges = layer.outline.iter().flat_map(|ring| cycle(ring)).map(|ends| ends.map(|end| job.to_world(end)));
+            let edges = layer
+                .outlines
+                .iter()
+                .flatten()
+                .flat_map(|ring| cycle(ring))
+                .map(|ends| ends.map(|end| job.to_world(end)));
             if crate::geometry::contains(edges, place.xz()) {
                 (layer.height_at(place.xz()) - place.y).abs()
             } else {

@@ -81,6 +81,14 @@ impl MeshFormat {
     }
 }
 
+/// What an export came to.
+#[derive(Debug, Default)]
+pub struct Written {
+    pub faces: usize,
+    /// A sentence on each thing that the format could not hold.
+    pub losses: Vec<String>,
+}
+
 impl NavMesh {
     /// Writes the mesh in the format that the extension names: `.json`, `.obj`, `.glb`, `.tres` or `.mesh`. A `.tres`
     /// is for Godot in 2D if the ground is flat, and otherwise in 3D. See [`Self::export_as`].
@@ -91,27 +99,36 @@ impl NavMesh {
     /// Writes the mesh, welded, and returns a sentence on each thing that the format could not hold. An earlier file
     /// is replaced whole or not at all.
     pub fn export_as(&self, path: impl AsRef<Path>, format: MeshFormat) -> Result<Vec<String>, FileError> {
-        let mut warnings = Vec::new();
-        write_atomically(path.as_ref(), |out| self.write(format, out).map(|lost| warnings = lost))?;
-        Ok(warnings)
+        Ok(self.write_file(path.as_ref(), format)?.losses)
     }
 
-    pub(crate) fn write(&self, format: MeshFormat, out: &mut dyn Write) -> io::Result<Vec<String>> {
-        let (welded, mut warnings) = (Welded::of(self), self.losses(format));
+    pub(crate) fn write_file(&self, path: &Path, format: MeshFormat) -> Result<Written, FileError> {
+        let mut written = Written::default();
+        write_atomically(path, |out| self.write(format, out).map(|done| written = done))?;
+        Ok(written)
+    }
+
+    pub(crate) fn write(&self, format: MeshFormat, out: &mut dyn Write) -> io::Result<Written> {
+        let (welded, mut written) =
+            (Welded::of(self), Written { faces: self.polygon_count(), losses: self.losses(format) });
+        let mut triangles = |welded: Welded| {
+            let triangles = surface::triangles(self, welded);
+            written.faces = triangles.faces.len();
+            triangles
+        };
         match format {
             MeshFormat::Json => mesh_json::write(self, welded, out),
-            MeshFormat::Obj => obj::write(self, &surface::triangles(self, welded), out),
-            MeshFormat::Glb => glb::write(&surface::triangles(self, welded), out),
+            MeshFormat::Obj => obj::write(self, &triangles(welded), out),
+            MeshFormat::Glb => glb::write(&triangles(welded), out),
             MeshFormat::Godot2d | MeshFormat::Godot3d => {
                 let is_3d = format == MeshFormat::Godot3d;
-                let faces =
-                    if is_3d && self.relief.is_some() { surface::triangles(self, welded) } else { welded.faces(self) };
-                warnings.extend(godot::warning_of_cells(&faces, is_3d));
+                let faces = if is_3d && self.relief.is_some() { triangles(welded) } else { welded.faces(self) };
+                written.losses.extend(godot::warning_of_cells(&faces, is_3d));
                 godot::write(self, &faces, is_3d, out)
             }
             MeshFormat::Polyanya => polyanya::write(self, &welded, out),
         }?;
-        Ok(warnings)
+        Ok(written)
     }
 
     fn losses(&self, format: MeshFormat) -> Vec<String> {

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::welded::{Faces, Welded};
-use crate::geometry::{cycle, distance_to_segment};
+use crate::geometry::{convex, cycle, distance_to_segment};
 use crate::mesh::{NavMesh, Poly};
 
 const ON_AN_EDGE: f64 = 2e-5;
@@ -75,21 +75,9 @@ impl Builder {
         border
     }
 
-    /// Of a convex ring. Each chord takes the corner that sees it widest, which is never one in line with it.
     fn delaunay(&self, ring: &[usize]) -> Vec<[usize; 3]> {
-        let (mut triangles, mut pending) = (Vec::new(), vec![ring]);
-        while let Some(stretch) = pending.pop() {
-            let [first, .., last] = *stretch else { continue };
-            let angle = |index: &usize| {
-                let [back, on] = [first, last].map(|end| self.plan(end) - self.plan(stretch[*index]));
-                on.perp_dot(back).abs().atan2(on.dot(back))
-            };
-            if let Some(apex) = (1..stretch.len() - 1).max_by(|a, b| angle(a).total_cmp(&angle(b))) {
-                triangles.push([first, stretch[apex], last]);
-                pending.extend([&stretch[..=apex], &stretch[apex..]]);
-            }
-        }
-        triangles
+        let places: Vec<DVec2> = ring.iter().map(|&vertex| self.plan(vertex)).collect();
+        convex::delaunay(&places).into_iter().map(|corners| corners.map(|corner| ring[corner])).collect()
     }
 
     /// A polygon's own surface, with its outer triangles split at the vertices of `border`.

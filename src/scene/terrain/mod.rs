@@ -78,9 +78,8 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    /// A tile's bake makes every chunk that its margin and its blocks of cells reach, so neither may be vast.
+    /// A tile's bake makes every chunk that its margin reaches, so that may not be vast.
     pub const MOST_RADIUS: f64 = 32.0;
-    pub const MOST_CELL_SIZE: f64 = 2.0;
 }
 
 impl Default for Recipe {

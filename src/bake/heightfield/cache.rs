@@ -1,0 +1,62 @@
+//! Keeps each tile's ground, so that a new radius is only a new offset.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::ground::Ground;
+use crate::geometry::TileCoord;
+
+/// The oldest is forgotten past this. A bake on demand seldom comes back to a tile.
+const MOST_BYTES: usize = 600 << 20;
+const MOST_BYTES_ON_DEMAND: usize = 24 << 20;
+
+#[derive(Debug)]
+pub struct GroundCache(Mutex<Kept>);
+
+#[derive(Debug, Default)]
+struct Kept {
+    /// Each with a fingerprint of the scene's own shapes in it.
+    grounds: FxHashMap<TileCoord, (u64, Arc<Ground>)>,
+    oldest_first: VecDeque<TileCoord>,
+    bytes: usize,
+    most_bytes: usize,
+    made: usize,
+}
+
+impl GroundCache {
+    pub fn new(is_on_demand: bool) -> Self {
+        let most_bytes = if is_on_demand { MOST_BYTES_ON_DEMAND } else { MOST_BYTES };
+        Self(Mutex::new(Kept { most_bytes, ..Kept::default() }))
+    }
+
+    /// How many grounds were made for it.
+    #[cfg(test)]
+    pub fn made(&self) -> usize {
+        self.lock().made
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Kept> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// `make` runs with no lock held, since it waits inside rayon, where its thread may take up another tile.
+    pub fn get_or_make(&self, coord: TileCoord, fingerprint: u64, make: impl FnOnce() -> Ground) -> Arc<Ground> {
+        if let Some((_, ground)) = self.lock().grounds.get(&coord).filter(|kept| kept.0 == fingerprint) {
+            return Arc::clone(ground);
+        }
+        let (ground, kept) = (Arc::new(make()), &mut *self.lock());
+        (kept.bytes, kept.made) = (kept.bytes + ground.bytes(), kept.made + 1);
+        match kept.grounds.insert(coord, (fingerprint, Arc::clone(&ground))) {
+            Some((_, stale)) => kept.bytes -= stale.bytes(),
+            None => kept.oldest_first.push_back(coord),
+        }
+        while kept.bytes > kept.most_bytes
+            && let Some(oldest) = kept.oldest_first.pop_front()
+        {
+            kept.bytes -= kept.grounds.remove(&oldest).map_or(0, |(_, ground)| ground.bytes());
+        }
+        ground
+    }
+}

@@ -1,0 +1,70 @@
+//! All that a tile's bake knows before the agent's radius is taken from it, and the stages that make that.
+
+use glam::DVec2;
+
+use super::faces::{Faces, Facing};
+use super::layers::Layers;
+use super::pieces::{Piece, Pieces, Source};
+use super::steps::Steps;
+use super::surface::Surface;
+use super::{Heightfield, spans, treads};
+use crate::bake::{SolidRing, Stopwatch, TileJob};
+use crate::geometry::{Bounds, lattice};
+
+#[derive(Debug)]
+pub struct Ground {
+    /// The tile's centre, from which its places are measured.
+    pub origin: DVec2,
+    pub surface: Surface,
+    pub layers: Layers,
+}
+
+impl Ground {
+    pub fn new(level: &Heightfield, job: &TileJob, clock: &mut Stopwatch) -> Self {
+        let origin = lattice::unsnap(job.origin());
+        let (_, surface) = surface(level, job.window(), origin, &job.rings, clock);
+        let Bounds { min, max } = job.window().moved(-origin).grown(1.0);
+        let layers = Layers::new(&surface, Bounds { min: min.floor(), max: max.ceil() }, &level.limits);
+        clock.lap(|times| &mut times.layers);
+        Self { origin, surface, layers }
+    }
+
+    /// About how much memory it takes, with its indexes.
+    pub fn bytes(&self) -> usize {
+        self.surface.bytes() + 64 * self.surface.fragments.len() + 400 * self.layers.charts.len() + 200
+    }
+}
+
+/// The faces and the walkable surface in `window`, measured from `origin`. `rings` has all the shapes that meet it.
+pub fn surface(
+    level: &Heightfield,
+    window: Bounds,
+    origin: DVec2,
+    rings: &[SolidRing],
+    clock: &mut Stopwatch,
+) -> (Faces, Surface) {
+    let (faces, limits) = (Faces::gather(level, window, origin, rings), &level.limits);
+    let ground: Vec<u32> =
+        (0..).zip(&faces.all).filter(|(_, face)| face.facing == Facing::Ground).map(|it| it.0).collect();
+    let (mut pieces, window) = (Pieces::default(), window.moved(-origin));
+    pieces.par_extend(&ground, |pieces, &number| {
+        let face = &faces.all[number as usize];
+        if let Some(ring) = face.plan_within(window) {
+            pieces.add_filtered(ring, Piece { plane: face.plane(), source: Source::Face(number) }, &faces, limits);
+        }
+    });
+    clock.lap(|times| &mut times.filters);
+
+    let mut steps = Steps::default();
+    _ = steps.join(&pieces, &faces, limits);
+    clock.lap(|times| &mut times.steps);
+    spans::lay(&mut pieces, &mut steps, &faces, limits);
+    clock.lap(|times| &mut times.spans);
+
+    let mut surface = Surface::new(&pieces, &steps.all);
+    if let Some(steps) = treads::with_treads(&steps.all, &pieces, &surface, &faces, limits) {
+        surface = Surface::new(&pieces, &steps);
+    }
+    clock.lap(|times| &mut times.steps);
+    (faces, surface)
+}

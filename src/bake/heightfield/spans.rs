@@ -1,0 +1,215 @@
+//! Spans: level ground that is laid over the gaps, grooves and sloping risers that an agent steps across.
+//!
+//! Each goes straight out from a ledge to the first rim that faces it within a step up or down, and lies at the height
+//! of the lower one. From there on it is ground like any other, except that it is no tread.
+
+use glam::{DVec3, Vec3Swizzles};
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+use super::faces::{Faces, Facing};
+use super::filters;
+use super::limits::{Limits, TOUCHING};
+use super::pieces::{Piece, Pieces, Source};
+use super::rim::{Interval, Linear, Rim, Sight};
+use super::steps::Steps;
+use crate::geometry::convex::{Convex, Cutter, Plane, SLIVER, keeps_out, sides, uncovered, within};
+use crate::geometry::space::{Volume, raised};
+use crate::geometry::{VolumeTree, cycle, signed_area};
+
+/// The first round spans the gaps, and the others the holes that are left where gaps meet.
+const ROUNDS: usize = 4;
+/// A span takes the place of ground up to this share of the agent's height below it. That keeps storeys apart, and yet
+/// takes no headroom from the floor under open stairs.
+const DEPTH: f64 = 0.6;
+/// A span lies this share of the slack below its rim, so that the level's own ground wins any tie with it.
+const SAG: f64 = 0.2;
+
+/// A stretch of a side that a span may end at.
+struct Landing {
+    side: u32,
+    rim: Rim,
+    /// Whether spans are laid from it in this round.
+    is_ledge: bool,
+}
+
+/// Adds the spans to `pieces`, and joins them to the rest.
+pub fn lay(pieces: &mut Pieces, steps: &mut Steps, faces: &Faces, limits: &Limits) {
+    let (mut is_due, mut trees) = (vec![true; pieces.corners.len()], Vec::new());
+    let mut unfiled = pieces.numbers();
+    for _ in 0..ROUNDS {
+        let landing =
+            |(side, range): (u32, Interval), is_ledge| Landing { side, rim: pieces.rim(side).part(range), is_ledge };
+        let walls = steps.ledges().map(|wall| landing(wall, is_due[wall.0 as usize]));
+        let tops = steps.all.iter().filter(|step| !step.is_level).map(|it| landing((it.sides[1], it.ranges[1]), false));
+        let landings: Vec<Landing> = walls.chain(tops).collect();
+        let tree = VolumeTree::new(landings.len(), |it| in_front(&landings[it].rim, 0.0, 0.0));
+
+        let ledges: Vec<usize> = (0..landings.len()).filter(|&number| landings[number].is_ledge).collect();
+        let (spans, are_put_off): (Vec<_>, Vec<bool>) =
+            ledges.par_iter().with_min_len(64).map(|&it| from_ledge(it, &landings, &tree, faces, limits)).unzip();
+        let first_side = pieces.corners.len() as u32;
+        is_due.fill(false);
+        ledges.iter().zip(are_put_off).for_each(|(&it, is_put_off)| is_due[landings[it].side as usize] |= is_put_off);
+        add_filtered(pieces, &spans.concat(), faces, limits);
+        if pieces.corners.len() as u32 == first_side && !is_due.contains(&true) {
+            return;
+        }
+        let (spans, first) = (unfiled.end..pieces.numbers().end, unfiled.start);
+        trees.push((first, VolumeTree::new(pieces.all.len() - first as usize, |it| pieces.volume(first + it as u32))));
+        let left = trim(pieces, spans.clone(), &trees, limits);
+        add_filtered(pieces, &left, faces, limits);
+        unfiled = spans.end..pieces.numbers().end;
+        is_due.resize(pieces.corners.len(), true);
+        steps.join(pieces, faces, limits).for_each(|freed| is_due[freed as usize] = true);
+    }
+}
+
+/// The box round what is within `reach` in front of a rim, and within `climb` above or below it.
+#[inline]
+fn in_front(rim: &Rim, reach: f64, climb: f64) -> Volume {
+    let ([start, end], out) = (rim.whole().ends().map(|along| rim.at(along)), raised(rim.outward() * reach, 0.0));
+    let (Volume { min, max }, margin) =
+        (Volume::of([start, end, start + out, end + out]), DVec3::new(TOUCHING, climb, TOUCHING));
+    Volume { min: min - margin, max: max + margin }
+}
+
+/// Also says whether it left a gap to the ledge on the other side, and so is to be looked from again.
+fn from_ledge(
+    number: usize,
+    landings: &[Landing],
+    tree: &VolumeTree,
+    faces: &Faces,
+    limits: &Limits,
+) -> (Vec<(Convex, Piece)>, bool) {
+    let (rim, most) = (&landings[number].rim, limits.climb - 1.5 * SAG * limits.slack);
+    let mut sights: SmallVec<[(Sight, usize); 8]> = SmallVec::new();
+    tree.within(in_front(rim, limits.stride, limits.climb), |other| {
+        let Some(sight) = rim.sight_of(&landings[other].rim) else { return };
+        let range = sight.range.with(sight.distance, -TOUCHING, limits.stride).with(sight.rise, -most, most);
+        sights.extend((!range.is_empty()).then_some((Sight { range, ..sight }, other)));
+    });
+    sights.sort_by(|(a, _), (b, _)| a.distance.at(a.range.middle()).total_cmp(&b.distance.at(b.range.middle())));
+
+    let (mut spans, mut is_put_off) = (Vec::new(), false);
+    let mut unseen = SmallVec::<[Interval; 2]>::from_slice(&[rim.whole()]);
+    for (sight, other) in sights {
+        for range in unseen.iter().map(|part| part.intersection(sight.range)).filter(|part| !part.is_empty()) {
+            // Of two ledges that face each other squarely, one is enough.
+            if other < number
+                && landings[other].is_ledge
+                && sight.distance.rate.abs() * (range.to - range.from) < SLIVER
+            {
+                is_put_off = true;
+                continue;
+            }
+            let narrow = range.with(sight.distance, -TOUCHING, limits.gap);
+            let wide = range
+                .without([narrow])
+                .into_iter()
+                .flat_map(|range| grooves(rim, &Sight { range, ..sight }, faces, limits));
+            let ranges = wide.map(|range| (range, Source::Groove)).chain([(narrow, Source::Gap)]);
+            spans.extend(ranges.filter_map(|(range, source)| {
+                let ([plane, _], ring) = (planes(rim, &sight, range), strip(rim, &sight, range)?);
+                Some((ring, Piece { plane: plane + -SAG * limits.slack, source }))
+            }));
+        }
+        unseen = unseen.into_iter().flat_map(|part| part.without([sight.range])).collect();
+    }
+    (spans, is_put_off)
+}
+
+/// What lies between a range of a rim and the rim in sight. `None` if they touch.
+fn strip(rim: &Rim, sight: &Sight, range: Interval) -> Option<Convex> {
+    let widths = range.ends().map(|along| sight.distance.at(along).max(0.0));
+    if range.is_empty() || widths[0].max(widths[1]) < 0.4 * TOUCHING {
+        return None;
+    }
+    let [first, last] = range.ends().map(|along| rim.at(along).xz());
+    let corners = [last, first, first + rim.outward() * widths[0], last + rim.outward() * widths[1]];
+    Cutter::new(Convex::from_slice(&corners), ()).map(|tidied| tidied.ring).filter(|ring| ring.len() > 2)
+}
+
+/// Level across the gap: through the lower rim, and through the higher one.
+fn planes(rim: &Rim, sight: &Sight, range: Interval) -> [Plane; 2] {
+    let [near, far] =
+        [rim.height, rim.height + sight.rise].map(|it: Linear| Plane::new(rim.start, it.start, rim.heading * it.rate));
+    if sight.rise.at(range.middle()) < 0.0 { [far, near] } else { [near, far] }
+}
+
+/// The parts of a wide gap that have the level's own faces all the way across, within a step of both rims.
+fn grooves(rim: &Rim, sight: &Sight, faces: &Faces, limits: &Limits) -> SmallVec<[Interval; 2]> {
+    let Some(ring) = strip(rim, sight, sight.range) else { return SmallVec::new() };
+    let ([lower, higher], own_sides) = (planes(rim, sight, sight.range), sides(&ring));
+    let (mut bed, mut is_steep) = (Vec::new(), false);
+    let widest = sight.distance.at(sight.range.from).max(sight.distance.at(sight.range.to));
+    faces.within(in_front(&rim.part(sight.range), widest, limits.climb), |_, face| {
+        if matches!(face.facing, Facing::Ground | Facing::Steep) && !keeps_out(&own_sides, &face.plan(), SLIVER) {
+            let part = Cutter::new(filters::between(&face.corners, higher + -limits.climb, lower + limits.climb), ());
+            is_steep |= part.is_some() && face.facing == Facing::Steep;
+            bed.extend(part);
+        }
+    });
+    if !is_steep {
+        return SmallVec::new();
+    }
+    let is_hairline = |it: &Convex| signed_area(it) < TOUCHING * cycle(it).map(|[a, b]| a.distance(b)).sum::<f64>();
+    let holes = uncovered(ring, &bed).into_iter().filter(|hole| !is_hairline(hole));
+    sight.range.without(holes.map(|hole| Interval::of(hole.iter().map(|&at| (at - rim.start).dot(rim.heading)))))
+}
+
+fn add_filtered(pieces: &mut Pieces, more: &[(Convex, Piece)], faces: &Faces, limits: &Limits) {
+    pieces.par_extend(more, |pieces, (ring, piece)| pieces.add_filtered(ring.clone(), *piece, faces, limits));
+}
+
+/// Wherever one of the new `spans` and another piece are in each other's way, removes one of them. Returns what is left of those.
+fn trim(
+    pieces: &mut Pieces,
+    spans: std::ops::Range<u32>,
+    trees: &[(u32, VolumeTree)],
+    limits: &Limits,
+) -> Vec<(Convex, Piece)> {
+    let (all, depth) = (&*pieces, DEPTH * limits.height);
+    let overlaps = |span: u32| {
+        let (mut cuts, Volume { min, max }) = (SmallVec::<[_; 1]>::new(), all.volume(span));
+        let (ring, own) = (all.ring(span), all.all[span as usize]);
+        let own_sides = sides(&ring);
+        let mut meet = |other: u32| {
+            let (other_ring, theirs) = (all.ring(other), all.all[other as usize]);
+            let is_new = spans.contains(&other);
+            if is_new && other >= span
+                || keeps_out(&own_sides, &other_ring, SLIVER)
+                || keeps_out(&sides(&other_ring), &ring, SLIVER)
+            {
+                return;
+            }
+            let rise = own.plane - theirs.plane
+                + f64::from(other) * filters::TIE_BREAK
+                + -f64::from(span) * filters::TIE_BREAK;
+            let [above, below] = [rise, -rise].map(|rise| [rise, -rise + depth]);
+            if own.source == Source::Groove && matches!(theirs.source, Source::Face(_)) {
+                return cuts.extend(Cutter::new(within(&other_ring, &above), ()).map(|cutter| (span, cutter)));
+            }
+            cuts.extend(Cutter::new(within(&ring, &above), ()).map(|cutter| (other, cutter)));
+            cuts.extend(Cutter::new(within(&other_ring, &below), ()).map(|cutter| (span, cutter)));
+        };
+        let column = Volume { min: min - DVec3::Y * depth, max: max + DVec3::Y * depth };
+        trees.iter().for_each(|(first, tree)| tree.within(column, |other| meet(first + other as u32)));
+        cuts
+    };
+    let mut cuts: Vec<(u32, Cutter<()>)> =
+        spans.clone().into_par_iter().with_min_len(64).flat_map_iter(overlaps).collect();
+    cuts.sort_by_key(|cut| cut.0);
+    let (owners, cutters): (Vec<u32>, Vec<Cutter<()>>) = cuts.into_iter().unzip();
+    let (mut rest, mut left) = (&cutters[..], Vec::new());
+    for run in owners.chunk_by(|a, b| a == b) {
+        let (own, ring, piece) =
+            (rest.split_off(..run.len()).unwrap_or_default(), pieces.ring(run[0]), pieces.all[run[0] as usize]);
+        let parts = uncovered(ring.clone(), own);
+        if parts.first() != Some(&ring) {
+            pieces.remove(run[0]);
+            left.extend(parts.into_iter().map(|part| (part, piece)));
+        }
+    }
+    left
+}

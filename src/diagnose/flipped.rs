@@ -1,0 +1,45 @@
+//! Finding the face that shuts a way only because it points down.
+
+use glam::{DVec3, Vec3Swizzles};
+
+use super::closure::samples_of;
+use super::trial::Trials;
+use crate::geometry::space::{Ray, normal};
+use crate::geometry::{Bounds, Point};
+use crate::path::Query;
+use crate::words;
+use crate::world::{Baked, Cancelled, Progress};
+
+pub struct FlippedFace {
+    pub at: DVec3,
+    /// Completes "There is ...".
+    pub words: String,
+}
+
+/// Bakes the level with ground on both sides of its sheets. If that opens the way, the first face on it that points
+/// down is to blame.
+pub fn flipped_face(
+    baked: &Baked,
+    ends: [Point; 2],
+    query: &Query,
+    progress: &Progress,
+) -> Result<Option<FlippedFace>, Cancelled> {
+    let (mut two_sided, agent) = (baked.clone(), baked.scene.agent);
+    if baked.scene.models().all(|model| model.measures.facing[1] == 0.0) {
+        return Ok(None);
+    }
+    two_sided.scene.is_two_sided = true;
+    let attempt = Trials::new(&two_sided, ends, query, progress).attempt(agent)?;
+    let samples = if attempt.gets_through() { samples_of(&attempt.route, agent.height / 20.0) } else { Vec::new() };
+    let reach = DVec3::Y * agent.max_climb.max(agent.height / 20.0);
+    let under =
+        |at: DVec3, sign: f64| baked.scene.strike(Ray::between(at + reach, at - reach), |it| sign * normal(it).y > 0.0);
+    let mut bare = samples.into_iter().filter(|&at| under(at, 1.0).is_none()).filter_map(|at| under(at, -1.0));
+    let is_flipped = |at: DVec3| baked.survey(Bounds::at(at.xz())).is_some_and(|survey| survey.is_flipped_at(at));
+    Ok(bare.find(|strike| is_flipped(strike.at)).map(|strike| {
+        let owner = strike.name.map_or_else(String::new, |name| format!(" of {}", words::quoted(&name)));
+        let place = baked.place_in_words(strike.at);
+        let words = format!("a flipped face{owner} at {place}: it points down, so it is not ground");
+        FlippedFace { at: strike.at, words }
+    }))
+}
