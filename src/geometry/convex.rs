@@ -136,6 +136,24 @@ pub fn keeps_out(sides: &[Plane], ring: &[DVec2], depth: f64) -> bool {
     sides.iter().any(|side| ring.iter().all(|&corner| side.at(corner) <= depth))
 }
 
+/// The least convex ring round some points.
+pub fn hull(mut points: Vec<DVec2>) -> Convex {
+    points.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+    let mut hull = Convex::new();
+    for _ in 0..2 {
+        let first = hull.len();
+        for &point in &points {
+            while matches!(hull[first..], [.., a, b] if (b - a).perp_dot(point - a) <= 0.0) {
+                hull.pop();
+            }
+            hull.push(point);
+        }
+        hull.pop();
+        points.reverse();
+    }
+    hull
+}
+
 pub fn middle(ring: &[DVec2]) -> DVec2 {
     ring.iter().sum::<DVec2>() / ring.len() as f64
 }
@@ -178,6 +196,11 @@ impl<T> Cutter<T> {
             depth * depth <= (1.01 * SLIVER).powi(2) * a.distance_squared(b)
         })
     }
+}
+
+/// A ring without its repeated corners. `None` if it is only a sliver.
+pub fn tidied(ring: Convex) -> Option<Convex> {
+    Cutter::new(ring, ()).map(|cutter| cutter.ring).filter(|ring| ring.len() > 2)
 }
 
 /// `f64::max` spends time on NaN, which is never met here.

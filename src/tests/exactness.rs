@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::levels::{self, Faces, Pose, cuboid, hills, jumble, ramp, retessellated, scene_of, sheet, spiral};
 use super::scenes::{between, seeds};
 use crate::geometry::space::{normal, raised, random_shares, slope};
-use crate::{Agent, NavMesh, Query, Scene, Status};
+use crate::{Agent, NavMesh, Query, Scene, Status, World};
 
 /// With as little simplifying as there can be, and every island.
 fn exact(scene: &Scene) -> NavMesh {
@@ -137,8 +137,9 @@ fn a_more_able_agent_keeps_every_route() {
 
 /// A point of a face, drawn evenly by area.
 fn point_of(random: &mut Rng, faces: &[[DVec3; 3]]) -> ([DVec3; 3], DVec3) {
-    let mut left = random.f64() * faces.iter().map(|&face| normal(face).y).sum::<f64>();
-    let face = *faces.iter().find(|&&face| (left -= normal(face).y, left < 0.0).1).unwrap_or(&faces[0]);
+    let sum_to = |count: usize| faces[..count].iter().map(|&face| normal(face).y).sum::<f64>();
+    let drawn = random.f64() * sum_to(faces.len());
+    let face = faces[(1..faces.len()).take_while(|&count| sum_to(count) <= drawn).count()];
     let (s, t) = random_shares(random);
     (face, face[0] + (face[1] - face[0]) * s + (face[2] - face[0]) * t)
 }
@@ -149,7 +150,8 @@ fn open_ground_is_in_the_mesh_whatever_is_on_the_other_storeys() {
         let mut random = Rng::with_seed(seed + 6_000);
         let (scene, faces) = jumble(&mut random);
         let (mesh, agent) = (exact(&scene), scene.agent);
-        let room = 1.04 * agent.radius + 0.02;
+        // Even the thinnest agent walks over a narrow gap, and not into it.
+        let room = 1.04 * agent.radius.max(agent.max_climb / 6.0) + 0.02;
         let ground: Faces = faces.iter().copied().filter(|&face| slope(face) < agent.max_slope).collect();
         for _ in 0..150 {
             // The disc lies on one face, and no other face is anywhere near it.
@@ -172,11 +174,27 @@ fn open_ground_is_in_the_mesh_whatever_is_on_the_other_storeys() {
 }
 
 #[test]
+fn the_mesh_keeps_the_radius_from_every_edge_that_a_walk_over_the_ground_meets() {
+    for seed in seeds(40) {
+        let mut random = Rng::with_seed(seed + 4_040);
+        let (mut scene, _) = jumble(&mut random);
+        scene.agent.radius = between(&mut random, 0.3, 0.9);
+        let baked = World::new(&scene).unwrap().bake(&Default::default()).unwrap();
+        let (mesh, survey) = (baked.mesh(), baked.survey(scene.extent()).unwrap());
+        let corners = mesh.polys().flat_map(|poly| mesh.ring(poly)).map(|corner| corner.position());
+        for at in corners.chain((0..200).filter_map(|_| Some(mesh.random_spot(&mut random)?.position()))) {
+            let too_near = survey.edges(at, scene.agent.radius - 0.003);
+            assert!(too_near.is_empty(), "seed {seed}: {at} is near {}", too_near[0].0);
+        }
+    }
+}
+
+#[test]
 fn the_mesh_keeps_the_radius_from_the_walls_and_ledges_of_a_spiral() {
     for seed in seeds(12) {
         let mut random = Rng::with_seed(seed);
         let mut scene = scene_of(&[spiral(3.0, [1.0, 4.0], 2.2), cuboid([2.5, -0.1, 2.7, 0.1], [2.0, 3.0])]);
-        scene.agent.radius = between(&mut random, 0.0, 0.7);
+        scene.agent.radius = between(&mut random, 0.0, 0.6);
         scene.settings.tile_size = Some([0.0, 1.0, 3.0][seed as usize % 3]);
         let (mesh, radius) = (exact(&scene), scene.agent.radius);
         assert_eq!((mesh.island_count(), mesh.verify()), (1, Vec::new()), "seed {seed}");

@@ -122,7 +122,7 @@ fn a_groove_is_walked_over_whatever_its_sides_and_a_deep_one_is_a_gap() {
 
 /// Stones of uneven shapes and heights, with `joint` between them. They slope down to meet in it if they are `bevelled`.
 fn cobbles(random: &mut Rng, side: f64, joint: f64, is_bevelled: bool) -> Faces {
-    let count = (4.0 / side) as usize;
+    let count = (4.0 / side).ceil() as usize;
     let mut post =
         |x: usize, z: usize| (DVec2::new(x as f64, z as f64) + DVec2::new(random.f64(), random.f64()) * 0.4) * side;
     let posts: Vec<Vec<DVec2>> = (0..=count).map(|x| (0..=count).map(|z| post(x, z)).collect()).collect();

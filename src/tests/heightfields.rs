@@ -182,6 +182,10 @@ fn no_floor_is_walkable_inside_a_closed_solid_however_it_meets_the_floor() {
         ("a sheet", sheet(plan, 5.0)),
         ("a ceiling", flipped(sheet(plan, 5.0))),
         ("a solid overhead", cuboid(plan, [2.0, 5.0])),
+        (
+            "a beam welded to a sheet",
+            [moved(hills(10, |_, _| 0.0), 0.0, [0.0, 5.0, 0.0]), cuboid([10.0, 10.0, 12.0, 12.0], [4.0, 5.0])].concat(),
+        ),
         ("a room turned inward", flipped(cuboid(plan, [0.0, 5.0]))),
         ("a room turned inward overhead", flipped(cuboid(plan, [2.0, 5.0]))),
         ("a hollow solid", [cuboid([5.0, 5.0, 15.0, 15.0], [-1.0, 6.0]), flipped(cuboid(plan, [0.0, 5.0]))].concat()),

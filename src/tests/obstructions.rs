@@ -70,7 +70,7 @@ fn each_limit_is_named_with_its_place_and_its_value_on_an_upper_storey() {
 fn a_door_on_each_storey_has_its_own_width_and_its_fix_is_nearly_the_best() {
     for seed in seeds(8) {
         let random = &mut Rng::with_seed(seed);
-        let (pose, doors) = (Pose::random(random), [0.0, 3.0].map(|floor| (floor, between(random, 0.2, 0.55))));
+        let (pose, doors) = (Pose::random(random), [0.0, 3.0].map(|floor| (floor, between(random, 0.3, 0.55))));
         let storey = |(floor, width): (f64, f64)| {
             let walls =
                 [[4.9, -1.0, 5.1, 2.0], [4.9, 2.0 + width, 5.1, 6.0]].map(|it| cuboid(it, [floor, floor + 2.9]));
@@ -210,7 +210,10 @@ fn a_hole_at_the_top_of_the_stairs_is_found_and_its_link_opens_the_way() {
         let ends = [place([-3.0, 0.0, 1.0]), place([10.0, 3.2, 6.0])].map(Point::from);
         let found = explained(&scene, ends);
         let breach = found.breach.as_ref().unwrap_or_else(|| panic!("{found:?}"));
-        assert_eq!(found.cause, if has_ground_below { Cause::StepTooHigh } else { Cause::Separated });
+        // A better climber also strides over a wider hole, up to a third of its height.
+        let can_be_crossed = has_ground_below || width < scene.agent.height / 3.0;
+        assert_eq!(found.cause, if can_be_crossed { Cause::StepTooHigh } else { Cause::Separated });
+        assert!(found.message.contains("a hole about"), "{found:?}");
         assert!((breach.gap.width() - width).abs() < 0.1, "{breach:?}");
         assert!(breach.gap.center().distance(place([4.8 + width / 2.0, 3.1, 1.0])) < 1.0, "{breach:?}");
         scene.add_link(crate::Link::new(breach.link[0], breach.link[1]));

@@ -262,7 +262,7 @@ fn a_3d_level_is_orbited_cut_away_and_clicked_on_the_right_storey() {
 fn a_long_bake_is_cancelled_and_the_next_change_bakes_again() {
     let (window, file, _folder) = rooms();
     let before = window.state()["area"].clone();
-    fs::write(&file, format!("{ROOMS}\n[[floor]]\nbox = {{ center = [0, 1100], size = [2000, 2000] }}\n[bake]\nmethod = \"heightfield\"\ncell_size = 0.1\n")).unwrap();
+    fs::write(&file, format!("{ROOMS}\n[terrain]\n[bake]\nbounds = [[-4000, -4000], [4000, 4000]]\n")).unwrap();
     let [left, top, right, bottom] = numbers(
         &window.until("the button", |state| state["controls"]["Cancel bake"].is_array())["controls"]["Cancel bake"],
     );

@@ -10,17 +10,13 @@ use glam::{DVec2, I64Vec2, IVec2};
 
 use super::charts::{Border, Chart, STRAIGHT};
 use super::layers::{Layers, Portal, Sheet};
+use super::notches;
 use crate::bake::{crowded, offset};
 use crate::geometry::boolean::{self, Contour, Outline};
 use crate::geometry::{Bounds, Ring, lattice};
 
 /// The two sides of a wall with no thickness are straightened apart, and may cross. This much parts them again.
 pub const LEAST_RADIUS: f64 = 3.0 * STRAIGHT;
-
-/// A notch in a wall is closed if its mouth is at most this share of the radius wide. That moves the outline by 3% of
-/// the radius at most, which is less than the rounding of a corner does.
-const NOTCH: f64 = 0.48;
-const MOST_CORNERS_IN_A_NOTCH: usize = 8;
 
 pub struct Erosion<'a> {
     layers: &'a Layers,
@@ -91,15 +87,7 @@ impl<'a> Erosion<'a> {
 }
 
 fn moved(chart: &Chart, radius: f64) -> Vec<Ring> {
-    let smoothed = |border: &Border| match border {
-        Border::Closed(ring) => {
-            let mut ring = without_notches(&crowded::unrolled(ring), radius);
-            ring.pop();
-            (ring.len() > 1).then_some(Border::Closed(ring))
-        }
-        Border::Cut(stretches) => Some(Border::Cut(stretches.iter().map(|it| without_notches(it, radius)).collect())),
-    };
-    let borders: Vec<Border> = chart.borders.iter().filter_map(smoothed).collect();
+    let borders = notches::closed(&chart.borders, radius);
     let moved = |border: &Border| match border {
         Border::Closed(ring) => offset::leftward(ring, radius),
         Border::Cut(stretches) => {
@@ -122,26 +110,4 @@ fn moved(chart: &Chart, radius: f64) -> Vec<Ring> {
         }));
     }
     contours.into_iter().map(|contour| Ring::new(contour.into_iter().map(IVec2::as_i64vec2).collect())).collect()
-}
-
-/// A stretch of wall without the notches that the agent cannot get into. Each would only give the boolean more to cross.
-fn without_notches(wall: &[IVec2], radius: f64) -> Contour {
-    let mut kept = Contour::with_capacity(wall.len());
-    for &end in wall {
-        let closes = |kept: &[IVec2], first: usize| {
-            let (heading, width) = (end - kept[first]).as_dvec2().normalize_and_length();
-            // The two sides of a wall with no thickness may seem to have a notch between them.
-            let least = LEAST_RADIUS * lattice::STEPS;
-            let is_within = |corner: &IVec2| {
-                let offset = (corner - kept[first]).as_dvec2();
-                let (depth, aside) = (-heading.perp_dot(offset), (heading.dot(offset) - width / 2.0).abs());
-                depth >= 0.0 && aside < radius / 2.0 && (aside <= width / 2.0 || depth > least)
-            };
-            (least..=NOTCH * radius).contains(&width) && kept[first + 1..].iter().all(is_within)
-        };
-        let mut mouths = kept.len().saturating_sub(MOST_CORNERS_IN_A_NOTCH + 1)..kept.len().saturating_sub(1);
-        mouths.find(|&first| closes(&kept, first)).inspect(|first| kept.truncate(first + 1));
-        kept.push(end);
-    }
-    kept
 }

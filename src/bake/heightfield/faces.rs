@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::Heightfield;
 use super::limits::Limits;
 use crate::bake::{SolidRing, triangles_of};
-use crate::geometry::convex::{Convex, Cutter, Plane, SLIVER, within};
+use crate::geometry::convex::{Convex, Plane, SLIVER, tidied, within};
 use crate::geometry::space::{Triangle, Volume, normal, raised};
 use crate::geometry::{Bounds, VolumeTree, boolean, cycle, lattice};
 use crate::scene::{MAX_COORDINATE, Role};
@@ -69,7 +69,7 @@ impl Face {
         if ring.iter().all(|&corner| window.contains(corner)) {
             return Some(ring);
         }
-        Cutter::new(within(&ring, &Plane::inside(window)), ()).map(|tidied| tidied.ring).filter(|ring| ring.len() > 2)
+        tidied(within(&ring, &Plane::inside(window)))
     }
 
     /// Of one that is not upright.
@@ -123,14 +123,14 @@ impl Faces {
         Self { all, tree, caps: (caps, of_caps) }
     }
 
-    /// How many more obstacles, and closed solids, are left than entered on the way straight up from a point, or down.
-    pub fn depths(&self, point: DVec3, is_upward: bool) -> [i32; 2] {
-        let (mut depths, end) = ([0; 2], point.with_y(if is_upward { f64::MAX } else { f64::MIN }));
-        self.caps.1.within(Volume { min: point.min(end), max: point.max(end) }, |cap| {
+    /// How many more obstacles, and closed solids, are left than entered on the way straight up from a point.
+    pub fn depths(&self, point: DVec3) -> [i32; 2] {
+        let mut depths = [0; 2];
+        self.caps.1.within(Volume { min: point, max: point.with_y(f64::MAX) }, |cap| {
             let face = &self.all[self.caps.0[cap] as usize];
-            if face.height_at(point.xz()).is_some_and(|height| (height > point.y) == is_upward) {
-                let is_left = (face.facing == Facing::Down) != is_upward;
-                depths[usize::from(face.backing == Backing::ClosedSolid)] += if is_left { 1 } else { -1 };
+            if face.height_at(point.xz()).is_some_and(|height| height > point.y) {
+                let left = if face.facing == Facing::Down { -1 } else { 1 };
+                depths[usize::from(face.backing == Backing::ClosedSolid)] += left;
             }
         });
         depths

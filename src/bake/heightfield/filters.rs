@@ -138,17 +138,22 @@ pub fn between(corners: &[DVec3], lower: Plane, upper: Plane) -> Convex {
 /// Whether the body of an agent on this point of the ground is inside an obstacle or a closed solid.
 pub fn is_enclosed(ground: DVec3, faces: &Faces, limits: &Limits) -> bool {
     let knee = ground + DVec3::Y * limits.clearance;
+    let [obstacles, solids] = faces.depths(knee);
+    if obstacles > 0 || solids <= 0 {
+        return obstacles > 0;
+    }
+    let mut below = faces.above(knee.with_y(f64::NEG_INFINITY));
+    let above = below.split_off(below.partition_point(|face| face.0 <= knee.y));
+    let is_down = |face: usize| faces.all[face].facing == Facing::Down;
     // A ceiling of its own makes it a room, even in a solid.
-    let is_a_room = || {
-        let column = faces.above(knee);
-        let nearest = column.iter().take_while(|face| face.0 <= column[0].0 + limits.slack);
-        nearest
-            .map(|face| faces.all[face.1])
-            .all(|face| face.facing == Facing::Down && face.backing == Backing::Nothing)
-    };
-    let [obstacles, solids] = faces.depths(knee, true);
-    // Solids that share vertices may be found with a face too many or too few, so both ways must agree.
-    obstacles > 0 || solids > 0 && faces.depths(knee, false)[1] > 0 && !is_a_room()
+    let mut nearest = above.iter().take_while(|face| face.0 <= above[0].0 + limits.slack);
+    let is_a_room = nearest.all(|&(_, face)| is_down(face) && faces.all[face].backing == Backing::Nothing);
+    // A solid may be found with part of a sheet that it is welded to, so the way up from below must enter it too.
+    below.retain(|&(_, face)| faces.all[face].backing == Backing::ClosedSolid);
+    let order = |&(height, face): &(f64, usize)| height + if is_down(face) { limits.slack } else { 0.0 };
+    below.sort_by(|a, b| order(a).total_cmp(&order(b)));
+    let depth = below.iter().fold(0_u32, |depth, it| if is_down(it.1) { depth + 1 } else { depth.saturating_sub(1) });
+    depth > 0 && !is_a_room
 }
 
 /// A point inside a ring that no edge of a level is likely to pass exactly over.

@@ -23,6 +23,8 @@ pub struct Limits {
     pub is_two_sided: bool,
     /// The widest gap that is walked over, whatever is in it.
     pub gap: f64,
+    /// The widest hole that is walked over, measured the longest way across.
+    pub hole: f64,
     /// The widest groove or sloping riser that is walked over.
     pub stride: f64,
     /// The least depth of ground that holds a foot.
@@ -50,6 +52,7 @@ impl Limits {
             least_rise: agent.least_rise(),
             is_two_sided: scene.is_two_sided,
             gap,
+            hole: (0.75 * pace).max(gap),
             stride,
             tread: size / 20.0,
             tread_reach: stride + size / 4.0,

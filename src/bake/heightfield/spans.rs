@@ -1,7 +1,8 @@
 //! Spans: level ground that is laid over the gaps, grooves and sloping risers that an agent steps across.
 //!
 //! Each goes straight out from a ledge to the first rim that faces it within a step up or down, and lies at the height
-//! of the lower one. From there on it is ground like any other, except that it is no tread.
+//! of the lower one. A small hole gets one [patch](patches) instead. From there on a span is ground like any other,
+//! except that it is no tread.
 
 use glam::{DVec3, Vec3Swizzles};
 use rayon::prelude::*;
@@ -10,49 +11,39 @@ use smallvec::SmallVec;
 use super::faces::{Faces, Facing};
 use super::filters;
 use super::limits::{Limits, TOUCHING};
+use super::patches::{self, Patch};
 use super::pieces::{Piece, Pieces, Source};
 use super::rim::{Interval, Linear, Rim, Sight};
 use super::steps::Steps;
-use crate::geometry::convex::{Convex, Cutter, Plane, SLIVER, keeps_out, sides, uncovered, within};
+use crate::geometry::convex::{Convex, Cutter, Plane, SLIVER, keeps_out, sides, tidied, uncovered, within};
 use crate::geometry::space::{Volume, raised};
 use crate::geometry::{VolumeTree, cycle, signed_area};
 
 /// The first round spans the gaps, and the others the holes that are left where gaps meet.
-const ROUNDS: usize = 4;
-/// A span takes the place of ground up to this share of the agent's height below it. That keeps storeys apart, and yet
-/// takes no headroom from the floor under open stairs.
+const ROUNDS: usize = 3;
+/// A span takes the place of ground up to this share of the agent's height below it, or up to a step. That keeps
+/// storeys apart, and yet takes no headroom from the floor under open stairs.
 const DEPTH: f64 = 0.6;
 /// A span lies this share of the slack below its rim, so that the level's own ground wins any tie with it.
 const SAG: f64 = 0.2;
 
-/// A stretch of a side that a span may end at.
-struct Landing {
-    side: u32,
-    rim: Rim,
-    /// Whether spans are laid from it in this round.
-    is_ledge: bool,
+/// The stretches of sides that a span may end at: the ledges, and then the tops of the steps.
+struct Landings {
+    rims: Vec<Rim>,
+    tree: VolumeTree,
+    /// For each ledge, whether strips are laid from it in this round.
+    is_due: Vec<bool>,
 }
 
 /// Adds the spans to `pieces`, and joins them to the rest.
 pub fn lay(pieces: &mut Pieces, steps: &mut Steps, faces: &Faces, limits: &Limits) {
+    // A side is looked from when it is new, and again whenever what it saw may have changed.
     let (mut is_due, mut trees) = (vec![true; pieces.corners.len()], Vec::new());
     let mut unfiled = pieces.numbers();
     for _ in 0..ROUNDS {
-        let landing =
-            |(side, range): (u32, Interval), is_ledge| Landing { side, rim: pieces.rim(side).part(range), is_ledge };
-        let walls = steps.ledges().map(|wall| landing(wall, is_due[wall.0 as usize]));
-        let tops = steps.all.iter().filter(|step| !step.is_level).map(|it| landing((it.sides[1], it.ranges[1]), false));
-        let landings: Vec<Landing> = walls.chain(tops).collect();
-        let tree = VolumeTree::new(landings.len(), |it| in_front(&landings[it].rim, 0.0, 0.0));
-
-        let ledges: Vec<usize> = (0..landings.len()).filter(|&number| landings[number].is_ledge).collect();
-        let (spans, are_put_off): (Vec<_>, Vec<bool>) =
-            ledges.par_iter().with_min_len(64).map(|&it| from_ledge(it, &landings, &tree, faces, limits)).unzip();
-        let first_side = pieces.corners.len() as u32;
-        is_due.fill(false);
-        ledges.iter().zip(are_put_off).for_each(|(&it, is_put_off)| is_due[landings[it].side as usize] |= is_put_off);
-        add_filtered(pieces, &spans.concat(), faces, limits);
-        if pieces.corners.len() as u32 == first_side && !is_due.contains(&true) {
+        let (spans, first_side) = (propose(pieces, steps, &mut is_due, faces, limits), pieces.corners.len());
+        add_filtered(pieces, &spans, faces, limits);
+        if pieces.corners.len() == first_side && !is_due.contains(&true) {
             return;
         }
         let (spans, first) = (unfiled.end..pieces.numbers().end, unfiled.start);
@@ -65,6 +56,39 @@ pub fn lay(pieces: &mut Pieces, steps: &mut Steps, faces: &Faces, limits: &Limit
     }
 }
 
+/// The spans of one round, before they are filtered. Only the sides that were put off are left due.
+fn propose(
+    pieces: &Pieces,
+    steps: &Steps,
+    is_due: &mut [bool],
+    faces: &Faces,
+    limits: &Limits,
+) -> Vec<(Convex, Piece)> {
+    let sides: Vec<u32> = steps.ledges().map(|(side, _)| side).collect();
+    let tops = steps.all.iter().filter(|step| !step.is_level).map(|step| (step.sides[1], step.ranges[1]));
+    let rims: Vec<Rim> = steps.ledges().chain(tops).map(|(side, range)| pieces.rim(side).part(range)).collect();
+    let tree = VolumeTree::new(rims.len(), |it| in_front(&rims[it], 0.0, 0.0));
+    let mut landings = Landings { rims, tree, is_due: sides.iter().map(|&side| is_due[side as usize]).collect() };
+    is_due.fill(false);
+
+    let mut spans = Vec::new();
+    for Patch { ring, height, ledges } in patches::over_holes(&landings.rims[..sides.len()], &landings.tree, limits) {
+        if ledges.iter().any(|&ledge| landings.is_due[ledge]) {
+            ledges.iter().for_each(|&ledge| landings.is_due[ledge] = false);
+            let piece = Piece { plane: Plane::default() + (height - SAG * limits.slack), source: Source::Gap };
+            spans.extend(tidied(ring).map(|ring| (ring, piece)));
+        }
+    }
+    let due = (0..sides.len()).into_par_iter().with_min_len(32).filter(|&ledge| landings.is_due[ledge]);
+    for (side, (strips, is_put_off)) in
+        due.map(|it| (sides[it], from_ledge(it, &landings, faces, limits))).collect::<Vec<_>>()
+    {
+        spans.extend(strips);
+        is_due[side as usize] |= is_put_off;
+    }
+    spans
+}
+
 /// The box round what is within `reach` in front of a rim, and within `climb` above or below it.
 #[inline]
 fn in_front(rim: &Rim, reach: f64, climb: f64) -> Volume {
@@ -75,17 +99,11 @@ fn in_front(rim: &Rim, reach: f64, climb: f64) -> Volume {
 }
 
 /// Also says whether it left a gap to the ledge on the other side, and so is to be looked from again.
-fn from_ledge(
-    number: usize,
-    landings: &[Landing],
-    tree: &VolumeTree,
-    faces: &Faces,
-    limits: &Limits,
-) -> (Vec<(Convex, Piece)>, bool) {
-    let (rim, most) = (&landings[number].rim, limits.climb - 1.5 * SAG * limits.slack);
+fn from_ledge(number: usize, landings: &Landings, faces: &Faces, limits: &Limits) -> (Vec<(Convex, Piece)>, bool) {
+    let (rim, most) = (&landings.rims[number], limits.climb - 1.5 * SAG * limits.slack);
     let mut sights: SmallVec<[(Sight, usize); 8]> = SmallVec::new();
-    tree.within(in_front(rim, limits.stride, limits.climb), |other| {
-        let Some(sight) = rim.sight_of(&landings[other].rim) else { return };
+    landings.tree.within(in_front(rim, limits.stride, limits.climb), |other| {
+        let Some(sight) = rim.sight_of(&landings.rims[other]) else { return };
         let range = sight.range.with(sight.distance, -TOUCHING, limits.stride).with(sight.rise, -most, most);
         sights.extend((!range.is_empty()).then_some((Sight { range, ..sight }, other)));
     });
@@ -96,9 +114,7 @@ fn from_ledge(
     for (sight, other) in sights {
         for range in unseen.iter().map(|part| part.intersection(sight.range)).filter(|part| !part.is_empty()) {
             // Of two ledges that face each other squarely, one is enough.
-            if other < number
-                && landings[other].is_ledge
-                && sight.distance.rate.abs() * (range.to - range.from) < SLIVER
+            if other < number && landings.is_due[other] && sight.distance.rate.abs() * (range.to - range.from) < SLIVER
             {
                 is_put_off = true;
                 continue;
@@ -127,7 +143,7 @@ fn strip(rim: &Rim, sight: &Sight, range: Interval) -> Option<Convex> {
     }
     let [first, last] = range.ends().map(|along| rim.at(along).xz());
     let corners = [last, first, first + rim.outward() * widths[0], last + rim.outward() * widths[1]];
-    Cutter::new(Convex::from_slice(&corners), ()).map(|tidied| tidied.ring).filter(|ring| ring.len() > 2)
+    tidied(Convex::from_slice(&corners))
 }
 
 /// Level across the gap: through the lower rim, and through the higher one.
@@ -169,7 +185,7 @@ fn trim(
     trees: &[(u32, VolumeTree)],
     limits: &Limits,
 ) -> Vec<(Convex, Piece)> {
-    let (all, depth) = (&*pieces, DEPTH * limits.height);
+    let (all, depth) = (&*pieces, (DEPTH * limits.height).max(limits.clearance));
     let overlaps = |span: u32| {
         let (mut cuts, Volume { min, max }) = (SmallVec::<[_; 1]>::new(), all.volume(span));
         let (ring, own) = (all.ring(span), all.all[span as usize]);

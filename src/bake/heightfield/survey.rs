@@ -53,6 +53,8 @@ pub struct Survey {
     region: Bounds,
     faces: Faces,
     surface: Surface,
+    /// The edges round the pinholes that rounding leaves, which a bake takes no notice of.
+    specks: FxHashSet<u32>,
     limits: Limits,
 }
 
@@ -66,7 +68,9 @@ impl Heightfield {
     pub fn survey(&self, region: Bounds, rings: &[SolidRing]) -> Survey {
         let (origin, window) = (lattice::unsnap(lattice::snap(region.center())), self.survey_window(region));
         let (faces, surface) = ground::surface(self, window, origin, rings, &mut Stopwatch::start());
-        Survey { origin, region: region.moved(-origin), faces, surface, limits: self.limits }
+        let rings = surface.borders(&(0..surface.fragments.len() as u32).collect::<Vec<_>>(), |_| true).into_iter();
+        let specks = rings.filter(|ring| true_corners(&surface, ring).len() < 2).flatten().collect();
+        Survey { origin, region: region.moved(-origin), faces, surface, specks, limits: self.limits }
     }
 }
 
@@ -147,7 +151,8 @@ impl Survey {
         let (mut reached, mut seen) = (vec![fragment], FxHashSet::from_iter([fragment]));
         self.surface.flood(&mut reached, |edge, other| faces_it(edge) && seen.insert(other));
         let edges = reached.into_iter().flat_map(|fragment| self.surface.edges_of(fragment));
-        let is_true = |edge: u32| Bounds::of(self.surface.ends(edge)).overlaps(self.region);
+        let is_true =
+            |edge: u32| Bounds::of(self.surface.ends(edge)).overlaps(self.region) && !self.specks.contains(&edge);
         edges.filter(|&edge| self.surface.across(edge).is_none() && faces_it(edge) && is_true(edge)).collect()
     }
 
@@ -160,7 +165,9 @@ impl Survey {
         let islands = Marks::new(surface).islands(surface).into_iter().filter(is_wanted);
         let rings =
             islands.flat_map(|island| surface.borders(&island, |_| true)).map(|ring| true_corners(surface, &ring));
-        let turns = rings.flat_map(|ring| cycle(&cycle(&ring).collect::<Vec<_>>()).collect::<Vec<_>>());
+        let turns = rings
+            .filter(|ring| ring.len() > 1)
+            .flat_map(|ring| cycle(&cycle(&ring).collect::<Vec<_>>()).collect::<Vec<_>>());
         turns.filter_map(move |[[before, edge], [_, after]]| {
             let [before, at, after] = [before, edge, after].map(|edge| surface.ends(edge)[0]);
             let is_jut = (at - before).perp_dot(after - at) < 0.0 || before == after;

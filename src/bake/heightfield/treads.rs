@@ -13,7 +13,7 @@ use super::pieces::Pieces;
 use super::rim::{Interval, Linear, Rim};
 use super::steps::Step;
 use super::surface::Surface;
-use crate::geometry::convex::clip;
+use crate::geometry::convex::{Plane, clip};
 use crate::geometry::space::{Volume, raised};
 
 /// The most fragments that a look passes through. Ground that is finer than that is taken to be a tread.
@@ -59,7 +59,7 @@ pub fn with_treads(
 fn too_high(step: &Step, pieces: &Pieces, surface: &Surface, faces: &Faces, limits: &Limits) -> Vec<Interval> {
     let (rim, [lower, higher]) = (pieces.rim(step.sides[0]), step.sides.map(|side| pieces.owner(side)));
     let zero = Linear::default();
-    let rise = drop_between(&rim, zero, [higher, lower], surface);
+    let rise = height_behind(&rim, zero, surface[higher].plane - surface[lower].plane);
     let first = Beam { fragment: lower, range: step.ranges[0], distance: zero, tread: zero, rise, passed: 0 };
     let (mut refused, mut beams) = (Vec::new(), SmallVec::<[Beam; 8]>::from_slice(&[first]));
     sloping_risers(&rim, step.ranges[0], faces, limits, |range, run| {
@@ -82,13 +82,25 @@ fn too_high(step: &Step, pieces: &Pieces, surface: &Surface, faces: &Faces, limi
             if range.is_empty() {
                 continue;
             }
-            let drop = drop_between(&rim, distance, [beam.fragment, next], surface);
+            let drop = height_behind(&rim, distance, surface[beam.fragment].plane - surface[next].plane);
             let (rise, is_level) = (beam.rise + drop, range.ends().iter().all(|&it| drop.at(it).abs() <= limits.slack));
-            refused.extend(Some(range.with(rise, limits.climb, f64::MAX)).filter(|range| !range.is_empty()));
+            // The steps may add up to more than the ground truly rises, if it slopes down between them.
+            let climb =
+                height_behind(&rim, zero, surface[higher].plane) - height_behind(&rim, distance, surface[next].plane);
+            let too_high = range.with(rise, limits.climb, f64::MAX).with(climb, limits.climb, f64::MAX);
+            refused.extend((!too_high.is_empty()).then_some(too_high));
             // Where the way back has come up as high again, any step farther on answers for itself.
-            let (range, tread) = (range.with(rise, 0.0, limits.climb), if is_level { tread } else { zero });
-            if !range.is_empty() && beam.passed < MOST_PASSED {
-                beams.push(Beam { fragment: next, range, distance, tread, rise, passed: beam.passed + 1 });
+            let (onward, tread) = (range.with(rise, 0.0, f64::MAX), if is_level { tread } else { zero });
+            if !onward.is_empty() && beam.passed < MOST_PASSED {
+                let ranges = onward.without((!too_high.is_empty()).then_some(too_high)).into_iter();
+                beams.extend(ranges.map(|range| Beam {
+                    fragment: next,
+                    range,
+                    distance,
+                    tread,
+                    rise,
+                    passed: beam.passed + 1,
+                }));
             }
         }
     }
@@ -121,12 +133,11 @@ fn sloping_risers(
     });
 }
 
-/// How far the first fragment is above the second, at `distance` behind a rim.
-fn drop_between(rim: &Rim, distance: Linear, [from, to]: [u32; 2], surface: &Surface) -> Linear {
-    let drop = surface[from].plane - surface[to].plane;
-    let backward = -drop.gradient.dot(rim.outward());
+/// The height of a plane at `distance` behind a rim.
+fn height_behind(rim: &Rim, distance: Linear, plane: Plane) -> Linear {
+    let backward = -plane.gradient.dot(rim.outward());
     Linear {
-        start: drop.at(rim.start) + backward * distance.start,
-        rate: drop.gradient.dot(rim.heading) + backward * distance.rate,
+        start: plane.at(rim.start) + backward * distance.start,
+        rate: plane.gradient.dot(rim.heading) + backward * distance.rate,
     }
 }
