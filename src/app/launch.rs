@@ -4,17 +4,17 @@ use super::document::{BUILTINS, Document};
 use super::model::Model;
 use super::prefs::Prefs;
 use crate::formats::FileError;
-use crate::scene::{Import, Scene};
+use crate::scene::{Import, Profile, Scene};
 
 /// A window that is about to open.
 pub struct Launch(Model);
 
 impl Launch {
     /// With no file, it opens on the built-in scene that was last shown.
-    pub fn new(file: Option<&Path>, options: &Import) -> Result<Self, FileError> {
+    pub fn new(file: Option<&Path>, options: &Import, given: Profile) -> Result<Self, FileError> {
         let prefs = Prefs::load();
         let document = match file {
-            Some(path) => Document::read(path, options)?,
+            Some(path) => Document::read(path, options, given)?,
             None => {
                 let builtin =
                     BUILTINS.iter().find(|builtin| builtin.title == prefs.last_builtin).unwrap_or(&BUILTINS[0]);
@@ -34,7 +34,7 @@ impl Launch {
         crate::World::new(wanted).map_err(|error| FileError::new(Path::new(&document.identity()), error))?;
         (document.profile, document.scene.settings) = (profile, wanted.settings.clone());
         document.set_agent(wanted.agent);
-        document.forget_history();
+        document.count_as_unedited();
         Ok(())
     }
 

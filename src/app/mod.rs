@@ -48,6 +48,7 @@ impl App {
         let is_menu_open = panels::take_is_menu_open(ctx);
         let is_closing_a_menu = is_menu_open && ctx.input(|input| input.key_pressed(egui::Key::Escape));
         if !files.is_asking() && !model.shows_help && !is_closing_a_menu {
+            canvas.catch_up(ctx, model, results, tools);
             shortcuts::handle(ctx, model, results, tools, canvas.pointer());
         }
         tools.follow(model);

@@ -17,7 +17,7 @@ impl Areas {
     /// `ground` is `None` for the flat ground of a planar bake.
     pub fn of(job: &TileJob, ground: Option<&Layer>) -> Self {
         let marks = |piece: &Piece| match ground {
-            Some(ground) => piece.marks_between(ground.height_range(), &job.agent),
+            Some(ground) => piece.marks_between(ground.height_range(), &job.agent, ground.storeys()),
             None => piece.marks_ground(&job.agent),
         };
         let window = job.frame.grown(64.0 * lattice::STEP);

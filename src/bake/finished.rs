@@ -11,18 +11,24 @@ use crate::geometry::{NEAR, Side, cycle, ears, side, signed_area};
 use crate::mesh::{Across, Corner, Defect, Detail, Facet, Fault, Fit, Flaws, KindId, Polygons, Tile};
 use crate::scene::{Face, FinishedMesh};
 
-/// Vertices that round to the same multiple of this are one.
+/// Vertices that are no farther apart than this along any axis are one.
 const WELD: f64 = 1e-5;
 
 #[derive(Default)]
 struct Points {
     list: Vec<DVec3>,
-    numbers: FxHashMap<I64Vec3, u32>,
+    numbers: FxHashMap<I64Vec3, smallvec::SmallVec<[u32; 2]>>,
 }
 
 impl Points {
     fn number(&mut self, point: DVec3) -> u32 {
-        *self.numbers.entry((point / WELD).round().as_i64vec3()).or_insert_with(|| {
+        // Whatever is near enough is in this cell of the grid, or in one of the seven about its nearest corner.
+        let (cell, corner) = ((point / (2.0 * WELD)).floor().as_i64vec3(), (point / (2.0 * WELD)).round().as_i64vec3());
+        let around = (0..8).map(|bits| corner - I64Vec3::new(bits & 1, bits >> 1 & 1, bits >> 2));
+        let mut near =
+            std::iter::once(cell).chain(around).filter_map(|cell| self.numbers.get(&cell)).flatten().copied();
+        near.find(|&number| self.list[number as usize].abs_diff_eq(point, WELD)).unwrap_or_else(|| {
+            self.numbers.entry(cell).or_default().push(self.list.len() as u32);
             self.list.push(point);
             self.list.len() as u32 - 1
         })
@@ -48,7 +54,8 @@ pub fn tile(job: &TileJob, mesh: &FinishedMesh, kinds: &[KindId], has_heights: b
     let largest = points.list.iter().fold(0.0, |largest, point| point.xz().abs().max_element().max(largest));
     let is_exact = mesh.faces.iter().all(|face| !face.walls.is_empty());
     let slack = if is_exact { 0.0 } else { (2.0 * f64::from(f32::EPSILON) * largest).max(WELD) };
-    let mut builder = Builder { points, rings: Vec::new(), flaws: Flaws { slack, defects: Vec::new() } };
+    let flaws = Flaws { slack, is_own_export: is_exact || mesh.is_own_export, defects: Vec::new() };
+    let mut builder = Builder { points, rings: Vec::new(), flaws };
     let mut walls = rustc_hash::FxHashSet::default();
     for (number, face) in mesh.faces.iter().enumerate() {
         let ring: Vec<u32> = face.corners.iter().map(|&corner| welded[corner as usize]).collect();
@@ -106,7 +113,10 @@ impl Builder {
         let dents = cycle(&edges).filter(|[[a, b], [_, c]]| side(*a, *b, *c) == Side::Right);
         let deepest = dents.map(|[[a, b], [_, c]]| (c - a).normalize_or_zero().perp_dot(b - a)).reduce(f64::max);
         let laps = cycle(&edges).filter(|[[a, b], [_, c]]| b.y < a.y && c.y >= b.y).count();
-        let has_spike = cycle(&edges).any(|[[a, b], [_, c]]| side(a, b, c) == Side::On && (b - a).dot(c - b) < 0.0);
+        let has_spike = cycle(&edges).any(|[[a, b], [_, c]]| {
+            // The tip of a needle turns a little to the left, and is sound.
+            side(a, b, c) == Side::On && (b - a).dot(c - b) < 0.0 && (b - a).perp_dot(c - b) <= 0.0
+        });
         let pieces: Vec<Vec<u32>> = match deepest {
             None if laps == 1 && !has_spike => return self.rings.push((ring, face)),
             // A straight side that rounding has bent.

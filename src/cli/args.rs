@@ -26,7 +26,7 @@ pub struct ImportFlags {
     /// Take only this layer, group or node, and in a flat file make all of it block; may be repeated
     #[arg(long, value_name = "NAME", requires = "file")]
     layer: Vec<String>,
-    /// Make all of this layer block, besides what the file marks; may be repeated
+    /// Make all of this layer block, or take this part though a 3D file hides it; may be repeated
     #[arg(long, value_name = "NAME", requires = "file")]
     solid: Vec<String>,
     /// Use an OBJ or glTF file as a finished navmesh, with no bake
@@ -114,7 +114,7 @@ pub struct SearchFlags {
 pub enum PlannerFlag {
     /// A* over the polygons, then the funnel: fast, and nearly the shortest
     Astar,
-    /// The exact shortest path, where no cost or link bears on it
+    /// The shortest path in plan, where no area's cost bears on it
     Optimal,
 }
 

@@ -7,7 +7,6 @@ use serde_json::json;
 use super::args::{LevelFlags, PlannerFlag, SearchFlags};
 use super::level::with_progress;
 use super::{Answer, Outcome};
-use crate::bake::Stage;
 use crate::diagnose::{check_probe, explain, probe_title};
 use crate::geometry::Point;
 use crate::words::{self, counted};
@@ -30,11 +29,10 @@ pub struct Options {
 }
 
 pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
-    let mut scene = options.level.open()?;
-    let ends: Vec<_> = scene.probes.iter().flat_map(|(_, probe)| [probe.from, probe.to]).collect();
-    super::level::bound_round(&mut scene, ends);
+    let scene = options.level.open()?;
+    let routes: Vec<_> = scene.probes.iter().map(|(_, probe)| [probe.from, probe.to]).collect();
     let query = options.search.query(options.planner.into(), &scene, &options.level.file)?;
-    let baked = options.level.bake(&scene, &[Stage::Merged])?;
+    let baked = options.level.bake_for(&scene, &routes, &query)?;
     let (mesh, islands) = (baked.mesh(), baked.mesh().island_places());
     let found = if scene.finished().is_some() { baked.defects().to_vec() } else { mesh.verify() };
     let mut defects: Vec<String> = found.iter().map(ToString::to_string).collect();
@@ -43,11 +41,12 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
             .filter(|&lost| lost > 0)
             .map(|lost| format!("{} could not be triangulated", counted(lost, "outline"))),
     );
+    defects.extend((mesh.polygon_count() == 0).then(|| "nothing is walkable".to_owned()));
 
     let mut probes = Vec::new();
     for (_, probe) in scene.probes.iter() {
         let result = check_probe(&baked, probe, &query);
-        let is_shut_wrongly = !result.passed && result.length.is_none();
+        let is_shut_wrongly = probe.reachable && result.length.is_none();
         let why = |progress: &_| explain(&baked, [probe.from, probe.to], &query, progress);
         probes.push((probe, result, is_shut_wrongly.then(|| with_progress("trying other agents", why)).transpose()?));
     }
@@ -57,7 +56,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     if options.json {
         let probes = probes.iter().map(|(probe, result, why)| {
             let why = why.as_ref().map(super::explain::to_json);
-            json!({"name": probe.name, "passed": result.passed, "length": result.length, "explanation": why})
+            json!({"name": probe.name, "passed": result.passed, "length": result.length, "summary": result.summary, "explanation": why})
         });
         let islands: Vec<_> = islands
             .iter()

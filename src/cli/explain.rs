@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 use super::args::{LevelFlags, SearchFlags, point};
 use super::level::with_progress;
 use super::{Answer, Outcome};
-use crate::bake::Stage;
 use crate::diagnose::{Cause, Explanation, Fix, explain};
 use crate::geometry::Point;
 use crate::path::Planner;
@@ -30,10 +29,9 @@ pub struct Options {
 }
 
 pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
-    let mut scene = options.level.open()?;
-    super::level::bound_round(&mut scene, [options.from, options.to]);
+    let scene = options.level.open()?;
     let query = options.search.query(Planner::AStar, &scene, &options.level.file)?;
-    let baked = options.level.bake(&scene, &[Stage::Merged])?;
+    let baked = options.level.bake_for(&scene, &[[options.from, options.to]], &query)?;
     let explanation =
         with_progress("trying other agents", |progress| explain(&baked, [options.from, options.to], &query, progress))?;
     if options.json {

@@ -4,16 +4,14 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use glam::DVec2;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::{BakeFlags, LevelFlags, SearchFlags};
 use super::{Failure, remark};
 use crate::bake::Stage;
 use crate::formats::{self, FileError};
-use crate::geometry::{Bounds, Point};
 use crate::path::{Filter, Planner, Query};
-use crate::scene::{Invalid, Key, MAX_COORDINATE, Profile, Scene};
+use crate::scene::{Invalid, Key, Profile, Scene};
 use crate::words;
 use crate::world::{Baked, Cancelled, Progress, World};
 
@@ -22,61 +20,53 @@ const PATIENCE: Duration = Duration::from_millis(300);
 
 impl LevelFlags {
     pub fn open(&self) -> Result<Scene, Failure> {
-        let opened = formats::open_with(&self.file, &self.import.options())?;
-        if let Some(note) = opened.note.filter(|_| {
-            self.bake.radius.is_none()
-                || opened.scene.imports.iter().any(|import| !import.has_options_of(&self.import.options()))
-        }) {
-            remark("note", &format!("{note} Flags such as --radius set another agent."));
+        self.bake.set_threads()?;
+        let given = self.bake.given();
+        let opened = formats::open_with(&self.file, &self.import.options(), given)?;
+        let scene = self.bake.applied_to(opened.scene, &self.file)?;
+        match opened.note {
+            Some(note) if scene.finished().is_some() => remark("note", &note),
+            Some(note) => remark("note", &format!("{note} Flags such as --radius set another agent.")),
+            None if scene.finished().is_some() && given != Profile::default() => {
+                remark("note", "This is a finished mesh, used as it is, so the agent does not change it.");
+            }
+            None => {}
         }
-        self.bake.applied_to(opened.scene, &self.file)
+        Ok(scene)
     }
 
     pub fn bake(&self, scene: &Scene, stages: &[Stage]) -> Result<Baked, Failure> {
+        self.bake_quietly(scene, stages).inspect(|baked| baked.warnings().iter().for_each(|it| remark("warning", it)))
+    }
+
+    pub fn bake_quietly(&self, scene: &Scene, stages: &[Stage]) -> Result<Baked, Failure> {
         scene.check_is_finite().map_err(|error| FileError::new(&self.file, error))?;
         let mut world = World::with_stages(scene, stages).map_err(|error| FileError::new(&self.file, error))?;
-        let baked = with_progress("baking tiles", |progress| world.bake(progress))?;
-        baked.warnings().iter().for_each(|warning| remark("warning", warning));
-        Ok(baked)
+        with_progress("baking tiles", |progress| world.bake(progress))
     }
 }
 
-/// Gives endless terrain bounds round `points`, so that it can be baked at once.
-pub fn bound_round(scene: &mut Scene, points: impl IntoIterator<Item = Point>) {
-    let Some(margin) = scene.terrain.as_ref().filter(|_| scene.is_endless()).map(|terrain| 2.0 * terrain.chunk_size())
-    else {
-        return;
-    };
-    let region = Some(Bounds::of(points.into_iter().map(|point| point.plan))).filter(|region| !region.is_empty());
-    let Bounds { min, max } =
-        region.map_or_else(|| scene.extent(), |region| region.grown(margin.max(region.size().max_element() / 4.0)));
-    let corners = [min.floor(), max.ceil()]
-        .map(|corner| corner.clamp(DVec2::splat(-MAX_COORDINATE), DVec2::splat(MAX_COORDINATE)));
-    remark(
-        "note",
-        &format!(
-            "The terrain is endless, so only the part from {} to {} is baked.",
-            words::place(corners[0]),
-            words::place(corners[1])
-        ),
-    );
-    scene.settings.bounds = Some(corners.map(Into::into));
-}
-
 impl BakeFlags {
-    /// Also sets the number of threads.
+    /// Before a file is opened, since that may bake.
+    pub fn set_threads(&self) -> Result<(), Failure> {
+        let Some(threads) = self.threads else { return Ok(()) };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
+        pool.map_err(|error| Failure::Usage(format!("--threads {threads}: {error}")))
+    }
+
+    /// What they say of the agent.
+    pub fn given(&self) -> Profile {
+        let Self { radius, height, max_climb, max_slope, .. } = *self;
+        Profile { radius, height, max_climb, max_slope, speed: None }
+    }
+
     pub fn applied_to(&self, mut scene: Scene, file: &Path) -> Result<Scene, Failure> {
-        if let Some(threads) = self.threads {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
-            pool.map_err(|error| Failure::Usage(format!("--threads {threads}: {error}")))?;
-        }
         if let Some(name) = &self.agent {
             scene.agent = scene
                 .profile(name)
                 .ok_or_else(|| unknown_name("--agent", "profile", name, scene.profiles.keys(), file))?;
         }
-        let Self { radius, height, max_climb, max_slope, .. } = *self;
-        scene.agent = Profile { radius, height, max_climb, max_slope, speed: None }.applied_to(scene.agent);
+        scene.agent = self.given().applied_to(scene.agent);
         let settings = &mut scene.settings;
         settings.tile_size = self.tile_size.or(settings.tile_size);
         settings.cell_size = self.cell_size.or(settings.cell_size);

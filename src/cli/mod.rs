@@ -3,6 +3,7 @@
 mod args;
 mod bake;
 mod check;
+mod excerpt;
 mod explain;
 mod level;
 mod path;
@@ -95,7 +96,8 @@ pub fn main() -> ExitCode {
 
 /// A file that cannot be opened is refused here, before any window shows.
 fn open_window(file: Option<PathBuf>, import: &ImportFlags, flags: &BakeFlags) -> Outcome {
-    let mut launch = Launch::new(file.as_deref(), &import.options())?;
+    flags.set_threads()?;
+    let mut launch = Launch::new(file.as_deref(), &import.options(), flags.given())?;
     let scene = flags.applied_to(launch.scene().clone(), file.as_deref().unwrap_or(Path::new("the built-in scene")))?;
     launch.adjust(flags.agent.clone(), &scene)?;
     launch.run().map(|()| Answer::Yes).map_err(Failure::Usage)

@@ -8,8 +8,7 @@ use serde::Serialize;
 use super::args::{LevelFlags, PlannerFlag, SearchFlags, point};
 use super::level::with_progress;
 use super::{Answer, Outcome, remark};
-use crate::bake::Stage;
-use crate::diagnose::cover_at;
+use crate::diagnose::{Attempt, cover_at};
 use crate::formats;
 use crate::geometry::Point;
 use crate::mesh::NavMesh;
@@ -64,14 +63,13 @@ struct LinkLeg<'a> {
 }
 
 pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
-    let (mut scene, file) = (options.level.open()?, &options.level.file);
+    let (scene, file) = (options.level.open()?, &options.level.file);
     let query = options.search.query(options.planner.into(), &scene, file)?;
     let routes = match &options.queries {
         Some(queries) => formats::read_queries(queries, &scene)?,
         None => Vec::from_iter(options.from.zip(options.to).map(<[Point; 2]>::from)),
     };
-    super::level::bound_round(&mut scene, routes.iter().flatten().copied());
-    let baked = options.level.bake(&scene, &[Stage::Merged])?;
+    let baked = options.level.bake_for(&scene, &routes, &query)?;
     let mesh = &if options.landmarks { baked.mesh().with_landmarks() } else { baked.mesh().clone() };
     let (mut all_complete, mut all_exact) = (true, true);
     let answer_all = |progress: &crate::world::Progress| {
@@ -79,9 +77,10 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         Ok(routes.iter().try_for_each(|&ends| {
             let began = Instant::now();
             let route = mesh.route(ends, &query);
-            let report = report(mesh, &route, began.elapsed());
+            let mut report = report(mesh, &route, began.elapsed());
+            report.exact &= !baked.scene.is_excerpt || Attempt::new(&baked, ends, &query).is_final();
             all_complete &= route.status == Status::Complete;
-            all_exact &= route.is_exact || route.points.len() < 2;
+            all_exact &= route.is_shortest_in_plan || route.points.len() < 2;
             progress.advance();
             match (options.json, &options.queries) {
                 (true, _) => {
@@ -99,7 +98,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         }
     }
     if query.planner == Planner::Optimal && !all_exact {
-        remark("note", "The exact planner does not apply where costs or links bear on a route; A* was used there.");
+        remark("note", "The exact planner does not apply where the costs of areas bear on a route; A* was used there.");
     }
     Ok(Answer::from(all_complete || options.queries.is_some()))
 }

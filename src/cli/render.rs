@@ -90,7 +90,7 @@ fn height(text: &str) -> Result<f64, String> {
 pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     overlay::check_picture_path(&options.out)?;
     let mut scene = options.level.open()?;
-    super::level::bound_round(&mut scene, options.view.iter().chain(&options.from).chain(&options.to).copied());
+    super::excerpt::bound_round(&mut scene, options.view.iter().chain(&options.from).chain(&options.to).copied());
     check_not_a_source(&options.out, &options.level.file, &scene)?;
     let query = options.search.query(options.planner.into(), &scene, &options.level.file)?;
     if let Some(shown) =

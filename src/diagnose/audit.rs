@@ -19,7 +19,7 @@ pub struct Sample {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Audit {
-    /// Worst first. Routes that costs or links bear on have no exact length, and are left out.
+    /// Worst first. Routes that costs bear on, or that take links, are left out.
     pub samples: Vec<Sample>,
 }
 
@@ -40,8 +40,12 @@ pub fn audit(mesh: &NavMesh, query: &Query, routes: usize, progress: &Progress) 
         let mut goals = std::iter::from_fn(|| mesh.random_spot(&mut random)).take(MOST_DRAWS);
         let goal = goals.find(|goal| mesh.island_of(goal.poly) == mesh.island_of(start.poly))?;
         let ends = [start, goal].map(|end| mesh.point_of(end));
-        let best = Some(mesh.route(ends, &exact))
-            .filter(|best| best.is_exact && best.status == Status::Complete && best.length_in_plan() > 0.0)?;
+        let best = Some(mesh.route(ends, &exact)).filter(|best| {
+            best.is_shortest_in_plan
+                && best.hops.is_empty()
+                && best.status == Status::Complete
+                && best.length_in_plan() > 0.0
+        })?;
         Some(Sample {
             ends,
             excess: (mesh.route(ends, &quick).length_in_plan() / best.length_in_plan() - 1.0).max(0.0),

@@ -33,7 +33,7 @@ impl Approaches {
     pub fn find(baked: &Baked, ends: [Point; 2], query: &Query) -> Self {
         let (mesh, agent) = (&baked.unmasked, baked.scene.agent);
         let [near, far] = ends.map(|end| {
-            let spot = mesh.locate(end, query.snap.unwrap_or(mesh.body.snap));
+            let spot = mesh.snap(end, query.snap.unwrap_or(mesh.body.snap));
             mesh.islands_reached(spot.map(|spot| spot.poly), |_| true)
         });
         let walls = |is_wanted: &dyn Fn(usize) -> bool| -> Vec<Edge> {

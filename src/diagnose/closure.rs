@@ -6,14 +6,13 @@ use super::footing::{name_toward, piece_at};
 use super::gaps::{Gap, gaps_within};
 use super::limits::{Bracket, Limit};
 use super::trial::Attempt;
-use super::walls::ON_THE_WALL;
 use crate::bake::Obstruction;
 use crate::geometry::space::{Ray, raised};
 use crate::geometry::{Bounds, Point, closest_on_segment, crossing, cycle, distance_to_segment, segments_cross};
 use crate::path::Route;
 use crate::scene::Agent;
 use crate::words;
-use crate::world::Baked;
+use crate::world::{Baked, ON_THE_WALL};
 
 const MOST_SAMPLES: f64 = 20_000.0;
 /// Each takes a look at the level's own triangles.

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::footing::{cover_in_3d, is_parted};
-use super::walls::{ON_THE_WALL, edges_near, free_space_edges, nearest_wall, wall_title};
-use crate::bake::{SolidRing, TileJob};
-use crate::geometry::{Bounds, Point, contains, crossing, side};
+use super::footing::cover_in_3d;
+use super::walls::{edges_near, nearest_wall, wall_title};
+use crate::bake::{Filter, Floor, SolidRing, TileJob};
+use crate::geometry::{Bounds, Point, contains};
 use crate::mesh::{NavMesh, Spot};
 use crate::scene::{Piece, Role};
 use crate::words;
-use crate::world::Baked;
+use crate::world::{Baked, ON_THE_WALL};
 
 #[derive(Clone, Debug)]
 pub enum Cover {
@@ -131,23 +131,12 @@ impl Cover {
     }
 }
 
-/// Whether moving straight from `from` to `to`, a point of the mesh, goes through an obstacle or over a gap between floors.
-pub fn moves_through_something(baked: &Baked, from: Point, to: Spot) -> bool {
-    if baked.heightfield.is_some() {
-        return to.distance_to(from) > ON_THE_WALL && is_parted(baked, from, to.position());
-    }
-    let (from, to) = (from.plan, to.at);
-    if from.distance(to) <= ON_THE_WALL {
-        return false;
-    }
-    let window = Bounds::of([from, to]).grown(2.0 * ON_THE_WALL);
-    let is_crossed = |[a, b]: [DVec2; 2]| {
-        let straddles = side(from, to, a) != side(from, to, b) && side(a, b, from) != side(a, b, to);
-        straddles && crossing(a, b, from, to).distance(from) > ON_THE_WALL
+/// Whether a place is a floor of the level that is only too low or too steep for this agent.
+pub fn is_only_unfit(baked: &Baked, at: DVec3) -> bool {
+    let agent = baked.scene.agent;
+    let Some(survey) = baked.survey(Bounds::at(at.xz())) else {
+        return matches!(cover_at(baked, at.into()), Cover::Inside(piece) if piece.elevation > agent.max_climb);
     };
-    let rings = baked.rings_near(window);
-    let mut obstacle_edges =
-        rings.iter().filter(|ring| ring.piece().blocks(&baked.scene.agent)).flat_map(|ring| edges_near(ring, window));
-    let mut exits = free_space_edges(baked, window).into_iter().filter(|&[a, b]| (b - a).perp_dot(to - from) < 0.0);
-    obstacle_edges.any(is_crossed) || exits.any(is_crossed)
+    let is_unfit = |floor: &Floor| matches!(floor.filter, Filter::Low | Filter::Steep);
+    survey.floors(at.xz()).iter().any(|floor| is_unfit(floor) && (floor.height - at.y).abs() <= agent.height / 2.0)
 }

@@ -6,13 +6,12 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::probe::{check_probe, probe_query, probe_title};
-use super::walls::ON_THE_WALL;
 use crate::bake::triangles_of;
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, Ring, boolean, cycle, lattice, signed_area};
 use crate::mesh::{NavMesh, Poly, Tile};
 use crate::words::length;
-use crate::world::{Baked, Cancelled, Progress};
+use crate::world::{Baked, Cancelled, ON_THE_WALL, Progress};
 
 /// Two bakes of one wall differ by rounding, which leaves slivers thinner than this many lattice steps.
 const THINNEST_CHANGE: f64 = 4.0;

@@ -8,14 +8,14 @@ use super::cover::cover_at;
 use super::explanation::{Cause, END_NAMES, Explanation, Fix};
 use super::flipped::{FlippedFace, flipped_face};
 use super::limits::{Bracket, Limit, leaps};
+use super::probe::BEYOND;
 use super::room::room_to_spare;
 use super::separation::separation;
 use super::trial::{Attempt, Trials};
-use super::walls::ON_THE_WALL;
 use crate::geometry::Point;
 use crate::path::Query;
 use crate::words::length;
-use crate::world::{Baked, Cancelled, Progress};
+use crate::world::{Baked, Cancelled, ON_THE_WALL, Progress};
 
 pub fn explain(baked: &Baked, ends: [Point; 2], query: &Query, progress: &Progress) -> Result<Explanation, Cancelled> {
     let attempt = Attempt::new(baked, ends, query);
@@ -34,7 +34,10 @@ pub fn explain(baked: &Baked, ends: [Point; 2], query: &Query, progress: &Progre
     } else if is_finished {
         return Ok(separation(&attempt, ends, query));
     }
-    let explanation = blame_agent(&attempt, ends, query, progress)?;
+    let mut explanation = blame_agent(&attempt, ends, query, progress)?;
+    if attempt.may_lead_beyond() {
+        explanation.message += &format!(" {BEYOND}");
+    }
     Ok(match flipped_face(baked, ends, query, progress)? {
         None => explanation,
         Some(FlippedFace { at, words }) if explanation.fixes().next().is_none() => {
@@ -82,7 +85,7 @@ fn with_breach(mut explanation: Explanation, baked: &Baked, ends: [Point; 2], qu
     explanation
 }
 
-fn misplaced_end(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Option<Explanation> {
+pub fn misplaced_end(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Option<Explanation> {
     let baked = &attempt.baked;
     let is_only_dropped = Attempt::on(baked, &baked.unmasked, ends, query).gets_through();
     let blame = |end: usize| {

@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::walls::ON_THE_WALL;
 use crate::bake::{Filter, Floor, Obstruction};
 use crate::geometry::space::{Ray, normal, raised, slope};
 use crate::geometry::{Bounds, Point, cycle, segments_cross};
 use crate::scene::{Piece, Role, Strike};
 use crate::words::{self, length};
-use crate::world::Baked;
+use crate::world::{Baked, ON_THE_WALL};
 
 const FLIPPED: &str = "a flipped face, which points down";
 
@@ -117,7 +116,8 @@ pub fn name_toward(baked: &Baked, ground: DVec3, edge: DVec3) -> Option<String> 
 /// The scene's own obstacles that are near `window` and reach `height`.
 fn obstacles_about(baked: &Baked, window: Bounds, height: f64) -> impl Iterator<Item = Arc<Piece>> {
     let reaches = move |piece: &Arc<Piece>| {
-        piece.role == Role::Obstacle && piece.heights()[0] <= height && height < piece.heights()[1]
+        let [underside, top] = baked.scene.heights_of(piece);
+        piece.role == Role::Obstacle && (underside..top).contains(&height)
     };
     baked.rings_near(window).into_iter().map(|ring| Arc::clone(&ring.solid.piece)).filter(reaches)
 }
@@ -136,8 +136,7 @@ fn piece_across(baked: &Baked, [from, to]: [DVec3; 2]) -> Option<Arc<Piece>> {
 
 /// Whether something that the agent cannot step over is between two places.
 pub fn is_parted(baked: &Baked, from: Point, to: DVec3) -> bool {
-    let agent = baked.scene.agent;
-    let knee = DVec3::Y * (1.25 * agent.max_climb).clamp(agent.height / 8.0, agent.height / 2.0);
+    let knee = DVec3::Y * baked.scene.agent.knee();
     let ends = [raised(from.plan, from.height.unwrap_or(to.y)) + knee, to + knee];
     baked.scene.strike(Ray::between(ends[0], ends[1]), |_| true).is_some() || piece_across(baked, ends).is_some()
 }

@@ -7,11 +7,11 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::footing::name_toward;
 use super::rounding::round_down;
-use super::walls::{ON_THE_WALL, free_space, piece_along, wall_title};
+use super::walls::{free_space, piece_along, wall_title};
 use crate::bake::Jut;
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, BoxIndex, closest_on_segment, cycle, distance_to_segment, lattice};
-use crate::world::Baked;
+use crate::world::{Baked, ON_THE_WALL};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Gap {

@@ -29,3 +29,4 @@ pub use gaps::{Gap, gaps_within};
 pub use probe::{ProbeResult, check_probe, probe_query, probe_title};
 pub use replay::{Frame, Phase, Replay};
 pub use rounding::round_down;
+pub use trial::Attempt;

@@ -7,10 +7,9 @@ use super::explanation::{Cause, END_NAMES, Explanation, Fix};
 use super::limits::{Bracket, Limit};
 use super::rounding::round_down;
 use super::trial::{Attempt, Trials};
-use super::walls::ON_THE_WALL;
 use crate::path::Query;
 use crate::scene::MAX_RADIUS;
-use crate::world::{Cancelled, Progress};
+use crate::world::{Cancelled, ON_THE_WALL, Progress};
 
 /// The largest agent that gets from where this one starts to where it ends.
 pub fn room_to_spare(open: Attempt, query: &Query, progress: &Progress) -> Result<Explanation, Cancelled> {

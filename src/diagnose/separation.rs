@@ -9,7 +9,7 @@ use super::footing::edge_title;
 use super::trial::Attempt;
 use super::walls::{nearest_wall, wall_title};
 use crate::geometry::{Bounds, Point};
-use crate::mesh::Fault;
+use crate::mesh::Defect;
 use crate::path::Query;
 use crate::words;
 
@@ -29,11 +29,12 @@ pub fn separation(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Explana
     let mut message = if Attempt::on(baked, whole, [ends[1], ends[0]], query).gets_through() {
         "A one-way link joins the goal to the start, but nothing leads from the start to the goal.".to_owned()
     } else if baked.scene.finished().is_some() {
-        let cracks =
-            baked.defects().iter().filter(|defect| defect.fault == Fault::Crack).map(|defect| DVec3::from(defect.at));
-        let nearest = last.and_then(|last| cracks.min_by(|a, b| a.distance(last).total_cmp(&b.distance(last))));
-        let hint = nearest
-            .map(|at| format!(" The nearest T-junction, which no path crosses, is at {}.", words::place(at.xz())));
+        let seams = baked.defects().iter().filter(|defect| defect.fault.parts_faces());
+        let distance = |defect: &&Defect| last.map_or(0.0, |last| last.distance(defect.at.into()));
+        let hint = seams.min_by(|a, b| distance(a).total_cmp(&distance(b))).map(|defect| {
+            let (title, place) = (defect.fault.title(), words::place(DVec3::from(defect.at).xz()));
+            format!(" The nearest {title}, which no path crosses, is at {place}.")
+        });
         format!("The start and the goal are on separate islands of this finished mesh.{}", hint.unwrap_or_default())
     } else if let Some(found) = approaches.breach(baked, baked.scene.agent.height / 2.0) {
         let found = breach.insert(found);
@@ -48,7 +49,12 @@ pub fn separation(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Explana
             None => nearest_wall(baked, at.xz(), reach).map(|(piece, _)| wall_title(baked, &piece)),
         });
         let stop = wall.map_or_else(String::new, |title| format!(" The way ends at {title}."));
-        format!("The start and the goal are on separate ground, which no agent can cross, however thin.{stop}")
+        match attempt.may_lead_beyond() {
+            true => format!("No agent finds a way within the part that is baked.{stop}"),
+            false => {
+                format!("The start and the goal are on separate ground, which no agent can cross, however thin.{stop}")
+            }
+        }
     };
     for (end, name) in ends.iter().zip(END_NAMES) {
         if let cover @ Cover::Dropped { .. } = cover_at(baked, *end) {

@@ -1,20 +1,19 @@
 //! Baking a scene for other agents, to see which of them get through.
 
-use glam::DVec2;
+use glam::{DVec2, Vec3Swizzles};
 
-use super::cover::moves_through_something;
 use crate::geometry::{Bounds, Point};
 use crate::mesh::NavMesh;
 use crate::path::{Query, Route, Status};
 use crate::scene::Agent;
-use crate::world::{Baked, Cancelled, Progress, World};
+use crate::world::{Baked, Cancelled, Passage, Progress, World};
 
 /// A route, and whether it counts as a way through.
 #[derive(Clone, Debug)]
 pub struct Attempt {
     pub baked: Baked,
     pub route: Route,
-    /// Which of the start and the goal are off the mesh, or reach it only through an obstacle.
+    /// Which of the start and the goal are off the mesh, or inside an obstacle.
     pub stranded: [bool; 2],
 }
 
@@ -26,12 +25,43 @@ impl Attempt {
     pub fn on(baked: &Baked, mesh: &NavMesh, ends: [Point; 2], query: &Query) -> Self {
         let route = mesh.route(ends, query);
         let stranded =
-            [0, 1].map(|end| route.ends[end].is_none_or(|spot| moves_through_something(baked, ends[end], spot)));
+            [0, 1].map(|end| route.ends[end].is_none_or(|spot| baked.walls.passage(ends[end], spot) != Passage::Clear));
         Self { baked: baked.clone(), route, stranded }
     }
 
     pub fn gets_through(&self) -> bool {
         self.route.status == Status::Complete && self.stranded == [false; 2]
+    }
+
+    /// Whether the ground of both ends runs on into a part of the level that is not baked.
+    pub fn may_lead_beyond(&self) -> bool {
+        let (baked, mesh) = (&self.baked, self.baked.mesh());
+        let (true, [Some(start), Some(goal)]) = (baked.is_partial || baked.scene.is_excerpt, self.route.ends) else {
+            return false;
+        };
+        let whole = baked.scene.settings.confine(Bounds::EVERYWHERE);
+        let is_outside = |coord| baked.scene.is_excerpt && !whole.grown(-1e-3).encloses(baked.grid.bounds(coord));
+        let is_open = mesh.islands_that_border(|coord| baked.tile(coord).is_none() || is_outside(coord));
+        let leads_on =
+            mesh.islands_reached([start.poly], |_| true).iter().zip(&is_open).any(|(reached, open)| *reached && *open);
+        let goal = mesh.island_of(goal.poly);
+        let may_be_entered = is_open[goal] || mesh.links.hops.iter().any(|hop| mesh.island_of(hop.to.poly) == goal);
+        leads_on && may_be_entered
+            || baked.scene.all_links().any(|link| !whole.contains(link.from.plan) || !whole.contains(link.to.plan))
+    }
+
+    /// Whether no ground outside the bake could open a way, or give a shorter one than a search that was exact in it.
+    pub fn is_final(&self) -> bool {
+        if self.route.status != Status::Complete {
+            return !self.may_lead_beyond();
+        }
+        let (Some(from), Some(to)) = (self.route.points.first(), self.route.points.last()) else { return true };
+        let (Bounds { min, max }, [from, to]) =
+            (self.baked.scene.settings.confine(Bounds::EVERYWHERE), [from.xz(), to.xz()]);
+        // A way that touches a side is no shorter than the line to the goal's mirror image in that side.
+        let images = [min, max].map(|corner| 2.0 * corner - to).map(|image| [to.with_x(image.x), to.with_y(image.y)]);
+        let by_a_side = images.as_flattened().iter().map(|image| image.distance(from)).fold(f64::MAX, f64::min);
+        !self.baked.scene.is_excerpt || !self.route.is_shortest_in_plan || self.route.length_in_plan() <= by_a_side
     }
 }
 

@@ -7,10 +7,7 @@ use glam::DVec2;
 use crate::bake::{SolidRing, TileJob};
 use crate::geometry::{Bounds, TileGrid, closest_on_segment, cycle, lattice};
 use crate::scene::{Agent, Piece, Role};
-use crate::world::Baked;
-
-/// A point this near to a wall is on it: the bake's own tolerance.
-pub const ON_THE_WALL: f64 = 0.002;
+use crate::world::{Baked, ON_THE_WALL};
 
 /// Free space within `window`, as rings with it on their left, and the window as it was cut to.
 pub fn free_space(baked: &Baked, window: Bounds) -> (Vec<Vec<DVec2>>, Bounds) {

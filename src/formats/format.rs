@@ -85,8 +85,8 @@ impl Format {
                 "has no pixels to simplify, as a mask, a ROS map or a Moving AI grid has",
             ),
             (
-                !import.solid.is_empty() && !matches!(self, Tiled | Svg),
-                "has no layers to make solid, as a Tiled map or an SVG has",
+                !import.solid.is_empty() && !matches!(self, Tiled | Svg | Obj | Gltf),
+                "has no layers to make solid, as a Tiled map, an SVG or a 3D level has",
             ),
         ];
         misfits.into_iter().find(|misfit| misfit.0).map_or(Ok(()), |misfit| Err(misfit.1))

@@ -1,4 +1,4 @@
-//! A landscape from an image, with a vertex for each pixel.
+//! A landscape from an image, with a vertex for each pixel. Clear pixels are holes.
 
 use glam::{DVec2, DVec3};
 use image::DynamicImage;
@@ -18,12 +18,17 @@ pub fn read(image: &DynamicImage, map: Heightmap) -> Result<Soup, Fault> {
     let spacing = map.size.unwrap_or(last) / last;
 
     let mut soup = Soup::default();
-    let heights = map_pixels(image, |lightness, _| lightness * map.height);
-    soup.vertices.extend(heights.into_iter().zip(0..).map(|(height, index)| {
-        DVec3::new(f64::from(index % width) * spacing.x, height, f64::from(index / width) * spacing.y)
+    let pixels = map_pixels(image, |lightness, opacity| (opacity >= 0.5).then_some(lightness * map.height));
+    soup.vertices.extend(pixels.iter().zip(0..).map(|(height, index)| {
+        DVec3::new(f64::from(index % width) * spacing.x, height.unwrap_or(0.0), f64::from(index / width) * spacing.y)
     }));
+    let is_ground = |corners: &[u32; 3]| corners.iter().all(|&corner| pixels[corner as usize].is_some());
     for first in (0..depth - 1).flat_map(|row| (0..width - 1).map(move |column| row * width + column)) {
-        soup.triangles.extend([[first, first + width, first + 1], [first + 1, first + width, first + width + 1]]);
+        let halves = [[first, first + width, first + 1], [first + 1, first + width, first + width + 1]];
+        soup.triangles.extend(halves.into_iter().filter(is_ground));
+    }
+    if soup.triangles.is_empty() {
+        return Err(Fault::whole("has no ground, since clear pixels are holes"));
     }
     Ok(soup)
 }

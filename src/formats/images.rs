@@ -22,9 +22,7 @@ pub fn read(path: &Path, most_pixels: usize) -> Result<DynamicImage, FileError> 
 
 pub fn decode(bytes: &[u8], most_pixels: usize) -> Result<DynamicImage, Fault> {
     // A PGM may be text, and then an editor may have saved it.
-    let is_marked =
-        [&b"\xef\xbb\xbf"[..], b"\xff\xfe", b"\xfe\xff", b"P\0", b"\0P"].iter().any(|mark| bytes.starts_with(mark));
-    let retyped = is_marked.then(|| text::decode(bytes).content);
+    let retyped = encoding_rs::Encoding::for_bom(bytes).map(|_| text::decode(bytes).content);
     let bytes = retyped.as_ref().map_or(bytes, String::as_bytes);
 
     let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);

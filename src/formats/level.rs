@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::error::Fault;
 use super::format::Format;
 use super::names::Selection;
-use super::{FileError, gltf, heightmap, images, mesh_json, moving_ai, obj, polyanya, ros, svg, text, tiled};
+use super::{
+    FileError, conventions, gltf, heightmap, images, mesh_json, moving_ai, obj, polyanya, ros, svg, text, tiled,
+};
 use crate::scene::{FinishedMesh, Import, Level, Model, Origin, Soup};
 
 pub fn read(path: &Path, format: Format, import: &Import) -> Result<Level, FileError> {
@@ -28,18 +30,27 @@ pub fn parse(bytes: &[u8], path: &Path, format: Format, import: &Import) -> Resu
         }
         (Format::Image, None) => images::mask(&images::decode(bytes, images::MAX_PIXELS)?, path, import.simplify),
         (Format::Obj, _) if import.as_mesh => {
-            obj::read_faces(&text(), selection).and_then(|(mesh, level)| of_finished(mesh, level, import))
+            let text = text();
+            let read = |selection: Selection| obj::read_faces(&text, path, selection);
+            conventions::read(import, read, |mesh| mesh.faces.is_empty())
+                .and_then(|(mesh, level)| of_finished(mesh, level, import))
         }
-        (Format::Obj, _) => obj::read(&text(), selection).and_then(|(soup, level)| of_model(soup, level, import)),
-        (Format::Gltf, _) => match gltf::read(bytes, path, selection)? {
-            (Soup { vertices, triangles, .. }, level) if import.as_mesh => {
-                of_finished(FinishedMesh::of_faces(&vertices, triangles.into_iter().map(Vec::from)), level, import)
+        (Format::Obj | Format::Gltf, _) => {
+            let text = (format == Format::Obj).then(text);
+            let read = |selection: Selection| match &text {
+                Some(text) => obj::read(text, path, selection),
+                None => gltf::read(bytes, path, selection),
+            };
+            match conventions::read(import, read, |soup| soup.triangles.is_empty())? {
+                (Soup { vertices, triangles, .. }, level) if import.as_mesh => {
+                    of_finished(FinishedMesh::of_faces(&vertices, triangles.into_iter().map(Vec::from)), level, import)
+                }
+                (soup, level) => of_model(soup, level, import),
             }
-            (soup, level) => of_model(soup, level, import),
-        },
+        }
         (Format::MeshJson, _) => mesh_json::read(&text()),
         (Format::Tiled, _) => tiled::read(&text(), path, selection),
-        (Format::Svg, _) => svg::read(&text(), selection),
+        (Format::Svg, _) => svg::read(&text(), path, selection),
         (Format::Ros, _) => ros::read(&text(), path, import.simplify),
         (Format::MovingAi, _) => moving_ai::read(&text(), import.simplify),
         (Format::Polyanya, _) => polyanya::read(&text()),
@@ -55,10 +66,15 @@ fn check_has_faces(count: usize, import: &Import) -> Result<(), Fault> {
 fn of_model(soup: Soup, level: Level, import: &Import) -> Result<Level, Fault> {
     check_has_faces(soup.triangles.len(), import)?;
     let models = Vec::from_iter((!soup.triangles.is_empty()).then(|| Arc::new(Model::new(soup))));
-    Ok(Level { origin: Origin::Model, models, ..level })
+    // A level may be in a group that is named for the navmesh that is baked from it.
+    let is_only_a_navmesh =
+        level.is_only_a_navmesh && (level.is_own_export || models.iter().all(|model| model.faces_up()));
+    Ok(Level { origin: Origin::Model, models, is_only_a_navmesh, ..level })
 }
 
 fn of_finished(mesh: FinishedMesh, level: Level, import: &Import) -> Result<Level, Fault> {
     check_has_faces(mesh.faces.len(), import)?;
-    Ok(Level { origin: Origin::Model, parts: level.parts, files: level.files, ..Level::of_finished(mesh) })
+    let Level { models, finished, .. } =
+        Level::of_finished(FinishedMesh { is_own_export: level.is_own_export, ..mesh });
+    Ok(Level { origin: Origin::Model, models, finished, ..level })
 }

@@ -3,10 +3,12 @@
 mod bare;
 mod bitmap;
 mod budget;
+mod conventions;
 mod error;
 mod export;
 mod format;
 mod gltf;
+mod guess;
 mod heightmap;
 mod images;
 mod level;

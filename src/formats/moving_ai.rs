@@ -11,6 +11,11 @@ use crate::words;
 const MAX_SIDE: usize = 100_000;
 
 pub fn read(text: &str, simplify: f64) -> Result<Level, Fault> {
+    if text.contains("\"classname\"") {
+        return Err(Fault::whole(
+            "is a map of a Quake editor such as TrenchBroom, and not a Moving AI grid; export it as OBJ and open that",
+        ));
+    }
     let mut lines = filled_lines(text);
     let (header_end, width, height) = read_header(&mut lines)?;
     // Nothing is sized by the header, which may lie.
@@ -51,7 +56,8 @@ fn read_header<'a>(lines: &mut impl Iterator<Item = (usize, &'a str)>) -> Result
     let (mut width, mut height, mut last_line) = (None, None, 1);
     for (line, text) in lines {
         let mut words = text.split_whitespace();
-        let key = words.next().unwrap_or_default().to_lowercase();
+        let written = words.next().unwrap_or_default();
+        let key = written.to_lowercase();
         let mut side = || {
             let side = words.next().and_then(|word| word.parse().ok()).filter(|side| (1..=MAX_SIDE).contains(side));
             side.ok_or_else(|| {
@@ -67,7 +73,7 @@ fn read_header<'a>(lines: &mut impl Iterator<Item = (usize, &'a str)>) -> Result
             _ => {
                 return Err(Fault::at(
                     line,
-                    format!("expected type, height, width or map, but found {}", words::quoted(&key)),
+                    format!("expected type, height, width or map, but found {}", words::quoted(written)),
                 ));
             }
         }

@@ -35,16 +35,28 @@ fn matches(pattern: &str, name: &str) -> bool {
 /// What an import makes of a part, and so of all that is inside it.
 #[derive(Clone, Copy, Debug)]
 pub struct Standing {
-    is_excluded: bool,
-    is_chosen: bool,
+    pub is_excluded: bool,
+    pub is_chosen: bool,
+    /// Whether the file says that it is no part of the level.
+    pub is_set_aside: bool,
+    /// Whether the file says that it is not seen.
+    pub is_hidden: bool,
     /// Whether all of it blocks, in a flat file.
     pub is_solid: bool,
-    depth: usize,
+    pub depth: usize,
 }
 
 impl Standing {
+    pub const INCLUDED: Self =
+        Self { is_excluded: false, is_chosen: true, is_set_aside: false, is_hidden: false, is_solid: false, depth: 0 };
+
     pub fn is_included(self) -> bool {
-        self.is_chosen && !self.is_excluded
+        self.is_chosen && !self.is_excluded && !self.is_set_aside && !self.is_hidden
+    }
+
+    /// For what is inside a part whose name only speaks for its own faces.
+    pub fn without_choice_in(self, outer: Self) -> Self {
+        Self { is_chosen: outer.is_chosen, is_set_aside: outer.is_set_aside, ..self }
     }
 }
 
@@ -53,6 +65,7 @@ pub struct Selection {
     layers: Patterns,
     solid: Patterns,
     exclude: Patterns,
+    aside: FxHashSet<Arc<str>>,
     parts: Vec<Part>,
     numbers: FxHashMap<Arc<str>, usize>,
 }
@@ -61,12 +74,17 @@ impl Selection {
     pub fn of(import: &Import) -> Self {
         let [layers, solid, exclude] =
             [&import.layers, &import.solid, &import.exclude].map(|names| Patterns::new(names));
-        Self { layers, solid, exclude, parts: Vec::new(), numbers: FxHashMap::default() }
+        Self { layers, solid, exclude, aside: FxHashSet::default(), parts: Vec::new(), numbers: FxHashMap::default() }
+    }
+
+    /// These parts are only taken if the import asks for them by name.
+    pub fn setting_aside(self, names: impl Iterator<Item = Arc<str>>) -> Self {
+        Self { aside: names.collect(), ..self }
     }
 
     /// Of what is in no named part.
     pub fn outermost(&self) -> Standing {
-        Standing { is_excluded: false, is_chosen: self.layers.whole.is_empty(), is_solid: false, depth: 0 }
+        Standing { is_chosen: self.layers.whole.is_empty(), ..Standing::INCLUDED }
     }
 
     /// Whether the import mentions a name.
@@ -80,7 +98,10 @@ impl Selection {
             return (outer, None);
         }
         let is_chosen = self.layers.has(name);
+        let is_asked_for = self.solid.has(name) || is_chosen && self.layers.whole.contains(&name.to_lowercase());
         let standing = Standing {
+            is_set_aside: (outer.is_set_aside || self.aside.contains(name)) && !is_asked_for,
+            is_hidden: outer.is_hidden && !is_asked_for,
             is_excluded: outer.is_excluded || self.exclude.has(name),
             is_chosen: outer.is_chosen || is_chosen,
             is_solid: outer.is_solid || is_chosen || self.solid.has(name),
@@ -89,7 +110,15 @@ impl Selection {
         let number = self.numbers.get(name).copied().unwrap_or_else(|| {
             let (name, is_included, is_solid) = (Arc::from(name), standing.is_included(), standing.is_solid);
             self.numbers.insert(Arc::clone(&name), self.parts.len());
-            self.parts.push(Part { name, depth: outer.depth, is_included, is_solid, is_shut_out: outer.is_excluded });
+            let is_set_aside = (standing.is_set_aside || standing.is_hidden) && !standing.is_excluded;
+            self.parts.push(Part {
+                name,
+                depth: outer.depth,
+                is_included,
+                is_solid,
+                is_shut_out: outer.is_excluded,
+                is_set_aside,
+            });
             self.parts.len() - 1
         });
         (standing, Some(Arc::clone(&self.parts[number].name)))
@@ -112,6 +141,8 @@ pub fn set_included(import: &mut Import, name: &str, is_included: bool) {
     import.exclude.extend(others.map(str::to_owned));
     if !is_included {
         import.exclude.push(name.to_owned());
+    } else if import.level.parts.iter().any(|part| *part.name == *name && part.is_set_aside) {
+        import.solid.push(name.to_owned());
     } else if !import.layers.is_empty() && !Patterns::new(&import.layers).has(name) {
         import.layers.push(name.to_owned());
     }

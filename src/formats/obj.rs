@@ -1,18 +1,29 @@
 //! Wavefront OBJ. Only vertices, faces and names are read. It is read here, and not by a crate, so that a fault can
 //! name its line.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
 use super::error::Fault;
 use super::names::{Selection, Standing};
+use super::{paths, text};
 use crate::geometry::cycle;
 use crate::scene::{FinishedMesh, Level, MAX_COORDINATE, MAX_TRIANGLES, Soup};
 use crate::words;
 
 /// Ear clipping is quadratic in the worst case.
 const MOST_CORNERS_WITH_DENTS: usize = 20_000;
+/// The length of a metre in each of Maya's units.
+const METRES: [(&str, f64); 6] = [
+    ("millimeters", 1000.0),
+    ("centimeters", 100.0),
+    ("meters", 1.0),
+    ("inches", 39.37),
+    ("feet", 3.281),
+    ("yards", 1.094),
+];
 
 struct Face {
     line: usize,
@@ -26,33 +37,83 @@ struct Reader {
     faces: Vec<Face>,
     corners: Vec<u32>,
     selection: Selection,
+    /// What follows each `mtllib`.
+    libraries: Vec<String>,
     /// The object and the group that faces are now in.
     scopes: [(Standing, Option<Arc<str>>); 2],
 }
 
-pub fn read(text: &str, selection: Selection) -> Result<(Soup, Level), Fault> {
-    parse(text, selection)?.into_soup()
+pub fn read(text: &str, file: &Path, selection: Selection) -> Result<(Soup, Level), Fault> {
+    let Reader { vertices, faces, corners, selection, libraries, .. } = parse(text, selection)?;
+    let (mut soup, mut name) = (Soup::default(), None);
+    for face in faces {
+        if face.name != name {
+            name = face.name;
+            soup.begin(name.clone());
+        }
+        triangulate(&corners[face.corners], &vertices, &mut soup.triangles)
+            .map_err(|cause| Fault::at(face.line, cause))?;
+    }
+    soup.vertices = vertices;
+    Ok((soup, level(text, file, selection, &libraries)))
 }
 
 /// With each face whole, as a navmesh has them.
-pub fn read_faces(text: &str, selection: Selection) -> Result<(FinishedMesh, Level), Fault> {
-    let Reader { vertices, faces, corners, selection, .. } = parse(text, selection)?;
+pub fn read_faces(text: &str, file: &Path, selection: Selection) -> Result<(FinishedMesh, Level), Fault> {
+    let Reader { vertices, faces, corners, selection, libraries, .. } = parse(text, selection)?;
     if let Some(face) = faces.iter().find(|face| face.corners.len() > MOST_CORNERS_WITH_DENTS) {
         let cause =
             format!("a face of a navmesh may have at most {} vertices", words::grouped(MOST_CORNERS_WITH_DENTS));
         return Err(Fault::at(face.line, cause));
     }
     let mesh = FinishedMesh::of_faces(&vertices, faces.into_iter().map(|face| corners[face.corners].to_vec()));
-    Ok((mesh, Level { parts: selection.into_parts(), ..Level::default() }))
+    Ok((mesh, level(text, file, selection, &libraries)))
+}
+
+/// All but the faces.
+fn level(text: &str, file: &Path, selection: Selection, libraries: &[String]) -> Level {
+    let first_line = text.lines().next().unwrap_or_default();
+    // As Maya states it.
+    let unit = first_line.strip_prefix("# This file uses ").and_then(|rest| rest.split_whitespace().next());
+    Level {
+        parts: selection.into_parts(),
+        metre: METRES.iter().find(|known| Some(known.0) == unit).map(|known| known.1),
+        mentioned_files: materials_and_textures(file, libraries),
+        is_own_export: first_line.contains("from navscope"),
+        ..Level::default()
+    }
+}
+
+/// A name may have spaces in it, and options or other names before it, so every reading of a line is listed.
+fn materials_and_textures(file: &Path, libraries: &[String]) -> Vec<PathBuf> {
+    let named = |holder: &Path, line: &str| -> Vec<PathBuf> {
+        let tails = line.match_indices(' ').map(|(at, _)| line[at..].trim()).chain([line]);
+        tails.chain(line.split_whitespace()).take(64).flat_map(|name| paths::beside(holder, name)).collect()
+    };
+    let libraries: std::collections::BTreeSet<PathBuf> = libraries.iter().flat_map(|line| named(file, line)).collect();
+    let mut files = Vec::new();
+    for (library, text) in libraries.iter().filter_map(|library| Some((library, text::read(library).ok()?))) {
+        let lines = text.content.lines().filter_map(|line| line.trim().split_once(char::is_whitespace));
+        let is_map = |key: &str| {
+            key.to_lowercase().starts_with("map_") || ["bump", "disp", "decal", "refl", "norm"].contains(&key)
+        };
+        files.extend(lines.filter(|(key, _)| is_map(key)).flat_map(|(_, rest)| named(library, rest)));
+    }
+    files.into_iter().chain(libraries).collect()
 }
 
 fn parse(text: &str, selection: Selection) -> Result<Reader, Fault> {
     let scopes = [(); 2].map(|()| (selection.outermost(), None));
-    let mut reader = Reader { vertices: Vec::new(), faces: Vec::new(), corners: Vec::new(), selection, scopes };
+    let (vertices, faces, corners, libraries) = Default::default();
+    let mut reader = Reader { vertices, faces, corners, selection, libraries, scopes };
     let mut continued = String::new();
-    for (line, content) in (1..).zip(text.lines()) {
+    // The empty line ends a statement that the file's last backslash left open.
+    for (line, content) in (1..).zip(text.lines().chain([""])) {
         let content = content.trim();
-        match content.strip_suffix('\\').filter(|_| !content.starts_with('#')) {
+        // A name or a comment may end in a backslash, as a folder's does, and must not swallow a vertex.
+        let is_numbers =
+            || (!continued.is_empty() || content.starts_with(['v', 'V', 'f', 'F'])) && !content.contains('#');
+        match content.strip_suffix('\\').filter(|_| is_numbers()) {
             Some(head) => continued.extend([head, " "]),
             None if continued.is_empty() => reader.statement(content, line)?,
             None => reader.statement(&(std::mem::take(&mut continued) + content), line)?,
@@ -88,6 +149,10 @@ impl Reader {
                     }
                 }
                 self.scopes[1] = self.selection.enter(standing, rest.trim());
+                Ok(())
+            }
+            "mtllib" => {
+                self.libraries.push(rest.trim().to_owned());
                 Ok(())
             }
             _ => Ok(()),
@@ -138,21 +203,6 @@ impl Reader {
             }),
         }
         Ok(())
-    }
-
-    fn into_soup(self) -> Result<(Soup, Level), Fault> {
-        let mut soup = Soup::default();
-        let mut name = None;
-        for face in self.faces {
-            let ring = &self.corners[face.corners];
-            if face.name != name {
-                name = face.name;
-                soup.begin(name.clone());
-            }
-            triangulate(ring, &self.vertices, &mut soup.triangles).map_err(|cause| Fault::at(face.line, cause))?;
-        }
-        soup.vertices = self.vertices;
-        Ok((soup, Level { parts: self.selection.into_parts(), ..Level::default() }))
     }
 }
 

@@ -10,7 +10,7 @@ use super::scene_file::{self, Original};
 use super::syntax::{Syntax, locate};
 use super::{FileError, bare, level, text};
 use crate::mesh::NavMesh;
-use crate::scene::{Import, Invalid, Level, MAX_TRIANGLES, Scene};
+use crate::scene::{Import, Invalid, Level, MAX_TRIANGLES, Profile, Scene};
 use crate::words;
 
 const MAX_IMPORT_DEPTH: usize = 32;
@@ -32,7 +32,7 @@ impl Scene {
     /// a Tiled map, an SVG, a mask, a ROS map, OBJ, glTF, a Moving AI grid or a Polyanya mesh. A bare level gets an
     /// agent that suits its units.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        Ok(open_with(path.as_ref(), &Import::default())?.scene)
+        Ok(open_with(path.as_ref(), &Import::default(), Profile::default())?.scene)
     }
 }
 
@@ -40,19 +40,19 @@ impl NavMesh {
     /// Reads a finished mesh as it is, with no bake: a `.json` that [`Self::export`] wrote, with its heights, areas
     /// and links, or any tool's `.obj`, `.gltf` or `.glb`. [`Self::verify`] tells what is wrong with it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let scene = open_with(path.as_ref(), &Import { as_mesh: true, ..Import::default() })?.scene;
+        let scene = open_with(path.as_ref(), &Import { as_mesh: true, ..Import::default() }, Profile::default())?.scene;
         scene.bake().map_err(|error| FileError::new(path.as_ref(), error))
     }
 }
 
-/// A bare level is imported with `options`.
-pub fn open_with(path: &Path, options: &Import) -> Result<Opened, FileError> {
-    read(path, options, Reader::default())
+/// A bare level is imported with `options`, and its agent is guessed to suit what is `given` of it.
+pub fn open_with(path: &Path, options: &Import, given: Profile) -> Result<Opened, FileError> {
+    read(path, options, given, Reader::default())
 }
 
 /// The same, but a layer that a scene names and its level lacks is only a warning, so that it can be mended.
-pub fn open_to_edit(path: &Path, options: &Import) -> Result<Opened, FileError> {
-    read(path, options, Reader::forgiving(&[]))
+pub fn open_to_edit(path: &Path, options: &Import, given: Profile) -> Result<Opened, FileError> {
+    read(path, options, given, Reader::forgiving(&[]))
 }
 
 /// Whether `scene` is a small scene file that itself imports `file`. Nothing that it imports is read.
@@ -65,7 +65,7 @@ pub fn imports_file(scene: &Path, file: &Path) -> bool {
     parsed().is_some_and(|parsed| parsed.imports.iter().any(is_it))
 }
 
-fn read(path: &Path, options: &Import, mut reader: Reader) -> Result<Opened, FileError> {
+fn read(path: &Path, options: &Import, given: Profile, mut reader: Reader) -> Result<Opened, FileError> {
     if let Format::Scene(syntax) = Format::of(path)? {
         if !options.has_options_of(&Import::default()) {
             return Err(FileError::new(
@@ -77,7 +77,7 @@ fn read(path: &Path, options: &Import, mut reader: Reader) -> Result<Opened, Fil
         let groundless = "a scene needs a [[floor]], an [[import]] or a [terrain], and this has none";
         return if opened.scene.has_ground() { Ok(opened) } else { Err(FileError::new(path, groundless)) };
     }
-    let (scene, note) = bare::scene(path, options, |import| Reader::default().filled(path, import))?;
+    let (scene, note) = bare::scene(path, options, given, |import| Reader::default().filled(path, import))?;
     scene.validate().map_err(|invalid| FileError::new(path, invalid.cause))?;
     Ok(Opened { scene, original: None, note: Some(note) })
 }
@@ -114,12 +114,24 @@ impl<'a> Reader<'a> {
     }
 
     fn scene(&mut self, path: &Path, syntax: Syntax, text: text::Text) -> Result<Opened, FileError> {
-        let mut scene = scene_file::parse(&text.content, syntax).map_err(|fault| fault.in_file(path))?;
+        let mut scene = text
+            .check_is_whole()
+            .and_then(|()| scene_file::parse(&text.content, syntax))
+            .map_err(|fault| fault.in_file(path))?;
         let blame = |invalid: Invalid| locate(&text.content, syntax, &invalid).in_file(path);
         scene.validate().map_err(blame)?;
         self.chain.push(identity(path));
         for (index, import) in scene.imports.iter_mut().enumerate() {
             self.fill(import, path).map_err(|invalid| blame(invalid.within(index).within("import")))?;
+        }
+        // A navmesh is used as it is, unless the scene builds on it.
+        if let [import] = &scene.imports[..]
+            && (self.chain.len() == 1 && import.level.is_only_a_navmesh && !import.as_mesh)
+        {
+            let mut finished = Scene { imports: vec![Import { as_mesh: true, ..import.clone() }], ..scene.clone() };
+            if self.fill(&mut finished.imports[0], path).and_then(|()| finished.validate()).is_ok() {
+                scene = finished;
+            }
         }
         self.chain.pop();
         scene.finished().map_or(Ok(()), |_| scene.validate()).map_err(blame)?;
@@ -213,6 +225,7 @@ fn flattened(scene: &Scene) -> Level {
         notes: scene.import_notes().cloned().collect(),
         z_points_up: scene.z_points_up(),
         files: scene.imported_files().cloned().collect(),
+        mentioned_files: scene.imports.iter().flat_map(|import| import.level.mentioned_files.clone()).collect(),
         ..Level::default()
     }
 }

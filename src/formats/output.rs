@@ -1,15 +1,20 @@
-use std::fs;
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+//! Writing a result without harm to any other file.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::{Path, PathBuf};
 
 use super::FileError;
 use crate::scene::Scene;
 
-/// Writes beside `path` and then renames, so that a failure leaves an earlier file as it was.
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+
+/// Writes a draft and then renames it, so that a failure leaves an earlier file as it was. The draft has no name
+/// while it is written, so a program that is stopped leaves nothing behind.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), FileError> {
     let attempt = || {
-        // A link is followed, and stays a link.
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let target = behind_links(path)?;
         let earlier = fs::metadata(&target).ok();
         if earlier.as_ref().is_some_and(|facts| !facts.is_file() || facts.permissions().readonly()) {
             return Err(io::Error::other("it is read-only, or not a regular file"));
@@ -18,24 +23,46 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::R
             .parent()
             .filter(|folder| folder.is_dir())
             .ok_or_else(|| io::Error::other("its folder does not exist"))?;
-        let mut draft =
-            tempfile::Builder::new().prefix(".navscope-").make_in(folder, |draft| fs::File::create_new(draft))?;
-        let mut out = BufWriter::new(draft.as_file_mut());
+        let mut out = BufWriter::new(tempfile::tempfile_in(folder)?);
         write(&mut out)?;
-        out.into_inner()?.sync_all()?;
+        let mut draft = out.into_inner()?;
+        let named =
+            tempfile::Builder::new().prefix(".navscope-").make_in(folder, |name| give_name(&mut draft, name))?;
         if let Some(facts) = earlier {
-            draft.as_file().set_permissions(facts.permissions())?;
+            fs::set_permissions(named.path(), facts.permissions())?;
         }
-        draft.persist(&target).map(drop).map_err(|failure| failure.error)
+        named.persist(&target).map_err(|failure| failure.error)
     };
     attempt().map_err(|error| FileError::io(path, "written", &error))
 }
 
-/// Refuses to write a result over one of the files that it was made from.
+/// A link stays a link, and the file that it leads to is written, even if that is not there yet.
+fn behind_links(path: &Path) -> io::Result<PathBuf> {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let last = std::iter::successors(Some(std::path::absolute(path)?), follow).take(MOST_LINKS).last();
+    last.filter(|last| !last.is_symlink()).ok_or_else(|| io::Error::other("its links go round in a circle"))
+}
+
+/// Only Linux can name an open file, and not on every disk. Elsewhere the draft is copied.
+fn give_name(draft: &mut File, name: &Path) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, CWD, linkat};
+        draft.sync_all()?;
+        let open = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(draft));
+        if linkat(CWD, open, CWD, name, AtFlags::SYMLINK_FOLLOW).is_ok() {
+            return Ok(());
+        }
+    }
+    let mut copy = File::create_new(name)?;
+    let copied = draft.rewind().and_then(|()| io::copy(draft, &mut copy)).and_then(|_| copy.sync_all());
+    copied.inspect_err(|_| _ = fs::remove_file(name))
+}
+
+/// Refuses to write a result over the file that it was made from, or over any that the level refers to.
 pub fn check_not_a_source(out: &Path, file: &Path, scene: &Scene) -> Result<(), FileError> {
     let Ok(target) = out.canonicalize() else { return Ok(()) };
-    let mut sources = scene.imported_files().cloned().chain(file.canonicalize());
-    if sources.any(|source| source == target) {
+    if scene.refers_to(&target) || file.canonicalize().is_ok_and(|file| file == target) {
         Err(FileError::new(out, "is a source of this scene, and will not be overwritten"))
     } else {
         Ok(())

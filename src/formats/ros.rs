@@ -25,7 +25,7 @@ pub struct Map {
     is_negated: bool,
     /// Whether a pixel's value is its occupancy in percent.
     is_raw: bool,
-    free_below: f64,
+    free_up_to: f64,
     occupied_above: f64,
 }
 
@@ -59,7 +59,8 @@ impl Keys<'_> {
 }
 
 fn number(value: &Value) -> Option<f64> {
-    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
+    // YAML's own spelling is `.nan`, and C++ writes `nan`.
+    value.as_f64().or_else(|| value.as_str()?.trim().to_lowercase().replace(".nan", "nan").parse().ok())
 }
 
 fn word(value: &Value) -> String {
@@ -72,7 +73,8 @@ pub fn parse(text: &str) -> Result<Map, Fault> {
     }
     // OpenCV writes a directive that is not YAML, and editors put in tabs and hard spaces.
     let tidied = text.replacen("%YAML:", "#", 1).replace(['\t', '\u{a0}'], " ");
-    let document: Value = serde_saphyr::from_str(&tidied).map_err(|error| Fault {
+    let options = serde_saphyr::options! { non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString };
+    let document: Value = serde_saphyr::from_str_with_options(&tidied, options).map_err(|error| Fault {
         line: error.location().map(|place| place.line() as usize),
         cause: format!("is not YAML: {}", words::printable(&error.without_snippet().to_string())),
     })?;
@@ -100,8 +102,8 @@ pub fn parse(text: &str) -> Result<Map, Fault> {
     let threshold = |key: &str, default: f64| {
         keys.get(key, Some(default), "from 0 to 1", |value| number(value).filter(|share| (0.0..=1.0).contains(share)))
     };
-    let (free_below, occupied_above) = (threshold("free_thresh", 0.196)?, threshold("occupied_thresh", 0.65)?);
-    Ok(Map { image, resolution, origin, yaw, is_negated, is_raw, free_below, occupied_above })
+    let (free_up_to, occupied_above) = (threshold("free_thresh", 0.196)?, threshold("occupied_thresh", 0.65)?);
+    Ok(Map { image, resolution, origin, yaw, is_negated, is_raw, free_up_to, occupied_above })
 }
 
 impl Map {
@@ -114,9 +116,10 @@ impl Map {
 
     fn is_free(&self, lightness: f64, opacity: f64) -> bool {
         let occupancy = if self.is_negated { lightness } else { 1.0 - lightness };
+        // Nav2 compares in single precision, which decides a grey that is right on the threshold.
         match self.is_raw {
             true => lightness == 0.0,
-            false => opacity == 1.0 && occupancy < self.free_below && occupancy <= self.occupied_above,
+            false => opacity == 1.0 && occupancy as f32 <= self.free_up_to as f32 && occupancy <= self.occupied_above,
         }
     }
 }

@@ -51,7 +51,7 @@ pub fn deserialize_version<T: DeserializeOwned>(
     Err(locate(text, syntax, &invalid.within("version")))
 }
 
-fn deserialize<T: DeserializeOwned>(text: &str, syntax: Syntax) -> Result<T, Fault> {
+pub fn deserialize<T: DeserializeOwned>(text: &str, syntax: Syntax) -> Result<T, Fault> {
     match syntax {
         Syntax::Toml => {
             let fault = |error: &toml::de::Error, path| {
@@ -85,7 +85,6 @@ fn fault(line: Option<usize>, path: Option<serde_path_to_error::Path>, message: 
 
 /// serde's message in the words of a scene file, with the nearest known key for an unknown one.
 pub fn plain_cause(message: &str) -> String {
-    let message = message.rsplit_once(" at line ").map_or(message, |(cause, _)| cause);
     if let Some((key, known)) = message.strip_prefix("unknown field `").and_then(|rest| rest.rsplit_once("`, expected"))
     {
         let known: Vec<&str> = known.split('`').skip(1).step_by(2).collect();
@@ -107,8 +106,13 @@ pub fn plain_cause(message: &str) -> String {
         ("EOF", "the file ends"),
         ("expected value", "expected a value (JSON has no comments, NaN or single quotes)"),
     ];
-    let short: String = message.chars().take(300).collect();
-    plain.iter().fold(short, |text, (from, to)| text.replace(from, to))
+    let reworded = |text: &str| plain.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to));
+    // The user's own text is between the first quotation mark and the last.
+    let quotes = message.find(['"', '`']).zip(message.rfind(['"', '`']));
+    let (first, last) = quotes.unwrap_or((0, 0));
+    let (quoted, tail): (String, &str) = (message[first..last].chars().take(300).collect(), &message[last..]);
+    let tail = tail.rsplit_once(" at line ").map_or(tail, |(cause, _)| cause);
+    format!("{}{quoted}{}", reworded(&message[..first]), reworded(tail))
 }
 
 /// The fault with the line of its key, or of the nearest table round it that the file has.

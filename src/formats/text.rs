@@ -4,9 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-
 use super::FileError;
+use super::error::Fault;
 
 pub const MAX_FILE_MEGABYTES: u64 = 100;
 /// For 3D levels and images.
@@ -17,6 +16,18 @@ pub const MAX_MODEL_MEGABYTES: u64 = 2_000;
 pub struct Text {
     pub content: String,
     pub had_crlf: bool,
+    /// Whether U+FFFD stands for any bytes that were not text.
+    had_stray_bytes: bool,
+}
+
+impl Text {
+    /// For a file that may be saved again, which would lose such bytes.
+    pub fn check_is_whole(&self) -> Result<(), Fault> {
+        let stray = self.content.find(|character| character == '\0' || self.had_stray_bytes && character == '\u{fffd}');
+        stray.map_or(Ok(()), |at| {
+            Err(Fault::at(line_of(&self.content, at), "is not UTF-8 text; save the file as UTF-8"))
+        })
+    }
 }
 
 pub fn read(path: &Path) -> Result<Text, FileError> {
@@ -50,22 +61,16 @@ fn too_large(path: &Path, megabytes: u64) -> FileError {
     FileError::new(path, format!("is larger than the limit of {} MB", crate::words::grouped(megabytes as usize)))
 }
 
+/// UTF-8, or what a byte order mark says.
 pub fn decode(bytes: &[u8]) -> Text {
-    // Every format begins with ASCII, so UTF-16 without a mark shows in its first two bytes.
-    let guess: &Encoding = match bytes {
-        [1..=255, 0, ..] => UTF_16LE,
-        [0, 1..=255, ..] => UTF_16BE,
-        _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
-        _ => WINDOWS_1252,
-    };
-    let (decoded, ..) = guess.decode(bytes);
+    let (decoded, _, had_stray_bytes) = encoding_rs::UTF_8.decode(bytes);
     let decoded = decoded.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
     let content = if decoded.contains('\r') {
         decoded.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
     } else {
         decoded.to_owned()
     };
-    Text { content, had_crlf: decoded.contains("\r\n") }
+    Text { content, had_crlf: decoded.contains("\r\n"), had_stray_bytes }
 }
 
 /// The line that a byte is on, counting from 1.

@@ -23,12 +23,12 @@ pub fn parse(text: &str) -> Result<Document<'_>, Fault> {
             error.to_string(),
             matches!(error, roxmltree::Error::UnexpectedEndOfStream | roxmltree::Error::UnclosedRootNode),
         );
-        let cause = message.rsplit_once(" at ").map_or(&*message, |(cause, _)| cause);
+        let cause = message.replacen(&format!(" at {}", error.pos()), "", 1);
         let line = match is_cut_short {
             true => line_of(text, text.len()),
             false => line_of(text, text.len() - body.len()) + error.pos().row as usize - 1,
         };
-        Fault::at(line, format!("is not well-formed XML: {}", words::printable(cause)))
+        Fault::at(line, format!("is not well-formed XML: {}", words::printable(&cause)))
     })
 }
 

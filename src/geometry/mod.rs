@@ -7,6 +7,7 @@ pub mod boolean;
 mod bounds;
 pub mod convex;
 mod grid;
+pub mod hull;
 mod index;
 pub mod lattice;
 mod mosaic;

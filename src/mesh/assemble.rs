@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Across, Body, Islands, Kind, LinkPlan, Links, NavMesh, Patch, Relief, Slot, Tile};
+use super::{Across, Barriers, Body, Islands, Kind, LinkPlan, Links, NavMesh, Patch, Relief, Slot, Tile};
 use crate::geometry::{Bounds, TileCoord, TileGrid};
 
 /// Welding fewer tiles than this is quicker than waking another thread.
@@ -23,6 +23,7 @@ impl NavMesh {
         kinds: Arc<[Kind]>,
         links: impl Iterator<Item = (usize, LinkPlan)>,
         (body, relief): (Body, Option<Relief>),
+        barriers: Option<Arc<dyn Barriers>>,
         earlier: Option<&Self>,
     ) -> Self {
         let around = neighboring_slots(tiles);
@@ -61,6 +62,7 @@ impl NavMesh {
             body,
             landmarks: None,
             relief,
+            barriers,
         };
         mesh.links = Arc::new(Links::attach(links, &mesh));
         mesh

@@ -30,7 +30,7 @@ pub struct Hop {
 pub struct Links {
     /// In the order of the polygons that they leave.
     pub hops: Vec<Hop>,
-    /// The links that have an end too far from the mesh, with that end.
+    /// The links that have an end too far from the mesh or behind a wall, with that end.
     pub loose: Vec<(usize, Point)>,
     /// Each hop's island of departure with its position in `hops`, sorted.
     by_island: Vec<(usize, usize)>,
@@ -41,7 +41,7 @@ impl Links {
     pub(super) fn attach(plans: impl Iterator<Item = (usize, LinkPlan)>, mesh: &NavMesh) -> Self {
         let mut links = Self::default();
         for (link, plan) in plans {
-            match plan.ends.map(|end| mesh.locate(end, mesh.body.snap)) {
+            match plan.ends.map(|end| mesh.snap(end, mesh.body.snap)) {
                 [Some(from), Some(to)] => {
                     let cost = plan.cost.unwrap_or_else(|| from.position().distance(to.position()));
                     let hop = Hop { link, from, to, cost, kind: plan.kind, is_return: false, two_way: plan.two_way };

@@ -32,18 +32,18 @@ impl NavMesh {
         self.locate_where(point, reach, |_| true, |_| true)
     }
 
-    /// The same, among the polygons that are `wanted` and on an island that is.
+    /// The same, among the points that are `wanted` and on an island that is. Only the nearest of each polygon is tried.
     pub(crate) fn locate_where(
         &self,
         point: Point,
         reach: f64,
         island_is_wanted: impl Fn(usize) -> bool,
-        wanted: impl Fn(Poly) -> bool,
+        wanted: impl Fn(Spot) -> bool,
     ) -> Option<Spot> {
-        let mut best = self.nearest_where(point, reach, &island_is_wanted, |spot| wanted(spot.poly))?;
+        let mut best = self.nearest_where(point, reach, &island_is_wanted, &wanted)?;
         // With no height the lowest floor is meant, even where the place is in the margin that the radius takes from it.
         while let (None, Some(relief)) = (point.height, self.relief) {
-            let is_lower = |spot: Spot| spot.height < best.height - 0.75 * relief.storey && wanted(spot.poly);
+            let is_lower = |spot: Spot| spot.height < best.height - 0.75 * relief.storey && wanted(spot);
             let margin = best.at.distance(point.plan).max(0.75 * self.body.snap).min(reach);
             match self.nearest_where(point, margin, &island_is_wanted, is_lower) {
                 Some(lower) => best = lower,
@@ -80,7 +80,7 @@ impl NavMesh {
             let measure = |index: usize, reach: f64| {
                 let poly = Poly { slot: slot as u32, index: index as u32 };
                 let counts = island_is_wanted(islands[tile.parts[index] as usize] as usize);
-                counts.then(|| self.nearest_in(poly, point, reach)).filter(|found| wanted(found.1))
+                counts.then(|| self.nearest_in(poly, point, reach)).filter(|found| found.0 <= reach && wanted(found.1))
             };
             if let Some((distance, spot)) = tile.index.nearest(point.plan, reach, measure) {
                 (reach, best) = (distance, Some(spot));

@@ -1,6 +1,7 @@
 //! What was baked: tiles of convex polygons, joined into a snapshot that can be searched, with its own verifier.
 
 mod assemble;
+mod barriers;
 mod islands;
 mod landmarks;
 mod links;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 pub use assemble::Placed;
+pub use barriers::Barriers;
 pub use islands::Islands;
 pub use landmarks::{Bearings, Distances, LANDMARKS, Landmarks};
 pub use links::{Hop, LinkPlan, Links};
@@ -130,6 +132,7 @@ pub struct NavMesh {
     pub(crate) landmarks: Option<Arc<Landmarks>>,
     /// `None` if the ground is flat.
     pub(crate) relief: Option<Relief>,
+    barriers: Option<Arc<dyn Barriers>>,
 }
 
 impl NavMesh {

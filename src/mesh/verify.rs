@@ -9,6 +9,9 @@ use super::{Edge, NavMesh, Poly};
 use crate::geometry::{Bounds, NEAR, Side, crossing, cycle, distance_to_segment, segments_cross, side};
 use crate::words;
 
+/// A gap that is narrower than this share of the agent's height is a slip, and no wall.
+const CRACK: f64 = 1.0 / 150.0;
+
 /// Something wrong with a mesh. It prints as a sentence.
 ///
 /// ```
@@ -34,7 +37,11 @@ pub enum Fault {
     NotConvex,
     NotWelded,
     Overlap,
+    /// Walls that touch, or all but do, where the polygons should be joined.
+    TJunction,
     Crack,
+    /// The same in plan, with one higher than the other.
+    Step,
     Flipped,
     /// A face of a file that has no area seen from above. The polygon is the one after it.
     Dropped,
@@ -44,13 +51,21 @@ impl Fault {
     /// A noun that takes an s.
     pub fn title(self) -> &'static str {
         match self {
-            Self::NoArea | Self::Dropped => "flat face",
+            Self::NoArea => "flat face",
+            Self::Dropped => "upright face",
             Self::NotConvex => "dented face",
             Self::NotWelded => "unwelded edge",
             Self::Overlap => "overlap",
-            Self::Crack => "T-junction",
+            Self::TJunction => "T-junction",
+            Self::Crack => "crack",
+            Self::Step => "unjoined step",
             Self::Flipped => "flipped face",
         }
+    }
+
+    /// Whether it lies between polygons, and keeps a path from crossing.
+    pub fn parts_faces(self) -> bool {
+        matches!(self, Self::TJunction | Self::Crack | Self::Step | Self::Dropped)
     }
 }
 
@@ -59,6 +74,8 @@ impl Fault {
 pub struct Flaws {
     /// How far the file's rounding may have moved a vertex.
     pub slack: f64,
+    /// Whether navscope wrote it, so that a hairline between two faces is a thin wall.
+    pub is_own_export: bool,
     /// Those that were mended as it was read.
     pub defects: Vec<Defect>,
 }
@@ -71,7 +88,9 @@ impl fmt::Display for Defect {
             Fault::NotConvex => "is not convex",
             Fault::NotWelded => "names a neighbour that does not share the edge",
             Fault::Overlap => "overlaps another",
-            Fault::Crack => "has a wall where another polygon begins (a crack or T-junction)",
+            Fault::TJunction => "has a wall where another polygon begins (a T-junction)",
+            Fault::Crack => "is parted from another by a crack",
+            Fault::Step => "meets another at a step, which no path crosses,",
             Fault::Flipped => "faces down",
             Fault::Dropped => return write!(out, "a face with no area seen from above was left out at {place}"),
         };
@@ -129,7 +148,8 @@ impl NavMesh {
                 return Some((Fault::NotWelded, portal.left.midpoint(portal.right)));
             }
         }
-        self.polys_near(Bounds::of(self.outline(poly))).filter(|&other| other > poly).find_map(|other| {
+        let widest = self.widest_crack(poly);
+        self.polys_near(Bounds::of(self.outline(poly)).grown(widest)).filter(|&other| other > poly).find_map(|other| {
             let is_level = |at: DVec2| {
                 let [ours, theirs] = [poly, other].map(|poly| self.closest_in(poly, at).height);
                 self.relief.is_none_or(|relief| (ours - theirs).abs() < relief.storey / 4.0)
@@ -137,12 +157,26 @@ impl NavMesh {
             if !self.keeps_out(poly, other) && !self.keeps_out(other, poly) {
                 return Some((Fault::Overlap, self.shared_point(poly, other))).filter(|found| is_level(found.1));
             }
-            let mut walls = self.edges(poly).filter(|edge| edge.neighbor.is_none());
-            let shared = |wall: Edge| {
-                self.edges(other).filter_map(|edge| self.shared_middle(&wall, &edge)).find(|&at| is_level(at))
+            let seam = |ours: &Edge, theirs: Edge| {
+                let touching = self.shared_middle(ours, &theirs).map(|at| (Fault::TJunction, at));
+                let (fault, at) = touching.or_else(|| Some((Fault::Crack, crack_between(ours, &theirs, widest)?)))?;
+                let rise = (self.closest_in(poly, at).height - self.closest_in(other, at).height).abs();
+                let fault = match self.slack_of(poly).max(NEAR) {
+                    slack if rise > self.body.height * CRACK && rise > slack => Fault::Step,
+                    slack if rise > slack => Fault::Crack,
+                    _ => fault,
+                };
+                is_level(at).then_some((fault, at))
             };
-            walls.find_map(shared).map(|at| (Fault::Crack, at))
+            let mut walls = self.edges(poly).filter(|edge| edge.neighbor.is_none());
+            walls.find_map(|wall| self.edges(other).find_map(|edge| seam(&wall, edge)))
         })
+    }
+
+    /// A baked mesh has no cracks, but may have walls that are as thin.
+    fn widest_crack(&self, poly: Poly) -> f64 {
+        let flaws = self.tile_of(poly).flaws.as_ref().filter(|flaws| !flaws.is_own_export);
+        flaws.map_or(0.0, |flaws| (self.body.height * CRACK).max(4.0 * flaws.slack))
     }
 
     /// The mean of the corners of what two polygons have in common.
@@ -180,6 +214,17 @@ impl NavMesh {
     }
 }
 
+/// The middle of the stretch where two walls face each other across no more than `widest`, if that is far longer than wide.
+fn crack_between(ours: &Edge, theirs: &Edge, widest: f64) -> Option<DVec2> {
+    let heading = (ours.end - ours.start).normalize();
+    let along = |point: DVec2| (point - ours.start).dot(heading);
+    let (first, last) = (along(theirs.end).max(0.0), along(theirs.start).min(along(ours.end)));
+    let width = |along: f64| distance_to_segment(theirs.start, theirs.end, ours.start + heading * along);
+    let width = width(first).max(width(last));
+    let is_crack = theirs.neighbor.is_none() && width < widest && last - first > 20.0 * width.max(widest / 10.0);
+    is_crack.then(|| ours.start + heading * first.midpoint(last))
+}
+
 #[cfg(test)]
 mod tests {
     use std::sync::Arc;
@@ -209,6 +254,7 @@ mod tests {
             std::iter::empty(),
             Default::default(),
             None,
+            None,
         );
         mesh.verify().iter().map(|defect| defect.fault).collect()
     }
@@ -219,8 +265,8 @@ mod tests {
         let upper = |next| [(2.0, 0.0, -1), (2.0, 2.0, -1), (0.0, 2.0, next)];
         assert_eq!(faults(&[&lower(1), &upper(0)]), []);
         assert_eq!(faults(&[&lower(1), &upper(-1)]), [Fault::NotWelded]);
-        assert_eq!(faults(&[&lower(-1), &upper(-1)]), [Fault::Crack]);
-        assert_eq!(faults(&[&lower(-1), &[(2.0, 0.0, -1), (2.0, 2.0, -1), (1.0, 1.0, -1)]]), [Fault::Crack]);
+        assert_eq!(faults(&[&lower(-1), &upper(-1)]), [Fault::TJunction]);
+        assert_eq!(faults(&[&lower(-1), &[(2.0, 0.0, -1), (2.0, 2.0, -1), (1.0, 1.0, -1)]]), [Fault::TJunction]);
         assert_eq!(faults(&[&lower(-1), &[(0.5, 0.5, -1), (3.0, 0.5, -1), (0.5, 3.0, -1)]]), [Fault::Overlap]);
         assert_eq!(faults(&[&[(0.0, 0.0, -1), (0.0, 2.0, -1), (2.0, 0.0, -1)]]), [Fault::NoArea]);
         assert_eq!(faults(&[&[(0.0, 0.0, -1), (4.0, 0.0, -1), (1.0, 1.0, -1), (0.0, 4.0, -1)]]), [Fault::NotConvex]);

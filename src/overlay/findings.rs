@@ -8,7 +8,7 @@ use crate::bake::Stage;
 use crate::diagnose::{Cause, Diff, Explanation, Gap, check_probe, gaps_within, probe_query};
 use crate::geometry::Bounds;
 use crate::geometry::space::raised;
-use crate::mesh::{Defect, Fault, NavMesh};
+use crate::mesh::{Defect, NavMesh};
 use crate::scene::Scene;
 use crate::words;
 use crate::world::Baked;
@@ -127,8 +127,8 @@ fn probes_figure(baked: &Baked) -> Figure {
     for (_, probe) in baked.scene.probes.iter() {
         let result = check_probe(baked, probe, &probe_query());
         let (ink, mark) = if result.passed { (Ink::ProbePassing, "✓") } else { (Ink::ProbeFailing, "✗") };
-        figure.polyline(ink, &result.route.points);
-        let last = result.route.points.last().copied().unwrap_or_else(|| baked.position_of(probe.from));
+        figure.polyline(ink, &result.points);
+        let last = result.points.last().copied().unwrap_or_else(|| baked.position_of(probe.from));
         figure.segments(Ink::ProbeFailing, result.length.is_none().then_some([last, baked.position_of(probe.to)]));
         figure.tag(
             ink,
@@ -160,7 +160,7 @@ fn islands_figure(mesh: &NavMesh) -> Figure {
 fn defects_figure(baked: &Baked) -> Figure {
     let (mesh, defects) = (&baked.unmasked, baked.defects());
     let mut figure = Figure::on(mesh);
-    let is_tinted = |defect: &&Defect| !matches!(defect.fault, Fault::Crack | Fault::Dropped);
+    let is_tinted = |defect: &&Defect| !defect.fault.parts_faces();
     let tinted: FxHashSet<usize> = defects.iter().filter(is_tinted).map(|defect| defect.polygon).collect();
     figure.polygons(Ink::Faulty, mesh, mesh.polys().filter(|&poly| tinted.contains(&mesh.number_of(poly))));
     figure.dots(Ink::Pin, defects.iter().map(|defect| DVec3::from(defect.at)));

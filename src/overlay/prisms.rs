@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::{Figure, Ink};
-use crate::bake::{Solid, TileJob, triangles_of};
+use crate::bake::{Solid, SolidRing, TileJob, triangles_of};
 use crate::geometry::space::raised;
 use crate::geometry::{cycle, lattice};
 use crate::scene::{Piece, Role};
@@ -16,8 +16,11 @@ const TALL: f64 = 1.15;
 
 /// Its underside and top as they are drawn.
 pub fn drawn_heights(piece: &Piece, baked: &Baked) -> [f64; 2] {
-    let [bottom, top] =
-        if baked.heightfield.is_some() { piece.heights() } else { [piece.elevation.max(0.0), piece.top()] };
+    let [bottom, top] = if baked.heightfield.is_some() {
+        baked.scene.heights_of(piece)
+    } else {
+        [piece.elevation.max(0.0), piece.top()]
+    };
     let [lowest, highest] = baked.heights;
     [
         bottom.max(lowest.min(top)),
@@ -27,19 +30,27 @@ pub fn drawn_heights(piece: &Piece, baked: &Baked) -> [f64; 2] {
 
 /// The tile's floors or obstacles.
 pub fn draw(figure: &mut Figure, baked: &Baked, job: &TileJob, role: Role) {
-    let key = |solid: &Solid| (solid.piece.role == role).then(|| drawn_heights(&solid.piece, baked).map(f64::to_bits));
-    let mut groups: BTreeMap<[u64; 2], Vec<_>> = BTreeMap::new();
+    let ramp = |piece: &Piece| piece.base.filter(|base| baked.heightfield.is_some() && base.gradient != DVec2::ZERO);
+    // Level shapes of the same heights are drawn as one.
+    let key = |solid: &Solid| {
+        let own = ramp(&solid.piece).map(|_| solid.serial);
+        (solid.piece.role == role).then(|| (drawn_heights(&solid.piece, baked).map(f64::to_bits), own))
+    };
+    let mut groups: BTreeMap<([u64; 2], Option<u64>), Vec<SolidRing>> = BTreeMap::new();
     job.rings.iter().for_each(|ring| {
         key(&ring.solid).into_iter().for_each(|key| groups.entry(key).or_default().push(ring.clone()))
     });
     let frame = job.grid.bounds(job.coord).intersection(job.window()).grown(8.0 * lattice::STEP);
     let frame = baked.scene.settings.confine(frame);
     let ink = if role == Role::Floor { Ink::Level } else { Ink::Prism };
-    for (heights, rings) in groups {
-        let [bottom, top] = heights.map(f64::from_bits);
+    for ((heights, _), rings) in groups {
+        let ramp = ramp(rings[0].piece());
+        let [bottom, top] = if ramp.is_some() { [0.0; 2] } else { heights.map(f64::from_bits) };
         let part = TileJob { rings, heightfield: None, ..*job };
         for outline in part.footprint(frame, |_| true) {
-            let at = |point, height: f64| -> DVec3 { raised(job.to_world(point), height) };
+            let at = |point, height: f64| -> DVec3 {
+                raised(job.to_world(point), ramp.map_or(height, |ramp| ramp.at(job.to_world(point))))
+            };
             figure.triangles(
                 ink,
                 triangles_of(&outline).into_iter().map(|[a, b, c]| [a, c, b].map(|corner| at(corner, top))),

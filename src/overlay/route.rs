@@ -36,7 +36,7 @@ impl Search {
         }
         let exact = wanted(Layer::ExactPath)
             .then(|| mesh.route(ends, &query.clone().planner(Planner::Optimal)))
-            .filter(|exact| exact.is_exact);
+            .filter(|exact| exact.is_shortest_in_plan);
         if let Some(exact) = &exact {
             let mut figure = Figure::on(mesh);
             figure.polyline(Ink::ExactPath, &exact.points);

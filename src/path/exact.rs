@@ -3,17 +3,20 @@
 //!
 //! A node is a stretch of a portal that can be seen from a root, which is the start or the last corner turned. Its
 //! cone is kept as two rays through mesh vertices, so no rounded intersection ever decides what is visible. A ray that
-//! grazes a corner counts as turning there, so cones of no width are never needed.
+//! grazes a corner counts as turning there, so cones of no width are never needed. Where a link lands is a new root.
 
 use glam::DVec2;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::filter::Ground;
+use super::filter::{Estimate, Ground};
 use super::frontier::Frontier;
 use super::{Move, SearchNode, SearchStep};
 use crate::geometry::{NEAR, Side, crossing, distance_to_segment, side, touching};
 use crate::mesh::{Bearings, Edge, Poly, Portal, Spot};
 use crate::watch::Watch;
+
+/// In the frontier, landings are numbered from here.
+const LANDINGS: usize = 1 << 31;
 
 #[derive(Clone, Copy, Debug)]
 struct Root {
@@ -22,6 +25,24 @@ struct Root {
     length: f64,
     /// The bits of its height, which tell it from a corner of another storey.
     storey: u32,
+    /// Whether it is the start or a landing, which may be in open ground.
+    is_source: bool,
+}
+
+/// What is waiting in the frontier, or what a node came from. Each is a position in its own list.
+#[derive(Clone, Copy, Debug)]
+enum Id {
+    Node(u32),
+    Landing(u32),
+}
+
+/// A way that ends at the goal, or at the far end of a link.
+#[derive(Clone, Copy, Debug)]
+struct Landing {
+    /// Its position in the mesh's hops. `None` for the goal.
+    hop: Option<usize>,
+    length: f64,
+    parent: Option<Id>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -30,12 +51,15 @@ struct Node {
     /// Points on the right and the left ray. `None` if the root is on the portal, and so sees all that is behind it.
     cone: Option<[DVec2; 2]>,
     portal: Portal,
-    parent: Option<u32>,
+    parent: Option<Id>,
 }
 
 #[derive(Debug, Default)]
 pub struct Exact {
     nodes: Vec<Node>,
+    landings: Vec<Landing>,
+    /// The shortest way found over each hop.
+    hops: FxHashMap<usize, f64>,
     frontier: Frontier,
     /// The shortest way found to each corner; negative for a vertex in open ground, where no path turns.
     corners: FxHashMap<[u64; 3], f64>,
@@ -45,13 +69,14 @@ pub struct Exact {
 struct Search<'a, W> {
     state: &'a mut Exact,
     ground: &'a Ground<'a>,
-    start: DVec2,
-    /// `None` for a flood.
+    /// `None` for a flood, which takes no links.
     goal: Option<DVec2>,
+    /// If some link costs less than walking as far would.
+    shortcuts: Option<Estimate>,
     bearings: Option<Bearings<'a>>,
     goal_polys: Vec<Poly>,
-    /// The polygons that touch the start and have been queued.
-    start_polys: Vec<Poly>,
+    /// The polygons that touch a source and have been queued, each with that source.
+    source_polys: FxHashSet<(Poly, [u64; 3])>,
     watch: &'a mut W,
 }
 
@@ -70,17 +95,27 @@ impl Exact {
         };
         let goal_polys = ground.mesh.flood(goal.poly, touches_goal);
         *expanded += 1;
-        if goal_polys.contains(&start.poly) {
-            return Some(Vec::new());
-        }
         let mut search = self.begin(ground, start, Some(goal), goal_polys, watch);
-        while let Some((id, node)) = search.next() {
-            search.watch.see(|| SearchStep::Close(describe(id, &node, goal.at, ground)));
-            if search.goal_polys.contains(&node.portal.to) {
-                return Some(self.trace(id, goal.at));
-            }
+        while let Some(id) = search.next() {
             *expanded += 1;
-            search.expand(id as u32, &node);
+            match id {
+                Id::Node(number) => {
+                    let node = search.state.nodes[number as usize];
+                    search.watch.see(|| SearchStep::Close(describe(number as usize, &node, goal.at, ground)));
+                    if search.leave_polygon(node.portal.to, Some(id), |target| length_to(&node, target)) {
+                        search.expand(id, &node);
+                    }
+                }
+                Id::Landing(number) => match search.state.landings[number as usize] {
+                    Landing { hop: Some(hop), length, .. } => {
+                        search.set_out(ground.mesh.links.hops[hop].to, length, Some(id))
+                    }
+                    Landing { hop: None, .. } => {
+                        *expanded -= 1;
+                        return Some(self.trace(id, goal.at, ground));
+                    }
+                },
+            }
         }
         None
     }
@@ -90,7 +125,8 @@ impl Exact {
         ground.mesh.edges(start.poly).for_each(|edge| report(&edge, start.at.distance(edge.start)));
         let mut watch = ();
         let mut search = self.begin(ground, start, None, Vec::new(), &mut watch);
-        while let Some((id, node @ Node { root, cone, .. })) = search.next() {
+        while let Some(id @ Id::Node(number)) = search.next() {
+            let node @ Node { root, cone, .. } = search.state.nodes[number as usize];
             let span = span_of(&node);
             for edge in ground.mesh.edges(node.portal.to) {
                 let via = match cone {
@@ -100,7 +136,7 @@ impl Exact {
                 };
                 report(&edge, root.length + root.at.distance(via) + via.distance(edge.start));
             }
-            search.expand(id as u32, &node);
+            search.expand(id, &node);
         }
     }
 
@@ -113,44 +149,102 @@ impl Exact {
         watch: &'a mut W,
     ) -> Search<'a, W> {
         self.nodes.clear();
+        self.landings.clear();
+        self.hops.clear();
         self.frontier.clear();
         self.corners.clear();
         let (goal, bearings) = (goal.map(|goal| goal.at), goal.and_then(|goal| ground.bearings(goal)));
-        let mut search = Search {
-            state: self,
-            ground,
-            start: start.at,
-            goal,
-            bearings,
-            goal_polys,
-            start_polys: vec![start.poly],
-            watch,
-        };
-        for edge in ground.mesh.edges(start.poly) {
-            search.push_whole(Root { at: start.at, length: 0.0, storey: (start.height as f32).to_bits() }, &edge, None);
-        }
+        let shortcuts = goal.map(|goal| ground.estimate(goal, false)).filter(Estimate::has_bargains);
+        let source_polys = FxHashSet::default();
+        let mut search = Search { state: self, ground, goal, shortcuts, bearings, goal_polys, source_polys, watch };
+        search.set_out(start, 0.0, None);
         search
     }
 
-    fn trace(&self, last: usize, goal: DVec2) -> Vec<Move> {
-        let nodes = std::iter::successors(Some(&self.nodes[last]), |node| Some(&self.nodes[node.parent? as usize]));
-        let mut moves: Vec<Move> =
-            nodes.map(|node| Move::Cross(node.portal, best_crossing(node, span_of(node), goal))).collect();
+    fn trace(&self, last: Id, mut target: DVec2, ground: &Ground) -> Vec<Move> {
+        let (mut moves, mut next) = (Vec::new(), Some(last));
+        while let Some(id) = next {
+            next = match id {
+                Id::Node(number) => {
+                    let node = &self.nodes[number as usize];
+                    moves.push(Move::Cross(node.portal, best_crossing(node, span_of(node), target)));
+                    node.parent
+                }
+                Id::Landing(number) => {
+                    let Landing { hop, parent, .. } = self.landings[number as usize];
+                    moves.extend(hop.map(Move::Hop));
+                    target = hop.map_or(target, |hop| ground.mesh.links.hops[hop].from.at);
+                    parent
+                }
+            };
+        }
         moves.reverse();
         moves
     }
 }
 
 impl<W: Watch<SearchStep>> Search<'_, W> {
-    /// Passes over those whose root has been reached by a shorter way since.
-    fn next(&mut self) -> Option<(usize, Node)> {
-        let Exact { frontier, nodes, corners, .. } = &mut *self.state;
-        let is_current =
-            |root: &Root| corners.get(&key(root.at, root.storey)).is_none_or(|best| !(0.0..root.length).contains(best));
-        std::iter::from_fn(|| frontier.pop()).find(|&id| is_current(&nodes[id].root)).map(|id| (id, nodes[id]))
+    /// Passes over those whose root or link has been reached by a shorter way since.
+    fn next(&mut self) -> Option<Id> {
+        let Exact { frontier, nodes, landings, hops, corners, .. } = &mut *self.state;
+        let is_current = |id: &Id| match *id {
+            Id::Node(number) => {
+                let root = &nodes[number as usize].root;
+                root.is_source
+                    || corners.get(&key(root.at, root.storey)).is_none_or(|best| !(0.0..root.length).contains(best))
+            }
+            Id::Landing(number) => {
+                let Landing { hop, length, .. } = landings[number as usize];
+                hop.is_none_or(|hop| hops[&hop] == length)
+            }
+        };
+        // A landing wins a tie with any node.
+        let unpack = |packed: usize| {
+            if packed < LANDINGS { Id::Node(packed as u32) } else { Id::Landing((packed - LANDINGS) as u32) }
+        };
+        std::iter::from_fn(|| frontier.pop()).map(unpack).find(is_current)
     }
 
-    fn expand(&mut self, id: u32, node: &Node) {
+    /// Queues all that can be seen from the start, or from where a link lands.
+    fn set_out(&mut self, spot: Spot, length: f64, parent: Option<Id>) {
+        let root = Root { at: spot.at, length, storey: (spot.height as f32).to_bits(), is_source: true };
+        self.source_polys.insert((spot.poly, key(root.at, root.storey)));
+        if self.leave_polygon(spot.poly, parent, |target| length + spot.at.distance(target)) {
+            self.ground.mesh.edges(spot.poly).for_each(|edge| self.push_whole(root, &edge, parent));
+        }
+    }
+
+    /// Queues the goal and the links that are in a polygon. Returns whether a way that walks on could still be shorter.
+    fn leave_polygon(&mut self, poly: Poly, parent: Option<Id>, length_to: impl Fn(DVec2) -> f64) -> bool {
+        let (Some(goal), ground) = (self.goal, self.ground) else { return true };
+        let is_there = self.goal_polys.contains(&poly);
+        if is_there {
+            self.land(Landing { hop: None, length: length_to(goal), parent }, 0.0);
+        }
+        for index in ground.mesh.links.leaving(poly) {
+            let hop = &ground.mesh.links.hops[index];
+            let length = ground.hop_cost(hop).map_or(f64::INFINITY, |toll| length_to(hop.from.at) + toll / ground.base);
+            let best = self.state.hops.entry(index).or_insert(f64::INFINITY);
+            if length < *best - NEAR {
+                *best = length;
+                let rest = hop.to.at.distance(goal).min(self.by_shortcut(hop.to.at));
+                self.land(Landing { hop: Some(index), length, parent }, rest);
+            }
+        }
+        !is_there || self.shortcuts.is_some()
+    }
+
+    fn land(&mut self, landing: Landing, rest: f64) {
+        self.state.frontier.push(landing.length + rest, LANDINGS + self.state.landings.len());
+        self.state.landings.push(landing);
+    }
+
+    /// The least length of a way to the goal that takes such a link.
+    fn by_shortcut(&self, from: DVec2) -> f64 {
+        self.shortcuts.as_ref().map_or(f64::INFINITY, |estimate| estimate.by_bargain(from) / self.ground.base)
+    }
+
+    fn expand(&mut self, id: Id, node: &Node) {
         // The polygon's other edges, from the portal's right end round to its left.
         let mut edges = std::mem::take(&mut self.state.edges);
         edges.clear();
@@ -166,7 +260,7 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
         self.state.edges = edges;
     }
 
-    fn project(&mut self, id: u32, node: &Node, [right, left]: [DVec2; 2], edges: &[Edge]) {
+    fn project(&mut self, id: Id, node: &Node, [right, left]: [DVec2; 2], edges: &[Edge]) {
         let (root, portal, parent) = (node.root, node.portal, Some(id));
         let from_right = |point: DVec2| side(root.at, right, point);
         let from_left = |point: DVec2| side(root.at, left, point);
@@ -216,13 +310,17 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
         let best = self.state.corners.entry(key(vertex, storey)).or_insert_with(unreached);
         (length < *best - NEAR).then(|| {
             *best = length;
-            Root { at: vertex, length, storey }
+            Root { at: vertex, length, storey, is_source: false }
         })
     }
 
     /// Queues an edge of a polygon that `root` is in.
-    fn push_whole(&mut self, root: Root, edge: &Edge, parent: Option<u32>) {
-        let behind = parent.map(|parent| self.state.nodes[parent as usize].portal.from);
+    fn push_whole(&mut self, root: Root, edge: &Edge, parent: Option<Id>) {
+        let behind = if let Some(Id::Node(parent)) = parent {
+            Some(self.state.nodes[parent as usize].portal.from)
+        } else {
+            None
+        };
         let Some(next) = edge.neighbor.filter(|&next| Some(next) != behind && self.ground.is_open(next)) else {
             return;
         };
@@ -238,19 +336,18 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
             if let Some(turned) = self.turn(root, nearer, edge.owner) {
                 self.push(turned, None, edge, parent);
             }
-        } else if root.at != self.start {
-            self.push(root, None, edge, parent);
-        } else if !self.start_polys.contains(&next) {
-            // The start may be a vertex in open ground, where no wall ends the way round.
-            self.start_polys.push(next);
+        } else if !root.is_source || self.source_polys.insert((next, key(root.at, root.storey))) {
+            // A source may be a vertex in open ground, where no wall ends the way round.
             self.push(root, None, edge, parent);
         }
     }
 
-    fn push(&mut self, root: Root, cone: Option<[DVec2; 2]>, edge: &Edge, parent: Option<u32>) {
+    fn push(&mut self, root: Root, cone: Option<[DVec2; 2]>, edge: &Edge, parent: Option<Id>) {
         let Some(portal) = edge.portal().filter(|portal| self.ground.is_open(portal.to)) else { return };
-        let is_dead_end =
-            self.goal.is_some() && self.ground.mesh.is_dead_end(portal.to) && !self.goal_polys.contains(&portal.to);
+        let is_dead_end = self.goal.is_some()
+            && self.ground.mesh.is_dead_end(portal.to)
+            && !self.goal_polys.contains(&portal.to)
+            && self.ground.mesh.links.leaving(portal.to).next().is_none();
         if is_dead_end || cone.is_some_and(|[right, left]| (right - root.at).perp_dot(left - root.at) <= 0.0) {
             return;
         }
@@ -266,6 +363,9 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
         if let Some(bearings) = &self.bearings {
             rest = rest.max(least_by_landmarks(root.at, span, edge, bearings.at_ends(edge)));
         }
+        if self.shortcuts.is_some() {
+            rest = rest.min(self.by_shortcut(root.at).max(distance_to_segment(span[0], span[1], root.at)));
+        }
         self.state.frontier.push(root.length + rest, id);
         self.state.nodes.push(node);
         self.watch.see(|| SearchStep::Open(describe(id, &node, self.goal.unwrap_or(root.at), self.ground)));
@@ -278,6 +378,12 @@ fn span_of(&Node { root, cone, portal: Portal { left: end, right: start, .. }, .
     let reached =
         |toward: DVec2, own_end: DVec2| if toward == own_end { own_end } else { crossing(start, end, root.at, toward) };
     cone.map_or([root.at; 2], |[right, left]| [reached(right, start), reached(left, end)])
+}
+
+/// Of the way through a node to a point of the polygon that it enters.
+fn length_to(node: &Node, target: DVec2) -> f64 {
+    let through = best_crossing(node, span_of(node), target);
+    node.root.length + node.root.at.distance(through) + through.distance(target)
 }
 
 /// The point of a node's span on the shortest way from its root to the goal, if nothing else is in the way.

@@ -102,7 +102,7 @@ impl<'a> Ground<'a> {
         Some(self.mesh.landmarks.as_deref().filter(|_| !self.has_links())?.toward(goal, self.mesh))
     }
 
-    pub fn has_links(&self) -> bool {
+    fn has_links(&self) -> bool {
         self.mesh.links.hops.iter().any(|hop| self.hop_cost(hop).is_some())
     }
 
@@ -112,7 +112,8 @@ impl<'a> Ground<'a> {
         let links = self.mesh.links.hops.iter().filter_map(|hop| {
             Some((self.hop_cost(hop)? / hop.from.at.distance(hop.to.at), Bounds::of([hop.from.at, hop.to.at])))
         });
-        let bargains = areas.chain(links).filter(|(rate, bounds)| *rate < self.base && !bounds.is_empty());
+        let bargains =
+            areas.chain(links).filter(|(rate, bounds)| *rate < self.base * (1.0 - 1e-12) && !bounds.is_empty());
         let (rate, bargains) =
             bargains.fold((self.base, Bounds::EMPTY), |all, one| (all.0.min(one.0), all.1.union(one.1)));
         Estimate { goal, base: self.base, rate, bargains, goal_to_bargains: bargains.distance_to(goal) }
@@ -134,6 +135,10 @@ impl Estimate {
     pub fn from(&self, point: DVec2) -> f64 {
         let direct = self.base * point.distance(self.goal);
         if self.rate == self.base { direct } else { direct.min(self.by_bargain(point)) }
+    }
+
+    pub fn has_bargains(&self) -> bool {
+        self.rate < self.base
     }
 
     /// Infinite if there is none.

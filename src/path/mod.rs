@@ -8,6 +8,7 @@ mod filter;
 mod frontier;
 mod funnel;
 mod landmarks;
+mod over_ground;
 mod plan;
 mod query;
 mod route;

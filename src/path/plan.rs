@@ -65,8 +65,8 @@ pub fn between(
 
 /// Open ground if there is any within reach. An end on excluded ground is still on the mesh, but cut off.
 fn locate(ground: &Ground, point: Point, reach: f64) -> Option<Spot> {
-    let open = ground.mesh.locate_where(point, reach, |_| true, |poly| ground.is_open(poly));
-    open.or_else(|| ground.has_excluded_areas.then(|| ground.mesh.locate(point, reach)).flatten())
+    let open = ground.mesh.snap_where(point, reach, |_| true, |poly| ground.is_open(poly));
+    open.or_else(|| ground.has_excluded_areas.then(|| ground.mesh.snap(point, reach)).flatten())
 }
 
 impl<W: Watch<SearchStep>> Planning<'_, W> {
@@ -78,7 +78,7 @@ impl<W: Watch<SearchStep>> Planning<'_, W> {
             let reached = mesh.islands_reached([start.poly], |hop| ground.hop_cost(hop).is_some());
             if !reached[mesh.island_of(goal.poly)] || !ground.is_open(goal.poly) {
                 target =
-                    mesh.locate_where(wish, f64::INFINITY, |island| reached[island], |poly| ground.is_open(poly))?;
+                    mesh.locate_where(wish, f64::INFINITY, |island| reached[island], |it| ground.is_open(it.poly))?;
             }
         }
         if let Some(route) = self.between([start, target]) {
@@ -86,7 +86,7 @@ impl<W: Watch<SearchStep>> Planning<'_, W> {
         }
         // Islands know nothing of excluded areas, but the search that failed has been everywhere that it can go.
         let entered: FxHashSet<_> = self.scratch.astar.entered().collect();
-        let nearest = mesh.locate_where(wish, f64::INFINITY, |_| true, |poly| entered.contains(&poly))?;
+        let nearest = mesh.locate_where(wish, f64::INFINITY, |_| true, |spot| entered.contains(&spot.poly))?;
         Some((self.between([start, nearest])?, false))
     }
 
@@ -94,7 +94,7 @@ impl<W: Watch<SearchStep>> Planning<'_, W> {
     fn between(&mut self, ends: [Spot; 2]) -> Option<Route> {
         let ground = self.ground;
         let shortest = self.exact(ends).or_else(|| self.astar(ends, self.query.measure, 0.0, f64::INFINITY))?;
-        if ground.has_one_cost || self.query.measure != Measure::Crossings && !shortest.is_exact {
+        if ground.has_one_cost || self.query.measure != Measure::Crossings && !shortest.is_shortest_in_plan {
             return Some(shortest);
         }
         let least = shortest.cost_without_areas(ground).min(ground.estimate(ends[1].at, true).by_bargain(ends[0].at));
@@ -103,15 +103,24 @@ impl<W: Watch<SearchStep>> Planning<'_, W> {
         }
         // Samples overstate a way's cost a little, so the limit leaves them room.
         let cheapest = self.astar(ends, Measure::Samples, shortest.length() * SAMPLE_SPACING, shortest.cost * 1.2);
-        Some(Route { is_exact: false, ..cheapest.filter(|route| route.cost <= shortest.cost).unwrap_or(shortest) })
+        Some(Route {
+            is_exact: false,
+            is_shortest_in_plan: false,
+            ..cheapest.filter(|route| route.cost <= shortest.cost).unwrap_or(shortest)
+        })
     }
 
     fn exact(&mut self, ends: [Spot; 2]) -> Option<Route> {
-        if self.query.planner != Planner::Optimal || self.ground.has_links() {
+        if self.query.planner != Planner::Optimal {
             return None;
         }
         let moves = self.scratch.exact.search(self.ground, ends, &mut self.expanded, self.watch)?;
-        Some(Route { is_exact: true, ..Route::along(self.ground, ends, moves) })
+        let route = Route::along(self.ground, ends, moves);
+        // Every other way is as long in plan, and rises as far unless it takes a link. One round a hill may be shorter.
+        let rise = if self.ground.mesh.links.hops.is_empty() { ends[1].height - ends[0].height } else { 0.0 };
+        let in_plan: f64 = route.walked_legs().map(|[from, to]| from.distance(to)).sum();
+        let walked: f64 = route.walked().map(|[from, to]| from.distance(to)).sum();
+        Some(Route { is_exact: walked <= in_plan.hypot(rise) + 1e-3, is_shortest_in_plan: true, ..route })
     }
 
     fn astar(&mut self, [start, goal]: [Spot; 2], measure: Measure, spacing: f64, limit: f64) -> Option<Route> {

@@ -7,7 +7,7 @@ pub enum Planner {
     /// A* over the polygons. Fast, and on average within 2% of the shortest.
     #[default]
     AStar,
-    /// The exact shortest path. Where costs or links bear on the route it gives way to A*, and the path says so.
+    /// The shortest path in plan, links included. Where the costs of areas bear on the route it gives way to A*.
     Optimal,
 }
 

@@ -66,7 +66,7 @@ pub struct Path {
     pub start_moved: f64,
     /// How far the goal moved to reach the mesh.
     pub goal_moved: f64,
-    /// Whether it is known to be the shortest: [`Planner::Optimal`](crate::Planner) ran, and no cost or link bore on it.
+    /// Whether no path could cost less: [`Planner::Optimal`](crate::Planner) ran, and no area's cost or hill bore on it.
     pub is_exact: bool,
 }
 
@@ -84,6 +84,8 @@ pub struct Route {
     pub nodes: Vec<DVec3>,
     pub cost: f64,
     pub is_exact: bool,
+    /// The same, as it is seen from above.
+    pub is_shortest_in_plan: bool,
     pub expanded: usize,
     pub(super) runs: Vec<Run>,
     pub(super) moves: Vec<Move>,

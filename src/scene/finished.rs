@@ -13,6 +13,8 @@ pub struct FinishedMesh {
     pub areas: Vec<(Option<String>, f64)>,
     /// How far it may be from the ground that it was baked on, if that was uneven.
     pub tolerance: Option<f64>,
+    /// Whether navscope wrote it, so that a hairline between two faces is a thin wall and no crack.
+    pub is_own_export: bool,
 }
 
 #[derive(Clone, Debug, Default)]

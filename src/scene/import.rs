@@ -4,6 +4,7 @@ use glam::{DAffine2, DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
 
 use super::{Artwork, Level, Link, Piece, Role};
 use crate::geometry::Point;
+use crate::geometry::convex::Plane;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum UpAxis {
@@ -23,7 +24,8 @@ pub struct Import {
     pub up: UpAxis,
     /// Unless it is empty, the only parts to take. In a flat file they are solid too.
     pub layers: Vec<String>,
-    /// The layers of a flat file that block as a whole, besides what its format marks.
+    /// The layers of a flat file that block as a whole, besides what its format marks. In a 3D file, the parts to take
+    /// though the file sets them aside.
     pub solid: Vec<String>,
     /// The parts to leave out.
     pub exclude: Vec<String>,
@@ -77,19 +79,22 @@ impl Import {
     /// Scales, turns and moves what its file holds.
     pub fn place(&self, level: Level) -> Level {
         let Import { scale, offset, up, .. } = *self;
-        if scale == 1.0 && offset == DVec3::ZERO && up == UpAxis::Y {
-            return level;
-        }
-        // A level with a floor of its own keeps its heights from that floor, since a planar bake has all floors at 0.
-        let has_floor = level.pieces.iter().any(|piece| piece.role == Role::Floor);
-        let (lift, raise) = if has_floor { (0.0, offset.y) } else { (offset.y, 0.0) };
+        // A level with floors at one height is a storey. Otherwise it has its own storeys, or stands on another's.
+        let floors = || level.pieces.iter().filter(|piece| piece.role == Role::Floor);
+        let is_a_storey =
+            floors().next().is_some() && floors().all(|floor| floor.storey().is_none()) && level.models.is_empty();
+        let raised =
+            |Plane { gradient, offset: height }: Plane| Plane::new(offset.xz(), height * scale + offset.y, gradient);
+        let base =
+            |piece: &Piece| piece.base.or((is_a_storey || piece.role == Role::Floor).then(Plane::default)).map(raised);
+        let is_unmoved = scale == 1.0 && offset == DVec3::ZERO && up == UpAxis::Y;
         let piece = |piece: &Arc<Piece>| {
             Arc::new(Piece {
                 shape: piece.shape.transformed(DVec2::ZERO, scale, 0.0, offset.xz()),
                 name: piece.name.clone(),
                 height: piece.height.map(|height| height * scale),
-                elevation: piece.elevation * scale + lift,
-                base: piece.base * scale + raise,
+                elevation: piece.elevation * scale + if base(piece).is_none() { offset.y } else { 0.0 },
+                base: base(piece),
                 ..**piece
             })
         };
@@ -98,7 +103,10 @@ impl Import {
         // Links turn with the triangles that they are on.
         let point = |point @ Point { plan, height }: Point| match height {
             Some(_) if !level.models.is_empty() => transform.transform_point3(point.xyz().into()).into(),
-            _ => Point { plan: plan * scale + offset.xz(), height: height.map(|height| height * scale + offset.y) },
+            _ => {
+                let height = height.or((is_a_storey && offset.y != 0.0).then_some(0.0));
+                Point { plan: plan * scale + offset.xz(), height: height.map(|height| height * scale + offset.y) }
+            }
         };
         let link = |link: &Link| Link {
             from: point(link.from),
@@ -107,6 +115,13 @@ impl Import {
             ..link.clone()
         };
         let in_plan = DAffine2::from_scale_angle_translation(DVec2::splat(scale), 0.0, offset.xz());
+        let (pieces, links): (Vec<_>, _) =
+            (level.pieces.iter().map(piece).collect(), level.links.iter().map(link).collect());
+        let level =
+            Level { raised_floors: pieces.iter().filter_map(|piece| piece.storey()).collect(), pieces, links, ..level };
+        if is_unmoved {
+            return level;
+        }
         Level {
             models: level.models.iter().map(|model| Arc::new(model.transformed(transform))).collect(),
             finished: level.finished.map(|mesh| Arc::new(mesh.transformed(transform))),
@@ -116,8 +131,7 @@ impl Import {
                 .map(|artwork| Artwork { place: in_plan * artwork.place, ..artwork })
                 .collect(),
             suggestion: level.suggestion.map(|suggestion| suggestion.times(scale)),
-            pieces: level.pieces.iter().map(piece).collect(),
-            links: level.links.iter().map(link).collect(),
+            metre: level.metre.map(|metre| metre * scale),
             ..level
         }
     }

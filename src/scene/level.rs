@@ -31,6 +31,8 @@ pub struct Part {
     pub is_solid: bool,
     /// Whether one that it is inside is left out.
     pub is_shut_out: bool,
+    /// Whether it is left out because the file hides it, or names it as no part of the level.
+    pub is_set_aside: bool,
 }
 
 /// An agent that suits a file's units.
@@ -48,7 +50,7 @@ impl Suggestion {
         Self { agent: Agent::default(), reason }.times(rounded / Agent::default().radius)
     }
 
-    pub(super) fn times(self, factor: f64) -> Self {
+    pub fn times(self, factor: f64) -> Self {
         let Agent { radius, height, max_climb, speed, .. } = self.agent;
         let [radius, height, max_climb, speed] =
             [radius, height, max_climb, speed].map(|length| (length * factor * 1e9).round() / 1e9);
@@ -61,6 +63,8 @@ impl Suggestion {
 pub struct Level {
     pub origin: Origin,
     pub pieces: Vec<Arc<Piece>>,
+    /// The height of each of its floors that is not at 0, once it is placed.
+    pub raised_floors: Vec<f64>,
     pub links: Vec<Link>,
     pub models: Vec<Arc<Model>>,
     /// With this, the one model is its surface.
@@ -80,6 +84,14 @@ pub struct Level {
     pub z_points_up: bool,
     /// Every file that went into it, the imported one first.
     pub files: Vec<PathBuf>,
+    /// Those that it names, whether or not they are read, such as textures. They need not exist.
+    pub mentioned_files: Vec<PathBuf>,
+    /// The length of a metre, if the file states its unit.
+    pub metre: Option<f64>,
+    /// Whether it is a 3D file that holds a navmesh and nothing else.
+    pub is_only_a_navmesh: bool,
+    /// Whether it is a 3D file that navscope wrote.
+    pub is_own_export: bool,
 }
 
 /// Levels can be huge, and are replaced whole, so each reading of a file counts as a different level.

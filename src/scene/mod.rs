@@ -17,7 +17,7 @@ mod validate;
 mod wall;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::DVec2;
@@ -67,12 +67,18 @@ pub struct Scene {
     pub(crate) imports: Vec<Import>,
     /// Whether a sheet that points down is ground too. Only the search for a flipped face tries that.
     pub(crate) is_two_sided: bool,
+    /// Whether its bounds were chosen for it, round a part of endless terrain.
+    pub(crate) is_excerpt: bool,
+    /// Of each of its own floors that is not at height 0, so that they need not be looked for at every step.
+    pub(crate) raised_floors: BTreeMap<PieceId, f64>,
 }
 
 impl Scene {
     /// Adds a floor, an obstacle or an area. Of two areas that overlap, the later one counts.
     pub fn add(&mut self, piece: Piece) -> PieceId {
-        PieceId(self.pieces.push(piece))
+        let id = PieceId(self.pieces.push(piece));
+        self.note_storey(id);
+        id
     }
 
     /// A piece that was added and not removed.
@@ -88,11 +94,33 @@ impl Scene {
     /// Puts `piece` in the place of another. Does nothing if that one is gone.
     pub fn replace(&mut self, id: PieceId, piece: Piece) {
         self.pieces.replace(id.0, piece);
+        self.note_storey(id);
     }
 
     /// Removes a piece. Every other piece keeps its id.
     pub fn remove(&mut self, id: PieceId) {
         self.pieces.remove(id.0);
+        self.note_storey(id);
+    }
+
+    fn note_storey(&mut self, id: PieceId) {
+        self.raised_floors.remove(&id);
+        self.raised_floors.extend(self.piece(id).and_then(Piece::storey).map(|storey| (id, storey)));
+    }
+
+    /// The heights of its floors, rising. Empty if all are at 0.
+    pub(crate) fn storeys(&self) -> Vec<f64> {
+        let imported = self.imports.iter().flat_map(|import| &import.level.raised_floors);
+        let mut storeys: Vec<f64> = self.raised_floors.values().chain(imported).copied().collect();
+        storeys.extend((!storeys.is_empty()).then_some(0.0));
+        storeys.sort_by(f64::total_cmp);
+        storeys.dedup();
+        storeys
+    }
+
+    /// A piece's underside and top in a 3D level.
+    pub(crate) fn heights_of(&self, piece: &Piece) -> [f64; 2] {
+        piece.heights_among(&piece.base.map_or_else(Vec::new, |_| self.storeys()), self.agent.height)
     }
 
     /// Adds a jump, ladder or teleporter.
@@ -160,6 +188,13 @@ impl Scene {
         self.imports.iter().flat_map(|import| &import.level.files)
     }
 
+    /// Whether an import reads or mentions a file, which is given by its canonical path.
+    pub(crate) fn refers_to(&self, file: &Path) -> bool {
+        let mut mentioned = self.imports.iter().flat_map(|import| &import.level.mentioned_files);
+        self.imported_files().any(|read| read == file)
+            || mentioned.any(|it| it.canonicalize().is_ok_and(|it| it == file))
+    }
+
     /// The names that a filter can price or exclude.
     pub(crate) fn kind_names(&self) -> BTreeSet<String> {
         let areas = self.all_pieces().filter(|piece| piece.role == Role::Area).map(|area| &area.name);
@@ -199,7 +234,10 @@ impl Scene {
     pub(crate) fn is_baked_by_heightfield(&self) -> bool {
         match self.settings.method {
             _ if self.finished().is_some() => false,
-            Method::Auto => self.models().next().is_some() || self.terrain.is_some(),
+            Method::Auto => {
+                let is_3d = |import: &Import| !import.level.models.is_empty() || !import.level.raised_floors.is_empty();
+                self.imports.iter().any(is_3d) || self.terrain.is_some() || !self.raised_floors.is_empty()
+            }
             method => method == Method::Heightfield,
         }
     }
@@ -228,7 +266,9 @@ impl Scene {
     /// Of the lowest and the highest ground. Both are 0 for a planar bake.
     pub(crate) fn heights(&self) -> [f64; 2] {
         let gives_ground = self.gives_ground();
-        let tops = self.all_pieces().filter(|piece| gives_ground(piece)).map(|piece| piece.heights()[1]);
+        let tops =
+            |piece: &Arc<Piece>| if piece.role == Role::Floor { piece.heights() } else { [piece.heights()[1]; 2] };
+        let tops = self.all_pieces().filter(|piece| gives_ground(piece)).flat_map(tops);
         let tops = tops.chain(self.terrain.iter().flat_map(Terrain::heights));
         let all = tops
             .chain(self.models().flat_map(|model| [model.volume.min.y, model.volume.max.y]))

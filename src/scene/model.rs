@@ -9,6 +9,8 @@ use crate::geometry::space::{Ray, Triangle, Volume, normal};
 use crate::geometry::{Bounds, VolumeTree};
 
 pub const MAX_TRIANGLES: usize = 20_000_000;
+/// Anything smaller that hangs in a large part is a lamp in a hall, and not a level under a sky.
+const SMALLEST_LEVEL: f64 = 3.0;
 
 /// Triangles with their front where their corners run counter-clockwise.
 #[derive(Debug)]
@@ -39,6 +41,8 @@ pub struct Strike {
     pub at: DVec3,
     pub triangle: Triangle,
     pub name: Option<Arc<str>>,
+    /// Whether the triangle is a face of a closed solid.
+    pub is_of_a_solid: bool,
 }
 
 /// A model as it is being read.
@@ -130,9 +134,26 @@ impl Model {
         let rest = volume(&(0..range.start)).union(volume(&(range.end..self.len())));
         let is_within =
             !rest.is_empty() && self.volume.min.cmplt(rest.min).all() && rest.max.cmplt(self.volume.max).all();
-        let is_far = rest.size().max_element() < self.volume.size().min_element() / 4.0;
-        name.as_ref()
-            .filter(|_| is_within && (is_far || self.closed()[range.clone()].iter().all(|&is_closed| is_closed)))
+        let name = name.as_ref().filter(|_| is_within)?;
+        // A building has a floor just under what is in it.
+        let foot = rest.min.midpoint(rest.max).with_y(rest.min.y + 1e-3);
+        let below = Ray::between(foot, foot - DVec3::Y * (rest.size().max_element() + 2e-3));
+        let triangles = || range.clone().map(|index| self.triangle(index));
+        if triangles().any(|triangle| normal(triangle).y > 0.0 && below.meets(triangle).is_some()) {
+            return None;
+        }
+        let is_far = (SMALLEST_LEVEL..self.volume.size().min_element() / 4.0).contains(&rest.size().max_element());
+        let filled: f64 = triangles().map(|it| normal(it).dot(it[0] - self.volume.min) / 6.0).sum();
+        let is_filled = filled > self.volume.size().element_product() / 3.0;
+        (is_far || is_filled && self.closed()[range.clone()].iter().all(|&is_closed| is_closed)).then_some(name)
+    }
+
+    /// Whether nearly all of it faces up, as a navmesh does.
+    pub fn faces_up(&self) -> bool {
+        let area = |is_up: bool| {
+            self.triangles().map(normal).filter(|it| (it.y > 0.0) == is_up).map(DVec3::length).sum::<f64>()
+        };
+        area(false) <= area(true) / 50.0
     }
 
     /// Whether it is made of solids that are inside out, and too thin to be meant as rooms for someone this tall.
@@ -163,7 +184,8 @@ impl Model {
         });
         first.map(|(t, index)| {
             let named = self.names[..self.names.partition_point(|entry| entry.0 <= index)].last();
-            Strike { t, at: ray.at(t), triangle: self.triangle(index), name: named.and_then(|entry| entry.1.clone()) }
+            let name = named.and_then(|entry| entry.1.clone());
+            Strike { t, at: ray.at(t), triangle: self.triangle(index), name, is_of_a_solid: self.closed()[index] }
         })
     }
 }

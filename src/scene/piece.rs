@@ -1,5 +1,6 @@
 use super::{Agent, Shape};
 use crate::geometry::Point;
+use crate::geometry::convex::Plane;
 
 /// Names a piece of one scene, and of its clones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -63,13 +64,14 @@ pub struct Piece {
     pub elevation: f64,
     /// What a unit of length costs in an area. `None` takes the cost of another area of its name, or else 1.
     pub cost: Option<f64>,
-    /// The height of the floor that it was drawn on, which an import's offset raises. A planar bake has only one.
-    pub(crate) base: f64,
+    /// The heights of the floor that it is, or that it was drawn on. Only a floor's own may slope. `None` if it was
+    /// drawn from above, on no storey.
+    pub(crate) base: Option<Plane>,
 }
 
 impl Piece {
     pub(crate) fn new(role: Role, shape: Shape) -> Self {
-        Self { role, shape, name: None, height: None, elevation: 0.0, cost: None, base: 0.0 }
+        Self { role, shape, name: None, height: None, elevation: 0.0, cost: None, base: None }
     }
 
     /// Walkable ground.
@@ -97,15 +99,37 @@ impl Piece {
         self.elevation + self.height.unwrap_or(f64::INFINITY)
     }
 
-    /// Its underside and top in a 3D level. With neither elevation nor height it reaches every storey.
+    /// Its underside and top in a 3D level. With no storey, elevation or height it reaches every storey.
     pub(crate) fn heights(&self) -> [f64; 2] {
+        let base = self.base.unwrap_or_default();
         match self.role {
-            Role::Floor => [self.base; 2],
-            _ if self.height.is_none() && self.elevation == 0.0 && self.base == 0.0 => {
+            Role::Floor if base.gradient == glam::DVec2::ZERO => [base.offset; 2],
+            Role::Floor => {
+                let heights = self.shape.drawn_rings(true).into_iter().flatten().map(|corner| base.at(corner));
+                heights.fold([f64::MAX, f64::MIN], |[low, high], height| [low.min(height), high.max(height)])
+            }
+            _ if self.height.is_none() && self.elevation == 0.0 && self.base.is_none() => {
                 [f64::NEG_INFINITY, f64::INFINITY]
             }
-            _ => [self.base + self.elevation, self.base + self.top()],
+            _ => [base.offset + self.elevation, base.offset + self.top()],
         }
+    }
+
+    /// If it is a floor that is not at height 0, the height of its far end from there.
+    pub(crate) fn storey(&self) -> Option<f64> {
+        let is_raised = self.role == Role::Floor && self.base.is_some_and(|base| base != Plane::default());
+        is_raised.then(|| self.heights()).map(|[low, high]| if high > -low { high } else { low })
+    }
+
+    /// The same as [`Self::heights`], but one that was drawn on a storey with no top ends under the next of `storeys`
+    /// that leaves `headroom`.
+    pub(crate) fn heights_among(&self, storeys: &[f64], headroom: f64) -> [f64; 2] {
+        let [underside, top] = self.heights();
+        let next = storeys.iter().find(|&&storey| storey >= underside + headroom);
+        [
+            underside,
+            next.filter(|_| top.is_infinite() && self.base.is_some()).map_or(top, |storey| storey - headroom / 100.0),
+        ]
     }
 
     pub(crate) fn blocks(&self, agent: &Agent) -> bool {
@@ -118,8 +142,8 @@ impl Piece {
     }
 
     /// Whether this is an area that reaches ground between two heights of a 3D level.
-    pub(crate) fn marks_between(&self, [lowest, highest]: [f64; 2], agent: &Agent) -> bool {
-        let [underside, top] = self.heights();
+    pub(crate) fn marks_between(&self, [lowest, highest]: [f64; 2], agent: &Agent, storeys: &[f64]) -> bool {
+        let [underside, top] = self.heights_among(storeys, agent.height);
         self.role == Role::Area && underside <= highest + agent.max_climb && top >= lowest - 1e-3
     }
 }

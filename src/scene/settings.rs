@@ -37,6 +37,11 @@ impl Agent {
         (2.0 * self.radius).max(0.01)
     }
 
+    /// How far above the ground anything is in its way, and is not stepped over.
+    pub(crate) fn knee(&self) -> f64 {
+        (1.25 * self.max_climb).clamp(self.height / 8.0, self.height / 2.0)
+    }
+
     /// How far the normal of walkable ground rises, at the least. Files hold rounded numbers, so a ramp that was drawn
     /// at the limit may be a hundredth of a degree over it.
     pub(crate) fn least_rise(&self) -> f64 {
@@ -87,7 +92,8 @@ pub enum Method {
     Auto,
     /// Exact booleans on flat shapes.
     Planar,
-    /// The level's own triangles, with slopes, stairs and storeys. `Auto` chooses it if there is a 3D import or terrain.
+    /// The level's own triangles, with slopes, stairs and storeys. `Auto` chooses it if there is a 3D import,
+    /// terrain, or a floor that is not at height 0.
     Heightfield,
 }
 

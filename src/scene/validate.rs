@@ -151,6 +151,7 @@ impl Piece {
     pub(crate) fn validate(&self) -> Checked {
         optional("height", self.height, distance)?;
         within("elevation", coordinate(self.elevation))?;
+        self.storey().map_or(Ok(()), coordinate)?;
         optional("cost", self.cost, |cost| between(cost, MIN_COST, MAX_COST))?;
         match &self.shape.0 {
             Form::Polygon { outline, holes } => {

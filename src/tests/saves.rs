@@ -132,5 +132,5 @@ fn a_level_saved_elsewhere_still_finds_its_source_and_never_replaces_it() {
 }
 
 fn open(path: &std::path::Path) -> Opened {
-    open_with(path, &Default::default()).unwrap()
+    open_with(path, &Default::default(), Default::default()).unwrap()
 }

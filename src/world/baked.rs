@@ -20,6 +20,7 @@ pub struct Baked {
     pub heightfield: Option<Arc<Heightfield>>,
     /// In order. Those with shapes but no walkable ground are here too.
     pub tiles: Arc<[Arc<BakedTile>]>,
+    pub walls: Arc<super::walls::Walls>,
     /// The last stage, before `keep` and `min_island_area` dropped anything.
     pub unmasked: NavMesh,
     pub(super) meshes: [Option<NavMesh>; 3],
@@ -82,19 +83,7 @@ impl Baked {
 
     /// The rings whose bounds meet `window`, each once, in the scene's order.
     pub fn rings_near(&self, window: Bounds) -> Vec<&SolidRing> {
-        let tiles: Vec<&Arc<BakedTile>> = if self.grid.count_in(window.grown(1e-3)) < self.tiles.len() as f64 {
-            self.grid.tiles_in(window.grown(1e-3)).filter_map(|coord| self.tile(coord)).collect()
-        } else {
-            self.tiles.iter().collect()
-        };
-        let mut rings: Vec<&SolidRing> = tiles
-            .iter()
-            .flat_map(|tile| &tile.job.rings)
-            .filter(|ring| ring.ring().bounds().overlaps(window))
-            .collect();
-        rings.sort_by_key(|ring| (ring.solid.rank, ring.index));
-        rings.dedup_by_key(|ring| (ring.solid.rank, ring.index));
-        rings
+        self.walls.rings_near(window)
     }
 
     /// A point as it was given, with the height of the nearest ground if it has none. Flat ground has only one.

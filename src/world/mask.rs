@@ -66,7 +66,7 @@ fn kept_islands(mesh: &NavMesh, scene: &Scene, is_unbaked: impl Fn(TileCoord) ->
         return Vec::new();
     }
     let starts: Vec<Poly> =
-        settings.keep.iter().filter_map(|&point| Some(mesh.locate(point, mesh.body.snap)?.poly)).collect();
+        settings.keep.iter().filter_map(|&point| Some(mesh.snap(point, mesh.body.snap)?.poly)).collect();
     let mut kept: Vec<bool> = mesh.islands.areas.iter().map(|&area| area >= least).collect();
     if settings.min_island_area.is_none() {
         let linked = mesh.links.hops.iter().flat_map(|hop| [hop.from.poly, hop.to.poly]);

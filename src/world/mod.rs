@@ -7,6 +7,7 @@ mod on_demand;
 mod progress;
 mod solids;
 mod tiles;
+mod walls;
 mod warnings;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,6 +19,7 @@ use rustc_hash::FxHashSet;
 
 pub use baked::Baked;
 pub use progress::{Cancelled, Progress};
+pub use walls::{ON_THE_WALL, Passage};
 
 use crate::bake::{self, BakedTile, GroundCache, Heightfield, MAX_TILES, Stage, TileJob};
 use crate::geometry::{Bounds, TileCoord, TileGrid};
@@ -125,7 +127,8 @@ impl World {
         let refits = old.tile_size != new.tile_size
             || old.bounds != new.bounds
             || self.scene.imports != scene.imports
-            || self.scene.terrain != scene.terrain;
+            || self.scene.terrain != scene.terrain
+            || self.scene.storeys() != scene.storeys();
         let least_tile = |scene: &Scene| scene.is_baked_by_heightfield().then(|| bake::least_tile(scene));
         if refits || least_tile(scene) != least_tile(&self.scene) || self.tiles.is_empty() && self.dirty.is_empty() {
             *self = Self { is_explored: self.is_explored, ..Self::with_stages(scene, &self.stages)? };
@@ -294,12 +297,22 @@ impl World {
         let tolerance = self.heightfield().map(|known| known.tolerance).or_else(|| self.scene.finished()?.tolerance);
         let relief =
             self.scene.has_heights().then(|| Relief { tolerance: tolerance.unwrap_or(height / 10.0), storey: height });
+        let tiles = self.tiles.values().cloned().collect();
+        let walls = Arc::new(walls::Walls { scene: self.scene.clone(), grid: self.grid, tiles });
         for &stage in &self.stages {
             let tiles: Vec<Placed> =
                 self.tiles.iter().filter_map(|(&coord, tile)| Some((coord, tile.stage(stage)?))).collect();
             let assemble = |tiles: &[Placed], earlier: Option<&NavMesh>, cut: &FxHashSet<usize>| {
                 let links = links.iter().copied().enumerate().filter(|(number, _)| !cut.contains(number));
-                NavMesh::assemble(self.grid, tiles, Arc::clone(&kinds), links, (body, relief), earlier)
+                NavMesh::assemble(
+                    self.grid,
+                    tiles,
+                    Arc::clone(&kinds),
+                    links,
+                    (body, relief),
+                    Some(walls.clone()),
+                    earlier,
+                )
             };
             let scene = Some(&self.scene).filter(|_| !self.is_explored);
             let (whole, masked) = masks[stage as usize].apply(&tiles, scene, |coord| self.is_unbaked(coord), assemble);
@@ -312,7 +325,8 @@ impl World {
             scene: self.scene.clone(),
             grid: self.grid,
             heightfield: self.heightfield.as_ref().map(|(heightfield, _)| Arc::clone(heightfield)),
-            tiles: self.tiles.values().cloned().collect(),
+            tiles: Arc::clone(&walls.tiles),
+            walls,
             unmasked: unmasked.expect("a world bakes at least one stage"),
             meshes,
             last,

@@ -66,7 +66,7 @@ impl Baked {
                 "This level is tiny, and a bake is only true to 0.002 units. Import it with a larger scale.".to_owned(),
             );
         }
-        let strays = settings.keep.iter().filter(|&&point| whole.locate(point, whole.body.snap).is_none());
+        let strays = settings.keep.iter().filter(|&&point| whole.snap(point, whole.body.snap).is_none());
         warnings.extend(strays.map(|point| {
             format!("The keep point {} is off the mesh, and keeps nothing.", words::point(point.numbers()))
         }));

@@ -101,29 +101,51 @@ impl Canvas {
 
             results.update(model, self.camera.bounds());
             let layout = self.layout(model);
-            let pane_under = position.map(|position| (pane_at(&layout, position), position));
-            self.hover = pane_under.and_then(|(pane, position)| {
-                Some(Hover::at(
-                    to_vector(position - layout[pane][0].min),
-                    self.camera,
-                    results.panes[pane].baked.as_ref()?,
-                    model.sides()[pane].shown.stage(),
-                    self.hover.take(),
-                ))
-            });
-            tools.active_mut().hover(
-                self.hovering(baked.as_deref()).as_ref(),
-                ui.input(|input| input.modifiers),
-                model,
-            );
+            let pane_under = self.hover_at(position, ui.input(|input| input.modifiers), model, results, tools);
             if let Some(position) = position {
                 ctx.set_cursor_icon(self.cursor(ui, position, model, tools, baked.as_deref()));
             }
-            let panes = self.compose(&layout, pane_under.map(|(pane, _)| pane), model, results, tools);
+            let panes = self.compose(&layout, pane_under, model, results, tools);
             annotate::paint(ui, &panes, self.wipe(model), model.document.unit());
             panes
         };
         egui::CentralPanel::default().frame(egui::Frame::NONE).show(ctx, contents).inner
+    }
+
+    /// Finds what is under the pointer now, so that a key does not act on where that was a frame ago.
+    pub fn catch_up(&mut self, ctx: &egui::Context, model: &mut Model, results: &Results, tools: &mut Tools) {
+        let is_pressed = |event: &Event| matches!(event, Event::Key { pressed: true, .. });
+        if ctx.input(|input| input.events.iter().any(is_pressed)) {
+            let (position, modifiers) = ctx.input(|input| (input.pointer.latest_pos(), input.modifiers));
+            let is_uncovered =
+                |position: Pos2| ctx.layer_id_at(position).is_none_or(|layer| layer == egui::LayerId::background());
+            let position = position.filter(|&position| self.rect.contains(position) && is_uncovered(position));
+            self.hover_at(position, modifiers, model, results, tools);
+        }
+    }
+
+    /// Returns the pane that is there.
+    fn hover_at(
+        &mut self,
+        position: Option<Pos2>,
+        modifiers: egui::Modifiers,
+        model: &mut Model,
+        results: &Results,
+        tools: &mut Tools,
+    ) -> Option<usize> {
+        let layout = self.layout(model);
+        let pane = position.map(|position| pane_at(&layout, position));
+        self.hover = pane.zip(position).and_then(|(pane, position)| {
+            Some(Hover::at(
+                to_vector(position - layout[pane][0].min),
+                self.camera,
+                results.panes.get(pane)?.baked.as_ref()?,
+                model.sides()[pane].shown.stage(),
+                self.hover.take(),
+            ))
+        });
+        tools.active_mut().hover(self.hovering(results.baker.baked().map(|baked| &**baked)).as_ref(), modifiers, model);
+        pane
     }
 
     /// For each pane, its viewport's rectangle and the part of that which it shows.

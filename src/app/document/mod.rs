@@ -14,7 +14,7 @@ pub use builtin::{BLANK, BUILTINS, Builtin};
 pub use draft::{Draft, Provenance};
 
 use crate::formats::{self, FileError, Opened, Original};
-use crate::scene::{Agent, Import, Origin, Scene};
+use crate::scene::{Agent, Import, Origin, Profile, Scene};
 use history::History;
 
 pub struct Document {
@@ -38,6 +38,8 @@ pub struct Document {
     original: Option<Arc<Original>>,
     /// As the file has it.
     saved: Scene,
+    /// The same with the command line's flags, which are no edits.
+    launched: Option<Scene>,
     history: History,
 }
 
@@ -67,6 +69,7 @@ impl Document {
             read_at: SystemTime::now(),
             original: original.map(Arc::new),
             saved,
+            launched: None,
             history,
         }
     }
@@ -78,15 +81,15 @@ impl Document {
 
     /// Also refuses a scene that could not be baked.
     pub fn open(path: &Path) -> Result<Self, FileError> {
-        let document = Self::read(path, &Import::default())?;
+        let document = Self::read(path, &Import::default(), Profile::default())?;
         crate::World::new(&document.scene).map_err(|error| FileError::new(path, error))?;
         Ok(document)
     }
 
-    /// A bare level is imported with `options`.
-    pub fn read(path: &Path, options: &Import) -> Result<Self, FileError> {
+    /// A bare level is imported with `options`, and its agent is guessed to suit what is `given` of it.
+    pub fn read(path: &Path, options: &Import, given: Profile) -> Result<Self, FileError> {
         let read_at = SystemTime::now();
-        let opened = formats::open_to_edit(path, options)?;
+        let opened = formats::open_to_edit(path, options, given)?;
         Ok(Self { read_at, ..Self::new(opened, title_of(path), std::path::absolute(path).ok()) })
     }
 
@@ -138,7 +141,7 @@ impl Document {
     /// Whether closing would lose something. The agent of a level that has no scene file is remembered instead.
     pub fn has_unsaved_edits(&self) -> bool {
         if self.path().is_some() {
-            self.is_orphan || self.scene != self.saved
+            self.is_orphan || self.scene != self.saved && Some(&self.scene) != self.launched.as_ref()
         } else {
             !self.scene.has_contents_of(&self.saved)
         }
@@ -152,6 +155,12 @@ impl Document {
     /// Makes the scene as it stands the start of the history.
     pub fn forget_history(&mut self) {
         self.history = History::new(&self.scene);
+    }
+
+    /// The same, and closing it as it stands loses nothing.
+    pub fn count_as_unedited(&mut self) {
+        self.forget_history();
+        self.launched = Some(self.scene.clone());
     }
 
     pub fn can_undo(&self) -> bool {
@@ -173,7 +182,7 @@ impl Document {
     pub fn save(&mut self, path: &Path) -> Result<(), FileError> {
         // Every save applies its changes to the text that was opened, since the scene's ids are positions in that.
         formats::save_scene(&self.scene, self.original.as_deref(), path)?;
-        (self.is_orphan, self.is_scene_file, self.read_at) = (false, true, SystemTime::now());
+        (self.is_orphan, self.is_scene_file, self.read_at, self.launched) = (false, true, SystemTime::now(), None);
         (self.saved, self.title, self.source, self.note) =
             (self.scene.clone(), title_of(path), std::path::absolute(path).ok(), None);
         Ok(())
@@ -184,7 +193,8 @@ impl Document {
     pub fn reload(&mut self, fresh: Self, only_imports: bool) -> Reloaded {
         if only_imports || self.path().is_none() {
             // Every version of the scene takes the new levels, where it reads the files in the same way.
-            let versions = [&mut self.scene, &mut self.saved].into_iter().chain(self.history.versions());
+            let versions =
+                [&mut self.scene, &mut self.saved].into_iter().chain(&mut self.launched).chain(self.history.versions());
             for import in versions.flat_map(|scene| &mut scene.imports) {
                 let is_alike =
                     |new: &&Import| new.level.files.first() == import.level.files.first() && new.has_options_of(import);
@@ -203,9 +213,10 @@ impl Document {
         let Some(((agent, settings), explore)) = merged.filter(|_| ours.has_contents_of(base)) else {
             return Reloaded::Conflict;
         };
-        let profile = self.profile.take();
+        let (profile, is_as_launched) = (self.profile.take(), self.launched.as_ref() == Some(ours));
         *self = Self { profile, ..fresh };
         (self.scene.agent, self.scene.settings, self.scene.explore) = (agent, settings, explore);
+        self.launched = is_as_launched.then(|| self.scene.clone());
         Reloaded::Done
     }
 }

@@ -1,12 +1,11 @@
 //! Asking for a path: with the system's dialog, or in a field.
 
 use std::path::{Path, PathBuf};
-use std::pin::Pin;
-use std::task::{Context, Poll, Waker};
+use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::{Duration, Instant};
 
 use egui_macroquad::egui;
-use rfd::{AsyncFileDialog, FileHandle};
+use rfd::FileDialog;
 
 use super::prompts::modal;
 use crate::app::inspect::Named;
@@ -17,8 +16,6 @@ use crate::formats::{EXTENSIONS, FileError};
 /// A desktop with no file dialog answers just as Cancel does, but sooner than anybody could.
 const TOO_QUICK_FOR_A_PERSON: Duration = Duration::from_millis(900);
 
-type SystemDialog = Pin<Box<dyn Future<Output = Option<FileHandle>>>>;
-
 pub enum Choice {
     Pending,
     Cancelled,
@@ -27,8 +24,8 @@ pub enum Choice {
 
 pub struct Chooser {
     pub purpose: Purpose,
-    /// Polled once a frame, since a blocking dialog would freeze the window.
-    system: Option<(SystemDialog, Instant)>,
+    /// The system dialog's answer, and when it was asked for.
+    system: Option<(Receiver<Option<PathBuf>>, Instant)>,
     text: String,
     remark: Option<String>,
     /// The existing file that the user has been warned of.
@@ -44,6 +41,14 @@ fn wording(purpose: Purpose) -> (&'static str, &'static str, Vec<&'static str>) 
         Purpose::ExportMesh(format) => ("Export the mesh", "Export", vec![format.extension()]),
         Purpose::ExportView => ("Export the view", "Export", vec!["png", "svg"]),
     }
+}
+
+/// A dialog blocks whoever opens it. macOS only allows one on the main thread, so there it waits for the frame to end.
+fn outside_the_frame(ask: impl FnOnce() + Send + 'static) {
+    #[cfg(target_os = "macos")]
+    dispatch2::DispatchQueue::main().exec_async(ask);
+    #[cfg(not(target_os = "macos"))]
+    std::thread::spawn(ask);
 }
 
 impl Chooser {
@@ -75,16 +80,18 @@ impl Chooser {
         let (chooser, (title, _, extensions)) = (Self::typed(purpose, model), wording(purpose));
         let either_case: Vec<String> =
             extensions.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]).collect();
-        let dialog = AsyncFileDialog::new().set_title(title).add_filter(extensions.join(", "), &either_case);
-        let suggestion = Path::new(&chooser.text);
-        let future: SystemDialog = match (purpose, suggestion.parent(), suggestion.file_name()) {
-            (Purpose::Open, ..) => Box::pin(dialog.set_directory(suggestion).pick_file()),
-            (_, Some(folder), Some(name)) => {
-                Box::pin(dialog.set_directory(folder).set_file_name(name.to_string_lossy()).save_file())
-            }
-            _ => Box::pin(dialog.save_file()),
-        };
-        Self { system: Some((future, Instant::now())), ..chooser }
+        let (suggestion, (sender, answer)) = (PathBuf::from(&chooser.text), mpsc::channel());
+        outside_the_frame(move || {
+            let dialog = FileDialog::new().set_title(title).add_filter(extensions.join(", "), &either_case);
+            let _ = sender.send(match (purpose, suggestion.parent(), suggestion.file_name()) {
+                (Purpose::Open, ..) => dialog.set_directory(&suggestion).pick_file(),
+                (_, Some(folder), Some(name)) => {
+                    dialog.set_directory(folder).set_file_name(name.to_string_lossy()).save_file()
+                }
+                _ => dialog.save_file(),
+            });
+        });
+        Self { system: Some((answer, Instant::now())), ..chooser }
     }
 
     /// The field again, with what went wrong.
@@ -101,17 +108,17 @@ impl Chooser {
     pub fn show(&mut self, ctx: &egui::Context) -> Choice {
         let (title, verb, extensions) = wording(self.purpose);
         if let Some((dialog, since)) = &mut self.system {
-            match dialog.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-                Poll::Ready(Some(file)) if self.purpose == Purpose::Open || file.path().extension().is_some() => {
-                    return Choice::Path(file.path().to_owned());
+            match dialog.try_recv() {
+                Ok(Some(file)) if self.purpose == Purpose::Open || file.extension().is_some() => {
+                    return Choice::Path(file);
                 }
-                Poll::Ready(Some(file)) => {
-                    (self.text, self.system) = (file.path().to_string_lossy().into_owned(), None);
+                Ok(Some(file)) => {
+                    (self.text, self.system) = (file.to_string_lossy().into_owned(), None);
                     return self.accept();
                 }
-                Poll::Ready(None) if since.elapsed() > TOO_QUICK_FOR_A_PERSON => return Choice::Cancelled,
-                Poll::Ready(None) => self.system = None,
-                Poll::Pending => {
+                Ok(None) if since.elapsed() > TOO_QUICK_FOR_A_PERSON => return Choice::Cancelled,
+                Ok(None) | Err(TryRecvError::Disconnected) => self.system = None,
+                Err(TryRecvError::Empty) => {
                     let wait = |ui: &mut egui::Ui| {
                         ui.label("Waiting for the file dialog…");
                         ui.button("Type a path instead").named("type a path").clicked()

@@ -38,7 +38,8 @@ impl Watcher {
         let names: Vec<_> = files.iter().filter_map(|(path, _)| path.file_name().map(ToOwned::to_owned)).collect();
         let on_event = move |event: notify::Result<notify::Event>| {
             let is_ours = |path: &PathBuf| path.file_name().is_some_and(|name| names.iter().any(|ours| ours == name));
-            if event.is_ok_and(|event| !event.kind.is_access() && event.paths.iter().any(is_ours)) {
+            // A rescan or an error says that events were lost, and any of them may have been ours.
+            if event.map_or(true, |it| it.need_rescan() || !it.kind.is_access() && it.paths.iter().any(is_ours)) {
                 let _ = sender.send(());
             }
         };

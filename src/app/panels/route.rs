@@ -94,8 +94,8 @@ fn outcome(ui: &mut Ui, search: &Search, goal: Point, model: &Model, results: &R
         Some((excess, shortest)) => {
             _ = note(ui, format!("{excess:.2}% over the exact shortest path of {}.", length(shortest)))
         }
-        None if wants_exact && !route.is_exact => {
-            _ = note(ui, "No exact path: costs or links bear on this route, so A* is used.")
+        None if wants_exact && !route.is_shortest_in_plan => {
+            _ = note(ui, "No exact path: the costs of areas bear on this route, so A* is used.")
         }
         None => {}
     }

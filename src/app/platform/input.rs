@@ -3,16 +3,16 @@
 //! On X11 a key event carries the modifiers from before it, so that crate reads Ctrl inverted; it also scrolls 90
 //! times too slowly, and drops the function keys. Its pointer events are sound, and are kept.
 
-use egui_macroquad::egui::{self, Event, Key, Modifiers, Vec2};
+use egui_macroquad::egui::{self, Event, Key, Modifiers, PointerButton, Vec2};
 use macroquad::input::utils::{register_input_subscriber, repeat_all_miniquad_input};
 use macroquad::miniquad::{EventHandler, KeyCode, KeyMods, MouseButton, window};
 
 const POINTS_PER_NOTCH: f32 = 50.0;
-/// What the system reports for one notch of a wheel.
+/// What the system reports for one notch of a wheel. macOS reports points, as a trackpad moves them.
 const NOTCH: f32 = if cfg!(target_os = "windows") {
     120.0
 } else if cfg!(target_os = "macos") {
-    10.0
+    POINTS_PER_NOTCH
 } else {
     1.0
 };
@@ -26,11 +26,14 @@ pub struct Input {
     events: Vec<Event>,
     scroll: Vec2,
     was_used: bool,
+    has_lost_focus: bool,
+    /// Whether a key is named by its place on a US keyboard, and its character comes after it.
+    is_by_position: bool,
 }
 
 impl Input {
     pub fn new() -> Self {
-        Self { subscriber: register_input_subscriber(), ..Self::default() }
+        Self { subscriber: register_input_subscriber(), is_by_position: !cfg!(target_os = "linux"), ..Self::default() }
     }
 
     /// Takes in the events since the last frame, and returns whether there were any.
@@ -50,7 +53,12 @@ impl Input {
                     Event::Key { .. } | Event::Text(_) | Event::Copy | Event::Cut | Event::MouseWheel { .. }
                 )
             });
-            input.events.append(&mut self.events);
+            input.events.extend(self.events.drain(..).filter_map(with_clipboard));
+            // Whatever is let go in another window is never heard of.
+            if std::mem::take(&mut self.has_lost_focus) {
+                input.keys_down.clear();
+                release_buttons(input);
+            }
             input.smooth_scroll_delta = std::mem::take(&mut self.scroll);
         });
     }
@@ -65,15 +73,38 @@ impl Input {
             _ => {}
         }
         let modifiers = modifiers(self.held);
-        self.events.extend(match code {
-            KeyCode::C if pressed && modifiers.command => Some(Event::Copy),
-            KeyCode::X if pressed && modifiers.command => Some(Event::Cut),
-            KeyCode::V if pressed && modifiers.command => {
-                window::clipboard_get().map(|text| Event::Paste(text.trim_end_matches(['\r', '\n']).to_owned()))
-            }
-            _ => key_of(code).map(|key| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers }),
-        });
+        self.events.extend(key_of(code).map(|key| Event::Key {
+            key,
+            physical_key: None,
+            pressed,
+            repeat: false,
+            modifiers,
+        }));
     }
+}
+
+fn with_clipboard(event: Event) -> Option<Event> {
+    let Event::Key { key, pressed: true, modifiers: Modifiers { command: true, .. }, .. } = event else {
+        return Some(event);
+    };
+    match key {
+        Key::C => Some(Event::Copy),
+        Key::X => Some(Event::Cut),
+        Key::V => window::clipboard_get().map(|text| Event::Paste(text.trim_end_matches(['\r', '\n']).to_owned())),
+        _ => Some(event),
+    }
+}
+
+fn release_buttons(input: &mut egui::InputState) {
+    let Some(pos) = input.pointer.latest_pos().filter(|_| input.pointer.any_down()) else { return };
+    let buttons = [PointerButton::Primary, PointerButton::Secondary, PointerButton::Middle];
+    input.events.extend(buttons.map(|button| Event::PointerButton {
+        pos,
+        button,
+        pressed: false,
+        modifiers: Modifiers::NONE,
+    }));
+    input.pointer = egui::PointerState::default();
 }
 
 impl EventHandler for Input {
@@ -99,6 +130,12 @@ impl EventHandler for Input {
     }
 
     fn char_event(&mut self, character: char, held: KeyMods, _: bool) {
+        // A shortcut goes by the letter on the key. A layout with no Latin letters keeps the positions.
+        if let Some(Event::Key { key, pressed: true, .. }) = self.events.last_mut().filter(|_| self.is_by_position)
+            && (character.is_ascii_alphabetic() || (Key::A..=Key::Z).contains(key))
+        {
+            *key = Key::from_name(&character.to_string()).unwrap_or(*key);
+        }
         // Ctrl with Alt is AltGr, which types. Some systems send special keys as private-use characters.
         let is_chord = held.ctrl && !held.alt || held.logo;
         if !is_chord && !character.is_control() && !('\u{e000}'..='\u{f8ff}').contains(&character) {
@@ -108,6 +145,11 @@ impl EventHandler for Input {
 
     fn key_down_event(&mut self, code: KeyCode, before: KeyMods, _: bool) {
         self.key(code, before, true);
+    }
+
+    /// miniquad calls this when the window loses the keyboard.
+    fn window_minimized_event(&mut self) {
+        (self.held, self.has_lost_focus, self.was_used) = (KeyMods::default(), true, true);
     }
 
     fn key_up_event(&mut self, code: KeyCode, before: KeyMods) {
@@ -127,5 +169,28 @@ fn key_of(code: KeyCode) -> Option<Key> {
         KeyCode::KpAdd => Some(Key::Plus),
         KeyCode::KpSubtract => Some(Key::Minus),
         _ => Key::from_name(format!("{code:?}").trim_start_matches("Key")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shortcut_goes_by_the_letter_on_the_key() {
+        // French, German, Dvorak and Russian keyboards.
+        let presses = [
+            (KeyCode::Q, 'a', Key::A),
+            (KeyCode::Y, 'Z', Key::Z),
+            (KeyCode::Semicolon, 's', Key::S),
+            (KeyCode::Z, 'я', Key::Z),
+        ];
+        for (position, letter, meant) in presses {
+            let (mut input, held) =
+                (Input { is_by_position: true, ..Input::default() }, KeyMods { logo: true, ..KeyMods::default() });
+            input.key_down_event(position, held, false);
+            input.char_event(letter, held, false);
+            assert!(matches!(input.events[..], [Event::Key { key, .. }] if key == meant), "{:?}", input.events);
+        }
     }
 }

@@ -93,8 +93,9 @@ async fn frames(model: Model) {
         let Some(ctx) = context else { continue };
         let is_uploading = gpu.upload(&panes, app.model.opening);
         inspector.report(&ctx, &app, gpu.tile_uploads, is_uploading, began.elapsed().as_secs_f64());
-        // macroquad ends X11's own grab at every frame, so a drag that left the window would never get its release.
-        if cfg!(target_os = "linux")
+        // A drag that left the window would never get its release: macroquad ends X11's own grab at every frame, and
+        // does not capture the pointer on Windows.
+        if !cfg!(target_os = "macos")
             && ctx.input(|input| input.pointer.any_down())
             && last_activity.elapsed() < LONGEST_GRAB
         {
@@ -104,9 +105,10 @@ async fn frames(model: Model) {
         egui_macroquad::draw();
 
         if last_saved.elapsed() > SAVE_PREFS_EVERY || app.files.wants_to_quit {
+            // Only macOS makes a window by its size in points.
             let size = window::screen_size();
             app.model.prefs.window_size = [size.0, size.1]
-                .map(|side| if cfg!(target_os = "linux") { side } else { side / window::dpi_scale() } as u16);
+                .map(|side| if cfg!(target_os = "macos") { side / window::dpi_scale() } else { side } as u16);
             app.model.remember_level();
             if app.model.prefs != saved_prefs {
                 saved_prefs = app.model.prefs.clone();

@@ -255,7 +255,7 @@ impl Runner {
                     None if count >= MOST_AGENTS => {
                         Err(format!("A crowd may have at most {} agents.", grouped(MOST_AGENTS)))
                     }
-                    None if is_known && mesh.locate(at, mesh.body.snap).is_none() => {
+                    None if is_known && mesh.snap(at, mesh.body.snap).is_none() => {
                         Err("There is no mesh there to stand on.".to_owned())
                     }
                     None => Ok(self.crowd.add(at)),

@@ -99,7 +99,7 @@ impl Faces {
     /// Those that meet `window`. `rings` has all the shapes that do.
     pub fn gather(level: &Heightfield, window: Bounds, origin: DVec2, rings: &[SolidRing]) -> Self {
         let mut all = Vec::new();
-        let mut add = |corners: Triangle, backing: Backing| {
+        let add = |all: &mut Vec<Face>, corners: Triangle, backing: Backing| {
             let [a, b, c] = corners.map(|corner| corner - raised(origin, 0.0));
             all.push(Face::new([a, b, c], backing, &level.limits));
             let turned = (level.limits.is_two_sided && backing == Backing::Nothing).then_some([a, c, b]);
@@ -108,11 +108,20 @@ impl Faces {
         let lands: Vec<_> = level.terrain.iter().flat_map(|terrain| terrain.lands_near(window)).collect();
         for model in level.models.iter().map(Arc::as_ref).chain(lands.iter().flat_map(|land| &land.model)) {
             model.near(window, |corners, is_closed| {
-                add(corners, if is_closed { Backing::ClosedSolid } else { Backing::Nothing });
+                add(&mut all, corners, if is_closed { Backing::ClosedSolid } else { Backing::Nothing });
             });
         }
         for shape in rings.chunk_by(|a, b| a.solid.serial == b.solid.serial) {
-            shape_faces(shape, window, &mut add);
+            let piece = shape[0].piece();
+            let [underside, top] = piece.heights_among(&level.storeys, level.limits.height);
+            let first = all.len();
+            shape_faces(shape, [underside, top], window, &mut |corners, backing| add(&mut all, corners, backing));
+            // A wall that ends under the next storey has no top to stand on.
+            for face in
+                all[first..].iter_mut().filter(|face| top != piece.heights()[1] && face.facing == Facing::Ground)
+            {
+                face.facing = Facing::Steep;
+            }
         }
         let is_cap = |face: &Face| face.backing != Backing::Nothing && face.facing != Facing::Upright;
         let caps: Vec<u32> = (0..all.len() as u32).filter(|&face| is_cap(&all[face as usize])).collect();
@@ -154,13 +163,16 @@ impl Faces {
 }
 
 /// A floor is a sheet, and an obstacle a closed prism.
-fn shape_faces(shape: &[SolidRing], window: Bounds, add: &mut impl FnMut(Triangle, Backing)) {
+fn shape_faces(shape: &[SolidRing], heights: [f64; 2], window: Bounds, add: &mut impl FnMut(Triangle, Backing)) {
     let (piece, origin) = (shape[0].piece(), lattice::snap(window.center()));
     if piece.role == Role::Area {
         return;
     }
-    let [bottom, top] = piece.heights().map(|height| height.clamp(-BEYOND_ALL, BEYOND_ALL));
-    let at = |corner: glam::IVec2, height: f64| raised(lattice::unsnap(origin + corner.as_i64vec2()), height);
+    let [bottom, top] = heights.map(|height| height.clamp(-BEYOND_ALL, BEYOND_ALL));
+    let at = |corner: glam::IVec2, height: f64| {
+        let place = lattice::unsnap(origin + corner.as_i64vec2());
+        raised(place, piece.base.filter(|_| piece.role == Role::Floor).map_or(height, |base| base.at(place)))
+    };
     let contours: Vec<_> = shape.iter().map(|ring| ring.ring().clipped(window, origin)).collect();
     let backing = if piece.role == Role::Obstacle { Backing::Obstacle } else { Backing::Nothing };
     for outline in boolean::positive(&contours, None) {

@@ -54,6 +54,8 @@ use limits::Limits;
 pub struct Heightfield {
     pub models: Vec<Arc<Model>>,
     terrain: Option<Terrain>,
+    /// The heights of the scene's own floors, rising.
+    pub storeys: Vec<f64>,
     /// How much ground the outline may give up to save a vertex.
     pub cell: f64,
     /// How far the mesh may be above or below the ground.
@@ -80,6 +82,7 @@ impl Heightfield {
         let level = Self {
             models: scene.models().cloned().collect(),
             terrain: scene.terrain.clone(),
+            storeys: scene.storeys(),
             cell: plan::cell_size(scene),
             tolerance: plan::tolerance(scene),
             halo,

@@ -53,6 +53,10 @@ impl Layer {
         Drape { heights: self.heights(), tolerance: self.level.tolerance, landing: self.level.limits.height / 4.0 }
     }
 
+    pub fn storeys(&self) -> &[f64] {
+        &self.level.storeys
+    }
+
     /// A line with enough points between its ends to follow the ground.
     pub fn draped(&self, ends: [DVec3; 2]) -> Vec<DVec3> {
         let (origin, mut points) = (raised(self.ground.origin, 0.0), Vec::new());
@@ -73,7 +77,12 @@ impl Layer {
 
     /// The parts of an area's `outlines` where this layer is within the area's heights.
     pub fn within_heights(&self, area: &Piece, outlines: Vec<Outline>) -> Vec<Outline> {
-        let Some(band) = band::of(self.heights(), area.heights(), &outlines, &self.level.limits) else {
+        let Some(band) = band::of(
+            self.heights(),
+            area.heights_among(self.storeys(), self.level.limits.height),
+            &outlines,
+            &self.level.limits,
+        ) else {
             return outlines;
         };
         // Thinning gives ground to the area and takes none, so that no thread of plain ground is left between two.

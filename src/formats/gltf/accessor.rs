@@ -1,16 +1,13 @@
-//! Numbers out of a glTF file's buffers. The crate's own readers trust the file's offsets, so these do not.
+//! Numbers out of a glTF file's buffers, with every offset checked.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
-use gltf::json::Root;
-use gltf::json::accessor::ComponentType;
-use gltf::json::validation::Checked;
 use rustc_hash::FxHashMap;
 
-use super::item;
+use super::schema::{Accessor, Root, item};
 use crate::formats::paths::identity;
 use crate::formats::text;
 use crate::words;
@@ -28,58 +25,67 @@ pub struct Buffers<'a> {
     pub files: Vec<PathBuf>,
 }
 
-/// Where the elements of an accessor are.
-struct Layout {
-    view: usize,
-    offset: u64,
-    count: u64,
-    component: ComponentType,
-    is_normalized: bool,
+/// The kind of a number: its size in bytes, how it is read, and what stands for 1 where it is normalised.
+type Component = (usize, fn(&[u8]) -> f64, f64);
+
+fn component(code: usize) -> Option<Component> {
+    Some(match code {
+        5120 => (1, |bytes| (bytes[0] as i8).into(), 127.0),
+        5121 => (1, |bytes| bytes[0].into(), 255.0),
+        5122 => (2, |bytes| i16::from_le_bytes([bytes[0], bytes[1]]).into(), 32_767.0),
+        5123 => (2, |bytes| u16::from_le_bytes([bytes[0], bytes[1]]).into(), 65_535.0),
+        5125 => (4, |bytes| u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(), 1.0),
+        5126 => (4, |bytes| f32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(), 1.0),
+        _ => return None,
+    })
 }
 
 impl<'a> Buffers<'a> {
-    pub fn new(root: &'a Root, embedded: Option<Cow<'a, [u8]>>, file: &'a Path) -> Self {
+    pub fn new(root: &'a Root, embedded: Option<&'a [u8]>, file: &'a Path) -> Self {
         let embedded = embedded.filter(|_| root.buffers.first().is_some_and(|first| first.uri.is_none()));
-        let loaded = embedded.map(|bytes| (0, bytes)).into_iter().collect();
+        let loaded = embedded.map(|bytes| (0, bytes.into())).into_iter().collect();
         Self { root, folder: file.parent().unwrap_or(Path::new("")), loaded, numbers: 0, files: Vec::new() }
+    }
+
+    /// Counts work that is as long as reading this many numbers.
+    pub fn spend(&mut self, numbers: usize) -> Result<(), String> {
+        self.numbers = self.numbers.saturating_add(numbers);
+        if self.numbers > MOST_NUMBERS {
+            return Err(format!("the file's geometry has more than {} numbers", words::grouped(MOST_NUMBERS)));
+        }
+        Ok(())
     }
 
     /// The elements of an accessor, which each have `N` numbers.
     pub fn read<const N: usize>(&mut self, number: usize) -> Result<Vec<[f64; N]>, String> {
-        self.elements(number).map_err(|cause| format!("accessor {number}: {cause}"))
+        self.elements(number, 0).map_err(|cause| format!("accessor {number}: {cause}"))
     }
 
-    fn elements<const N: usize>(&mut self, number: usize) -> Result<Vec<[f64; N]>, String> {
+    /// Of a morph target for `count` vertices. The file need not hold those that are zero.
+    pub fn read_shifts(&mut self, number: usize, count: usize) -> Result<Vec<[f64; 3]>, String> {
+        self.elements(number, count).map_err(|cause| format!("accessor {number}: {cause}"))
+    }
+
+    fn elements<const N: usize>(&mut self, number: usize, zeros: usize) -> Result<Vec<[f64; N]>, String> {
         let accessor = item(&self.root.accessors, number, "accessor")?;
-        let (Checked::Valid(component), Checked::Valid(shape)) = (&accessor.component_type, accessor.type_) else {
-            return Err("its type is not one of glTF's".to_owned());
-        };
-        if shape.multiplicity() != N {
-            return Err(format!("its elements have {} numbers, and {N} are needed", shape.multiplicity()));
+        let shapes = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
+        let width = shapes.iter().find(|shape| shape.0 == accessor.shape).ok_or("its type is not one of glTF's")?.1;
+        if width != N {
+            return Err(format!("its elements have {width} numbers, and {N} are needed"));
         }
-        let (count, offset) = (accessor.count.0, accessor.byte_offset.map_or(0, |offset| offset.0));
-        let layout = |view: usize, offset: u64, count: u64| Layout {
-            view,
-            offset,
-            count,
-            component: component.0,
-            is_normalized: accessor.normalized,
-        };
-        let mut elements = match (accessor.buffer_view, &accessor.sparse) {
-            (Some(view), _) => self.gather(&layout(view.value(), offset, count))?,
-            // All but a few of its elements are then zero, which is no use past this, and the file holds none of them.
-            (None, Some(sparse)) if count <= sparse.count.0.saturating_add(1 << 16) => Vec::new(),
-            (None, _) => return Err("it has no data, as happens in a compressed file".to_owned()),
+        let count = accessor.count.0;
+        // All but a few of its elements are zero if it has no view, which is no use past this.
+        let most_without_view = accessor.sparse.as_ref().map_or(0, |it| it.count.0.saturating_add(1 << 16)).max(zeros);
+        let mut elements = match accessor.buffer_view {
+            Some(_) => self.gather(accessor, accessor, count)?,
+            None if count <= most_without_view => Vec::new(),
+            None => return Err("it has no data, as happens in a compressed file".to_owned()),
         };
         if let Some(sparse) = &accessor.sparse {
-            let Checked::Valid(component) = &sparse.indices.component_type else {
-                return Err("its sparse indices have no type of glTF's".to_owned());
-            };
-            let places = layout(sparse.indices.buffer_view.value(), sparse.indices.byte_offset.0, sparse.count.0);
-            let places = self.gather::<1>(&Layout { component: component.0, is_normalized: false, ..places })?;
-            let values =
-                self.gather(&layout(sparse.values.buffer_view.value(), sparse.values.byte_offset.0, sparse.count.0))?;
-            elements.resize(count as usize, [0.0; N]);
+            let places = self.gather::<1>(&sparse.indices, &sparse.indices, sparse.count.0)?;
+            let values = self.gather(&sparse.values, accessor, sparse.count.0)?;
+            self.spend(count * N)?;
+            elements.resize(count, [0.0; N]);
             for ([place], value) in places.into_iter().zip(values) {
                 *elements.get_mut(place as usize).ok_or("a sparse index is out of range")? = value;
             }
@@ -87,31 +93,30 @@ impl<'a> Buffers<'a> {
         Ok(elements)
     }
 
-    fn gather<const N: usize>(&mut self, layout: &Layout) -> Result<Vec<[f64; N]>, String> {
-        let view = item(&self.root.buffer_views, layout.view, "buffer view")?;
-        let size = layout.component.size();
-        let stride = view.byte_stride.map_or(0, |stride| stride.0).max(N * size);
-        self.numbers = self.numbers.saturating_add((layout.count as usize).saturating_mul(N));
-        let is_too_much = self.numbers > MOST_NUMBERS;
-        let buffer =
-            self.buffer(view.buffer.value()).map_err(|cause| format!("buffer {}: {cause}", view.buffer.value()))?;
-        let within_view = buffer
-            .get(view.byte_offset.map_or(0, |offset| offset.0) as usize..)
-            .and_then(|rest| rest.get(..view.byte_length.0 as usize));
+    /// `place` says where they are, and `kind` what their numbers are.
+    fn gather<const N: usize>(
+        &mut self,
+        place: &Accessor,
+        kind: &Accessor,
+        count: usize,
+    ) -> Result<Vec<[f64; N]>, String> {
+        let number = place.buffer_view.ok_or("it has no buffer view")?.0;
+        let view = item(&self.root.buffer_views, number, "buffer view")?;
+        let (size, read, one) = component(kind.component_type.0).ok_or("its type is not one of glTF's")?;
+        let stride = view.byte_stride.unwrap_or_default().0.max(N * size);
+        let within_limit = self.spend(count.saturating_mul(N));
+        let buffer = self.buffer(view.buffer.0).map_err(|cause| format!("buffer {}: {cause}", view.buffer.0))?;
         let within_view =
-            within_view.ok_or_else(|| format!("buffer view {} reaches past the end of its buffer", layout.view))?;
-        let needed = (layout.count as usize)
-            .checked_sub(1)
-            .map_or(0, |last| last.saturating_mul(stride).saturating_add(N * size));
-        let bytes = within_view.get(layout.offset as usize..).and_then(|rest| rest.get(..needed));
-        let bytes = bytes.ok_or_else(|| format!("it reaches past the end of buffer view {}", layout.view))?;
-        if is_too_much {
-            return Err(format!("the file's geometry has more than {} numbers", words::grouped(MOST_NUMBERS)));
-        }
-        Ok(bytes
-            .chunks(stride)
-            .map(|element| std::array::from_fn(|index| layout.number(&element[index * size..])))
-            .collect())
+            buffer.get(view.byte_offset.unwrap_or_default().0..).and_then(|rest| rest.get(..view.byte_length.0));
+        let within_view =
+            within_view.ok_or_else(|| format!("buffer view {number} reaches past the end of its buffer"))?;
+        let needed = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(N * size));
+        let bytes = within_view.get(place.byte_offset.0..).and_then(|rest| rest.get(..needed));
+        let bytes = bytes.ok_or_else(|| format!("it reaches past the end of buffer view {number}"))?;
+        within_limit?;
+        let value =
+            |bytes: &[u8]| if kind.normalized && size < 4 { (read(bytes) / one).max(-1.0) } else { read(bytes) };
+        Ok(bytes.chunks(stride).map(|element| std::array::from_fn(|index| value(&element[index * size..]))).collect())
     }
 
     fn buffer(&mut self, number: usize) -> Result<&[u8], String> {
@@ -143,19 +148,5 @@ impl<'a> Buffers<'a> {
         let path = path.unwrap_or_else(|| self.folder.join(name));
         self.files.push(identity(&path));
         text::read_bytes(&path, text::MAX_MODEL_MEGABYTES).map_err(|error| error.to_string())
-    }
-}
-
-impl Layout {
-    fn number(&self, bytes: &[u8]) -> f64 {
-        let (value, most): (f64, f64) = match self.component {
-            ComponentType::I8 => ((bytes[0] as i8).into(), 127.0),
-            ComponentType::U8 => (bytes[0].into(), 255.0),
-            ComponentType::I16 => (i16::from_le_bytes([bytes[0], bytes[1]]).into(), 32_767.0),
-            ComponentType::U16 => (u16::from_le_bytes([bytes[0], bytes[1]]).into(), 65_535.0),
-            ComponentType::U32 => return u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(),
-            ComponentType::F32 => return f32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(),
-        };
-        if self.is_normalized { (value / most).max(-1.0) } else { value }
     }
 }

@@ -1,18 +1,15 @@
-//! The JSON of a glTF file, less all that is not geometry.
+//! The JSON of a glTF file, and the buffer that a GLB holds beside it.
 
-use std::borrow::Cow;
+use serde::de::DeserializeOwned;
 
-use gltf::json::Root;
-use serde_json::Value;
-
-use super::INSTANCING;
+use super::schema::{Header, Root};
 use crate::formats::error::Fault;
-use crate::formats::syntax::plain_cause;
+use crate::formats::syntax::{Syntax, deserialize};
 use crate::formats::text;
 use crate::words;
 
-/// Required extensions that begin like this change only how a level looks, or are decoded here.
-const KNOWN: [&str; 10] = [
+/// Required extensions that begin like this change only how a level looks, sounds or behaves, or are read here.
+const KNOWN: [&str; 19] = [
     "KHR_materials_",
     "KHR_texture_",
     "EXT_texture_",
@@ -20,66 +17,62 @@ const KNOWN: [&str; 10] = [
     "KHR_lights_",
     "EXT_lights_",
     "KHR_animation_",
+    "KHR_audio",
+    "KHR_interactivity",
     "KHR_xmp",
     "KHR_mesh_quantization",
-    INSTANCING,
+    "KHR_node_",
+    "KHR_physics_rigid_bodies",
+    "KHR_implicit_shapes",
+    "OMI_physics_",
+    "OMI_collider",
+    "MSFT_lod",
+    "GODOT_single_root",
+    super::INSTANCING,
 ];
-const GEOMETRY: [&str; 8] = ["accessors", "asset", "buffers", "bufferViews", "meshes", "nodes", "scene", "scenes"];
 
-pub struct Document<'a> {
-    pub root: Root,
-    /// The buffer that a GLB holds.
-    pub embedded: Option<Cow<'a, [u8]>>,
-    /// For each material.
-    pub is_double_sided: Vec<bool>,
-}
-
-pub fn parse(bytes: &[u8]) -> Result<Document<'_>, Fault> {
+pub fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), Fault> {
     let is_binary = bytes.starts_with(b"glTF");
-    let (json, embedded) = if is_binary { unpack(bytes)? } else { (Cow::from(bytes), None) };
-    let mut value: Value = serde_json::from_str(&text::decode(&json).content).map_err(|error| Fault {
-        line: (!is_binary).then_some(error.line()),
-        cause: format!("is not glTF: {}", plain_cause(&error.to_string())),
-    })?;
-    if let Some(version) = value["asset"]["version"].as_str().filter(|version| !version.starts_with("2.")) {
-        return Err(Fault::whole(format!("is glTF version {}; navscope reads version 2", words::quoted(version))));
+    let (json, embedded) = if is_binary { unpack(bytes)? } else { (bytes, None) };
+    let json = text::decode(json).content;
+    let Header { asset, extensions_required } = read(&json, is_binary)?;
+    if let Some(version) = asset.version.filter(|version| !version.starts_with("2.")) {
+        return Err(Fault::whole(format!("is glTF version {}; navscope reads version 2", words::quoted(&version))));
     }
-    let required = value["extensionsRequired"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    let unknown: Vec<String> = required
-        .filter(|name| !KNOWN.iter().any(|known| name.starts_with(known)))
-        .map(words::printable)
-        .take(8)
-        .collect();
-    if !unknown.is_empty() {
-        let names = unknown.join(" and ");
+    let unknown = extensions_required.iter().filter(|name| !KNOWN.iter().any(|known| name.starts_with(known)));
+    let names = unknown.map(|name| words::printable(name)).take(8).collect::<Vec<_>>().join(" and ");
+    if !names.is_empty() {
         return Err(Fault::whole(format!(
             "needs the extension {names}, which navscope cannot decode; export it without that"
         )));
     }
-    let is_double_sided =
-        value["materials"].as_array().into_iter().flatten().map(|material| material["doubleSided"] == true).collect();
-    if let Some(keys) = value.as_object_mut() {
-        keys.retain(|key, _| GEOMETRY.contains(&key.as_str()));
-    }
-    // A scene with no nodes is allowed, but not by the crate's types.
-    for scene in
-        value.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten().filter_map(Value::as_object_mut)
-    {
-        scene.entry("nodes").or_insert(Value::Array(Vec::new()));
-    }
-    let root =
-        serde_path_to_error::deserialize(value).map_err(|error| Fault::whole(format!("is not glTF: {error}")))?;
-    Ok(Document { root, embedded, is_double_sided })
+    Ok((read(&json, is_binary)?, embedded))
 }
 
-type Chunks<'a> = (Cow<'a, [u8]>, Option<Cow<'a, [u8]>>);
+fn read<T: DeserializeOwned>(json: &str, is_binary: bool) -> Result<T, Fault> {
+    deserialize(json, Syntax::Json).map_err(|fault| Fault {
+        line: fault.line.filter(|_| !is_binary),
+        cause: format!("is not glTF: {}", fault.cause),
+    })
+}
 
-fn unpack(bytes: &[u8]) -> Result<Chunks<'_>, Fault> {
-    // The crate subtracts its header from the stated length, and reads on past that length.
-    let stated = bytes.get(8..12).and_then(|length| length.try_into().ok()).map(u32::from_le_bytes);
-    let whole = stated.filter(|&length| length >= 20).and_then(|length| bytes.get(..length as usize));
-    let whole = whole.ok_or_else(|| Fault::whole("is cut short, or its header gives the wrong length"))?;
-    let glb =
-        gltf::Glb::from_slice(whole).map_err(|error| Fault::whole(format!("is not a sound GLB file: {error}")))?;
-    Ok((glb.json, glb.bin))
+/// The JSON and the buffer. The `gltf` crate refuses a chunk of another kind, which must be skipped.
+fn unpack(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Fault> {
+    let word = |bytes: &[u8], at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
+    if let Some(version) = word(bytes, 4).filter(|&version| version != 2) {
+        return Err(Fault::whole(format!("is GLB version {version}; navscope reads version 2")));
+    }
+    let cut_short = || Fault::whole("is cut short, or its header gives the wrong length");
+    let mut rest = word(bytes, 8).and_then(|length| bytes.get(12..length)).ok_or_else(cut_short)?;
+    let (mut json, mut buffer) = (None, None);
+    while let Some((header, body)) = rest.split_first_chunk::<8>() {
+        let (chunk, after) = word(header, 0).and_then(|length| body.split_at_checked(length)).ok_or_else(cut_short)?;
+        match &header[4..] {
+            b"JSON" => json = json.or(Some(chunk)),
+            b"BIN\0" => buffer = buffer.or(Some(chunk)),
+            _ => {}
+        }
+        rest = after;
+    }
+    Ok((json.ok_or_else(|| Fault::whole("is a GLB file with no JSON in it"))?, buffer))
 }

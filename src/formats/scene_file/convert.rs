@@ -1,12 +1,13 @@
 //! Between a scene and its file's keys.
 
-use glam::{DVec2, DVec3};
+use glam::{DMat2, DVec2, DVec3};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::schema::{self, File, Place, unless};
 use super::{VERSION, endless};
 use crate::geometry::Point;
+use crate::geometry::convex::Plane;
 use crate::scene::{
     Agent, BakeSettings, Form, Heightmap, Import, Invalid, Link, Method, Piece, Probe, Profile, Role, Scene, Shape,
     UpAxis,
@@ -22,9 +23,14 @@ pub fn to_scene(file: File) -> Result<Scene, Invalid> {
         explore: endless::to_explore(file.explore).map_err(|invalid| invalid.within("explore"))?,
         ..Scene::default()
     };
+    let mut floors = rustc_hash::FxHashSet::from_iter([0.0_f64.to_bits()]);
     for (role, pieces) in Role::ALL.into_iter().zip([file.floor, file.obstacle, file.area]) {
         for (index, piece) in pieces.into_iter().enumerate() {
-            scene.add(to_piece(role, piece).map_err(|invalid| invalid.within(index).within(role.key()))?);
+            let mut piece = to_piece(role, piece).map_err(|invalid| invalid.within(index).within(role.key()))?;
+            // Any other shape only takes its height from a floor that lies there.
+            piece.base.take_if(|base| role != Role::Floor && !floors.contains(&base.offset.to_bits()));
+            floors.extend(piece.base.filter(|_| role == Role::Floor).map(|base| base.offset.to_bits()));
+            scene.add(piece);
         }
     }
     for schema::Link { name, from, to, two_way, cost } in file.link {
@@ -69,6 +75,9 @@ fn to_piece(role: Role, piece: schema::Piece) -> Result<Piece, Invalid> {
     if let Some((key, _, cause)) = misplaced.into_iter().find(|entry| entry.1) {
         return Err(Invalid::new(cause).within(key));
     }
+    let center = rectangle.as_ref().map(|it| &it.center).or(circle.as_ref().map(|it| &it.center));
+    let points = polygon.iter().flatten().chain(wall.iter().flat_map(|wall| &wall.points)).chain(center);
+    let base = base_of(&points.map(|place| place.0).collect::<Vec<_>>(), role == Role::Floor);
     let flat = |places: Vec<Place>| places.into_iter().map(|place| place.0.plan).collect::<Vec<DVec2>>();
     let form = match (polygon, rectangle, circle, wall) {
         (Some(outline), None, None, None) => {
@@ -85,7 +94,23 @@ fn to_piece(role: Role, piece: schema::Piece) -> Result<Piece, Invalid> {
         (None, None, None, None) => return Err(Invalid::new("needs a shape: polygon, box, circle or wall")),
         _ => return Err(Invalid::new("has more than one of polygon, box, circle and wall; it takes exactly one")),
     };
-    Ok(Piece { name, height, elevation: elevation.unwrap_or(0.0), cost, ..Piece::new(role, Shape(form)) })
+    Ok(Piece { name, height, elevation: elevation.unwrap_or(0.0), cost, base, ..Piece::new(role, Shape(form)) })
+}
+
+/// The plane that best fits those of a shape's points that have a height. Unless it `may_slope`, it is level.
+fn base_of(points: &[Point], may_slope: bool) -> Option<Plane> {
+    let known: Vec<(DVec2, f64)> = points.iter().filter_map(|point| Some((point.plan, point.height? + 0.0))).collect();
+    let lowest = known.iter().map(|point| point.1).reduce(f64::min)?;
+    if !may_slope || known.iter().all(|point| point.1 == lowest) {
+        return Some(Plane::default() + lowest);
+    }
+    let count = known.len() as f64;
+    let (middle, mean) = known.iter().fold((DVec2::ZERO, 0.0), |sum, it| (sum.0 + it.0 / count, sum.1 + it.1 / count));
+    let offsets = || known.iter().map(|&(plan, height)| (plan - middle, height - mean));
+    let spread: DMat2 = offsets().map(|(plan, _)| DMat2::from_cols(plan * plan.x, plan * plan.y)).sum();
+    // Points in a line, as a straight wall's are, leave the slope across it open, and then it is level.
+    let spread = spread + DMat2::IDENTITY * (1e-12 * (spread.x_axis.x + spread.y_axis.y) + 1e-30);
+    Some(Plane::new(middle, mean, spread.inverse() * offsets().map(|(plan, rise)| plan * rise).sum::<DVec2>()))
 }
 
 fn to_import(import: schema::Import) -> Result<Import, Invalid> {
@@ -173,7 +198,10 @@ fn from_settings(settings: &BakeSettings) -> schema::Bake {
 }
 
 fn from_piece(piece: &Piece) -> schema::Piece {
-    let place = |point: &DVec2| Place(Point::above(*point));
+    let height = |base: Plane, plan: DVec2| {
+        if base.gradient == DVec2::ZERO { base.offset } else { (base.at(plan) * 1e6).round() / 1e6 }
+    };
+    let place = |&plan: &DVec2| Place(Point { plan, height: piece.base.map(|base| height(base, plan)) });
     let places = |points: &Vec<DVec2>| points.iter().map(place).collect::<Vec<_>>();
     let mut keys = schema::Piece {
         name: piece.name.clone(),

@@ -39,8 +39,7 @@ pub fn save_scene(scene: &Scene, original: Option<&Original>, path: &Path) -> Re
     if !scene.has_ground() {
         return Err(FileError::new(path, "cannot be saved: a scene needs a floor"));
     }
-    let target = identity(path);
-    if scene.imported_files().any(|file| *file == target) {
+    if scene.refers_to(&identity(path)) {
         return Err(FileError::new(path, "cannot be saved over: the scene imports it"));
     }
     write_carried_imports(scene, path)?;

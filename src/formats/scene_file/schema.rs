@@ -189,7 +189,7 @@ impl<'de> Visitor<'de> for PlaceVisitor {
         let point = numbers.get(..count).and_then(Point::from_numbers);
         let point =
             point.ok_or_else(|| A::Error::custom(format!("a point has 2 or 3 numbers, but this has {count}")))?;
-        // Checked here, since a flat shape keeps no heights for the scene to check.
+        // Checked here, since a shape may keep no heights for the scene to check.
         crate::scene::check_point(&point).map_err(A::Error::custom)?;
         Ok(Place(point))
     }

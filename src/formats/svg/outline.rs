@@ -16,11 +16,17 @@ pub struct Tracer {
     /// How far a polygon may stray from its curve, in the world.
     pub tolerance: f64,
     pub page: Bounds,
+    /// The unit of a stroke that does not scale.
+    pub pixel: f64,
     pub corners: Budget,
 }
 
 pub fn to_affine(matrix: usvg::Transform) -> DAffine2 {
     DAffine2::from_cols_array(&[matrix.sx, matrix.ky, matrix.kx, matrix.sy, matrix.tx, matrix.ty].map(f64::from))
+}
+
+pub fn to_bounds(rect: usvg::Rect) -> Bounds {
+    Bounds::of([[rect.left(), rect.top()], [rect.right(), rect.bottom()]].map(|corner| corner.map(f64::from).into()))
 }
 
 fn curves_of(path: &usvg::Path) -> BezPath {
@@ -45,8 +51,15 @@ impl Tracer {
         Ok(boolean::enclosed(&rings_of(&lines, place)?, rule == usvg::FillRule::EvenOdd))
     }
 
-    pub fn stroke(&mut self, path: &usvg::Path, stroke: &usvg::Stroke, place: DAffine2) -> Result<Rings, Fault> {
-        let mut lines = self.flattened(&curves_of(path), place)?;
+    pub fn stroke(&mut self, path: &usvg::Path, stroke: &usvg::Stroke, mut place: DAffine2) -> Result<Rings, Fault> {
+        let mut curves = curves_of(path);
+        // See `plain::NON_SCALING`. Such a path is placed first, and stroked on the screen.
+        if path.rendering_mode() == usvg::ShapeRendering::OptimizeSpeed {
+            let screen = DAffine2::from_scale(DVec2::splat(self.pixel));
+            curves.apply_affine(kurbo::Affine::new((screen.inverse() * place).to_cols_array()));
+            place = screen;
+        }
+        let mut lines = self.flattened(&curves, place)?;
         // A hairline must not round away.
         let width = f64::from(stroke.width().get()).max(4.0 * lattice::STEP / stretch_of(place));
         if let Some(dashes) = stroke.dasharray() {

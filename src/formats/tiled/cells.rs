@@ -37,11 +37,12 @@ pub fn size_of(node: Node, default: IVec2) -> Result<IVec2, Fault> {
 pub fn blocks_of(layer: Node, map_size: IVec2, is_infinite: bool, budget: &mut Budget) -> Result<Vec<Block>, Fault> {
     let data = if let Node::Xml(_) = layer { layer.child("data") } else { Some(layer) };
     let Some(data) = data else { return Ok(Vec::new()) };
-    let (encoding, compression) = (data.word("encoding"), data.word("compression"));
+    let (encoding, compression) =
+        (data.text("encoding").unwrap_or_default(), data.text("compression").unwrap_or_default());
     let mut block = |holder: Node, corner: IVec2, size: IVec2| {
         let count = size.x as usize * size.y as usize;
         budget.spend(count)?;
-        let gids = decode(holder, &encoding, &compression, count).map_err(|cause| holder.fault(cause))?;
+        let gids = decode(holder, encoding, compression, count).map_err(|cause| holder.fault(cause))?;
         match gids.len() {
             0 if is_infinite => {}
             found if found < count => {
@@ -80,7 +81,7 @@ fn decode(holder: Node, encoding: &str, compression: &str, count: usize) -> Resu
         Node::Xml(node) => node.children().filter(|child| child.is_text()).filter_map(|child| child.text()).collect(),
     };
     let gid = |word: &str| word.parse().ok().or_else(|| to_gid(word.parse().ok()?)).ok_or_else(|| stray(word));
-    match encoding {
+    match encoding.trim().to_lowercase().as_str() {
         "" => holder.list(&["tile"], "").iter().map(|tile| gid(tile.text("gid").unwrap_or("0").trim())).collect(),
         "csv" => text.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty()).map(gid).collect(),
         "base64" => {
@@ -89,7 +90,7 @@ fn decode(holder: Node, encoding: &str, compression: &str, count: usize) -> Resu
             let bytes = expand(&packed.map_err(|_| "its data is not base64")?, compression, 4 * (count as u64 + 1))?;
             Ok(bytes.as_chunks().0.iter().map(|&gid| u32::from_le_bytes(gid)).collect())
         }
-        other => Err(format!("its encoding is {}, but only csv and base64 are known", words::quoted(other))),
+        _ => Err(format!("its encoding is {}, but only csv and base64 are known", words::quoted(encoding))),
     }
 }
 
@@ -101,14 +102,17 @@ fn to_gid(number: f64) -> Option<u32> {
 
 fn expand(packed: &[u8], compression: &str, most_bytes: u64) -> Result<Vec<u8>, String> {
     let broken = || format!("its {compression} data is damaged or cut short");
-    let stream: Box<dyn Read> = match compression {
+    let stream: Box<dyn Read> = match compression.trim().to_lowercase().as_str() {
         "" => Box::new(packed),
         _ if packed.is_empty() => Box::new(packed),
         "zlib" => Box::new(flate2::bufread::ZlibDecoder::new(packed)),
         "gzip" => Box::new(flate2::bufread::GzDecoder::new(packed)),
         "zstd" => Box::new(ruzstd::decoding::StreamingDecoder::new(packed).map_err(|_| broken())?),
-        other => {
-            return Err(format!("its compression is {}, but only zlib, gzip and zstd are known", words::quoted(other)));
+        _ => {
+            return Err(format!(
+                "its compression is {}, but only zlib, gzip and zstd are known",
+                words::quoted(compression)
+            ));
         }
     };
     let mut bytes = Vec::new();

@@ -41,8 +41,9 @@ impl Layout {
                 let shifts_even = map.word("staggerindex") == "even";
                 Orientation::Staggered { axis, shifts_even, side: side.unwrap_or(0.0), is_hexagonal }
             }
-            other => {
-                let known = "orthogonal, isometric, staggered and hexagonal";
+            _ => {
+                let (other, known) =
+                    (map.text("orientation").unwrap_or_default(), "orthogonal, isometric, staggered and hexagonal");
                 return Err(
                     map.fault(format!("the orientation is {}, but only {known} are known", words::quoted(other)))
                 );

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::node::{Node, with_root};
 use super::object::Object;
+use super::project::Project;
 use super::tileset::{Tileset, Tilesets};
 use crate::formats::budget::Budget;
 use crate::formats::error::Fault;
@@ -16,6 +17,8 @@ use crate::formats::text;
 
 pub struct Library {
     pub files: Vec<PathBuf>,
+    pub mentioned_files: FxHashSet<PathBuf>,
+    pub project: Rc<Project>,
     tilesets: FxHashMap<PathBuf, Rc<Tileset>>,
     /// By file, and by whether it was read with its tile.
     templates: FxHashMap<(PathBuf, bool), Rc<Object>>,
@@ -23,9 +26,16 @@ pub struct Library {
 }
 
 impl Library {
-    pub fn new() -> Self {
-        let (tilesets, templates) = Default::default();
-        Self { files: Vec::new(), tilesets, templates, corners: Budget::of_corners() }
+    pub fn of_map(map: Node, file: &Path) -> Result<Self, Fault> {
+        let ((tilesets, templates, mentioned_files), project) = (Default::default(), Rc::new(Project::of_map(file)?));
+        let files = project.file.iter().cloned().collect();
+        let mut library = Self { files, mentioned_files, project, tilesets, templates, corners: Budget::of_corners() };
+        library.note_mentions(map, file);
+        Ok(library)
+    }
+
+    fn note_mentions(&mut self, root: Node, file: &Path) {
+        self.mentioned_files.extend(root.file_names().into_iter().flat_map(|name| beside(file, name)));
     }
 
     /// Reads the file at `path`, which `node` names, and blames a fault in it on both.
@@ -36,8 +46,12 @@ impl Library {
         read: impl FnOnce(&mut Self, Node) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
         self.files.push(identity(path));
+        let read = |root: Node| {
+            self.note_mentions(root, path);
+            read(self, root)
+        };
         text::read(path)
-            .and_then(|text| with_root(&text.content, |root| read(self, root)).map_err(|fault| fault.in_file(path)))
+            .and_then(|text| with_root(&text.content, read).map_err(|fault| fault.in_file(path)))
             .map_err(|error| node.fault(error.to_string()))
     }
 
@@ -55,7 +69,7 @@ impl Library {
 
     fn tileset(&mut self, node: Node, file: &Path) -> Result<Rc<Tileset>, Fault> {
         let read = |library: &mut Self, node: Node, file: &Path| {
-            Tileset::read(node, file, |object, layout, offset| {
+            Tileset::read(node, file, &Rc::clone(&library.project), |object, layout, offset| {
                 Ok(library.object(object, file, None)?.shape(layout, offset))
             })
             .map(Rc::new)

@@ -3,8 +3,10 @@
 mod cells;
 mod layout;
 mod library;
+mod marking;
 mod node;
 mod object;
+mod project;
 mod tileset;
 
 use std::collections::BTreeMap;
@@ -23,6 +25,7 @@ use crate::scene::{Artwork, Collage, Form, Level, MAX_COORDINATE, Origin, Part, 
 use crate::words;
 use layout::{Layout, Orientation};
 use library::Library;
+use marking::{Bridge, says_solid};
 use node::Node;
 use object::Outline;
 use tileset::{Stamp, Tilesets};
@@ -30,7 +33,6 @@ use tileset::{Stamp, Tilesets};
 const MAX_CELLS: usize = 100_000_000;
 /// A map with more is not shown under its mesh.
 const MOST_SPRITES: usize = 1_000_000;
-const SOLID_WORDS: [&str; 4] = ["colli", "obstacle", "wall", "solid"];
 const MOST_LAYERS_LISTED: usize = 20;
 /// With no solid layer, obstacles that cover less of a map than this are likely its props, and not its walls.
 const SHARE_OF_PROPS: f64 = 0.03;
@@ -41,6 +43,10 @@ struct Scope {
     standing: Standing,
     offset: DVec2,
     is_hidden: bool,
+    /// Whether its name says that nothing in it blocks.
+    is_passable: bool,
+    /// Whether all of it opens what lies under it.
+    is_bridge: bool,
 }
 
 struct Reader<'a> {
@@ -55,6 +61,7 @@ struct Reader<'a> {
     /// The first and the last cell that the layers at each offset use.
     used: BTreeMap<[u64; 2], [IVec2; 2]>,
     obstacles: Vec<Piece>,
+    bridges: Vec<Bridge>,
     collage: Collage,
     image_numbers: FxHashMap<Rc<Path>, usize>,
 }
@@ -64,8 +71,14 @@ pub fn read(text: &str, file: &Path, selection: Selection) -> Result<Level, Faul
         if !matches!(map.kind(), "map" | "") {
             return Err(map.fault(format!("is a {}, not a Tiled map", words::quoted(map.kind()))));
         }
-        let (size, mut library) = (cells::size_of(map, IVec2::ZERO)?, Library::new());
-        let scope = Scope { standing: selection.outermost(), offset: DVec2::ZERO, is_hidden: false };
+        let (size, mut library) = (cells::size_of(map, IVec2::ZERO)?, Library::of_map(map, file)?);
+        let scope = Scope {
+            standing: selection.outermost(),
+            offset: DVec2::ZERO,
+            is_hidden: false,
+            is_passable: false,
+            is_bridge: false,
+        };
         let mut reader = Reader {
             file,
             layout: Layout::of_map(map, size.y)?,
@@ -77,6 +90,7 @@ pub fn read(text: &str, file: &Path, selection: Selection) -> Result<Level, Faul
             cells: Budget::new(MAX_CELLS, "cells in all layers"),
             used: BTreeMap::new(),
             obstacles: Vec::new(),
+            bridges: Vec::new(),
             collage: Collage::default(),
             image_numbers: FxHashMap::default(),
         };
@@ -113,18 +127,23 @@ impl Reader<'_> {
     }
 
     fn enter(&mut self, layer: Node, outer: Scope) -> Result<Scope, Fault> {
-        let says_solid = |key: &str| SOLID_WORDS.iter().any(|word| layer.word(key).contains(word));
-        let mut standing = outer.standing;
-        standing.is_solid |= layer.collides().unwrap_or_else(|| says_solid("name") || says_solid("class"));
+        let [name, class] = ["name", "class"].map(|key| layer.text(key).unwrap_or_default());
+        let collides = layer.collides().or(self.library.project.collides(Some(class)));
+        let named = says_solid(name).or(says_solid(class));
+        let is_solid = collides.or(named).unwrap_or(outer.standing.is_solid);
+        let standing = self.selection.enter(Standing { is_solid, ..outer.standing }, name).0;
+        let names_a_bridge = [name, class].iter().any(|text| text.to_lowercase().contains("bridge"));
         Ok(Scope {
-            standing: self.selection.enter(standing, layer.text("name").unwrap_or_default()).0,
+            standing,
+            is_passable: !standing.is_solid && (outer.is_passable || collides.is_none() && named == Some(false)),
+            is_bridge: !standing.is_solid && (outer.is_bridge || collides == Some(false) && names_a_bridge),
             offset: outer.offset + layer.pair(["offsetx", "offsety"], DVec2::ZERO)?,
             is_hidden: outer.is_hidden || layer.flag("visible") == Some(false),
         })
     }
 
     fn tiles(&mut self, layer: Node, name: &str, scope: Scope) -> Result<(), Fault> {
-        let (mut mosaic, whole_cell) = (Mosaic::default(), [self.layout.cell_outline()]);
+        let ([mut mosaic, mut bridge], whole_cell) = (<[Mosaic; 2]>::default(), [self.layout.cell_outline()]);
         for block in cells::blocks_of(layer, self.size, self.is_infinite, &mut self.cells)? {
             for (cell, gid) in block.cells() {
                 if self.is_infinite {
@@ -135,10 +154,15 @@ impl Reader<'_> {
                 if let Some((image, part)) = stamp.picture() {
                     self.draw(image, Some(part), stamp.place_in_cell(cell, &self.layout), scope);
                 }
+                if !scope.standing.is_included() {
+                    continue;
+                } else if stamp.collides() == Some(false) || scope.is_bridge {
+                    self.add_rings(&mut bridge, &whole_cell, DAffine2::from_translation(scope.offset + cell.min))?;
+                }
                 let (rings, place) = match stamp.tile() {
-                    _ if !scope.standing.is_included() => continue,
+                    _ if scope.is_passable => continue,
                     Some(tile) if !tile.rings.is_empty() => (&tile.rings[..], stamp.place_in_cell(cell, &self.layout)),
-                    tile if scope.standing.is_solid || tile.is_some_and(|tile| tile.collides) => {
+                    _ if stamp.collides().unwrap_or(scope.standing.is_solid) => {
                         (&whole_cell[..], DAffine2::from_translation(cell.min))
                     }
                     _ => continue,
@@ -146,6 +170,7 @@ impl Reader<'_> {
                 self.add_rings(&mut mosaic, rings, DAffine2::from_translation(scope.offset) * place)?;
             }
         }
+        self.add_bridge(&Shape(Form::Region { rings: bridge.into_rings() }));
         self.add_obstacle(mosaic, name);
         Ok(())
     }
@@ -158,40 +183,49 @@ impl Reader<'_> {
             let object = self.library.object(node, self.file, Some(&tilesets)).map_err(blame)?;
             let name =
                 if object.name.is_empty() { format!("{layer_name} object{number}") } else { object.name.clone() };
-            let is_solid = scope.standing.is_solid || object.collides;
-            if let Outline::Tile(stamp) = &object.outline {
-                let scope = Scope { is_hidden: scope.is_hidden || object.is_hidden, ..scope };
-                self.tile_object(stamp, object.tile_place(stamp, &self.layout), is_solid, &name, scope)
-                    .map_err(blame)?;
-            } else if let Some(shape) = object.shape(&self.layout, scope.offset).filter(|_| is_solid) {
-                if !is_in_range(shape.bounds()) {
-                    return Err(blame(node.fault("it reaches more than 10,000,000 from 0")));
+            let stamp = if let Outline::Tile(stamp) = &object.outline { Some(stamp) } else { None };
+            let of_class = self.library.project.collides(object.class.as_deref());
+            let collides = object.collides.or(stamp.and_then(Stamp::collides)).or(of_class);
+            let (whole, own) = match stamp {
+                Some(stamp) => {
+                    let (place, is_hidden) =
+                        (object.tile_place(stamp, &self.layout), scope.is_hidden || object.is_hidden);
+                    self.tile_object(stamp, place, Scope { is_hidden, ..scope }).map_err(blame)?
                 }
-                self.obstacles.push(Piece::obstacle(shape).named(&name));
+                None => (object.shape(&self.layout, scope.offset), None),
+            };
+            let is_bridge = collides.map_or(scope.is_bridge, |collides| !collides);
+            let blocks = collides.unwrap_or(scope.standing.is_solid);
+            let whole = whole.filter(|_| is_bridge || blocks);
+            if whole.as_ref().is_some_and(|shape| !is_in_range(shape.bounds())) {
+                return Err(blame(node.fault("it reaches more than 10,000,000 from 0")));
             }
+            whole.iter().filter(|_| is_bridge).for_each(|shape| self.add_bridge(shape));
+            let shape = own.or(whole.filter(|_| blocks)).filter(|_| object.collides.unwrap_or(!scope.is_passable));
+            self.obstacles.extend(shape.map(|shape| Piece::obstacle(shape).named(&name)));
         }
         Ok(())
     }
 
+    /// Draws it, and returns its whole rectangle and its tile's collision shapes.
     fn tile_object(
         &mut self,
         stamp: &Stamp,
         place: DAffine2,
-        is_solid: bool,
-        name: &str,
         scope: Scope,
-    ) -> Result<(), Fault> {
+    ) -> Result<(Option<Shape>, Option<Shape>), Fault> {
         stamp.picture().into_iter().for_each(|(image, part)| self.draw(image, Some(part), place, scope));
-        let whole = [Bounds { min: DVec2::ZERO, max: stamp.size() }.corners().to_vec()];
-        let rings = match stamp.tile() {
-            Some(tile) if !tile.rings.is_empty() => &tile.rings[..],
-            tile if is_solid || tile.is_some_and(|tile| tile.collides) => &whole[..],
-            _ => return Ok(()),
-        };
-        let mut mosaic = Mosaic::default();
-        self.add_rings(&mut mosaic, rings, DAffine2::from_translation(scope.offset) * place)?;
-        self.add_obstacle(mosaic, name);
-        Ok(())
+        let (place, mut mosaic) = (DAffine2::from_translation(scope.offset) * place, Mosaic::default());
+        let whole =
+            Bounds { min: DVec2::ZERO, max: stamp.size() }.corners().map(|corner| place.transform_point2(corner));
+        self.add_rings(&mut mosaic, stamp.tile().map_or(&[], |tile| &tile.rings), place)?;
+        let own = Some(mosaic.into_rings()).filter(|rings| !rings.is_empty());
+        Ok((Some(Shape::polygon(whole)), own.map(|rings| Shape(Form::Region { rings }))))
+    }
+
+    fn add_bridge(&mut self, shape: &Shape) {
+        let rings = shape.lattice_rings(false);
+        self.bridges.extend((!rings.is_empty()).then_some(Bridge { rings, order: self.obstacles.len() }));
     }
 
     fn add_rings(&mut self, mosaic: &mut Mosaic, rings: &[Vec<DVec2>], place: DAffine2) -> Result<(), Fault> {
@@ -238,6 +272,7 @@ impl Reader<'_> {
         self.library.files.extend(self.collage.images.iter().map(|image| super::paths::identity(image)));
         let floor = Piece::floor(Shape(Form::Region { rings: floor.into_rings() })).named("map edge");
 
+        self.obstacles = marking::under_bridges(self.obstacles, &self.bridges, &mut self.library.corners)?;
         let (parts, frame) = (self.selection.into_parts(), floor.shape.bounds());
         let has_artwork = (1..=MOST_SPRITES).contains(&self.collage.sprites.len());
         let radius = 0.375 * self.layout.tile.min_element();
@@ -250,6 +285,7 @@ impl Reader<'_> {
             artwork: Vec::from_iter(has_artwork.then(|| Artwork::of_collage(self.collage, frame))),
             suggestion: Some(Suggestion::scaled(radius, "which fits a passage one tile wide")),
             files: self.library.files,
+            mentioned_files: self.library.mentioned_files.into_iter().collect(),
             ..Level::default()
         })
     }

@@ -50,6 +50,34 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// Of an item of a list in JSON.
+    pub fn as_text(self) -> Option<&'a str> {
+        if let Self::Json(value) = self { value.as_str() } else { None }
+    }
+
+    /// Of a tile or an object. Only Tiled 1.9 calls it `class`.
+    pub fn class(self) -> Option<&'a str> {
+        self.text("class").or(self.text("type"))
+    }
+
+    /// The names of all the files that it and what is in it refer to: images, tilesets, templates and properties.
+    pub fn file_names(self) -> Vec<&'a str> {
+        let (mut names, mut pending) = (Vec::new(), vec![self]);
+        while let Some(node) = pending.pop() {
+            names.extend(["source", "image", "template"].into_iter().filter_map(|key| node.text(key)));
+            names.extend(node.text("value").filter(|_| node.text("type") == Some("file")));
+            let is_nested = |value: &&Value| value.is_object() || value.is_array();
+            match node {
+                Self::Xml(node) => pending
+                    .extend(node.children().filter(|it| it.has_children() || it.attributes().len() > 0).map(Self::Xml)),
+                Self::Json(Value::Array(items)) => pending.extend(items.iter().filter(is_nested).map(Self::Json)),
+                Self::Json(value) => pending
+                    .extend(value.as_object().into_iter().flat_map(|it| it.values()).filter(is_nested).map(Self::Json)),
+            }
+        }
+        names
+    }
+
     /// One of a few words, in lower case. Empty if it is absent.
     pub fn word(self, key: &str) -> String {
         self.text(key).unwrap_or_default().trim().to_lowercase()

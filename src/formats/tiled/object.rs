@@ -35,7 +35,8 @@ pub struct Object {
     /// In degrees, about `at`.
     rotation: f64,
     pub outline: Outline,
-    pub collides: bool,
+    pub collides: Option<bool>,
+    pub class: Option<String>,
     pub is_hidden: bool,
 }
 
@@ -58,7 +59,8 @@ impl Object {
             size: node.pair(["width", "height"], template.size)?,
             rotation: node.number("rotation")?.unwrap_or(template.rotation),
             outline,
-            collides: node.collides().unwrap_or(template.collides),
+            collides: node.collides().or(template.collides),
+            class: node.class().filter(|class| !class.is_empty()).map(str::to_owned).or_else(|| template.class.clone()),
             is_hidden: node.flag("visible").map_or(template.is_hidden, |is_visible| !is_visible),
         })
     }

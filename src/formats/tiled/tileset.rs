@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::layout::{Layout, Orientation};
 use super::node::Node;
+use super::project::Project;
 use crate::formats::error::Fault;
 use crate::formats::paths::beside;
 use crate::geometry::{Bounds, lattice};
@@ -19,12 +20,15 @@ const FLIPPED_DOWN: u32 = 1 << 30;
 const FLIPPED_DIAGONALLY: u32 = 1 << 29;
 const TURNED_120_DEGREES: u32 = 1 << 28;
 const FLAGS: u32 = 0xf << 28;
+/// So many tiles that do not collide are exceptions, however small their tileset.
+const MOST_BRIDGES: usize = 8;
 
 #[derive(Default)]
 pub struct Tile {
     /// Its collision shapes, in the pixels of its image, winding counter-clockwise round their insides.
     pub rings: Vec<Vec<DVec2>>,
-    pub collides: bool,
+    /// By its own property, or else by its class.
+    pub collides: Option<bool>,
     /// In a collection of images, the part of its own that it shows.
     part: Option<Bounds>,
     image: Option<Rc<Path>>,
@@ -38,6 +42,8 @@ pub struct Tileset {
     is_drawn_at_grid_size: bool,
     keeps_aspect: bool,
     tiles: FxHashMap<u32, Tile>,
+    /// Whether a false `collides` is an exception. Many give every tile the property, and then it is only the default.
+    marks_bridges: bool,
     /// The one image that all its tiles are cut from, if that exists.
     sheet: Option<Rc<Path>>,
     columns: u32,
@@ -55,6 +61,7 @@ impl Tileset {
     pub fn read(
         node: Node,
         file: &Path,
+        project: &Project,
         mut read_shape: impl FnMut(Node, &Layout, DVec2) -> Result<Option<Shape>, Fault>,
     ) -> Result<Self, Fault> {
         let pair_in = |key: &str, keys| node.child(key).map_or(Ok(DVec2::ZERO), |child| child.pair(keys, DVec2::ZERO));
@@ -95,13 +102,17 @@ impl Tileset {
                 let filled = shape.into_iter().flat_map(|shape| shape.lattice_rings(true));
                 rings.extend(filled.map(|ring| ring.into_iter().map(lattice::unsnap).collect()));
             }
-            let (part, collides) =
-                (image.map(|_| Bounds { min: corner, max: corner + size }), tile.collides() == Some(true));
+            let (part, collides) = (
+                image.map(|_| Bounds { min: corner, max: corner + size }),
+                tile.collides().or(project.collides(tile.class())),
+            );
             tiles.insert(id, Tile { rings, collides, part, image: own_file });
         }
         for (id, properties) in node.numbered("tileproperties") {
-            tiles.entry(id).or_default().collides = properties.flag("collides") == Some(true);
+            tiles.entry(id).or_default().collides = properties.flag("collides");
         }
+        let passable = tiles.values().filter(|tile| tile.collides == Some(false)).count();
+        let count = node.whole("tilecount")?.map_or(tiles.len(), |count| count as usize);
         Ok(Self {
             tile_size,
             offset: pair_in("tileoffset", ["x", "y"])?,
@@ -109,6 +120,7 @@ impl Tileset {
             is_drawn_at_grid_size: node.word("tilerendersize") == "grid",
             keeps_aspect: node.word("fillmode") == "preserve-aspect-fit",
             tiles,
+            marks_bridges: passable <= MOST_BRIDGES.max(count / 4),
             sheet: sheet.and_then(|(name, _)| existing_image(name, file)),
             columns: node.whole("columns")?.unwrap_or(fitting as u32).max(1),
             margin,
@@ -146,6 +158,10 @@ impl Stamp {
     /// `None` for one that its tileset says nothing of.
     pub fn tile(&self) -> Option<&Tile> {
         self.tileset.tiles.get(&self.id)
+    }
+
+    pub fn collides(&self) -> Option<bool> {
+        self.tile()?.collides.filter(|&collides| collides || self.tileset.marks_bridges)
     }
 
     pub fn size(&self) -> DVec2 {

@@ -1,0 +1,139 @@
+//! A node's physics shape as triangles: Khronos's extension, and OMI's, which Godot has written in three forms.
+
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
+use std::rc::Rc;
+
+use glam::{DVec2, DVec3};
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use super::mesh::{Geometry, Meshes};
+use super::nodes::Nodes;
+use super::schema::{Node, Root, index, item};
+use crate::formats::conventions;
+use crate::geometry::hull::convex_hull;
+use crate::geometry::space::raised;
+use crate::words;
+
+/// A round shape is within 1% of this many sides, and an end of it has a quarter as many rings.
+const SIDES: u32 = 24;
+/// Making a hull may take the square of this.
+const MOST_HULL_VERTICES: usize = 20_000;
+
+const KHRONOS_SHAPES: &str = "KHR_implicit_shapes";
+/// Where a node gives the number of its shape, and the extension and the key under which the file lists those.
+const FORMS: [(&str, &str, &str); 5] = [
+    ("/KHR_physics_rigid_bodies/collider/geometry/shape", KHRONOS_SHAPES, "shapes"),
+    ("/KHR_physics_rigid_bodies/collider/shape", "KHR_collision_shapes", "shapes"),
+    ("/OMI_physics_body/collider/shape", "OMI_physics_shape", "shapes"),
+    ("/OMI_physics_shape/shape", "OMI_physics_shape", "shapes"),
+    ("/OMI_collider/collider", "OMI_collider", "colliders"),
+];
+
+#[derive(Default)]
+pub struct Colliders {
+    shapes: FxHashMap<(&'static str, usize), Option<Rc<Geometry>>>,
+    hulls: FxHashMap<usize, Rc<Geometry>>,
+}
+
+pub fn is_on(node: &Node) -> bool {
+    FORMS.iter().any(|form| node.extensions.pointer(form.0).is_some())
+}
+
+impl Colliders {
+    /// In the node's own space. A trigger blocks nothing.
+    pub fn of(
+        &mut self,
+        number: usize,
+        root: &Root,
+        nodes: &Nodes,
+        meshes: &mut Meshes,
+    ) -> Result<Option<Rc<Geometry>>, String> {
+        let node = &root.nodes[number];
+        let geometry = &node.extensions["KHR_physics_rigid_bodies"]["collider"]["geometry"];
+        let of_node = index(&geometry["node"]).and_then(|other| Some(root.nodes.get(other)?.mesh?.0));
+        if let Some(mesh) = index(&geometry["mesh"]).or(of_node) {
+            return if geometry["convexHull"] == true { self.hull(mesh, meshes) } else { meshes.unposed(mesh) }
+                .map(Some);
+        } else if let Some(mesh) = node.mesh.filter(|_| node.name.as_deref().is_some_and(conventions::is_convex)) {
+            return self.hull(mesh.0, meshes).map(Some);
+        }
+        let is_trigger = |node: usize| root.nodes[node].extensions["OMI_physics_body"]["type"] == "trigger";
+        let listed = FORMS.iter().find_map(|form| Some((index(node.extensions.pointer(form.0)?)?, form)));
+        let listed = listed.filter(|_| !is_trigger(number) && !nodes.parents[number].is_some_and(is_trigger));
+        let Some((number, &(_, extension, key))) = listed else { return Ok(None) };
+        if !self.shapes.contains_key(&(extension, number)) {
+            let shapes = root.extensions[extension][key].as_array().map_or(&[][..], Vec::as_slice);
+            let shape = self.shape(item(shapes, number, "physics shape")?, extension == KHRONOS_SHAPES, meshes)?;
+            self.shapes.insert((extension, number), shape);
+        }
+        Ok(self.shapes[&(extension, number)].clone())
+    }
+
+    fn hull(&mut self, mesh: usize, meshes: &mut Meshes) -> Result<Rc<Geometry>, String> {
+        if !self.hulls.contains_key(&mesh) {
+            let whole = meshes.unposed(mesh)?;
+            let hull = solid_round(whole.vertices.clone(), meshes)?;
+            // A flat mesh has no inside.
+            self.hulls.insert(mesh, if hull.triangles.is_empty() { whole } else { hull });
+        }
+        Ok(Rc::clone(&self.hulls[&mesh]))
+    }
+
+    fn shape(&mut self, shape: &Value, is_khronos: bool, meshes: &mut Meshes) -> Result<Option<Rc<Geometry>>, String> {
+        let kind = shape["type"].as_str().unwrap_or_default();
+        let keys = shape.get(kind).unwrap_or(shape);
+        let length = |key: &str| keys[key].as_f64().map(f64::abs);
+        let radius = length("radius").unwrap_or(if is_khronos && kind != "sphere" { 0.25 } else { 0.5 });
+        let radii = ["radiusBottom", "radiusTop"].map(|key| length(key).unwrap_or(radius));
+        let height = |of_omi: f64| length("height").unwrap_or(if is_khronos { 0.5 } else { of_omi });
+        let points = match kind {
+            _ if shape["isTrigger"] == true => return Ok(None),
+            "trimesh" | "mesh" => return index(&keys["mesh"]).map(|mesh| meshes.unposed(mesh)).transpose(),
+            "convex" | "hull" => return index(&keys["mesh"]).map(|mesh| self.hull(mesh, meshes)).transpose(),
+            "box" => {
+                let size = DVec3::from([0, 1, 2].map(|axis| keys["size"][axis].as_f64().unwrap_or(1.0)));
+                (0..8).map(|bits| size * (DVec3::from([1, 2, 4].map(|bit| f64::from(bits & bit != 0))) - 0.5)).collect()
+            }
+            "plane" => {
+                // One with no end bounds the world, and is no part of a level.
+                let Some((x, z)) = length("sizeX").zip(length("sizeZ")) else { return Ok(None) };
+                let corners = [[-x, -z], [-x, z], [x, z], [x, -z]].map(|corner| raised(DVec2::from(corner) / 2.0, 0.0));
+                return Ok(Some(Rc::new(Geometry::solid(corners.into(), vec![[0, 1, 2], [0, 2, 3]]))));
+            }
+            "sphere" => round(radii, 0.0, SIDES / 4),
+            // With one radius, a capsule's height includes its ends.
+            "capsule" if length("radius").is_some() => round(radii, (height(2.0) - 2.0 * radius).max(0.0), SIDES / 4),
+            "capsule" => round(radii, height(1.0), SIDES / 4),
+            "cylinder" => round(radii, height(2.0), 0),
+            _ => return Err(format!("the physics shape {} is not known", words::quoted(kind))),
+        };
+        solid_round(points, meshes).map(Some)
+    }
+}
+
+fn solid_round(mut points: Vec<DVec3>, meshes: &mut Meshes) -> Result<Rc<Geometry>, String> {
+    points.sort_by_key(|point| point.to_array().map(f64::to_bits));
+    points.dedup();
+    if points.len() > MOST_HULL_VERTICES {
+        return Err(format!("a convex collider may have at most {} vertices", words::grouped(MOST_HULL_VERTICES)));
+    }
+    meshes.buffers.spend(points.len() * points.len() / 2)?;
+    let triangles = convex_hull(&points);
+    Ok(Rc::new(Geometry::solid(points, triangles)))
+}
+
+/// Points round the y axis: a disc at each end of `height`, and `rings` more that round it off.
+fn round(radii: [f64; 2], height: f64, rings: u32) -> Vec<DVec3> {
+    let mut points = Vec::new();
+    for (radius, way) in radii.into_iter().zip([-1.0, 1.0]) {
+        for ring in 0..=rings {
+            let out = DVec2::from_angle(f64::from(ring) * FRAC_PI_2 / f64::from(rings.max(1))) * radius;
+            // The sides lie outside the circle, so that the agent keeps its radius.
+            let corner =
+                |side: u32| DVec2::from_angle(f64::from(side) * TAU / f64::from(SIDES)) / (PI / f64::from(SIDES)).cos();
+            points.extend((0..SIDES).map(|side| raised(corner(side) * out.x, way * (height / 2.0 + out.y))));
+        }
+    }
+    points
+}

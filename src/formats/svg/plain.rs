@@ -1,0 +1,211 @@
+//! A drawing with its style sheets applied, so that every property is an attribute in the spelling that usvg knows.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::rc::Rc;
+
+use glam::{DAffine2, DVec2};
+use roxmltree::Node;
+use rustc_hash::FxHashMap;
+
+use super::css::{Declaration, Sheet, components};
+use super::values;
+use crate::formats::budget::Budget;
+use crate::formats::error::Fault;
+use crate::formats::xml;
+use crate::geometry::Bounds;
+use crate::words;
+
+pub const NAMESPACE: &str = "http://www.w3.org/2000/svg";
+/// usvg drops `vector-effect` and keeps this, which has no bearing on a wall. So it marks a stroke that does not scale.
+pub const NON_SCALING: (&str, &str) = ("shape-rendering", "optimizeSpeed");
+
+/// Labels, arrowheads and shadows are not walls.
+const NOT_DRAWN: [&str; 7] = ["style", "script", "metadata", "text", "marker", "filter", "foreignObject"];
+const SHAPES: [&str; 7] = ["path", "rect", "circle", "ellipse", "line", "polyline", "polygon"];
+const PAINTS: [&str; 4] = ["fill", "stroke", "color", "stop-color"];
+const REFERENCES: [&str; 2] = ["clip-path", "mask"];
+const TRANSFORMS: [&str; 4] = ["translate", "rotate", "scale", "transform"];
+/// The other properties that bear on what is painted.
+const PROPERTIES: &str = "clip-rule display fill-opacity fill-rule font-size mask-type opacity overflow paint-order \
+    stop-opacity stroke-dasharray stroke-dashoffset stroke-linecap stroke-linejoin stroke-miterlimit stroke-opacity \
+    stroke-width transform-box transform-origin vector-effect visibility x y width height cx cy r rx ry";
+
+pub struct Element<'a> {
+    pub source: Node<'a, 'a>,
+    pub attributes: BTreeMap<Rc<str>, String>,
+    pub children: Vec<Element<'a>>,
+}
+
+type Variables = FxHashMap<Rc<str>, Rc<str>>;
+
+pub struct Styler {
+    sheet: Sheet,
+    view_box: Bounds,
+    /// Those that each open element sets, outermost first.
+    scopes: Vec<Variables>,
+    /// The first value that a `<use>` gives each variable. The original that it copies does not inherit from it.
+    of_copies: Variables,
+    measured: Budget,
+}
+
+impl Styler {
+    pub fn new(root: Node, view_box: Bounds) -> Result<Self, Fault> {
+        let (mut sheet, mut of_copies) = (Sheet::of(root), Variables::default());
+        for copy in root.descendants().rev().filter(|node| node.tag_name().name() == "use") {
+            of_copies.extend(variables(&sheet.cascade(copy)?));
+        }
+        let measured = Budget::new(50_000_000, "bytes of shapes that are turned about their own boxes");
+        Ok(Self { sheet, view_box, scopes: Vec::new(), of_copies, measured })
+    }
+
+    pub fn element<'a>(&mut self, source: Node<'a, 'a>) -> Result<Element<'a>, Fault> {
+        let mut element = Element { source, attributes: BTreeMap::new(), children: Vec::new() };
+        let declarations = self.sheet.cascade(source)?;
+        self.scopes.push(variables(&declarations).collect());
+        for attribute in source.attributes() {
+            let (name, value) = (attribute.name(), attribute.value());
+            if name == "href" && (attribute.namespace().is_none() || element.get("href").is_none()) {
+                element.set(name, value);
+            } else if attribute.namespace().is_some() || ["style", "class", NON_SCALING.0].contains(&name) {
+                continue;
+            } else if name != "transform" && is_property(name) {
+                self.declare(&mut element, name, value)?;
+            } else {
+                element.set(name, value);
+            }
+        }
+        for Declaration { property, value, .. } in
+            declarations.iter().filter(|it| is_property(&it.property) || &*it.property == "d")
+        {
+            self.declare(&mut element, property, value)?;
+        }
+        for child in source.children().filter(is_drawn) {
+            element.children.push(self.element(child)?);
+        }
+        self.scopes.pop();
+        if element.get("vector-effect") == Some("non-scaling-stroke") && SHAPES.contains(&element.name()) {
+            element.set(NON_SCALING.0, NON_SCALING.1);
+        }
+        self.place(&mut element, declarations.iter().any(|it| &*it.property == "transform"))?;
+        Ok(element)
+    }
+
+    /// As in a browser, a value that means nothing leaves the property as it was.
+    fn declare(&self, element: &mut Element, property: &str, written: &str) -> Result<(), Fault> {
+        let variable =
+            |name: &str| self.scopes.iter().rev().chain([&self.of_copies]).find_map(|all| all.get(name).cloned());
+        let value = values::substituted(written, &variable).unwrap_or_else(|| "unset".to_owned());
+        let lower = value.to_ascii_lowercase();
+        let plain = match lower.as_str() {
+            "unset" | "revert" => {
+                element.attributes.remove(property);
+                None
+            }
+            "inherit" => Some(lower),
+            "initial" if PAINTS.contains(&property) => {
+                Some(if property == "stroke" { "none" } else { "black" }.to_owned())
+            }
+            _ if PAINTS.contains(&property) => match values::paint(&value) {
+                None if value.contains('(') && !lower.starts_with("url(") => {
+                    return Err(unknown(element, property, written));
+                }
+                paint => paint,
+            },
+            _ if REFERENCES.contains(&property) => {
+                Some(components(&value).first().and_then(values::target).map_or(lower, |id| format!("url(#{id})")))
+            }
+            _ if property == "d" => value.split(['"', '\'']).nth(1).map(str::to_owned),
+            _ => Some(lower),
+        };
+        plain.into_iter().for_each(|plain| element.set(property, &plain));
+        Ok(())
+    }
+
+    /// Makes one matrix of CSS's transforms, unless there is only SVG's own attribute.
+    fn place(&mut self, element: &mut Element, has_css_transform: bool) -> Result<(), Fault> {
+        let is_own_box = element.get("transform-box").is_some_and(|it| it != "view-box");
+        if !has_css_transform && !is_own_box && TRANSFORMS[..3].iter().all(|property| element.get(property).is_none()) {
+            return Ok(());
+        }
+        let functions = TRANSFORMS.into_iter().filter_map(|property| match element.attributes.remove(property)? {
+            value if property == "transform" || value == "none" => Some(value),
+            value => Some(format!("{property}({value})")),
+        });
+        let list = functions.collect::<Vec<_>>().join(" ");
+        if list.is_empty() {
+            return Ok(());
+        }
+        let origin = element.attributes.remove("transform-origin");
+        let whole = Bounds { min: DVec2::ZERO, max: self.view_box.size() };
+        let frame = if is_own_box { self.bounds_of(element)?.unwrap_or(whole) } else { whole };
+        let origin = origin.and_then(|origin| values::origin(&origin, frame)).unwrap_or(frame.min);
+        let matrix = values::transform(&list, frame.size()).ok_or_else(|| unknown(element, "transform", &list))?;
+        let matrix = DAffine2::from_translation(origin) * matrix * DAffine2::from_translation(-origin);
+        element.set("transform", &format!("matrix({})", matrix.to_cols_array().map(|it| it.to_string()).join(" ")));
+        Ok(())
+    }
+
+    /// Of its shapes, without their strokes.
+    fn bounds_of(&mut self, element: &Element) -> Result<Option<Bounds>, Fault> {
+        let DVec2 { x, y } = self.view_box.size();
+        let text = format!("<svg xmlns='{NAMESPACE}' width='{x}' height='{y}'>{}</svg>", element.to_xml());
+        self.measured.spend(text.len())?;
+        // It is parsed before the drawing's copies have been counted, so it must make none.
+        let text = text.replace(" href=", " was=").replace("url(#", "url(#-");
+        let tree = super::parse_tree(&text, false).ok();
+        Ok(tree.and_then(|tree| tree.root().bounding_box()).map(super::outline::to_bounds))
+    }
+}
+
+fn is_property(name: &str) -> bool {
+    [&PAINTS[..], &REFERENCES, &TRANSFORMS].iter().any(|names| names.contains(&name))
+        || PROPERTIES.split(' ').any(|property| property == name)
+}
+
+fn is_drawn(node: &Node) -> bool {
+    let name = node.tag_name();
+    node.is_element() && name.namespace().is_none_or(|space| space == NAMESPACE) && !NOT_DRAWN.contains(&name.name())
+}
+
+fn variables(declarations: &[Declaration]) -> impl Iterator<Item = (Rc<str>, Rc<str>)> {
+    let own = declarations.iter().filter(|declaration| declaration.property.starts_with("--"));
+    own.map(|declaration| (Rc::clone(&declaration.property), Rc::clone(&declaration.value)))
+}
+
+fn unknown(element: &Element, property: &str, value: &str) -> Fault {
+    Fault::at(xml::line_of_node(element.source), format!("the {property} {} is not understood", words::quoted(value)))
+}
+
+impl<'a> Element<'a> {
+    pub fn name(&self) -> &'a str {
+        self.source.tag_name().name()
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.attributes.get(name).map(String::as_str)
+    }
+
+    pub fn set(&mut self, name: &str, value: &str) {
+        self.attributes.insert(name.into(), value.to_owned());
+    }
+
+    /// Itself and all that it holds, in the file's order.
+    pub fn descendants(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || pending.pop().inspect(|element| pending.extend(element.children.iter().rev())))
+    }
+
+    pub fn to_xml(&self) -> String {
+        let mut text = String::new();
+        self.write(&mut text).map(|()| text).unwrap_or_default()
+    }
+
+    fn write(&self, out: &mut String) -> std::fmt::Result {
+        write!(out, "<{}", self.name())?;
+        self.attributes.iter().try_for_each(|(name, value)| write!(out, " {name}=\"{}\"", xml::escaped(value)))?;
+        out.push('>');
+        self.children.iter().try_for_each(|child| child.write(out))?;
+        write!(out, "</{}>", self.name())
+    }
+}
