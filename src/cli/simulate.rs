@@ -19,7 +19,7 @@ use crate::world::Progress;
 const MOST_AGENTS: usize = 100_000;
 const TICKS_FOR_A_LINE: usize = 3;
 /// Once every order has ended, those that were pushed aside get this many ticks to go back.
-const TICKS_TO_SETTLE: usize = 90;
+const TICKS_TO_SETTLE: usize = 900;
 
 #[derive(Args)]
 pub struct Options {

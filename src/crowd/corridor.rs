@@ -1,12 +1,15 @@
 //! The polygons that an agent has yet to cross. They are held by id, so that they outlive a snapshot.
 
 use std::collections::VecDeque;
+use std::hash::BuildHasher;
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use rustc_hash::FxBuildHasher;
 
-use crate::geometry::TileCoord;
-use crate::mesh::{Hop, NavMesh, Poly, PolygonId, Portal};
+use crate::geometry::{TileCoord, distance_to_segment};
+use crate::mesh::{Hop, NavMesh, Poly, PolygonId, Portal, Spot};
 use crate::path::{Route, first_bend};
 
 /// How many polygons ahead an agent is looked for after a step, and how many portals the funnel looks through.
@@ -14,6 +17,8 @@ const FOUND_WITHIN: usize = 24;
 const MOST_PORTALS: usize = 64;
 /// How many polygons are searched for a way back, when an agent is pushed out of its corridor.
 const MOST_DETOURED: usize = 48;
+/// Passing and queuing take ground that is this many radii wide.
+const ROOM: f64 = 8.0;
 
 /// The way into a polygon.
 #[derive(Clone, Copy, Debug)]
@@ -29,7 +34,12 @@ pub struct Leap {
     pub link: usize,
     pub is_return: bool,
     pub landing: DVec3,
+    /// Whether it lands on an island that has no room to pass or to queue.
+    pub is_cramped: bool,
 }
+
+/// The next few portals and links that an agent goes through, each as a hash of it and the direction.
+pub type Way = [Option<NonZeroU32>; 3];
 
 /// A stretch that is walked.
 #[derive(Clone, Debug)]
@@ -51,23 +61,62 @@ pub struct Corridor {
 
 impl Corridor {
     pub fn of(route: &Route, mesh: &NavMesh) -> Option<Self> {
-        let leg = |(first, portals, end, hop): (Poly, Vec<Portal>, DVec2, Option<Hop>)| Leg {
-            here: mesh.id_of(first),
-            steps: portals.iter().map(|portal| Step::through(portal, mesh)).collect(),
-            end,
-            leap: hop.map(|hop| Leap { link: hop.link, is_return: hop.is_return, landing: hop.to.position() }),
+        let (stretches, room) = (route.stretches(), ROOM * mesh.body.radius);
+        let leap = |hop: Hop, next_stop: DVec2| Leap {
+            link: hop.link,
+            is_return: hop.is_return,
+            landing: hop.to.position(),
+            is_cramped: mesh.islands.areas[mesh.island_of(hop.to.poly)] < (hop.to.at.distance(next_stop) + room) * room,
         };
-        let legs: VecDeque<Leg> = route.stretches().into_iter().map(leg).collect();
+        let leg = |(number, (first, portals, end, hop)): (usize, &(Poly, Vec<Portal>, DVec2, Option<Hop>))| Leg {
+            here: mesh.id_of(*first),
+            steps: portals.iter().map(|portal| Step::through(portal, mesh)).collect(),
+            end: *end,
+            leap: hop.zip(stretches.get(number + 1)).map(|(hop, next)| leap(hop, next.2)),
+        };
+        let legs: VecDeque<Leg> = stretches.iter().enumerate().map(leg).collect();
         (!legs.is_empty()).then(|| Self { legs, line: route.points.as_slice().into() })
+    }
+
+    /// The way back to a place, for one who stands there. It grows as that one is pushed about.
+    pub fn staying_at(spot: Spot, mesh: &NavMesh) -> Self {
+        let leg = Leg { here: mesh.id_of(spot.poly), steps: VecDeque::new(), end: spot.at, leap: None };
+        Self { legs: [leg].into(), line: Arc::default() }
     }
 
     pub fn end(&self) -> DVec2 {
         self.legs[self.legs.len() - 1].end
     }
 
-    /// Where the stretch that is being walked ends, and the link that begins there.
-    pub fn next_stop(&self) -> (DVec2, Option<Leap>) {
-        (self.legs[0].end, self.legs[0].leap)
+    /// Where the stretch that is being walked ends.
+    pub fn next_stop(&self) -> DVec2 {
+        self.legs[0].end
+    }
+
+    /// The next link, and those after it for as long as there is no room between them.
+    pub fn chain_of_leaps(&self) -> impl Iterator<Item = Leap> {
+        let mut goes_on = true;
+        self.legs.iter().map_while(move |leg| leg.leap.filter(|leap| std::mem::replace(&mut goes_on, leap.is_cramped)))
+    }
+
+    pub fn way(&self) -> Way {
+        let leg = &self.legs[0];
+        let portals = leg
+            .steps
+            .iter()
+            .map(|step| FxBuildHasher.hash_one(step.portal.map(|end| end.to_array().map(f64::to_bits))));
+        let mut hashes = portals.chain(leg.leap.map(|leap| FxBuildHasher.hash_one((leap.link, leap.is_return))));
+        std::array::from_fn(|_| hashes.next().and_then(|hash| NonZeroU32::new((hash ^ hash >> 32) as u32)))
+    }
+
+    /// How many portals and ends of links are left, and the distance to the first of them or to the goal.
+    pub fn left_from(&self, at: DVec2, is_in_the_air: bool) -> (usize, f64) {
+        let (leg, count) = (&self.legs[0], self.legs.iter().map(|leg| leg.steps.len() + 2).sum::<usize>());
+        match (leg.leap.filter(|_| is_in_the_air), leg.steps.front()) {
+            (Some(leap), _) => (count - leg.steps.len() - 1, at.distance(leap.landing.xz())),
+            (None, Some(Step { portal: [left, right], .. })) => (count, distance_to_segment(*left, *right, at)),
+            (None, None) => (count, at.distance(leg.end)),
+        }
     }
 
     pub fn has_links(&self) -> bool {

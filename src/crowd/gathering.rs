@@ -1,20 +1,25 @@
-//! Arriving: alone at a goal, or in a group that has gathered there.
+//! Arriving, alone at a goal or in a group that has gathered there, and staying.
 
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
-use super::TICK;
-use super::neighbors::Neighbors;
+use super::corridor::Corridor;
+use super::neighbors::{Near, Neighbors};
+use super::pace::Pace;
 use super::walker::{Ending, SETTLES_AFTER, TOUCHING, Walker};
 
 /// After this many seconds of going round a group, an agent settles where it is.
 const LONGEST_SKIRT: f64 = 4.0;
 /// How far it turns from the goal to go round, in radians.
 const SKIRT_ANGLE: f64 = 1.1;
+/// An agent that has been kept from its post for this many seconds stays where it is.
+const LONGEST_RETURN: f64 = 20.0;
+/// In radii from its post.
+const ASTRAY: f64 = 4.0;
 
 /// Of an agent on the last stretch of a complete path.
 fn goal_ahead(walker: &Walker) -> Option<DVec2> {
-    let order = walker.order.as_ref().filter(|order| order.is_complete && walker.leap.is_none())?;
+    let order = walker.order.as_ref().filter(|order| order.is_complete && walker.flight.is_none())?;
     Some(order.corridor.as_ref().filter(|corridor| !corridor.has_links())?.end())
 }
 
@@ -22,29 +27,32 @@ fn goal_reached(walker: &Walker) -> Option<DVec2> {
     if let (None, Some(Ending::Arrived(goal))) = (&walker.order, walker.ending) { Some(goal) } else { None }
 }
 
-/// Whether an agent touches one that has arrived at the same goal.
-fn meets_group(walkers: &[Walker], index: usize, goal: DVec2, neighbors: &Neighbors, radius: f64) -> bool {
-    neighbors.of[index].iter().any(|other| {
-        goal_reached(&walkers[other]).is_some_and(|theirs| theirs.distance(goal) <= 2.0 * radius)
-            && walkers[other].at.distance(walkers[index].at) < TOUCHING * radius
+/// Whether an agent touches one that has arrived at the same goal, with no wall between them.
+fn meets_group(walkers: &[Walker], index: usize, goal: DVec2, neighbors: &Neighbors, pace: &Pace) -> bool {
+    let Some(spot) = walkers[index].spot() else { return false };
+    neighbors.of[index].iter().map(|other| &walkers[other]).any(|other| {
+        goal_reached(other).is_some_and(|theirs| theirs.distance(goal) <= 2.0 * pace.radius)
+            && other.at.distance(spot.at) < TOUCHING * pace.radius
+            && pace.ground.slide(spot, other.at).at == other.at
     })
 }
 
 /// Turns those who have met their group aside, so that it grows round and not in a tail.
-pub fn skirt(walkers: &mut [Walker], wishes: &mut [DVec2], neighbors: &Neighbors, radius: f64) {
+pub fn skirt(walkers: &mut [Walker], wishes: &mut [DVec2], neighbors: &Neighbors, pace: &Pace) {
     for (index, wish) in wishes.iter_mut().enumerate() {
         let is_there =
-            goal_ahead(&walkers[index]).is_some_and(|goal| meets_group(walkers, index, goal, neighbors, radius));
+            goal_ahead(&walkers[index]).is_some_and(|goal| meets_group(walkers, index, goal, neighbors, pace));
         let walker = &mut walkers[index];
         if let Some(order) = walker.order.as_mut().filter(|_| is_there && walker.shove.is_none()) {
             *wish = wish.rotate(DVec2::from_angle(if index % 2 == 0 { SKIRT_ANGLE } else { -SKIRT_ANGLE }));
-            (order.skirted, walker.stalled) = (order.skirted + TICK, walker.stalled.min(SETTLES_AFTER));
+            (order.skirted, walker.stalled) = (order.skirted + pace.beat, walker.stalled.min(SETTLES_AFTER));
         }
     }
 }
 
 /// The agents that have just arrived.
-pub fn arrivals(walkers: &[Walker], neighbors: &Neighbors, radius: f64) -> Vec<(usize, Ending)> {
+pub fn arrivals(walkers: &[Walker], neighbors: &Neighbors, pace: &Pace) -> Vec<(usize, Ending)> {
+    let radius = pace.radius;
     let key = |goal: DVec2| (goal / (2.0 * radius)).round().as_i64vec2();
     let mut gathered: Option<FxHashMap<_, f64>> = None;
     let mut has_arrived = |walker: &Walker, index: usize| {
@@ -53,7 +61,7 @@ pub fn arrivals(walkers: &[Walker], neighbors: &Neighbors, radius: f64) -> Vec<(
         if walker.aim == Some(goal) && distance <= if is_stalled { 1.5 * radius } else { 0.25 * radius } + 1e-3 {
             return Some(goal);
         }
-        meets_group(walkers, index, goal, neighbors, radius).then_some(())?;
+        meets_group(walkers, index, goal, neighbors, pace).then_some(())?;
         let gathered = gathered.get_or_insert_with(|| {
             let mut counts = FxHashMap::default();
             walkers.iter().filter_map(goal_reached).for_each(|goal| *counts.entry(key(goal)).or_default() += 1.0);
@@ -68,4 +76,21 @@ pub fn arrivals(walkers: &[Walker], neighbors: &Neighbors, radius: f64) -> Vec<(
         .zip(0..)
         .filter_map(|(walker, index)| Some((index, Ending::Arrived(has_arrived(walker, index)?))))
         .collect()
+}
+
+/// The step of an agent with no order. If it has been pushed aside, it goes back once the traffic has passed.
+pub fn keep_post(walkers: &mut [Walker], index: usize, near: &Near, pace: &Pace) -> DVec2 {
+    let is_in_traffic = near.iter().any(|other| walkers[other].is_hindered() && walkers[other].order.is_some());
+    let walker = &mut walkers[index];
+    let Some(spot) = walker.spot() else { return DVec2::ZERO };
+    walker.kept_from_post += f64::from(walker.stalled > 0.0) * pace.beat;
+    if is_in_traffic || walker.post.take_if(|_| walker.kept_from_post > LONGEST_RETURN).is_some() {
+        walker.kept_from_post = 0.0;
+    }
+    let post = walker.post.get_or_insert_with(|| Corridor::staying_at(spot, pace.ground.mesh));
+    walker.is_astray = spot.at.distance(post.end()) > ASTRAY * pace.radius;
+    if is_in_traffic || spot.at.distance(post.end()) <= 0.5 * pace.radius + 1e-3 {
+        return DVec2::ZERO;
+    }
+    (post.aim(spot.at, 1e-3 * pace.stride) - spot.at).clamp_length_max(pace.stride)
 }

@@ -8,9 +8,13 @@ mod gathering;
 mod jobs;
 mod neighbors;
 mod orders;
+mod pace;
 mod places;
 mod planner;
+mod progress;
+mod right_of_way;
 mod steering;
+mod traffic;
 mod walker;
 
 use std::collections::VecDeque;
@@ -180,9 +184,10 @@ impl Crowd {
         if let Some(index) = self.index_of(agent) {
             self.end_order(index, Ending::Replaced);
             self.serial += 1;
+            (self.walkers[index].post, self.walkers[index].is_astray) = (None, false);
             self.walkers[index].order = Some(Order {
                 serial: self.serial,
-                rank: self.serial,
+                progress: progress::Progress::default(),
                 began: self.tick,
                 goal: in_range_or_far(goal),
                 snap: snap.or(self.query.snap).unwrap_or(self.mesh.body.snap),
@@ -227,13 +232,15 @@ impl Crowd {
     }
 
     fn walk(&mut self) {
-        let scope = steering::Scope {
-            ground: &Ground::new(&self.mesh, &self.query.filter),
-            agent: self.agent,
-            tick: self.tick,
-        };
-        for (index, ending) in self.steering.step(&mut self.walkers, &scope) {
-            self.end_order(index, ending);
+        let mesh = self.mesh.clone();
+        let ground = Ground::new(&mesh, &self.query.filter);
+        let pace = pace::Pace::new(&ground, self.agent);
+        self.walkers.iter_mut().for_each(|walker| walker.velocity = DVec2::ZERO);
+        for _ in 0..pace.steps {
+            for (index, ending) in self.steering.step(&mut self.walkers, &pace) {
+                self.end_order(index, ending);
+            }
+            self.walkers.iter_mut().for_each(|walker| walker.velocity += walker.last_step / TICK);
         }
     }
 
@@ -357,7 +364,7 @@ impl Crowd {
     /// Whether nothing will change until it is told something.
     pub(crate) fn is_at_rest(&self) -> bool {
         let is_still = |walker: &Walker| {
-            walker.order.is_none() && walker.leap.is_none() && walker.velocity.length() < 0.02 * self.agent.speed
+            walker.order.is_none() && walker.flight.is_none() && walker.velocity.length() < 0.02 * self.agent.speed
         };
         self.load().queued == 0 && self.walkers.iter().all(is_still)
     }

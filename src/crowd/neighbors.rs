@@ -17,6 +17,11 @@ impl Near {
         self.agents[..self.count].iter().map(|agent| agent.1 as usize)
     }
 
+    /// The distance to the nearest.
+    pub fn nearest(&self) -> Option<f64> {
+        (self.count > 0).then(|| f64::from(self.agents[0].0).sqrt())
+    }
+
     #[inline]
     fn offer(&mut self, agent: (f32, u32)) {
         if self.count == MOST && agent.0 >= self.agents[MOST - 1].0 {

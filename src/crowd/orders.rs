@@ -22,7 +22,9 @@ impl Crowd {
     pub(super) fn end_order(&mut self, index: usize, ending: Ending) {
         let walker = &mut self.walkers[index];
         if walker.order.take().is_some() {
-            (walker.ending, walker.aim, walker.post, walker.stalled) = (Some(ending), None, walker.at, 0.0);
+            (walker.ending, walker.aim, walker.stalled) = (Some(ending), None, 0.0);
+            (walker.way, walker.is_queuing) = Default::default();
+            walker.has_claim &= walker.flight.is_some();
             self.outcomes.push((walker.id, ending.outcome()));
         }
     }
@@ -35,6 +37,7 @@ impl Crowd {
             if walker.footing.is_none() {
                 put_down(walker, &ground, self.explorer.as_ref(), self.query.snap);
             }
+            walker.post.take_if(|post| has_lost_tiles && !post.is_on(&self.mesh));
             if let Some(order) = walker.order.as_mut().filter(|_| has_lost_tiles)
                 && order.corridor.as_ref().is_some_and(|corridor| !corridor.is_on(&self.mesh))
             {
@@ -84,6 +87,7 @@ impl Crowd {
                     && walker.footing.is_some_and(|(poly, _)| corridor.follow(poly, &self.mesh))
                 {
                     (order.corridor, order.errand, walker.aim) = (Some(corridor), Errand::None, None);
+                    order.progress.start_a_new_path();
                 } else {
                     order.restart();
                 }
@@ -95,7 +99,7 @@ impl Crowd {
         for index in 0..self.walkers.len() {
             let walker = &mut self.walkers[index];
             let (agent, at, is_down) = (walker.id, walker.at, walker.footing.is_some());
-            let Some(order) = walker.order.as_mut().filter(|_| walker.leap.is_none()) else { continue };
+            let Some(order) = walker.order.as_mut().filter(|_| walker.flight.is_none()) else { continue };
             let step = match (order.errand, &mut self.explorer) {
                 (Errand::Begin, Some(explorer)) => {
                     let radius = explorer.scene().explore.radii(explorer.tile_side())[0].max(self.mesh.body.snap);
@@ -204,17 +208,17 @@ fn least_island(explorer: Option<&Explorer>) -> f64 {
 /// Finds the mesh under an agent, once the ground there is known.
 pub fn put_down(walker: &mut Walker, ground: &Ground, explorer: Option<&Explorer>, snap: Option<f64>) {
     let snap = snap.unwrap_or(ground.mesh.body.snap);
-    if walker.leap.is_some() || explorer.is_some_and(|explorer| !explorer.knows(walker.at, snap)) {
+    if walker.flight.is_some() || explorer.is_some_and(|explorer| !explorer.knows(walker.at, snap)) {
         return;
     }
-    let place = Point { plan: walker.at, height: walker.height.filter(|_| ground.mesh.relief.is_some()) };
+    let place = Point { plan: walker.at, height: walker.height };
     // One that an edit has built over is put out at the nearest side.
     let reaches = [snap, 16.0 * snap].into_iter().take(1 + usize::from(walker.has_stood));
     if let Some(spot) = reaches.filter_map(|reach| planner::locate(ground, place, reach, least_island(explorer))).next()
     {
         walker.footing = Some((spot.poly, ground.mesh.id_of(spot.poly)));
         (walker.at, walker.post, walker.height, walker.has_stood, walker.aim) =
-            (spot.at, spot.at, Some(spot.height), true, None);
+            (spot.at, None, Some(spot.height), true, None);
     }
 }
 

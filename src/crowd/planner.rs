@@ -49,12 +49,16 @@ pub enum Reason {
     StartSealed,
     GoalSealed,
     Separated,
+    /// By other agents.
+    Blocked,
 }
 
+/// On flat ground a point's height does not count.
 pub fn locate(ground: &Ground, point: Point, reach: f64, least_island: f64) -> Option<Spot> {
+    let point = Point { height: point.height.filter(|_| ground.mesh.relief.is_some()), ..point };
     let (mesh, is_open) = (ground.mesh, |poly| ground.is_open(poly));
-    let on_large = || mesh.locate_where(point, reach, |island| mesh.islands.areas[island] >= least_island, is_open);
-    (least_island > 0.0).then(on_large).flatten().or_else(|| mesh.locate_where(point, reach, |_| true, is_open))
+    let on_large = || mesh.snap_where(point, reach, |island| mesh.islands.areas[island] >= least_island, is_open);
+    (least_island > 0.0).then(on_large).flatten().or_else(|| mesh.snap_where(point, reach, |_| true, is_open))
 }
 
 impl Planner {
@@ -107,7 +111,7 @@ impl Planner {
             Point::above(at),
             lattice::STEP,
             |_| true,
-            |poly| atlas.part_of(&self.mesh, poly) == part,
+            |spot| atlas.part_of(&self.mesh, spot.poly) == part,
         )?;
         Some((self.corridor(start, end)?, itinerary))
     }

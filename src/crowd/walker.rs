@@ -2,18 +2,22 @@
 
 use glam::{DVec2, DVec3};
 
-use super::corridor::{Corridor, Leap};
+use super::corridor::{Corridor, Way};
 use super::explorer::Ticket;
 use super::frontier::Waypoint;
 use super::planner::Reason;
+use super::progress::Progress;
+use super::traffic::Flight;
 use crate::geometry::space::raised;
 use crate::geometry::{Point, TileCoord};
-use crate::mesh::{Poly, PolygonId, Spot};
+use crate::mesh::{NavMesh, Poly, PolygonId, Spot};
 use crate::words::{counted, length};
 
 /// Agents this many radii apart are touching.
 pub const TOUCHING: f64 = 2.5;
-/// After this many seconds of getting nowhere an agent settles for where it is, if that will do.
+/// No step ever brings two agents nearer than this many radii.
+pub const NEAREST: f64 = 1.6;
+/// After this many of a person's seconds of getting nowhere an agent settles for where it is, if that will do.
 pub const SETTLES_AFTER: f64 = 0.5;
 /// After this many, it shoves.
 pub const SHOVES_AFTER: f64 = 0.9;
@@ -45,7 +49,7 @@ pub struct AgentId(pub(crate) u64);
 pub enum Outcome {
     /// The agent is within twice its radius of the goal, or in a group that has gathered there.
     Arrived,
-    /// There is no way, or the agent or its goal is off the mesh.
+    /// There is no way, the agent or its goal is off the mesh, or others block the way for good.
     Unreachable,
     /// It hit a [limit on exploring](crate::ExploreSettings).
     OutOfBudget,
@@ -84,8 +88,7 @@ pub enum Errand {
 #[derive(Debug)]
 pub struct Order {
     pub serial: u64,
-    /// The lower one has the right of way. At first it is the serial.
-    pub rank: u64,
+    pub progress: Progress,
     pub began: u64,
     pub goal: Point,
     pub snap: f64,
@@ -117,10 +120,11 @@ pub enum Ending {
 /// Being told to make way.
 #[derive(Clone, Copy, Debug)]
 pub struct Shove {
-    /// The rank of the order that it is making way for.
+    /// Of the agent that it is making way for. The lower one has the right of way.
     pub rank: u64,
     pub heading: DVec2,
-    pub until: u64,
+    /// For how much longer.
+    pub left: f64,
 }
 
 #[derive(Debug)]
@@ -132,17 +136,34 @@ pub struct Walker {
     /// In the crowd's current snapshot.
     pub footing: Option<(Poly, PolygonId)>,
     pub has_stood: bool,
+    /// Over the last tick, which may be several steps.
     pub velocity: DVec2,
+    pub last_step: DVec2,
     pub order: Option<Order>,
     pub ending: Option<Ending>,
     /// The corner that it is walking to, unless that must be found again.
     pub aim: Option<DVec2>,
-    /// Where it goes back to when it has been pushed aside.
-    pub post: DVec2,
+    /// With no order, its way back to where it was pushed aside from.
+    pub post: Option<Corridor>,
+    /// For how many seconds in all, since traffic last passed.
+    pub kept_from_post: f64,
+    /// Whether it is so far from its post that it may shove others to get there.
+    pub is_astray: bool,
     /// For how many seconds it has hardly got on.
     pub stalled: f64,
+    /// For how many it has walked freely.
+    pub unhindered: f64,
+    pub way: Way,
+    /// Its [right of way](super::right_of_way), if it needs any.
+    pub ticket: Option<u64>,
     pub shove: Option<Shove>,
-    pub leap: Option<Leap>,
+    /// 0 if it makes way or queues. If it stands behind one who does, how old its word of that is.
+    pub hold_up: Option<f64>,
+    /// Whether it waits for its turn on a link.
+    pub is_queuing: bool,
+    /// Whether it has its turn on the links that it is crossing.
+    pub has_claim: bool,
+    pub flight: Option<Flight>,
 }
 
 impl Ending {
@@ -175,10 +196,19 @@ impl Walker {
             order: None,
             ending: None,
             aim: None,
-            post: place.plan,
+            post: None,
+            is_astray: false,
+            kept_from_post: 0.0,
             stalled: 0.0,
+            last_step: DVec2::ZERO,
+            unhindered: 0.0,
+            way: Way::default(),
+            ticket: None,
             shove: None,
-            leap: None,
+            hold_up: None,
+            is_queuing: false,
+            has_claim: false,
+            flight: None,
         }
     }
 
@@ -192,6 +222,37 @@ impl Walker {
 
     pub fn corridor(&self) -> Option<&Corridor> {
         self.order.as_ref()?.corridor.as_ref()
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.hold_up.is_some()
+    }
+
+    pub fn is_hindered(&self) -> bool {
+        self.stalled > 0.0 || self.is_waiting() || self.shove.is_some()
+    }
+
+    /// Whether the two are about to go the same way through one portal or link.
+    pub fn goes_with(&self, other: &Self) -> bool {
+        self.way[0].is_some() && other.way.contains(&self.way[0])
+            || other.way[0].is_some() && self.way.contains(&other.way[0])
+    }
+
+    pub fn stand(&mut self, spot: Spot, mesh: &NavMesh) {
+        if let Some(order) = self.order.as_mut().filter(|order| !order.is_complete) {
+            order.explored += self.at.distance(spot.at);
+        }
+        (self.at, self.height) = (spot.at, Some(spot.height));
+        if self.footing.is_none_or(|(poly, _)| poly != spot.poly) {
+            (self.footing, self.aim) = (Some((spot.poly, mesh.id_of(spot.poly))), None);
+            self.post.take_if(|post| !post.follow(spot.poly, mesh));
+            if let Some(order) = &mut self.order
+                && order.corridor.as_mut().is_some_and(|corridor| !corridor.follow(spot.poly, mesh))
+            {
+                order.restart();
+                order.progress.strays += 1;
+            }
+        }
     }
 
     pub fn state(&self) -> AgentState {
@@ -208,8 +269,9 @@ impl Walker {
     pub fn describe(&self) -> String {
         let Some(order) = &self.order else { return describe_ending(self.ending).to_owned() };
         let doing = match (order.errand, &order.corridor) {
-            _ if self.leap.is_some() => "It is taking a link.".to_owned(),
+            _ if self.flight.is_some() => "It is taking a link.".to_owned(),
             _ if self.shove.is_some() => "It is making way for another.".to_owned(),
+            _ if self.is_waiting() => "It is waiting for its turn.".to_owned(),
             (Errand::Begin | Errand::Baking(_), None) => "It is waiting for ground to be baked.".to_owned(),
             (_, None) => "It is waiting for a path.".to_owned(),
             _ if self.stalled > 1.0 => "It is held up by others.".to_owned(),
@@ -238,6 +300,7 @@ fn describe_ending(ending: Option<Ending>) -> &'static str {
         Some(Ending::Unreachable(Reason::StartSealed)) => "Unreachable: no frontier is left on its side.",
         Some(Ending::Unreachable(Reason::GoalSealed)) => "Unreachable: its goal is walled in.",
         Some(Ending::Unreachable(Reason::Separated)) => "Unreachable: no path leads to its goal.",
+        Some(Ending::Unreachable(Reason::Blocked)) => "Unreachable: others block its way, and cannot make room.",
         Some(Ending::TooManyAttempts) => "Out of budget: too many attempts in a row brought it no nearer.",
         Some(Ending::TooFar) => "Out of budget: it walked as far as it may without finding a complete path.",
         Some(Ending::Trapped) => {

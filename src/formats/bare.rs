@@ -21,9 +21,9 @@ pub fn scene(
     if import.level.is_only_a_navmesh && !import.as_mesh {
         import = read(&Import { as_mesh: true, ..import })?;
     }
-    let parts = leave_out_shell(&mut import, read).unwrap_or_default() + &parts_in_words(&import);
-    let level = Arc::clone(&import.level);
     let mut scene = Scene { imports: vec![import], ..Scene::default() };
+    set_shell_aside(&mut scene, read);
+    let (parts, level) = (parts_in_words(&scene.imports[0]), Arc::clone(&scene.imports[0].level));
     if level.finished.is_some() {
         scene.agent = level.suggestion.map_or(guess::person(1.0, 1.0), |suggestion| suggestion.agent);
         let radius = given.radius.unwrap_or(scene.agent.radius);
@@ -36,16 +36,21 @@ pub fn scene(
     Ok((scene, format!("This file names no agent, so {choice}.{parts}")))
 }
 
-/// Leaves out a sky or a trigger round a 3D level, and says so.
-fn leave_out_shell(import: &mut Import, mut read: impl FnMut(&Import) -> Result<Import, FileError>) -> Option<String> {
-    let is_free_to_choose = import.level.origin == Origin::Model && import.layers.is_empty() && !import.as_mesh;
-    let name = import.level.models.first().filter(|_| is_free_to_choose)?.enclosing_part()?.to_string();
-    let without = Import { exclude: [&import.exclude[..], std::slice::from_ref(&name)].concat(), ..import.clone() };
-    *import = read(&without).ok().filter(|rest| !rest.level.models.is_empty())?;
-    Some(format!(" Its part {} is left out, since it encloses all the rest.", words::quoted(&name)))
+/// Sets aside a sky or a trigger that is round all the rest of a scene.
+pub fn set_shell_aside(scene: &mut Scene, mut read: impl FnMut(&Import) -> Result<Import, FileError>) {
+    let extent = scene.extent();
+    for import in scene.imports.iter_mut().filter(|it| it.level.origin == Origin::Model && it.layers.is_empty()) {
+        let round_all = import.level.models.first().filter(|model| model.volume.plan().encloses(extent));
+        if let Some(shell) = round_all.and_then(|model| model.enclosing_part())
+            && let Ok(rest) = read(&Import { shell: Some(Arc::clone(shell)), ..import.clone() })
+            && !rest.level.models.is_empty()
+        {
+            *import = rest;
+        }
+    }
 }
 
-/// What the file itself says is no part of the level.
+/// What is no part of the level.
 fn parts_in_words(import: &Import) -> String {
     let is_only_some =
         import.as_mesh && import.layers.is_empty() && import.level.parts.iter().any(|it| !it.is_included);
@@ -60,7 +65,7 @@ fn parts_in_words(import: &Import) -> String {
         (names, _) if names.is_empty() => names,
         (names, true) => format!(" Of its parts, it takes only {names}."),
         (names, false) => {
-            format!(" It leaves out {names}, which it hides or names as no part of the level; --solid takes one.")
+            format!(" It leaves out {names}, as hidden, a sky, or named as no part of the level; --solid takes one.")
         }
     }
 }

@@ -76,7 +76,7 @@ fn person_given(given: Profile, guess: impl FnOnce() -> (Agent, &'static str)) -
 /// In metres, unless the level would then be a doll's house, or have walls as high as towers.
 fn person_for(scene: &Scene, model: &Model, metre: Option<f64>) -> (Agent, &'static str) {
     let size = model.volume.size();
-    let is_built = model.measures.facing[2] + model.measures.facing[3] > model.measures.facing[0] / 20.0;
+    let is_built = model.measures.facing[2..].iter().sum::<f64>() > model.measures.facing[0] / 20.0;
     let across = size.x.max(size.z);
     // Maya says centimetres unless it is told otherwise, and many who use it take a unit for a metre.
     if let Some(metre) = metre.filter(|&metre| across >= 2.0 * metre && (!is_built || size.y >= metre)) {

@@ -74,12 +74,20 @@ impl Selection {
     pub fn of(import: &Import) -> Self {
         let [layers, solid, exclude] =
             [&import.layers, &import.solid, &import.exclude].map(|names| Patterns::new(names));
-        Self { layers, solid, exclude, aside: FxHashSet::default(), parts: Vec::new(), numbers: FxHashMap::default() }
+        Self {
+            layers,
+            solid,
+            exclude,
+            aside: import.shell.iter().cloned().collect(),
+            parts: Vec::new(),
+            numbers: FxHashMap::default(),
+        }
     }
 
     /// These parts are only taken if the import asks for them by name.
-    pub fn setting_aside(self, names: impl Iterator<Item = Arc<str>>) -> Self {
-        Self { aside: names.collect(), ..self }
+    pub fn setting_aside(mut self, names: impl Iterator<Item = Arc<str>>) -> Self {
+        self.aside.extend(names);
+        self
     }
 
     /// Of what is in no named part.

@@ -134,6 +134,9 @@ impl<'a> Reader<'a> {
             }
         }
         self.chain.pop();
+        if self.chain.is_empty() {
+            bare::set_shell_aside(&mut scene, read_again);
+        }
         scene.finished().map_or(Ok(()), |_| scene.validate()).map_err(blame)?;
         if !self.chain.is_empty() && scene.terrain.is_some() {
             return Err(FileError::new(path, "has a [terrain], which only the outermost scene may have"));

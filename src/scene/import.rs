@@ -35,6 +35,8 @@ pub struct Import {
     pub as_mesh: bool,
     /// Makes an image a landscape.
     pub heightmap: Option<Heightmap>,
+    /// A sky or a trigger that is round all the rest of the scene, and so is set aside. It is found, and never saved.
+    pub shell: Option<Arc<str>>,
     /// What the file holds, already scaled and moved.
     pub level: Arc<Level>,
 }
@@ -60,6 +62,7 @@ impl Default for Import {
             simplify: 0.0,
             as_mesh: false,
             heightmap: None,
+            shell: None,
             level: Arc::default(),
         }
     }
@@ -68,7 +71,13 @@ impl Default for Import {
 impl Import {
     /// Whether they would make the same of one file.
     pub fn has_options_of(&self, other: &Self) -> bool {
-        *self == Self { path: self.path.clone(), level: Arc::clone(&self.level), ..other.clone() }
+        *self
+            == Self {
+                path: self.path.clone(),
+                shell: self.shell.clone(),
+                level: Arc::clone(&self.level),
+                ..other.clone()
+            }
     }
 
     /// The column and row of its map's tile at a place.

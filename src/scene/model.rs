@@ -28,8 +28,8 @@ pub struct Model {
 /// Sums over a model's triangles.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Measures {
-    /// The area that faces +y, -y, +z and -z, give or take 45 degrees.
-    pub facing: [f64; 4],
+    /// The area that faces +y, -y, +z, -z and either way along x, give or take 45 degrees.
+    pub facing: [f64; 5],
     /// What its solids enclose, which is negative for those that face inward.
     pub enclosed: f64,
 }
@@ -70,7 +70,9 @@ impl Model {
             volume = volume.union(own);
             measures.enclosed += normal.y * (triangle.iter().sum::<DVec3>().y / 3.0 - vertices[0].y);
             let area = normal.length();
-            for (sum, part) in measures.facing.iter_mut().zip([normal.y, -normal.y, normal.z, -normal.z]) {
+            for (sum, part) in
+                measures.facing.iter_mut().zip([normal.y, -normal.y, normal.z, -normal.z, normal.x.abs()])
+            {
                 *sum += if part > area * std::f64::consts::FRAC_1_SQRT_2 { area } else { 0.0 };
             }
         }

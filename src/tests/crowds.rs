@@ -166,3 +166,68 @@ fn removing_agents_at_any_tick_leaves_the_others_their_ids_and_their_orders() {
         assert_eq!(crowd.take_outcomes()[..2], [0, 2].map(|lane| (lanes[lane].0, Outcome::Replaced)));
     }
 }
+
+#[test]
+fn every_order_ends_and_nobody_overlaps_at_any_speed() {
+    for (speed, has_link) in [0.5, 20.0, 300.0].into_iter().flat_map(|speed| [(speed, false), (speed, true)]) {
+        let mut scene = rooms(if has_link { 0.0 } else { 1.4 });
+        scene.add_link(Link::new(Point::plan(13.0, 8.0), Point::plan(if has_link { 17.0 } else { 13.0 }, 8.0)));
+        scene.agent.speed = speed;
+        let seconds = 1.0 + 600.0 / speed;
+        assert_eq!(
+            finish(&mut swap_rooms(&scene, 1), &scene, seconds, |_| {}),
+            [Outcome::Arrived; 16],
+            "speed {speed}"
+        );
+    }
+}
+
+#[test]
+fn two_streams_cross_a_stepping_stone_between_links() {
+    for seed in seeds(3) {
+        let mut scene = Scene::default();
+        scene.agent.radius = 0.4;
+        for [west, north, east, south] in [[0.0, 0.0, 12.0, 16.0], [14.5, 7.5, 15.5, 8.5], [18.0, 0.0, 30.0, 16.0]] {
+            scene.add(Piece::floor(block(west, north, east, south)));
+        }
+        [11.5, 18.5]
+            .into_iter()
+            .for_each(|x| _ = scene.add_link(Link::new(Point::plan(x, 8.0), Point::plan(15.0, 8.0))));
+        assert_eq!(finish(&mut swap_rooms(&scene, seed), &scene, 180.0, |_| {}), [Outcome::Arrived; 16], "seed {seed}");
+    }
+}
+
+#[test]
+fn an_order_ends_when_others_block_a_dead_end_for_good() {
+    let scene = room(8.0, 0.9, 0.4);
+    let mut crowd = Crowd::on(&scene.bake().unwrap(), scene.agent).unwrap();
+    send(&mut crowd, [0.5, 0.45], [7.5, 0.45]);
+    [5.9, 6.7, 7.5].into_iter().for_each(|x| _ = crowd.add(Point::plan(x, 0.45)));
+    assert_eq!(finish(&mut crowd, &scene, 200.0, |_| {}), [Outcome::Unreachable]);
+}
+
+#[test]
+fn nobody_arrives_by_touching_a_group_through_a_wall() {
+    let mut scene = room(20.0, 10.0, 0.4);
+    scene.add(Piece::obstacle(block(10.0, 0.0, 10.02, 8.0)));
+    let mut crowd = Crowd::on(&scene.bake().unwrap(), scene.agent).unwrap();
+    let agents = [[10.5, 1.0], [9.5, 0.5], [9.5, 1.5]].map(|from| send(&mut crowd, from, [10.5, 2.0]));
+    assert_eq!(finish(&mut crowd, &scene, 30.0, |_| {}), [Outcome::Arrived; 3]);
+    assert!(agents.iter().all(|&agent| at(&crowd, agent).x > 10.0));
+}
+
+#[test]
+fn two_large_crowds_flow_through_one_door_and_end_at_their_goals() {
+    let mut scene = room(80.0, 40.0, 0.5);
+    [[0.0, 19.0], [21.0, 40.0]]
+        .into_iter()
+        .for_each(|[from, to]| _ = scene.add(Piece::obstacle(block(39.5, from, 40.5, to))));
+    let mut crowd = Crowd::on(&scene.bake().unwrap(), scene.agent).unwrap();
+    let places = (0..120).map(|cell| [30.0 - f64::from(2 * (cell / 12)), 9.0 + f64::from(2 * (cell % 12))]);
+    let ends = places.flat_map(|[x, z]| [([x, z], [80.0 - x, z]), ([80.0 - x, z], [x, z])]);
+    let goals: Vec<_> = ends.map(|(from, to)| (send(&mut crowd, from, to), to)).collect();
+    // The door lets three through in a second, one way.
+    assert_eq!(finish(&mut crowd, &scene, 160.0, |_| {}), [Outcome::Arrived; 240]);
+    (0..600).for_each(|_| crowd.tick());
+    assert!(goals.iter().all(|&(agent, goal)| at(&crowd, agent).xz().distance(goal.into()) < 1.0));
+}

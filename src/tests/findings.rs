@@ -134,7 +134,7 @@ fn an_end_may_not_reach_the_mesh_through_a_wall() {
     let mut scene = room(20.0, 10.0, 0.5);
     scene.add(Piece::obstacle(block(19.5, 0.0, 19.55, 10.0)));
     let (start, goal) = (Point::plan(4.0, 5.0), Point::plan(19.7, 5.0));
-    assert_eq!(scene.bake().unwrap().find_path(start, goal).status, crate::Status::Complete);
+    assert_eq!(scene.bake().unwrap().find_path(start, goal).status, crate::Status::OffMesh);
     assert_eq!(why(&scene, [4.0, 5.0], [19.7, 5.0]).cause, Cause::Separated);
     assert_eq!(why(&scene, [4.0, 5.0], [19.4, 5.0]).cause, Cause::None);
 }

@@ -68,7 +68,7 @@ fn each_fault_of_another_tool_s_mesh_is_pointed_out() {
     let cases = [
         ("f 1 11 13 3\nf 3 13 15 5", None, 1),
         ("f 1 6 11 12 13 8 3 2\nf 3 8 13 15 5", None, 1),
-        ("f 1 11 13 3\nf 3 8 10 5", Some(Fault::Crack), 2),
+        ("f 1 11 13 3\nf 3 8 10 5", Some(Fault::TJunction), 2),
         ("f 1 11 13 3\nf 7 17 19 9", Some(Fault::Overlap), 2),
         ("f 1 11 13 3\nf 5 15 13 3", Some(Fault::Flipped), 1),
         ("f 1 21 7 5", Some(Fault::NotConvex), 1),
@@ -78,6 +78,35 @@ fn each_fault_of_another_tool_s_mesh_is_pointed_out() {
         let mesh = loaded("a.obj", &format!("{vertices}{faces}"));
         let faults: Vec<Fault> = mesh.verify().iter().map(|defect| defect.fault).collect();
         assert_eq!((faults, mesh.island_count()), (Vec::from_iter(fault), islands), "{faces}");
+    }
+}
+
+#[test]
+fn a_hairline_or_a_step_between_faces_is_a_defect_and_a_wall_is_not() {
+    let cases = [
+        (0.001, 0.0, Some(Fault::Crack)),
+        (0.0, 0.002, Some(Fault::Crack)),
+        (0.0, 0.2, Some(Fault::Step)),
+        (0.1, 0.0, None),
+        (0.0, 3.0, None),
+    ];
+    for (gap, rise, fault) in cases {
+        let square =
+            |x: f64, y: f64| format!("v {x} {y} 0\nv {x} {y} 4\nv {0} {y} 4\nv {0} {y} 0\nf -4 -3 -2 -1\n", x + 4.0);
+        let mesh = loaded("a.obj", &(square(0.0, 0.0) + &square(4.0 + gap, rise)));
+        assert_eq!(mesh.verify().first().map(|defect| defect.fault), fault, "gap {gap}, rise {rise}");
+    }
+}
+
+#[test]
+fn an_export_opens_as_it_is_with_no_option() {
+    let (folder, baked) = (tempfile::tempdir().unwrap(), room(9.0, 5.0, 0.5).bake().unwrap());
+    for name in ["a.obj", "a.glb", "a.json"] {
+        baked.export(folder.path().join(name)).unwrap();
+        fs::write(folder.path().join("a.toml"), format!("import = [{{ path = '{name}' }}]")).unwrap();
+        for file in [name, "a.toml"] {
+            assert_eq!(crate::Scene::open(folder.path().join(file)).unwrap().bake().unwrap().area(), 32.0, "{name}");
+        }
     }
 }
 

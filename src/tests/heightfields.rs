@@ -94,7 +94,7 @@ fn paths_follow_the_ground_and_the_exact_one_is_never_longer() {
                 [Planner::AStar, Planner::Optimal].map(|planner| mesh.route(ends, &Query::default().planner(planner)));
             let is_joined = mesh.island_of(start.poly) == mesh.island_of(goal.poly);
             assert_eq!(
-                [quick.status == Status::Complete, exact.status == Status::Complete, exact.is_exact],
+                [quick.status == Status::Complete, exact.status == Status::Complete, exact.is_shortest_in_plan],
                 [is_joined, is_joined, true],
                 "seed {seed}"
             );

@@ -21,10 +21,8 @@ fn one_room_reads_the_same_in_every_format_and_however_it_was_saved() {
             marked.clone().into(),
             utf16(&marked, u16::to_le_bytes),
             utf16(&marked, u16::to_be_bytes),
-            utf16(text, u16::to_le_bytes),
             text.replace('\n', "\r").into(),
             text.replace('\n', " \t\n\n").into(),
-            text.chars().map(|character| character as u8).collect(),
         ];
         for (form, bytes) in forms.iter().enumerate() {
             let mesh = opened(&[(name, bytes)]).unwrap().bake().unwrap();
@@ -34,6 +32,33 @@ fn one_room_reads_the_same_in_every_format_and_however_it_was_saved() {
                 "{name}, form {form}"
             );
         }
+    }
+}
+
+#[test]
+fn a_stray_byte_refuses_a_scene_by_its_line_and_does_no_harm_to_a_level() {
+    let latin = |text: &str| text.chars().map(|character| character as u8).collect::<Vec<u8>>();
+    let unmarked: Vec<u8> = JSON.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (name, bytes, line) in [("a.toml", latin(TOML), 5), ("a.json", unmarked, 1)] {
+        let error = opened(&[(name, &bytes)]).unwrap_err();
+        assert!(error.line() == Some(line) && error.to_string().contains("save the file as UTF-8"), "{error}");
+    }
+    let levels = [
+        ("a.mesh", MESH_3.replace("counts", "Größe")),
+        ("a.svg", "<svg viewBox='0 0 3 2'><!-- Größe --><rect id='Büro' width='1' height='1'/></svg>".to_owned()),
+    ];
+    for (name, text) in levels {
+        assert_eq!(opened(&[(name, &latin(&text))]).unwrap().bake().unwrap().area(), 5.0, "{name}");
+    }
+}
+
+#[test]
+fn names_in_any_script_are_kept_and_quoted_unchanged() {
+    for name in ["壁", "Стена", "Ã¤", "expected `x`"] {
+        let scene = opened(&[("a.toml", TOML.replace("Büro", name).as_bytes())]).unwrap();
+        assert_eq!(scene.pieces().last().unwrap().1.name.as_deref(), Some(name));
+        let error = opened(&[("a.toml", format!("{TOML}[agent]\nradius = '{name}'").as_bytes())]).unwrap_err();
+        assert!(error.to_string().contains(name), "{error}");
     }
 }
 
@@ -71,7 +96,7 @@ fn an_impassable_edge_of_a_mesh_file_is_a_wall() {
 
 #[test]
 fn imports_nest_and_are_scaled_then_moved() {
-    let outer = b"[[import]]\npath = 'inner.toml'\nscale = 2\noffset = [100, 3, 0]";
+    let outer = b"[[import]]\npath = 'inner.toml'\nscale = 2\noffset = [100, 0, 0]";
     let mesh = opened(&[
         ("outer.toml", outer),
         ("inner.toml", b"[[import]]\npath = '.\\a.map'\noffset = [0, 10]"),

@@ -59,6 +59,8 @@ fn thresholds_negate_and_mode_decide_what_is_free() {
         ("negate: 1", 1.0),
         ("negate: false", 4.0),
         ("mode: raw", 1.0),
+        ("free_thresh: 0\nnegate: 1", 1.0),
+        ("origin: [0, 0, .nan]", 4.0),
     ];
     cases.into_iter().for_each(|(keys, pixels)| assert_area(&ros(keys), pixels / 4.0, 0.0));
     assert_area(

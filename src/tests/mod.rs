@@ -27,6 +27,7 @@ pub mod released;
 mod replays;
 mod saves;
 pub mod scenes;
+mod storeys;
 mod structure;
 mod surface;
 mod tiled;

@@ -4,6 +4,7 @@ use base64::Engine;
 use glam::DVec3;
 use serde_json::{Value, json};
 
+use super::levels::{cuboid, flipped, sheet};
 use crate::Scene;
 use crate::geometry::space::{Triangle, normal};
 
@@ -37,6 +38,7 @@ fn an_obj_reads_the_same_however_it_was_saved() {
         format!("\u{feff}{}", ROOM.replace('\n', "\r\n")),
         ROOM.replace(' ', " \t ").replace('\n', " \n  "),
         ROOM.replace("5/1 ", "5/1 \\\n"),
+        format!("{} \\", ROOM.trim_end()).replace("v 4 0 0", "# from C:\\levels\\\nv 4 0 0"),
         ROOM.replace("v 4 0 2", "V 4,0 +0.0e0 2. 1 0.5 0.5 # corner").replace("f -3", "F -3"),
     ];
     for bytes in texts.iter().map(String::as_bytes).chain([&utf16[..]]) {
@@ -83,7 +85,7 @@ fn a_bad_obj_is_refused_by_line() {
 /// A unit square that faces up, as triangles, a strip, a fan, and quantised; and a cube that is inside out.
 fn gltf(nodes: Value) -> (Value, Vec<u8>) {
     let floats = |values: &[f32]| values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>();
-    let cube: Vec<f32> = super::levels::flipped(super::levels::cuboid([0.0, 0.0, 1.0, 1.0], [0.0, 1.0]))
+    let cube: Vec<f32> = flipped(cuboid([0.0, 0.0, 1.0, 1.0], [0.0, 1.0]))
         .iter()
         .flatten()
         .flat_map(|corner| corner.to_array().map(|value| value as f32))
@@ -218,7 +220,11 @@ fn a_heightmap_has_a_vertex_for_each_pixel_at_either_depth() {
     let images = [
         image(png::ColorType::Grayscale, png::BitDepth::Eight, &[0, 255, 51, 0]),
         image(png::ColorType::Grayscale, png::BitDepth::Sixteen, &[0, 0, 255, 255, 0x33, 0x33, 0, 0]),
-        image(png::ColorType::Rgba, png::BitDepth::Eight, &[0, 0, 0, 9, 255, 255, 255, 9, 51, 51, 51, 9, 0, 0, 0, 9]),
+        image(
+            png::ColorType::Rgba,
+            png::BitDepth::Eight,
+            &[0, 0, 0, 200, 255, 255, 255, 200, 51, 51, 51, 200, 0, 0, 0, 200],
+        ),
     ];
     for bytes in &images {
         let faces = imported("heightmap = { height = 10, size = [30, 20] }", ("a.png", bytes)).unwrap();
@@ -228,6 +234,8 @@ fn a_heightmap_has_a_vertex_for_each_pixel_at_either_depth() {
             "{faces:?}"
         );
     }
+    let torn = image(png::ColorType::GrayscaleAlpha, png::BitDepth::Eight, &[0, 255, 0, 255, 0, 255, 0, 0]);
+    assert_eq!(facing(&imported("heightmap = { height = 10 }", ("a.png", &torn)).unwrap()), [0.5, 0.0]);
     assert!(
         imported("heightmap = { height = 10 }", ("a.png", &images[0][..40])).unwrap_err().contains("not a whole image")
     );
@@ -252,22 +260,138 @@ fn a_saved_scene_keeps_its_imports_keys_and_brings_a_built_in_level_along() {
     assert_eq!(std::fs::read(folder.path().join("a.obj")).unwrap(), b"# somebody's own");
 }
 
-#[test]
-fn a_bare_level_leaves_out_its_sky_and_a_scene_is_warned_of_it() {
-    use super::levels::{cuboid, flipped, sheet};
-    let part = |name: &str, faces: Vec<Triangle>| {
-        let face = |face: &Triangle| {
-            face.iter().map(|at| format!("v {} {} {}\n", at.x, at.y, at.z)).collect::<String>() + "f -3 -2 -1\n"
-        };
-        format!("o {name}\n{}", faces.iter().map(face).collect::<String>())
+fn part(name: &str, faces: Vec<Triangle>) -> String {
+    let face = |face: &Triangle| {
+        face.iter().map(|at| format!("v {} {} {}\n", at.x, at.y, at.z)).collect::<String>() + "f -3 -2 -1\n"
     };
+    format!("o {name}\n{}", faces.iter().map(face).collect::<String>())
+}
+
+#[test]
+fn a_sky_is_left_out_if_it_is_round_the_whole_scene() {
     let shell = |half: f64| cuboid([-half, -half, half, half], [-half, half]);
     for (round_it, is_left_out) in [(flipped(shell(500.0)), true), (shell(30.0), true), (flipped(shell(30.0)), false)] {
         let text = part("floor", sheet([-20.0, -20.0, 20.0, 20.0], 0.0)) + &part("shell", round_it);
-        let bare = open(&[("a.obj", text.as_bytes())]).unwrap();
-        assert_eq!((bare.imports[0].exclude == ["shell"], bare.agent.radius), (is_left_out, 0.3));
-        let scene = open(&[("a.toml", b"import = [{ path = 'a.obj' }]"), ("a.obj", text.as_bytes())]).unwrap();
-        let baked = crate::World::new(&scene).unwrap().bake(&Default::default()).unwrap();
-        assert_eq!(baked.warnings().concat().contains("'shell' encloses"), is_left_out);
+        let count = |scene: Scene| scene.models().map(|model| model.len()).sum::<usize>();
+        let of_scene = |keys: &str| {
+            count(
+                open(&[
+                    ("a.toml", format!("[[import]]\npath = 'a.obj'\n{keys}").as_bytes()),
+                    ("a.obj", text.as_bytes()),
+                ])
+                .unwrap(),
+            )
+        };
+        let expected = if is_left_out { 2 } else { 14 };
+        assert_eq!([count(open(&[("a.obj", text.as_bytes())]).unwrap()), of_scene("")], [expected; 2]);
+        assert_eq!(
+            ["solid = ['shell']", "[[floor]]\nbox = { center = [0, 0], size = [2000, 9] }"].map(of_scene),
+            [14; 2]
+        );
     }
+}
+
+#[test]
+fn what_is_given_or_stated_sets_the_scale_of_a_guessed_agent() {
+    let yard = |unit: f64| {
+        let parts = [sheet([0.0, 0.0, 40.0, 40.0], 0.0), cuboid([19.0, 0.0, 21.0, 40.0], [0.0, 5.0])].concat();
+        part("yard", parts.into_iter().map(|face| face.map(|corner| corner * unit)).collect())
+    };
+    let maya = |unit: &str| format!("# This file uses {unit} as units for non-parametric coordinates.\n");
+    let cases = [
+        (yard(1.0), None, [0.3, 1.8, 0.4]),
+        (yard(100.0), None, [30.0, 180.0, 40.0]),
+        (yard(100.0), Some(0.5), [0.5, 1.8, 0.4]),
+        (yard(1.0), Some(25.0), [25.0, 180.0, 40.0]),
+        (maya("centimeters") + &yard(25.0), None, [30.0, 180.0, 40.0]),
+        (maya("millimeters") + &yard(1000.0), None, [300.0, 1800.0, 400.0]),
+        (maya("centimeters") + &yard(1.0), None, [0.3, 1.8, 0.4]),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    for (text, radius, expected) in cases {
+        std::fs::write(folder.path().join("a.obj"), text).unwrap();
+        let given = crate::scene::Profile { radius, ..Default::default() };
+        let opened = crate::formats::open_with(&folder.path().join("a.obj"), &Default::default(), given).unwrap();
+        let agent = opened.scene.agent;
+        assert_eq!([agent.radius, agent.height, agent.max_climb], expected);
+        assert!(opened.note.unwrap().contains(&format!("climb {}", agent.max_climb)));
+    }
+}
+
+/// The area of the ground that a file's nodes give.
+fn ground_of(file: &(Value, Vec<u8>), keys: &str) -> f64 {
+    facing(&imported(keys, ("a.glb", &glb(file))).unwrap())[0]
+}
+
+#[test]
+fn a_part_that_is_hidden_or_named_so_is_left_out_unless_it_is_asked_for() {
+    let hidden = json!({"KHR_node_visibility": {"visible": false}});
+    let cases = [
+        ("crate", json!({}), true),
+        ("crate", hidden.clone(), false),
+        ("crate-colonly.001", hidden, true),
+        ("Floor-navmesh", json!({}), false),
+        ("NavMesh.002", json!({}), false),
+        ("helper-noimp", json!({}), false),
+        ("Gate_LOD1.001", json!({}), false),
+        ("Tower_LOD1", json!({}), true),
+    ];
+    for (name, extensions, counts) in cases {
+        let node = json!({"name": name, "mesh": 0, "scale": [2, 1, 1], "extensions": extensions, "extras": [1, "x"]});
+        let file =
+            gltf(json!([{"children": [1, 2], "extras": null}, {"name": "Gate_LOD0", "mesh": 0, "extras": 7}, node]));
+        assert_eq!(ground_of(&file, ""), if counts { 3.0 } else { 1.0 }, "{name}");
+        assert_eq!(ground_of(&file, &format!("solid = ['{name}']")), 3.0, "{name}");
+    }
+}
+
+#[test]
+fn the_level_is_the_default_scene_or_the_first_that_has_anything() {
+    let mut file = gltf(json!([{}, {"mesh": 0}, {"mesh": 0, "scale": [5, 1, 1]}]));
+    file.0["scenes"] =
+        json!([{"name": "Empty", "nodes": [0]}, {"name": "A", "nodes": [1]}, {"name": "B", "nodes": [2]}]);
+    assert_eq!([ground_of(&file, ""), ground_of(&file, "layers = ['B']")], [1.0, 5.0]);
+    file.0["scene"] = json!(2);
+    assert_eq!(ground_of(&file, ""), 5.0);
+}
+
+#[test]
+fn a_collider_blocks_with_no_mesh_and_a_trigger_does_not() {
+    let cases = [
+        (json!({"OMI_physics_body": {"collider": {"shape": 0}}}), 6.0),
+        (json!({"OMI_physics_body": {"trigger": {"shape": 0}}}), 0.0),
+        (json!({"KHR_physics_rigid_bodies": {"collider": {"geometry": {"shape": 0}}}}), 6.0),
+        (json!({"KHR_physics_rigid_bodies": {"collider": {"geometry": {"mesh": 5, "convexHull": true}}}}), 1.0),
+    ];
+    for (extensions, top) in cases {
+        let mut file =
+            gltf(json!([{"mesh": 0, "children": [1]}, {"translation": [9, 0, 0], "extensions": extensions}]));
+        let shapes = json!({"shapes": [{"type": "box", "box": {"size": [2, 1, 3]}}]});
+        file.0["extensions"] = json!({"OMI_physics_shape": shapes, "KHR_implicit_shapes": shapes});
+        assert_eq!(facing(&imported("", ("a.glb", &glb(&file))).unwrap()), [1.0 + top, top], "{extensions}");
+    }
+}
+
+#[test]
+fn a_mesh_stands_where_its_morph_weights_and_its_skin_put_it() {
+    // The target is the square itself, so a weight of 1 doubles its sides.
+    let mut file = gltf(json!([{"mesh": 0}]));
+    file.0["meshes"][0]["primitives"][0]["targets"] = json!([{"POSITION": 0}]);
+    file.0["meshes"][0]["weights"] = json!([1]);
+    assert_eq!(ground_of(&file, ""), 4.0);
+    file.0["nodes"][0]["weights"] = json!([2]);
+    assert_eq!(ground_of(&file, ""), 9.0);
+
+    let nodes =
+        json!([{"children": [1, 2]}, {"mesh": 0, "skin": 0, "translation": [50, 0, 0]}, {"translation": [0, 7, 0]}]);
+    let (mut document, mut buffer) = gltf(nodes);
+    let view = json!({"buffer": 0, "byteOffset": buffer.len(), "byteLength": 32});
+    buffer.extend([[0; 4], [255, 0, 0, 0]].map(|vertex| vertex.repeat(4)).concat());
+    let accessor = |offset: u8| json!({"bufferView": 4, "byteOffset": offset, "componentType": 5121, "normalized": offset > 0, "count": 4, "type": "VEC4"});
+    document["bufferViews"].as_array_mut().unwrap().push(view);
+    document["accessors"].as_array_mut().unwrap().extend([0, 16].map(accessor));
+    document["buffers"][0]["byteLength"] = json!(buffer.len());
+    document["meshes"][0]["primitives"][0]["attributes"] = json!({"POSITION": 0, "JOINTS_0": 5, "WEIGHTS_0": 6});
+    document["skins"] = json!([{"joints": [2]}]);
+    assert_eq!(imported("", ("a.glb", &glb(&(document, buffer)))).unwrap()[0][0], DVec3::new(0.0, 7.0, 0.0));
 }

@@ -152,7 +152,7 @@ fn a_place_says_why_it_has_no_mesh() {
 fn an_end_is_not_moved_through_a_wall() {
     let scene = scene_of(&[sheet([0.0, 0.0, 10.0, 4.0], 0.0), cuboid([0.25, -1.0, 0.3, 5.0], [0.0, 3.0])]);
     let ends: [Point; 2] = [[0.15, 0.0, 2.0].into(), [8.0, 0.0, 2.0].into()];
-    assert_eq!(scene.bake().unwrap().find_path(ends[0], ends[1]).status, Status::Complete);
+    assert_eq!(scene.bake().unwrap().find_path(ends[0], ends[1]).status, Status::OffMesh);
     assert_ne!(explained(&scene, ends).cause, Cause::None);
 }
 
@@ -199,7 +199,6 @@ fn a_hole_at_the_top_of_the_stairs_is_found_and_its_link_opens_the_way() {
         let steps = (0..12)
             .map(f64::from)
             .map(|step| cuboid([step * 0.4, 0.0, step * 0.4 + 0.4, 2.0], [0.0, step * 0.25 + 0.25]));
-        // From ground under the landing, an agent that climbs a whole storey would get there.
         let ground = sheet([-6.0, -6.0, if has_ground_below { 14.0 } else { 0.0 }, 10.0], 0.0);
         let mut parts: Vec<_> = steps.chain([ground, cuboid([4.8 + width, -3.0, 12.0, 8.0], [2.9, 3.2])]).collect();
         if has_railing {
@@ -211,8 +210,12 @@ fn a_hole_at_the_top_of_the_stairs_is_found_and_its_link_opens_the_way() {
         let found = explained(&scene, ends);
         let breach = found.breach.as_ref().unwrap_or_else(|| panic!("{found:?}"));
         // A better climber also strides over a wider hole, up to a third of its height.
-        let can_be_crossed = has_ground_below || width < scene.agent.height / 3.0;
-        assert_eq!(found.cause, if can_be_crossed { Cause::StepTooHigh } else { Cause::Separated });
+        let can_be_crossed = width < scene.agent.height / 3.0;
+        assert_eq!(
+            found.cause,
+            if can_be_crossed { Cause::StepTooHigh } else { Cause::Separated },
+            "{width} at {degrees}: {found:?}"
+        );
         assert!(found.message.contains("a hole about"), "{found:?}");
         assert!((breach.gap.width() - width).abs() < 0.1, "{breach:?}");
         assert!(breach.gap.center().distance(place([4.8 + width / 2.0, 3.1, 1.0])) < 1.0, "{breach:?}");

@@ -1,10 +1,11 @@
 use fastrand::Rng;
 use glam::DVec2;
 
-use super::grid::Grid;
+use super::grid::{Grid, dijkstra};
+use super::levels::{hills, scene_of};
 use super::scenes::{self, block, room};
 use crate::path::Measure;
-use crate::{Piece, Planner, Point, Query, Status};
+use crate::{Link, Method, Piece, Planner, Point, Query, Status};
 
 #[test]
 fn optimal_is_exact_and_astar_is_close_where_everything_lines_up() {
@@ -149,4 +150,67 @@ fn landmarks_shorten_searches_and_keep_exact_paths_exact() {
         }
     }
     assert!(expanded[1] < expanded[0] * 2 / 3 && excess / routes < 0.01, "{expanded:?}, {}", excess / routes);
+}
+
+#[test]
+fn the_exact_planner_takes_links_at_their_costs() {
+    for seed in scenes::seeds(60) {
+        let mut random = Rng::with_seed(seed);
+        let grid = Grid::random(&mut random);
+        // The start, the goal, and the two ends of each link.
+        let places = [(); 8].map(|()| grid.free_place(&mut random));
+        let links = [2, 4, 6].map(|from| (from, [0.0, 0.5, 3.0, 20.0][random.usize(..4)], random.bool()));
+        let mut scene = grid.scene([0.0, 3.0][seed as usize % 2]);
+        for (from, cost, two_way) in links {
+            let link = Link::new(Point::above(places[from]), Point::above(places[from + 1]));
+            scene.add_link(Link { cost: Some(cost), two_way, ..link });
+        }
+        let cheapest = dijkstra(places.len(), |from, to, _| {
+            let leads = |link: &&(usize, f64, bool)| {
+                [from, to] == [link.0, link.0 + 1] || link.2 && [to, from] == [link.0, link.0 + 1]
+            };
+            let walked = if places[from] == places[to] { 0.0 } else { grid.shortest(places[from], places[to]) };
+            Some(links.iter().find(leads).map_or(walked, |link| link.1.min(walked)))
+        });
+        let ends = [places[0], places[1]].map(Point::above);
+        let route = scene.bake().unwrap().route(ends, &Query::default().planner(Planner::Optimal));
+        assert_eq!(route.status == Status::Complete, cheapest.is_finite(), "seed {seed}");
+        assert!(
+            cheapest.is_infinite() || route.is_exact && (route.cost - cheapest).abs() < 1e-6,
+            "seed {seed}: {} for {cheapest}",
+            route.cost
+        );
+    }
+}
+
+#[test]
+fn a_path_is_exact_on_an_even_slope_and_not_over_a_hill() {
+    let hill = |x: f64, z: f64| (3.0 - 0.6 * (x - 10.0).hypot(z - 10.0)).max(0.0);
+    for (ground, is_exact) in [(hills(10, |x, _| 0.3 * x), true), (hills(10, hill), false)] {
+        let ends = [1.0, 19.0].map(|x| Point::plan(x, 10.0));
+        let route = scene_of(&[ground]).bake().unwrap().route(ends, &Query::default().planner(Planner::Optimal));
+        assert_eq!((route.status, route.is_exact), (Status::Complete, is_exact));
+    }
+}
+
+#[test]
+fn no_end_of_a_path_or_a_link_moves_through_a_wall() {
+    for (method, degrees) in [Method::Planar, Method::Heightfield].into_iter().flat_map(|it| [(it, 0.0), (it, 37.0)]) {
+        // Behind the wall is a closet that the agent does not fit.
+        let place = |x: f64, z: f64| DVec2::from_angle(f64::to_radians(degrees)).rotate(DVec2::new(x, z));
+        let turned = |shape: crate::Shape| shape.transformed(DVec2::ZERO, 1.0, degrees, DVec2::ZERO);
+        let [hall, margin, closet] = [2.0, 9.9, 10.2].map(|x| Point::above(place(x, 3.0)));
+        let mut scene = crate::Scene::default();
+        scene.settings.method = method;
+        scene.add(Piece::floor(turned(block(0.0, 0.0, 10.6, 6.0))));
+        scene.add(Piece::obstacle(turned(block(10.0, -1.0, 10.05, 7.0))));
+        scene.add_link(Link::new(hall, closet));
+        let mesh = scene.bake().unwrap();
+        let status = |from: Point, to: Point| mesh.find_path(from, to).status;
+        assert_eq!(
+            [status(hall, margin), status(hall, closet), status(closet, hall)],
+            [Status::Complete, Status::OffMesh, Status::OffMesh]
+        );
+        assert!(mesh.links.hops.is_empty(), "{method:?}");
+    }
 }

@@ -58,6 +58,27 @@ fn dark_paint_blocks_and_light_paint_clears_it() {
             r#"<mask id="m"><rect width="9" height="9" fill="white"/><rect width="2" height="2"/></mask><rect width="4" height="4" mask="url(#m)"/>"#,
             12.0,
         ),
+        (r#"<rect width="2" height="2" style="transform: translate(50%, 4px) scale(2) rotate(0.25turn)"/>"#, 16.0),
+        (
+            r#"<rect x="1" y="1" width="2" height="2" style="transform-box: fill-box; transform-origin: center; scale: 3"/>"#,
+            25.0,
+        ),
+        (
+            r##"<pattern id="p" width="1" height="1" patternUnits="userSpaceOnUse"><path d="M0 0L1 1" stroke="#000" stroke-width="0.1"/></pattern><rect x="2" y="2" width="6" height="3" fill="url(#p)"/><rect width="40" height="20" fill="url(#p)"/>"##,
+            18.0,
+        ),
+        (
+            r##"<pattern id="p" width="1" height="1" patternUnits="userSpaceOnUse"><rect width="1" height="1" fill="#eee"/></pattern><rect width="6" height="3" fill="url(#p)"/>"##,
+            0.0,
+        ),
+        (
+            r#"<g transform="scale(10)"><path d="M0 1H1" stroke="black" stroke-width="3.7795" vector-effect="non-scaling-stroke"/></g>"#,
+            20.0,
+        ),
+        (
+            r#"<style>g > rect:not(.a){fill:#fff} #b{fill:#000 !important}</style><g><rect width="9" height="9"/><rect id="b" width="2" height="2" style="fill:#fff"/><rect class="a" x="5" width="1" height="1"/></g>"#,
+            5.0,
+        ),
         (r#"<circle cx="10" cy="10" r="5"/>"#, 25.0 * PI),
         (r#"<path d="M5 5H15" stroke="navy" stroke-width="2" stroke-linecap="round"/>"#, 20.0 + PI),
         (r#"<path d="M0 5H40" stroke="black" stroke-dasharray="3 2"/>"#, 24.0),
@@ -92,6 +113,28 @@ fn dark_paint_blocks_and_light_paint_clears_it() {
 }
 
 #[test]
+fn a_colour_is_light_or_dark_however_it_is_spelt() {
+    let light = ["WHITE", "#FFFF", "rgb(100% 100% 100%)", "rgb(255 255 255 / 1)", "hsl(0deg 0% 95%)", "hwb(0 90% 0%)"];
+    let light = light.into_iter().chain(["oklch(0.95 0 0)", "lab(95 0 0)", "transparent", "rgba(0, 0, 0, 10%)"]);
+    let dark = ["Black", "#123f", "rgb(10% 10% 10%)", "hsl(0.6turn 50% 10%)", "oklab(0.2 0 0)", "currentcolor"];
+    for (colour, blocked) in light.map(|colour| (colour, 0.0)).chain(dark.map(|colour| (colour, 6.0))) {
+        for paint in [format!("fill='{colour}'"), format!("style='FILL : {colour}'")] {
+            let mesh = baked(&[("a.svg", &page(&format!("<rect width='2' height='3' {paint}/>")))]);
+            assert_eq!(800.0 - mesh.area(), blocked, "{paint}");
+        }
+    }
+}
+
+#[test]
+fn each_of_inkscape_s_pages_is_floor() {
+    let pages =
+        "<inkscape:page x='0' y='0' width='40' height='20'/><inkscape:page x='50' y='0' width='10' height='20'/>";
+    let mesh = baked(&[("a.svg", &page(&format!("<defs>{pages}</defs><rect x='52' y='2' width='2' height='3'/>")))]);
+    assert_area(&mesh, 994.0, 0.0);
+    assert_ground(&mesh, &[[58.0, 10.0]], &[[45.0, 10.0], [53.0, 3.0]]);
+}
+
+#[test]
 fn groups_go_by_the_names_that_editors_show() {
     let text = page(
         r#"<g inkscape:label="Outer walls" id="layer1"><rect width="1" height="1"/></g>
@@ -121,7 +164,13 @@ fn a_bad_plan_is_refused_by_cause() {
     let copies: String = (0..40)
         .map(|level| format!("<g id='g{}'><use href='#g{level}'/><use href='#g{level}'/></g>", level + 1))
         .collect();
+    let clip = |level: i32| {
+        let shape = format!("<rect width='9' height='9' clip-path='url(#g{level})'/>");
+        format!("<clipPath id='g{}'>{shape}{shape}</clipPath>", level + 1)
+    };
+    let clips: String = (0..40).map(clip).collect();
     let cases = [
+        (page(&format!("{clips}<rect width='9' height='9' clip-path='url(#g40)'/>")), "more than 200 MB"),
         (page(&format!("<rect id='g0' width='1' height='1'/>{copies}")), "more than 200 MB"),
         (page("<g id='a'><use href='#a'/></g>"), "a copy of itself"),
         (format!("<!DOCTYPE svg [<!ENTITY a 'x'><!ENTITY b '&a;&a;'>]>{}", page("")), "only plain text"),

@@ -243,3 +243,48 @@ fn a_map_in_which_only_a_prop_blocks_is_warned_of() {
     };
     assert!(notes("Tile Layer 2").contains("--solid: 'Tile Layer 2'") && notes("Walls").is_empty());
 }
+
+fn collides(value: bool) -> String {
+    format!(r#"<properties><property name="collides" type="bool" value="{value}"/></properties>"#)
+}
+
+#[test]
+fn a_layer_s_name_may_deny_that_it_blocks() {
+    let denials = ["no_collision", "NonSolid", "Not walls", "noCollide", "collision off", "collisionless"];
+    let names =
+        denials.map(|name| (name, 0.0)).into_iter().chain(["Snow wall", "north walls"].map(|name| (name, 100.0)));
+    for (name, blocked) in names {
+        let text = map(SQUARE, &format!("{TILES}{}", layer(name, "1,0,0,0,0,0,0,0,0,0,0,0")));
+        assert_eq!(1200.0 - baked(&[("a.tmx", &text)]).area(), blocked, "{name}");
+    }
+}
+
+#[test]
+fn an_object_overrules_its_tile_and_a_bridge_opens_only_what_is_under_it() {
+    let tile = |gid: u32, value: bool| {
+        format!(r#"<object gid="{gid}" x="0" y="10" width="10" height="10">{}</object>"#, collides(value))
+    };
+    for (gid, value, blocked) in [(2, false, 0.0), (3, false, 0.0), (1, true, 100.0)] {
+        let text = map(SQUARE, &format!("{TILES}<objectgroup>{}</objectgroup>", tile(gid, value)));
+        assert_area(&baked(&[("a.tmx", &text)]), 1200.0 - blocked, 0.0);
+    }
+    let tiles = TILES.replace("</tileset>", &format!(r#"<tile id="3">{}</tile></tileset>"#, collides(false)));
+    let [water, bridge] = [("water", "0,2,0,0,0,2,0,0,0,2,0,0"), ("deck", "0,0,0,0,0,4,0,0,0,0,0,0")]
+        .map(|(name, gids)| layer(name, gids));
+    for (layers, islands) in [(format!("{water}{bridge}"), 1), (format!("{bridge}{water}"), 2)] {
+        assert_eq!(baked(&[("a.tmx", &map(SQUARE, &format!("{tiles}{layers}")))]).island_count(), islands);
+    }
+}
+
+#[test]
+fn a_class_gives_its_default_from_the_project() {
+    let members = [json!({"name": "collides", "type": "bool", "value": true})];
+    let project = json!({"propertyTypes": [{"name": "Rock", "type": "class", "members": members}]}).to_string();
+    let contents = [
+        r#"<tileset firstgid="1" tilewidth="10" tileheight="10"><tile id="0" type="Rock"/></tileset>"#,
+        &layer("ground", "1,0,0,0,0,0,0,0,0,0,0,0"),
+        r#"<objectgroup><object class="Rock" x="20" width="3" height="2"/>"#,
+        &format!(r#"<object type="Rock" x="30" width="5" height="5">{}</object></objectgroup>"#, collides(false)),
+    ];
+    assert_area(&baked(&[("a.tmx", &map(SQUARE, &contents.concat())), ("game.tiled-project", &project)]), 1094.0, 0.0);
+}

@@ -164,12 +164,6 @@ impl Baked {
         } else if down > 4.0 * up && self.mesh().polygon_count() == 0 {
             warnings.push("Most of the level's flat faces point down, so its normals look flipped.".to_owned());
         }
-        for name in scene.models().filter_map(|model| model.enclosing_part()) {
-            warnings.push(format!(
-                "The part {} encloses the whole level. If it is a sky or a trigger, name it in the import's exclude.",
-                words::quoted(name)
-            ));
-        }
         let across = size.x.max(size.z);
         if across < 1.5 * height.max(4.0 * radius) {
             warnings.push(format!(

@@ -148,6 +148,68 @@ fn check_fails_a_build_with_the_explanation() {
 }
 
 #[test]
+fn check_passes_only_what_it_has_proved() {
+    let folder = folder();
+    let shut = |to: &str| DOOR.replace("to = [18, 5] }]", &format!("to = {to}, reachable = false }}]"));
+    // The wall is longer than the first part of the terrain that is baked.
+    let fenced = |fence: &str| {
+        let probe = "probe = [{ from = [-4, 0], to = [4, 0], reachable = false }]";
+        format!(
+            "{probe}\nterrain = {{ kind = 'hills', relief = 0, water = 0, trees = 0, rocks = 0 }}\nobstacle = [{{ wall = {{ points = {fence}, thickness = 1 }} }}]"
+        )
+    };
+    let cases = [
+        (shut("[18, 5]"), "--agent ogre", 0),
+        (shut("[180, 5]"), "--agent ogre", 1),
+        (shut("[10, 2]"), "--agent ogre", 1),
+        ("floor = [{ box = { center = [0, 0], size = [1, 1] } }]".to_owned(), "--radius 2", 1),
+        (fenced("[[0, -100], [0, 100]]"), "", 1),
+        (fenced("[[0, -9], [0, 9], [9, 9], [9, -9], [0, -9]]"), "", 0),
+    ];
+    for (text, flags, status) in cases {
+        fs::write(folder.path().join("a.toml"), &text).unwrap();
+        let done = run(folder.path(), &format!("check a.toml {flags}"));
+        assert_eq!(done.status, status, "{text}\n{}{}", done.out, done.errors);
+    }
+}
+
+#[test]
+fn out_never_replaces_a_file_that_the_level_refers_to() {
+    let folder = folder();
+    let tileset = r#"<tileset firstgid="1" tilewidth="8" tileheight="8"><image source="art.png"/></tileset>"#;
+    let files = [
+        ("a.tmx", format!(r#"<map width="3" height="3" tilewidth="8" tileheight="8">{tileset}</map>"#)),
+        ("a.svg", r#"<svg viewBox="0 0 9 9"><g display="none"><image href="art.png"/></g></svg>"#.to_owned()),
+        ("a.obj", "mtllib a.mtl\nv 0 0 0\nv 0 0 9\nv 9 0 0\nf 1 2 3".to_owned()),
+        ("a.mtl", "newmtl a\nmap_Kd -s 2 2 1 art.png".to_owned()),
+        ("art.png", "a day's work".to_owned()),
+    ];
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    for level in ["a.tmx", "a.svg", "a.obj"] {
+        let done = run(folder.path(), &format!("render {level} --out ./art.png"));
+        assert!(done.status == 2 && done.errors.contains("will not be overwritten"), "{level}: {}", done.errors);
+    }
+    assert_eq!(fs::read_to_string(folder.path().join("art.png")).unwrap(), "a day's work");
+}
+
+#[test]
+#[cfg(unix)]
+fn out_follows_a_link_and_a_killed_run_leaves_nothing() {
+    let folder = folder();
+    std::os::unix::fs::symlink("real.json", folder.path().join("link.json")).unwrap();
+    answer(&folder, "bake door.toml --out link.json", 0);
+    assert!(folder.path().join("link.json").is_symlink() && folder.path().join("real.json").is_file());
+
+    fs::write(folder.path().join("slow.toml"), format!("agent.speed = 0.001\n{DOOR}")).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_navscope"));
+    command.args("simulate slow.toml --agents 5 --seconds 999999 --trace t.jsonl".split(' ')).current_dir(&folder);
+    let mut program = command.spawn().unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    program.kill().and_then(|()| program.wait()).unwrap();
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 4);
+}
+
+#[test]
 fn every_built_in_scene_passes_its_own_probes() {
     let scenes = Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes");
     let names = fs::read_dir(&scenes).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());

@@ -1,5 +1,6 @@
 //! Runs the real program on an X server of its own, and uses it with xdotool.
 
+use std::ffi::OsStr;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -19,10 +20,14 @@ pub struct Window {
 impl Window {
     /// Settings and the state file are kept in `folder`. The screen is larger than the window.
     pub fn open(folder: &Path, file: Option<&Path>) -> Self {
-        Self::open_with(folder, file, &[])
+        Self::open_with(folder, file.map(Path::as_os_str), &[])
     }
 
-    pub fn open_with(folder: &Path, file: Option<&Path>, environment: &[(&str, &str)]) -> Self {
+    pub fn open_with(
+        folder: &Path,
+        arguments: impl IntoIterator<Item: AsRef<OsStr>>,
+        environment: &[(&str, &str)],
+    ) -> Self {
         let mut server = Command::new("Xvfb")
             .args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1400x900x24"])
             .stdout(Stdio::piped())
@@ -35,7 +40,7 @@ impl Window {
         let _ = std::fs::remove_file(folder.join("state.json"));
         let mut command = Command::new(env!("CARGO_BIN_EXE_navscope"));
         command
-            .args(file)
+            .args(arguments)
             .envs(environment.iter().copied())
             .current_dir(folder)
             .env("DISPLAY", &display)

@@ -91,3 +91,26 @@ fn a_new_scene_has_nothing_of_the_new_scene_before_it() {
     let state = if state["controls"]["Discard"].is_array() { window.click("Discard") } else { state };
     assert!(state["title"] == "Untitled" && state["radius"] == fresh, "{state}");
 }
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_key_that_is_let_go_in_another_window_does_not_stick() {
+    let (window, _, _folder) = rooms();
+    let before = window.send(&["search", "--name", "navscope", "windowfocus"])["center"].clone();
+    window.post(&["keydown", "Left"]);
+    window.until("the view pan", |state| state["center"] != before);
+    window.post(&["mousemove", "1395", "895", "search", "--maxdepth", "0", "--name", "", "windowfocus"]);
+    let after = window.send(&["keyup", "Left"])["center"].clone();
+    assert_eq!(window.move_to([900.0, 400.0])["center"], after);
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_flag_is_no_unsaved_edit() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("rooms.toml"), ROOMS).unwrap();
+    let mut window = Window::open_with(folder.path(), ["rooms.toml", "--radius", "0.45"], &[]);
+    assert!(window.state()["radius"] == 0.45 && window.state()["unsaved"] == false);
+    window.post(&["key", "ctrl+q"]);
+    assert!(window.has_quit());
+}

@@ -41,7 +41,7 @@ impl Monkey {
             fs::copy(entry.path(), folder.join(entry.file_name())).unwrap();
         }
         // With threads, Mesa's software renderer keeps its queues of a heavy frame, and they would hide a leak of ours.
-        let window = Window::open_with(folder, None, &[("LP_NUM_THREADS", "0")]);
+        let window = Window::open_with(folder, None::<&str>, &[("LP_NUM_THREADS", "0")]);
         let mut monkey = Self { window, random: Rng::with_seed(seed), longest_wait: Duration::ZERO };
         monkey.open_a_blank_scene();
         monkey

@@ -122,6 +122,7 @@ fn to_import(import: schema::Import) -> Result<Import, Invalid> {
     let offset = import.offset.map_or(DVec3::ZERO, |place| place.0.xyz().into());
     let heightmap = import.heightmap.map(|map| Heightmap { height: map.height, size: map.size.map(DVec2::from) });
     Ok(Import {
+        shell: None,
         path: import.path,
         scale: import.scale.unwrap_or(1.0),
         offset,
