@@ -17,10 +17,13 @@ pub fn separation(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Explana
     let (baked, whole) = (&attempt.baked, &attempt.baked.unmasked);
     let route = whole.route(ends, query);
     if let Some(end) = route.ends.iter().position(Option::is_none) {
-        let place = cover_at(baked, ends[end]).describe(baked);
-        let message =
-            format!("The {} has no mesh in reach, for any agent that was tried. It is {place}.", END_NAMES[end]);
-        return Explanation::new(Cause::OffMesh, Some(baked.position_of(ends[end])), message);
+        let (cover, name) = (cover_at(baked, ends[end]), END_NAMES[end]);
+        let (cause, lead) = match cover {
+            Cover::Margin(_) | Cover::Told { is_free: true, .. } => (Cause::Separated, "is shut in"),
+            _ => (Cause::OffMesh, "has no mesh in reach"),
+        };
+        let message = format!("The {name} {lead}, for any agent that was tried. It is {}.", cover.describe(baked));
+        return Explanation::new(cause, Some(baked.position_of(ends[end])), message);
     }
     let approaches = Approaches::find(baked, ends, query);
     // With storeys, the point nearest to the goal is often just the floor under it.

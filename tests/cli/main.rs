@@ -105,10 +105,8 @@ fn path_says_how_it_ended_in_its_exit_status() {
         [&path["points"], &path["cost"], &path["start_moved"]],
         [&json!([[0.5, 0.0, 5.0], [18.0, 0.0, 5.0]]), &json!(21.5), &json!(0.75)]
     );
-    assert_eq!(
-        answer(&folder, "path door.toml --from 2,5 --to 18,5 --cost door=1 --planner optimal", 0)["exact"],
-        false
-    );
+    let exact = |flags: &str| format!("path door.toml --from 2,5 --to 18,5 --planner optimal {flags}");
+    assert_eq!(["", "--cost door=1"].map(|flags| answer(&folder, &exact(flags), 0)["exact"] == true), [false, true]);
     assert_eq!(answer(&folder, "path door.toml --from 2,5 --to 18,5 --exclude door", 1)["status"], "partial");
     assert_eq!(answer(&folder, "path door.toml --from 2,5 --to 18,5 --agent ogre", 1)["status"], "partial");
     assert_eq!(answer(&folder, "path door.toml --from 2,5 --to 30,5", 1)["status"], "off_mesh");
