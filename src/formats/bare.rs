@@ -65,7 +65,7 @@ fn parts_in_words(import: &Import) -> String {
         (names, _) if names.is_empty() => names,
         (names, true) => format!(" Of its parts, it takes only {names}."),
         (names, false) => {
-            format!(" It leaves out {names}, as hidden, a sky, or named as no part of the level; --solid takes one.")
+            format!(" It leaves out {names} as no part of the level. Make a part solid to take it.")
         }
     }
 }

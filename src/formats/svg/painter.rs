@@ -151,6 +151,7 @@ impl Painter {
         for (root, place, by_lightness) in clips.chain(masks) {
             let mut window = Rings::new();
             self.add_window(root, place, None, by_lightness, &mut window)?;
+            self.overlaps.spend(2 * corner_count(&window) + CORNERS_OF_A_BOOLEAN)?;
             clip = Some(Arc::new(self.clipped(boolean::enclosed(&window, false), clip.as_deref())?));
         }
         Ok(clip)
@@ -219,7 +220,7 @@ impl Painter {
 
     fn clipped(&mut self, rings: Rings, clip: Option<&Rings>) -> Result<Rings, Fault> {
         let Some(clip) = clip else { return Ok(rings) };
-        self.overlaps.spend(corner_count(clip) + CORNERS_OF_A_BOOLEAN)?;
+        self.overlaps.spend(corner_count(&rings) + corner_count(clip) + CORNERS_OF_A_BOOLEAN)?;
         Ok(boolean::common(&rings, clip))
     }
 
