@@ -19,7 +19,9 @@
 //!
 //! Space is right-handed with Y up, and the ground is the XZ plane. [`Scene::open`] reads a file, [`World`] rebakes
 //! only what an edit touches, [`NavMesh`] answers queries, and a [`Crowd`] walks on it.
-//! With `default-features = false` the crate has no window code and no command line.
+//!
+//! Both features are on by default. `formats` reads glTF, SVG, Tiled maps, images and ROS maps, and `app` is the window
+//! and the command line. Without them the crate also builds for `wasm32-unknown-unknown`.
 
 // The program uses more of the core than the library offers.
 #![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
@@ -29,12 +31,14 @@ mod app;
 mod bake;
 #[cfg(feature = "app")]
 mod cli;
+mod clock;
 mod crowd;
-#[cfg(feature = "app")]
 mod diagnose;
+mod files;
 mod formats;
 mod geometry;
 mod mesh;
+mod open;
 #[cfg(feature = "app")]
 mod overlay;
 mod path;
@@ -47,14 +51,16 @@ mod words;
 mod world;
 
 pub use crowd::{AgentId, AgentState, Crowd, Outcome};
-pub use formats::{FileError, MeshFormat};
+pub use diagnose::{Cause, Explanation, Fix};
+pub use files::{FileError, MeshFormat};
 pub use geometry::Point;
 pub use mesh::{Defect, Hit, Location, NavMesh, PolygonId};
-pub use path::{Filter, Path, Planner, Query, Status};
+pub use path::{Filter, Path, PathLink, Planner, Query, Status};
 pub use scene::{
-    Agent, BakeSettings, Chunk, ExploreSettings, Generator, Link, LinkId, Method, Piece, PieceId, Role, Scene, Shape,
+    Agent, BakeError, BakeSettings, Chunk, ExploreSettings, Generator, Link, LinkId, Method, Piece, PieceId, Role,
+    Scene, Shape, TriangleMesh, TriangleMeshId,
 };
-pub use world::{BakeError, World};
+pub use world::World;
 
 /// Runs the examples in the manual.
 #[cfg(doctest)]

@@ -20,7 +20,7 @@ pub enum Part {
     Layer(Layer),
     /// The imported triangles.
     Level,
-    Explanation,
+    Diagnosis,
     Diff,
     Replay,
     /// The ends and the keep points.
@@ -70,7 +70,7 @@ impl PaneContent {
                 });
             figures.extend(crowd);
             // A marker of trouble must not outlive its bake, but the tightest place may, so that it does not flicker.
-            let still_holds = |found: &&(crate::diagnose::Explanation, Drawn)| {
+            let still_holds = |found: &&(crate::diagnose::Diagnosis, Drawn)| {
                 results.explanation.fresh().is_some() || (found.0.cause == Cause::None) == is_complete(pane)
             };
             figures.extend(
@@ -78,7 +78,7 @@ impl PaneContent {
                     .explanation_of(model)
                     .filter(still_holds)
                     .filter(|_| !model.crowd.has_focus && !baked.is_partial)
-                    .map(|(_, drawn)| (Part::Explanation, drawn.clone())),
+                    .map(|(_, drawn)| (Part::Diagnosis, drawn.clone())),
             );
             figures.extend(
                 results.diff.value().filter(|_| model.pinned.is_some()).map(|(_, drawn)| (Part::Diff, drawn.clone())),

@@ -3,7 +3,7 @@ use std::path::Path;
 use super::document::{BUILTINS, Document};
 use super::model::Model;
 use super::prefs::Prefs;
-use crate::formats::FileError;
+use crate::files::FileError;
 use crate::scene::{Import, Profile, Scene};
 
 /// A window that is about to open.

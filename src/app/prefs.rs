@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::formats::{FileError, write_atomically};
+use crate::files::{FileError, write_atomically};
 use crate::overlay::{Layer, Layers, Shown};
 use crate::path::{Measure, Planner};
 

@@ -28,7 +28,9 @@ impl Areas {
         // A seam between two areas would be a thread of plain ground through mud, or through a shut door.
         heal::close_seams(&mut contours);
 
-        let mut layers = Vec::new();
+        let of_faces = ground.into_iter().flat_map(Layer::face_areas);
+        let mut layers: Vec<(KindId, Outline)> =
+            of_faces.flat_map(|(kind, all)| all.into_iter().map(move |it| (kind, it))).collect();
         let mut rest = contours.as_slice();
         let is_level = |a: &Piece, b: &Piece| ground.is_none() || a.heights() == b.heights();
         for run in rings.chunk_by(|a, b| a.solid.kind == b.solid.kind && is_level(a.piece(), b.piece())) {

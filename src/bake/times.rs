@@ -1,6 +1,8 @@
 //! How long each stage of a bake takes.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::clock::Timer;
 
 /// Summed over tiles, and so over threads. A planar bake has only outlines, ears, flips and merge.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,17 +35,17 @@ impl std::ops::AddAssign for StageTimes {
 }
 
 pub struct Stopwatch {
-    last: Instant,
+    last: Timer,
     pub times: StageTimes,
 }
 
 impl Stopwatch {
     pub fn start() -> Self {
-        Self { last: Instant::now(), times: StageTimes::default() }
+        Self { last: Timer::start(), times: StageTimes::default() }
     }
 
     /// Books the time since the last lap to a stage.
     pub fn lap(&mut self, stage: fn(&mut StageTimes) -> &mut Duration) {
-        *stage(&mut self.times) += std::mem::replace(&mut self.last, Instant::now()).elapsed();
+        *stage(&mut self.times) += std::mem::replace(&mut self.last, Timer::start()).elapsed();
     }
 }

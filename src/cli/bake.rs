@@ -9,7 +9,7 @@ use serde_json::json;
 use super::args::LevelFlags;
 use super::{Answer, Outcome};
 use crate::bake::Stage;
-use crate::formats::{MeshFormat, Written, check_not_a_source};
+use crate::files::{MeshFormat, Written, check_not_a_source, write_mesh};
 use crate::words::{counted, duration, length};
 use crate::world::Baked;
 
@@ -59,7 +59,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         StageFlag::Polygons => Stage::Merged,
     };
     let baked = options.level.bake(&scene, &[stage])?;
-    let written = options.out.as_ref().zip(format).map(|(path, format)| baked.mesh().write_file(path, format));
+    let written = options.out.as_ref().zip(format).map(|(path, format)| write_mesh(baked.mesh(), path, format));
     let written = written.transpose()?;
     written.iter().flat_map(|written| &written.losses).for_each(|loss| super::remark("warning", loss));
     if options.json {

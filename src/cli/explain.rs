@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::args::{LevelFlags, SearchFlags, point};
 use super::level::with_progress;
 use super::{Answer, Outcome};
-use crate::diagnose::{Cause, Explanation, Fix, explain};
+use crate::diagnose::{Cause, Diagnosis, Fix, explain};
 use crate::geometry::Point;
 use crate::path::Planner;
 use crate::world::Baked;
@@ -43,12 +43,12 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     Ok(Answer::from(explanation.cause == Cause::None))
 }
 
-pub fn with_place(explanation: &Explanation, baked: &Baked) -> String {
+pub fn with_place(explanation: &Diagnosis, baked: &Baked) -> String {
     let directions = explanation.directions(baked).map_or_else(String::new, |directions| format!(" {directions}"));
     format!("{}{directions}", explanation.message)
 }
 
-pub fn to_json(explanation: &Explanation) -> Value {
+pub fn to_json(explanation: &Diagnosis) -> Value {
     let mut answer = json!({"cause": explanation.cause.key(), "message": explanation.message});
     if let Some(at) = explanation.at {
         answer["at"] = json!(at.to_array());

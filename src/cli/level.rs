@@ -9,7 +9,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::args::{BakeFlags, LevelFlags, SearchFlags};
 use super::{Failure, remark};
 use crate::bake::Stage;
-use crate::formats::{self, FileError};
+use crate::diagnose::bake_for;
+use crate::files::FileError;
+use crate::geometry::Point;
+use crate::open::open_with;
 use crate::path::{Filter, Planner, Query};
 use crate::scene::{Invalid, Key, Profile, Scene};
 use crate::words;
@@ -22,7 +25,7 @@ impl LevelFlags {
     pub fn open(&self) -> Result<Scene, Failure> {
         self.bake.set_threads()?;
         let given = self.bake.given();
-        let opened = formats::open_with(&self.file, &self.import.options(), given)?;
+        let opened = open_with(&self.file, &self.import.options(), given)?;
         let scene = self.bake.applied_to(opened.scene, &self.file)?;
         match opened.note {
             Some(note) if scene.finished().is_some() => remark("note", &note),
@@ -36,14 +39,27 @@ impl LevelFlags {
     }
 
     pub fn bake(&self, scene: &Scene, stages: &[Stage]) -> Result<Baked, Failure> {
-        self.bake_quietly(scene, stages).inspect(|baked| baked.warnings().iter().for_each(|it| remark("warning", it)))
+        self.bake_quietly(scene, stages).inspect(remark_on)
     }
 
-    pub fn bake_quietly(&self, scene: &Scene, stages: &[Stage]) -> Result<Baked, Failure> {
+    /// Of endless terrain it bakes enough to answer for `routes`.
+    pub fn bake_for(&self, scene: &Scene, routes: &[[Point; 2]], query: &Query) -> Result<Baked, Failure> {
+        bake_for(scene, routes, query, |part| self.bake_quietly(part, &[Stage::Merged])).inspect(remark_on)
+    }
+
+    fn bake_quietly(&self, scene: &Scene, stages: &[Stage]) -> Result<Baked, Failure> {
         scene.check_is_finite().map_err(|error| FileError::new(&self.file, error))?;
         let mut world = World::with_stages(scene, stages).map_err(|error| FileError::new(&self.file, error))?;
         with_progress("baking tiles", |progress| world.bake(progress))
     }
+}
+
+fn remark_on(baked: &Baked) {
+    if baked.scene.is_excerpt {
+        let [from, to] = [baked.scene.extent().min, baked.scene.extent().max].map(words::place);
+        remark("note", &format!("The terrain is endless, so only the part from {from} to {to} is baked."));
+    }
+    baked.warnings().iter().for_each(|warning| remark("warning", warning));
 }
 
 impl BakeFlags {

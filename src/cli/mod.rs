@@ -3,7 +3,6 @@
 mod args;
 mod bake;
 mod check;
-mod excerpt;
 mod explain;
 mod level;
 mod path;
@@ -18,7 +17,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::app::Launch;
-use crate::formats::FileError;
+use crate::files::FileError;
 use args::{BakeFlags, ImportFlags};
 use program::{Arguments, Command};
 

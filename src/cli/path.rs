@@ -9,7 +9,7 @@ use super::args::{LevelFlags, PlannerFlag, SearchFlags, point};
 use super::level::with_progress;
 use super::{Answer, Outcome, remark};
 use crate::diagnose::{Attempt, cover_at};
-use crate::formats;
+use crate::files::read_queries;
 use crate::geometry::Point;
 use crate::mesh::NavMesh;
 use crate::path::{Planner, Route, Status};
@@ -66,7 +66,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     let (scene, file) = (options.level.open()?, &options.level.file);
     let query = options.search.query(options.planner.into(), &scene, file)?;
     let routes = match &options.queries {
-        Some(queries) => formats::read_queries(queries, &scene)?,
+        Some(queries) => read_queries(queries, &scene)?,
         None => Vec::from_iter(options.from.zip(options.to).map(<[Point; 2]>::from)),
     };
     let baked = options.level.bake_for(&scene, &routes, &query)?;

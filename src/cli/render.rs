@@ -9,7 +9,7 @@ use super::level::with_progress;
 use super::{Answer, Failure, Outcome};
 use crate::bake::Stage;
 use crate::diagnose::{self, Phase, Replay};
-use crate::formats::check_not_a_source;
+use crate::files::check_not_a_source;
 use crate::geometry::space::Volume;
 use crate::geometry::{Bounds, Point};
 use crate::overlay::{self, Depth, Figure, Layer, Layers, Orbit, Pane, Picture, Search, Shown, Viewport};
@@ -90,7 +90,7 @@ fn height(text: &str) -> Result<f64, String> {
 pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     overlay::check_picture_path(&options.out)?;
     let mut scene = options.level.open()?;
-    super::excerpt::bound_round(&mut scene, options.view.iter().chain(&options.from).chain(&options.to).copied());
+    crate::diagnose::bound_round(&mut scene, options.view.iter().chain(&options.from).chain(&options.to).copied());
     check_not_a_source(&options.out, &options.level.file, &scene)?;
     let query = options.search.query(options.planner.into(), &scene, &options.level.file)?;
     if let Some(shown) =

@@ -10,7 +10,7 @@ use super::level::with_progress;
 use super::{Answer, Failure, Outcome};
 use crate::bake::Stage;
 use crate::crowd::{self, AgentState, Crowd, Places};
-use crate::formats::{self, FileError, check_not_a_source, write_atomically};
+use crate::files::{FileError, check_not_a_source, read_queries, write_atomically};
 use crate::path::Planner;
 use crate::scene::Scene;
 use crate::words::{counted, duration, grouped};
@@ -127,7 +127,7 @@ impl Options {
         let file = &self.level.file;
         let refuse = |error| Failure::from(FileError::new(file, error));
         let query = self.search.query(Planner::AStar, scene, file)?;
-        let listed = self.queries.as_ref().map(|path| formats::read_queries(path, scene)).transpose()?;
+        let listed = self.queries.as_ref().map(|path| read_queries(path, scene)).transpose()?;
         if listed.as_ref().is_some_and(|listed| listed.len() > MOST_AGENTS) {
             return Err(Failure::Usage(format!("--queries: a crowd may have at most {} agents", grouped(MOST_AGENTS))));
         }

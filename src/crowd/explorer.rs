@@ -11,8 +11,8 @@ use super::jobs::Jobs;
 use crate::bake::{BakedTile, Stage, bake_tile};
 use crate::geometry::{Bounds, TileCoord};
 use crate::path::Filter;
-use crate::scene::Scene;
-use crate::world::{BakeError, Baked, Progress, World};
+use crate::scene::{BakeError, Scene};
+use crate::world::{Baked, Progress, World};
 
 const BAKES_EACH_TICK: usize = 4;
 const TICKS_FOR_A_BAKE: u64 = 4;

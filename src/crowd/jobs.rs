@@ -5,7 +5,11 @@
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::mpsc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::clock::Timer;
+
+const PATIENCE: Duration = Duration::from_millis(2);
 
 #[derive(Debug)]
 pub struct Jobs<T> {
@@ -31,15 +35,12 @@ impl<T: Send + 'static> Jobs<T> {
     /// The result of the oldest job, if it is due.
     pub fn take_due(&mut self, tick: u64) -> Option<T> {
         let (_, reply) = self.running.pop_front_if(|(due, _)| *due <= tick)?;
-        let began = Instant::now();
+        let began = Timer::start();
         let result = loop {
             // The caller may itself be the pool's only thread.
-            let patience = if rayon::yield_now() == Some(rayon::Yield::Executed) {
-                Duration::ZERO
-            } else {
-                Duration::from_millis(2)
-            };
-            if let Ok(result) = reply.recv_timeout(patience) {
+            let has_worked = rayon::yield_now() == Some(rayon::Yield::Executed);
+            let ready = reply.try_recv().ok();
+            if let Some(result) = ready.or_else(|| (!has_worked).then(|| reply.recv_timeout(PATIENCE).ok())?) {
                 break result;
             }
         };

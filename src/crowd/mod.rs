@@ -7,6 +7,7 @@ mod frontier;
 mod gathering;
 mod jobs;
 mod neighbors;
+mod orca;
 mod orders;
 mod pace;
 mod places;
@@ -19,7 +20,7 @@ mod walker;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use glam::{DVec2, DVec3};
 
@@ -27,11 +28,12 @@ pub use places::Places;
 pub use walker::{AgentId, AgentState, Outcome};
 
 use crate::bake::Stage;
+use crate::clock::Timer;
 use crate::geometry::Point;
 use crate::mesh::NavMesh;
 use crate::path::{Ground, Query};
-use crate::scene::{Agent, Scene, check_point};
-use crate::world::{BakeError, Baked, Progress};
+use crate::scene::{Agent, BakeError, Scene, check_point};
+use crate::world::{Baked, Progress};
 use explorer::Explorer;
 use walker::{Ending, Errand, Order, Walker};
 
@@ -208,7 +210,7 @@ impl Crowd {
     pub fn tick(&mut self) {
         let waited =
             |crowd: &Self| crowd.searches.waited + crowd.explorer.as_ref().map_or(Duration::ZERO, Explorer::waited);
-        let (began, waited_before) = (Instant::now(), waited(self));
+        let (began, waited_before) = (Timer::start(), waited(self));
         self.tick += 1;
         self.take_in_bakes(self.tick);
         self.take_in_plans();

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use crate::geometry::space::Triangle;
 use crate::geometry::{Bounds, Point, signed_area};
 use crate::mesh::NavMesh;
-use crate::scene::{Scene, Terrain};
-use crate::world::{BakeError, Progress, World};
+use crate::scene::{BakeError, Scene, Terrain};
+use crate::world::{Progress, World};
 
 /// Between two starts, in radii.
 const SPACING: f64 = 2.2;

@@ -1,10 +1,9 @@
 //! One step of walking: where each agent wants to go, how it avoids the others, and the step that it takes.
 
-use std::borrow::Cow;
-
 use glam::{DVec2, Vec3Swizzles};
 
 use super::neighbors::Neighbors;
+use super::orca::{HORIZON, HalfPlane, best_velocity};
 use super::pace::{LONGEST_STEP, Pace};
 use super::right_of_way::RightOfWay;
 use super::traffic::{self, Traffic};
@@ -12,8 +11,6 @@ use super::walker::{Ending, NEAREST, Walker};
 use super::{gathering, progress};
 use crate::mesh::Spot;
 
-/// How far ahead agents look out for each other, in radii.
-const HORIZON: f64 = 6.5;
 /// Without a little noise, as a share of the speed, a symmetric crowd deadlocks.
 const JITTER: f64 = 0.06;
 /// An agent finds its next corner again after this many steps, even if it has stayed in one polygon.
@@ -87,12 +84,7 @@ impl Steering {
     }
 
     fn avoid(&mut self, walkers: &[Walker], pace: &Pace) {
-        let options = dodgy_2d::AvoidanceOptions {
-            obstacle_margin: 0.0,
-            time_horizon: HORIZON as f32,
-            obstacle_time_horizon: 1.0,
-        };
-        let mut others = Vec::new();
+        let mut planes = Vec::new();
         self.steps.clear();
         for (index, (walker, near)) in walkers.iter().zip(&self.neighbors.of).enumerate() {
             let (wish, stride) = (self.wishes[index].clamp_length_max(self.strides[index]), self.strides[index]);
@@ -101,25 +93,15 @@ impl Steering {
                 self.steps.push(wish);
                 continue;
             }
-            // In radii and strides, so that the solver's tolerances hold at any scale.
-            let scaled = |vector: DVec2, unit: f64| dodgy_2d::Vec2::from((vector / unit).as_vec2().to_array());
-            let body = |walker: &Walker, offset: DVec2| dodgy_2d::Agent {
-                position: scaled(offset, pace.radius),
-                velocity: scaled(walker.last_step, stride),
-                radius: 1.02,
-                avoidance_responsibility: if walker.footing.is_none() { 1e-3 } else { 1.0 },
-            };
-            let noise = DVec2::new(self.random.f64() - 0.5, self.random.f64() - 0.5) * 2.0;
-            // The solver draws random numbers of its own for two agents that coincide exactly.
-            let apart = noise * 1e-4 * pace.radius;
-            others.clear();
-            others.extend(
-                near.iter().map(|other| Cow::Owned(body(&walkers[other], walkers[other].at - walker.at + apart))),
-            );
-            let wish = scaled(wish + noise * JITTER * wish.length(), stride);
-            let step = body(walker, DVec2::ZERO).compute_avoiding_velocity(&others, &[], wish, 1.0, 1.1, &options);
-            let step = DVec2::new(step.x.into(), step.y.into()) * stride;
-            self.steps.push(if step.is_finite() { step } else { DVec2::ZERO });
+            planes.clear();
+            planes.extend(near.iter().map(|other| &walkers[other]).map(|other| {
+                // One that is in the air cannot step aside.
+                let share = if other.footing.is_some() { 0.5 } else { 1.0 };
+                let velocities = [walker, other].map(|it| it.last_step / stride);
+                HalfPlane::avoiding((other.at - walker.at) / pace.radius, velocities, share)
+            }));
+            let noise = DVec2::new(self.random.f64() - 0.5, self.random.f64() - 0.5) * 2.0 * JITTER * wish.length();
+            self.steps.push(best_velocity(&planes, (wish + noise) / stride) * stride);
         }
     }
 

@@ -5,27 +5,54 @@ use glam::DVec3;
 use super::breach::Approaches;
 use super::closure::{Closure, closure};
 use super::cover::cover_at;
-use super::explanation::{Cause, END_NAMES, Explanation, Fix};
+use super::excerpt::bake_for;
+use super::explanation::{Cause, Diagnosis, END_NAMES, Explanation, Fix};
 use super::flipped::{FlippedFace, flipped_face};
 use super::limits::{Bracket, Limit, leaps};
-use super::probe::BEYOND;
 use super::room::room_to_spare;
 use super::separation::separation;
-use super::trial::{Attempt, Trials};
+use super::trial::{Attempt, BEYOND, Trials};
 use crate::geometry::Point;
 use crate::path::Query;
+use crate::scene::{BakeError, Scene, check_point};
 use crate::words::length;
-use crate::world::{Baked, Cancelled, ON_THE_WALL, Progress};
+use crate::world::{Baked, Cancelled, ON_THE_WALL, Progress, World};
 
-pub fn explain(baked: &Baked, ends: [Point; 2], query: &Query, progress: &Progress) -> Result<Explanation, Cancelled> {
+impl Scene {
+    /// Says why there is no path between two points, where to look, and what opens the way. It bakes the scene for
+    /// other agents, so it takes as long as some dozens of bakes of the ground between the points.
+    ///
+    /// ```
+    /// use navscope::{Cause, Fix, Piece, Query, Scene, Shape};
+    ///
+    /// let mut scene = Scene::default();
+    /// scene.add(Piece::floor(Shape::rectangle([0.0, 0.0], [20.0, 6.0], 0.0)));
+    /// scene.add(Piece::obstacle(Shape::rectangle([0.0, 0.4], [1.0, 5.2], 0.0)).named("crate"));
+    /// let why = scene.explain([-8.0, 0.0, 0.0], [8.0, 0.0, 0.0], &Query::default())?;
+    /// assert_eq!((why.cause, why.fixes), (Cause::TooNarrow, vec![Fix::Radius(0.396)]));
+    /// # Ok::<(), navscope::BakeError>(())
+    /// ```
+    pub fn explain(
+        &self,
+        from: impl Into<Point>,
+        to: impl Into<Point>,
+        query: &Query,
+    ) -> Result<Explanation, BakeError> {
+        const FINISHES: &str = "nothing else holds the progress, so nothing cancels it";
+        let (ends, progress) = ([from.into(), to.into()], Progress::default());
+        for (end, name) in ends.iter().zip(END_NAMES) {
+            check_point(end).map_err(|invalid| BakeError(invalid.within(name)))?;
+        }
+        let baked = bake_for(self, &[ends], query, |part| Ok(World::new(part)?.bake(&progress).expect(FINISHES)))?;
+        Ok(explain(&baked, ends, query, &progress).expect(FINISHES).into())
+    }
+}
+
+pub fn explain(baked: &Baked, ends: [Point; 2], query: &Query, progress: &Progress) -> Result<Diagnosis, Cancelled> {
     let attempt = Attempt::new(baked, ends, query);
     let is_finished = baked.scene.finished().is_some();
     if attempt.gets_through() && is_finished {
-        return Ok(Explanation::new(
-            Cause::None,
-            None,
-            "A finished mesh cannot be tried with other agents.".to_owned(),
-        ));
+        return Ok(Diagnosis::new(Cause::None, None, "A finished mesh cannot be tried with other agents.".to_owned()));
     } else if attempt.gets_through() {
         return room_to_spare(attempt, query, progress);
     }
@@ -42,17 +69,17 @@ pub fn explain(baked: &Baked, ends: [Point; 2], query: &Query, progress: &Progre
         None => explanation,
         Some(FlippedFace { at, words }) if explanation.fixes().next().is_none() => {
             let message = format!("There is {words}. Turning it over opens the way.");
-            Explanation::new(explanation.cause, Some(at), message)
+            Diagnosis::new(explanation.cause, Some(at), message)
         }
         Some(FlippedFace { words, .. }) => {
             let message = format!("{} There is also {words}. Turning it over opens the way.", explanation.message);
-            Explanation { message, ..explanation }
+            Diagnosis { message, ..explanation }
         }
     })
 }
 
 /// Tries other agents, from the slightest change to the greatest.
-fn blame_agent(shut: &Attempt, ends: [Point; 2], query: &Query, progress: &Progress) -> Result<Explanation, Cancelled> {
+fn blame_agent(shut: &Attempt, ends: [Point; 2], query: &Query, progress: &Progress) -> Result<Diagnosis, Cancelled> {
     let (baked, mut trials) = (&shut.baked, Trials::new(&shut.baked, ends, query, progress));
     let easings =
         [Limit::Radius, Limit::Height, Limit::Slope, Limit::Climb].map(|limit| (limit, limit.easings(&baked.scene)));
@@ -67,7 +94,7 @@ fn blame_agent(shut: &Attempt, ends: [Point; 2], query: &Query, progress: &Progr
 }
 
 /// A better climber may stride over a hole or get round it, and yet the hole is what is wrong with the level.
-fn with_breach(mut explanation: Explanation, baked: &Baked, ends: [Point; 2], query: &Query) -> Explanation {
+fn with_breach(mut explanation: Diagnosis, baked: &Baked, ends: [Point; 2], query: &Query) -> Diagnosis {
     if explanation.cause == Cause::StepTooHigh && baked.has_heights() {
         explanation.breach = Approaches::find(baked, ends, query).breach(baked, baked.scene.agent.max_climb);
     }
@@ -85,7 +112,7 @@ fn with_breach(mut explanation: Explanation, baked: &Baked, ends: [Point; 2], qu
     explanation
 }
 
-pub fn misplaced_end(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Option<Explanation> {
+pub fn misplaced_end(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Option<Diagnosis> {
     let baked = &attempt.baked;
     let is_only_dropped = Attempt::on(baked, &baked.unmasked, ends, query).gets_through();
     let blame = |end: usize| {
@@ -106,12 +133,12 @@ pub fn misplaced_end(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Opti
             }
             _ => return None,
         };
-        Some(Explanation::new(Cause::OffMesh, Some(at), format!("The {} is {place}.", END_NAMES[end])))
+        Some(Diagnosis::new(Cause::OffMesh, Some(at), format!("The {} is {place}.", END_NAMES[end])))
     };
     blame(0).or_else(|| blame(1))
 }
 
-fn exclusion(baked: &Baked, ends: [Point; 2], query: &Query) -> Option<Explanation> {
+fn exclusion(baked: &Baked, ends: [Point; 2], query: &Query) -> Option<Diagnosis> {
     if query.filter.excluded.is_empty() {
         return None;
     }
@@ -129,7 +156,7 @@ fn exclusion(baked: &Baked, ends: [Point; 2], query: &Query) -> Option<Explanati
     names.dedup();
     let fix = Fix::Allow(names);
     let message = format!("The way leads through {fix}, which this query excludes.");
-    Some(Explanation { fix: Some(fix), ..Explanation::new(Cause::Excluded, Some(*places.first()?), message) })
+    Some(Diagnosis { fix: Some(fix), ..Diagnosis::new(Cause::Excluded, Some(*places.first()?), message) })
 }
 
 /// Of the limits that open the way on their own, the one that must change least.
@@ -137,7 +164,7 @@ fn one_limit(
     shut: &Attempt,
     easings: Vec<(Limit, Vec<f64>)>,
     trials: &mut Trials,
-) -> Result<Option<Explanation>, Cancelled> {
+) -> Result<Option<Diagnosis>, Cancelled> {
     let (baked, agent) = (&shut.baked, shut.baked.scene.agent);
     let mut best: Option<(f64, Limit, Bracket)> = None;
     for (limit, mut easings) in easings {
@@ -167,7 +194,7 @@ fn one_limit(
 }
 
 /// Eases every limit as far as it goes, then takes back as much of each as the way allows.
-fn several_limits(baked: &Baked, trials: &mut Trials) -> Result<Option<Explanation>, Cancelled> {
+fn several_limits(baked: &Baked, trials: &mut Trials) -> Result<Option<Diagnosis>, Cancelled> {
     let agent = baked.scene.agent;
     let limits: Vec<(Limit, Vec<f64>)> = [Limit::Climb, Limit::Slope, Limit::Height, Limit::Radius]
         .into_iter()
@@ -200,15 +227,15 @@ fn several_limits(baked: &Baked, trials: &mut Trials) -> Result<Option<Explanati
         return Ok(parts.pop().map(with_fix));
     }
     let problems: Vec<&str> = parts.iter().map(|part| part.message.as_str()).collect();
-    let fixes: Vec<String> = parts.iter().flat_map(Explanation::fixes).map(Fix::to_string).collect();
+    let fixes: Vec<String> = parts.iter().flat_map(Diagnosis::fixes).map(Fix::to_string).collect();
     let message =
         format!("No one change opens the way. {} Together, {} get through.", problems.join(" "), fixes.join(" and "));
     let at = parts.first().and_then(|part| part.at);
     let parts = parts.into_iter().map(with_fix).collect();
-    Ok(Some(Explanation { parts, ..Explanation::new(Cause::Several, at, message) }))
+    Ok(Some(Diagnosis { parts, ..Diagnosis::new(Cause::Several, at, message) }))
 }
 
-fn with_fix(mut explanation: Explanation) -> Explanation {
+fn with_fix(mut explanation: Diagnosis) -> Diagnosis {
     if let Some(fix) = &explanation.fix {
         explanation.message += &format!(" An agent with {fix} gets through.");
     }
@@ -216,14 +243,14 @@ fn with_fix(mut explanation: Explanation) -> Explanation {
 }
 
 /// Its message has the problem, and not yet the fix.
-fn blame_limit(baked: &Baked, limit: Limit, bracket: &Bracket, ends: [Point; 2]) -> Explanation {
+fn blame_limit(baked: &Baked, limit: Limit, bracket: &Bracket, ends: [Point; 2]) -> Diagnosis {
     let (had, value) = (limit.of(baked.scene.agent), limit.of(bracket.agent()));
     let (is, needs) = (length(value), length(if limit == Limit::Radius { 2.0 * had } else { had }));
     let was_dropped = |end: usize| bracket.shut.baked.unmasked.locate(ends[end], ON_THE_WALL).is_some();
     if let Some(end) = (0..2).find(|&end| limit == Limit::Radius && bracket.shut.stranded[end] && !was_dropped(end)) {
         let problem = format!("The {} is in a space too tight for this agent, which needs {needs}.", END_NAMES[end]);
         let at = Some(baked.position_of(ends[end]));
-        return Explanation { fix: Some(Fix::Radius(value)), ..Explanation::new(Cause::TooNarrow, at, problem) };
+        return Diagnosis { fix: Some(Fix::Radius(value)), ..Diagnosis::new(Cause::TooNarrow, at, problem) };
     }
     let closure = closure(baked, bracket, limit);
     let named = |word: &str| closure.title.as_ref().map_or_else(String::new, |title| format!(" {word} {title}"));
@@ -242,7 +269,7 @@ fn blame_limit(baked: &Baked, limit: Limit, bracket: &Bracket, ends: [Point; 2])
             (Cause::StepTooHigh, Fix::Climb(value), problem)
         }
     };
-    Explanation { gap: closure.gap, fix: Some(fix), ..Explanation::new(cause, Some(closure.at), problem) }
+    Diagnosis { gap: closure.gap, fix: Some(fix), ..Diagnosis::new(cause, Some(closure.at), problem) }
 }
 
 fn narrowness(baked: &Baked, Closure { at, gap, title }: &Closure) -> String {

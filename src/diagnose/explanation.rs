@@ -4,27 +4,39 @@ use glam::{DVec3, Vec3Swizzles};
 
 use super::breach::Breach;
 use super::gaps::Gap;
+use crate::geometry::Point;
 use crate::words;
 use crate::world::Baked;
 
 pub const END_NAMES: [&str; 2] = ["start", "goal"];
 
+/// Why there is no path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Cause {
+    /// There is one.
     None,
+    /// A thinner agent gets through.
     TooNarrow,
+    /// A shorter agent gets through.
     TooLow,
+    /// An agent that walks steeper ground gets through.
     TooSteep,
+    /// A better climber gets through.
     StepTooHigh,
+    /// Only several changes together open a way.
     Several,
+    /// The way leads through an area or a link that the query excludes.
     Excluded,
+    /// No agent gets through.
     Separated,
+    /// The start or the goal is inside an obstacle, off the floor, or on ground that was dropped.
     OffMesh,
 }
 
 impl Cause {
     /// As JSON spells it.
-    pub fn key(self) -> &'static str {
+    pub(crate) fn key(self) -> &'static str {
         match self {
             Self::None => "none",
             Self::TooNarrow => "too_narrow",
@@ -39,13 +51,19 @@ impl Cause {
     }
 }
 
-/// A change that opens the way.
+/// A change that opens the way. It has been baked, and found to work.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Fix {
+    /// This radius, or less.
     Radius(f64),
+    /// This height, or less.
     Height(f64),
+    /// This `max_climb`, or more.
     Climb(f64),
+    /// This `max_slope`, or more.
     Slope(f64),
+    /// A query that does not exclude these names.
     Allow(Vec<String>),
 }
 
@@ -63,8 +81,41 @@ impl std::fmt::Display for Fix {
     }
 }
 
+/// What [`Scene::explain`](crate::Scene::explain) found. It prints as its message.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Explanation {
+    /// Why there is no path.
+    pub cause: Cause,
+    /// The cause and the fix in sentences, for people.
+    pub message: String,
+    /// Where to look.
+    pub at: Option<[f64; 3]>,
+    /// The width of the gap that is too narrow, or of the tightest one on the way.
+    pub gap: Option<f64>,
+    /// The changes that open the way, if all are made. With [`Cause::None`], the largest radius that gets through.
+    pub fixes: Vec<Fix>,
+    /// If only a hole in the floor parts the ends, the two ends of a link that would cross it.
+    pub link: Option<[Point; 2]>,
+}
+
+impl std::fmt::Display for Explanation {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.message)
+    }
+}
+
+impl From<Diagnosis> for Explanation {
+    fn from(found: Diagnosis) -> Self {
+        let (fixes, Diagnosis { cause, message, at, gap, breach, .. }) = (found.fixes().cloned().collect(), found);
+        let (gap, link) = (gap.map(|gap| gap.width()), breach.map(|breach| breach.link));
+        Self { cause, message, at: at.map(Into::into), gap, fixes, link }
+    }
+}
+
+/// An [`Explanation`] with all that the window draws of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Diagnosis {
     pub cause: Cause,
     pub message: String,
     pub at: Option<DVec3>,
@@ -74,12 +125,12 @@ pub struct Explanation {
     /// With [`Cause::None`], this is the largest radius that still gets through.
     pub fix: Option<Fix>,
     /// With [`Cause::Several`], the causes, whose fixes only work together.
-    pub parts: Vec<Explanation>,
+    pub parts: Vec<Diagnosis>,
     /// A hole in the floor that parts the ends, which a link could cross.
     pub breach: Option<Breach>,
 }
 
-impl Explanation {
+impl Diagnosis {
     pub(super) fn new(cause: Cause, at: Option<DVec3>, message: String) -> Self {
         Self { cause, message, at, gap: None, detour: Vec::new(), fix: None, parts: Vec::new(), breach: None }
     }

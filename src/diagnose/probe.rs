@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::cover::is_only_unfit;
 use super::explain::misplaced_end;
-use super::trial::Attempt;
+use super::trial::{Attempt, BEYOND};
 use crate::path::{Planner, Query, length_of};
 use crate::scene::Probe;
 use crate::words::{self, length};
@@ -60,8 +60,6 @@ fn doubt(attempt: &Attempt, probe: &Probe, query: &Query) -> Option<String> {
         .filter(|found| !found.at.is_some_and(|at| is_only_unfit(&attempt.baked, at)));
     misplaced.map(|found| found.message).or_else(|| attempt.may_lead_beyond().then(|| BEYOND.to_owned()))
 }
-
-pub const BEYOND: &str = "A way may lead round through ground that is not baked.";
 
 /// `position` counts from 0.
 pub fn probe_title(probe: &Probe, position: usize) -> String {

@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::closure::{Closure, closure, meets};
-use super::explanation::{Cause, END_NAMES, Explanation, Fix};
+use super::explanation::{Cause, Diagnosis, END_NAMES, Fix};
 use super::limits::{Bracket, Limit};
 use super::rounding::round_down;
 use super::trial::{Attempt, Trials};
@@ -12,7 +12,7 @@ use crate::scene::MAX_RADIUS;
 use crate::world::{Cancelled, ON_THE_WALL, Progress};
 
 /// The largest agent that gets from where this one starts to where it ends.
-pub fn room_to_spare(open: Attempt, query: &Query, progress: &Progress) -> Result<Explanation, Cancelled> {
+pub fn room_to_spare(open: Attempt, query: &Query, progress: &Progress) -> Result<Diagnosis, Cancelled> {
     let (baked, radius) = (open.baked.clone(), open.baked.scene.agent.radius);
     let spots = [0, 1].map(|end| open.route.ends[end].expect("a route that gets through has both ends"));
     let rooms = spots.map(|spot| {
@@ -46,18 +46,18 @@ pub fn room_to_spare(open: Attempt, query: &Query, progress: &Progress) -> Resul
                 if is_elsewhere { (", by another route", bracket.open.route.points.clone()) } else { ("", Vec::new()) };
             let message =
                 format!("The largest agent that gets through has radius {widest}{how}. Its tightest place is {place}.");
-            return Ok(Explanation {
+            return Ok(Diagnosis {
                 gap,
                 detour,
                 fix: Some(Fix::Radius(widest)),
-                ..Explanation::new(Cause::None, Some(at), message)
+                ..Diagnosis::new(Cause::None, Some(at), message)
             });
         }
         open = attempt;
     }
     let message = format!("Every agent that fits at the {} gets through, up to radius {most}.", END_NAMES[tighter]);
-    Ok(Explanation {
+    Ok(Diagnosis {
         fix: Some(Fix::Radius(most)),
-        ..Explanation::new(Cause::None, Some(spots[tighter].position()), message)
+        ..Diagnosis::new(Cause::None, Some(spots[tighter].position()), message)
     })
 }

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3Swizzles};
 
 use super::breach::Approaches;
 use super::cover::{Cover, cover_at};
-use super::explanation::{Cause, END_NAMES, Explanation};
+use super::explanation::{Cause, Diagnosis, END_NAMES};
 use super::footing::edge_title;
 use super::trial::Attempt;
 use super::walls::{nearest_wall, wall_title};
@@ -13,7 +13,7 @@ use crate::mesh::Defect;
 use crate::path::Query;
 use crate::words;
 
-pub fn separation(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Explanation {
+pub fn separation(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Diagnosis {
     let (baked, whole) = (&attempt.baked, &attempt.baked.unmasked);
     let route = whole.route(ends, query);
     if let Some(end) = route.ends.iter().position(Option::is_none) {
@@ -23,7 +23,7 @@ pub fn separation(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Explana
             _ => (Cause::OffMesh, "has no mesh in reach"),
         };
         let message = format!("The {name} {lead}, for any agent that was tried. It is {}.", cover.describe(baked));
-        return Explanation::new(cause, Some(baked.position_of(ends[end])), message);
+        return Diagnosis::new(cause, Some(baked.position_of(ends[end])), message);
     }
     let approaches = Approaches::find(baked, ends, query);
     // With storeys, the point nearest to the goal is often just the floor under it.
@@ -65,5 +65,5 @@ pub fn separation(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Explana
         }
     }
     let at = breach.as_ref().map(|breach| breach.gap.center()).or(last);
-    Explanation { breach, ..Explanation::new(Cause::Separated, at, message) }
+    Diagnosis { breach, ..Diagnosis::new(Cause::Separated, at, message) }
 }

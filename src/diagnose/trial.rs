@@ -8,6 +8,8 @@ use crate::path::{Query, Route, Status};
 use crate::scene::Agent;
 use crate::world::{Baked, Cancelled, Passage, Progress, World};
 
+pub const BEYOND: &str = "A way may lead round through ground that is not baked.";
+
 /// A route, and whether it counts as a way through.
 #[derive(Clone, Debug)]
 pub struct Attempt {

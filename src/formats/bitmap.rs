@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2, IVec2};
 
 use super::budget::Budget;
-use super::error::Fault;
+use crate::files::error::Fault;
 use crate::geometry::Bounds;
 use crate::scene::{Form, Piece, Shape};
 

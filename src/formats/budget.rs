@@ -1,6 +1,6 @@
 //! A count that a reader may not pass, so that a small file cannot ask for endless work.
 
-use super::error::Fault;
+use crate::files::error::Fault;
 use crate::words;
 
 pub struct Budget {

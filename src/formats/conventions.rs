@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::error::Fault;
 use super::names::Selection;
+use crate::files::error::Fault;
 use crate::scene::{Import, Level, Part};
 
 /// In lower case, and without the number that Blender gives a copy.

@@ -5,8 +5,8 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::syntax::Syntax;
-use super::{FileError, extension_of, mesh_json, text};
+use crate::files::syntax::Syntax;
+use crate::files::{FileError, extension_of, mesh_json, text};
 use crate::scene::{Import, UpAxis};
 
 pub const EXTENSIONS: [&str; 17] = [

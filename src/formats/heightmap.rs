@@ -3,8 +3,8 @@
 use glam::{DVec2, DVec3};
 use image::DynamicImage;
 
-use super::error::Fault;
 use super::images::map_pixels;
+use crate::files::error::Fault;
 use crate::scene::{Heightmap, MAX_TRIANGLES, Soup};
 
 pub const MAX_PIXELS: usize = MAX_TRIANGLES / 2;

@@ -7,8 +7,8 @@ use glam::{DAffine2, IVec2};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use super::bitmap::Bitmap;
-use super::error::Fault;
-use super::{FileError, text};
+use crate::files::error::Fault;
+use crate::files::{FileError, text};
 use crate::scene::{Artwork, Level, Origin, Suggestion};
 use crate::words;
 

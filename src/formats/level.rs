@@ -3,58 +3,72 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::error::Fault;
 use super::format::Format;
 use super::names::Selection;
-use super::{
-    FileError, conventions, gltf, heightmap, images, mesh_json, moving_ai, obj, polyanya, ros, svg, text, tiled,
-};
+use super::{conventions, moving_ai, obj, polyanya};
+#[cfg(feature = "formats")]
+use super::{gltf, heightmap, images, ros, svg, tiled};
+use crate::files::error::Fault;
+use crate::files::{FileError, mesh_json, text};
 use crate::scene::{FinishedMesh, Import, Level, Model, Origin, Soup};
 
-pub fn read(path: &Path, format: Format, import: &Import) -> Result<Level, FileError> {
+pub fn read_level(path: &Path, format: Format, import: &Import) -> Result<Level, FileError> {
     let is_large = matches!(format, Format::Obj | Format::Gltf | Format::Image | Format::MeshJson);
     let bytes = text::read_bytes(path, if is_large { text::MAX_MODEL_MEGABYTES } else { text::MAX_FILE_MEGABYTES })?;
-    parse(&bytes, path, format, import).map_err(|fault| fault.in_file(path))
+    parse_level(&bytes, path, format, import)
 }
 
 /// Files that `bytes` refer to are looked for beside `path`.
-pub fn parse(bytes: &[u8], path: &Path, format: Format, import: &Import) -> Result<Level, Fault> {
-    if bytes.trim_ascii().is_empty() {
-        return Err(Fault::whole("is empty"));
+pub fn parse_level(bytes: &[u8], path: &Path, format: Format, import: &Import) -> Result<Level, FileError> {
+    let text = || text::decode(bytes).content;
+    match format {
+        _ if bytes.trim_ascii().is_empty() => Err(Fault::whole("is empty")),
+        Format::Scene(_) => Err(Fault::whole("is a scene, not a level")),
+        Format::MeshJson => mesh_json::read(&text()),
+        Format::MovingAi => moving_ai::read(&text(), import.simplify),
+        Format::Polyanya => polyanya::read(&text()),
+        Format::Obj => of_obj(&text(), path, import),
+        _ => of_optional_format(bytes, path, format, import),
     }
+    .map_err(|fault| fault.in_file(path))
+}
+
+#[cfg(feature = "formats")]
+fn of_optional_format(bytes: &[u8], path: &Path, format: Format, import: &Import) -> Result<Level, Fault> {
     let (text, selection) = (|| text::decode(bytes).content, Selection::of(import));
     match (format, import.heightmap) {
-        (Format::Image, Some(map)) => {
-            let soup = heightmap::read(&images::decode(bytes, heightmap::MAX_PIXELS)?, map)?;
-            Ok(Level { origin: Origin::Heightmap, ..of_model(soup, Level::default(), import)? })
-        }
-        (Format::Image, None) => images::mask(&images::decode(bytes, images::MAX_PIXELS)?, path, import.simplify),
-        (Format::Obj, _) if import.as_mesh => {
-            let text = text();
-            let read = |selection: Selection| obj::read_faces(&text, path, selection);
-            conventions::read(import, read, |mesh| mesh.faces.is_empty())
-                .and_then(|(mesh, level)| of_finished(mesh, level, import))
-        }
-        (Format::Obj | Format::Gltf, _) => {
-            let text = (format == Format::Obj).then(text);
-            let read = |selection: Selection| match &text {
-                Some(text) => obj::read(text, path, selection),
-                None => gltf::read(bytes, path, selection),
-            };
-            match conventions::read(import, read, |soup| soup.triangles.is_empty())? {
-                (Soup { vertices, triangles, .. }, level) if import.as_mesh => {
-                    of_finished(FinishedMesh::of_faces(&vertices, triangles.into_iter().map(Vec::from)), level, import)
-                }
-                (soup, level) => of_model(soup, level, import),
-            }
-        }
-        (Format::MeshJson, _) => mesh_json::read(&text()),
+        (Format::Gltf, _) => of_triangles(|selection| gltf::read(bytes, path, selection), import),
         (Format::Tiled, _) => tiled::read(&text(), path, selection),
         (Format::Svg, _) => svg::read(&text(), path, selection),
         (Format::Ros, _) => ros::read(&text(), path, import.simplify),
-        (Format::MovingAi, _) => moving_ai::read(&text(), import.simplify),
-        (Format::Polyanya, _) => polyanya::read(&text()),
-        (Format::Scene(_), _) => Err(Fault::whole("is a scene, not a level")),
+        (_, None) => images::mask(&images::decode(bytes, images::MAX_PIXELS)?, path, import.simplify),
+        (_, Some(map)) => {
+            let soup = heightmap::read(&images::decode(bytes, heightmap::MAX_PIXELS)?, map)?;
+            Ok(Level { origin: Origin::Heightmap, ..of_model(soup, Level::default(), import)? })
+        }
+    }
+}
+
+#[cfg(not(feature = "formats"))]
+fn of_optional_format(_: &[u8], _: &Path, _: Format, _: &Import) -> Result<Level, Fault> {
+    Err(Fault::whole("is only read with navscope's `formats` feature; add features = [\"formats\"] in Cargo.toml"))
+}
+
+fn of_obj(text: &str, path: &Path, import: &Import) -> Result<Level, Fault> {
+    if !import.as_mesh {
+        return of_triangles(|selection| obj::read(text, path, selection), import);
+    }
+    let read = |selection: Selection| obj::read_faces(text, path, selection);
+    let (mesh, level) = conventions::read(import, read, |mesh| mesh.faces.is_empty())?;
+    of_finished(mesh, level, import)
+}
+
+fn of_triangles(read: impl Fn(Selection) -> Result<(Soup, Level), Fault>, import: &Import) -> Result<Level, Fault> {
+    match conventions::read(import, read, |soup| soup.triangles.is_empty())? {
+        (Soup { vertices, triangles, .. }, level) if import.as_mesh => {
+            of_finished(FinishedMesh::of_faces(&vertices, triangles.into_iter().map(Vec::from)), level, import)
+        }
+        (soup, level) => of_model(soup, level, import),
     }
 }
 

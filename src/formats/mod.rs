@@ -1,43 +1,35 @@
-//! Reading and writing files, with a file of source for each format.
+//! Reading other tools' levels, with a module for each format. Those that need further crates are a feature.
 
-mod bare;
 mod bitmap;
 mod budget;
 mod conventions;
-mod error;
-mod export;
 mod format;
+#[cfg(feature = "formats")]
 mod gltf;
-mod guess;
+#[cfg(feature = "formats")]
 mod heightmap;
+#[cfg(feature = "formats")]
 mod images;
 mod level;
-mod mesh_json;
 mod moving_ai;
 mod names;
 mod obj;
-mod open;
-mod output;
-mod paths;
 mod polyanya;
-mod queries;
+#[cfg(feature = "formats")]
 mod ros;
-mod scene_file;
+#[cfg(feature = "formats")]
 mod svg;
-mod syntax;
-mod text;
+#[cfg(feature = "formats")]
 mod tiled;
+#[cfg(feature = "formats")]
 mod xml;
 
-pub use error::FileError;
-pub use export::{MeshFormat, Written};
-pub use format::EXTENSIONS;
-pub use images::{MAX_PIXELS, read as read_image};
-pub use names::{forget_stray_names, set_included};
-pub use open::{Opened, imports_file, open_to_edit, open_with, read_again};
-pub use output::{check_not_a_source, write_atomically};
-pub use paths::extension_of;
-pub use queries::read_queries;
-pub use scene_file::{Original, save_scene, scene_toml};
-pub use svg::parse_tree as parse_svg;
-pub use xml::escaped as escaped_for_xml;
+pub use format::{EXTENSIONS, Format};
+pub use level::{parse_level, read_level};
+pub use names::{check_names, forget_stray_names, set_included};
+#[cfg(feature = "app")]
+pub use {
+    images::{MAX_PIXELS, read as read_image},
+    svg::parse_tree as parse_svg,
+    xml::escaped as escaped_for_xml,
+};

@@ -3,8 +3,8 @@
 use glam::{DAffine2, IVec2};
 
 use super::bitmap::Bitmap;
-use super::error::Fault;
-use super::text::filled_lines;
+use crate::files::error::Fault;
+use crate::files::text::filled_lines;
 use crate::scene::{Agent, Level, Origin, Suggestion};
 use crate::words;
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
-use super::error::Fault;
 use super::names::{Selection, Standing};
-use super::{paths, text};
+use crate::files::error::Fault;
+use crate::files::{paths, text};
 use crate::geometry::cycle;
 use crate::scene::{FinishedMesh, Level, MAX_COORDINATE, MAX_TRIANGLES, Soup};
 use crate::words;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::error::Fault;
+use crate::files::error::Fault;
 use crate::geometry::{Mosaic, cycle, lattice, signed_area};
 use crate::scene::{Agent, Form, Level, MAX_COORDINATE, Origin, Piece, Shape, Suggestion};
 use crate::words;

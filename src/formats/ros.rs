@@ -6,9 +6,10 @@ use glam::{DAffine2, DVec2};
 use serde_json::Value;
 
 use super::bitmap::Bitmap;
-use super::error::Fault;
-use super::paths::beside;
-use super::{FileError, images, paths::identity, text};
+use super::images;
+use crate::files::error::Fault;
+use crate::files::paths::beside;
+use crate::files::{FileError, paths::identity, text};
 use crate::scene::{Agent, Artwork, Level, MAX_COORDINATE, Origin, Suggestion};
 use crate::words;
 

@@ -4,8 +4,8 @@
 use roxmltree::{Document, Node, ParsingOptions};
 use rustc_hash::FxHashMap;
 
-use super::error::Fault;
-use super::text::line_of;
+use crate::files::error::Fault;
+use crate::files::text::line_of;
 use crate::words;
 
 pub const MAX_DEPTH: usize = 200;

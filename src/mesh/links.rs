@@ -6,6 +6,8 @@ use crate::geometry::Point;
 /// A link before it is attached.
 #[derive(Clone, Copy, Debug)]
 pub struct LinkPlan {
+    /// Its id in the scene, unless it was imported.
+    pub id: Option<usize>,
     pub ends: [Point; 2],
     pub two_way: bool,
     pub cost: Option<f64>,
@@ -17,6 +19,7 @@ pub struct LinkPlan {
 pub struct Hop {
     /// Its position among the scene's links.
     pub link: usize,
+    pub id: Option<usize>,
     pub from: Spot,
     pub to: Spot,
     pub cost: f64,
@@ -44,7 +47,16 @@ impl Links {
             match plan.ends.map(|end| mesh.snap(end, mesh.body.snap)) {
                 [Some(from), Some(to)] => {
                     let cost = plan.cost.unwrap_or_else(|| from.position().distance(to.position()));
-                    let hop = Hop { link, from, to, cost, kind: plan.kind, is_return: false, two_way: plan.two_way };
+                    let hop = Hop {
+                        link,
+                        id: plan.id,
+                        from,
+                        to,
+                        cost,
+                        kind: plan.kind,
+                        is_return: false,
+                        two_way: plan.two_way,
+                    };
                     links.hops.push(hop);
                     links.hops.extend(plan.two_way.then_some(Hop { from: to, to: from, is_return: true, ..hop }));
                 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Figure, Ink, Layer};
 use crate::bake::Stage;
-use crate::diagnose::{Cause, Diff, Explanation, Gap, check_probe, gaps_within, probe_query};
+use crate::diagnose::{Cause, Diagnosis, Diff, Gap, check_probe, gaps_within, probe_query};
 use crate::geometry::Bounds;
 use crate::geometry::space::raised;
 use crate::mesh::{Defect, NavMesh};
@@ -42,7 +42,7 @@ pub fn level_figure(scene: &Scene) -> Figure {
     figure
 }
 
-pub fn explanation_figure(explanation: &Explanation) -> Figure {
+pub fn explanation_figure(explanation: &Diagnosis) -> Figure {
     let mut figure = Figure::on_top();
     explanation.parts.iter().for_each(|part| figure.add(&explanation_figure(part)));
     if let Some(breach) = &explanation.breach {

@@ -1,8 +1,8 @@
 use super::{Figure, Layer, Sheet, SheetCache, View};
 use crate::bake::Stage;
 use crate::geometry::Bounds;
-use crate::scene::Scene;
-use crate::world::{BakeError, Progress, World};
+use crate::scene::{BakeError, Scene};
+use crate::world::{Progress, World};
 
 /// What the window does for an edit, short of the GPU: it bakes, and draws the sheets that changed.
 pub struct LiveDrawing {

@@ -10,7 +10,7 @@ use resvg::{tiny_skia, usvg};
 
 use super::backdrop::Backdrop;
 use super::{BACKGROUND, Depth, Figure, Ink, Label, LabelKind, Rgba, TAG_BACKGROUND, Viewport};
-use crate::formats::{FileError, extension_of, write_atomically};
+use crate::files::{FileError, extension_of, write_atomically};
 use crate::geometry::Bounds;
 use crate::geometry::space::raised;
 

@@ -8,7 +8,7 @@ use resvg::tiny_skia::{
 };
 
 use super::{Figure, Poster};
-use crate::formats;
+use crate::formats::{MAX_PIXELS, parse_svg, read_image};
 use crate::scene::{Artwork, Collage, Content, Scene};
 
 /// Of a scene with more, only the first are shown.
@@ -34,7 +34,7 @@ fn draw(Artwork { content, frame, place }: &Artwork, most_pixels: f64) -> Option
     match &**content {
         Content::Drawing(text) => {
             pixels.fill(tiny_skia::Color::WHITE);
-            resvg::render(&formats::parse_svg(text, true).ok()?, to_transform(to_pixels), &mut pixels.as_mut());
+            resvg::render(&parse_svg(text, true).ok()?, to_transform(to_pixels), &mut pixels.as_mut());
         }
         Content::Collage(collage) => paste(collage, to_pixels, &mut pixels),
     }
@@ -65,7 +65,7 @@ fn paste(Collage { images, sprites }: &Collage, to_pixels: DAffine2, pixels: &mu
 }
 
 fn read(path: &std::path::Path) -> Option<Pixmap> {
-    let mut image = formats::read_image(path, formats::MAX_PIXELS).ok()?.into_rgba8();
+    let mut image = read_image(path, MAX_PIXELS).ok()?.into_rgba8();
     for image::Rgba([red, green, blue, alpha]) in image.pixels_mut() {
         [red, green, blue].into_iter().for_each(|value| *value = (u16::from(*value) * u16::from(*alpha) / 255) as u8);
     }

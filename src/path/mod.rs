@@ -22,7 +22,7 @@ pub use filter::{Filter, Ground};
 pub use frontier::Frontier;
 pub use funnel::{FunnelMove, FunnelStep, first_bend};
 pub use query::{Measure, Planner, Query};
-pub use route::{Path, Route, Status, length_of};
+pub use route::{Path, PathLink, Route, Status, length_of};
 
 use crate::geometry::Point;
 use crate::mesh::{NavMesh, Poly, Portal, Spot};

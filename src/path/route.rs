@@ -7,6 +7,7 @@ use super::filter::Ground;
 use super::{FunnelStep, Move, funnel};
 use crate::geometry::{Point, distance_to_segment, lattice, polyline_length};
 use crate::mesh::{Hop, NavMesh, Poly, PolygonId, Portal, Spot};
+use crate::scene::LinkId;
 use crate::words;
 
 /// A bend this slight is the rounding of a straight wall where it crosses a tile's border, and no true corner.
@@ -62,12 +63,28 @@ pub struct Path {
     pub corridor: Vec<PolygonId>,
     /// Which legs are links. Leg `i` goes from point `i` to point `i + 1`.
     pub link_legs: Vec<usize>,
+    /// The links that it takes, in order.
+    pub links: Vec<PathLink>,
     /// How far the start moved to reach the mesh.
     pub start_moved: f64,
     /// How far the goal moved to reach the mesh.
     pub goal_moved: f64,
     /// Whether no path could cost less: [`Planner::Optimal`](crate::Planner) ran, and no area's cost or hill bore on it.
     pub is_exact: bool,
+}
+
+/// A link on a [`Path`], where a game plays its jump or climbs its ladder.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PathLink {
+    /// It leads from the path's point of this number to the next.
+    pub leg: usize,
+    /// What [`Scene::add_link`](crate::Scene::add_link) returned. `None` if it came from an import or a loaded mesh.
+    pub id: Option<LinkId>,
+    /// The link's own name.
+    pub name: Option<String>,
+    /// Whether the path takes it from its `to` to its `from`.
+    pub is_reversed: bool,
 }
 
 /// A [`Path`] with the workings that the window and the explanations draw on.
@@ -247,7 +264,14 @@ impl Route {
     pub fn to_path(&self, mesh: &NavMesh) -> Path {
         let mut corridor = Vec::with_capacity(self.runs.iter().map(|run| run.portals.len() + 1).sum());
         self.corridor().for_each(|poly| corridor.push(mesh.id_of(poly)));
+        let link = |&(leg, hop): &(usize, Hop)| PathLink {
+            leg,
+            id: hop.id.map(LinkId),
+            name: mesh.kinds[hop.kind.0 as usize].name.clone(),
+            is_reversed: hop.is_return,
+        };
         Path {
+            links: self.hops.iter().map(link).collect(),
             status: self.status,
             points: self.points.iter().map(|point| point.to_array()).collect(),
             length: self.length(),

@@ -7,12 +7,14 @@ mod finished;
 mod framing;
 mod import;
 mod level;
+mod limits;
 mod list;
 mod model;
 mod piece;
 mod settings;
 mod shape;
 mod terrain;
+mod triangles;
 mod validate;
 mod wall;
 
@@ -28,13 +30,15 @@ pub use explore::{ExploreSettings, Strategy};
 pub use finished::{Face, FinishedMesh};
 pub use import::{Heightmap, Import, UpAxis};
 pub use level::{Level, Origin, Part, Suggestion};
+pub use limits::{MAX_COORDINATE, MAX_COST, MAX_RADIUS, MAX_TRIANGLES, MIN_COST};
 pub use list::List;
-pub use model::{MAX_TRIANGLES, Model, Soup, Strike};
+pub use model::{FaceArea, Model, Soup, Strike};
 pub use piece::{Link, LinkId, Piece, PieceId, Probe, Role};
 pub use settings::{Agent, BakeSettings, Method, Profile};
 pub use shape::{Form, Shape};
 pub use terrain::{Chunk, Generator, Recipe, Terrain, TerrainKind};
-pub use validate::{Invalid, Key, MAX_COORDINATE, MAX_COST, MAX_RADIUS, MIN_COST, check_each, check_point};
+pub use triangles::{TriangleMesh, TriangleMeshId};
+pub use validate::{BakeError, Invalid, Key, check_each, check_point};
 
 use crate::geometry::Bounds;
 use crate::geometry::space::{Ray, Triangle};
@@ -62,6 +66,8 @@ pub struct Scene {
     pub(crate) terrain: Option<Terrain>,
     pub(crate) profiles: BTreeMap<String, Profile>,
     pub(crate) pieces: List<Piece>,
+    /// Those that were given from memory.
+    pub(crate) own_models: List<Model>,
     pub(crate) links: List<Link>,
     pub(crate) probes: List<Probe>,
     pub(crate) imports: Vec<Import>,
@@ -121,6 +127,16 @@ impl Scene {
     /// A piece's underside and top in a 3D level.
     pub(crate) fn heights_of(&self, piece: &Piece) -> [f64; 2] {
         piece.heights_among(&piece.base.map_or_else(Vec::new, |_| self.storeys()), self.agent.height)
+    }
+
+    /// Adds a 3D level, or a part of one, from memory. It fails if an index or a number is out of range.
+    pub fn add_triangles(&mut self, mesh: TriangleMesh) -> Result<TriangleMeshId, BakeError> {
+        Ok(TriangleMeshId(self.own_models.push(mesh.into_model().map_err(BakeError)?)))
+    }
+
+    /// Removes triangles that were added. Every other mesh keeps its id.
+    pub fn remove_triangles(&mut self, id: TriangleMeshId) {
+        self.own_models.remove(id.0);
     }
 
     /// Adds a jump, ladder or teleporter.
@@ -203,7 +219,14 @@ impl Scene {
     }
 
     pub(crate) fn models(&self) -> impl Iterator<Item = &Arc<Model>> {
-        self.imports.iter().flat_map(|import| &import.level.models)
+        let imported = self.imports.iter().flat_map(|import| &import.level.models);
+        imported.chain(self.own_models.iter().map(|(_, model)| model).filter(|model| model.len() > 0))
+    }
+
+    /// Each once, in order.
+    pub(crate) fn face_areas(&self) -> Vec<FaceArea> {
+        let (mut seen, all) = (BTreeSet::new(), self.models().flat_map(|model| model.areas()));
+        all.filter(|area| seen.insert((&area.name, area.cost.to_bits()))).cloned().collect()
     }
 
     /// A mesh that is used as it is. A valid scene with one has nothing else to stand on or walk round.
@@ -235,8 +258,9 @@ impl Scene {
         match self.settings.method {
             _ if self.finished().is_some() => false,
             Method::Auto => {
-                let is_3d = |import: &Import| !import.level.models.is_empty() || !import.level.raised_floors.is_empty();
-                self.imports.iter().any(is_3d) || self.terrain.is_some() || !self.raised_floors.is_empty()
+                let has_storeys = self.imports.iter().any(|import| !import.level.raised_floors.is_empty())
+                    || !self.raised_floors.is_empty();
+                has_storeys || self.models().next().is_some() || self.terrain.is_some()
             }
             method => method == Method::Heightfield,
         }

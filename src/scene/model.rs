@@ -8,7 +8,6 @@ use super::closed;
 use crate::geometry::space::{Ray, Triangle, Volume, normal};
 use crate::geometry::{Bounds, VolumeTree};
 
-pub const MAX_TRIANGLES: usize = 20_000_000;
 /// Anything smaller that hangs in a large part is a lamp in a hall, and not a level under a sky.
 const SMALLEST_LEVEL: f64 = 3.0;
 
@@ -17,12 +16,34 @@ const SMALLEST_LEVEL: f64 = 3.0;
 pub struct Model {
     vertices: Vec<DVec3>,
     triangles: Vec<[u32; 3]>,
-    /// Each name with the first triangle that has it, in order.
-    names: Vec<(usize, Option<Arc<str>>)>,
+    runs: Vec<Run>,
+    /// Different for every model that this process makes.
+    pub serial: u64,
     pub volume: Volume,
     pub measures: Measures,
     tree: OnceLock<VolumeTree>,
     closed: OnceLock<Vec<bool>>,
+}
+
+impl PartialEq for Model {
+    fn eq(&self, other: &Self) -> bool {
+        self.serial == other.serial
+    }
+}
+
+/// The triangles from `first` up to the next run.
+#[derive(Clone, Debug)]
+struct Run {
+    first: usize,
+    name: Option<Arc<str>>,
+    area: Option<FaceArea>,
+}
+
+/// An area that is made of faces, and not drawn as a shape.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FaceArea {
+    pub name: Arc<str>,
+    pub cost: f64,
 }
 
 /// Sums over a model's triangles.
@@ -46,23 +67,29 @@ pub struct Strike {
 }
 
 /// A model as it is being read.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Soup {
     pub vertices: Vec<DVec3>,
     pub triangles: Vec<[u32; 3]>,
-    names: Vec<(usize, Option<Arc<str>>)>,
+    runs: Vec<Run>,
 }
 
 impl Soup {
     /// Names the triangles that are added from now on.
     pub fn begin(&mut self, name: Option<Arc<str>>) {
-        self.names.pop_if(|last| last.0 == self.triangles.len());
-        self.names.push((self.triangles.len(), name));
+        self.runs.pop_if(|last| last.first == self.triangles.len());
+        self.runs.push(Run { first: self.triangles.len(), name, area: None });
+    }
+
+    /// The same for triangles that are an area.
+    pub fn begin_area(&mut self, area: FaceArea) {
+        self.begin(Some(Arc::clone(&area.name)));
+        self.runs.last_mut().into_iter().for_each(|run| run.area = Some(area.clone()));
     }
 }
 
 impl Model {
-    pub fn new(Soup { vertices, triangles, names }: Soup) -> Self {
+    pub fn new(Soup { vertices, triangles, runs }: Soup) -> Self {
         let (mut volume, mut measures) = (Volume::EMPTY, Measures::default());
         for corners in &triangles {
             let triangle = corners.map(|corner| vertices[corner as usize]);
@@ -76,7 +103,16 @@ impl Model {
                 *sum += if part > area * std::f64::consts::FRAC_1_SQRT_2 { area } else { 0.0 };
             }
         }
-        Self { vertices, triangles, names, volume, measures, tree: OnceLock::new(), closed: OnceLock::new() }
+        Self {
+            vertices,
+            triangles,
+            runs,
+            serial: crate::serial::next(),
+            volume,
+            measures,
+            tree: OnceLock::new(),
+            closed: OnceLock::new(),
+        }
     }
 
     /// `transform` does not mirror.
@@ -84,7 +120,7 @@ impl Model {
         Self::new(Soup {
             vertices: self.vertices.iter().map(|&vertex| transform.transform_point3(vertex)).collect(),
             triangles: self.triangles.clone(),
-            names: self.names.clone(),
+            runs: self.runs.clone(),
         })
     }
 
@@ -119,8 +155,20 @@ impl Model {
     }
 
     fn ranges(&self) -> impl Iterator<Item = (&Option<Arc<str>>, std::ops::Range<usize>)> {
-        let ends = self.names.iter().skip(1).map(|next| next.0).chain([self.len()]);
-        self.names.iter().zip(ends).map(|((first, name), end)| (name, *first..end))
+        let ends = self.runs.iter().skip(1).map(|next| next.first).chain([self.len()]);
+        self.runs.iter().zip(ends).map(|(run, end)| (&run.name, run.first..end))
+    }
+
+    fn run_of(&self, triangle: usize) -> Option<&Run> {
+        self.runs[..self.runs.partition_point(|run| run.first <= triangle)].last()
+    }
+
+    pub fn areas(&self) -> impl Iterator<Item = &FaceArea> {
+        self.runs.iter().filter_map(|run| run.area.as_ref())
+    }
+
+    pub fn area_of(&self, triangle: usize) -> Option<&FaceArea> {
+        self.run_of(triangle)?.area.as_ref()
     }
 
     /// Each run of triangles that was begun with a name, or with none.
@@ -164,14 +212,14 @@ impl Model {
             && closed::inside_out_faces(&self.vertices, &self.triangles) > self.len() * 3 / 4
     }
 
-    /// Visits the triangles about `window`, each with whether it is a face of a closed solid.
-    pub fn near(&self, window: Bounds, mut visit: impl FnMut(Triangle, bool)) {
-        let closed = self.closed();
+    /// Visits the numbers of the triangles about `window`, each with whether it is a face of a closed solid.
+    pub fn near(&self, window: Bounds, mut visit: impl FnMut(usize, bool)) {
         if window.encloses(self.volume.plan()) {
-            return self.triangles().zip(closed).for_each(|(triangle, &is_closed)| visit(triangle, is_closed));
+            self.closed().iter().enumerate().for_each(|(index, &is_closed)| visit(index, is_closed));
+        } else if window.overlaps(self.volume.plan()) {
+            let column = Volume::over(window, [self.volume.min.y, self.volume.max.y]);
+            self.tree().within(column, |index| visit(index, self.closed()[index]));
         }
-        let column = Volume::over(window, [self.volume.min.y, self.volume.max.y]);
-        self.tree().within(column, |index| visit(self.triangle(index), closed[index]));
     }
 
     /// The first of the triangles that are `wanted`.
@@ -185,8 +233,7 @@ impl Model {
             }
         });
         first.map(|(t, index)| {
-            let named = self.names[..self.names.partition_point(|entry| entry.0 <= index)].last();
-            let name = named.and_then(|entry| entry.1.clone());
+            let name = self.run_of(index).and_then(|run| run.name.clone());
             Strike { t, at: ray.at(t), triangle: self.triangle(index), name, is_of_a_solid: self.closed()[index] }
         })
     }

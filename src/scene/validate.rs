@@ -4,13 +4,9 @@ use std::fmt;
 
 use glam::DVec2;
 
+use super::limits::{MAX_COORDINATE, MAX_COST, MAX_RADIUS, MIN_COST};
 use super::{Agent, BakeSettings, ExploreSettings, Form, Heightmap, Import, Link, Method, Piece, Probe, Recipe, Scene};
 use crate::geometry::Point;
-
-pub const MAX_COORDINATE: f64 = 10_000_000.0;
-pub const MAX_RADIUS: f64 = 10_000.0;
-pub const MIN_COST: f64 = 1e-12;
-pub const MAX_COST: f64 = 1e15;
 
 /// One step of the way from the top of a scene file to a value.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,7 +67,7 @@ pub fn check_each<T>(items: impl IntoIterator<Item = T>, check: impl Fn(T) -> Ch
     items.into_iter().enumerate().try_for_each(|(index, item)| within(index, check(item)))
 }
 
-fn between(value: f64, least: f64, most: f64) -> Checked {
+pub(super) fn between(value: f64, least: f64, most: f64) -> Checked {
     let spelt = |number: f64| {
         if number == 0.0 || (1e-6..1e9).contains(&number.abs()) { format!("{number}") } else { format!("{number:e}") }
     };
@@ -241,8 +237,7 @@ impl Scene {
         } else if self.settings.method == Method::Planar
             && (self.models().next().is_some() || self.terrain.as_ref().is_some_and(|terrain| !terrain.is_flat()))
         {
-            let cause =
-                "planar bakes only flat shapes, and this scene has a 3D import or hills; use auto or heightfield";
+            let cause = "planar bakes only flat shapes, and this scene has triangles or hills; use auto or heightfield";
             return Err(Invalid::new(cause).within("method").within("bake"));
         }
         if self.imports != checked.imports {
@@ -268,3 +263,14 @@ impl Scene {
         self.validate_changes(&Self::default())
     }
 }
+
+/// Why a scene cannot be baked. It prints as the setting or piece at fault, and the cause.
+///
+/// ```
+/// let mut scene = navscope::Scene::default();
+/// scene.agent.radius = -1.0;
+/// assert_eq!(scene.bake().unwrap_err().to_string(), "agent.radius: must not be negative, but is -1");
+/// ```
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct BakeError(pub(crate) Invalid);

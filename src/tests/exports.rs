@@ -11,7 +11,7 @@ use crate::{Link, MeshFormat, NavMesh, Piece, Planner, Point, Query, Status};
 
 fn written(mesh: &NavMesh, format: MeshFormat) -> (Vec<u8>, Vec<String>) {
     let mut bytes = Vec::new();
-    let warnings = mesh.write(format, &mut bytes).unwrap().losses;
+    let warnings = mesh.export_to(&mut bytes, format).unwrap();
     (bytes, warnings)
 }
 

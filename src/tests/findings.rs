@@ -2,7 +2,7 @@ use fastrand::Rng;
 use glam::{DVec2, DVec3};
 
 use super::scenes::{self, between, block, room};
-use crate::diagnose::{Cause, Explanation, Fix, audit, check_probe, cover_at, diff, explain, gaps_within};
+use crate::diagnose::{Cause, Diagnosis, Fix, audit, check_probe, cover_at, diff, explain, gaps_within};
 use crate::geometry::Bounds;
 use crate::overlay::LiveDrawing;
 use crate::path::Measure;
@@ -14,7 +14,7 @@ fn baked(scene: &Scene) -> Baked {
     World::new(scene).unwrap().bake(&Progress::default()).unwrap()
 }
 
-fn why(scene: &Scene, from: [f64; 2], to: [f64; 2]) -> Explanation {
+fn why(scene: &Scene, from: [f64; 2], to: [f64; 2]) -> Diagnosis {
     explain(&baked(scene), [from, to].map(|end| Point::above(end.into())), &Query::default(), &Progress::default())
         .unwrap()
 }
@@ -194,7 +194,7 @@ fn a_diff_measures_the_ground_and_names_what_broke() {
 
 #[test]
 fn an_audit_shows_that_polygon_centres_choose_worse_corridors() {
-    let mesh = crate::formats::Opened::from_toml("office", include_str!("../../scenes/office.toml"), &[])
+    let mesh = crate::open::Opened::from_toml("office", include_str!("../../scenes/office.toml"), &[])
         .unwrap()
         .scene
         .bake()

@@ -12,7 +12,7 @@ fn baked(scene: &Scene) -> Baked {
 
 fn export(mesh: &NavMesh) -> Vec<u8> {
     let mut bytes = Vec::new();
-    mesh.write(crate::MeshFormat::Json, &mut bytes).unwrap();
+    mesh.export_to(&mut bytes, crate::MeshFormat::Json).unwrap();
     bytes
 }
 
@@ -380,7 +380,7 @@ fn a_straight_flight_of_stairs_is_exported_as_a_few_triangles() {
         let floors = [sheet([-4.0, 0.0, 0.0, 2.0], 0.0), cuboid([12.0, 0.0, 16.0, 2.0], [0.0, 7.2])];
         let stairs = (0..40).map(f64::from).map(step).chain(floors).flatten().collect();
         let (mesh, mut text) = (scene_of(&[moved(stairs, degrees, [0.0; 3])]).bake().unwrap(), Vec::new());
-        mesh.write(crate::MeshFormat::Obj, &mut text).unwrap();
+        mesh.export_to(&mut text, crate::MeshFormat::Obj).unwrap();
         let faces = String::from_utf8(text).unwrap().lines().filter(|line| line.starts_with("f ")).count();
         assert!(mesh.island_count() == 1 && (2..=12).contains(&faces), "{degrees} degrees: {faces}");
     }

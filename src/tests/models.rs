@@ -246,17 +246,17 @@ fn a_heightmap_has_a_vertex_for_each_pixel_at_either_depth() {
 fn a_saved_scene_keeps_its_imports_keys_and_brings_a_built_in_level_along() {
     const LEVELS: [(&str, &str); 1] = [("a.obj", ROOM)];
     let text = "[[import]]\npath = \"a.obj\"\nup = \"z\"\nexclude = [\"light\"]\n";
-    let scene = crate::formats::Opened::from_toml("built in", text, &LEVELS).unwrap().scene;
+    let scene = crate::open::Opened::from_toml("built in", text, &LEVELS).unwrap().scene;
     let folder = tempfile::tempdir().unwrap();
     for name in ["saved.toml", "saved.json"] {
-        crate::formats::save_scene(&scene, None, &folder.path().join(name)).unwrap();
+        crate::files::save_scene(&scene, None, &folder.path().join(name)).unwrap();
         let again = Scene::open(folder.path().join(name)).unwrap();
         assert!(
             again.models().flat_map(|model| model.triangles()).eq(scene.models().flat_map(|model| model.triangles()))
         );
     }
     std::fs::write(folder.path().join("a.obj"), "# somebody's own").unwrap();
-    assert!(crate::formats::save_scene(&scene, None, &folder.path().join("saved.toml")).is_err());
+    assert!(crate::files::save_scene(&scene, None, &folder.path().join("saved.toml")).is_err());
     assert_eq!(std::fs::read(folder.path().join("a.obj")).unwrap(), b"# somebody's own");
 }
 
@@ -311,7 +311,7 @@ fn what_is_given_or_stated_sets_the_scale_of_a_guessed_agent() {
     for (text, radius, expected) in cases {
         std::fs::write(folder.path().join("a.obj"), text).unwrap();
         let given = crate::scene::Profile { radius, ..Default::default() };
-        let opened = crate::formats::open_with(&folder.path().join("a.obj"), &Default::default(), given).unwrap();
+        let opened = crate::open::open_with(&folder.path().join("a.obj"), &Default::default(), given).unwrap();
         let agent = opened.scene.agent;
         assert_eq!([agent.radius, agent.height, agent.max_climb], expected);
         assert!(opened.note.unwrap().contains(&format!("climb {}", agent.max_climb)));

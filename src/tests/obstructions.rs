@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::levels::{Faces, Pose, cuboid, flipped, jumble, moved, ramp, scene_of, sheet, spiral};
 use super::scenes::{between, seeds};
 use crate::bake::Stage;
-use crate::diagnose::{Cause, Explanation, Fix, Phase, Replay, cover_at, diff, explain, gaps_within};
+use crate::diagnose::{Cause, Diagnosis, Fix, Phase, Replay, cover_at, diff, explain, gaps_within};
 use crate::geometry::Bounds;
 use crate::world::{Baked, Progress};
 use crate::{Point, Query, Scene, Status, World};
@@ -15,11 +15,11 @@ fn baked(scene: &Scene) -> Baked {
     World::with_stages(scene, &Stage::ALL).unwrap().bake(&Progress::default()).unwrap()
 }
 
-fn explained(scene: &Scene, ends: [Point; 2]) -> Explanation {
+fn explained(scene: &Scene, ends: [Point; 2]) -> Diagnosis {
     explain(&baked(scene), ends, &Query::default(), &Progress::default()).unwrap()
 }
 
-fn with_fixes(scene: &Scene, explanation: &Explanation) -> Scene {
+fn with_fixes(scene: &Scene, explanation: &Diagnosis) -> Scene {
     let mut agent = scene.agent;
     for fix in explanation.fixes() {
         match *fix {

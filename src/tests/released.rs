@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::formats::save_scene;
+use crate::files::save_scene;
 use crate::{NavMesh, Point, Scene, Status, World};
 
 pub fn fixture(name: &str) -> PathBuf {

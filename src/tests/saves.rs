@@ -3,7 +3,8 @@ use std::fs;
 use fastrand::Rng;
 
 use super::scenes::{self, contents};
-use crate::formats::{Opened, open_with, save_scene};
+use crate::files::save_scene;
+use crate::open::{Opened, open_with};
 use crate::{Piece, PieceId, Scene, Shape};
 
 const COMMENTED: &str = "# A level, and a note about all of it.

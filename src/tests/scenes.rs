@@ -129,9 +129,7 @@ pub fn contents(scene: &Scene) -> String {
 }
 
 pub fn exported(mesh: &NavMesh) -> String {
-    let mut bytes = Vec::new();
-    mesh.write(crate::MeshFormat::Json, &mut bytes).unwrap();
-    String::from_utf8(bytes).unwrap()
+    String::from_utf8(mesh.to_bytes()).unwrap()
 }
 
 pub fn on_mesh(mesh: &NavMesh, at: DVec2) -> bool {

@@ -1,7 +1,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::mesh::{Kind, KindId};
-use crate::scene::Piece;
+use crate::scene::{FaceArea, Piece};
 
 /// Numbers the kinds of a scene. Areas that share a name but not a cost get a kind each, and a filter names both.
 #[derive(Clone, Debug)]
@@ -11,15 +11,18 @@ pub struct KindTable {
 }
 
 impl KindTable {
-    /// The table, and the kind of each of `areas`.
-    pub fn of_areas<'a>(areas: impl Iterator<Item = &'a Piece> + Clone) -> (Self, Vec<KindId>) {
+    /// The table, and the kind of each of `areas`. Those `of_faces` come straight after plain ground.
+    pub fn of_areas<'a>(of_faces: &[FaceArea], areas: impl Iterator<Item = &'a Piece> + Clone) -> (Self, Vec<KindId>) {
         let mut table = Self { kinds: Vec::new(), numbers: FxHashMap::default() };
         table.number(None, 1.0);
-        let mut first_costs: FxHashMap<&String, f64> = FxHashMap::default();
-        for (name, cost) in areas.clone().filter_map(|area| area.name.as_ref().zip(area.cost)) {
+        of_faces.iter().for_each(|area| _ = table.number(Some(area.name.to_string()), area.cost));
+        let mut first_costs: FxHashMap<&str, f64> = FxHashMap::default();
+        let of_shapes = areas.clone().filter_map(|area| area.name.as_deref().zip(area.cost));
+        for (name, cost) in of_shapes.chain(of_faces.iter().map(|area| (&*area.name, area.cost))) {
             first_costs.entry(name).or_insert(cost);
         }
-        let cost_of = |area: &Piece| area.cost.or_else(|| first_costs.get(area.name.as_ref()?).copied()).unwrap_or(1.0);
+        let cost_of =
+            |area: &Piece| area.cost.or_else(|| first_costs.get(area.name.as_deref()?).copied()).unwrap_or(1.0);
         let kinds = areas.map(|area| table.number(area.name.clone(), cost_of(area))).collect();
         (table, kinds)
     }

@@ -12,7 +12,6 @@ mod warnings;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use std::time::Instant;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -22,20 +21,10 @@ pub use progress::{Cancelled, Progress};
 pub use walls::{ON_THE_WALL, Passage};
 
 use crate::bake::{self, BakedTile, GroundCache, Heightfield, MAX_TILES, Stage, TileJob};
+use crate::clock::Timer;
 use crate::geometry::{Bounds, TileCoord, TileGrid};
 use crate::mesh::{Body, NavMesh, Placed, Relief};
-use crate::scene::{Agent, Invalid, Scene};
-
-/// Why a scene cannot be baked. It prints as the setting or piece at fault, and the cause.
-///
-/// ```
-/// let mut scene = navscope::Scene::default();
-/// scene.agent.radius = -1.0;
-/// assert_eq!(scene.bake().unwrap_err().to_string(), "agent.radius: must not be negative, but is -1");
-/// ```
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{0}")]
-pub struct BakeError(pub(crate) Invalid);
+use crate::scene::{Agent, BakeError, Invalid, Scene};
 
 /// A scene that is kept baked as it changes. An edit bakes only the tiles that it touches.
 ///
@@ -70,7 +59,7 @@ pub struct World {
     /// By [`Stage`].
     masks: [mask::Mask; 3],
     /// When the work that the next snapshot reports began.
-    work_began: Option<Instant>,
+    work_began: Option<Timer>,
 }
 
 impl Scene {
@@ -93,13 +82,13 @@ impl World {
     }
 
     pub(crate) fn with_stages(scene: &Scene, stages: &[Stage]) -> Result<Self, BakeError> {
-        let work_began = Some(Instant::now());
+        let work_began = Some(Timer::start());
         scene.validate().map_err(BakeError)?;
         bake::check_settings(scene).map_err(BakeError)?;
         let solids = solids::Solids::new(scene);
         let grid = bake::choose_grid(scene, solids.all());
         let mut dirty = tiles::under_solids(solids.all(), scene, grid)?;
-        dirty.extend(tiles::under_models(scene, grid)?);
+        dirty.extend(tiles::under_models(scene.models(), scene, grid)?);
         if scene.terrain.is_some() && !scene.is_endless() {
             dirty.extend(tiles::within(scene.extent(), scene, grid)?);
         }
@@ -120,7 +109,7 @@ impl World {
 
     /// Takes a changed scene, and notes which tiles it changes. After an error the world is as it was.
     pub fn update(&mut self, scene: &Scene) -> Result<(), BakeError> {
-        let began = Instant::now();
+        let began = Timer::start();
         scene.validate_changes(&self.scene).map_err(BakeError)?;
         bake::check_settings(scene).map_err(BakeError)?;
         let (old, new) = (&self.scene.settings, &scene.settings);
@@ -128,14 +117,19 @@ impl World {
             || old.bounds != new.bounds
             || self.scene.imports != scene.imports
             || self.scene.terrain != scene.terrain
-            || self.scene.storeys() != scene.storeys();
+            || self.scene.storeys() != scene.storeys()
+            || self.scene.face_areas() != scene.face_areas();
         let least_tile = |scene: &Scene| scene.is_baked_by_heightfield().then(|| bake::least_tile(scene));
         if refits || least_tile(scene) != least_tile(&self.scene) || self.tiles.is_empty() && self.dirty.is_empty() {
             *self = Self { is_explored: self.is_explored, ..Self::with_stages(scene, &self.stages)? };
             return Ok(());
         }
         let change = self.solids.change(&self.scene, scene);
-        let added = tiles::under_solids(change.added(), scene, self.grid)?;
+        let moved: Vec<usize> = scene.own_models.differences(&self.scene.own_models).collect();
+        let [gone, come] = [&self.scene, scene]
+            .map(|it| moved.iter().filter_map(|&id| it.own_models.shared(id).cloned()).collect::<Vec<_>>());
+        let mut added = tiles::under_solids(change.added(), scene, self.grid)?;
+        added.extend(tiles::under_models(come.iter(), scene, self.grid)?);
         if self.tiles.len() + added.iter().filter(|coord| !self.tiles.contains_key(coord)).count() > 2 * MAX_TILES {
             return Err(tiles::too_many(scene, self.grid));
         }
@@ -151,8 +145,9 @@ impl World {
         }
         self.heightfield = self.heightfield().map(|known| Heightfield::new(scene, self.grid, Some(known)));
         let halo = self.heightfield().map_or(TileJob::halo(&scene.agent), |known| known.halo);
-        for ring in change.added().chain(change.removed()).flat_map(|solid| &solid.rings) {
-            self.mark_dirty(ring.bounds().grown(halo));
+        let rings = change.added().chain(change.removed()).flat_map(|solid| &solid.rings).map(|ring| ring.bounds());
+        for bounds in rings.chain(gone.iter().chain(&come).map(|model| model.volume.plan())) {
+            self.mark_dirty(bounds.grown(halo));
         }
         self.solids.apply(change);
         self.scene = scene.clone();
@@ -244,7 +239,7 @@ impl World {
     }
 
     fn bake_these(&mut self, coords: &[TileCoord], progress: &Progress) {
-        self.work_began.get_or_insert_with(Instant::now);
+        self.work_began.get_or_insert_with(Timer::start);
         progress.begin(coords.len());
         self.scene
             .models()
@@ -288,7 +283,7 @@ impl World {
     }
 
     pub(crate) fn snapshot(&mut self) -> Baked {
-        let linking_began = Instant::now();
+        let linking_began = Timer::start();
         let (kinds, links) = self.solids.kinds_and_links(&self.scene);
         let mut meshes: [Option<NavMesh>; 3] = Default::default();
         let (mut unmasked, mut masks) = (None, std::mem::take(&mut self.masks));

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{BakeError, Progress, World, tiles};
+use super::{Progress, World, tiles};
 use crate::bake::{BakedTile, Stage, TileJob};
 use crate::geometry::lattice::STEP;
 use crate::geometry::{Bounds, TileCoord};
 use crate::mesh::NavMesh;
-use crate::scene::Scene;
+use crate::scene::{BakeError, Scene};
 
 /// A level that would be one tile is explored as about this many across.
 const TILES_ACROSS: f64 = 8.0;

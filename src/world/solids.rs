@@ -81,7 +81,7 @@ impl Solids {
             .filter(|(_, piece)| piece.role == Role::Area)
             .map(|&(rank, piece)| (rank, Arc::clone(piece)))
             .collect();
-        let (mut table, kinds) = kinds_of(&areas);
+        let (mut table, kinds) = kinds_of(scene, &areas);
         let finished = scene.finished().into_iter().flat_map(|mesh| &mesh.areas);
         let finished_kinds = finished.map(|(name, cost)| table.number(name.clone(), *cost)).collect();
         let solid = |&(rank, piece): &(usize, &Arc<Piece>)| {
@@ -118,7 +118,7 @@ impl Solids {
             areas.retain(|rank, _| !changed.contains_key(rank));
             areas.extend(changed.iter().filter_map(|(&rank, piece)| Some((rank, Arc::clone(piece.filter(is_area)?)))));
             let table;
-            (table, kinds) = kinds_of(&areas);
+            (table, kinds) = kinds_of(new, &areas);
             // An area that was left alone still changes if its kind has another number now.
             for (&rank, piece) in &self.areas {
                 if self.at(rank).is_some_and(|solid| solid.kind != kind_at(&kinds, rank)) {
@@ -156,14 +156,16 @@ impl Solids {
         let mut table = self.table.clone();
         // Flat ground has one height, so there a link's ends are placed from above.
         let has_heights = scene.has_heights();
-        let plan = |link: &Link| LinkPlan {
+        let plan = |(id, link): (Option<usize>, &Link)| LinkPlan {
+            id,
             ends: [link.from, link.to]
                 .map(|end| if has_heights { end } else { crate::geometry::Point::above(end.plan) }),
             two_way: link.two_way,
             cost: link.cost,
             kind: table.number(link.name.clone(), 1.0),
         };
-        let links = scene.all_links().map(plan).collect();
+        let imported = scene.imports.iter().flat_map(|import| &import.level.links).map(|link| (None, link));
+        let links = imported.chain(scene.links().map(|(id, link)| (Some(id.0), link))).map(plan).collect();
         (table.kinds.into(), links)
     }
 
@@ -178,8 +180,8 @@ impl Solids {
     }
 }
 
-fn kinds_of(areas: &BTreeMap<usize, Arc<Piece>>) -> (KindTable, BTreeMap<usize, KindId>) {
-    let (table, kinds) = KindTable::of_areas(areas.values().map(Arc::as_ref));
+fn kinds_of(scene: &Scene, areas: &BTreeMap<usize, Arc<Piece>>) -> (KindTable, BTreeMap<usize, KindId>) {
+    let (table, kinds) = KindTable::of_areas(&scene.face_areas(), areas.values().map(Arc::as_ref));
     (table, areas.keys().copied().zip(kinds).collect())
 }
 

@@ -1,14 +1,14 @@
 //! Which tiles a scene has.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use glam::Vec3Swizzles;
 use rustc_hash::FxHashSet;
 
-use super::BakeError;
 use crate::bake::{MAX_TILES, Solid};
 use crate::geometry::{Bounds, TileCoord, TileGrid, lattice};
-use crate::scene::{Invalid, Scene};
+use crate::scene::{BakeError, Invalid, Model, Scene};
 use crate::words;
 
 /// An obstacle off the floor gets tiles of its own, so that it can be seen, unless it would need more than this.
@@ -27,12 +27,16 @@ pub fn within(
 }
 
 /// Those under the bounds of each triangle, so that empty space between the parts of a level costs nothing.
-pub fn under_models(scene: &Scene, grid: TileGrid) -> Result<FxHashSet<TileCoord>, BakeError> {
+pub fn under_models<'a>(
+    models: impl Iterator<Item = &'a Arc<Model>>,
+    scene: &Scene,
+    grid: TileGrid,
+) -> Result<FxHashSet<TileCoord>, BakeError> {
     let (mut tiles, mut done) = (FxHashSet::default(), Bounds::EMPTY);
     if scene.finished().is_some() {
         return Ok(FxHashSet::from_iter([TileCoord { row: 0, column: 0 }]));
     }
-    for triangle in scene.models().flat_map(|model| model.triangles()) {
+    for triangle in models.flat_map(|model| model.triangles()) {
         let plan = Bounds::of(triangle.map(|corner| corner.xz()));
         if done.encloses(plan) {
             continue;

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Document;
 use super::builtin::{BLANK, BUILTINS, LEVELS};
-use crate::formats::{FileError, Opened, Original, scene_toml, write_atomically};
+use crate::files::{FileError, Original, scene_toml, write_atomically};
+use crate::open::Opened;
 use crate::scene::Scene;
 
 const MARK: &str = "# navscope draft 1: ";

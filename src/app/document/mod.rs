@@ -13,7 +13,8 @@ use std::time::SystemTime;
 pub use builtin::{BLANK, BUILTINS, Builtin};
 pub use draft::{Draft, Provenance};
 
-use crate::formats::{self, FileError, Opened, Original};
+use crate::files::{FileError, Original, save_scene};
+use crate::open::{Opened, open_to_edit};
 use crate::scene::{Agent, Import, Origin, Profile, Scene};
 use history::History;
 
@@ -89,7 +90,7 @@ impl Document {
     /// A bare level is imported with `options`, and its agent is guessed to suit what is `given` of it.
     pub fn read(path: &Path, options: &Import, given: Profile) -> Result<Self, FileError> {
         let read_at = SystemTime::now();
-        let opened = formats::open_to_edit(path, options, given)?;
+        let opened = open_to_edit(path, options, given)?;
         Ok(Self { read_at, ..Self::new(opened, title_of(path), std::path::absolute(path).ok()) })
     }
 
@@ -181,7 +182,7 @@ impl Document {
 
     pub fn save(&mut self, path: &Path) -> Result<(), FileError> {
         // Every save applies its changes to the text that was opened, since the scene's ids are positions in that.
-        formats::save_scene(&self.scene, self.original.as_deref(), path)?;
+        save_scene(&self.scene, self.original.as_deref(), path)?;
         (self.is_orphan, self.is_scene_file, self.read_at, self.launched) = (false, true, SystemTime::now(), None);
         (self.saved, self.title, self.source, self.note) =
             (self.scene.clone(), title_of(path), std::path::absolute(path).ok(), None);

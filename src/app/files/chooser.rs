@@ -11,7 +11,8 @@ use super::prompts::modal;
 use crate::app::inspect::Named;
 use crate::app::model::{Model, Purpose};
 use crate::app::theme;
-use crate::formats::{EXTENSIONS, FileError};
+use crate::files::FileError;
+use crate::formats::EXTENSIONS;
 
 /// A desktop with no file dialog answers just as Cancel does, but sooner than anybody could.
 const TOO_QUICK_FOR_A_PERSON: Duration = Duration::from_millis(900);

@@ -6,7 +6,7 @@ use std::thread::JoinHandle;
 use crate::app::compose::{self, PaneContent};
 use crate::app::document::Document;
 use crate::app::model::Model;
-use crate::formats::{FileError, MeshFormat, check_not_a_source, extension_of};
+use crate::files::{FileError, MeshFormat, check_not_a_source, extension_of};
 use crate::overlay::check_picture_path;
 
 /// What a file could not hold.

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::app::model::{Model, View};
 use crate::app::worker::{Pace, Worker};
-use crate::formats::{self, FileError};
+use crate::files::FileError;
+use crate::open::read_again;
 use crate::scene::Import;
 use crate::world::Progress;
 
@@ -31,9 +32,7 @@ impl Rereader {
         }
         self.0.want(model.changed_imports.clone(), |wanted| {
             let wanted = wanted.clone();
-            move |_: &Progress| {
-                Ok(wanted.iter().map(|(&index, import)| Ok((index, formats::read_again(import)?))).collect())
-            }
+            move |_: &Progress| Ok(wanted.iter().map(|(&index, import)| Ok((index, read_again(import)?))).collect())
         });
         let Some(read) = self.0.fresh().cloned() else { return false };
         (*self, model.changed_imports) = Default::default();

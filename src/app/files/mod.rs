@@ -18,7 +18,7 @@ use super::document::{BLANK, BUILTINS, Builtin, Document, Draft};
 use super::model::{Command, Model, Purpose};
 use super::prefs::own_folder;
 use super::worker::{Pace, Worker};
-use crate::formats::FileError;
+use crate::files::FileError;
 use crate::world::Progress;
 use chooser::{Choice, Chooser};
 use exports::Exports;

@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime};
 use crate::app::document::{Draft, Provenance};
 use crate::app::model::Model;
 use crate::app::worker::{Pace, Worker};
-use crate::formats::FileError;
+use crate::files::FileError;
 use crate::scene::Scene;
 use crate::world::Progress;
 

@@ -7,7 +7,7 @@ use super::watcher::Watcher;
 use crate::app::document::{Document, Reloaded};
 use crate::app::model::Model;
 use crate::app::worker::{Pace, Worker};
-use crate::formats::FileError;
+use crate::files::FileError;
 use crate::world::Progress;
 
 /// A reading that failed is tried again, since what it lacks may be a file that nothing watches yet.

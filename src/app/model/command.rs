@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use crate::formats::MeshFormat;
+use crate::files::MeshFormat;
 
 /// Work with files, which `files` carries out.
 #[derive(Clone, Debug, PartialEq)]

@@ -3,8 +3,9 @@
 use super::{Command, Model};
 use crate::app::document::BLANK;
 use crate::app::prefs::Remembered;
-use crate::formats::{MeshFormat, imports_file};
+use crate::files::MeshFormat;
 use crate::geometry::Point;
+use crate::open::imports_file;
 use crate::scene::{Agent, BakeSettings};
 
 impl Model {

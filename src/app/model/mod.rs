@@ -23,7 +23,7 @@ use super::document::Document;
 use super::prefs::Prefs;
 use crate::bake::Stage;
 use crate::diagnose::{Fix, Phase};
-use crate::formats::MeshFormat;
+use crate::files::MeshFormat;
 use crate::geometry::Point;
 use crate::overlay::{Layer, Shown};
 use crate::path::{Filter, Query};

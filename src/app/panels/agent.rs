@@ -109,7 +109,7 @@ fn widest_fit(ui: &mut Ui, slider: egui::Rect, model: &Model, results: &Results)
     }
     let text = match explanation {
         Some(explanation) if explanation.cause == Cause::None => explanation.message.clone(),
-        Some(crate::diagnose::Explanation { fix: Some(Fix::Radius(radius)), .. }) => {
+        Some(crate::diagnose::Diagnosis { fix: Some(Fix::Radius(radius)), .. }) => {
             format!("The largest agent that gets through has radius {radius}.")
         }
         None if is_complete(results.main_pane()) => "Finding the largest agent that gets through…".to_owned(),

@@ -10,7 +10,7 @@ use crate::app::inspect::Named;
 use crate::app::model::{Model, Tone};
 use crate::app::results::Results;
 use crate::app::theme;
-use crate::diagnose::{Cause, Explanation, Fix};
+use crate::diagnose::{Cause, Diagnosis, Fix};
 use crate::scene::Link;
 use crate::world::Baked;
 
@@ -118,7 +118,7 @@ fn why_not(ui: &mut Ui, model: &mut Model, results: &Results, baked: &Baked) {
     });
 }
 
-fn actions(ui: &mut Ui, explanation: &Explanation, model: &mut Model) {
+fn actions(ui: &mut Ui, explanation: &Diagnosis, model: &mut Model) {
     let changes: Vec<String> = explanation.fixes().map(Fix::to_string).collect();
     let verb = if explanation.cause == Cause::Excluded { "Allow" } else { "Use" };
     if let Some(breach) = &explanation.breach

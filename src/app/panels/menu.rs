@@ -7,7 +7,7 @@ use crate::app::model::{Command, Model, Purpose};
 use crate::app::results::Results;
 use crate::app::shortcuts::{FILE_COMMANDS, REDO, UNDO};
 use crate::app::theme;
-use crate::formats::MeshFormat;
+use crate::files::MeshFormat;
 use crate::overlay::Shown;
 
 type Menu = fn(&mut Ui, &mut Model, &Results);

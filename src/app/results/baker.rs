@@ -3,8 +3,8 @@ use std::time::Duration;
 
 use crate::app::worker::{Pace, Worker};
 use crate::bake::Stage;
-use crate::scene::Scene;
-use crate::world::{BakeError, Baked, Progress, World};
+use crate::scene::{BakeError, Scene};
+use crate::world::{Baked, Progress, World};
 
 /// Keeps a scene baked, off the UI thread.
 pub struct Baker {

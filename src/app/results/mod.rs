@@ -16,7 +16,7 @@ pub use runner::{Report, Sample};
 use super::model::Model;
 use super::worker::{Pace, Worker};
 use crate::bake::Stage;
-use crate::diagnose::{self, Audit, Diff, Explanation, Phase, ProbeResult, Replay, probe_query};
+use crate::diagnose::{self, Audit, Diagnosis, Diff, Phase, ProbeResult, Replay, probe_query};
 use crate::geometry::space::Volume;
 use crate::geometry::{Bounds, Point, TileCoord};
 use crate::overlay::{self, Figure, Layer};
@@ -56,7 +56,7 @@ pub struct Results {
     pub baker: Baker,
     pub crowd: crowd::CrowdResults,
     pub panes: [PaneResults; 2],
-    pub explanation: Worker<(u64, [Point; 2], Filter), (Explanation, Drawn)>,
+    pub explanation: Worker<(u64, [Point; 2], Filter), (Diagnosis, Drawn)>,
     /// The imported triangles, by the levels that they are of.
     pub level: Worker<Vec<Arc<Level>>, Drawn>,
     /// The pictures that they were read from.
@@ -160,7 +160,7 @@ impl Results {
     }
 
     /// The explanation of the route that is on screen, which may be of an earlier bake.
-    pub fn explanation_of(&self, model: &Model) -> Option<&(Explanation, Drawn)> {
+    pub fn explanation_of(&self, model: &Model) -> Option<&(Diagnosis, Drawn)> {
         self.explanation
             .last()
             .filter(|(key, _)| Some(key.1) == model.ends && key.2 == model.filter)

@@ -1,4 +1,6 @@
-//! The part of a layer that is between two heights, for an area that has a top or an underside.
+//! The part of a layer that an area takes: what is between two heights, or what its faces give.
+
+use std::collections::BTreeSet;
 
 use glam::{I64Vec2, IVec2};
 use rustc_hash::FxHashSet;
@@ -6,10 +8,12 @@ use rustc_hash::FxHashSet;
 use super::charts::straightened;
 use super::heights::Heights;
 use super::limits::Limits;
+use super::surface::Fragment;
 use crate::bake::offset;
 use crate::geometry::boolean::{self, Contour, Outline};
-use crate::geometry::convex::{Plane, within};
+use crate::geometry::convex::{Convex, Plane, within};
 use crate::geometry::{Bounds, Ring, lattice};
+use crate::mesh::KindId;
 
 /// Ground that rises less than this is a level floor.
 const LEVEL: f64 = 1e-3;
@@ -24,17 +28,35 @@ pub fn of(heights: Heights, [underside, top]: [f64; 2], area: &[Outline], limits
     if underside <= heights.sheet.heights[0] && heights.sheet.heights[1] <= top {
         return None;
     }
-    let (surface, mut contours) = (heights.surface(), Vec::new());
     let reach = Bounds::of(area.iter().flatten().flatten().map(|&point| lattice::unsnap(point.into()))).grown(0.01);
+    Some(outlines_of(heights, |Fragment { plane, .. }, ring| {
+        let [below, above] = if plane.gradient.length() < LEVEL { [limits.climb, limits.slack] } else { [0.0; 2] };
+        let sides: [Plane; 2] = [*plane + (below - underside).min(f64::MAX), -*plane + (top + above).min(f64::MAX)];
+        Bounds::of(ring.iter().copied()).overlaps(reach).then(|| within(ring, &sides))
+    }))
+}
+
+/// The ground of each area that is made of faces.
+pub fn of_faces(heights: Heights) -> Vec<(KindId, Vec<Outline>)> {
+    let charts = heights.sheet.charts.iter().map(|&chart| &heights.ground.layers.charts[chart as usize]);
+    let kinds = charts.flat_map(|chart| &chart.fragments).map(|&fragment| heights.surface()[fragment].kind);
+    let kinds: BTreeSet<u32> = kinds.filter(|&kind| kind != KindId::PLAIN).map(|kind| kind.0).collect();
+    let ground = |kind: KindId| outlines_of(heights, |fragment, ring| (fragment.kind == kind).then(|| ring.clone()));
+    kinds.into_iter().map(|kind| (KindId(kind), ground(KindId(kind)))).collect()
+}
+
+/// Unites the part that is `taken` of each fragment.
+fn outlines_of(heights: Heights, taken: impl Fn(&Fragment, &Convex) -> Option<Convex>) -> Vec<Outline> {
+    let (surface, mut contours) = (heights.surface(), Vec::new());
     for chart in heights.sheet.charts.iter().map(|&chart| &heights.ground.layers.charts[chart as usize]) {
         let (mut whole, mut rings) = (Vec::new(), Vec::new());
-        for &fragment in chart.fragments.iter().filter(|&&it| Bounds::of(surface.corners(it)).overlaps(reach)) {
-            let (ring, plane) = (surface.ring(fragment), surface[fragment].plane);
-            let [below, above] = if plane.gradient.length() < LEVEL { [limits.climb, limits.slack] } else { [0.0; 2] };
-            let sides: [Plane; 2] = [plane + (below - underside).min(f64::MAX), -plane + (top + above).min(f64::MAX)];
-            match within(&ring, &sides) {
-                part if part == ring => whole.push(fragment),
-                part => rings.extend(grown(part.into_iter().map(|corner| lattice::snap(corner).as_ivec2()).collect())),
+        for (fragment, ring) in chart.fragments.iter().map(|&fragment| (fragment, surface.ring(fragment))) {
+            match taken(&surface[fragment], &ring) {
+                Some(part) if part == ring => whole.push(fragment),
+                Some(part) => {
+                    rings.extend(grown(part.into_iter().map(|corner| lattice::snap(corner).as_ivec2()).collect()))
+                }
+                None => {}
             }
         }
         let members: FxHashSet<u32> = whole.iter().copied().collect();
@@ -42,7 +64,7 @@ pub fn of(heights: Heights, [underside, top]: [f64; 2], area: &[Outline], limits
         rings.extend(borders.iter().filter_map(|ring| straightened(surface, ring)));
         contours.extend(rings.into_iter().map(|ring| Ring::new(ring).clipped(chart.window, I64Vec2::ZERO)));
     }
-    Some(boolean::positive(&contours, None))
+    boolean::positive(&contours, None)
 }
 
 fn grown(mut ring: Contour) -> Option<Vec<I64Vec2>> {

@@ -10,6 +10,7 @@ use crate::bake::{SolidRing, triangles_of};
 use crate::geometry::convex::{Convex, Plane, SLIVER, tidied, within};
 use crate::geometry::space::{Triangle, Volume, normal, raised};
 use crate::geometry::{Bounds, VolumeTree, boolean, cycle, lattice};
+use crate::mesh::KindId;
 use crate::scene::{MAX_COORDINATE, Role};
 
 /// Where an obstacle with no top or no underside ends. Nothing up there is ground.
@@ -40,6 +41,7 @@ pub struct Face {
     pub corners: Triangle,
     pub facing: Facing,
     pub backing: Backing,
+    pub kind: KindId,
 }
 
 impl Face {
@@ -52,7 +54,7 @@ impl Face {
             rise if rise >= limits.least_rise * normal.length() && corners[0].y < BEYOND_ALL => Facing::Ground,
             _ => Facing::Steep,
         };
-        Self { corners, facing, backing }
+        Self { corners, facing, backing, kind: KindId::PLAIN }
     }
 
     /// Counter-clockwise in plan if it faces up.
@@ -107,8 +109,12 @@ impl Faces {
         };
         let lands: Vec<_> = level.terrain.iter().flat_map(|terrain| terrain.lands_near(window)).collect();
         for model in level.models.iter().map(Arc::as_ref).chain(lands.iter().flat_map(|land| &land.model)) {
-            model.near(window, |corners, is_closed| {
-                add(&mut all, corners, if is_closed { Backing::ClosedSolid } else { Backing::Nothing });
+            model.near(window, |index, is_closed| {
+                let first = all.len();
+                add(&mut all, model.triangle(index), if is_closed { Backing::ClosedSolid } else { Backing::Nothing });
+                if let Some(area) = level.areas.iter().position(|area| Some(area) == model.area_of(index)) {
+                    all[first].kind = KindId(1 + area as u32);
+                }
             });
         }
         for shape in rings.chunk_by(|a, b| a.solid.serial == b.solid.serial) {

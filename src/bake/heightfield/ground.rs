@@ -61,9 +61,9 @@ pub fn surface(
     spans::lay(&mut pieces, &mut steps, &faces, limits);
     clock.lap(|times| &mut times.spans);
 
-    let mut surface = Surface::new(&pieces, &steps.all);
+    let mut surface = Surface::new(&pieces, &steps.all, &faces);
     if let Some(steps) = treads::with_treads(&steps.all, &pieces, &surface, &faces, limits) {
-        surface = Surface::new(&pieces, &steps);
+        surface = Surface::new(&pieces, &steps, &faces);
     }
     clock.lap(|times| &mut times.steps);
     (faces, surface)

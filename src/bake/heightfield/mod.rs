@@ -45,7 +45,7 @@ pub use view::{Fate, Part};
 
 use super::{Stopwatch, TileJob};
 use crate::geometry::{Bounds, TileGrid};
-use crate::scene::{Model, Role, Scene, Terrain};
+use crate::scene::{FaceArea, Model, Role, Scene, Terrain};
 use ground::Ground;
 use limits::Limits;
 
@@ -53,6 +53,8 @@ use limits::Limits;
 #[derive(Debug)]
 pub struct Heightfield {
     pub models: Vec<Arc<Model>>,
+    /// A face names its area by a number that counts from 1 here, which is also that of its kind.
+    areas: Vec<FaceArea>,
     terrain: Option<Terrain>,
     /// The heights of the scene's own floors, rising.
     pub storeys: Vec<f64>,
@@ -81,6 +83,7 @@ impl Heightfield {
         let cache = cache.unwrap_or_else(|| Arc::new(GroundCache::new(scene.is_on_demand())));
         let level = Self {
             models: scene.models().cloned().collect(),
+            areas: scene.face_areas(),
             terrain: scene.terrain.clone(),
             storeys: scene.storeys(),
             cell: plan::cell_size(scene),
@@ -102,6 +105,8 @@ impl Heightfield {
             .iter()
             .filter(|ring| ring.piece().role != Role::Area)
             .for_each(|ring| ring.solid.serial.hash(&mut hasher));
+        let near = self.models.iter().filter(|model| model.volume.plan().overlaps(job.window()));
+        near.for_each(|model| model.serial.hash(&mut hasher));
         match self.cache() {
             Some(cache) => cache.get_or_make(job.coord, hasher.finish(), || Ground::new(self, job, clock)),
             None => Arc::new(Ground::new(self, job, clock)),

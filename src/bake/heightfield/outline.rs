@@ -16,7 +16,7 @@ use crate::bake::{Stopwatch, TileJob};
 use crate::geometry::boolean::{self, Outline};
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, lattice};
-use crate::mesh::{Corner, Fit};
+use crate::mesh::{Corner, Fit, KindId};
 use crate::scene::Piece;
 
 /// Ground of one tile that does not lie over itself.
@@ -85,12 +85,21 @@ impl Layer {
         ) else {
             return outlines;
         };
-        // Thinning gives ground to the area and takes none, so that no thread of plain ground is left between two.
-        let outward: Vec<Outline> =
-            vec![band.into_iter().flatten().map(|ring| ring.into_iter().rev().collect()).collect()];
-        let mut band = self.simplified(&outward, self.level.cell / 4.0).remove(0);
-        band.iter_mut().for_each(|ring| ring.reverse());
-        boolean::both(&outlines.concat(), &band)
+        boolean::both(&outlines.concat(), &self.simplified_outward(band))
+    }
+
+    /// The ground of each area that is made of faces.
+    pub fn face_areas(&self) -> Vec<(KindId, Vec<Outline>)> {
+        let exact = if self.level.areas.is_empty() { Vec::new() } else { band::of_faces(self.heights()) };
+        exact.into_iter().map(|(kind, it)| (kind, boolean::positive(&self.simplified_outward(it), None))).collect()
+    }
+
+    /// It gives ground to an area and takes none, so that no thread of plain ground is left between two.
+    fn simplified_outward(&self, area: Vec<Outline>) -> Outline {
+        let outward: Outline = area.into_iter().flatten().map(|ring| ring.into_iter().rev().collect()).collect();
+        let mut area = self.simplified(&[outward], self.level.cell / 4.0).remove(0);
+        area.iter_mut().for_each(|ring| ring.reverse());
+        area
     }
 
     /// Vertices on a seam or on the tile's border stay where they are.

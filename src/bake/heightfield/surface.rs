@@ -5,12 +5,14 @@ use std::ops::Range;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
+use super::faces::Faces;
 use super::limits::TOUCHING;
 use super::pieces::{Piece, Pieces, Source};
 use super::rim::Interval;
 use super::steps::Step;
 use crate::geometry::convex::{Convex, Plane};
 use crate::geometry::space::raised;
+use crate::mesh::KindId;
 
 /// Stands for no twin. An `Option` would make every edge a third larger.
 const WALL: u32 = u32::MAX;
@@ -19,6 +21,7 @@ const WALL: u32 = u32::MAX;
 pub struct Fragment {
     pub plane: Plane,
     first_edge: u32,
+    pub kind: KindId,
     pub is_span: bool,
     /// Whether the ground across any of its edges is higher or lower.
     pub has_steps: bool,
@@ -41,7 +44,7 @@ pub struct Surface {
 
 impl Surface {
     /// It has a fragment for each piece, with no edges if that was removed.
-    pub fn new(pieces: &Pieces, steps: &[Step]) -> Self {
+    pub fn new(pieces: &Pieces, steps: &[Step], faces: &Faces) -> Self {
         // The halves of the steps on each side, each as twice its step's number and which half it is.
         let mut starts = vec![0_u32; pieces.corners.len() + 2];
         steps.iter().flat_map(|step| step.sides).for_each(|side| starts[side as usize + 2] += 1);
@@ -62,6 +65,7 @@ impl Surface {
             surface.fragments.push(Fragment {
                 plane,
                 first_edge,
+                kind: if let Source::Face(face) = source { faces.all[face as usize].kind } else { KindId::PLAIN },
                 is_span: !matches!(source, Source::Face(_)),
                 has_steps: false,
             });
@@ -88,6 +92,14 @@ impl Surface {
         }
         (0..edge_of.len()).for_each(|half| surface.edges[edge_of[half] as usize].twin = edge_of[half ^ 1]);
         surface.edges.shrink_to_fit();
+        // A span over a gap in an area is in that area, or a thread of plain ground would cross it.
+        for span in pieces.numbers() {
+            if surface[span].is_span {
+                let others = surface.edges_of(span).filter_map(|edge| surface.across(edge));
+                let kind = others.map(|other| surface[other].kind).max_by_key(|kind| kind.0);
+                surface.fragments[span as usize].kind = kind.unwrap_or(KindId::PLAIN);
+            }
+        }
         surface
     }
 

@@ -8,8 +8,8 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use rustc_hash::FxHashMap;
 
 use super::schema::{Accessor, Root, item};
-use crate::formats::paths::identity;
-use crate::formats::text;
+use crate::files::paths::identity;
+use crate::files::text;
 use crate::words;
 
 /// A file may point many accessors at the same bytes, but not so many that reading it never ends.

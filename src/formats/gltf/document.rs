@@ -3,9 +3,9 @@
 use serde::de::DeserializeOwned;
 
 use super::schema::{Header, Root};
-use crate::formats::error::Fault;
-use crate::formats::syntax::{Syntax, deserialize};
-use crate::formats::text;
+use crate::files::error::Fault;
+use crate::files::syntax::{Syntax, deserialize};
+use crate::files::text;
 use crate::words;
 
 /// Required extensions that begin like this change only how a level looks, sounds or behaves, or are read here.

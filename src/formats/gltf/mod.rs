@@ -13,9 +13,10 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use super::error::Fault;
+use super::conventions;
 use super::names::{Selection, Standing};
-use super::{conventions, paths};
+use crate::files::error::Fault;
+use crate::files::paths;
 use crate::scene::{Level, Soup};
 use accessor::Buffers;
 use collider::Colliders;

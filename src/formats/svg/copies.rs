@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::plain::Element;
-use crate::formats::error::Fault;
+use crate::files::error::Fault;
 use crate::formats::xml::{self, MAX_DEPTH};
 
 const MAX_EXPANDED_BYTES: usize = 200_000_000;

@@ -7,8 +7,8 @@ use roxmltree::Node;
 use rustc_hash::FxHashMap;
 
 use super::selector::{Key, Selector, Specificity};
+use crate::files::error::Fault;
 use crate::formats::budget::Budget;
-use crate::formats::error::Fault;
 
 /// A token of CSS. A function or a block holds more of them.
 pub struct Component<'a> {

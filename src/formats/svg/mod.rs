@@ -15,9 +15,10 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
 
-use super::error::Fault;
 use super::names::Selection;
-use super::{paths, xml};
+use super::xml;
+use crate::files::error::Fault;
+use crate::files::paths;
 use crate::geometry::Bounds;
 use crate::scene::{Artwork, Form, Level, MAX_COORDINATE, Origin, Piece, Shape, Suggestion};
 use crate::words;

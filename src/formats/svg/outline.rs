@@ -4,8 +4,8 @@ use glam::{DAffine2, DVec2, I64Vec2};
 use kurbo::{BezPath, Cap, Join, PathEl, Shape as _};
 use usvg::tiny_skia_path::PathSegment;
 
+use crate::files::error::Fault;
 use crate::formats::budget::Budget;
-use crate::formats::error::Fault;
 use crate::geometry::{Bounds, boolean, lattice};
 use crate::scene::MAX_COORDINATE;
 

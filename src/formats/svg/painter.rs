@@ -8,8 +8,8 @@ use usvg::{Group, Node, Paint};
 
 use super::groups::Groups;
 use super::outline::{Rings, Tracer, to_affine, to_bounds};
+use crate::files::error::Fault;
 use crate::formats::budget::Budget;
-use crate::formats::error::Fault;
 use crate::formats::names::Standing;
 use crate::geometry::{Bounds, BoxIndex, boolean, lattice, signed_area};
 use crate::scene::{Form, Piece, Shape};

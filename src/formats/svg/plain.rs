@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::css::{Declaration, Sheet, components};
 use super::values;
+use crate::files::error::Fault;
 use crate::formats::budget::Budget;
-use crate::formats::error::Fault;
 use crate::formats::xml;
 use crate::geometry::Bounds;
 use crate::words;

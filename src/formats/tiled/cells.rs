@@ -6,8 +6,8 @@ use base64::Engine;
 use glam::IVec2;
 
 use super::node::Node;
+use crate::files::error::Fault;
 use crate::formats::budget::Budget;
-use crate::formats::error::Fault;
 use crate::words;
 
 pub const MAX_SIDE: f64 = 100_000.0;

@@ -3,7 +3,7 @@
 use glam::{DAffine2, DVec2, IVec2};
 
 use super::node::Node;
-use crate::formats::error::Fault;
+use crate::files::error::Fault;
 use crate::geometry::Bounds;
 use crate::words;
 

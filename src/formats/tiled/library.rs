@@ -9,11 +9,11 @@ use super::node::{Node, with_root};
 use super::object::Object;
 use super::project::Project;
 use super::tileset::{Tileset, Tilesets};
+use crate::files::error::Fault;
+use crate::files::paths::beside;
+use crate::files::paths::identity;
+use crate::files::text;
 use crate::formats::budget::Budget;
-use crate::formats::error::Fault;
-use crate::formats::paths::beside;
-use crate::formats::paths::identity;
-use crate::formats::text;
 
 pub struct Library {
     pub files: Vec<PathBuf>,

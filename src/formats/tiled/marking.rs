@@ -2,8 +2,8 @@
 
 use glam::{DVec2, I64Vec2};
 
+use crate::files::error::Fault;
 use crate::formats::budget::Budget;
-use crate::formats::error::Fault;
 use crate::geometry::{Bounds, BoxIndex, boolean, lattice};
 use crate::scene::{Form, Piece, Shape};
 

@@ -18,8 +18,8 @@ use glam::{DAffine2, DVec2, IVec2};
 use rustc_hash::FxHashMap;
 
 use super::budget::Budget;
-use super::error::Fault;
 use super::names::{Selection, Standing};
+use crate::files::error::Fault;
 use crate::geometry::{Bounds, Mosaic, signed_area};
 use crate::scene::{Artwork, Collage, Form, Level, MAX_COORDINATE, Origin, Part, Piece, Shape, Sprite, Suggestion};
 use crate::words;
@@ -269,7 +269,7 @@ impl Reader<'_> {
             let cover = self.layout.cover(first, last);
             self.add_rings(&mut floor, &cover, DAffine2::from_translation(offset.map(f64::from_bits).into()))?;
         }
-        self.library.files.extend(self.collage.images.iter().map(|image| super::paths::identity(image)));
+        self.library.files.extend(self.collage.images.iter().map(|image| crate::files::paths::identity(image)));
         let floor = Piece::floor(Shape(Form::Region { rings: floor.into_rings() })).named("map edge");
 
         self.obstacles = marking::under_bridges(self.obstacles, &self.bridges, &mut self.library.corners)?;

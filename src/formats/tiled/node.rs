@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use glam::DVec2;
 use serde_json::Value;
 
-use crate::formats::error::Fault;
-use crate::formats::syntax::plain_cause;
+use crate::files::error::Fault;
+use crate::files::syntax::plain_cause;
 use crate::formats::xml;
 use crate::scene::MAX_COORDINATE;
 use crate::words;

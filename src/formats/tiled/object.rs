@@ -7,7 +7,7 @@ use glam::{DAffine2, DVec2};
 use super::layout::Layout;
 use super::node::Node;
 use super::tileset::Stamp;
-use crate::formats::error::Fault;
+use crate::files::error::Fault;
 use crate::geometry::{Bounds, lattice};
 use crate::scene::Shape;
 

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use super::node::{Node, with_root};
-use crate::formats::error::Fault;
-use crate::formats::paths::{extension_of, identity};
-use crate::formats::text;
+use crate::files::error::Fault;
+use crate::files::paths::{extension_of, identity};
+use crate::files::text;
 
 #[derive(Default)]
 pub struct Project {

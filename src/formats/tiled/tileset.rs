@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use super::layout::{Layout, Orientation};
 use super::node::Node;
 use super::project::Project;
-use crate::formats::error::Fault;
-use crate::formats::paths::beside;
+use crate::files::error::Fault;
+use crate::files::paths::beside;
 use crate::geometry::{Bounds, lattice};
 use crate::scene::Shape;
 

@@ -2,33 +2,29 @@
 
 use glam::DVec2;
 
-use super::args::LevelFlags;
-use super::{Failure, remark};
-use crate::bake::Stage;
-use crate::diagnose::Attempt;
+use super::trial::Attempt;
 use crate::geometry::{Bounds, Point};
 use crate::path::Query;
 use crate::scene::{MAX_COORDINATE, Scene};
-use crate::words;
 use crate::world::Baked;
 
 /// The first margin round the routes, and the last, in chunks of the terrain.
 const MARGINS: [f64; 2] = [2.0, 16.0];
 
-impl LevelFlags {
-    /// On endless terrain, the part that is baked grows until no ground outside it could change a route's answer.
-    pub fn bake_for(&self, scene: &Scene, routes: &[[Point; 2]], query: &Query) -> Result<Baked, Failure> {
-        let Some(chunk) = chunk_size(scene) else { return self.bake(scene, &[Stage::Merged]) };
-        let mut margin = MARGINS[0] * chunk;
-        loop {
-            let part = excerpt(scene, routes.iter().flatten().copied(), margin);
-            let baked = self.bake_quietly(&part, &[Stage::Merged])?;
-            margin *= 2.0;
-            if margin > MARGINS[1] * chunk || routes.iter().all(|&ends| Attempt::new(&baked, ends, query).is_final()) {
-                note_bounds(&part);
-                baked.warnings().iter().for_each(|warning| remark("warning", warning));
-                return Ok(baked);
-            }
+/// On endless terrain, the part that is baked grows until no ground outside it could change a route's answer.
+pub fn bake_for<E>(
+    scene: &Scene,
+    routes: &[[Point; 2]],
+    query: &Query,
+    bake: impl Fn(&Scene) -> Result<Baked, E>,
+) -> Result<Baked, E> {
+    let Some(chunk) = chunk_size(scene) else { return bake(scene) };
+    let mut margin = MARGINS[0] * chunk;
+    loop {
+        let baked = bake(&excerpt(scene, routes.iter().flatten().copied(), margin))?;
+        margin *= 2.0;
+        if margin > MARGINS[1] * chunk || routes.iter().all(|&ends| Attempt::new(&baked, ends, query).is_final()) {
+            return Ok(baked);
         }
     }
 }
@@ -37,7 +33,6 @@ impl LevelFlags {
 pub fn bound_round(scene: &mut Scene, points: impl IntoIterator<Item = Point>) {
     if let Some(chunk) = chunk_size(scene) {
         *scene = excerpt(scene, points, MARGINS[0] * chunk);
-        note_bounds(scene);
     }
 }
 
@@ -54,10 +49,4 @@ fn excerpt(scene: &Scene, points: impl IntoIterator<Item = Point>, margin: f64) 
     let mut part = Scene { is_excerpt: true, ..scene.clone() };
     part.settings.bounds = Some([min.floor(), max.ceil()].map(in_range));
     part
-}
-
-fn note_bounds(part: &Scene) {
-    let Bounds { min, max } = part.extent();
-    let [from, to] = [min, max].map(words::place);
-    remark("note", &format!("The terrain is endless, so only the part from {from} to {to} is baked."));
 }

@@ -6,7 +6,7 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::welded::{Faces, Welded};
+use crate::files::welded::{Faces, Welded};
 use crate::geometry::{convex, cycle, distance_to_segment};
 use crate::mesh::{NavMesh, Poly};
 

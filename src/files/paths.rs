@@ -27,6 +27,7 @@ pub fn beside(holder: &Path, name: &str) -> Result<PathBuf, Fault> {
 }
 
 /// The files that an address in `holder` may mean. Some tools encode a name for the web, and some do not.
+#[cfg(feature = "formats")]
 pub fn addressed(holder: &Path, address: &str) -> Vec<PathBuf> {
     let address = address.strip_prefix("file://").unwrap_or(address);
     if address.starts_with("data:") || address.starts_with('#') {

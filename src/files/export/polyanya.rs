@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::welded::Welded;
+use crate::files::welded::Welded;
 use crate::mesh::NavMesh;
 
 const WALL: i64 = -1;

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::error::Fault;
-use super::export::Welded;
 use super::syntax::{Syntax, deserialize_version, locate};
+use super::welded::Welded;
 use crate::mesh::{KindId, NavMesh};
 use crate::scene::{self, Agent, Face, FinishedMesh, Invalid, Level, MAX_COST, MIN_COST, Suggestion, check_point};
 

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use glam::{DVec3, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
-use super::welded::Faces;
+use crate::files::welded::Faces;
 use crate::geometry::cycle;
 use crate::mesh::{KindId, NavMesh};
 

@@ -21,9 +21,9 @@ const VERSION: f64 = 1.0;
 /// A scene file as it was read. Saving applies the changes since then to its text.
 #[derive(Clone, Debug)]
 pub struct Original {
-    pub(super) text: Text,
-    pub(super) syntax: Syntax,
-    pub(super) scene: Scene,
+    pub text: Text,
+    pub syntax: Syntax,
+    pub scene: Scene,
 }
 
 /// Its imports are left empty.

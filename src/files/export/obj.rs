@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::welded::Faces;
+use crate::files::welded::Faces;
 use crate::mesh::{KindId, NavMesh};
 
 pub fn write(mesh: &NavMesh, Faces { vertices, faces }: &Faces, out: &mut dyn Write) -> io::Result<()> {

@@ -1,14 +1,17 @@
-//! Opening any file that navscope reads, with its imports.
+//! Opening a scene, a level or a mesh: its imports are read, and a bare level is given an agent.
+
+mod bare;
+mod guess;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::format::Format;
-use super::names::check_names;
-use super::paths::{beside, identity};
-use super::scene_file::{self, Original};
-use super::syntax::{Syntax, locate};
-use super::{FileError, bare, level, text};
+use crate::files::paths::{beside, identity};
+use crate::files::scene_file::{self, Original};
+use crate::files::syntax::{Syntax, locate};
+use crate::files::{FileError, text};
+use crate::formats::{Format, check_names, parse_level, read_level};
+
 use crate::mesh::NavMesh;
 use crate::scene::{Import, Invalid, Level, MAX_TRIANGLES, Profile, Scene};
 use crate::words;
@@ -42,6 +45,15 @@ impl NavMesh {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let scene = open_with(path.as_ref(), &Import { as_mesh: true, ..Import::default() }, Profile::default())?.scene;
         scene.bake().map_err(|error| FileError::new(path.as_ref(), error))
+    }
+
+    /// Reads what [`Self::to_bytes`] gave, or the contents of an exported `.json`.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, FileError> {
+        let (name, import) = (Path::new("the mesh's bytes"), Import::default());
+        let level = parse_level(bytes, name, Format::MeshJson, &import)?;
+        let agent = level.suggestion.map_or_else(Default::default, |suggestion| suggestion.agent);
+        let scene = Scene { agent, imports: vec![Import { level: Arc::new(level), ..import }], ..Scene::default() };
+        scene.bake().map_err(|error| FileError::new(name, error))
     }
 }
 
@@ -186,15 +198,14 @@ impl<'a> Reader<'a> {
 
     fn level(&mut self, path: &Path, import: &Import) -> Result<Level, FileError> {
         if let Some(&(_, text)) = self.carried.iter().find(|(name, _)| Path::new(name) == path) {
-            let level =
-                level::parse(text.as_bytes(), path, Format::Obj, import).map_err(|fault| fault.in_file(path))?;
+            let level = parse_level(text.as_bytes(), path, Format::Obj, import)?;
             return Ok(Level { carried: Some(text), ..level });
         }
         let format = Format::of(path)?;
         format.check_options(import).map_err(|cause| FileError::new(path, cause))?;
         let mut level = match format {
             Format::Scene(syntax) => flattened(&self.scene(path, syntax, text::read(path)?)?.scene),
-            _ => level::read(path, format, import)?,
+            _ => read_level(path, format, import)?,
         };
         level.files.insert(0, identity(path));
         Ok(level)

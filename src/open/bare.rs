@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{FileError, guess};
+use super::guess;
+use crate::files::FileError;
 use crate::scene::{Import, Origin, Profile, Scene};
 use crate::words;
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use glam::Vec3;
 use serde_json::json;
 
-use super::welded::Faces;
+use crate::files::welded::Faces;
 
 const FLOAT: u32 = 5126;
 const UNSIGNED_INT: u32 = 5125;
@@ -40,14 +40,17 @@ pub fn write(Faces { vertices, faces }: &Faces, out: &mut dyn Write) -> io::Resu
         ]);
         root["buffers"] = json!([{"byteLength": data.len()}]);
     }
-    let glb = gltf::Glb {
-        // The writer works the length out.
-        header: gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 },
-        json: root.to_string().into_bytes().into(),
-        bin: (!faces.is_empty()).then(|| data.into()),
+    let mut json = root.to_string().into_bytes();
+    json.resize(json.len().next_multiple_of(4), b' ');
+    let chunks = &[(b"JSON", json), (b"BIN\0", data)][..if faces.is_empty() { 1 } else { 2 }];
+    let length = |bytes: usize| {
+        u32::try_from(bytes).map(u32::to_le_bytes).map_err(|_| io::Error::other("a GLB holds at most 4 GB"))
     };
-    glb.to_writer(out).map_err(|error| match error {
-        gltf::Error::Io(error) => error,
-        other => io::Error::other(other.to_string()),
-    })
+    let total = 12 + chunks.iter().map(|chunk| 8 + chunk.1.len()).sum::<usize>();
+    out.write_all([*b"glTF", 2_u32.to_le_bytes(), length(total)?].as_flattened())?;
+    for (kind, bytes) in chunks {
+        out.write_all([length(bytes.len())?, **kind].as_flattened())?;
+        out.write_all(bytes)?;
+    }
+    Ok(())
 }

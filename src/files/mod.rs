@@ -1,0 +1,19 @@
+//! navscope's own files, which are scenes, meshes and lists of queries; exports for engines; and what every reader needs.
+
+pub mod error;
+mod export;
+pub mod mesh_json;
+mod output;
+pub mod paths;
+mod queries;
+pub mod scene_file;
+pub mod syntax;
+pub mod text;
+mod welded;
+
+pub use error::FileError;
+pub use export::{MeshFormat, Written, write_mesh};
+pub use output::{check_not_a_source, write_atomically};
+pub use paths::extension_of;
+pub use queries::read_queries;
+pub use scene_file::{Original, save_scene, scene_toml};
