@@ -45,7 +45,7 @@ mod path;
 mod scene;
 mod serial;
 #[cfg(test)]
-mod tests;
+mod testing;
 mod watch;
 mod words;
 mod world;

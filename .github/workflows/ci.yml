@@ -19,7 +19,7 @@ jobs:
         os: [ubuntu-latest, windows-latest, macos-latest]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup default stable
       - run: cargo build --locked
       - run: cargo test --locked
@@ -28,9 +28,19 @@ jobs:
   everything:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: |
           oldest=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
           rustup toolchain install "$oldest" --profile default
           rustup default "$oldest"
       - run: .ci/run
+
+  # The library with no features: its manual's examples, and on WebAssembly.
+  core:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v6
+      - run: rustup default stable && rustup target add wasm32-unknown-unknown
+      - run: cargo test --locked --no-default-features --doc
+      - run: cargo test --locked --no-default-features --test core
+      - run: tests/wasm/run

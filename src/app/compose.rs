@@ -10,7 +10,7 @@ use super::results::{Drawn, PaneResults, Results};
 use crate::bake::Stage;
 use crate::diagnose::Cause;
 use crate::geometry::Bounds;
-use crate::overlay::{self, Depth, Figure, Ink, Layer, Layers, Picture, Viewport};
+use crate::overlay::{self, Depth, Figure, Layer, Layers, Picture, Style, Viewport};
 use crate::words;
 use crate::world::Baked;
 
@@ -46,7 +46,7 @@ pub struct PaneContent {
     /// What a replay's step did, which the window has under the panes.
     pub step: Option<String>,
     /// What the colours mean, where the side panel does not say.
-    pub key: Vec<(Ink, &'static str)>,
+    pub key: Vec<(Style, &'static str)>,
 }
 
 impl PaneContent {
@@ -137,8 +137,8 @@ impl PaneContent {
             figure = overlay::ends_figure(&self.baked, ends, found.unwrap_or_default(), is_hidden);
         }
         for point in &self.baked.scene.settings.keep {
-            figure.dots(Ink::MinorHandle, [self.baked.position_of(*point)]);
-            figure.tag(Ink::MinorHandle, self.baked.position_of(*point), "keep");
+            figure.dots(Style::MinorHandle, [self.baked.position_of(*point)]);
+            figure.tag(Style::MinorHandle, self.baked.position_of(*point), "keep");
         }
         figure
     }
@@ -170,7 +170,7 @@ pub fn picture(panes: &[PaneContent]) -> Picture {
             .iter()
             .filter(|(part, _)| *part != Part::Tool)
             .map(|(_, drawn)| Figure::clone(&drawn.figure));
-        let figures = wholes.chain(content.view().sheets().flat_map(|sheet| sheet.figures())).collect();
+        let figures = wholes.chain(content.view().tile_layers().flat_map(|tile_layer| tile_layer.figures())).collect();
         let clip = Bounds { min: place(content.clip.min), max: place(content.clip.max) };
         let (typical_polygon, caption) = (content.typical_polygon(), content.caption.clone().or(content.step.clone()));
         overlay::Pane {

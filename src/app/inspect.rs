@@ -1,31 +1,13 @@
 //! Lets a test that drives the real window see into it. If `NAVSCOPE_STATE_FILE` names a file, each frame writes the
 //! window's state there, with the place of every named control.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use egui_macroquad::egui::{self, Id, Rect};
 use serde_json::{Value, json};
 
 use super::App;
-
-type Controls = BTreeMap<String, Rect>;
-
-pub trait Named {
-    /// Notes where this control is, if it can be seen.
-    fn named(self, name: &str) -> Self;
-}
-
-impl Named for egui::Response {
-    fn named(self, name: &str) -> Self {
-        if self.interact_rect.is_positive() {
-            self.ctx.data_mut(|data| {
-                data.get_temp_mut_or_default::<Controls>(Id::NULL).insert(name.to_owned(), self.interact_rect)
-            });
-        }
-        self
-    }
-}
+use super::named::Controls;
 
 pub struct Inspector {
     file: Option<PathBuf>,

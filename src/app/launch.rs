@@ -1,3 +1,5 @@
+//! Opening the window on a file and the command line's flags.
+
 use std::path::Path;
 
 use super::document::{BUILTINS, Document};

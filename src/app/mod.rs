@@ -8,6 +8,7 @@ mod files;
 mod inspect;
 mod launch;
 mod model;
+mod named;
 mod panels;
 mod platform;
 mod prefs;

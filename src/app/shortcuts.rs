@@ -79,7 +79,7 @@ fn press(key: Key, modifiers: Modifiers, model: &mut Model, results: &Results, t
         (Key::Num2, ..) => model.show_stage(Shown::Ears),
         (Key::Num3, ..) => model.show_stage(Shown::Flipped),
         (Key::Num4, ..) => model.show_stage(Shown::Merged),
-        (Key::Num5 | Key::Num6 | Key::Num7 | Key::Num8, ..) if model.document.scene.is_baked_by_heightfield() => {
+        (Key::Num5 | Key::Num6 | Key::Num7 | Key::Num8, ..) if model.document.scene.bake_kind().is_heightfield() => {
             model.show_stage(Shown::OF_THE_GROUND[key as usize - Key::Num5 as usize])
         }
         _ => {}

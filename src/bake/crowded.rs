@@ -15,7 +15,7 @@ const EDGES_IN_A_STROKE: usize = 12;
 const LEAVES_IN_A_UNION: usize = 4;
 
 /// Contours that wind once round some ground.
-type Blot = Vec<Contour>;
+type Margin = Vec<Contour>;
 
 /// Tries each edge against one other, which finds about as many neighbours in all as one edge has.
 pub fn is_crowded(contours: &[Contour]) -> bool {
@@ -31,7 +31,7 @@ pub fn is_crowded(contours: &[Contour]) -> bool {
 
 /// The union of the obstacles, each a list of contours, and of all ground within `radius` of them or of a floor's edge.
 pub fn unusable(floors: &[Contour], obstacles: Vec<Vec<Contour>>, radius: f64) -> Vec<Contour> {
-    let mut blots: Vec<Blot> = floors.iter().flat_map(|contour| strokes(&unrolled(contour), radius)).collect();
+    let mut blots: Vec<Margin> = floors.iter().flat_map(|contour| strokes(&unrolled(contour), radius)).collect();
     for contours in obstacles {
         match contours.as_slice() {
             [only] if only.len() <= 6 * EDGES_IN_A_STROKE => blots.push(vec![grown(only, radius)]),
@@ -44,8 +44,8 @@ pub fn unusable(floors: &[Contour], obstacles: Vec<Vec<Contour>>, radius: f64) -
     union(blots)
 }
 
-pub fn union(blots: Vec<Blot>) -> Vec<Contour> {
-    let middle = |blot: &Blot| Bounds::of(blot.iter().flatten().map(|point| point.as_dvec2())).center();
+pub fn union(blots: Vec<Margin>) -> Vec<Contour> {
+    let middle = |blot: &Margin| Bounds::of(blot.iter().flatten().map(|point| point.as_dvec2())).center();
     unite(&mut blots.into_iter().filter(|blot| !blot.is_empty()).map(|blot| (middle(&blot), blot)).collect::<Vec<_>>())
 }
 
@@ -66,7 +66,7 @@ pub fn unrolled(contour: &Contour) -> Contour {
 }
 
 /// Short runs of a line, each thickened on both sides and rounded at its ends, so that they overlap amply.
-fn strokes(line: &Contour, radius: f64) -> Vec<Blot> {
+fn strokes(line: &Contour, radius: f64) -> Vec<Margin> {
     let stroke = |first: usize| {
         let last = (first + EDGES_IN_A_STROKE).min(line.len() - 1);
         let there_and_back: Contour = (first..=last).chain((first + 1..last).rev()).map(|index| line[index]).collect();
@@ -75,7 +75,7 @@ fn strokes(line: &Contour, radius: f64) -> Vec<Blot> {
     (0..line.len().saturating_sub(1)).step_by(EDGES_IN_A_STROKE).map(stroke).collect()
 }
 
-fn unite(blots: &mut [(DVec2, Blot)]) -> Vec<Contour> {
+fn unite(blots: &mut [(DVec2, Margin)]) -> Vec<Contour> {
     let contours: Vec<Contour> = if blots.len() <= LEAVES_IN_A_UNION {
         blots.iter_mut().flat_map(|(_, blot)| std::mem::take(blot)).collect()
     } else {

@@ -19,7 +19,7 @@ const MOST_VERTICES: usize = 12_000;
 
 /// How a bake's outlines were triangulated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Census {
+pub struct OutlineCounts {
     pub outlines: usize,
     pub triangles: usize,
     /// Outlines whose ears needed T-junctions split.
@@ -30,7 +30,7 @@ pub struct Census {
     pub lost: usize,
 }
 
-impl std::ops::AddAssign for Census {
+impl std::ops::AddAssign for OutlineCounts {
     fn add_assign(&mut self, other: Self) {
         self.outlines += other.outlines;
         self.triangles += other.triangles;
@@ -52,9 +52,9 @@ pub struct Clipped {
     border: Vec<[u32; 2]>,
 }
 
-pub fn clip(outline: &Outline, census: &mut Census, watch: &mut impl Watch<BakeStep>) -> Clipped {
+pub fn clip(outline: &Outline, counts: &mut OutlineCounts, watch: &mut impl Watch<BakeStep>) -> Clipped {
     watch.see(|| BakeStep::Outline(outline.clone()));
-    census.outlines += 1;
+    counts.outlines += 1;
     let (mut clipped, mut numbers) = Clipped::of(outline);
     let ears = if outline.len() <= MOST_HOLES && clipped.border.len() <= MOST_VERTICES {
         clipped.earcut(outline)
@@ -73,23 +73,23 @@ pub fn clip(outline: &Outline, census: &mut Census, watch: &mut impl Watch<BakeS
         let swept = boolean::sweep_triangles(outline).into_iter().filter(|&[a, b, c]| orient(a, b, c) != 0);
         clipped.triangles =
             swept.map(|corners| corners.map(|corner| number(corner, &mut numbers, &mut clipped.points))).collect();
-        census.swept += 1;
+        counts.swept += 1;
         if !clipped.mend_and_prove() {
-            census.lost += 1;
+            counts.lost += 1;
             clipped = Clipped::default();
         }
     }
     if by_sweep || clipped.triangles.len() != count {
-        census.repaired += usize::from(!by_sweep);
+        counts.repaired += usize::from(!by_sweep);
         watch.see(|| BakeStep::Mended { triangles: clipped.corners().collect(), by_sweep });
     }
-    census.triangles += clipped.triangles.len();
+    counts.triangles += clipped.triangles.len();
     clipped
 }
 
 /// Triangles that cover an outline, for drawing it.
 pub fn triangles_of(outline: &Outline) -> Vec<[IVec2; 3]> {
-    clip(outline, &mut Census::default(), &mut ()).corners().collect()
+    clip(outline, &mut OutlineCounts::default(), &mut ()).corners().collect()
 }
 
 fn number(point: IVec2, numbers: &mut FxHashMap<IVec2, u32>, points: &mut Vec<IVec2>) -> u32 {

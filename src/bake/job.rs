@@ -1,7 +1,10 @@
+//! The input of one tile's bake.
+
 use std::sync::Arc;
 
 use glam::{DVec2, I64Vec2, IVec2};
 
+use super::heightfield::TileInput;
 use super::{Heightfield, Layer, Solid, SolidRing, Stopwatch};
 use crate::geometry::{Bounds, TileCoord, TileGrid, lattice};
 use crate::scene::{Agent, Terrain};
@@ -34,7 +37,7 @@ impl TileJob {
     /// With the shapes that a generator has put in its window.
     pub fn with_terrain(mut self, terrain: Option<&Terrain>) -> Self {
         let window = self.window();
-        for land in terrain.iter().flat_map(|terrain| terrain.lands_near(window)) {
+        for land in terrain.iter().flat_map(|terrain| terrain.chunks_near(window)) {
             for (number, piece) in
                 land.pieces.iter().enumerate().filter(|(_, piece)| piece.shape.bounds().overlaps(window))
             {
@@ -46,9 +49,23 @@ impl TileJob {
         self
     }
 
+    pub fn input(&self) -> TileInput<'_> {
+        let (origin, window) = (lattice::unsnap(self.origin()), self.window());
+        TileInput {
+            coord: self.coord,
+            origin,
+            frame: self.frame,
+            window,
+            radius: self.agent.radius,
+            rings: &self.rings,
+        }
+    }
+
     /// Empty for a planar bake.
     pub fn layers(&self) -> Vec<Layer> {
-        self.heightfield.as_ref().map_or_else(Vec::new, |heightfield| heightfield.layers(self, &mut Stopwatch::start()))
+        self.heightfield
+            .as_ref()
+            .map_or_else(Vec::new, |heightfield| heightfield.layers(self.input(), &mut Stopwatch::start()))
     }
 
     pub(super) fn origin(&self) -> I64Vec2 {

@@ -4,6 +4,7 @@
 
 mod areas;
 mod crowded;
+mod density;
 mod ears;
 mod faces;
 mod finished;
@@ -17,14 +18,16 @@ mod planar;
 mod seams;
 mod solid;
 mod step;
+#[cfg(test)]
+mod tests;
 mod tiling;
 mod times;
 
 use std::sync::Arc;
 
-pub use ears::{Census, triangles_of};
+pub use ears::{OutlineCounts, triangles_of};
 pub use heightfield::{
-    Fate, Filter, Floor, GroundCache, Heightfield, Jut, Layer, Obstruction, Part, Survey, least_tile,
+    Fate, Filter, Floor, GroundCache, Heightfield, Layer, Obstruction, Part, ReflexCorner, Survey, least_tile,
 };
 pub use job::TileJob;
 pub use solid::{Solid, SolidRing};
@@ -56,7 +59,7 @@ pub struct BakedTile {
     /// By [`Stage`], for those that were asked for, if there is any ground.
     stages: [Option<Arc<Tile>>; 3],
     fingerprints: [u64; 3],
-    pub census: Census,
+    pub counts: OutlineCounts,
     pub times: StageTimes,
 }
 
@@ -80,9 +83,9 @@ impl BakedTile {
 
 pub fn bake_tile(job: TileJob, wanted: &[Stage]) -> BakedTile {
     let mut clock = Stopwatch::start();
-    let layers = job.heightfield.as_ref().map(|heightfield| heightfield.layers(&job, &mut clock));
+    let layers = job.heightfield.as_ref().map(|heightfield| heightfield.layers(job.input(), &mut clock));
     let mut stages: [Option<Arc<Tile>>; 3] = Default::default();
-    let census = polygonise(&job, layers.as_deref(), &mut clock, &mut (), |stage, faces, clock| {
+    let counts = polygonise(&job, layers.as_deref(), &mut clock, &mut (), |stage, faces, clock| {
         if wanted.contains(&stage) && !faces.edges.is_empty() {
             let tile = faces.to_tile(&job, layers.as_deref().unwrap_or_default());
             stages[stage as usize] = Some(Arc::new(tile));
@@ -94,7 +97,7 @@ pub fn bake_tile(job: TileJob, wanted: &[Stage]) -> BakedTile {
         fingerprints: job.fingerprints(),
         job,
         stages,
-        census,
+        counts,
         times: clock.times,
     }
 }
@@ -108,7 +111,7 @@ pub fn adopt_tile(job: TileJob, mesh: &FinishedMesh, kinds: &[KindId], has_heigh
         fingerprints: job.fingerprints(),
         job,
         stages: Stage::ALL.map(|_| tile.clone()),
-        census: Census { triangles, ..Census::default() },
+        counts: OutlineCounts { triangles, ..OutlineCounts::default() },
         times: StageTimes::default(),
     }
 }
@@ -127,23 +130,23 @@ fn polygonise(
     clock: &mut Stopwatch,
     watch: &mut impl Watch<BakeStep>,
     mut reached: impl FnMut(Stage, &faces::Faces, &mut Stopwatch),
-) -> Census {
+) -> OutlineCounts {
     let grounds = layers.map_or_else(|| vec![None], |layers| layers.iter().map(Some).collect());
     let areas: Vec<areas::Areas> = grounds.iter().map(|&layer| areas::Areas::of(job, layer)).collect();
     let whole = |layer: Option<&Layer>| layer.map_or_else(|| job.walkable(), |layer| layer.outlines.clone());
     let mut outlines: Vec<_> = areas.iter().zip(&grounds).map(|(areas, &layer)| areas.cut(whole(layer))).collect();
-    let seams: Vec<&[seams::Seam]> = grounds.iter().flatten().map(|layer| &layer.seams[..]).collect();
+    let seams: Vec<&[heightfield::Seam]> = grounds.iter().flatten().map(|layer| &layer.seams[..]).collect();
     if seams.len() > 1 {
         seams::share_vertices(&mut outlines, &seams);
     }
     clock.lap(|times| &mut times.outlines);
 
-    let mut census = Census::default();
+    let mut counts = OutlineCounts::default();
     let mut faces = faces::Faces::default();
     for ((outlines, areas), layer) in outlines.iter().zip(&areas).zip(0..) {
         let first = faces.edges.len() as u32;
         for outline in outlines {
-            let clipped = ears::clip(outline, &mut census, watch);
+            let clipped = ears::clip(outline, &mut counts, watch);
             faces.add(&clipped, areas.kind_under(&clipped), layer);
         }
         if areas.exist() {
@@ -163,5 +166,5 @@ fn polygonise(
     merge::hertel_mehlhorn(&mut faces, watch);
     clock.lap(|times| &mut times.merge);
     reached(Stage::Merged, &faces, clock);
-    census
+    counts
 }

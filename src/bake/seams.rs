@@ -4,22 +4,9 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::faces::Faces;
+use super::heightfield::Seam;
 use crate::geometry::boolean::Outline;
 use crate::geometry::{cycle, lattice};
-
-/// A line along an axis, beyond which a layer goes on in another.
-#[derive(Clone, Copy, Debug)]
-pub struct Seam {
-    /// The lesser first.
-    pub ends: [IVec2; 2],
-    pub other: u32,
-}
-
-impl Seam {
-    pub fn holds(&self, point: IVec2) -> bool {
-        self.ends[0].cmple(point).all() && point.cmple(self.ends[1]).all()
-    }
-}
 
 /// Each layer is eroded and cut by areas on its own. This gives both sides of a seam every vertex that either has on it.
 pub fn share_vertices(outlines: &mut [Vec<Outline>], seams: &[&[Seam]]) {

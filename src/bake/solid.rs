@@ -1,3 +1,5 @@
+//! A scene's shapes, rounded to the lattice for baking.
+
 use std::sync::Arc;
 
 use crate::geometry::Ring;

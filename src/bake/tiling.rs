@@ -1,10 +1,10 @@
 //! Choosing the tile grid.
 
 use glam::DVec2;
-use rustc_hash::FxHashMap;
 
+use super::density::uncrowded;
 use super::{Solid, heightfield};
-use crate::geometry::{Bounds, TileCoord, TileGrid};
+use crate::geometry::{Bounds, TileGrid};
 use crate::scene::{Invalid, Recipe, Role, Scene, Terrain};
 
 pub const MAX_TILES: usize = 250_000;
@@ -13,15 +13,13 @@ pub const MAX_TILES: usize = 250_000;
 const SMALL_SCENE: usize = 2_000;
 /// Ear clipping is quadratic in holes, so tiles shrink until a typical vertex shares its tile with about this many.
 const CROWD: f64 = 600.0;
-/// Past this many, empty tiles cost more than crowded ones do.
-const MOST_CHOSEN_TILES: f64 = 40_000.0;
 const MOST_CHUNKS_ACROSS: f64 = 16.0;
 const MOST_SAMPLES: usize = 30_000;
 
 /// Refuses what a scene may hold, but no bake can do.
 pub fn check_settings(scene: &Scene) -> Result<(), Invalid> {
     scene.terrain.as_ref().map_or(Ok(()), |terrain| check_reach(scene, terrain))?;
-    if scene.is_baked_by_heightfield() { heightfield::check_cell_size(scene) } else { Ok(()) }
+    if scene.bake_kind().is_heightfield() { heightfield::check_cell_size(scene) } else { Ok(()) }
 }
 
 /// Refuses settings with which one tile would need a vast number of chunks.
@@ -43,9 +41,9 @@ fn check_reach(scene: &Scene, terrain: &Terrain) -> Result<(), Invalid> {
 }
 
 pub fn choose_grid<'a>(scene: &Scene, solids: impl Iterator<Item = &'a Solid> + Clone) -> TileGrid {
-    if scene.finished().is_some() {
+    if scene.bake_kind().is_finished() {
         return TileGrid::single(scene.extent());
-    } else if scene.is_baked_by_heightfield() {
+    } else if scene.bake_kind().is_heightfield() {
         return heightfield::choose_grid(scene, solids.flat_map(|solid| &solid.rings).flat_map(|ring| ring.points()));
     }
     if let Some(terrain) = &scene.terrain {
@@ -75,26 +73,4 @@ pub fn choose_grid<'a>(scene: &Scene, solids: impl Iterator<Item = &'a Solid> + 
     let samples: Vec<DVec2> = vertices.step_by(stride).collect();
     // A tile much smaller than that would spend its time on its halo.
     uncrowded(extent, &floors, &samples, CROWD / stride as f64, (8.0 * scene.agent.radius).max(0.25))
-}
-
-/// The largest tiles in which a typical sample has no more than `crowd` others, but none under `smallest`.
-pub(super) fn uncrowded(extent: Bounds, floors: &[Bounds], samples: &[DVec2], crowd: f64, smallest: f64) -> TileGrid {
-    let mut side = extent.size().max_element().clamp(1.0, 65_536.0).log2().ceil().exp2();
-    while side / 2.0 >= smallest && crowding(TileGrid::new(side), samples) > crowd {
-        let finer = TileGrid::new(side / 2.0);
-        if finer.count_in(extent).min(floors.iter().map(|&floor| finer.count_in(floor)).sum()) > MOST_CHOSEN_TILES {
-            break;
-        }
-        side /= 2.0;
-    }
-    TileGrid::new(side)
-}
-
-/// How many other samples share a sample's tile, on average.
-fn crowding(grid: TileGrid, samples: &[DVec2]) -> f64 {
-    let mut counts: FxHashMap<TileCoord, usize> = FxHashMap::default();
-    for &sample in samples {
-        *counts.entry(grid.tile_at(sample)).or_default() += 1;
-    }
-    counts.values().map(|count| count * (count - 1)).sum::<usize>() as f64 / samples.len() as f64
 }

@@ -1,3 +1,5 @@
+//! The `bake` command.
+
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -66,7 +68,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         writeln!(out, "{}", report(&baked, written.as_ref()))?;
         return Ok(Answer::Yes);
     }
-    let (mesh, census) = (baked.mesh(), baked.census());
+    let (mesh, counts) = (baked.mesh(), baked.counts());
     let tiling = baked.grid.tile_size().map_or_else(String::new, |side| format!(" of size {}", length(side)));
     writeln!(
         out,
@@ -75,7 +77,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         scene.agent.radius,
         duration(baked.elapsed.as_secs_f64())
     )?;
-    writeln!(out, "  {} from {}", counted(mesh.polygon_count(), "polygon"), counted(census.triangles, "triangle"))?;
+    writeln!(out, "  {} from {}", counted(mesh.polygon_count(), "polygon"), counted(counts.triangles, "triangle"))?;
     writeln!(
         out,
         "  area {} in {}, on {}{tiling}",
@@ -87,7 +89,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         let (cell, tolerance) = (length(heightfield.cell), length(heightfield.tolerance));
         writeln!(out, "  by heightfield: within {cell} of the exact outline, and {tolerance} of the ground")?;
     }
-    writeln!(out, "  {}: {} repaired, {} swept", counted(census.outlines, "outline"), census.repaired, census.swept)?;
+    writeln!(out, "  {}: {} repaired, {} swept", counted(counts.outlines, "outline"), counts.repaired, counts.swept)?;
     writeln!(
         out,
         "  {}",
@@ -105,16 +107,11 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
 }
 
 fn report(baked: &Baked, written: Option<&Written>) -> serde_json::Value {
-    let (mesh, census) = (baked.mesh(), baked.census());
+    let (mesh, counts) = (baked.mesh(), baked.counts());
     let millis = |(stage, time): (&str, Duration)| (stage.to_owned(), json!(time.as_micros() as f64 / 1e3));
     let times = std::iter::once(("total", baked.elapsed)).chain(baked.stage_times());
-    let method = match (baked.scene.finished(), &baked.heightfield) {
-        (Some(_), _) => "finished",
-        (_, Some(_)) => "heightfield",
-        _ => "planar",
-    };
     json!({
-        "triangles": census.triangles,
+        "triangles": counts.triangles,
         "polygons": mesh.polygon_count(),
         "faces": written.map(|written| written.faces),
         "islands": mesh.island_count(),
@@ -125,10 +122,10 @@ fn report(baked: &Baked, written: Option<&Written>) -> serde_json::Value {
         "height": baked.scene.agent.height,
         "max_climb": baked.scene.agent.max_climb,
         "max_slope": baked.scene.agent.max_slope,
-        "method": method,
+        "method": baked.kind.key(),
         "cell_size": baked.heightfield.as_ref().map(|heightfield| heightfield.cell),
         "cell_height": baked.heightfield.as_ref().map(|heightfield| heightfield.tolerance),
-        "outlines": {"total": census.outlines, "repaired": census.repaired, "swept": census.swept},
+        "outlines": {"total": counts.outlines, "repaired": counts.repaired, "swept": counts.swept},
         "millis": times.map(millis).collect::<serde_json::Map<_, _>>(),
         "warnings": ([baked.warnings(), written.map_or(&[], |written| &written.losses)].concat()),
     })

@@ -1,3 +1,5 @@
+//! The `check` command.
+
 use std::io::Write;
 
 use clap::Args;
@@ -9,6 +11,7 @@ use super::level::with_progress;
 use super::{Answer, Outcome};
 use crate::diagnose::{check_probe, explain, probe_title};
 use crate::geometry::Point;
+use crate::mesh::island_places;
 use crate::words::{self, counted};
 
 const MOST_DEFECTS_SHOWN: usize = 20;
@@ -33,11 +36,11 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     let routes: Vec<_> = scene.probes.iter().map(|(_, probe)| [probe.from, probe.to]).collect();
     let query = options.search.query(options.planner.into(), &scene, &options.level.file)?;
     let baked = options.level.bake_for(&scene, &routes, &query)?;
-    let (mesh, islands) = (baked.mesh(), baked.mesh().island_places());
-    let found = if scene.finished().is_some() { baked.defects().to_vec() } else { mesh.verify() };
+    let (mesh, islands) = (baked.mesh(), island_places(baked.mesh()));
+    let found = if scene.bake_kind().is_finished() { baked.defects().to_vec() } else { mesh.verify() };
     let mut defects: Vec<String> = found.iter().map(ToString::to_string).collect();
     defects.extend(
-        Some(baked.census().lost)
+        Some(baked.counts().lost)
             .filter(|&lost| lost > 0)
             .map(|lost| format!("{} could not be triangulated", counted(lost, "outline"))),
     );

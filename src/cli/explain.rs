@@ -1,3 +1,5 @@
+//! The `explain` command.
+
 use std::io::Write;
 
 use clap::Args;
@@ -56,9 +58,9 @@ pub fn to_json(explanation: &Diagnosis) -> Value {
     if let Some(gap) = explanation.gap {
         answer["gap"] = json!(gap.width());
     }
-    if let Some(breach) = &explanation.breach {
-        let [from, to] = breach.link.map(Point::xyz);
-        answer["hole"] = json!({"width": breach.gap.width(), "from": from, "to": to});
+    if let Some(hole) = &explanation.hole {
+        let [from, to] = hole.link.map(Point::xyz);
+        answer["hole"] = json!({"width": hole.gap.width(), "from": from, "to": to});
     }
     match &explanation.fix {
         Some(Fix::Radius(radius)) => answer["max_radius"] = json!(radius),

@@ -28,9 +28,9 @@ impl LevelFlags {
         let opened = open_with(&self.file, &self.import.options(), given)?;
         let scene = self.bake.applied_to(opened.scene, &self.file)?;
         match opened.note {
-            Some(note) if scene.finished().is_some() => remark("note", &note),
+            Some(note) if scene.bake_kind().is_finished() => remark("note", &note),
             Some(note) => remark("note", &format!("{note} Flags such as --radius set another agent.")),
-            None if scene.finished().is_some() && given != Profile::default() => {
+            None if scene.bake_kind().is_finished() && given != Profile::default() => {
                 remark("note", "This is a finished mesh, used as it is, so the agent does not change it.");
             }
             None => {}

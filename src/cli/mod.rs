@@ -5,11 +5,13 @@ mod bake;
 mod check;
 mod explain;
 mod level;
+mod outcome;
 mod path;
 mod program;
 mod render;
 mod simulate;
 
+use outcome::{Answer, Failure, Outcome, remark};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -17,34 +19,8 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::app::Launch;
-use crate::files::FileError;
 use args::{BakeFlags, ImportFlags};
 use program::{Arguments, Command};
-
-/// What a command found: a path, a sound mesh, every probe passing.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Answer {
-    Yes,
-    No,
-}
-
-impl From<bool> for Answer {
-    fn from(is_yes: bool) -> Self {
-        if is_yes { Self::Yes } else { Self::No }
-    }
-}
-
-#[derive(Debug, thiserror::Error)]
-enum Failure {
-    #[error(transparent)]
-    File(#[from] FileError),
-    #[error("{0}")]
-    Usage(String),
-    #[error("cannot write the result: {0}")]
-    Output(#[from] io::Error),
-}
-
-type Outcome = Result<Answer, Failure>;
 
 /// Standard output. A reader that has all that it wants, as `head` does, changes no exit status.
 struct Results(io::Stdout);
@@ -100,9 +76,4 @@ fn open_window(file: Option<PathBuf>, import: &ImportFlags, flags: &BakeFlags) -
     let scene = flags.applied_to(launch.scene().clone(), file.as_deref().unwrap_or(Path::new("the built-in scene")))?;
     launch.adjust(flags.agent.clone(), &scene)?;
     launch.run().map(|()| Answer::Yes).map_err(Failure::Usage)
-}
-
-/// A line on standard error. There is nothing to be done if that fails.
-fn remark(label: &str, text: &str) {
-    let _ = writeln!(io::stderr(), "{label}: {text}");
 }

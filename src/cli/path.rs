@@ -1,3 +1,5 @@
+//! The `path` command.
+
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};

@@ -1,3 +1,5 @@
+//! The `render` command.
+
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -94,7 +96,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     check_not_a_source(&options.out, &options.level.file, &scene)?;
     let query = options.search.query(options.planner.into(), &scene, &options.level.file)?;
     if let Some(shown) =
-        options.stage.iter().find(|shown| Shown::OF_THE_GROUND.contains(shown) && !scene.is_baked_by_heightfield())
+        options.stage.iter().find(|shown| Shown::OF_THE_GROUND.contains(shown) && !scene.bake_kind().is_heightfield())
     {
         let stage = shown.title().to_lowercase();
         return Err(Failure::Usage(match scene.finished() {
@@ -162,7 +164,7 @@ impl Options {
         layers.extend(&self.show);
         layers.retain(|layer| !self.hide.contains(layer) && phase.is_none_or(|phase| layer.stays_in_replay(phase)));
 
-        let layers = Layer::drawn(&layers, baked.heightfield.is_some());
+        let layers = Layer::drawn(&layers, baked.kind.is_heightfield());
         let (mut figures, mut caption) = (Vec::new(), shown.counts(baked));
         let ends = self.from.zip(self.to).map(<[Point; 2]>::from);
         if let Some(ends) = ends {
@@ -204,7 +206,7 @@ impl Options {
         let has_source = layers.contains(&Layer::Source) && !has_depth;
         figures.extend(has_source.then(|| overlay::source_figure(&baked.scene, 2 * self.width.min(2048))));
         let view = overlay::View { baked, stage: shown.stage(), layers: &layers, bounds: viewport.reach(), has_depth };
-        figures.extend(view.sheets().flat_map(|sheet| sheet.figures()));
+        figures.extend(view.tile_layers().flat_map(|sheet| sheet.figures()));
         Ok((figures, caption))
     }
 }

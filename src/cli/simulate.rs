@@ -1,3 +1,5 @@
+//! The `simulate` command.
+
 use std::io::{self, Write};
 use std::path::PathBuf;
 

@@ -30,7 +30,7 @@ struct Step {
 
 /// A link, taken one way.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Leap {
+pub struct LinkCrossing {
     pub link: usize,
     pub is_return: bool,
     pub landing: DVec3,
@@ -48,7 +48,7 @@ struct Leg {
     here: PolygonId,
     steps: VecDeque<Step>,
     end: DVec2,
-    leap: Option<Leap>,
+    crossing: Option<LinkCrossing>,
 }
 
 #[derive(Clone, Debug)]
@@ -62,25 +62,25 @@ pub struct Corridor {
 impl Corridor {
     pub fn of(route: &Route, mesh: &NavMesh) -> Option<Self> {
         let (stretches, room) = (route.stretches(), ROOM * mesh.body.radius);
-        let leap = |hop: Hop, next_stop: DVec2| Leap {
+        let crossing = |hop: Hop, next_stop: DVec2| LinkCrossing {
             link: hop.link,
             is_return: hop.is_return,
             landing: hop.to.position(),
             is_cramped: mesh.islands.areas[mesh.island_of(hop.to.poly)] < (hop.to.at.distance(next_stop) + room) * room,
         };
-        let leg = |(number, (first, portals, end, hop)): (usize, &(Poly, Vec<Portal>, DVec2, Option<Hop>))| Leg {
+        let legs = stretches.iter().enumerate().map(|(number, (first, portals, end, hop))| Leg {
             here: mesh.id_of(*first),
             steps: portals.iter().map(|portal| Step::through(portal, mesh)).collect(),
             end: *end,
-            leap: hop.zip(stretches.get(number + 1)).map(|(hop, next)| leap(hop, next.2)),
-        };
-        let legs: VecDeque<Leg> = stretches.iter().enumerate().map(leg).collect();
+            crossing: hop.zip(stretches.get(number + 1)).map(|(hop, next)| crossing(hop, next.2)),
+        });
+        let legs: VecDeque<Leg> = legs.collect();
         (!legs.is_empty()).then(|| Self { legs, line: route.points.as_slice().into() })
     }
 
     /// The way back to a place, for one who stands there. It grows as that one is pushed about.
     pub fn staying_at(spot: Spot, mesh: &NavMesh) -> Self {
-        let leg = Leg { here: mesh.id_of(spot.poly), steps: VecDeque::new(), end: spot.at, leap: None };
+        let leg = Leg { here: mesh.id_of(spot.poly), steps: VecDeque::new(), end: spot.at, crossing: None };
         Self { legs: [leg].into(), line: Arc::default() }
     }
 
@@ -94,9 +94,11 @@ impl Corridor {
     }
 
     /// The next link, and those after it for as long as there is no room between them.
-    pub fn chain_of_leaps(&self) -> impl Iterator<Item = Leap> {
+    pub fn chain_of_crossings(&self) -> impl Iterator<Item = LinkCrossing> {
         let mut goes_on = true;
-        self.legs.iter().map_while(move |leg| leg.leap.filter(|leap| std::mem::replace(&mut goes_on, leap.is_cramped)))
+        self.legs
+            .iter()
+            .map_while(move |leg| leg.crossing.filter(|crossing| std::mem::replace(&mut goes_on, crossing.is_cramped)))
     }
 
     pub fn way(&self) -> Way {
@@ -105,15 +107,16 @@ impl Corridor {
             .steps
             .iter()
             .map(|step| FxBuildHasher.hash_one(step.portal.map(|end| end.to_array().map(f64::to_bits))));
-        let mut hashes = portals.chain(leg.leap.map(|leap| FxBuildHasher.hash_one((leap.link, leap.is_return))));
+        let mut hashes =
+            portals.chain(leg.crossing.map(|crossing| FxBuildHasher.hash_one((crossing.link, crossing.is_return))));
         std::array::from_fn(|_| hashes.next().and_then(|hash| NonZeroU32::new((hash ^ hash >> 32) as u32)))
     }
 
     /// How many portals and ends of links are left, and the distance to the first of them or to the goal.
     pub fn left_from(&self, at: DVec2, is_in_the_air: bool) -> (usize, f64) {
         let (leg, count) = (&self.legs[0], self.legs.iter().map(|leg| leg.steps.len() + 2).sum::<usize>());
-        match (leg.leap.filter(|_| is_in_the_air), leg.steps.front()) {
-            (Some(leap), _) => (count - leg.steps.len() - 1, at.distance(leap.landing.xz())),
+        match (leg.crossing.filter(|_| is_in_the_air), leg.steps.front()) {
+            (Some(crossing), _) => (count - leg.steps.len() - 1, at.distance(crossing.landing.xz())),
             (None, Some(Step { portal: [left, right], .. })) => (count, distance_to_segment(*left, *right, at)),
             (None, None) => (count, at.distance(leg.end)),
         }
@@ -220,5 +223,19 @@ impl Leg {
 impl Step {
     fn through(portal: &Portal, mesh: &NavMesh) -> Self {
         Self { portal: [portal.left, portal.right], into: mesh.id_of(portal.to) }
+    }
+}
+
+/// An agent's way over a link.
+#[derive(Clone, Copy, Debug)]
+pub struct Flight {
+    pub crossing: LinkCrossing,
+    pub origin: DVec3,
+    pub is_going_back: bool,
+}
+
+impl Flight {
+    pub fn target(&self) -> DVec3 {
+        if self.is_going_back { self.origin } else { self.crossing.landing }
     }
 }

@@ -5,8 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::corridor::Corridor;
 use super::neighbors::{Near, Neighbors};
+use super::order::Ending;
 use super::pace::Pace;
-use super::walker::{Ending, SETTLES_AFTER, TOUCHING, Walker};
+use super::walker::{SETTLES_AFTER, TOUCHING, Walker};
 
 /// After this many seconds of going round a group, an agent settles where it is.
 const LONGEST_SKIRT: f64 = 4.0;
@@ -79,18 +80,18 @@ pub fn arrivals(walkers: &[Walker], neighbors: &Neighbors, pace: &Pace) -> Vec<(
 }
 
 /// The step of an agent with no order. If it has been pushed aside, it goes back once the traffic has passed.
-pub fn keep_post(walkers: &mut [Walker], index: usize, near: &Near, pace: &Pace) -> DVec2 {
+pub fn keep_home(walkers: &mut [Walker], index: usize, near: &Near, pace: &Pace) -> DVec2 {
     let is_in_traffic = near.iter().any(|other| walkers[other].is_hindered() && walkers[other].order.is_some());
     let walker = &mut walkers[index];
     let Some(spot) = walker.spot() else { return DVec2::ZERO };
-    walker.kept_from_post += f64::from(walker.stalled > 0.0) * pace.beat;
-    if is_in_traffic || walker.post.take_if(|_| walker.kept_from_post > LONGEST_RETURN).is_some() {
-        walker.kept_from_post = 0.0;
+    walker.kept_from_home += f64::from(walker.stalled > 0.0) * pace.beat;
+    if is_in_traffic || walker.home.take_if(|_| walker.kept_from_home > LONGEST_RETURN).is_some() {
+        walker.kept_from_home = 0.0;
     }
-    let post = walker.post.get_or_insert_with(|| Corridor::staying_at(spot, pace.ground.mesh));
-    walker.is_astray = spot.at.distance(post.end()) > ASTRAY * pace.radius;
-    if is_in_traffic || spot.at.distance(post.end()) <= 0.5 * pace.radius + 1e-3 {
+    let home = walker.home.get_or_insert_with(|| Corridor::staying_at(spot, pace.ground.mesh));
+    walker.is_astray = spot.at.distance(home.end()) > ASTRAY * pace.radius;
+    if is_in_traffic || spot.at.distance(home.end()) <= 0.5 * pace.radius + 1e-3 {
         return DVec2::ZERO;
     }
-    (post.aim(spot.at, 1e-3 * pace.stride) - spot.at).clamp_length_max(pace.stride)
+    (home.aim(spot.at, 1e-3 * pace.stride) - spot.at).clamp_length_max(pace.stride)
 }

@@ -1,44 +1,44 @@
 //! Agents that walk together, on a finished mesh or on ground that they bake as they go.
 
-mod atlas;
 mod corridor;
-mod explorer;
-mod frontier;
+mod dispatch;
+mod explore;
 mod gathering;
 mod jobs;
 mod neighbors;
 mod orca;
-mod orders;
+mod order;
 mod pace;
 mod places;
+mod placing;
 mod planner;
 mod progress;
 mod right_of_way;
 mod steering;
+#[cfg(test)]
+pub mod tests;
 mod traffic;
 mod walker;
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::time::Duration;
 
 use glam::{DVec2, DVec3};
 
+pub use order::Outcome;
 pub use places::Places;
-pub use walker::{AgentId, AgentState, Outcome};
+pub use walker::{AgentId, AgentState};
 
-use crate::bake::Stage;
 use crate::clock::Timer;
 use crate::geometry::Point;
 use crate::mesh::NavMesh;
 use crate::path::{Ground, Query};
-use crate::scene::{Agent, BakeError, Scene, check_point};
-use crate::world::{Baked, Progress};
-use explorer::Explorer;
-use walker::{Ending, Errand, Order, Walker};
+use crate::scene::{Agent, BakeError, check_point};
+use explore::Explorer;
+use order::{Awaiting, Ending, Order};
+use pace::{TICK, TICKS_IN_A_SECOND};
+use walker::Walker;
 
-const TICKS_IN_A_SECOND: f64 = 30.0;
-const TICK: f64 = 1.0 / TICKS_IN_A_SECOND;
 const TICKS_BETWEEN_DROPS: u64 = 15;
 
 /// Agents of one size that follow paths, avoid each other, and plan again when the ground changes.
@@ -77,7 +77,7 @@ pub struct Crowd {
     serial: u64,
     /// Agents that are waiting to be searched for, each with the serial of its order.
     queue: VecDeque<(AgentId, u64)>,
-    searches: jobs::Jobs<Vec<orders::Reply>>,
+    searches: jobs::Jobs<Vec<planner::Reply>>,
     searching: usize,
     outcomes: Vec<(AgentId, Outcome)>,
     /// The last tick's own time, without any wait for workers.
@@ -126,14 +126,6 @@ impl Crowd {
         })
     }
 
-    /// A crowd that starts with no mesh, and bakes the scene on demand by its [`explore`](Scene::explore) settings.
-    /// It keeps every island: `keep` and `min_island_area` need the whole mesh.
-    pub fn exploring(scene: &Scene) -> Result<Self, BakeError> {
-        let explorer = Explorer::new(scene)?;
-        let crowd = Self::on(explorer.baked.mesh(), scene.agent)?;
-        Ok(Self { explorer: Some(explorer), ..crowd })
-    }
-
     /// The same crowd with other noise in its steering.
     #[must_use]
     pub fn seeded(self, seed: u64) -> Self {
@@ -145,7 +137,7 @@ impl Crowd {
         let id = AgentId(self.ever_added);
         self.ever_added += 1;
         let mut walker = Walker::new(id, in_range_or_far(at.into()));
-        orders::put_down(
+        placing::put_down(
             &mut walker,
             &Ground::new(&self.mesh, &self.query.filter),
             self.explorer.as_ref(),
@@ -186,14 +178,14 @@ impl Crowd {
         if let Some(index) = self.index_of(agent) {
             self.end_order(index, Ending::Replaced);
             self.serial += 1;
-            (self.walkers[index].post, self.walkers[index].is_astray) = (None, false);
+            (self.walkers[index].home, self.walkers[index].is_astray) = (None, false);
             self.walkers[index].order = Some(Order {
                 serial: self.serial,
-                progress: progress::Progress::default(),
+                progress: order::Progress::default(),
                 began: self.tick,
                 goal: in_range_or_far(goal),
                 snap: snap.or(self.query.snap).unwrap_or(self.mesh.body.snap),
-                errand: Errand::Begin,
+                awaiting: Awaiting::Begin,
                 corridor: None,
                 is_complete: false,
                 itinerary: Vec::new(),
@@ -214,7 +206,7 @@ impl Crowd {
         self.tick += 1;
         self.take_in_bakes(self.tick);
         self.take_in_plans();
-        self.run_errands();
+        self.advance_orders();
         self.start_searches();
         self.explorer.iter_mut().for_each(|explorer| explorer.start_bakes(self.tick));
         self.walk();
@@ -222,15 +214,6 @@ impl Crowd {
             self.drop_far_tiles();
         }
         self.tick_time = began.elapsed().saturating_sub(waited(self) - waited_before);
-    }
-
-    fn take_in_bakes(&mut self, due: u64) {
-        if let Some(explorer) = &mut self.explorer
-            && explorer.take_in_bakes(due, self.tick)
-        {
-            self.mesh = explorer.baked.mesh().clone();
-            self.find_footings(false);
-        }
     }
 
     fn walk(&mut self) {
@@ -286,30 +269,7 @@ impl Crowd {
     pub fn set_mesh(&mut self, mesh: &NavMesh) {
         let have_links_changed = !mesh.links.are_like(&self.mesh.links);
         (self.mesh, self.explorer) = (mesh.clone(), None);
-        self.doubt_everything(have_links_changed);
-    }
-
-    /// Gives a crowd a changed scene to explore. The known tiles that the change touches are baked before this returns.
-    /// After an error the crowd is as it was.
-    pub fn update(&mut self, scene: &Scene) -> Result<(), BakeError> {
-        self.update_with_stages(scene, &[], &Progress::default())
-    }
-
-    pub(crate) fn update_with_stages(
-        &mut self,
-        scene: &Scene,
-        stages: &[Stage],
-        progress: &Progress,
-    ) -> Result<(), BakeError> {
-        let explorer = match &mut self.explorer {
-            Some(explorer) => explorer,
-            None => self.explorer.insert(Explorer::new(scene)?),
-        };
-        explorer.update(scene, &self.query.filter, stages, self.tick, progress)?;
-        let have_links_changed = !explorer.baked.mesh().links.are_like(&self.mesh.links);
-        (self.mesh, self.agent) = (explorer.baked.mesh().clone(), scene.agent);
-        self.doubt_everything(have_links_changed);
-        Ok(())
+        self.invalidate_plans(have_links_changed);
     }
 
     /// Sets the planner, the snap distance, and the costs and exclusions of every search. Every agent plans again.
@@ -319,36 +279,7 @@ impl Crowd {
             self.update(&scene).expect("the scene is the one that is being explored");
         }
         self.walkers.iter_mut().filter_map(|walker| walker.order.as_mut()).for_each(Order::restart);
-        self.doubt_everything(true);
-    }
-
-    /// Has the ground within `radius` of a place baked over the next ticks, if the crowd is exploring.
-    pub(crate) fn bake_round(&mut self, center: impl Into<Point>, radius: f64) {
-        if let Some(explorer) = &mut self.explorer {
-            explorer.ask(explorer.tiles_within(in_range_or_far(center.into()).plan, radius));
-        }
-    }
-
-    /// Forgets the tiles within `radius` of a place, which may be infinite, if the crowd is exploring.
-    pub(crate) fn forget_round(&mut self, center: impl Into<Point>, radius: f64) {
-        let Some(explorer) = &mut self.explorer else { return };
-        let (grid, center) = (explorer.baked.grid, in_range_or_far(center.into()).plan);
-        let is_chosen = |coord| grid.bounds(coord).distance_to(center) <= radius;
-        if radius.is_infinite() || explorer.atlas.entries.keys().any(|&coord| is_chosen(coord)) {
-            explorer.forget(is_chosen, self.tick);
-            self.mesh = explorer.baked.mesh().clone();
-            self.doubt_everything(false);
-        }
-    }
-
-    /// Takes in every bake that has been asked for, with no time passing.
-    pub(crate) fn finish_bakes(&mut self, progress: &Progress) {
-        while let Some(explorer) = self.explorer.as_mut().filter(|explorer| explorer.queue_length() > 0)
-            && progress.check().is_ok()
-        {
-            explorer.start_bakes(self.tick);
-            self.take_in_bakes(u64::MAX);
-        }
+        self.invalidate_plans(true);
     }
 
     pub(crate) fn body(&self) -> Agent {
@@ -369,11 +300,6 @@ impl Crowd {
             walker.order.is_none() && walker.flight.is_none() && walker.velocity.length() < 0.02 * self.agent.speed
         };
         self.load().queued == 0 && self.walkers.iter().all(is_still)
-    }
-
-    /// What has been explored.
-    pub(crate) fn baked(&self) -> Option<&Arc<Baked>> {
-        self.explorer.as_ref().map(|explorer| &explorer.baked)
     }
 
     pub(crate) fn load(&self) -> Load {

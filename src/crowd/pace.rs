@@ -1,7 +1,6 @@
 //! What one step of steering works with. Its lengths and times go by the agent's own size, so a crowd behaves alike
 //! at any scale and speed.
 
-use super::TICK;
 use crate::path::Ground;
 use crate::scene::Agent;
 
@@ -34,3 +33,7 @@ impl<'a> Pace<'a> {
         Self { ground, radius, height, steps: steps as u32, stride, beat }
     }
 }
+
+pub const TICKS_IN_A_SECOND: f64 = 30.0;
+
+pub const TICK: f64 = 1.0 / TICKS_IN_A_SECOND;

@@ -2,11 +2,15 @@
 
 use std::sync::Arc;
 
-use super::atlas::Atlas;
 use super::corridor::Corridor;
-use super::frontier::{Map, Surroundings, Waypoint};
+use super::explore::frontier::{Map, Surroundings, Waypoint};
+use super::explore::tile_graph::TileGraph;
+use super::order::Reason;
+use super::walker::AgentId;
 use crate::geometry::{Point, TileCoord, lattice};
+use crate::mesh::islands_reached;
 use crate::mesh::{NavMesh, Spot};
+use crate::path::route_between;
 use crate::path::{Ground, Query, Status};
 use crate::scene::Strategy;
 
@@ -15,7 +19,7 @@ pub struct Planner {
     pub mesh: NavMesh,
     pub query: Query,
     /// `None` if all of the mesh is known.
-    pub atlas: Option<Arc<Atlas>>,
+    pub graph: Option<Arc<TileGraph>>,
     pub strategy: Strategy,
     /// An end is put on a smaller island only if no other is in reach.
     pub least_island: f64,
@@ -41,18 +45,6 @@ pub enum Plan {
     Unreachable(Reason),
 }
 
-/// Why a goal cannot be reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reason {
-    StartOffMesh,
-    GoalOffMesh,
-    StartSealed,
-    GoalSealed,
-    Separated,
-    /// By other agents.
-    Blocked,
-}
-
 /// On flat ground a point's height does not count.
 pub fn locate(ground: &Ground, point: Point, reach: f64, least_island: f64) -> Option<Spot> {
     let point = Point { height: point.height.filter(|_| ground.mesh.relief.is_some()), ..point };
@@ -67,13 +59,13 @@ impl Planner {
         let Some(goal) = locate(&ground, request.goal, request.snap, self.least_island) else {
             return Plan::Unreachable(Reason::GoalOffMesh);
         };
-        let reached = self.mesh.islands_reached([start.poly], |hop| ground.hop_cost(hop).is_some());
+        let reached = islands_reached(&self.mesh, [start.poly], |hop| ground.hop_cost(hop).is_some());
         if let Some(corridor) = reached[self.mesh.island_of(goal.poly)].then(|| self.corridor(start, goal)).flatten() {
             return Plan::Complete(corridor);
         }
-        let Some(atlas) = self.atlas.as_deref() else { return Plan::Unreachable(Reason::Separated) };
+        let Some(graph) = self.graph.as_deref() else { return Plan::Unreachable(Reason::Separated) };
         let (map, [from, to]) =
-            (Map::new(atlas, &ground), [start, goal].map(|end| (atlas.part_of(&self.mesh, end.poly), end.at)));
+            (Map::new(graph, &ground), [start, goal].map(|end| (graph.part_of(&self.mesh, end.poly), end.at)));
         let Surroundings::Open(near_goal) = map.surroundings(to.0, from.0) else {
             return Plan::Unreachable(Reason::GoalSealed);
         };
@@ -82,16 +74,16 @@ impl Planner {
         let is_still_promising = request
             .itinerary
             .last()
-            .is_some_and(|last| last.next == to.0.0 && last.at == to.1 || !atlas.entries.contains_key(&last.next));
-        let kept = is_still_promising.then(|| self.follow(atlas, start, request.itinerary)).flatten();
+            .is_some_and(|last| last.next == to.0.0 && last.at == to.1 || !graph.entries.contains_key(&last.next));
+        let kept = is_still_promising.then(|| self.follow(graph, start, request.itinerary)).flatten();
         let found = kept.or_else(|| {
             let itinerary = map.itinerary(from, to)?;
             match self.strategy {
                 Strategy::Frontier => {
-                    self.follow(atlas, start, itinerary).or_else(|| Some((self.corridor(start, start)?, Vec::new())))
+                    self.follow(graph, start, itinerary).or_else(|| Some((self.corridor(start, start)?, Vec::new())))
                 }
                 Strategy::Nearest => {
-                    let route = self.mesh.route_between(start, goal, &self.query);
+                    let route = route_between(&self.mesh, start, goal, &self.query);
                     Some((Corridor::of(&route, &self.mesh)?, Vec::new()))
                 }
             }
@@ -104,20 +96,28 @@ impl Planner {
     }
 
     /// The way to the last waypoint before a tile that is not baked, and the waypoints from there on.
-    fn follow(&self, atlas: &Atlas, start: Spot, mut itinerary: Vec<Waypoint>) -> Option<(Corridor, Vec<Waypoint>)> {
-        itinerary.drain(..itinerary.iter().position(|waypoint| !atlas.is_baked(waypoint.next))?);
+    fn follow(
+        &self,
+        graph: &TileGraph,
+        start: Spot,
+        mut itinerary: Vec<Waypoint>,
+    ) -> Option<(Corridor, Vec<Waypoint>)> {
+        itinerary.drain(..itinerary.iter().position(|waypoint| !graph.is_baked(waypoint.next))?);
         let Waypoint { part, at, .. } = itinerary[0];
         let end = self.mesh.locate_where(
             Point::above(at),
             lattice::STEP,
             |_| true,
-            |spot| atlas.part_of(&self.mesh, spot.poly) == part,
+            |spot| graph.part_of(&self.mesh, spot.poly) == part,
         )?;
         Some((self.corridor(start, end)?, itinerary))
     }
 
     fn corridor(&self, start: Spot, end: Spot) -> Option<Corridor> {
-        let route = self.mesh.route_between(start, end, &self.query);
+        let route = route_between(&self.mesh, start, end, &self.query);
         (route.status == Status::Complete).then(|| Corridor::of(&route, &self.mesh)).flatten()
     }
 }
+
+/// A plan, with the agent and the number of the request that it is for.
+pub type Reply = (AgentId, u64, Plan);

@@ -1,36 +1,15 @@
 //! Whether an agent is getting anywhere. One that is not, and has nobody near it who is, gives up in the end.
 
 use super::neighbors::Neighbors;
+use super::order::Ending;
+use super::order::Reason;
 use super::pace::Pace;
-use super::planner::Reason;
-use super::walker::{Ending, Walker};
+use super::walker::Walker;
 
 /// In a person's seconds.
 const PATIENCE: f64 = 90.0;
 /// How often an agent may be pushed so far off its path that it needs another.
 const MOST_STRAYS: u32 = 100;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Progress {
-    /// The least that has been left of its path: the portals and links, and the distance to the next.
-    least_left: (usize, f64),
-    /// For how long it has been hindered since it, or one that it waits behind, last got farther than ever.
-    pub lost: f64,
-    pub has_just_advanced: bool,
-    pub strays: u32,
-}
-
-impl Default for Progress {
-    fn default() -> Self {
-        Self { least_left: (usize::MAX, 0.0), lost: 0.0, has_just_advanced: false, strays: 0 }
-    }
-}
-
-impl Progress {
-    pub fn start_a_new_path(&mut self) {
-        self.least_left = Self::default().least_left;
-    }
-}
 
 /// The agents that give up.
 pub fn update(walkers: &mut [Walker], neighbors: &Neighbors, pace: &Pace) -> Vec<(usize, Ending)> {

@@ -66,8 +66,8 @@ impl RightOfWay {
         random: &mut fastrand::Rng,
     ) {
         self.hand_out_tickets(walkers, neighbors, pace);
-        for index in 0..walkers.len() {
-            shove_others(walkers, index, wishes[index], neighbors, pace, random);
+        for (index, &wish) in wishes.iter().enumerate() {
+            shove_others(walkers, index, wish, neighbors, pace, random);
         }
         for index in 0..walkers.len() {
             let (walker, heading) = (&walkers[index], wishes[index].normalize_or_zero());

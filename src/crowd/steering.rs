@@ -4,10 +4,11 @@ use glam::{DVec2, Vec3Swizzles};
 
 use super::neighbors::Neighbors;
 use super::orca::{HORIZON, HalfPlane, best_velocity};
+use super::order::Ending;
 use super::pace::{LONGEST_STEP, Pace};
 use super::right_of_way::RightOfWay;
 use super::traffic::{self, Traffic};
-use super::walker::{Ending, NEAREST, Walker};
+use super::walker::{NEAREST, Walker};
 use super::{gathering, progress};
 use crate::mesh::Spot;
 
@@ -64,7 +65,7 @@ impl Steering {
         for (index, near) in self.neighbors.of.iter().enumerate() {
             walkers[index].aim.take_if(|_| (self.count + index as u64).is_multiple_of(STEPS_TO_AN_AIM));
             let wish = match walkers[index] {
-                Walker { order: None, flight: None, .. } => gathering::keep_post(walkers, index, near, pace),
+                Walker { order: None, flight: None, .. } => gathering::keep_home(walkers, index, near, pace),
                 _ => wish(&mut walkers[index], &mut self.traffic, pace),
             };
             self.wishes.push(wish.clamp_length_max(self.strides[index]));
@@ -96,7 +97,7 @@ impl Steering {
             planes.clear();
             planes.extend(near.iter().map(|other| &walkers[other]).map(|other| {
                 // One that is in the air cannot step aside.
-                let share = if other.footing.is_some() { 0.5 } else { 1.0 };
+                let share = if other.polygon.is_some() { 0.5 } else { 1.0 };
                 let velocities = [walker, other].map(|it| it.last_step / stride);
                 HalfPlane::avoiding((other.at - walker.at) / pace.radius, velocities, share)
             }));
@@ -157,7 +158,7 @@ fn wish(walker: &mut Walker, traffic: &mut Traffic, pace: &Pace) -> DVec2 {
     if let Some(flight) = walker.flight {
         return (flight.target().xz() - at).normalize_or(DVec2::X) * stride;
     }
-    let Some(corridor) = walker.corridor().filter(|_| walker.footing.is_some()) else { return DVec2::ZERO };
+    let Some(corridor) = walker.corridor().filter(|_| walker.polygon.is_some()) else { return DVec2::ZERO };
     let (stop, aim) = (corridor.next_stop(), walker.aim.filter(|aim| aim.distance(at) > stride));
     let (aim, way) = aim.map_or_else(|| (corridor.aim(at, 1e-3 * stride), corridor.way()), |aim| (aim, walker.way));
     (walker.aim, walker.way) = (Some(aim), way);

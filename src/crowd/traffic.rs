@@ -6,7 +6,8 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::corridor::Leap;
+use super::corridor::Flight;
+use super::corridor::LinkCrossing;
 use super::neighbors::Near;
 use super::pace::Pace;
 use super::walker::{NEAREST, SETTLES_AFTER, Walker};
@@ -22,20 +23,6 @@ const TURNS_BACK_AFTER: f64 = 5.0;
 const QUEUE: [f64; 2] = [8.0, 5.0];
 /// How far one keeps behind the next in the air, whose line to the landing may pass nearer.
 const BEHIND: f64 = 2.3;
-
-/// An agent's way over a link.
-#[derive(Clone, Copy, Debug)]
-pub struct Flight {
-    leap: Leap,
-    origin: DVec3,
-    is_going_back: bool,
-}
-
-impl Flight {
-    pub fn target(&self) -> DVec3 {
-        if self.is_going_back { self.origin } else { self.leap.landing }
-    }
-}
 
 /// The times are ages.
 #[derive(Debug)]
@@ -66,16 +53,21 @@ impl Traffic {
         });
         self.least_lost = f64::MAX;
         for walker in walkers.iter().filter(|walker| walker.has_claim) {
-            let chain = walker.corridor().into_iter().flat_map(|corridor| corridor.chain_of_leaps());
-            walker.flight.map(|flight| flight.leap).into_iter().chain(chain).for_each(|leap| _ = self.claim(leap));
+            let chain = walker.corridor().into_iter().flat_map(|corridor| corridor.chain_of_crossings());
+            walker
+                .flight
+                .map(|flight| flight.crossing)
+                .into_iter()
+                .chain(chain)
+                .for_each(|crossing| _ = self.claim(crossing));
             if let Some(flight) = walker.flight {
-                self.claim(flight.leap).is_held_up |= walker.stalled > 0.0 || flight.is_going_back;
+                self.claim(flight.crossing).is_held_up |= walker.stalled > 0.0 || flight.is_going_back;
             }
             self.least_lost = walker.order.iter().fold(self.least_lost, |least, order| least.min(order.progress.lost));
         }
     }
 
-    fn claim(&mut self, Leap { link, is_return, .. }: Leap) -> &mut Turn {
+    fn claim(&mut self, LinkCrossing { link, is_return, .. }: LinkCrossing) -> &mut Turn {
         let fresh = || Turn { is_return, began: 0.0, claimed: 0.0, contested: f64::MAX, is_held_up: false };
         let turn = self.turns.entry(link).or_insert_with(fresh);
         if turn.is_return != is_return {
@@ -85,10 +77,10 @@ impl Traffic {
         turn
     }
 
-    fn is_open(&mut self, leap: Leap, has_claim: bool) -> bool {
-        let Some(turn) = self.turns.get_mut(&leap.link) else { return true };
+    fn is_open(&mut self, crossing: LinkCrossing, has_claim: bool) -> bool {
+        let Some(turn) = self.turns.get_mut(&crossing.link) else { return true };
         let is_over = turn.began > TURN;
-        if turn.is_return == leap.is_return {
+        if turn.is_return == crossing.is_return {
             return has_claim || !is_over || turn.contested > GAP;
         }
         turn.contested = 0.0;
@@ -99,24 +91,26 @@ impl Traffic {
     pub fn approach(&mut self, walker: &mut Walker, stop: DVec2, pace: &Pace) -> Option<DVec2> {
         let (away, distance) = (walker.at - stop).normalize_and_length();
         let corridor = walker.corridor().filter(|_| distance < QUEUE[0] * pace.radius + pace.stride)?;
-        let leap = corridor.chain_of_leaps().next()?;
+        let crossing = corridor.chain_of_crossings().next()?;
         // Agents with no size are in nobody's way.
-        let shut = corridor.chain_of_leaps().filter(|&leap| pace.radius > 0.0 && !self.is_open(leap, walker.has_claim));
+        let shut = corridor
+            .chain_of_crossings()
+            .filter(|&crossing| pace.radius > 0.0 && !self.is_open(crossing, walker.has_claim));
         if shut.count() > 0 {
             walker.is_queuing = true;
             walker.order.iter_mut().for_each(|order| order.progress.lost = order.progress.lost.min(self.least_lost));
             return Some(
                 away.normalize_or(DVec2::X) * if distance < QUEUE[1] * pace.radius { pace.stride } else { 0.0 },
             );
-        } else if pace.radius > 0.0 && self.turns.get(&leap.link).is_some_and(|turn| turn.is_held_up) {
+        } else if pace.radius > 0.0 && self.turns.get(&crossing.link).is_some_and(|turn| turn.is_held_up) {
             return Some(DVec2::ZERO);
         } else if distance > pace.radius * if walker.stalled > SETTLES_AFTER { 2.25 } else { 1.0 } + 1e-3 {
             return None;
         }
-        corridor.chain_of_leaps().for_each(|leap| _ = self.claim(leap));
-        self.claim(leap).is_held_up = true;
-        let flight = Flight { leap, origin: walker.position(), is_going_back: false };
-        (walker.flight, walker.footing, walker.stalled, walker.has_claim) = (Some(flight), None, 0.0, true);
+        corridor.chain_of_crossings().for_each(|crossing| _ = self.claim(crossing));
+        self.claim(crossing).is_held_up = true;
+        let flight = Flight { crossing, origin: walker.position(), is_going_back: false };
+        (walker.flight, walker.polygon, walker.stalled, walker.has_claim) = (Some(flight), None, 0.0, true);
         Some(DVec2::ZERO)
     }
 }
@@ -135,7 +129,7 @@ pub fn fly(walkers: &mut [Walker], index: usize, near: &Near, stride: f64, pace:
     };
     let blocker = near.iter().map(|other| &walkers[other]).find(is_in_the_way);
     if let Some(blocker) = blocker {
-        let meets_one_going_back = blocker.flight.is_some_and(|it| it.is_going_back && it.leap == flight.leap);
+        let meets_one_going_back = blocker.flight.is_some_and(|it| it.is_going_back && it.crossing == flight.crossing);
         // Two that hold each other up do not both give way.
         let patience = TURNS_BACK_AFTER * if blocker.id < walker.id { 1.0 } else { 1.2 };
         let turns = walker.stalled > patience || meets_one_going_back && !flight.is_going_back;
@@ -154,7 +148,7 @@ pub fn fly(walkers: &mut [Walker], index: usize, near: &Near, stride: f64, pace:
 
 fn land(walker: &mut Walker, flight: Flight, pace: &Pace) {
     let mesh = pace.ground.mesh;
-    (walker.flight, walker.has_claim) = (None, flight.leap.is_cramped && !flight.is_going_back);
+    (walker.flight, walker.has_claim) = (None, flight.crossing.is_cramped && !flight.is_going_back);
     match (mesh.locate(Point::from(flight.target()), mesh.body.snap), walker.order.as_mut()) {
         (Some(spot), order) => {
             let corridor = order.and_then(|order| order.corridor.as_mut()).filter(|_| !flight.is_going_back);

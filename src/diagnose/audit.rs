@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use crate::geometry::Point;
 use crate::mesh::NavMesh;
+use crate::mesh::random_spot;
 use crate::path::{Planner, Query, Status};
 use crate::world::{Cancelled, Progress};
 
@@ -36,8 +37,8 @@ pub fn audit(mesh: &NavMesh, query: &Query, routes: usize, progress: &Progress) 
         progress.check().ok()?;
         progress.advance();
         let mut random = fastrand::Rng::with_seed(seed as u64);
-        let start = mesh.random_spot(&mut random)?;
-        let mut goals = std::iter::from_fn(|| mesh.random_spot(&mut random)).take(MOST_DRAWS);
+        let start = random_spot(mesh, &mut random)?;
+        let mut goals = std::iter::from_fn(|| random_spot(mesh, &mut random)).take(MOST_DRAWS);
         let goal = goals.find(|goal| mesh.island_of(goal.poly) == mesh.island_of(start.poly))?;
         let ends = [start, goal].map(|end| mesh.point_of(end));
         let best = Some(mesh.route(ends, &exact)).filter(|best| {

@@ -2,13 +2,14 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::footing::{name_toward, piece_at};
 use super::gaps::{Gap, gaps_within};
 use super::limits::{Bracket, Limit};
 use super::trial::Attempt;
+use super::walkability::{name_toward, piece_at};
 use crate::bake::Obstruction;
 use crate::geometry::space::{Ray, raised};
 use crate::geometry::{Bounds, Point, closest_on_segment, crossing, cycle, distance_to_segment, segments_cross};
+use crate::mesh::islands_reached;
 use crate::path::Route;
 use crate::scene::Agent;
 use crate::words;
@@ -36,7 +37,7 @@ pub fn closure(baked: &Baked, bracket: &Bracket, limit: Limit) -> Closure {
     };
     match limit {
         Limit::Radius => tightest_gap(&as_in(&bracket.open), bracket),
-        _ if baked.heightfield.is_some() => wall_passed(&as_in(&bracket.shut), limit, bracket),
+        _ if baked.kind.is_heightfield() => wall_passed(&as_in(&bracket.shut), limit, bracket),
         _ => {
             let (title, at) = obstacle_passed(baked, limit, bracket);
             Closure { at: raised(at, 0.0), gap: None, title: Some(title) }
@@ -61,8 +62,8 @@ fn last_in_reach(bracket: &Bracket, step: f64) -> (Vec<DVec3>, usize) {
     let (samples, shut) = (samples_of(&bracket.open.route, step), &bracket.shut);
     let (mesh, radius) = (shut.baked.mesh(), shut.baked.scene.agent.radius);
     // Two bakes simplify their outlines differently, so a route that grazes one may be just outside the other.
-    let within = radius / 2.0 + shut.baked.heightfield.as_ref().map_or(0.0, |level| level.cell + level.tolerance);
-    let reach = mesh.islands_reached(shut.route.ends[0].map(|start| start.poly), |_| true);
+    let within = radius / 2.0 + shut.baked.tolerances().iter().sum::<f64>();
+    let reach = islands_reached(mesh, shut.route.ends[0].map(|start| start.poly), |_| true);
     let is_reached =
         |at: &DVec3| mesh.locate(Point::from(*at), within).is_some_and(|spot| reach[mesh.island_of(spot.poly)]);
     let last = samples.iter().rposition(is_reached).unwrap_or(0);
@@ -124,7 +125,7 @@ fn obstacle_passed(baked: &Baked, limit: Limit, bracket: &Bracket) -> (String, D
 /// Of the walls and ledges where the agent of `baked` is stopped, the nearest that the eased limit takes away.
 fn wall_passed(baked: &Baked, limit: Limit, bracket: &Bracket) -> Closure {
     let (agent, eased) = (baked.scene.agent, bracket.agent());
-    let margin = agent.radius + baked.heightfield.as_ref().map_or(0.0, |level| level.cell + level.tolerance);
+    let margin = agent.radius + baked.tolerances().iter().sum::<f64>();
     let (samples, last) = last_in_reach(bracket, margin / 8.0);
     // The last sample may already be past the wall, so the walls are looked at from a little way back.
     let (here, before, reach) = (samples[last], samples[last.saturating_sub(8)], 4.0 * margin);
@@ -150,7 +151,7 @@ fn wall_passed(baked: &Baked, limit: Limit, bracket: &Bracket) -> Closure {
     };
     let ray = Ray::between(place + DVec3::Y * from, place + DVec3::Y * to);
     let own = || (0..8).find_map(|step| piece_at(baked, ray.at(f64::from(step) / 8.0)));
-    let name = baked.scene.strike(ray, |_| true).and_then(|strike| strike.name).map(|name| words::quoted(&name));
+    let name = baked.scene.first_hit(ray, |_| true).and_then(|hit| hit.name).map(|name| words::quoted(&name));
     let name = name.or_else(|| Some(baked.scene.title_of(&*own()?)));
     let title = name.or_else(|| name_toward(baked, before, at).filter(|_| limit != Limit::Slope));
     Closure { at, gap: None, title }

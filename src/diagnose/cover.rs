@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::footing::cover_in_3d;
+use super::walkability::cover_in_3d;
 use super::walls::{edges_near, nearest_wall, wall_title};
 use crate::bake::{Filter, Floor, SolidRing, TileJob};
 use crate::geometry::{Bounds, Point, contains};
@@ -44,7 +44,7 @@ pub fn cover_at(baked: &Baked, point: Point) -> Cover {
     if baked.scene.settings.confine(Bounds::at(at).grown(ON_THE_WALL)).is_empty() {
         return Cover::OutOfBounds;
     }
-    if baked.scene.finished().is_some() {
+    if baked.kind.is_finished() {
         return Cover::Told { is_free: false, words: "off the mesh".to_owned() };
     } else if baked.is_partial && baked.tile_at(at).is_none() {
         return Cover::Told { is_free: false, words: "not baked yet".to_owned() };

@@ -2,12 +2,12 @@
 
 use glam::DVec3;
 
-use super::breach::Approaches;
 use super::closure::{Closure, closure};
 use super::cover::cover_at;
 use super::excerpt::bake_for;
 use super::explanation::{Cause, Diagnosis, END_NAMES, Explanation, Fix};
 use super::flipped::{FlippedFace, flipped_face};
+use super::floor_hole::Approaches;
 use super::limits::{Bracket, Limit, leaps};
 use super::room::room_to_spare;
 use super::separation::separation;
@@ -50,7 +50,7 @@ impl Scene {
 
 pub fn explain(baked: &Baked, ends: [Point; 2], query: &Query, progress: &Progress) -> Result<Diagnosis, Cancelled> {
     let attempt = Attempt::new(baked, ends, query);
-    let is_finished = baked.scene.finished().is_some();
+    let is_finished = baked.kind.is_finished();
     if attempt.gets_through() && is_finished {
         return Ok(Diagnosis::new(Cause::None, None, "A finished mesh cannot be tried with other agents.".to_owned()));
     } else if attempt.gets_through() {
@@ -84,30 +84,30 @@ fn blame_agent(shut: &Attempt, ends: [Point; 2], query: &Query, progress: &Progr
     let easings =
         [Limit::Radius, Limit::Height, Limit::Slope, Limit::Climb].map(|limit| (limit, limit.easings(&baked.scene)));
     if let Some(explanation) = one_limit(shut, easings.into(), &mut trials)? {
-        return Ok(with_breach(explanation, baked, ends, query));
+        return Ok(with_hole(explanation, baked, ends, query));
     }
     if let Some(explanation) = several_limits(baked, &mut trials)? {
         return Ok(explanation);
     }
     let leap = one_limit(shut, vec![(Limit::Climb, leaps(&baked.scene))], &mut trials)?;
-    Ok(leap.map_or_else(|| separation(shut, ends, query), |leap| with_breach(leap, baked, ends, query)))
+    Ok(leap.map_or_else(|| separation(shut, ends, query), |leap| with_hole(leap, baked, ends, query)))
 }
 
 /// A better climber may stride over a hole or get round it, and yet the hole is what is wrong with the level.
-fn with_breach(mut explanation: Diagnosis, baked: &Baked, ends: [Point; 2], query: &Query) -> Diagnosis {
+fn with_hole(mut explanation: Diagnosis, baked: &Baked, ends: [Point; 2], query: &Query) -> Diagnosis {
     if explanation.cause == Cause::StepTooHigh && baked.has_heights() {
-        explanation.breach = Approaches::find(baked, ends, query).breach(baked, baked.scene.agent.max_climb);
+        explanation.hole = Approaches::find(baked, ends, query).hole(baked, baked.scene.agent.max_climb);
     }
-    let (Some(breach), Some(Fix::Climb(climb))) = (&explanation.breach, &explanation.fix) else { return explanation };
-    if breach.gap.width() <= 1.05 * climb / 3.0 {
-        let (hole, most) = (&breach.words, length(baked.scene.agent.max_climb / 3.0));
-        explanation.at = Some(breach.gap.center());
+    let (Some(hole), Some(Fix::Climb(climb))) = (&explanation.hole, &explanation.fix) else { return explanation };
+    if hole.gap.width() <= 1.05 * climb / 3.0 {
+        let (title, most) = (&hole.words, length(baked.scene.agent.max_climb / 3.0));
+        explanation.at = Some(hole.gap.center());
         explanation.message = format!(
-            "There is {hole}; this agent steps over {most}, a third of its climb. A link or more floor would cross it, \
+            "There is {title}; this agent steps over {most}, a third of its climb. A link or more floor would cross it, \
             and so would an agent with climb {climb}."
         );
     } else {
-        explanation.message += &format!(" So would a link, or more floor: there is {}.", breach.words);
+        explanation.message += &format!(" So would a link, or more floor: there is {}.", hole.words);
     }
     explanation
 }
@@ -125,8 +125,7 @@ pub fn misplaced_end(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Opti
                 format!("{} {} the ground", length(height.abs()), if height > 0.0 { "above" } else { "below" })
             }
             // On uneven ground an end that is a little off, such as on a kerb's face, is no cause if it reaches the mesh.
-            _ if !cover.is_free()
-                && (attempt.stranded[end] || baked.heightfield.is_none() && baked.scene.finished().is_none())
+            _ if !cover.is_free() && (attempt.stranded[end] || baked.kind == crate::scene::BakeKind::Planar)
                 || is_only_dropped && attempt.stranded[end] =>
             {
                 cover.describe(baked)
@@ -169,7 +168,7 @@ fn one_limit(
     let mut best: Option<(f64, Limit, Bracket)> = None;
     for (limit, mut easings) in easings {
         let change_to = |value: f64| (value - limit.of(agent)).abs() / limit.of(agent);
-        if baked.heightfield.is_none() {
+        if !baked.kind.is_heightfield() {
             easings.drain(..easings.len().saturating_sub(1));
         }
         let mut shut = shut.clone();
@@ -201,7 +200,7 @@ fn several_limits(baked: &Baked, trials: &mut Trials) -> Result<Option<Diagnosis
         .map(|limit| (limit, limit.easings(&baked.scene)))
         .filter(|(_, easings)| !easings.is_empty())
         .collect();
-    let rungs = if baked.heightfield.is_some() { &[0, 1, 2, usize::MAX][..] } else { &[usize::MAX] };
+    let rungs = if baked.kind.is_heightfield() { &[0, 1, 2, usize::MAX][..] } else { &[usize::MAX] };
     let mut open = None;
     for &rung in rungs.iter().filter(|_| limits.len() >= 2) {
         let eased =

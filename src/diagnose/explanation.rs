@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
-use super::breach::Breach;
+use super::floor_hole::FloorHole;
 use super::gaps::Gap;
 use crate::geometry::Point;
 use crate::words;
@@ -107,8 +107,8 @@ impl std::fmt::Display for Explanation {
 
 impl From<Diagnosis> for Explanation {
     fn from(found: Diagnosis) -> Self {
-        let (fixes, Diagnosis { cause, message, at, gap, breach, .. }) = (found.fixes().cloned().collect(), found);
-        let (gap, link) = (gap.map(|gap| gap.width()), breach.map(|breach| breach.link));
+        let (fixes, Diagnosis { cause, message, at, gap, hole, .. }) = (found.fixes().cloned().collect(), found);
+        let (gap, link) = (gap.map(|gap| gap.width()), hole.map(|hole| hole.link));
         Self { cause, message, at: at.map(Into::into), gap, fixes, link }
     }
 }
@@ -127,12 +127,12 @@ pub struct Diagnosis {
     /// With [`Cause::Several`], the causes, whose fixes only work together.
     pub parts: Vec<Diagnosis>,
     /// A hole in the floor that parts the ends, which a link could cross.
-    pub breach: Option<Breach>,
+    pub hole: Option<FloorHole>,
 }
 
 impl Diagnosis {
     pub(super) fn new(cause: Cause, at: Option<DVec3>, message: String) -> Self {
-        Self { cause, message, at, gap: None, detour: Vec::new(), fix: None, parts: Vec::new(), breach: None }
+        Self { cause, message, at, gap: None, detour: Vec::new(), fix: None, parts: Vec::new(), hole: None }
     }
 
     /// Where to look, as a sentence.

@@ -32,14 +32,15 @@ pub fn flipped_face(
     let attempt = Trials::new(&two_sided, ends, query, progress).attempt(agent)?;
     let samples = if attempt.gets_through() { samples_of(&attempt.route, agent.height / 20.0) } else { Vec::new() };
     let reach = DVec3::Y * agent.max_climb.max(agent.height / 20.0);
-    let under =
-        |at: DVec3, sign: f64| baked.scene.strike(Ray::between(at + reach, at - reach), |it| sign * normal(it).y > 0.0);
+    let under = |at: DVec3, sign: f64| {
+        baked.scene.first_hit(Ray::between(at + reach, at - reach), |it| sign * normal(it).y > 0.0)
+    };
     let mut bare = samples.into_iter().filter(|&at| under(at, 1.0).is_none()).filter_map(|at| under(at, -1.0));
     let is_flipped = |at: DVec3| baked.survey(Bounds::at(at.xz())).is_some_and(|survey| survey.is_flipped_at(at));
-    Ok(bare.find(|strike| is_flipped(strike.at)).map(|strike| {
-        let owner = strike.name.map_or_else(String::new, |name| format!(" of {}", words::quoted(&name)));
-        let place = baked.place_in_words(strike.at);
+    Ok(bare.find(|hit| is_flipped(hit.at)).map(|hit| {
+        let owner = hit.name.map_or_else(String::new, |name| format!(" of {}", words::quoted(&name)));
+        let place = baked.place_in_words(hit.at);
         let words = format!("a flipped face{owner} at {place}: it points down, so it is not ground");
-        FlippedFace { at: strike.at, words }
+        FlippedFace { at: hit.at, words }
     }))
 }

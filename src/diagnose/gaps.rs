@@ -5,10 +5,10 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::footing::name_toward;
 use super::rounding::round_down;
+use super::walkability::name_toward;
 use super::walls::{free_space, piece_along, wall_title};
-use crate::bake::Jut;
+use crate::bake::ReflexCorner;
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, BoxIndex, closest_on_segment, cycle, distance_to_segment, lattice};
 use crate::world::{Baked, ON_THE_WALL};
@@ -61,8 +61,8 @@ pub fn gaps_within(baked: &Baked, region: Bounds, widest: f64) -> Vec<Gap> {
     let window = region.grown(widest + ON_THE_WALL);
     let mut gaps: Vec<Gap> = match baked.survey(window) {
         Some(survey) => {
-            let juts = survey.juts(widest, baked.scene.least_island_area());
-            juts.flat_map(|jut| gaps_at(&jut, widest, ON_THE_WALL)).collect()
+            let reflex_corners = survey.reflex_corners(widest, baked.scene.least_island_area());
+            reflex_corners.flat_map(|jut| gaps_at(&jut, widest, ON_THE_WALL)).collect()
         }
         None => {
             let (rings, frame) = free_space(baked, window);
@@ -71,13 +71,13 @@ pub fn gaps_within(baked: &Baked, region: Bounds, widest: f64) -> Vec<Gap> {
                 sides.iter().flatten().copied().filter(|&edge| !frame.has_on_side(edge)).collect();
             let index = BoxIndex::new(walls.iter().map(|&wall| Bounds::of(wall)));
             let turns = sides.iter().flat_map(|ring| cycle(ring));
-            let juts = turns.filter(|[[before, at], [_, after]]| (at - before).perp_dot(after - at) < 0.0);
-            let juts = juts.map(|[[before, at], [_, after]]| {
+            let reflex_corners = turns.filter(|[[before, at], [_, after]]| (at - before).perp_dot(after - at) < 0.0);
+            let reflex_corners = reflex_corners.map(|[[before, at], [_, after]]| {
                 let near = index.overlapping(Bounds::at(at).grown(widest));
                 let walls = near.map(|wall| walls[wall].map(|end| raised(end, 0.0))).collect();
-                Jut { before, at: raised(at, 0.0), after, walls }
+                ReflexCorner { before, at: raised(at, 0.0), after, walls }
             });
-            juts.flat_map(|jut| gaps_at(&jut, widest, lattice::STEP)).collect()
+            reflex_corners.flat_map(|jut| gaps_at(&jut, widest, lattice::STEP)).collect()
         }
     };
     gaps.retain(|gap| region.contains(gap.middle()));
@@ -85,7 +85,7 @@ pub fn gaps_within(baked: &Baked, region: Bounds, widest: f64) -> Vec<Gap> {
 }
 
 /// The walls are true to `rounding`.
-fn gaps_at(jut: &Jut, widest: f64, rounding: f64) -> Vec<Gap> {
+fn gaps_at(jut: &ReflexCorner, widest: f64, rounding: f64) -> Vec<Gap> {
     let corner = jut.at.xz();
     let (arriving, leaving) = ((corner - jut.before).normalize(), (jut.after - corner).normalize());
     let is_clear = |center: DVec2, radius: f64| {
@@ -95,10 +95,10 @@ fn gaps_at(jut: &Jut, widest: f64, rounding: f64) -> Vec<Gap> {
         let [a, b] = wall.map(DVec3::xz);
         let far = closest_on_segment(a, b, corner);
         let (across, width) = (far - corner).normalize_and_length();
-        let juts_that_way =
+        let reflex_corners_that_way =
             across.dot(arriving) > -1e-3 && across.dot(leaving) < 1e-3 && across.dot(arriving - leaving) > 0.0;
         let is_candidate =
-            juts_that_way && width > ON_THE_WALL && width <= widest && (b - a).perp_dot(corner - a) > 0.0;
+            reflex_corners_that_way && width > ON_THE_WALL && width <= widest && (b - a).perp_dot(corner - a) > 0.0;
         (is_candidate && is_clear(corner.midpoint(far), width / 2.0)).then(|| {
             // The bake keeps the radius from a wall's face, and up to 4% more from its corner.
             let slack = |headings: &[DVec2]| {

@@ -46,7 +46,7 @@ impl Limit {
 
     /// The values worth trying, from the slightest change to the greatest.
     pub fn easings(self, scene: &Scene) -> Vec<f64> {
-        if scene.is_baked_by_heightfield() {
+        if scene.bake_kind().is_heightfield() {
             return self.rungs(scene);
         } else if self == Self::Radius {
             return Vec::from_iter((scene.agent.radius > 0.0).then_some(0.0));
@@ -106,7 +106,7 @@ impl Bracket {
             let [open, shut] = [&self.open, &self.shut].map(|attempt| limit.of(attempt.baked.scene.agent));
             let between: Vec<f64> =
                 easings.iter().copied().filter(|&value| open.min(shut) < value && value < open.max(shut)).collect();
-            let next = if limit == Limit::Radius || self.shut.baked.heightfield.is_some() {
+            let next = if limit == Limit::Radius || self.shut.baked.kind.is_heightfield() {
                 round_between(open.min(shut), open.max(shut))
             } else {
                 between.get(between.len() / 2).copied()

@@ -1,7 +1,6 @@
 //! Answers about a bake: why there is no path or no mesh, where it is tight, what changed, and how it was made.
 
 mod audit;
-mod breach;
 mod closure;
 mod cover;
 mod diff;
@@ -9,7 +8,7 @@ mod excerpt;
 mod explain;
 mod explanation;
 mod flipped;
-mod footing;
+mod floor_hole;
 mod gaps;
 mod limits;
 mod probe;
@@ -17,7 +16,10 @@ mod replay;
 mod room;
 mod rounding;
 mod separation;
+#[cfg(test)]
+mod tests;
 mod trial;
+mod walkability;
 mod walls;
 
 pub use audit::{Audit, Sample, audit};
@@ -26,9 +28,9 @@ pub use diff::{Diff, diff};
 pub use excerpt::{bake_for, bound_round};
 pub use explain::explain;
 pub use explanation::{Cause, Diagnosis, Explanation, Fix};
-pub use footing::steepness;
 pub use gaps::{Gap, gaps_within};
 pub use probe::{ProbeResult, check_probe, probe_query, probe_title};
 pub use replay::{Frame, Phase, Replay};
 pub use rounding::round_down;
 pub use trial::Attempt;
+pub use walkability::steepness;

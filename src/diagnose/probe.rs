@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::cover::is_only_unfit;
 use super::explain::misplaced_end;
 use super::trial::{Attempt, BEYOND};
+use crate::path::way_within;
 use crate::path::{Planner, Query, length_of};
 use crate::scene::Probe;
 use crate::words::{self, length};
@@ -50,7 +51,7 @@ fn way_within_limit(attempt: &Attempt, probe: &Probe, query: &Query) -> Option<V
     let (route, limit) = (&attempt.route, probe.max_length?);
     let is_worth_it = route.is_shortest_in_plan && (route.length_in_plan()..route.length()).contains(&limit);
     let ends = route.ends[0].zip(route.ends[1]).filter(|_| is_worth_it && attempt.gets_through())?;
-    attempt.baked.mesh().way_within(ends.into(), limit, &query.filter)
+    way_within(attempt.baked.mesh(), ends.into(), limit, &query.filter)
 }
 
 /// Why it proves nothing that no route was found, as a sentence.

@@ -7,6 +7,7 @@ use super::explanation::{Cause, Diagnosis, END_NAMES, Fix};
 use super::limits::{Bracket, Limit};
 use super::rounding::round_down;
 use super::trial::{Attempt, Trials};
+use crate::mesh::nearest_wall;
 use crate::path::Query;
 use crate::scene::MAX_RADIUS;
 use crate::world::{Cancelled, ON_THE_WALL, Progress};
@@ -16,7 +17,7 @@ pub fn room_to_spare(open: Attempt, query: &Query, progress: &Progress) -> Resul
     let (baked, radius) = (open.baked.clone(), open.baked.scene.agent.radius);
     let spots = [0, 1].map(|end| open.route.ends[end].expect("a route that gets through has both ends"));
     let rooms = spots.map(|spot| {
-        baked.mesh().nearest_wall(spot, f64::INFINITY).map_or(0.0, |(wall, _)| wall.at.distance(spot.at)) + radius
+        nearest_wall(baked.mesh(), spot, f64::INFINITY).map_or(0.0, |(wall, _)| wall.at.distance(spot.at)) + radius
     });
     let tighter = usize::from(rooms[1] < rooms[0]);
     let most = round_down(rooms[tighter].min(MAX_RADIUS)).max(radius);

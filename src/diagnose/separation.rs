@@ -2,11 +2,11 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
-use super::breach::Approaches;
 use super::cover::{Cover, cover_at};
 use super::explanation::{Cause, Diagnosis, END_NAMES};
-use super::footing::edge_title;
+use super::floor_hole::Approaches;
 use super::trial::Attempt;
+use super::walkability::edge_title;
 use super::walls::{nearest_wall, wall_title};
 use crate::geometry::{Bounds, Point};
 use crate::mesh::Defect;
@@ -28,10 +28,10 @@ pub fn separation(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Diagnos
     let approaches = Approaches::find(baked, ends, query);
     // With storeys, the point nearest to the goal is often just the floor under it.
     let last = approaches.nearest().filter(|_| baked.has_heights()).or(route.points.last().copied());
-    let mut breach = None;
+    let mut hole = None;
     let mut message = if Attempt::on(baked, whole, [ends[1], ends[0]], query).gets_through() {
         "A one-way link joins the goal to the start, but nothing leads from the start to the goal.".to_owned()
-    } else if baked.scene.finished().is_some() {
+    } else if baked.kind.is_finished() {
         let seams = baked.defects().iter().filter(|defect| defect.fault.parts_faces());
         let distance = |defect: &&Defect| last.map_or(0.0, |last| last.distance(defect.at.into()));
         let hint = seams.min_by(|a, b| distance(a).total_cmp(&distance(b))).map(|defect| {
@@ -39,14 +39,14 @@ pub fn separation(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Diagnos
             format!(" The nearest {title}, which no path crosses, is at {place}.")
         });
         format!("The start and the goal are on separate islands of this finished mesh.{}", hint.unwrap_or_default())
-    } else if let Some(found) = approaches.breach(baked, baked.scene.agent.height / 2.0) {
-        let found = breach.insert(found);
+    } else if let Some(found) = approaches.hole(baked, baked.scene.agent.height / 2.0) {
+        let found = hole.insert(found);
         format!(
             "The start and the goal are on separate ground. There is {}; a link or more floor would cross it.",
             found.words
         )
     } else {
-        let reach = 1.1 * baked.scene.agent.radius + baked.heightfield.as_ref().map_or(0.0, |level| level.cell) + 0.01;
+        let reach = 1.1 * baked.scene.agent.radius + baked.tolerances()[0] + 0.01;
         let wall = last.and_then(|at| match baked.survey(Bounds::at(at.xz()).grown(reach)) {
             Some(survey) => survey.edges(at, reach).first().map(|(edge, what)| edge_title(baked, at, *edge, what())),
             None => nearest_wall(baked, at.xz(), reach).map(|(piece, _)| wall_title(baked, &piece)),
@@ -64,6 +64,6 @@ pub fn separation(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Diagnos
             message += &format!(" The {name} is {}.", cover.describe(baked));
         }
     }
-    let at = breach.as_ref().map(|breach| breach.gap.center()).or(last);
-    Diagnosis { breach, ..Diagnosis::new(Cause::Separated, at, message) }
+    let at = hole.as_ref().map(|hole| hole.gap.center()).or(last);
+    Diagnosis { hole, ..Diagnosis::new(Cause::Separated, at, message) }
 }

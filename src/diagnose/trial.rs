@@ -4,6 +4,8 @@ use glam::{DVec2, Vec3Swizzles};
 
 use crate::geometry::{Bounds, Point};
 use crate::mesh::NavMesh;
+use crate::mesh::islands_reached;
+use crate::mesh::islands_that_border;
 use crate::path::{Query, Route, Status};
 use crate::scene::Agent;
 use crate::world::{Baked, Cancelled, Passage, Progress, World};
@@ -43,9 +45,9 @@ impl Attempt {
         };
         let whole = baked.scene.settings.confine(Bounds::EVERYWHERE);
         let is_outside = |coord| baked.scene.is_excerpt && !whole.grown(-1e-3).encloses(baked.grid.bounds(coord));
-        let is_open = mesh.islands_that_border(|coord| baked.tile(coord).is_none() || is_outside(coord));
+        let is_open = islands_that_border(mesh, |coord| baked.tile(coord).is_none() || is_outside(coord));
         let leads_on =
-            mesh.islands_reached([start.poly], |_| true).iter().zip(&is_open).any(|(reached, open)| *reached && *open);
+            islands_reached(mesh, [start.poly], |_| true).iter().zip(&is_open).any(|(reached, open)| *reached && *open);
         let goal = mesh.island_of(goal.poly);
         let may_be_entered = is_open[goal] || mesh.links.hops.iter().any(|hop| mesh.island_of(hop.to.poly) == goal);
         leads_on && may_be_entered
@@ -115,7 +117,7 @@ impl<'a> Trials<'a> {
     /// Whether the islands of both ends run on into tiles that are not baked yet.
     fn may_yet_join(&self, attempt: &Attempt) -> bool {
         let mesh = attempt.baked.mesh();
-        let is_open = mesh.islands_that_border(|coord| self.world.is_dirty(coord));
+        let is_open = islands_that_border(mesh, |coord| self.world.is_dirty(coord));
         attempt.route.ends.iter().flatten().all(|end| is_open[mesh.island_of(end.poly)])
     }
 }

@@ -1,3 +1,5 @@
+//! What is wrong with a file, and where.
+
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 

@@ -8,6 +8,8 @@ pub mod paths;
 mod queries;
 pub mod scene_file;
 pub mod syntax;
+#[cfg(test)]
+pub mod tests;
 pub mod text;
 mod welded;
 

@@ -3,7 +3,8 @@
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use crate::geometry::Sets;
+use crate::geometry::UnionFind;
+use crate::mesh::shared_corners;
 use crate::mesh::{KindId, NavMesh};
 
 pub struct Welded {
@@ -26,7 +27,7 @@ impl Welded {
 
     pub fn of(mesh: &NavMesh) -> Self {
         // Two tiles may differ a little on the height of a vertex that they share. The first one's is taken.
-        let mut same = mesh.relief.map_or_else(|| Sets::new(mesh.edge_count()), |_| mesh.shared_corners());
+        let mut same = mesh.relief.map_or_else(|| UnionFind::new(mesh.edge_count()), |_| shared_corners(mesh));
         let heights: Vec<f32> = mesh.polys().flat_map(|poly| mesh.ring(poly)).map(|corner| corner.height).collect();
 
         let mut vertices = Vec::new();

@@ -5,11 +5,11 @@ use image::DynamicImage;
 
 use super::images::map_pixels;
 use crate::files::error::Fault;
-use crate::scene::{Heightmap, MAX_TRIANGLES, Soup};
+use crate::scene::{Heightmap, MAX_TRIANGLES, TriangleSoup};
 
 pub const MAX_PIXELS: usize = MAX_TRIANGLES / 2;
 
-pub fn read(image: &DynamicImage, map: Heightmap) -> Result<Soup, Fault> {
+pub fn read(image: &DynamicImage, map: Heightmap) -> Result<TriangleSoup, Fault> {
     let (width, depth) = (image.width(), image.height());
     if width < 2 || depth < 2 {
         return Err(Fault::whole("a heightmap needs at least 2 by 2 pixels"));
@@ -17,7 +17,7 @@ pub fn read(image: &DynamicImage, map: Heightmap) -> Result<Soup, Fault> {
     let last = DVec2::new(f64::from(width - 1), f64::from(depth - 1));
     let spacing = map.size.unwrap_or(last) / last;
 
-    let mut soup = Soup::default();
+    let mut soup = TriangleSoup::default();
     let pixels = map_pixels(image, |lightness, opacity| (opacity >= 0.5).then_some(lightness * map.height));
     soup.vertices.extend(pixels.iter().zip(0..).map(|(height, index)| {
         DVec3::new(f64::from(index % width) * spacing.x, height.unwrap_or(0.0), f64::from(index / width) * spacing.y)

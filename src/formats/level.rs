@@ -10,7 +10,7 @@ use super::{conventions, moving_ai, obj, polyanya};
 use super::{gltf, heightmap, images, ros, svg, tiled};
 use crate::files::error::Fault;
 use crate::files::{FileError, mesh_json, text};
-use crate::scene::{FinishedMesh, Import, Level, Model, Origin, Soup};
+use crate::scene::{FinishedMesh, Import, Level, Model, Origin, TriangleSoup};
 
 pub fn read_level(path: &Path, format: Format, import: &Import) -> Result<Level, FileError> {
     let is_large = matches!(format, Format::Obj | Format::Gltf | Format::Image | Format::MeshJson);
@@ -63,9 +63,12 @@ fn of_obj(text: &str, path: &Path, import: &Import) -> Result<Level, Fault> {
     of_finished(mesh, level, import)
 }
 
-fn of_triangles(read: impl Fn(Selection) -> Result<(Soup, Level), Fault>, import: &Import) -> Result<Level, Fault> {
+fn of_triangles(
+    read: impl Fn(Selection) -> Result<(TriangleSoup, Level), Fault>,
+    import: &Import,
+) -> Result<Level, Fault> {
     match conventions::read(import, read, |soup| soup.triangles.is_empty())? {
-        (Soup { vertices, triangles, .. }, level) if import.as_mesh => {
+        (TriangleSoup { vertices, triangles, .. }, level) if import.as_mesh => {
             of_finished(FinishedMesh::of_faces(&vertices, triangles.into_iter().map(Vec::from)), level, import)
         }
         (soup, level) => of_model(soup, level, import),
@@ -77,7 +80,7 @@ fn check_has_faces(count: usize, import: &Import) -> Result<(), Fault> {
     if count == 0 && is_whole { Err(Fault::whole("has no faces")) } else { Ok(()) }
 }
 
-fn of_model(soup: Soup, level: Level, import: &Import) -> Result<Level, Fault> {
+fn of_model(soup: TriangleSoup, level: Level, import: &Import) -> Result<Level, Fault> {
     check_has_faces(soup.triangles.len(), import)?;
     let models = Vec::from_iter((!soup.triangles.is_empty()).then(|| Arc::new(Model::new(soup))));
     // A level may be in a group that is named for the navmesh that is baked from it.

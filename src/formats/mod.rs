@@ -19,6 +19,8 @@ mod polyanya;
 mod ros;
 #[cfg(feature = "formats")]
 mod svg;
+#[cfg(all(test, feature = "formats"))]
+mod tests;
 #[cfg(feature = "formats")]
 mod tiled;
 #[cfg(feature = "formats")]

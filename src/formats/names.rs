@@ -34,7 +34,7 @@ fn matches(pattern: &str, name: &str) -> bool {
 
 /// What an import makes of a part, and so of all that is inside it.
 #[derive(Clone, Copy, Debug)]
-pub struct Standing {
+pub struct PartStatus {
     pub is_excluded: bool,
     pub is_chosen: bool,
     /// Whether the file says that it is no part of the level.
@@ -46,7 +46,7 @@ pub struct Standing {
     pub depth: usize,
 }
 
-impl Standing {
+impl PartStatus {
     pub const INCLUDED: Self =
         Self { is_excluded: false, is_chosen: true, is_set_aside: false, is_hidden: false, is_solid: false, depth: 0 };
 
@@ -91,8 +91,8 @@ impl Selection {
     }
 
     /// Of what is in no named part.
-    pub fn outermost(&self) -> Standing {
-        Standing { is_chosen: self.layers.whole.is_empty(), ..Standing::INCLUDED }
+    pub fn outermost(&self) -> PartStatus {
+        PartStatus { is_chosen: self.layers.whole.is_empty(), ..PartStatus::INCLUDED }
     }
 
     /// Whether the import mentions a name.
@@ -101,13 +101,13 @@ impl Selection {
     }
 
     /// A part inside `outer`, with its name unless that is empty.
-    pub fn enter(&mut self, outer: Standing, name: &str) -> (Standing, Option<Arc<str>>) {
+    pub fn enter(&mut self, outer: PartStatus, name: &str) -> (PartStatus, Option<Arc<str>>) {
         if name.is_empty() {
             return (outer, None);
         }
         let is_chosen = self.layers.has(name);
         let is_asked_for = self.solid.has(name) || is_chosen && self.layers.whole.contains(&name.to_lowercase());
-        let standing = Standing {
+        let standing = PartStatus {
             is_set_aside: (outer.is_set_aside || self.aside.contains(name)) && !is_asked_for,
             is_hidden: outer.is_hidden && !is_asked_for,
             is_excluded: outer.is_excluded || self.exclude.has(name),

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
-use super::names::{Selection, Standing};
+use super::names::{PartStatus, Selection};
 use crate::files::error::Fault;
 use crate::files::{paths, text};
 use crate::geometry::cycle;
-use crate::scene::{FinishedMesh, Level, MAX_COORDINATE, MAX_TRIANGLES, Soup};
+use crate::scene::{FinishedMesh, Level, MAX_COORDINATE, MAX_TRIANGLES, TriangleSoup};
 use crate::words;
 
 /// Ear clipping is quadratic in the worst case.
@@ -40,12 +40,12 @@ struct Reader {
     /// What follows each `mtllib`.
     libraries: Vec<String>,
     /// The object and the group that faces are now in.
-    scopes: [(Standing, Option<Arc<str>>); 2],
+    scopes: [(PartStatus, Option<Arc<str>>); 2],
 }
 
-pub fn read(text: &str, file: &Path, selection: Selection) -> Result<(Soup, Level), Fault> {
+pub fn read(text: &str, file: &Path, selection: Selection) -> Result<(TriangleSoup, Level), Fault> {
     let Reader { vertices, faces, corners, selection, libraries, .. } = parse(text, selection)?;
-    let (mut soup, mut name) = (Soup::default(), None);
+    let (mut soup, mut name) = (TriangleSoup::default(), None);
     for face in faces {
         if face.name != name {
             name = face.name;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use crate::files::error::Fault;
-use crate::geometry::{Mosaic, cycle, lattice, signed_area};
+use crate::geometry::{EdgeUnion, cycle, lattice, signed_area};
 use crate::scene::{Agent, Form, Level, MAX_COORDINATE, Origin, Piece, Shape, Suggestion};
 use crate::words;
 
@@ -52,7 +52,7 @@ pub fn read(text: &str) -> Result<Level, Fault> {
         }
     }
     let first_index = usize::from(is_v3);
-    let (mut edges, mut ground) = (EdgeUses::new(), Mosaic::default());
+    let (mut edges, mut ground) = (EdgeUses::new(), EdgeUnion::default());
     for _ in 0..polygon_count {
         let is_traversable =
             !is_v3 || words.next("0 or 1, for whether a face is traversable", |flag: &u8| *flag <= 1)? == 1;

@@ -1,3 +1,5 @@
+//! Bounding rectangles.
+
 use glam::DVec2;
 
 /// A closed rectangle along the axes.

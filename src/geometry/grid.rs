@@ -1,3 +1,5 @@
+//! The grid of tiles.
+
 use glam::{DVec2, I64Vec2};
 
 use super::{Bounds, lattice};

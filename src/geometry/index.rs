@@ -1,3 +1,5 @@
+//! Finding rectangles by place.
+
 use glam::DVec2;
 use smallvec::SmallVec;
 use static_aabb2d_index::{Control, StaticAABB2DIndex, StaticAABB2DIndexBuilder};

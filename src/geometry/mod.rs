@@ -6,27 +6,27 @@
 pub mod boolean;
 mod bounds;
 pub mod convex;
+mod edge_union;
 mod grid;
 pub mod hull;
 mod index;
 pub mod lattice;
-mod mosaic;
 mod plane;
 mod point;
 mod ring;
-mod sets;
 pub mod space;
 mod tree;
+mod union_find;
 
 pub use bounds::Bounds;
+pub use edge_union::EdgeUnion;
 pub use grid::{TileCoord, TileGrid};
 pub use index::BoxIndex;
-pub use mosaic::Mosaic;
 pub use plane::{
     NEAR, Side, closest_on_segment, contains, crossing, cycle, distance_to_ring, distance_to_segment, douglas_peucker,
     ears, polyline_length, segments_cross, side, signed_area, touching,
 };
 pub use point::Point;
 pub use ring::Ring;
-pub use sets::Sets;
 pub use tree::VolumeTree;
+pub use union_find::UnionFind;

@@ -1,3 +1,5 @@
+//! A point as a user gives it, with or without a height.
+
 use glam::DVec2;
 
 /// A place in the world. Y is up, and the ground is the XZ plane.

@@ -1,3 +1,5 @@
+//! A closed outline on the lattice, which can be clipped without visiting all its edges.
+
 use glam::{DVec2, I64Vec2, IVec2};
 
 use super::{Bounds, cycle, lattice};

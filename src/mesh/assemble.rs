@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Across, Barriers, Body, Islands, Kind, LinkPlan, Links, NavMesh, Patch, Relief, Slot, Tile};
+use super::{Across, Barriers, Body, Hop, Islands, Kind, LinkPlan, Links, NavMesh, Patch, Relief, Slot, Tile};
 use crate::geometry::{Bounds, TileCoord, TileGrid};
 
 /// Welding fewer tiles than this is quicker than waking another thread.
@@ -64,7 +64,7 @@ impl NavMesh {
             relief,
             barriers,
         };
-        mesh.links = Arc::new(Links::attach(links, &mesh));
+        mesh.links = Arc::new(attach_links(links, &mesh));
         mesh
     }
 }
@@ -102,4 +102,26 @@ fn reusable_patches(tiles: &[Placed], around: &[[Option<usize>; 4]], earlier: &[
         (0..4).all(is_same).then(|| Arc::clone(&slot.patch))
     };
     old_slots.iter().zip(around).map(reuse).collect()
+}
+
+/// Each plan comes with its position among the scene's links.
+fn attach_links(plans: impl Iterator<Item = (usize, LinkPlan)>, mesh: &NavMesh) -> Links {
+    let mut links = Links::default();
+    for (link, plan) in plans {
+        match plan.ends.map(|end| mesh.snap(end, mesh.body.snap)) {
+            [Some(from), Some(to)] => {
+                let cost = plan.cost.unwrap_or_else(|| from.position().distance(to.position()));
+                let hop =
+                    Hop { link, id: plan.id, from, to, cost, kind: plan.kind, is_return: false, two_way: plan.two_way };
+                links.hops.push(hop);
+                links.hops.extend(plan.two_way.then_some(Hop { from: to, to: from, is_return: true, ..hop }));
+            }
+            [from, _] => links.loose.push((link, plan.ends[usize::from(from.is_some())])),
+        }
+    }
+    links.hops.sort_by_key(|hop| hop.from.poly);
+    links.by_island =
+        links.hops.iter().enumerate().map(|(index, hop)| (mesh.island_of(hop.from.poly), index)).collect();
+    links.by_island.sort_unstable();
+    links
 }

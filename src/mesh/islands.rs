@@ -1,7 +1,7 @@
-use glam::DVec3;
+//! The islands of a mesh: the parts that can be walked within.
 
-use super::{NavMesh, Slot};
-use crate::geometry::Sets;
+use super::Slot;
+use crate::geometry::UnionFind;
 
 /// Which parts of which tiles hang together. Islands are numbered in the order of their first polygons.
 #[derive(Debug)]
@@ -19,7 +19,7 @@ impl Islands {
         for slot in slots {
             first_part.push(first_part[first_part.len() - 1] + slot.patch.part_areas.len());
         }
-        let mut joined = Sets::new(first_part[slots.len()]);
+        let mut joined = UnionFind::new(first_part[slots.len()]);
         for (slot, first) in slots.iter().zip(&first_part) {
             for join in &slot.patch.joins {
                 let other = first_part[slot.around[usize::from(join.direction)] as usize] + join.other_part as usize;
@@ -41,21 +41,5 @@ impl Islands {
 
     pub(super) fn of_slot(&self, slot: usize) -> &[u32] {
         &self.of_part[self.first_part[slot]..self.first_part[slot + 1]]
-    }
-}
-
-impl NavMesh {
-    /// Each island's number with the middle of its largest polygon, from the largest island down.
-    pub(crate) fn island_places(&self) -> Vec<(usize, DVec3)> {
-        let mut largest: Vec<(f64, DVec3)> = vec![(0.0, DVec3::ZERO); self.island_count()];
-        for poly in self.polys() {
-            let (best, area) = (&mut largest[self.island_of(poly)], self.area_of(poly));
-            if area > best.0 {
-                *best = (area, self.middle_of(poly));
-            }
-        }
-        let mut places: Vec<(usize, DVec3)> = largest.into_iter().map(|(_, place)| place).enumerate().collect();
-        places.sort_by(|a, b| self.islands.areas[b.0].total_cmp(&self.islands.areas[a.0]));
-        places
     }
 }

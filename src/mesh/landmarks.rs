@@ -5,7 +5,7 @@
 
 use glam::Vec4;
 
-use super::{Edge, NavMesh, Spot};
+use super::{Edge, Spot};
 
 pub const LANDMARKS: usize = 16;
 
@@ -21,7 +21,7 @@ pub struct Landmarks {
 }
 
 /// What the landmarks say of the way to one goal.
-pub struct Bearings<'a> {
+pub struct LandmarkBounds<'a> {
     landmarks: &'a Landmarks,
     /// The goal is no vertex, so its own distances are only known to lie between these.
     least: Distances,
@@ -29,20 +29,21 @@ pub struct Bearings<'a> {
 }
 
 impl Landmarks {
-    pub fn toward(&self, goal: Spot, mesh: &NavMesh) -> Bearings<'_> {
+    /// `edges` are those of the goal's polygon.
+    pub fn toward(&self, goal: Spot, edges: impl Iterator<Item = Edge>) -> LandmarkBounds<'_> {
         let (mut least, mut most): (Distances, Distances) = (Default::default(), [Vec4::MAX; LANDMARKS / 4]);
-        for edge in mesh.edges(goal.poly) {
+        for edge in edges {
             let away = edge.start.distance(goal.at) as f32;
             for (slot, distance) in self.distances[self.ends[edge.number][0] as usize].into_iter().enumerate() {
                 let reach = away + 8.0 * f32::EPSILON * (distance + away);
                 (least[slot], most[slot]) = (least[slot].max(distance - reach), most[slot].min(distance + reach));
             }
         }
-        Bearings { landmarks: self, least, most }
+        LandmarkBounds { landmarks: self, least, most }
     }
 }
 
-impl Bearings<'_> {
+impl LandmarkBounds<'_> {
     /// The least that is left from the start and from the end of an edge on the goal's island.
     #[inline]
     pub fn at_ends(&self, edge: &Edge) -> [f64; 2] {

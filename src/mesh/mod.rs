@@ -1,85 +1,53 @@
 //! What was baked: tiles of convex polygons, joined into a snapshot that can be searched, with its own verifier.
 
 mod assemble;
-mod barriers;
+mod connectivity;
+mod defect;
+mod handles;
 mod islands;
 mod landmarks;
 mod links;
 mod locate;
 mod patch;
 mod polygons;
+mod profile;
 mod relief;
+mod snap;
 mod surface;
+#[cfg(test)]
+mod tests;
 mod tile;
 mod verify;
 
+use std::fmt::Debug;
 use std::ops::Range;
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use glam::DVec2;
 
 pub use assemble::Placed;
-pub use barriers::Barriers;
+pub use connectivity::{island_places, islands_reached, islands_that_border, shared_corners};
+pub use defect::{Defect, Fault, Flaws};
+pub use handles::{Edge, Poly, PolygonId, Portal, Spot};
 pub use islands::Islands;
-pub use landmarks::{Bearings, Distances, LANDMARKS, Landmarks};
+pub use landmarks::{Distances, LANDMARKS, LandmarkBounds, Landmarks};
 pub use links::{Hop, LinkPlan, Links};
-pub use locate::Spot;
 pub use patch::Patch;
+use patch::Slot;
 pub use polygons::{Across, Corner, Polygons};
+pub use profile::{draped, profile};
 pub use relief::{Detail, Facet, Fit, Relief};
-pub use surface::{Hit, Location};
+pub use surface::{Hit, Location, flood, nearest_wall, random_spot, slide};
 pub use tile::{BorderEdge, Kind, KindId, Tile};
-pub use verify::{Defect, Fault, Flaws};
 
 use crate::geometry::space::Triangle;
-use crate::geometry::{Bounds, Sets, TileCoord, TileGrid, signed_area};
+use crate::geometry::{Bounds, Point, TileCoord, TileGrid, signed_area};
 
-/// Names a polygon for as long as its tile stands. A mesh in which that tile was baked again does not know the id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct PolygonId {
-    tile: TileCoord,
-    serial: u64,
-    index: u32,
-}
-
-impl PolygonId {
-    pub(crate) fn tile(self) -> TileCoord {
-        self.tile
-    }
-}
-
-/// A polygon of one snapshot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Poly {
-    slot: u32,
-    index: u32,
-}
-
-/// The way out of a polygon over one of its edges. `left` and `right` are as the walker sees them.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Portal {
-    pub from: Poly,
-    pub to: Poly,
-    pub left: DVec2,
-    pub right: DVec2,
-}
-
-/// One side of a polygon, with the polygon on its left.
-#[derive(Clone, Copy, Debug)]
-pub struct Edge {
-    pub owner: Poly,
-    pub start: DVec2,
-    pub end: DVec2,
-    pub neighbor: Option<Poly>,
-    /// Below [`NavMesh::edge_count`], and different for each edge of a snapshot.
-    pub number: usize,
-}
-
-impl Edge {
-    #[inline]
-    pub fn portal(&self) -> Option<Portal> {
-        Some(Portal { from: self.owner, to: self.neighbor?, left: self.end, right: self.start })
-    }
+/// The level that a mesh was baked from. The mesh alone cannot tell a thin wall from the margin beside one.
+pub trait Barriers: Debug + Send + Sync + RefUnwindSafe {
+    /// Whether the straight way from a point to the mesh goes through a wall, or over a hole in the floor.
+    fn lie_between(&self, from: Point, to: Spot) -> bool;
 }
 
 /// The agent that a mesh is for.
@@ -89,19 +57,6 @@ pub struct Body {
     pub height: f64,
     /// How far the end of a path may move, unless its query says otherwise.
     pub snap: f64,
-}
-
-/// A tile's place in a snapshot.
-#[derive(Clone, Debug)]
-struct Slot {
-    coord: TileCoord,
-    /// The patch's.
-    serial: u64,
-    patch: Arc<Patch>,
-    /// The slots in each direction of [`Across`].
-    around: [u32; 5],
-    first_polygon: usize,
-    first_edge: usize,
 }
 
 /// Convex polygons that cover the ground where an agent's centre may be.
@@ -309,16 +264,6 @@ impl NavMesh {
         self.edges(poly).filter_map(|edge| edge.portal())
     }
 
-    /// The numbers of edges, in a set for each vertex that they begin at. Corners that only touch stay apart.
-    pub(crate) fn shared_corners(&self) -> Sets {
-        let mut same = Sets::new(self.edge_count());
-        for edge in self.polys().flat_map(|poly| self.edges(poly)) {
-            let leaving = edge.neighbor.and_then(|next| self.edges(next).find(|other| other.start == edge.start));
-            leaving.inspect(|other| same.unite(edge.number as u32, other.number as u32));
-        }
-        same
-    }
-
     /// Whether it has only one way in and out.
     #[inline]
     pub(crate) fn is_dead_end(&self, poly: Poly) -> bool {
@@ -337,18 +282,6 @@ impl NavMesh {
     /// The island of each of a tile's parts.
     pub(crate) fn islands_in(&self, coord: TileCoord) -> &[u32] {
         self.slot_at(coord).map_or(&[], |slot| self.islands.of_slot(slot))
-    }
-
-    /// For each island, whether it runs up to the side of one of the `chosen` tiles.
-    pub(crate) fn islands_that_border(&self, chosen: impl Fn(TileCoord) -> bool) -> Vec<bool> {
-        let mut borders = vec![false; self.island_count()];
-        for (slot, held) in self.slots.iter().enumerate() {
-            let is_open = |&side: &usize| held.around[side] as usize == slot && chosen(held.coord.neighbors()[side]);
-            for edge in (0..4).filter(is_open).flat_map(|side| &held.patch.tile.borders[side]) {
-                borders[self.island_of(Poly { slot: slot as u32, index: edge.polygon })] = true;
-            }
-        }
-        borders
     }
 
     pub(crate) fn area_of(&self, poly: Poly) -> f64 {

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::tile::{BorderEdge, border_direction};
 use super::{Across, Corner, KindId, Polygons, Relief, Tile};
+use crate::geometry::TileCoord;
 use crate::geometry::{Bounds, cycle};
 
 /// A connected part of a tile that goes on in a neighbour.
@@ -123,4 +124,17 @@ fn split_edge(
         Corner { at, height: if at == start.at { start.height } else { tile.height_at(polygon, at) as f32 }, across }
     };
     stretches.into_iter().map(corner).collect()
+}
+
+/// A tile's place in a snapshot.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub coord: TileCoord,
+    /// The patch's.
+    pub serial: u64,
+    pub patch: Arc<Patch>,
+    /// The slots in each direction of [`Across`].
+    pub around: [u32; 5],
+    pub first_polygon: usize,
+    pub first_edge: usize,
 }

@@ -1,3 +1,5 @@
+//! How a tile stores its polygons and their neighbours.
+
 use glam::{DVec2, DVec3};
 
 /// What lies over an edge, in terms that hold in any snapshot: a wall, or a polygon of this tile or of a neighbour.

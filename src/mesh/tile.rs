@@ -1,3 +1,5 @@
+//! One baked tile: its polygons, their kinds of ground, and their edges on its border.
+
 use std::sync::Arc;
 
 use glam::DVec2;

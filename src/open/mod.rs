@@ -2,6 +2,8 @@
 
 mod bare;
 mod guess;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use resvg::tiny_skia::{Pixmap, PremultipliedColorU8};
 
 use super::depth::{CEILING_RISE, Depth, FLATTEST_VIEW, light};
-use super::{BACKGROUND, Figure, Ink, Rgba, Viewport};
+use super::{BACKGROUND, Figure, Rgba, Style, Viewport};
 use crate::geometry::space::{Triangle, normal};
 use crate::geometry::{Bounds, cycle};
 
@@ -33,10 +33,10 @@ impl Backdrop {
         let mut backdrop = Self { pixels, viewport, fineness, depth, distances };
         let mut fills: Vec<_> =
             figures.iter().flat_map(|figure| figure.fills.iter().map(|fill| (fill, figure.slack))).collect();
-        fills.sort_by_key(|((ink, _), _)| **ink);
-        for ((&ink, triangles), slack) in fills {
-            let lift = Depth::lift(slack, ink, false, &Viewport { scale: viewport.scale / fineness, ..viewport });
-            triangles.iter().for_each(|&triangle| backdrop.fill(triangle, ink, lift));
+        fills.sort_by_key(|((style, _), _)| **style);
+        for ((&style, triangles), slack) in fills {
+            let lift = Depth::lift(slack, style, false, &Viewport { scale: viewport.scale / fineness, ..viewport });
+            triangles.iter().for_each(|&triangle| backdrop.fill(triangle, style, lift));
         }
         Some(backdrop)
     }
@@ -64,16 +64,16 @@ impl Backdrop {
         view.seen(point).z - lift.min(1e12) / steepness.max(FLATTEST_VIEW)
     }
 
-    fn fill(&mut self, triangle: Triangle, ink: Ink, lift: f64) {
-        let (view, [shade, rise]) = (self.viewport, light(triangle, ink).map(f64::from));
+    fn fill(&mut self, triangle: Triangle, style: Style, lift: f64) {
+        let (view, [shade, rise]) = (self.viewport, light(triangle, style).map(f64::from));
         let toward = view.basis()[2] + (triangle[0] - view.target()) * view.convergence();
-        let is_back = ink.is_solid() && normal(triangle).dot(toward) > 0.0;
-        if is_back && rise < CEILING_RISE && ink == Ink::Level {
+        let is_back = style.is_solid() && normal(triangle).dot(toward) > 0.0;
+        if is_back && rise < CEILING_RISE && style == Style::Level {
             return;
         }
-        let is_steep = ink == Ink::Level && (0.02..self.depth.least_rise).contains(&rise) && !is_back;
-        let color = if is_steep { Ink::Steep } else { ink }.style().fill;
-        let hides = color[3] == u8::MAX && lift.is_finite() && (ink.is_solid() || self.depth.has_storeys);
+        let is_steep = style == Style::Level && (0.02..self.depth.least_rise).contains(&rise) && !is_back;
+        let color = if is_steep { Style::Steep } else { style }.look().fill;
+        let hides = color[3] == u8::MAX && lift.is_finite() && (style.is_solid() || self.depth.has_storeys);
         // Each corner's place on the screen, then its distance, its tone and 1, each over its distance from the eye.
         let corner = |point: DVec3| {
             let values = DVec3::new(

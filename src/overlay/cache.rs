@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Layer;
-use super::sheets::{Sheet, View, hash};
+use super::tile_layers::{TileLayer, View, hash};
 use crate::bake::{BakedTile, Stage};
 use crate::geometry::{TileCoord, TileGrid};
 
@@ -32,23 +32,23 @@ struct Square<T> {
     held: Vec<Held<T>>,
 }
 
-pub struct SheetCache<T> {
+pub struct TileLayerCache<T> {
     /// With the tiles on a square's side.
     layout: Option<(TileGrid, i32)>,
     squares: FxHashMap<TileCoord, Square<T>>,
     update: u64,
 }
 
-impl<T> Default for SheetCache<T> {
+impl<T> Default for TileLayerCache<T> {
     fn default() -> Self {
         Self { layout: None, squares: FxHashMap::default(), update: 0 }
     }
 }
 
-impl<T> SheetCache<T> {
+impl<T> TileLayerCache<T> {
     /// Calls `draw` for each layer of a square that is new. It may put one off by returning `None`, and then so does
     /// this, with `false`. Meanwhile the old drawing stands in, if it was just on show.
-    pub fn update(&mut self, view: &View, mut draw: impl FnMut(&[Sheet]) -> Option<T>) -> bool {
+    pub fn update(&mut self, view: &View, mut draw: impl FnMut(&[TileLayer]) -> Option<T>) -> bool {
         let tiles = &view.baked.tiles;
         let side = if tiles.len() > MOST_LONE_TILES { SQUARE_SIDE } else { 1 };
         let square_of = |tile: &BakedTile| TileCoord {
@@ -83,7 +83,7 @@ impl<T> SheetCache<T> {
             if let Some(square) =
                 self.squares.get_mut(&stale[0].0).filter(|square| is_complete || !square.held.is_empty())
             {
-                is_complete &= square.refresh(stale.iter().flat_map(|(_, tile)| view.sheets_of(tile)), &mut draw);
+                is_complete &= square.refresh(stale.iter().flat_map(|(_, tile)| view.tile_layers_of(tile)), &mut draw);
             }
         }
         is_complete
@@ -99,19 +99,21 @@ impl<T> SheetCache<T> {
 impl<T> Square<T> {
     fn refresh<'a>(
         &mut self,
-        sheets: impl Iterator<Item = Sheet<'a>>,
-        draw: &mut impl FnMut(&[Sheet]) -> Option<T>,
+        tile_layers: impl Iterator<Item = TileLayer<'a>>,
+        draw: &mut impl FnMut(&[TileLayer]) -> Option<T>,
     ) -> bool {
-        let mut slots: FxHashMap<Slot, Vec<Sheet>> = FxHashMap::default();
-        sheets.for_each(|sheet| slots.entry((sheet.layer, sheet.stage)).or_default().push(sheet));
+        let mut slots: FxHashMap<Slot, Vec<TileLayer>> = FxHashMap::default();
+        tile_layers
+            .for_each(|tile_layer| slots.entry((tile_layer.layer, tile_layer.stage)).or_default().push(tile_layer));
         let mut earlier = std::mem::take(&mut self.held);
         let mut is_done = true;
-        for (slot, sheets) in slots {
-            let version = sheets.iter().fold(0, |all, sheet| hash((all, sheet.coord(), sheet.version)));
+        for (slot, tile_layers) in slots {
+            let version =
+                tile_layers.iter().fold(0, |all, tile_layer| hash((all, tile_layer.coord(), tile_layer.version)));
             match earlier.iter().position(|held| held.slot == slot).map(|found| earlier.swap_remove(found)) {
                 Some(held) if held.version == version => self.held.push(Held { is_shown: true, ..held }),
                 stale => {
-                    let fresh = draw(&sheets).map(|drawing| Held { slot, version, is_shown: true, drawing });
+                    let fresh = draw(&tile_layers).map(|drawing| Held { slot, version, is_shown: true, drawing });
                     is_done &= fresh.is_some();
                     self.held.extend(fresh.or(stale.filter(|held| held.is_shown && self.was_in_view)));
                 }
@@ -129,7 +131,7 @@ mod tests {
 
     use super::*;
     use crate::geometry::{Bounds, signed_area};
-    use crate::overlay::{Figure, Ink};
+    use crate::overlay::{Figure, Style};
     use crate::{Piece, Scene, Shape, World};
 
     #[test]
@@ -137,7 +139,7 @@ mod tests {
         let mut scene = Scene::default();
         scene.settings.tile_size = Some(1.0);
         scene.add(Piece::floor(Shape::rectangle([0.0, 0.0], [100.0, 100.0], 0.0)));
-        let (mut world, mut cache) = (World::new(&scene).unwrap(), SheetCache::<Vec<Figure>>::default());
+        let (mut world, mut cache) = (World::new(&scene).unwrap(), TileLayerCache::<Vec<Figure>>::default());
         for squares_drawn in [14 * 14, 1] {
             let (baked, layers) = (world.bake(&Default::default()).unwrap(), [Layer::Walkable].into_iter().collect());
             let view = View {
@@ -148,11 +150,11 @@ mod tests {
                 has_depth: false,
             };
             let mut drawn = 0;
-            assert!(cache.update(&view, |sheets| {
+            assert!(cache.update(&view, |tile_layers| {
                 drawn += 1;
-                Some(Sheet::figures_of(sheets))
+                Some(TileLayer::figures_of(tile_layers))
             }));
-            let fills = cache.shown().flatten().flat_map(|figure| &figure.fills[&Ink::Walkable(0)]);
+            let fills = cache.shown().flatten().flat_map(|figure| &figure.fills[&Style::Walkable(0)]);
             let area: f64 = fills.map(|triangle| signed_area(&triangle.map(|corner| corner.xz())).abs()).sum();
             assert!(drawn == squares_drawn && (area - baked.mesh().area()).abs() < 1e-6, "{drawn}, {area}");
             scene.add(Piece::obstacle(Shape::circle([4.0, 4.0], 1.0)));

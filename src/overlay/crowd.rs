@@ -6,10 +6,11 @@ use std::f64::consts::TAU;
 use glam::{DVec2, DVec3, FloatExt, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
-use super::{Figure, Ink};
+use super::{Figure, Style};
 use crate::crowd::{AgentId, AgentState, Crowd, Outcome};
 use crate::geometry::space::raised;
 use crate::geometry::{TileCoord, distance_to_segment};
+use crate::mesh::draped;
 use crate::world::Baked;
 
 /// A larger crowd is drawn more plainly.
@@ -18,14 +19,14 @@ const FEW: usize = 1_000;
 const MOST_LEGS: usize = 40_000;
 const MOST_HATCHED_TILES: f64 = 4_000.0;
 
-/// The ink of each state, and what to call it.
-pub const STATES: [(Ink, &str); 6] = [
-    (Ink::Body(0), "on a complete path"),
-    (Ink::Body(1), "on a partial path"),
-    (Ink::Body(2), "waiting or idle"),
-    (Ink::Body(3), "arrived"),
-    (Ink::Body(4), "unreachable"),
-    (Ink::Body(5), "out of budget"),
+/// The style of each state, and what to call it.
+pub const STATES: [(Style, &str); 6] = [
+    (Style::Body(0), "on a complete path"),
+    (Style::Body(1), "on a partial path"),
+    (Style::Body(2), "waiting or idle"),
+    (Style::Body(3), "arrived"),
+    (Style::Body(4), "unreachable"),
+    (Style::Body(5), "out of budget"),
 ];
 
 /// Its position in [`STATES`].
@@ -56,12 +57,12 @@ pub fn agents_figure(crowd: &Crowd, selected: Option<AgentId>) -> Figure {
             figure.convex(STATES[state].0, ring.iter().map(|corner| at + *corner));
         }
         // So that it stays visible when the view is far out.
-        figure.dots(if is_few { Ink::Speck(state as u8) } else { STATES[state].0 }, [at]);
+        figure.dots(if is_few { Style::Speck(state as u8) } else { STATES[state].0 }, [at]);
         if is_few {
             let heading = DVec3::from(crowd.velocity(agent).unwrap_or_default()) / body.speed;
             let cross = [0.7, -0.7].map(|z| [-1.0, 1.0].map(|end| at + DVec3::new(0.7, 0.0, z) * body.radius * end));
             figure.segments(
-                Ink::Nose,
+                Style::Nose,
                 (heading.length() > 0.05)
                     .then_some([at, at + heading * body.radius])
                     .into_iter()
@@ -69,8 +70,8 @@ pub fn agents_figure(crowd: &Crowd, selected: Option<AgentId>) -> Figure {
             );
         }
         if selected == Some(agent) {
-            figure.disc(Ink::Selection, at, 1.7 * body.radius);
-            figure.tag(Ink::Selection, at, format!("agent {}", agent.0 + 1));
+            figure.disc(Style::Selection, at, 1.7 * body.radius);
+            figure.tag(Style::Selection, at, format!("agent {}", agent.0 + 1));
         }
     }
     figure
@@ -94,19 +95,19 @@ pub fn paths_figure(crowd: &Crowd, shows_all: bool, selected: Option<AgentId>) -
         let points: Vec<DVec3> = std::iter::once(at)
             .chain(line[passed + 1..].iter().copied().take(if is_selected { usize::MAX } else { share }))
             .collect();
-        let ink = match (is_selected, is_complete) {
-            (true, true) => Ink::Path,
-            (true, false) => Ink::NodePath,
-            (false, true) => Ink::CompletePath(faintness),
-            (false, false) => Ink::PartialPath(faintness),
+        let style = match (is_selected, is_complete) {
+            (true, true) => Style::Path,
+            (true, false) => Style::NodePath,
+            (false, true) => Style::CompletePath(faintness),
+            (false, false) => Style::PartialPath(faintness),
         };
-        figure.polyline(ink, &points);
+        figure.polyline(style, &points);
         if let Some(goal) = crowd.goal(agent).filter(|_| is_selected) {
             let end = line[line.len() - 1];
             let goal = if is_complete { end } else { raised(goal.plan, goal.height.unwrap_or(end.y)) };
-            figure.segments(Ink::Unreached, (!is_complete).then_some([end, goal]));
-            figure.dots(Ink::Focus, [goal]);
-            figure.tag(Ink::Unreached, goal, "its goal");
+            figure.segments(Style::Unreached, (!is_complete).then_some([end, goal]));
+            figure.dots(Style::Focus, [goal]);
+            figure.tag(Style::Unreached, goal, "its goal");
         }
     }
     figure
@@ -123,7 +124,7 @@ pub fn unknown_figure(baked: &Baked) -> Figure {
         for edge in mesh.polys_in(tile.coord).flat_map(|poly| mesh.edges(poly)).filter(|edge| edge.neighbor.is_none()) {
             let beyond = edge.start.midpoint(edge.end) - (edge.end - edge.start).normalize().perp() * 1e-3;
             if tile.frame.has_on_side([edge.start, edge.end]) && is_unknown(&grid.tile_at(beyond)) {
-                figure.segments(Ink::Frontier, mesh.draped(edge.owner, [edge.start, edge.end]));
+                figure.segments(Style::Frontier, draped(mesh, edge.owner, [edge.start, edge.end]));
             }
         }
     }
@@ -150,7 +151,7 @@ pub fn unknown_figure(baked: &Baked) -> Figure {
             [frame.min.x.max(sum - frame.max.y), frame.max.x.min(sum - frame.min.y)]
                 .map(|x| DVec3::new(x, height, sum - x))
         };
-        figure.segments(Ink::Unknown, diagonals.map(ends).filter(|[a, b]| a != b));
+        figure.segments(Style::Unknown, diagonals.map(ends).filter(|[a, b]| a != b));
     }
     figure
 }

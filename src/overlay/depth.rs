@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Ink, Viewport};
+use super::{Style, Viewport};
 use crate::geometry::space::{Triangle, normal};
 use crate::world::Baked;
 
@@ -34,14 +34,14 @@ impl Depth {
         })
     }
 
-    /// How far above its true height an ink counts as being, so that it wins over the ground and over earlier inks.
-    pub fn lift(slack: f64, ink: Ink, is_lines: bool, viewport: &Viewport) -> f64 {
-        let pixels = match ink {
+    /// How far above its true height a style counts as being, so that it wins over the ground and over earlier inks.
+    pub fn lift(slack: f64, style: Style, is_lines: bool, viewport: &Viewport) -> f64 {
+        let pixels = match style {
             _ if is_lines => 3.0,
-            _ if ink.is_solid() => return 0.0,
-            Ink::Margin | Ink::Dropped => 0.2,
-            Ink::Bare | Ink::Walkable(_) => 0.4,
-            _ if ink.style().fill[3] == u8::MAX => 0.7,
+            _ if style.is_solid() => return 0.0,
+            Style::Margin | Style::Dropped => 0.2,
+            Style::Bare | Style::Walkable(_) => 0.4,
+            _ if style.look().fill[3] == u8::MAX => 0.7,
             _ => 1.0,
         };
         slack + pixels / viewport.scale
@@ -55,10 +55,10 @@ impl Depth {
 }
 
 /// The factor on a triangle's colour, which is 1 for level ground, and how far its normal rises.
-pub fn light(triangle: Triangle, ink: Ink) -> [f32; 2] {
+pub fn light(triangle: Triangle, style: Style) -> [f32; 2] {
     let up = normal(triangle).normalize_or(DVec3::Y);
     // Only the level has a front and a back.
-    let up = if ink.is_solid() || up.y >= 0.0 { up } else { -up };
+    let up = if style.is_solid() || up.y >= 0.0 { up } else { -up };
     let lit = |up: DVec3| 0.36 + 0.14 * up.y + 0.5 * up.dot(SUN).max(0.0) + 0.12 * (-up.dot(SUN)).max(0.0);
     [(lit(up) / lit(DVec3::Y)) as f32, up.y as f32]
 }

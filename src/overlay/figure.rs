@@ -1,3 +1,5 @@
+//! A drawing in world units: fills, lines, labels and images, each tagged with its meaning.
+
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 use std::sync::Arc;
@@ -5,7 +7,7 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2, DVec3};
 use resvg::tiny_skia::Pixmap;
 
-use super::{Ink, Viewport};
+use super::{Style, Viewport};
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, cycle};
 use crate::mesh::{NavMesh, Poly};
@@ -15,9 +17,9 @@ const MOST_LABELS: usize = 300;
 /// Geometry in world units, sorted by meaning. A dot is a line of no length.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Figure {
-    pub fills: BTreeMap<Ink, Vec<[DVec3; 3]>>,
-    pub lines: BTreeMap<Ink, Vec<[DVec3; 2]>>,
-    pub posters: Vec<Arc<Poster>>,
+    pub fills: BTreeMap<Style, Vec<[DVec3; 3]>>,
+    pub lines: BTreeMap<Style, Vec<[DVec3; 2]>>,
+    pub ground_images: Vec<Arc<GroundImage>>,
     /// The most important first.
     pub labels: Vec<Label>,
     /// How far under the ground it may lie and still be seen. Nothing hides it if that is infinite.
@@ -26,13 +28,13 @@ pub struct Figure {
 
 /// A picture that lies on the ground.
 #[derive(Debug, PartialEq)]
-pub struct Poster {
+pub struct GroundImage {
     pub pixels: Pixmap,
     /// From its pixels to the ground.
     pub place: DAffine2,
 }
 
-impl Poster {
+impl GroundImage {
     pub fn size(&self) -> DVec2 {
         DVec2::new(self.pixels.width().into(), self.pixels.height().into())
     }
@@ -67,7 +69,7 @@ pub enum LabelKind {
     /// Dark, and centred on a disc.
     Letter,
     /// On a dark plate above its place. It is left out where a more important one is.
-    Tag(Ink),
+    Tag(Style),
 }
 
 impl Label {
@@ -118,44 +120,44 @@ impl Figure {
         Self::within(mesh.relief.map_or(0.0, |relief| 1.5 * relief.tolerance))
     }
 
-    pub fn triangles<P: Place>(&mut self, ink: Ink, triangles: impl IntoIterator<Item = [P; 3]>) {
-        self.fills.entry(ink).or_default().extend(triangles.into_iter().map(|corners| corners.map(P::position)));
+    pub fn triangles<P: Place>(&mut self, style: Style, triangles: impl IntoIterator<Item = [P; 3]>) {
+        self.fills.entry(style).or_default().extend(triangles.into_iter().map(|corners| corners.map(P::position)));
     }
 
-    pub fn convex<P: Place>(&mut self, ink: Ink, ring: impl IntoIterator<Item = P>) {
+    pub fn convex<P: Place>(&mut self, style: Style, ring: impl IntoIterator<Item = P>) {
         let mut corners = ring.into_iter();
         if let (Some(hub), Some(mut last)) = (corners.next(), corners.next()) {
-            self.triangles(ink, corners.map(|corner| [hub, std::mem::replace(&mut last, corner), corner]));
+            self.triangles(style, corners.map(|corner| [hub, std::mem::replace(&mut last, corner), corner]));
         }
     }
 
-    pub fn polygons(&mut self, ink: Ink, mesh: &NavMesh, polys: impl IntoIterator<Item = Poly>) {
-        self.triangles(ink, polys.into_iter().flat_map(|poly| mesh.surface(poly)));
+    pub fn polygons(&mut self, style: Style, mesh: &NavMesh, polys: impl IntoIterator<Item = Poly>) {
+        self.triangles(style, polys.into_iter().flat_map(|poly| mesh.surface(poly)));
     }
 
-    pub fn segments<P: Place>(&mut self, ink: Ink, segments: impl IntoIterator<Item = [P; 2]>) {
-        self.lines.entry(ink).or_default().extend(segments.into_iter().map(|ends| ends.map(P::position)));
+    pub fn segments<P: Place>(&mut self, style: Style, segments: impl IntoIterator<Item = [P; 2]>) {
+        self.lines.entry(style).or_default().extend(segments.into_iter().map(|ends| ends.map(P::position)));
     }
 
-    pub fn polyline(&mut self, ink: Ink, points: &[impl Place]) {
-        self.segments(ink, points.windows(2).map(|pair| [pair[0], pair[1]]));
+    pub fn polyline(&mut self, style: Style, points: &[impl Place]) {
+        self.segments(style, points.windows(2).map(|pair| [pair[0], pair[1]]));
     }
 
-    pub fn dots<P: Place>(&mut self, ink: Ink, points: impl IntoIterator<Item = P>) {
-        self.segments(ink, points.into_iter().map(|point| [point; 2]));
+    pub fn dots<P: Place>(&mut self, style: Style, points: impl IntoIterator<Item = P>) {
+        self.segments(style, points.into_iter().map(|point| [point; 2]));
     }
 
     /// A level disc, filled and outlined.
-    pub fn disc(&mut self, ink: Ink, center: DVec3, radius: f64) {
+    pub fn disc(&mut self, style: Style, center: DVec3, radius: f64) {
         let ring: Vec<DVec3> = (0..48)
             .map(|step| center + raised(DVec2::from_angle(f64::from(step) * TAU / 48.0) * radius, 0.0))
             .collect();
-        self.convex(ink, ring.iter().copied());
-        self.segments(ink, cycle(&ring));
+        self.convex(style, ring.iter().copied());
+        self.segments(style, cycle(&ring));
     }
 
-    pub fn tag(&mut self, ink: Ink, at: impl Place, text: impl Into<String>) {
-        self.labels.push(Label { at: at.position(), text: text.into(), kind: LabelKind::Tag(ink) });
+    pub fn tag(&mut self, style: Style, at: impl Place, text: impl Into<String>) {
+        self.labels.push(Label { at: at.position(), text: text.into(), kind: LabelKind::Tag(style) });
     }
 
     pub fn raise(&mut self, by: f64) {
@@ -164,8 +166,8 @@ impl Figure {
     }
 
     pub fn add(&mut self, other: &Self) {
-        other.fills.iter().for_each(|(&ink, triangles)| self.triangles(ink, triangles.iter().copied()));
-        other.lines.iter().for_each(|(&ink, segments)| self.segments(ink, segments.iter().copied()));
+        other.fills.iter().for_each(|(&style, triangles)| self.triangles(style, triangles.iter().copied()));
+        other.lines.iter().for_each(|(&style, segments)| self.segments(style, segments.iter().copied()));
         self.labels.extend_from_slice(&other.labels);
     }
 }

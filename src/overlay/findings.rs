@@ -3,11 +3,12 @@
 use glam::DVec3;
 use rustc_hash::FxHashSet;
 
-use super::{Figure, Ink, Layer};
+use super::{Figure, Layer, Style};
 use crate::bake::Stage;
 use crate::diagnose::{Cause, Diagnosis, Diff, Gap, check_probe, gaps_within, probe_query};
 use crate::geometry::Bounds;
 use crate::geometry::space::raised;
+use crate::mesh::island_places;
 use crate::mesh::{Defect, NavMesh};
 use crate::scene::Scene;
 use crate::words;
@@ -38,35 +39,35 @@ pub fn whole_layer(baked: &Baked, stage: Stage, layer: Layer, view: Bounds) -> O
 /// The imported triangles.
 pub fn level_figure(scene: &Scene) -> Figure {
     let mut figure = Figure::default();
-    figure.triangles(Ink::Level, scene.models().flat_map(|model| model.triangles()));
+    figure.triangles(Style::Level, scene.models().flat_map(|model| model.triangles()));
     figure
 }
 
 pub fn explanation_figure(explanation: &Diagnosis) -> Figure {
     let mut figure = Figure::on_top();
     explanation.parts.iter().for_each(|part| figure.add(&explanation_figure(part)));
-    if let Some(breach) = &explanation.breach {
-        span(&mut figure, Ink::Trouble, &breach.gap);
-        figure.tag(Ink::Trouble, breach.gap.center(), format!("hole: {:.2}", breach.gap.width()));
+    if let Some(hole) = &explanation.hole {
+        span(&mut figure, Style::Trouble, &hole.gap);
+        figure.tag(Style::Trouble, hole.gap.center(), format!("hole: {:.2}", hole.gap.width()));
     }
-    let (ink, text) = match explanation.cause {
-        Cause::Separated if explanation.breach.is_some() => return figure,
-        Cause::None => (Ink::Gap, "tightest"),
-        Cause::TooNarrow => (Ink::Trouble, "too narrow"),
-        Cause::TooLow => (Ink::Trouble, "too low"),
-        Cause::TooSteep => (Ink::Trouble, "too steep"),
-        Cause::StepTooHigh => (Ink::Trouble, "too high"),
-        Cause::Excluded => (Ink::Trouble, "excluded"),
-        Cause::Separated => (Ink::Trouble, "no way on"),
-        Cause::OffMesh => (Ink::Trouble, "off the mesh"),
+    let (style, text) = match explanation.cause {
+        Cause::Separated if explanation.hole.is_some() => return figure,
+        Cause::None => (Style::Gap, "tightest"),
+        Cause::TooNarrow => (Style::Trouble, "too narrow"),
+        Cause::TooLow => (Style::Trouble, "too low"),
+        Cause::TooSteep => (Style::Trouble, "too steep"),
+        Cause::StepTooHigh => (Style::Trouble, "too high"),
+        Cause::Excluded => (Style::Trouble, "excluded"),
+        Cause::Separated => (Style::Trouble, "no way on"),
+        Cause::OffMesh => (Style::Trouble, "off the mesh"),
         Cause::Several => return figure,
     };
-    figure.polyline(Ink::Detour, &explanation.detour);
+    figure.polyline(Style::Detour, &explanation.detour);
     match (explanation.gap, explanation.at) {
         (Some(gap), _) => {
-            span(&mut figure, ink, &gap);
+            span(&mut figure, style, &gap);
             figure.tag(
-                ink,
+                style,
                 gap.center(),
                 format!(
                     "{text}{}: {}",
@@ -76,8 +77,8 @@ pub fn explanation_figure(explanation: &Diagnosis) -> Figure {
             );
         }
         (None, Some(at)) if explanation.cause != Cause::None => {
-            figure.dots(Ink::Pin, [at]);
-            figure.tag(ink, at, text);
+            figure.dots(Style::Pin, [at]);
+            figure.tag(style, at, text);
         }
         _ => {}
     }
@@ -85,10 +86,10 @@ pub fn explanation_figure(explanation: &Diagnosis) -> Figure {
 }
 
 /// A dimension line, with a tick across each end.
-fn span(figure: &mut Figure, ink: Ink, gap: &Gap) {
+fn span(figure: &mut Figure, style: Style, gap: &Gap) {
     let tick = (gap.ends[1] - gap.ends[0]).perp() * 0.12;
     figure.segments(
-        ink,
+        style,
         gap.ends
             .map(|end| [end - tick, end + tick])
             .into_iter()
@@ -101,8 +102,8 @@ fn gaps_figure(baked: &Baked, view: Bounds) -> Figure {
     let (mut figure, radius) = (Figure::default(), baked.scene.agent.radius);
     let region = view.intersection(baked.scene.extent());
     let tiles = baked.tiles.iter().filter(|tile| tile.job.frame.overlaps(view));
-    if baked.tiles.len() > 1 && tiles.map(|tile| tile.census.triangles).sum::<usize>() > MOST_VERTICES_FOR_GAPS {
-        figure.tag(Ink::Gap, view.center(), "zoom in to see the choke points");
+    if baked.tiles.len() > 1 && tiles.map(|tile| tile.counts.triangles).sum::<usize>() > MOST_VERTICES_FOR_GAPS {
+        figure.tag(Style::Gap, view.center(), "zoom in to see the choke points");
         return figure;
     }
     let gaps = if region.is_empty() {
@@ -115,9 +116,9 @@ fn gaps_figure(baked: &Baked, view: Bounds) -> Figure {
     gaps.sort_by(|a, b| (a.passes - radius).abs().total_cmp(&(b.passes - radius).abs()));
     for gap in gaps {
         let is_shut = gap.width() <= 2.0 * radius;
-        let ink = if is_shut { Ink::ShutGap } else { Ink::Gap };
-        span(&mut figure, ink, gap);
-        figure.tag(ink, gap.center(), format!("{}r {}", if is_shut { "× " } else { "" }, gap.passes));
+        let style = if is_shut { Style::ShutGap } else { Style::Gap };
+        span(&mut figure, style, gap);
+        figure.tag(style, gap.center(), format!("{}r {}", if is_shut { "× " } else { "" }, gap.passes));
     }
     figure
 }
@@ -126,12 +127,12 @@ fn probes_figure(baked: &Baked) -> Figure {
     let mut figure = Figure::on(baked.mesh());
     for (_, probe) in baked.scene.probes.iter() {
         let result = check_probe(baked, probe, &probe_query());
-        let (ink, mark) = if result.passed { (Ink::ProbePassing, "✓") } else { (Ink::ProbeFailing, "✗") };
-        figure.polyline(ink, &result.points);
+        let (style, mark) = if result.passed { (Style::ProbePassing, "✓") } else { (Style::ProbeFailing, "✗") };
+        figure.polyline(style, &result.points);
         let last = result.points.last().copied().unwrap_or_else(|| baked.position_of(probe.from));
-        figure.segments(Ink::ProbeFailing, result.length.is_none().then_some([last, baked.position_of(probe.to)]));
+        figure.segments(Style::ProbeFailing, result.length.is_none().then_some([last, baked.position_of(probe.to)]));
         figure.tag(
-            ink,
+            style,
             baked.position_of(probe.to),
             format!("{mark} {}", words::printable(probe.name.as_deref().unwrap_or("probe"))),
         );
@@ -141,9 +142,9 @@ fn probes_figure(baked: &Baked) -> Figure {
 
 pub fn diff_figure(diff: &Diff, mesh: &NavMesh) -> Figure {
     let mut figure = Figure::on(mesh);
-    for (ink, ground) in [(Ink::Gained, &diff.gained), (Ink::Lost, &diff.lost)] {
-        figure.triangles(ink, ground.triangles.iter().copied());
-        figure.segments(ink, ground.edges.iter().copied());
+    for (style, ground) in [(Style::Gained, &diff.gained), (Style::Lost, &diff.lost)] {
+        figure.triangles(style, ground.triangles.iter().copied());
+        figure.segments(style, ground.edges.iter().copied());
     }
     figure
 }
@@ -151,8 +152,8 @@ pub fn diff_figure(diff: &Diff, mesh: &NavMesh) -> Figure {
 /// A number on each island, so that they are not told apart by colour alone.
 fn islands_figure(mesh: &NavMesh) -> Figure {
     let mut figure = Figure::default();
-    for (island, place) in mesh.island_places().into_iter().take(MOST_LABELLED) {
-        figure.tag(Ink::Wall, place, format!("island {island}"));
+    for (island, place) in island_places(mesh).into_iter().take(MOST_LABELLED) {
+        figure.tag(Style::Wall, place, format!("island {island}"));
     }
     figure
 }
@@ -162,12 +163,12 @@ fn defects_figure(baked: &Baked) -> Figure {
     let mut figure = Figure::on(mesh);
     let is_tinted = |defect: &&Defect| !defect.fault.parts_faces();
     let tinted: FxHashSet<usize> = defects.iter().filter(is_tinted).map(|defect| defect.polygon).collect();
-    figure.polygons(Ink::Faulty, mesh, mesh.polys().filter(|&poly| tinted.contains(&mesh.number_of(poly))));
-    figure.dots(Ink::Pin, defects.iter().map(|defect| DVec3::from(defect.at)));
+    figure.polygons(Style::Faulty, mesh, mesh.polys().filter(|&poly| tinted.contains(&mesh.number_of(poly))));
+    figure.dots(Style::Pin, defects.iter().map(|defect| DVec3::from(defect.at)));
     for defect in defects.iter().take(MOST_LABELLED) {
-        figure.tag(Ink::Trouble, DVec3::from(defect.at), defect.fault.title());
+        figure.tag(Style::Trouble, DVec3::from(defect.at), defect.fault.title());
     }
-    if baked.scene.finished().is_some() && mesh.island_count() > 1 {
+    if baked.kind.is_finished() && mesh.island_count() > 1 {
         figure.add(&islands_figure(mesh));
     }
     figure

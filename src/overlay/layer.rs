@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use super::Ink;
+use super::Style;
 use crate::bake::Stage;
 use crate::diagnose::Phase;
 use crate::scene::Scene;
@@ -96,11 +96,11 @@ impl Layer {
         use Layer::*;
         let is_of_a_bake =
             matches!(self, FloorBorder | Obstacles | Margin | Ears | Flipped | Removed | Kept | Tiles | Clearance);
-        self.applies(scene.is_baked_by_heightfield())
+        self.applies(scene.bake_kind().is_heightfield())
             && match self {
                 Unknown => scene.is_on_demand(),
                 Source => scene.artwork().next().is_some(),
-                Defects => scene.finished().is_some(),
+                Defects => scene.bake_kind().is_finished(),
                 _ => !is_of_a_bake || scene.finished().is_none(),
             }
     }
@@ -133,87 +133,93 @@ impl Layer {
             || !phase.is_of_the_bake() && matches!(self, Links | Walkable | Ears | Flipped | Merged)
     }
 
-    /// Its name, the ink that stands for it, and what it shows.
-    pub fn legend(self) -> (&'static str, Ink, &'static str) {
+    /// Its name, the style that stands for it, and what it shows.
+    pub fn legend(self) -> (&'static str, Style, &'static str) {
         match self {
             Self::Level => {
-                ("Level", Ink::Level, "The level's own triangles, tinted where they are too steep to walk on.")
+                ("Level", Style::Level, "The level's own triangles, tinted where they are too steep to walk on.")
             }
             Self::Source => (
                 "Source picture",
-                Ink::Source,
+                Style::Source,
                 "The image, drawing or tiles that the level was read from. It is shown from above.",
             ),
-            Self::Defects => ("Defects", Ink::Pin, "T-junctions, overlaps, and faces that are flipped or dented."),
+            Self::Defects => ("Defects", Style::Pin, "T-junctions, overlaps, and faces that are flipped or dented."),
             Self::Unknown => (
                 "Frontiers",
-                Ink::Frontier,
+                Style::Frontier,
                 "Where known ground runs up to ground that is not baked yet, which is hatched.",
             ),
-            Self::Spans => ("Spans", Ink::Span, "Where narrow gaps, grooves and sloping risers are walked over."),
-            Self::Filters => ("Filters", Ink::TooSteep, "What slope, headroom, walls and closed solids each remove."),
-            Self::Erosion => ("Erosion", Ink::Eroded, "What the agent's radius takes from walls and ledges."),
+            Self::Spans => ("Spans", Style::Span, "Where narrow gaps, grooves and sloping risers are walked over."),
+            Self::Filters => ("Filters", Style::TooSteep, "What slope, headroom, walls and closed solids each remove."),
+            Self::Erosion => ("Erosion", Style::Eroded, "What the agent's radius takes from walls and ledges."),
             Self::Layers => {
-                ("Layers", Ink::Island(0), "The ground of each tile, split so that no part lies over itself.")
+                ("Layers", Style::Island(0), "The ground of each tile, split so that no part lies over itself.")
             }
-            Self::Traced => ("Exact outline", Ink::Traced, "The outline before it was simplified."),
-            Self::FloorBorder => ("Floor border", Ink::FloorBorder, "The edge of the floors, taken together."),
+            Self::Traced => ("Exact outline", Style::Traced, "The outline before it was simplified."),
+            Self::FloorBorder => ("Floor border", Style::FloorBorder, "The edge of the floors, taken together."),
             Self::Obstacles => {
-                ("Obstacles", Ink::Obstacle, "Solid where they block this agent; dashed where it gets over or under.")
+                ("Obstacles", Style::Obstacle, "Solid where they block this agent; dashed where it gets over or under.")
             }
             Self::Margin => (
                 "Radius margin",
-                Ink::Margin,
+                Style::Margin,
                 "Floor that the agent's centre cannot reach, because its body would touch a wall.",
             ),
-            Self::Areas => ("Areas", Ink::Area(0), "Ground with a name and a cost of its own."),
-            Self::Links => ("Links", Ink::Link, "Jumps, ladders and teleporters."),
-            Self::Walkable => ("Walkable fill", Ink::Walkable(1), "Where the agent's centre may be."),
-            Self::Ears => ("Raw triangles", Ink::EarEdge, "The triangles as ear clipping left them."),
-            Self::Flipped => {
-                ("Flipped triangles", Ink::FlippedEdge, "The triangles after Delaunay flips have removed the slivers.")
-            }
-            Self::Merged => {
-                ("Merged polygons", Ink::MergedEdge, "The convex polygons that Hertel-Mehlhorn makes of the triangles.")
-            }
+            Self::Areas => ("Areas", Style::Area(0), "Ground with a name and a cost of its own."),
+            Self::Links => ("Links", Style::Link, "Jumps, ladders and teleporters."),
+            Self::Walkable => ("Walkable fill", Style::Walkable(1), "Where the agent's centre may be."),
+            Self::Ears => ("Raw triangles", Style::EarEdge, "The triangles as ear clipping left them."),
+            Self::Flipped => (
+                "Flipped triangles",
+                Style::FlippedEdge,
+                "The triangles after Delaunay flips have removed the slivers.",
+            ),
+            Self::Merged => (
+                "Merged polygons",
+                Style::MergedEdge,
+                "The convex polygons that Hertel-Mehlhorn makes of the triangles.",
+            ),
             Self::Twins => (
                 "Shared edges",
-                Ink::Twin,
+                Style::Twin,
                 "Each shared edge is two twin half-edges, drawn here just inside their own polygons.",
             ),
-            Self::Removed => ("Diagonals gone", Ink::Removed, "Diagonals that the merge took out."),
+            Self::Removed => ("Diagonals gone", Style::Removed, "Diagonals that the merge took out."),
             Self::Kept => (
                 "Diagonals kept",
-                Ink::Kept,
+                Style::Kept,
                 "Diagonals that the merge needs, to keep polygons convex or kinds of ground apart.",
             ),
             Self::Islands => (
                 "Islands",
-                Ink::Island(1),
+                Style::Island(1),
                 "Parts that cannot be walked between, in colours of their own, and numbered.",
             ),
             Self::Tiles => {
-                ("Tile borders", Ink::TileBorder, "Each tile is baked on its own. A small scene is one tile.")
+                ("Tile borders", Style::TileBorder, "Each tile is baked on its own. A small scene is one tile.")
             }
             Self::Clearance => (
                 "Clearance",
-                Ink::Gap,
+                Style::Gap,
                 "Choke points, each with the largest radius that passes. Red ones stop this agent.",
             ),
-            Self::Explored => ("Nodes explored", Ink::ClosedNode, "Where the search has been, and by which ways."),
-            Self::Corridor => {
-                ("Corridor, portals", Ink::Corridor, "The polygons that the search chose, and the edges between them.")
-            }
+            Self::Explored => ("Nodes explored", Style::ClosedNode, "Where the search has been, and by which ways."),
+            Self::Corridor => (
+                "Corridor, portals",
+                Style::Corridor,
+                "The polygons that the search chose, and the edges between them.",
+            ),
             Self::NodePath => {
-                ("A* node path", Ink::NodePath, "The way through the search's own nodes, before smoothing.")
+                ("A* node path", Style::NodePath, "The way through the search's own nodes, before smoothing.")
             }
             Self::FunnelPath => {
-                ("Funnel path", Ink::Path, "The shortest line through the corridor: the path that the agent walks.")
+                ("Funnel path", Style::Path, "The shortest line through the corridor: the path that the agent walks.")
             }
             Self::ExactPath => {
-                ("Exact path", Ink::ExactPath, "The shortest path over the whole mesh, to hold A*'s against.")
+                ("Exact path", Style::ExactPath, "The shortest path over the whole mesh, to hold A*'s against.")
             }
-            Self::Probes => ("Probes", Ink::ProbePassing, "The routes that are pinned in the scene."),
+            Self::Probes => ("Probes", Style::ProbePassing, "The routes that are pinned in the scene."),
         }
     }
 }

@@ -1,4 +1,6 @@
-use super::{Figure, Layer, Sheet, SheetCache, View};
+//! The window's work for one edit, without a window, for the benchmarks.
+
+use super::{Figure, Layer, TileLayer, TileLayerCache, View};
 use crate::bake::Stage;
 use crate::geometry::Bounds;
 use crate::scene::{BakeError, Scene};
@@ -7,25 +9,26 @@ use crate::world::{Progress, World};
 /// What the window does for an edit, short of the GPU: it bakes, and draws the sheets that changed.
 pub struct LiveDrawing {
     world: World,
-    sheets: SheetCache<Vec<Figure>>,
+    tile_layers: TileLayerCache<Vec<Figure>>,
 }
 
 impl LiveDrawing {
     /// Nothing is baked yet.
     pub fn new(scene: &Scene) -> Result<Self, BakeError> {
-        Ok(Self { world: World::new(scene)?, sheets: SheetCache::default() })
+        Ok(Self { world: World::new(scene)?, tile_layers: TileLayerCache::default() })
     }
 
     /// Returns how many sheets were drawn anew, with the whole scene in view.
     pub fn show(&mut self, scene: &Scene) -> Result<usize, BakeError> {
         self.world.update(scene)?;
-        let (Ok(baked), layers) =
-            (self.world.bake(&Progress::default()), Layer::drawn(&Layer::defaults(), scene.is_baked_by_heightfield()))
-        else {
+        let (Ok(baked), layers) = (
+            self.world.bake(&Progress::default()),
+            Layer::drawn(&Layer::defaults(), scene.bake_kind().is_heightfield()),
+        ) else {
             return Ok(0);
         };
         let mut drawn = 0;
-        self.sheets.update(
+        self.tile_layers.update(
             &View {
                 baked: &baked,
                 stage: Stage::Merged,
@@ -33,9 +36,9 @@ impl LiveDrawing {
                 bounds: Bounds::EVERYWHERE,
                 has_depth: false,
             },
-            |sheets| {
-                drawn += sheets.len();
-                Some(Sheet::figures_of(sheets))
+            |tile_layers| {
+                drawn += tile_layers.len();
+                Some(TileLayer::figures_of(tile_layers))
             },
         );
         Ok(drawn)

@@ -9,7 +9,7 @@ use glam::{DVec2, DVec3};
 use resvg::{tiny_skia, usvg};
 
 use super::backdrop::Backdrop;
-use super::{BACKGROUND, Depth, Figure, Ink, Label, LabelKind, Rgba, TAG_BACKGROUND, Viewport};
+use super::{BACKGROUND, Depth, Figure, Label, LabelKind, Rgba, Style, TAG_BACKGROUND, Viewport};
 use crate::files::{FileError, extension_of, write_atomically};
 use crate::geometry::Bounds;
 use crate::geometry::space::raised;
@@ -112,32 +112,32 @@ impl Pane {
         Bounds::of(points.iter().copied()).overlaps(self.clip.grown(12.0))
     }
 
-    /// One path for each ink, so that no seam shows between its triangles.
+    /// One path for each style, so that no seam shows between its triangles.
     fn write_fills(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let mut paths: BTreeMap<Ink, String> = BTreeMap::new();
-        for (&ink, triangles) in self.figures.iter().flat_map(|figure| &figure.fills) {
+        let mut paths: BTreeMap<Style, String> = BTreeMap::new();
+        for (&style, triangles) in self.figures.iter().flat_map(|figure| &figure.fills) {
             let placed = triangles.iter().map(|triangle| triangle.map(|corner| self.place(corner)));
             for [a, b, c] in placed.filter(|corners| self.is_in_view(corners)) {
-                write!(paths.entry(ink).or_default(), "M{} {} {}z", Pair(a), Pair(b), Pair(c))?;
+                write!(paths.entry(style).or_default(), "M{} {} {}z", Pair(a), Pair(b), Pair(c))?;
             }
         }
-        paths.iter().try_for_each(|(ink, data)| {
-            let fill = ink.style().fill;
-            // Opaque fills of different inks abut too, so they overlap by a hair.
+        paths.iter().try_for_each(|(style, data)| {
+            let fill = style.look().fill;
+            // Opaque fills of different styles abut too, so they overlap by a hair.
             let seam = if fill[3] == u8::MAX {
                 format!(r#" {} stroke-width="0.6" stroke-linejoin="round""#, paint("stroke", fill))
             } else {
                 String::new()
             };
-            writeln!(out, r#"<path class="{}" {}{seam} d="{data}"/>"#, class(ink), paint("fill", fill))
+            writeln!(out, r#"<path class="{}" {}{seam} d="{data}"/>"#, class(style), paint("fill", fill))
         })
     }
 
-    fn write_posters(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        for poster in self.figures.iter().flat_map(|figure| &figure.posters) {
-            let Ok(png) = poster.pixels.encode_png() else { continue };
-            let place = |pixel: DVec2| self.place(raised(poster.place.transform_point2(pixel), 0.0));
-            let (size, origin) = (poster.size(), place(DVec2::ZERO));
+    fn write_ground_images(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        for ground_image in self.figures.iter().flat_map(|figure| &figure.ground_images) {
+            let Ok(png) = ground_image.pixels.encode_png() else { continue };
+            let place = |pixel: DVec2| self.place(raised(ground_image.place.transform_point2(pixel), 0.0));
+            let (size, origin) = (ground_image.size(), place(DVec2::ZERO));
             let [across, down] = DVec2::AXES.map(|axis| place(axis) - origin);
             let matrix = [across, down, origin].map(|column| format!("{} {}", column.x, column.y)).join(" ");
             writeln!(
@@ -151,22 +151,22 @@ impl Pane {
     }
 
     fn write_lines(&self, out: &mut fmt::Formatter, backdrop: Option<&Backdrop>) -> fmt::Result {
-        // By ink, and by whether they can be seen.
-        let mut paths: BTreeMap<(Ink, bool), String> = BTreeMap::new();
+        // By style, and by whether they can be seen.
+        let mut paths: BTreeMap<(Style, bool), String> = BTreeMap::new();
         let handedness = if self.viewport.z_points_up && self.viewport.orbit.is_none() { -1.0 } else { 1.0 };
         for figure in &self.figures {
-            for (&ink, segments) in &figure.lines {
+            for (&style, segments) in &figure.lines {
                 let mut add = |[a, b]: [DVec2; 2], is_seen: bool| {
-                    let shift = (b - a).normalize_or_zero().perp() * f64::from(ink.style().shift) * handedness;
-                    if self.is_in_view(&[a, b]) && (is_seen || ink.shows_through()) {
-                        paths.entry((ink, is_seen)).or_default().push_str(&format!(
+                    let shift = (b - a).normalize_or_zero().perp() * f64::from(style.look().shift) * handedness;
+                    if self.is_in_view(&[a, b]) && (is_seen || style.shows_through()) {
+                        paths.entry((style, is_seen)).or_default().push_str(&format!(
                             "M{} {}",
                             Pair(a + shift),
                             Pair(b + shift)
                         ));
                     }
                 };
-                let lift = Depth::lift(figure.slack, ink, true, &self.viewport);
+                let lift = Depth::lift(figure.slack, style, true, &self.viewport);
                 segments.iter().for_each(|&ends| match backdrop {
                     Some(backdrop) => backdrop
                         .stretches(ends, lift, &mut |ends, is_seen| add(ends.map(|end| end + self.corner), is_seen)),
@@ -174,19 +174,19 @@ impl Pane {
                 });
             }
         }
-        for ((ink, is_seen), data) in &paths {
-            let Some(style) = ink.style().zoomed(self.typical_polygon * self.viewport.scale) else { continue };
-            let style = if *is_seen { style } else { style.hidden() };
-            let dash = if style.dash[1] > 0.0 {
-                format!(r#" stroke-dasharray="{} {}""#, style.dash[0], style.dash[1])
+        for ((style, is_seen), data) in &paths {
+            let Some(look) = style.look().zoomed(self.typical_polygon * self.viewport.scale) else { continue };
+            let look = if *is_seen { look } else { look.hidden() };
+            let dash = if look.dash[1] > 0.0 {
+                format!(r#" stroke-dasharray="{} {}""#, look.dash[0], look.dash[1])
             } else {
                 String::new()
             };
-            let (class, stroke) = (class(ink), paint("stroke", style.line));
+            let (class, stroke) = (class(style), paint("stroke", look.line));
             writeln!(
                 out,
                 r#"<path class="{class}" fill="none" {stroke} stroke-width="{}"{dash} d="{data}"/>"#,
-                style.width
+                look.width
             )?;
         }
         Ok(())
@@ -201,14 +201,16 @@ impl Pane {
                 rectangle(Bounds { min: self.corner, max: self.corner + self.viewport.size }),
                 base64::engine::general_purpose::STANDARD.encode(png)
             )?,
-            None => self.write_fills(out).and_then(|()| self.write_posters(out))?,
+            None => self.write_fills(out).and_then(|()| self.write_ground_images(out))?,
         }
         self.write_lines(out, backdrop.as_ref())?;
         for (label, plate) in Label::placed(self.figures.iter().flat_map(|figure| &figure.labels), &self.viewport) {
             let plate = Bounds { min: plate.min + self.corner, max: plate.max + self.corner };
             match label.kind {
                 LabelKind::Letter => write_text(out, &label.text, plate, None, BACKGROUND)?,
-                LabelKind::Tag(ink) => write_text(out, &label.text, plate, Some(TAG_BACKGROUND), ink.style().text())?,
+                LabelKind::Tag(style) => {
+                    write_text(out, &label.text, plate, Some(TAG_BACKGROUND), style.look().text())?
+                }
             }
         }
         let lines = self.caption.iter().flat_map(|caption| wrapped(caption, self.clip.size().x / 2.0));
@@ -268,8 +270,8 @@ impl fmt::Display for Pair {
     }
 }
 
-fn class(ink: &Ink) -> String {
-    format!("{ink:?}").replace('(', "-").replace(')', "")
+fn class(style: &Style) -> String {
+    format!("{style:?}").replace('(', "-").replace(')', "")
 }
 
 fn rectangle(bounds: Bounds) -> String {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3};
 
-use super::{Figure, Ink};
+use super::{Figure, Style};
 use crate::bake::{Solid, SolidRing, TileJob, triangles_of};
 use crate::geometry::space::raised;
 use crate::geometry::{cycle, lattice};
@@ -16,7 +16,7 @@ const TALL: f64 = 1.15;
 
 /// Its underside and top as they are drawn.
 pub fn drawn_heights(piece: &Piece, baked: &Baked) -> [f64; 2] {
-    let [bottom, top] = if baked.heightfield.is_some() {
+    let [bottom, top] = if baked.kind.is_heightfield() {
         baked.scene.heights_of(piece)
     } else {
         [piece.elevation.max(0.0), piece.top()]
@@ -30,7 +30,7 @@ pub fn drawn_heights(piece: &Piece, baked: &Baked) -> [f64; 2] {
 
 /// The tile's floors or obstacles.
 pub fn draw(figure: &mut Figure, baked: &Baked, job: &TileJob, role: Role) {
-    let ramp = |piece: &Piece| piece.base.filter(|base| baked.heightfield.is_some() && base.gradient != DVec2::ZERO);
+    let ramp = |piece: &Piece| piece.base.filter(|base| baked.kind.is_heightfield() && base.gradient != DVec2::ZERO);
     // Level shapes of the same heights are drawn as one.
     let key = |solid: &Solid| {
         let own = ramp(&solid.piece).map(|_| solid.serial);
@@ -42,7 +42,7 @@ pub fn draw(figure: &mut Figure, baked: &Baked, job: &TileJob, role: Role) {
     });
     let frame = job.grid.bounds(job.coord).intersection(job.window()).grown(8.0 * lattice::STEP);
     let frame = baked.scene.settings.confine(frame);
-    let ink = if role == Role::Floor { Ink::Level } else { Ink::Prism };
+    let style = if role == Role::Floor { Style::Level } else { Style::Prism };
     for ((heights, _), rings) in groups {
         let ramp = ramp(rings[0].piece());
         let [bottom, top] = if ramp.is_some() { [0.0; 2] } else { heights.map(f64::from_bits) };
@@ -52,14 +52,14 @@ pub fn draw(figure: &mut Figure, baked: &Baked, job: &TileJob, role: Role) {
                 raised(job.to_world(point), ramp.map_or(height, |ramp| ramp.at(job.to_world(point))))
             };
             figure.triangles(
-                ink,
+                style,
                 triangles_of(&outline).into_iter().map(|[a, b, c]| [a, c, b].map(|corner| at(corner, top))),
             );
             // Seen from behind where the view is cut, so that a wall does not look hollow.
             let underside = bottom + ((top - bottom) / 2.0).min(baked.scene.agent.height / 8.0);
-            let is_cut_through = baked.heightfield.is_some() && top > bottom;
+            let is_cut_through = baked.kind.is_heightfield() && top > bottom;
             figure.triangles(
-                ink,
+                style,
                 triangles_of(&outline)
                     .into_iter()
                     .filter(|_| is_cut_through)
@@ -70,8 +70,8 @@ pub fn draw(figure: &mut Figure, baked: &Baked, job: &TileJob, role: Role) {
                 .flat_map(|ring| cycle(ring))
                 .filter(|ends| !frame.has_on_side(ends.map(|end| job.to_world(end))));
             for [a, b] in sides.filter(|_| top > bottom) {
-                figure.convex(ink, [at(a, bottom), at(a, top), at(b, top), at(b, bottom)]);
-                figure.segments(Ink::ObstacleEdge, [[at(a, top), at(b, top)]]);
+                figure.convex(style, [at(a, bottom), at(a, top), at(b, top), at(b, bottom)]);
+                figure.segments(Style::ObstacleEdge, [[at(a, top), at(b, top)]]);
             }
         }
     }

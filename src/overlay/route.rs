@@ -4,10 +4,12 @@ use std::time::{Duration, Instant};
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::{Figure, Ink, Label, LabelKind, Layer, Layers};
+use super::{Figure, Label, LabelKind, Layer, Layers, Style};
 use crate::geometry::Point;
 use crate::geometry::space::raised;
+use crate::mesh::draped;
 use crate::mesh::{NavMesh, Spot};
+use crate::path::recorded_route;
 use crate::path::{Planner, Query, Route, SearchStep, Status, length_of};
 use crate::words;
 use crate::world::Baked;
@@ -39,7 +41,7 @@ impl Search {
             .filter(|exact| exact.is_shortest_in_plan);
         if let Some(exact) = &exact {
             let mut figure = Figure::on(mesh);
-            figure.polyline(Ink::ExactPath, &exact.points);
+            figure.polyline(Style::ExactPath, &exact.points);
             figures.push((Layer::ExactPath, figure));
         }
         Self { route, time, shortest: exact.map(|exact| exact.length_in_plan()), figures }
@@ -66,42 +68,44 @@ impl Search {
 
 fn corridor(mesh: &NavMesh, route: &Route) -> Figure {
     let mut figure = Figure::on(mesh);
-    figure.polygons(Ink::Corridor, mesh, route.corridor());
-    figure
-        .segments(Ink::Portal, route.portals().flat_map(|portal| mesh.draped(portal.to, [portal.left, portal.right])));
+    figure.polygons(Style::Corridor, mesh, route.corridor());
+    figure.segments(
+        Style::Portal,
+        route.portals().flat_map(|portal| draped(mesh, portal.to, [portal.left, portal.right])),
+    );
     figure
 }
 
 fn node_path(mesh: &NavMesh, route: &Route) -> Figure {
     let mut figure = Figure::on(mesh);
-    figure.polyline(Ink::NodePath, &route.nodes);
-    figure.dots(Ink::Node, route.nodes.iter().copied());
+    figure.polyline(Style::NodePath, &route.nodes);
+    figure.dots(Style::Node, route.nodes.iter().copied());
     figure
 }
 
 fn funnel_path(mesh: &NavMesh, route: &Route, goal: Point) -> Figure {
     let mut figure = Figure::on(mesh);
-    figure.segments(Ink::PathHalo, route.walked());
-    figure.segments(Ink::Path, route.walked());
-    figure.segments(Ink::PathLink, route.hops.iter().map(|(_, hop)| [hop.from.position(), hop.to.position()]));
+    figure.segments(Style::PathHalo, route.walked());
+    figure.segments(Style::Path, route.walked());
+    figure.segments(Style::PathLink, route.hops.iter().map(|(_, hop)| [hop.from.position(), hop.to.position()]));
     if let Some(&last) = route.points.last().filter(|_| route.status == Status::Partial) {
-        figure.segments(Ink::Unreached, [[last, raised(goal.plan, route.ends[1].map_or(last.y, |end| end.height))]]);
-        figure.dots(Ink::Focus, [last]);
+        figure.segments(Style::Unreached, [[last, raised(goal.plan, route.ends[1].map_or(last.y, |end| end.height))]]);
+        figure.dots(Style::Focus, [last]);
     }
     figure
 }
 
 fn explored(mesh: &NavMesh, ends: [Point; 2], query: &Query) -> Figure {
-    let (_, steps) = mesh.recorded_route(ends, query);
+    let (_, steps) = recorded_route(mesh, ends, query);
     let closed: Vec<_> =
         steps.iter().filter_map(|step| if let SearchStep::Close(node) = step { Some(node) } else { None }).collect();
     let mut polys: Vec<_> = closed.iter().map(|node| node.poly).collect();
     polys.sort_unstable();
     polys.dedup();
     let mut figure = Figure::on(mesh);
-    figure.polygons(Ink::Explored, mesh, polys);
-    figure.segments(Ink::SearchTree, closed.iter().map(|node| [node.from, node.at]));
-    figure.dots(Ink::ClosedNode, closed.iter().map(|node| node.at));
+    figure.polygons(Style::Explored, mesh, polys);
+    figure.segments(Style::SearchTree, closed.iter().map(|node| [node.from, node.at]));
+    figure.dots(Style::ClosedNode, closed.iter().map(|node| node.at));
     figure
 }
 
@@ -114,14 +118,14 @@ pub fn ends_figure(
     is_hidden: impl Fn(DVec3) -> bool,
 ) -> Figure {
     let mut figure = Figure::on_top();
-    let looks = [("S", Ink::Start, Ink::StartRing), ("G", Ink::Goal, Ink::GoalRing)];
+    let looks = [("S", Style::Start, Style::StartRing), ("G", Style::Goal, Style::GoalRing)];
     for ((at, stands), (letter, disc, ring)) in ends.into_iter().zip(on_mesh).zip(looks) {
         let at = baked.position_of(at);
         let stands = stands.map_or(at, |spot| spot.position());
-        figure.dots(Ink::DiscRim, [at]);
+        figure.dots(Style::DiscRim, [at]);
         figure.dots(disc, [at]);
         if is_hidden(at) {
-            figure.dots(Ink::Veil, [at]);
+            figure.dots(Style::Veil, [at]);
             figure.tag(disc, at, format!("{letter}, out of sight at y {}", words::length(at.y)));
             continue;
         }
@@ -139,20 +143,20 @@ pub fn links_figure(baked: &Baked) -> Figure {
     for (number, link) in baked.scene.all_links().enumerate() {
         let (from, to) = (baked.position_of(link.from), baked.position_of(link.to));
         let is_loose = !baked.is_partial && loose.binary_search_by_key(&number, |entry| entry.0).is_ok();
-        figure.segments(if is_loose { Ink::ProbeFailing } else { Ink::Link }, [[from, to]]);
-        figure.dots(Ink::LinkEnd, [from, to]);
+        figure.segments(if is_loose { Style::ProbeFailing } else { Style::Link }, [[from, to]]);
+        figure.dots(Style::LinkEnd, [from, to]);
         if !link.two_way {
             let (tip, back) =
                 (from.lerp(to, 0.6), (from - to).clamp_length_max(12.0 * baked.scene.agent.radius.max(0.25)) * 0.1);
             figure.segments(
-                Ink::Link,
+                Style::Link,
                 [0.5, -0.5].map(|angle| [tip, tip + raised(DVec2::from_angle(angle).rotate(back.xz()), back.y)]),
             );
         }
         let name = link.name.as_deref().map(words::printable);
         match name {
-            _ if is_loose => figure.tag(Ink::Trouble, from.midpoint(to), "link off the mesh"),
-            Some(name) => figure.tag(Ink::Link, from.midpoint(to), name),
+            _ if is_loose => figure.tag(Style::Trouble, from.midpoint(to), "link off the mesh"),
+            Some(name) => figure.tag(Style::Link, from.midpoint(to), name),
             None => {}
         }
     }

@@ -1,3 +1,5 @@
+//! Which stage of the bake a view shows.
+
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 

@@ -3,7 +3,7 @@
 use glam::DVec2;
 use rayon::prelude::*;
 
-use super::{Figure, Ink, Layer};
+use super::{Figure, Layer, Style};
 use crate::bake::{BakedTile, Fate, Filter, Part};
 use crate::geometry::cycle;
 use crate::geometry::space::raised;
@@ -13,26 +13,26 @@ use crate::world::Baked;
 const MOST_TILES: usize = 25;
 
 /// What each colour of a stage means.
-pub fn key_of(layer: Layer) -> &'static [(Ink, &'static str)] {
+pub fn key_of(layer: Layer) -> &'static [(Style, &'static str)] {
     match layer {
-        Layer::Spans => &[(Ink::Ground, "the level's own ground"), (Ink::Span, "a span over a gap or a groove")],
+        Layer::Spans => &[(Style::Ground, "the level's own ground"), (Style::Span, "a span over a gap or a groove")],
         Layer::Filters => &[
-            (Ink::Ground, "kept"),
-            (Ink::TooSteep, "too steep"),
-            (Ink::TooLow, "too little headroom"),
-            (Ink::Blocked, "under a wall or a high step"),
-            (Ink::Enclosed, "inside a closed solid"),
+            (Style::Ground, "kept"),
+            (Style::TooSteep, "too steep"),
+            (Style::TooLow, "too little headroom"),
+            (Style::Blocked, "under a wall or a high step"),
+            (Style::Enclosed, "inside a closed solid"),
         ],
-        Layer::Layers => &[(Ink::Island(0), "each layer has a colour; none lies over itself")],
-        Layer::Erosion => &[(Ink::Ground, "kept"), (Ink::Eroded, "within the radius of a wall or a ledge")],
-        Layer::Traced => &[(Ink::Traced, "exact"), (Ink::Wall, "simplified")],
+        Layer::Layers => &[(Style::Island(0), "each layer has a colour; none lies over itself")],
+        Layer::Erosion => &[(Style::Ground, "kept"), (Style::Eroded, "within the radius of a wall or a ledge")],
+        Layer::Traced => &[(Style::Traced, "exact"), (Style::Wall, "simplified")],
         _ => &[],
     }
 }
 
 /// Whether the figure depends on where the view is.
 pub fn is_drawn_in_part(baked: &Baked) -> bool {
-    baked.heightfield.is_some() && baked.tiles.len() > MOST_TILES
+    baked.kind.is_heightfield() && baked.tiles.len() > MOST_TILES
 }
 
 pub fn figure(baked: &Baked, layer: Layer, center: DVec2) -> Figure {
@@ -44,28 +44,28 @@ pub fn figure(baked: &Baked, layer: Layer, center: DVec2) -> Figure {
                 let edges = ground.exact.iter().flatten().flat_map(|ring| cycle(ring));
                 let edges = edges.map(|ends| ends.map(|end| job.to_world(end)));
                 for ends in edges.filter(|&ends| !job.frame.has_on_side(ends)) {
-                    figure.polyline(Ink::Traced, &ground.draped(ends.map(|end| raised(end, ground.height_at(end)))));
+                    figure.polyline(Style::Traced, &ground.draped(ends.map(|end| raised(end, ground.height_at(end)))));
                 }
             }
             return figure;
         }
-        for Part { corners, fate, is_span } in heightfield.parts(job) {
-            let ink = match (layer, fate) {
-                (Layer::Spans, _) if is_span => Ink::Span,
+        for Part { corners, fate, is_span } in heightfield.parts(job.input()) {
+            let style = match (layer, fate) {
+                (Layer::Spans, _) if is_span => Style::Span,
                 (Layer::Filters, _) if is_span => continue,
-                (Layer::Spans | Layer::Filters, Fate::Layer { .. }) => Ink::Ground,
-                (Layer::Filters, Fate::Filtered(Filter::Steep)) => Ink::TooSteep,
-                (Layer::Filters, Fate::Filtered(Filter::Low)) => Ink::TooLow,
-                (Layer::Filters, Fate::Filtered(Filter::Blocked)) => Ink::Blocked,
-                (Layer::Filters, Fate::Filtered(_)) => Ink::Enclosed,
+                (Layer::Spans | Layer::Filters, Fate::Layer { .. }) => Style::Ground,
+                (Layer::Filters, Fate::Filtered(Filter::Steep)) => Style::TooSteep,
+                (Layer::Filters, Fate::Filtered(Filter::Low)) => Style::TooLow,
+                (Layer::Filters, Fate::Filtered(Filter::Blocked)) => Style::Blocked,
+                (Layer::Filters, Fate::Filtered(_)) => Style::Enclosed,
                 (_, Fate::Filtered(_)) => continue,
-                (Layer::Erosion, Fate::Layer { is_eroded: true, .. }) => Ink::Eroded,
-                (Layer::Erosion, _) => Ink::Ground,
-                (_, Fate::Layer { number, .. }) => Ink::Island(
+                (Layer::Erosion, Fate::Layer { is_eroded: true, .. }) => Style::Eroded,
+                (Layer::Erosion, _) => Style::Ground,
+                (_, Fate::Layer { number, .. }) => Style::Island(
                     (i64::from(number) + i64::from(job.coord.column + 3 * job.coord.row)).rem_euclid(8) as u8,
                 ),
             };
-            figure.convex(ink, corners);
+            figure.convex(style, corners);
         }
         figure
     };
@@ -77,7 +77,7 @@ pub fn figure(baked: &Baked, layer: Layer, center: DVec2) -> Figure {
     tiles.par_iter().map(draw).collect::<Vec<_>>().iter().for_each(|part| all.add(part));
     if is_drawn_in_part(baked) {
         let place = baked.position_of(crate::Point::above(center));
-        all.tag(Ink::Wall, place, "this stage is shown only about the middle of the view");
+        all.tag(Style::Wall, place, "this stage is shown only about the middle of the view");
     }
     all
 }

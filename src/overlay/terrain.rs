@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
-use super::{Figure, Ink};
+use super::{Figure, Style};
 use crate::geometry::Bounds;
 use crate::geometry::space::Triangle;
 use crate::scene::Terrain;
@@ -13,15 +13,15 @@ pub fn draw(figure: &mut Figure, terrain: &Terrain, frame: Bounds) {
         let middle = triangle.iter().sum::<DVec3>().xz() / 3.0;
         frame.min.cmple(middle).all() && middle.cmplt(frame.max).all()
     };
-    for land in terrain.lands_near(frame) {
-        figure.triangles(Ink::Water, land.water.iter().copied().filter(is_ours));
+    for land in terrain.chunks_near(frame) {
+        figure.triangles(Style::Water, land.water.iter().copied().filter(is_ours));
         for (name, triangles) in land.model.iter().flat_map(|model| model.parts()) {
-            let ink = match name {
-                None => Ink::Level,
-                Some("tree") => Ink::Foliage,
-                Some(_) => Ink::Prism,
+            let style = match name {
+                None => Style::Level,
+                Some("tree") => Style::Foliage,
+                Some(_) => Style::Prism,
             };
-            figure.triangles(ink, triangles.filter(is_ours));
+            figure.triangles(style, triangles.filter(is_ours));
         }
     }
 }

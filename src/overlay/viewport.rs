@@ -1,3 +1,5 @@
+//! The camera: from the world to the screen and back, from above or in perspective.
+
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::geometry::Bounds;

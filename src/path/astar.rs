@@ -3,9 +3,9 @@
 use glam::DVec2;
 
 use super::filter::{Estimate, Ground};
-use super::frontier::Frontier;
+use super::open_list::OpenList;
 use super::{Measure, Move, SearchNode, SearchStep, stops};
-use crate::mesh::{Bearings, Poly, Portal, Spot};
+use crate::mesh::{LandmarkBounds, Poly, Portal, Spot};
 use crate::watch::Watch;
 
 const START: usize = 0;
@@ -36,7 +36,7 @@ pub struct AStar {
     nodes: Vec<Node>,
     entries: Vec<Entry>,
     search: u32,
-    frontier: Frontier,
+    open_list: OpenList,
     stops: Vec<DVec2>,
 }
 
@@ -50,7 +50,7 @@ pub struct Task<'a> {
     /// Ways that cost more are of no interest.
     pub limit: f64,
     /// For [`Measure::Crossings`].
-    pub bearings: Option<Bearings<'a>>,
+    pub bearings: Option<LandmarkBounds<'a>>,
 }
 
 impl Task<'_> {
@@ -70,7 +70,7 @@ impl AStar {
     ) -> Option<Vec<Move>> {
         let estimate = task.ground.estimate(task.goal.at, task.weighs_areas());
         self.begin(task, &estimate, watch);
-        while let Some(id) = self.frontier.pop() {
+        while let Some(id) = self.open_list.pop() {
             if !std::mem::replace(&mut self.nodes[id].is_closed, true) {
                 watch.see(|| SearchStep::Close(self.describe(id, task)));
                 if id == GOAL {
@@ -97,7 +97,7 @@ impl AStar {
         self.entries.resize(self.entries.len().max(mesh.edge_count() + mesh.links.hops.len()), Entry::default());
         self.nodes.clear();
         self.nodes.extend([task.start, task.goal].map(|end| unreached(end.poly, 0)));
-        self.frontier.clear();
+        self.open_list.clear();
         watch.see(|| SearchStep::Begin);
         self.offer(START, START, task.start.at, [0.0, estimate.from(task.start.at)], task, watch);
     }
@@ -199,7 +199,7 @@ impl AStar {
         let (node, total) = (&mut self.nodes[id], cost + rest);
         if total < node.total && !node.is_closed && total <= task.limit {
             *node = Node { at, cost, total, parent: parent as u32, ..*node };
-            self.frontier.push(total, id);
+            self.open_list.push(total, id);
             watch.see(|| SearchStep::Open(self.describe(id, task)));
         }
     }

@@ -9,10 +9,11 @@ use glam::DVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::filter::{Estimate, Ground};
-use super::frontier::Frontier;
+use super::open_list::OpenList;
 use super::{Move, SearchNode, SearchStep};
 use crate::geometry::{NEAR, Side, crossing, distance_to_segment, side, touching};
-use crate::mesh::{Bearings, Edge, Poly, Portal, Spot};
+use crate::mesh::flood;
+use crate::mesh::{Edge, LandmarkBounds, Poly, Portal, Spot};
 use crate::watch::Watch;
 
 /// In the frontier, landings are numbered from here.
@@ -60,7 +61,7 @@ pub struct Exact {
     landings: Vec<Landing>,
     /// The shortest way found over each hop.
     hops: FxHashMap<usize, f64>,
-    frontier: Frontier,
+    open_list: OpenList,
     /// The shortest way found to each corner; negative for a vertex in open ground, where no path turns.
     corners: FxHashMap<[u64; 3], f64>,
     edges: Vec<Edge>,
@@ -73,7 +74,7 @@ struct Search<'a, W> {
     goal: Option<DVec2>,
     /// If some link costs less than walking as far would.
     shortcuts: Option<Estimate>,
-    bearings: Option<Bearings<'a>>,
+    bearings: Option<LandmarkBounds<'a>>,
     goal_polys: Vec<Poly>,
     /// The polygons that touch a source and have been queued, each with that source.
     source_polys: FxHashSet<(Poly, [u64; 3])>,
@@ -93,7 +94,7 @@ impl Exact {
         let touches_goal = |edge: &Edge| {
             edge.neighbor.is_some_and(|next| ground.is_open(next)) && is_on(edge.start, edge.end, goal.at)
         };
-        let goal_polys = ground.mesh.flood(goal.poly, touches_goal);
+        let goal_polys = flood(ground.mesh, goal.poly, touches_goal);
         *expanded += 1;
         let mut search = self.begin(ground, start, Some(goal), goal_polys, watch);
         while let Some(id) = search.next() {
@@ -151,7 +152,7 @@ impl Exact {
         self.nodes.clear();
         self.landings.clear();
         self.hops.clear();
-        self.frontier.clear();
+        self.open_list.clear();
         self.corners.clear();
         let (goal, bearings) = (goal.map(|goal| goal.at), goal.and_then(|goal| ground.bearings(goal)));
         let shortcuts = goal.map(|goal| ground.estimate(goal, false)).filter(Estimate::has_bargains);
@@ -186,7 +187,7 @@ impl Exact {
 impl<W: Watch<SearchStep>> Search<'_, W> {
     /// Passes over those whose root or link has been reached by a shorter way since.
     fn next(&mut self) -> Option<Id> {
-        let Exact { frontier, nodes, landings, hops, corners, .. } = &mut *self.state;
+        let Exact { open_list, nodes, landings, hops, corners, .. } = &mut *self.state;
         let is_current = |id: &Id| match *id {
             Id::Node(number) => {
                 let root = &nodes[number as usize].root;
@@ -202,7 +203,7 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
         let unpack = |packed: usize| {
             if packed < LANDINGS { Id::Node(packed as u32) } else { Id::Landing((packed - LANDINGS) as u32) }
         };
-        std::iter::from_fn(|| frontier.pop()).map(unpack).find(is_current)
+        std::iter::from_fn(|| open_list.pop()).map(unpack).find(is_current)
     }
 
     /// Queues all that can be seen from the start, or from where a link lands.
@@ -235,7 +236,7 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
     }
 
     fn land(&mut self, landing: Landing, rest: f64) {
-        self.state.frontier.push(landing.length + rest, LANDINGS + self.state.landings.len());
+        self.state.open_list.push(landing.length + rest, LANDINGS + self.state.landings.len());
         self.state.landings.push(landing);
     }
 
@@ -366,7 +367,7 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
         if self.shortcuts.is_some() {
             rest = rest.min(self.by_shortcut(root.at).max(distance_to_segment(span[0], span[1], root.at)));
         }
-        self.state.frontier.push(root.length + rest, id);
+        self.state.open_list.push(root.length + rest, id);
         self.state.nodes.push(node);
         self.watch.see(|| SearchStep::Open(describe(id, &node, self.goal.unwrap_or(root.at), self.ground)));
     }

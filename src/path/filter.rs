@@ -1,10 +1,13 @@
+//! A query's costs and exclusions, and the mesh as they make it.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec2;
 use smallvec::SmallVec;
 
 use crate::geometry::Bounds;
-use crate::mesh::{Bearings, Hop, Kind, NavMesh, Poly, Spot};
+use crate::mesh::slide;
+use crate::mesh::{Hop, Kind, LandmarkBounds, NavMesh, Poly, Spot};
 use crate::scene::{MAX_COST, MIN_COST};
 
 /// Prices or excludes kinds of area and link for one query, with no rebake. Names that a mesh lacks have no effect.
@@ -94,12 +97,12 @@ impl<'a> Ground<'a> {
     }
 
     pub fn slide(&self, start: Spot, target: DVec2) -> Spot {
-        self.mesh.slide(start, target, |poly| self.is_open(poly))
+        slide(self.mesh, start, target, |poly| self.is_open(poly))
     }
 
     /// If the mesh has landmarks, and no link can beat them.
-    pub fn bearings(&self, goal: Spot) -> Option<Bearings<'a>> {
-        Some(self.mesh.landmarks.as_deref().filter(|_| !self.has_links())?.toward(goal, self.mesh))
+    pub fn bearings(&self, goal: Spot) -> Option<LandmarkBounds<'a>> {
+        Some(self.mesh.landmarks.as_deref().filter(|_| !self.has_links())?.toward(goal, self.mesh.edges(goal.poly)))
     }
 
     fn has_links(&self) -> bool {

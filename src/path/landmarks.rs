@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::exact::Exact;
 use super::{Filter, Ground};
+use crate::mesh::shared_corners;
 use crate::mesh::{Distances, Edge, LANDMARKS, Landmarks, NavMesh};
 
 /// An island with fewer vertices is searched quickly as it is.
@@ -59,7 +60,7 @@ impl NavMesh {
 
 /// The two vertices of each edge, and an edge from each vertex. Corners that only touch stay apart.
 fn number_vertices(mesh: &NavMesh) -> (Vec<[u32; 2]>, Vec<Edge>) {
-    let mut same = mesh.shared_corners();
+    let mut same = shared_corners(mesh);
     let (mut numbers, mut vertices, mut ends) = (vec![None; mesh.edge_count()], Vec::new(), Vec::new());
     for poly in mesh.polys() {
         let number = |edge: Edge| {

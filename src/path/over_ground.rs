@@ -7,8 +7,9 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::filter::Ground;
-use super::frontier::Frontier;
+use super::open_list::OpenList;
 use super::{Filter, length_of};
+use crate::mesh::profile;
 use crate::mesh::{NavMesh, Poly, Spot};
 
 const POINTS_ALONG_A_PORTAL: u32 = 8;
@@ -54,43 +55,40 @@ impl Graph {
     }
 }
 
-impl NavMesh {
-    /// The points of a way that takes no link and is at most `limit` long, if one is found.
-    pub(crate) fn way_within(&self, [start, goal]: [Spot; 2], limit: f64, filter: &Filter) -> Option<Vec<DVec3>> {
-        let (ground, mut graph, mut open, mut legs) =
-            (Ground::new(self, filter), Graph::default(), Frontier::default(), 0);
-        let [first, last] = [start, goal].map(|end| graph.add(end));
-        let leg = |from: Spot, to: Spot| {
-            let mut points = vec![from.position()];
-            self.profile(from.poly, [from.at, to.at], |point| points.push(point));
-            points
-        };
-        graph.nodes[first].length = 0.0;
-        open.push(0.0, first);
-        while let Some(id) = open.pop().filter(|&id| id != last && legs < MOST_LEGS) {
-            let Node { spot: from, length, .. } = graph.nodes[id];
-            if std::mem::replace(&mut graph.nodes[id].is_closed, true) {
-                continue;
-            }
-            let stops = graph.stops_of(from.poly, &ground).into_iter();
-            for next in stops.chain((from.poly == goal.poly).then_some(last)) {
-                let node = &mut graph.nodes[next];
-                let rest = node.spot.position().distance(goal.position());
-                let most = node.length.min(limit - rest);
-                if length + from.position().distance(node.spot.position()) < most {
-                    let walked = length + length_of(&leg(from, node.spot));
-                    legs += 1;
-                    if walked < most {
-                        (node.length, node.parent) = (walked, id);
-                        open.push(walked + rest, next);
-                    }
+/// The points of a way that takes no link and is at most `limit` long, if one is found.
+pub fn way_within(mesh: &NavMesh, [start, goal]: [Spot; 2], limit: f64, filter: &Filter) -> Option<Vec<DVec3>> {
+    let (ground, mut graph, mut open, mut legs) = (Ground::new(mesh, filter), Graph::default(), OpenList::default(), 0);
+    let [first, last] = [start, goal].map(|end| graph.add(end));
+    let leg = |from: Spot, to: Spot| {
+        let mut points = vec![from.position()];
+        profile(mesh, from.poly, [from.at, to.at], |point| points.push(point));
+        points
+    };
+    graph.nodes[first].length = 0.0;
+    open.push(0.0, first);
+    while let Some(id) = open.pop().filter(|&id| id != last && legs < MOST_LEGS) {
+        let Node { spot: from, length, .. } = graph.nodes[id];
+        if std::mem::replace(&mut graph.nodes[id].is_closed, true) {
+            continue;
+        }
+        let stops = graph.stops_of(from.poly, &ground).into_iter();
+        for next in stops.chain((from.poly == goal.poly).then_some(last)) {
+            let node = &mut graph.nodes[next];
+            let rest = node.spot.position().distance(goal.position());
+            let most = node.length.min(limit - rest);
+            if length + from.position().distance(node.spot.position()) < most {
+                let walked = length + length_of(&leg(from, node.spot));
+                legs += 1;
+                if walked < most {
+                    (node.length, node.parent) = (walked, id);
+                    open.push(walked + rest, next);
                 }
             }
         }
-        graph.nodes[last].length.is_finite().then_some(())?;
-        let ids = std::iter::successors(Some(last), |&id| (id != first).then(|| graph.nodes[id].parent));
-        let spots: Vec<Spot> = ids.map(|id| graph.nodes[id].spot).collect();
-        let legs = spots.windows(2).rev().flat_map(|pair| leg(pair[1], pair[0]).into_iter().skip(1));
-        Some(std::iter::once(start.position()).chain(legs).collect())
     }
+    graph.nodes[last].length.is_finite().then_some(())?;
+    let ids = std::iter::successors(Some(last), |&id| (id != first).then(|| graph.nodes[id].parent));
+    let spots: Vec<Spot> = ids.map(|id| graph.nodes[id].spot).collect();
+    let legs = spots.windows(2).rev().flat_map(|pair| leg(pair[1], pair[0]).into_iter().skip(1));
+    Some(std::iter::once(start.position()).chain(legs).collect())
 }

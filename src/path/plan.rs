@@ -7,6 +7,7 @@ use super::exact::Exact;
 use super::filter::Ground;
 use super::{Measure, Planner, Query, Route, SearchStep, Status};
 use crate::geometry::Point;
+use crate::mesh::islands_reached;
 use crate::mesh::{NavMesh, Spot};
 use crate::watch::Watch;
 
@@ -75,7 +76,7 @@ impl<W: Watch<SearchStep>> Planning<'_, W> {
         let (ground, mesh) = (self.ground, self.ground.mesh);
         let mut target = goal;
         if mesh.island_of(start.poly) != mesh.island_of(goal.poly) || !ground.is_open(goal.poly) {
-            let reached = mesh.islands_reached([start.poly], |hop| ground.hop_cost(hop).is_some());
+            let reached = islands_reached(mesh, [start.poly], |hop| ground.hop_cost(hop).is_some());
             if !reached[mesh.island_of(goal.poly)] || !ground.is_open(goal.poly) {
                 target =
                     mesh.locate_where(wish, f64::INFINITY, |island| reached[island], |it| ground.is_open(it.poly))?;

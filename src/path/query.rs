@@ -1,3 +1,5 @@
+//! The options of a path query.
+
 use super::Filter;
 
 /// Which search finds the corridor.

@@ -4,7 +4,7 @@ use glam::{DMat3, DVec3, I64Vec3};
 use rustc_hash::FxHashMap;
 
 use crate::geometry::space::normal;
-use crate::geometry::{Sets, cycle};
+use crate::geometry::{UnionFind, cycle};
 
 /// Vertices that round to the same multiple of this are one. Exporters split them for normals and textures.
 const WELD: f64 = 1e-4;
@@ -59,7 +59,7 @@ impl Sums {
 
 /// Marks each connected part of the `chosen` triangles whose sums pass.
 fn mark(vertices: &[DVec3], welded: &[[u32; 3]], chosen: &[u32], pass: fn(&Sums) -> bool, closed: &mut [bool]) {
-    let mut parts = Sets::new(vertices.len());
+    let mut parts = UnionFind::new(vertices.len());
     for &index in chosen {
         let [a, b, c] = welded[index as usize];
         parts.unite(a, b);

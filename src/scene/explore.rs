@@ -1,3 +1,5 @@
+//! The settings for baking on demand.
+
 /// Where an agent heads while the known ground holds no complete path.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Strategy {

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3};
 
-use super::{Model, Soup};
+use super::{Model, TriangleSoup};
 use crate::geometry::space::Triangle;
 
 #[derive(Clone, Debug, Default)]
@@ -53,7 +53,7 @@ impl FinishedMesh {
 
     /// Its surface with every triangle facing up, for framing and picking.
     pub fn surface(&self) -> Model {
-        let mut soup = Soup::default();
+        let mut soup = TriangleSoup::default();
         soup.vertices.clone_from(&self.vertices);
         for Face { corners, detail, .. } in &self.faces {
             let fan = corners[1..].windows(2).map(|pair| [corners[0], pair[0], pair[1]]);

@@ -1,3 +1,5 @@
+//! Another file in a scene: how it is read, and where it is placed.
+
 use std::sync::Arc;
 
 use glam::{DAffine2, DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};

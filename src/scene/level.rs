@@ -1,3 +1,5 @@
+//! What a reader makes of a file.
+
 use std::path::PathBuf;
 use std::sync::Arc;
 

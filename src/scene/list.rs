@@ -1,3 +1,5 @@
+//! A list with stable ids, whose clones share what is unchanged.
+
 use std::sync::Arc;
 
 const CHUNK: usize = 256;

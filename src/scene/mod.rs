@@ -1,11 +1,13 @@
 //! What the user described: shapes, agents, settings, links and probes.
 
 mod artwork;
+mod bake_kind;
 mod closed;
 mod explore;
 mod finished;
 mod framing;
 mod import;
+mod invalid;
 mod level;
 mod limits;
 mod list;
@@ -25,20 +27,21 @@ use std::sync::Arc;
 use glam::DVec2;
 
 pub use artwork::{Artwork, Collage, Content, Sprite};
+pub use bake_kind::BakeKind;
 pub use closed::inside_out_faces;
 pub use explore::{ExploreSettings, Strategy};
 pub use finished::{Face, FinishedMesh};
 pub use import::{Heightmap, Import, UpAxis};
+pub use invalid::{BakeError, Invalid, Key, check_each, check_point};
 pub use level::{Level, Origin, Part, Suggestion};
 pub use limits::{MAX_COORDINATE, MAX_COST, MAX_RADIUS, MAX_TRIANGLES, MIN_COST};
 pub use list::List;
-pub use model::{FaceArea, Model, Soup, Strike};
+pub use model::{FaceArea, Model, RayHit, TriangleSoup};
 pub use piece::{Link, LinkId, Piece, PieceId, Probe, Role};
 pub use settings::{Agent, BakeSettings, Method, Profile};
 pub use shape::{Form, Shape};
 pub use terrain::{Chunk, Generator, Recipe, Terrain, TerrainKind};
 pub use triangles::{TriangleMesh, TriangleMeshId};
-pub use validate::{BakeError, Invalid, Key, check_each, check_point};
 
 use crate::geometry::Bounds;
 use crate::geometry::space::{Ray, Triangle};
@@ -245,30 +248,36 @@ impl Scene {
     /// Whether its ground is anywhere but at height 0.
     pub(crate) fn has_heights(&self) -> bool {
         let is_raised = || self.models().any(|model| model.volume.min.y != 0.0 || model.volume.max.y != 0.0);
-        self.finished().map_or_else(|| self.is_baked_by_heightfield(), |mesh| mesh.tolerance.is_some() || is_raised())
+        self.finished()
+            .map_or_else(|| self.bake_kind().is_heightfield(), |mesh| mesh.tolerance.is_some() || is_raised())
     }
 
     /// The first of the imported triangles that are `wanted`.
-    pub(crate) fn strike(&self, ray: Ray, wanted: impl Fn(Triangle) -> bool) -> Option<Strike> {
-        let generated = self.terrain.as_ref().and_then(|terrain| terrain.strike(ray, &wanted));
-        self.models().filter_map(|model| model.strike(ray, &wanted)).chain(generated).min_by(|a, b| a.t.total_cmp(&b.t))
+    pub(crate) fn first_hit(&self, ray: Ray, wanted: impl Fn(Triangle) -> bool) -> Option<RayHit> {
+        let generated = self.terrain.as_ref().and_then(|terrain| terrain.first_hit(ray, &wanted));
+        self.models()
+            .filter_map(|model| model.first_hit(ray, &wanted))
+            .chain(generated)
+            .min_by(|a, b| a.t.total_cmp(&b.t))
     }
 
-    pub(crate) fn is_baked_by_heightfield(&self) -> bool {
+    pub(crate) fn bake_kind(&self) -> BakeKind {
+        let has_storeys = || {
+            !self.raised_floors.is_empty() || self.imports.iter().any(|import| !import.level.raised_floors.is_empty())
+        };
         match self.settings.method {
-            _ if self.finished().is_some() => false,
-            Method::Auto => {
-                let has_storeys = self.imports.iter().any(|import| !import.level.raised_floors.is_empty())
-                    || !self.raised_floors.is_empty();
-                has_storeys || self.models().next().is_some() || self.terrain.is_some()
+            _ if self.finished().is_some() => BakeKind::Finished,
+            Method::Heightfield => BakeKind::Heightfield,
+            Method::Auto if self.models().next().is_some() || self.terrain.is_some() || has_storeys() => {
+                BakeKind::Heightfield
             }
-            method => method == Method::Heightfield,
+            _ => BakeKind::Planar,
         }
     }
 
     /// Tells the pieces that can be stood on. In a heightfield the top of an obstacle is ground like any other.
     pub(crate) fn gives_ground(&self) -> impl Fn(&Piece) -> bool + use<> {
-        let has_tops = self.is_baked_by_heightfield();
+        let has_tops = self.bake_kind().is_heightfield();
         move |piece| piece.role == Role::Floor || has_tops && piece.role == Role::Obstacle && piece.height.is_some()
     }
 
@@ -301,10 +310,9 @@ impl Scene {
         range.flatten().unwrap_or_default()
     }
 
-    /// Islands with less area are dropped. A heightfield has many that nobody wants: tables, sills and fence posts.
+    /// Islands with less area are dropped.
     pub(crate) fn least_island_area(&self) -> f64 {
-        let chosen = if self.is_baked_by_heightfield() { self.agent.height.powi(2) / 2.0 } else { 0.0 };
-        self.settings.min_island_area.unwrap_or(chosen)
+        self.settings.min_island_area.unwrap_or_else(|| self.bake_kind().least_island_area(self.agent))
     }
 
     /// Whether two scenes differ in nothing but their agent, their settings and what their imported files hold.
@@ -330,8 +338,4 @@ impl Scene {
             None => format!("an imported {}", piece.role.key()),
         }
     }
-}
-
-fn to_vectors(points: impl IntoIterator<Item = impl Into<[f64; 2]>>) -> Vec<DVec2> {
-    points.into_iter().map(|point| DVec2::from(point.into())).collect()
 }

@@ -57,7 +57,7 @@ pub struct Measures {
 
 /// Where a ray meets a level.
 #[derive(Clone, Debug)]
-pub struct Strike {
+pub struct RayHit {
     pub t: f64,
     pub at: DVec3,
     pub triangle: Triangle,
@@ -68,13 +68,13 @@ pub struct Strike {
 
 /// A model as it is being read.
 #[derive(Clone, Debug, Default)]
-pub struct Soup {
+pub struct TriangleSoup {
     pub vertices: Vec<DVec3>,
     pub triangles: Vec<[u32; 3]>,
     runs: Vec<Run>,
 }
 
-impl Soup {
+impl TriangleSoup {
     /// Names the triangles that are added from now on.
     pub fn begin(&mut self, name: Option<Arc<str>>) {
         self.runs.pop_if(|last| last.first == self.triangles.len());
@@ -89,7 +89,7 @@ impl Soup {
 }
 
 impl Model {
-    pub fn new(Soup { vertices, triangles, runs }: Soup) -> Self {
+    pub fn new(TriangleSoup { vertices, triangles, runs }: TriangleSoup) -> Self {
         let (mut volume, mut measures) = (Volume::EMPTY, Measures::default());
         for corners in &triangles {
             let triangle = corners.map(|corner| vertices[corner as usize]);
@@ -117,7 +117,7 @@ impl Model {
 
     /// `transform` does not mirror.
     pub fn transformed(&self, transform: DAffine3) -> Self {
-        Self::new(Soup {
+        Self::new(TriangleSoup {
             vertices: self.vertices.iter().map(|&vertex| transform.transform_point3(vertex)).collect(),
             triangles: self.triangles.clone(),
             runs: self.runs.clone(),
@@ -223,7 +223,7 @@ impl Model {
     }
 
     /// The first of the triangles that are `wanted`.
-    pub fn strike(&self, ray: Ray, wanted: impl Fn(Triangle) -> bool) -> Option<Strike> {
+    pub fn first_hit(&self, ray: Ray, wanted: impl Fn(Triangle) -> bool) -> Option<RayHit> {
         let mut first: Option<(f64, usize)> = None;
         self.tree().along(ray, |index| {
             let triangle = self.triangle(index);
@@ -234,7 +234,7 @@ impl Model {
         });
         first.map(|(t, index)| {
             let name = self.run_of(index).and_then(|run| run.name.clone());
-            Strike { t, at: ray.at(t), triangle: self.triangle(index), name, is_of_a_solid: self.closed()[index] }
+            RayHit { t, at: ray.at(t), triangle: self.triangle(index), name, is_of_a_solid: self.closed()[index] }
         })
     }
 }

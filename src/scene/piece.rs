@@ -1,3 +1,5 @@
+//! What a scene is made of: floors, obstacles, areas, links and probes.
+
 use super::{Agent, Shape};
 use crate::geometry::Point;
 use crate::geometry::convex::Plane;

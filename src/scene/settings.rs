@@ -1,3 +1,5 @@
+//! The agent, its named profiles, and the settings of a bake.
+
 use crate::geometry::{Bounds, Point, lattice};
 
 /// The body that a mesh is baked for. Lengths are in the level's units.

@@ -1,8 +1,10 @@
+//! Polygons, boxes, circles and walls, and their outlines.
+
 use std::f64::consts::{PI, TAU};
 
 use glam::{DVec2, I64Vec2};
 
-use super::{to_vectors, wall};
+use super::wall;
 use crate::geometry::{Bounds, boolean, contains, cycle, lattice, signed_area};
 
 /// Anything thinner could round away to nothing, and stop blocking.
@@ -201,4 +203,8 @@ fn sliver_rings(ring: &[DVec2]) -> Vec<Vec<I64Vec2>> {
         return Vec::new();
     }
     Shape(Form::Wall { points: ring.to_vec(), thickness: THINNEST }).lattice_rings(true)
+}
+
+fn to_vectors(points: impl IntoIterator<Item = impl Into<[f64; 2]>>) -> Vec<DVec2> {
+    points.into_iter().map(|point| DVec2::from(point.into())).collect()
 }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::invalid::{Invalid, between, check_each, check_point};
 use super::limits::{MAX_COST, MAX_TRIANGLES, MIN_COST};
-use super::model::{FaceArea, Model, Soup};
-use super::validate::{Invalid, between, check_each, check_point};
+use super::model::{FaceArea, Model, TriangleSoup};
 
 /// Names a [`TriangleMesh`] of one scene, and of its clones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,12 +26,12 @@ pub struct TriangleMeshId(pub(crate) usize);
 /// # Ok::<(), navscope::BakeError>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct TriangleMesh(Soup);
+pub struct TriangleMesh(TriangleSoup);
 
 impl TriangleMesh {
     /// The vertices are in world space, as `f32` or `f64`.
     pub fn new(vertices: impl IntoIterator<Item = [impl Into<f64>; 3]>) -> Self {
-        let mut soup = Soup::default();
+        let mut soup = TriangleSoup::default();
         soup.vertices.extend(vertices.into_iter().map(|vertex| DVec3::from(vertex.map(Into::into))));
         Self(soup)
     }

@@ -1,12 +1,14 @@
+//! A snapshot of a world: the scene, and all that was baked from it.
+
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use glam::{DVec2, DVec3};
 
-use crate::bake::{BakedTile, Census, Heightfield, SolidRing, Stage, StageTimes, Survey};
+use crate::bake::{BakedTile, Heightfield, OutlineCounts, SolidRing, Stage, StageTimes, Survey};
 use crate::geometry::{Bounds, Point, TileCoord, TileGrid};
 use crate::mesh::{Defect, NavMesh};
-use crate::scene::Scene;
+use crate::scene::{BakeKind, Scene};
 use crate::words;
 
 /// A scene with all that was baked from it.
@@ -15,8 +17,9 @@ pub struct Baked {
     /// Different for every snapshot that this process makes.
     pub serial: u64,
     pub scene: Scene,
+    pub kind: BakeKind,
     pub grid: TileGrid,
-    /// `None` for a planar bake.
+    /// What the tiles of that kind of bake share.
     pub heightfield: Option<Arc<Heightfield>>,
     /// In order. Those with shapes but no walkable ground are here too.
     pub tiles: Arc<[Arc<BakedTile>]>,
@@ -45,6 +48,11 @@ impl Baked {
     /// Whether it has ground anywhere but at height 0.
     pub fn has_heights(&self) -> bool {
         self.unmasked.relief.is_some()
+    }
+
+    /// How much ground its outline may have given up, and how far it may be above or below the ground.
+    pub fn tolerances(&self) -> [f64; 2] {
+        self.heightfield.as_ref().map_or([0.0; 2], |level| [level.cell, level.tolerance])
     }
 
     /// Of a finished mesh. A baked one is not looked at.
@@ -105,10 +113,10 @@ impl Baked {
         self.mesh().patches().len()
     }
 
-    pub fn census(&self) -> Census {
-        let mut census = Census::default();
-        self.tiles.iter().for_each(|tile| census += tile.census);
-        census
+    pub fn counts(&self) -> OutlineCounts {
+        let mut counts = OutlineCounts::default();
+        self.tiles.iter().for_each(|tile| counts += tile.counts);
+        counts
     }
 
     /// What each stage took, summed over the tiles as each was last baked, and so over threads.
@@ -117,7 +125,7 @@ impl Baked {
         self.tiles.iter().for_each(|tile| times += tile.times);
         let StageTimes { spans, filters, steps, layers, erosion, outlines, ears, flips, merge, detail } = times;
         let mut stages = vec![("outlines", outlines), ("ears", ears), ("flips", flips), ("merge", merge)];
-        if self.heightfield.is_some() {
+        if self.kind.is_heightfield() {
             stages.splice(
                 ..0,
                 [("filters", filters), ("steps", steps), ("spans", spans), ("layers", layers), ("erosion", erosion)],

@@ -1,3 +1,5 @@
+//! Numbering a scene's kinds of area and link.
+
 use rustc_hash::FxHashMap;
 
 use crate::mesh::{Kind, KindId};

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::geometry::TileCoord;
+use crate::mesh::islands_reached;
+use crate::mesh::islands_that_border;
 use crate::mesh::{Hop, NavMesh, Placed, Poly, Tile};
 use crate::scene::Scene;
 
@@ -74,10 +76,10 @@ fn kept_islands(mesh: &NavMesh, scene: &Scene, is_unbaked: impl Fn(TileCoord) ->
     }
     if !settings.keep.is_empty() {
         kept.iter_mut()
-            .zip(mesh.islands_reached(starts, |_| true))
+            .zip(islands_reached(mesh, starts, |_| true))
             .for_each(|(is_kept, is_reached)| *is_kept &= is_reached);
     }
     // Nobody knows yet how far such an island goes.
-    kept.iter_mut().zip(mesh.islands_that_border(is_unbaked)).for_each(|(is_kept, is_open)| *is_kept |= is_open);
+    kept.iter_mut().zip(islands_that_border(mesh, is_unbaked)).for_each(|(is_kept, is_open)| *is_kept |= is_open);
     kept
 }

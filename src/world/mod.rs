@@ -6,6 +6,8 @@ mod mask;
 mod on_demand;
 mod progress;
 mod solids;
+#[cfg(test)]
+mod tests;
 mod tiles;
 mod walls;
 mod warnings;
@@ -49,10 +51,7 @@ pub struct World {
     solids: solids::Solids,
     /// `None` for a planar bake.
     heightfield: Option<(Arc<Heightfield>, Arc<GroundCache>)>,
-    /// For a crowd that explores it, which keeps every island.
-    is_explored: bool,
-    /// Whether the scene's `tile_size` was put there for such a crowd.
-    has_chosen_tiles: bool,
+    is_partial: bool,
     stages: Vec<Stage>,
     tiles: BTreeMap<TileCoord, Arc<BakedTile>>,
     dirty: BTreeSet<TileCoord>,
@@ -96,9 +95,8 @@ impl World {
             scene: scene.clone(),
             grid,
             solids,
-            heightfield: scene.is_baked_by_heightfield().then(|| Heightfield::new(scene, grid, None)),
-            is_explored: false,
-            has_chosen_tiles: false,
+            heightfield: scene.bake_kind().is_heightfield().then(|| Heightfield::new(scene, grid, None)),
+            is_partial: false,
             stages: stages.to_vec(),
             tiles: BTreeMap::new(),
             dirty,
@@ -119,9 +117,9 @@ impl World {
             || self.scene.terrain != scene.terrain
             || self.scene.storeys() != scene.storeys()
             || self.scene.face_areas() != scene.face_areas();
-        let least_tile = |scene: &Scene| scene.is_baked_by_heightfield().then(|| bake::least_tile(scene));
+        let least_tile = |scene: &Scene| scene.bake_kind().is_heightfield().then(|| bake::least_tile(scene));
         if refits || least_tile(scene) != least_tile(&self.scene) || self.tiles.is_empty() && self.dirty.is_empty() {
-            *self = Self { is_explored: self.is_explored, ..Self::with_stages(scene, &self.stages)? };
+            *self = Self { is_partial: self.is_partial, ..Self::with_stages(scene, &self.stages)? };
             return Ok(());
         }
         let change = self.solids.change(&self.scene, scene);
@@ -136,11 +134,10 @@ impl World {
         self.dirty.extend(added);
 
         let shapes_mesh = |scene: &Scene| {
-            let Agent { radius, height, max_climb, max_slope, .. } = scene.agent;
-            let in_3d = (max_slope, scene.settings.cell_size, scene.settings.cell_height);
-            (radius, height, max_climb, scene.is_baked_by_heightfield().then_some(in_3d))
+            let (kind, settings) = (scene.bake_kind(), &scene.settings);
+            (kind.limits_of(scene.agent), kind.is_heightfield().then_some((settings.cell_size, settings.cell_height)))
         };
-        if shapes_mesh(scene) != shapes_mesh(&self.scene) && scene.finished().is_none() {
+        if shapes_mesh(scene) != shapes_mesh(&self.scene) {
             self.dirty.extend(self.tiles.keys());
         }
         self.heightfield = self.heightfield().map(|known| Heightfield::new(scene, self.grid, Some(known)));
@@ -216,8 +213,7 @@ impl World {
                 .heightfield
                 .as_deref()
                 .map(|known| Heightfield::new(&baked.scene, baked.grid, Some(known))),
-            is_explored: false,
-            has_chosen_tiles: false,
+            is_partial: false,
             stages: vec![Stage::Merged],
             tiles: BTreeMap::new(),
             dirty: baked.tiles.iter().map(|tile| tile.job.coord).collect(),
@@ -263,7 +259,7 @@ impl World {
             if tile.job.rings.is_empty()
                 && self.scene.models().next().is_none()
                 && self.scene.terrain.is_none()
-                && !self.is_explored
+                && !self.is_partial
             {
                 self.tiles.remove(&tile.job.coord);
             } else {
@@ -309,7 +305,7 @@ impl World {
                     earlier,
                 )
             };
-            let scene = Some(&self.scene).filter(|_| !self.is_explored);
+            let scene = Some(&self.scene).filter(|_| !self.is_partial);
             let (whole, masked) = masks[stage as usize].apply(&tiles, scene, |coord| self.is_unbaked(coord), assemble);
             (unmasked, meshes[stage as usize]) = (Some(whole), Some(masked));
         }
@@ -317,6 +313,7 @@ impl World {
         let last = self.stages[self.stages.len() - 1];
         Baked {
             serial: crate::serial::next(),
+            kind: self.scene.bake_kind(),
             scene: self.scene.clone(),
             grid: self.grid,
             heightfield: self.heightfield.as_ref().map(|(heightfield, _)| Arc::clone(heightfield)),
@@ -326,7 +323,7 @@ impl World {
             meshes,
             last,
             heights: relief.map_or([0.0; 2], |_| self.scene.heights()),
-            is_partial: self.is_explored,
+            is_partial: self.is_partial,
             warnings: Arc::default(),
             defects: Arc::default(),
             linking: linking_began.elapsed(),

@@ -9,9 +9,6 @@ use crate::geometry::{Bounds, TileCoord};
 use crate::mesh::NavMesh;
 use crate::scene::{BakeError, Scene};
 
-/// A level that would be one tile is explored as about this many across.
-const TILES_ACROSS: f64 = 8.0;
-
 impl World {
     /// Bakes the tiles between two opposite corners, each `[x, z]`, and returns the mesh of all that are baked. In
     /// whatever order a world is baked, its tiles come out the same. It fails for more than 250,000 tiles.
@@ -43,38 +40,9 @@ impl World {
         gone.into_iter().for_each(|coord| self.forget_tile(coord));
     }
 
-    pub(crate) fn for_exploring(scene: &Scene) -> Result<Self, BakeError> {
-        let mut scene = scene.clone();
-        scene.explore.on_demand = true;
-        let mut world = Self::new(&scene)?;
-        let has_chosen_tiles = scene.settings.tile_size.is_none() && world.grid.tile_size().is_none();
-        if has_chosen_tiles {
-            scene.settings.tile_size = Some(
-                (scene.extent().size().max_element() / TILES_ACROSS)
-                    .max(8.0 * scene.agent.radius)
-                    .max(0.25)
-                    .log2()
-                    .round()
-                    .exp2(),
-            );
-            world = Self::new(&scene)?;
-        }
-        Ok(Self { is_explored: true, has_chosen_tiles, ..world })
-    }
-
-    pub(crate) fn update_for_exploring(&mut self, scene: &Scene) -> Result<(), BakeError> {
-        let mut scene = scene.clone();
-        scene.explore.on_demand = true;
-        let (old, is_unset) = (&self.scene, scene.settings.tile_size.is_none());
-        let is_same_ground = (&old.imports, old.settings.bounds) == (&scene.imports, scene.settings.bounds);
-        if is_unset && self.has_chosen_tiles && is_same_ground {
-            scene.settings.tile_size = old.settings.tile_size;
-        } else if is_unset && old.settings.tile_size.is_some() {
-            scene.settings.tile_size = Self::for_exploring(&scene)?.scene.settings.tile_size;
-        }
-        self.update(&scene)?;
-        self.has_chosen_tiles = is_unset && scene.settings.tile_size.is_some();
-        Ok(())
+    /// A world that is only ever baked in part. It keeps every island, since `keep` and `min_island_area` need all.
+    pub(crate) fn partial(scene: &Scene) -> Result<Self, BakeError> {
+        Ok(Self { is_partial: true, ..Self::new(scene)? })
     }
 
     /// Whether a tile may have ground, and has not been baked.

@@ -1,3 +1,5 @@
+//! Reporting how far long work has got, and cancelling it.
+
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 /// The work was called off.

@@ -33,7 +33,7 @@ pub fn under_models<'a>(
     grid: TileGrid,
 ) -> Result<FxHashSet<TileCoord>, BakeError> {
     let (mut tiles, mut done) = (FxHashSet::default(), Bounds::EMPTY);
-    if scene.finished().is_some() {
+    if scene.bake_kind().is_finished() {
         return Ok(FxHashSet::from_iter([TileCoord { row: 0, column: 0 }]));
     }
     for triangle in models.flat_map(|model| model.triangles()) {

@@ -60,9 +60,9 @@ impl Walls {
 
     pub fn passage(&self, from: Point, to: Spot) -> Passage {
         let (agent, leg) = (self.scene.agent, [from.plan, to.at]);
-        if from.plan.distance(to.at) <= ON_THE_WALL || self.scene.finished().is_some() {
+        if from.plan.distance(to.at) <= ON_THE_WALL || self.scene.bake_kind().is_finished() {
             return Passage::Clear;
-        } else if !self.scene.is_baked_by_heightfield() {
+        } else if !self.scene.bake_kind().is_heightfield() {
             return self.among_shapes(leg, |piece| piece.blocks(&agent), true);
         }
         // A point may be given at any height of the body, so the way is judged at the knee of one who stands on the mesh.
@@ -80,7 +80,7 @@ impl Walls {
         let first = |from_front: bool| {
             let is_wall =
                 |face: DVec3| face.y < least_rise * face.length() && (face.dot(ray.heading) < 0.0) == from_front;
-            self.scene.strike(ray, |triangle: Triangle| is_wall(normal(triangle)))
+            self.scene.first_hit(ray, |triangle: Triangle| is_wall(normal(triangle)))
         };
         match (first(true), first(false)) {
             (None, None) => Passage::Clear,

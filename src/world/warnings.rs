@@ -48,20 +48,18 @@ impl Baked {
                         None => "Nothing is left: keep or min_island_area dropped every island.".to_owned(),
                     }
                 }
-                _ if self.scene.finished().is_some() => {
-                    "The mesh has no face with any area seen from above.".to_owned()
-                }
+                _ if self.kind.is_finished() => "The mesh has no face with any area seen from above.".to_owned(),
                 _ if settings.bounds.is_some() && self.scene.extent().is_empty() => {
                     "Nothing is walkable: no ground lies within the bake's bounds.".to_owned()
                 }
-                _ if self.heightfield.is_some() => self.why_empty(),
+                _ if self.kind.is_heightfield() => self.why_empty(),
                 _ if !has_floor => "Nothing is walkable: there is no floor to bake.".to_owned(),
                 0.0 => "Nothing is walkable: obstacles cover all of the floor.".to_owned(),
                 radius => format!("Nothing is walkable at radius {}.", words::length(radius)),
             });
         }
         self.warn_of_settings(&mut warnings);
-        if self.heightfield.is_none() && mesh.polygon_count() > 0 && whole.bounds().size().max_element() < TINY_LEVEL {
+        if !self.kind.is_heightfield() && mesh.polygon_count() > 0 && whole.bounds().size().max_element() < TINY_LEVEL {
             warnings.push(
                 "This level is tiny, and a bake is only true to 0.002 units. Import it with a larger scale.".to_owned(),
             );
@@ -71,7 +69,7 @@ impl Baked {
             format!("The keep point {} is off the mesh, and keeps nothing.", words::point(point.numbers()))
         }));
         self.warn_of_links(&mut warnings);
-        if let lost @ 1.. = self.census().lost {
+        if let lost @ 1.. = self.counts().lost {
             warnings.push(format!("Ground is missing: {} could not be triangulated.", words::counted(lost, "outline")));
         }
         warnings
@@ -105,7 +103,7 @@ impl Baked {
     fn why_empty(&self) -> String {
         let mut areas: BTreeMap<Fate, f64> = BTreeMap::new();
         for tile in self.tiles.iter().step_by(self.tiles.len() / TILES_SURVEYED + 1) {
-            for Part { corners, fate, .. } in self.heightfield.iter().flat_map(|level| level.parts(&tile.job)) {
+            for Part { corners, fate, .. } in self.heightfield.iter().flat_map(|level| level.parts(tile.job.input())) {
                 let fate = if let Fate::Layer { .. } = fate { Fate::Filtered(Filter::Walkable) } else { fate };
                 *areas.entry(fate).or_default() += signed_area(&corners.iter().map(|at| at.xz()).collect::<Vec<_>>());
             }

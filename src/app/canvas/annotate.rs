@@ -23,13 +23,13 @@ pub fn paint(ui: &egui::Ui, panes: &[PaneContent], wipe: Option<f32>, unit: &str
                         theme::color(BACKGROUND),
                     )
                 }
-                LabelKind::Tag(ink) => plated(
+                LabelKind::Tag(style) => plated(
                     &painter,
                     center,
                     Align2::CENTER_CENTER,
                     &label.text,
                     Label::TEXT_SIZE as f32,
-                    theme::color(ink.style().text()),
+                    theme::color(style.look().text()),
                 ),
             }
         }
@@ -53,11 +53,11 @@ pub fn paint(ui: &egui::Ui, panes: &[PaneContent], wipe: Option<f32>, unit: &str
 }
 
 fn color_key(painter: &Painter, pane: &PaneContent) {
-    for (&(ink, meaning), row) in pane.key.iter().zip(0_u8..) {
+    for (&(style, meaning), row) in pane.key.iter().zip(0_u8..) {
         let corner =
             pane.clip.left_top() + vec2(16.0, if pane.caption.is_some() { 48.0 } else { 20.0 } + 21.0 * f32::from(row));
         plated(painter, corner + vec2(24.0, 0.0), Align2::LEFT_CENTER, meaning, 12.0, theme::TEXT);
-        crate::app::panels::swatch(painter, Rect::from_center_size(corner + vec2(7.0, 0.0), vec2(14.0, 12.0)), ink);
+        crate::app::panels::swatch(painter, Rect::from_center_size(corner + vec2(7.0, 0.0), vec2(14.0, 12.0)), style);
     }
 }
 

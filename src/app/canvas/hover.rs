@@ -9,8 +9,9 @@ use crate::bake::Stage;
 use crate::diagnose::{cover_at, spot_under, steepness};
 use crate::geometry::cycle;
 use crate::geometry::space::{raised, slope};
+use crate::mesh::draped;
 use crate::mesh::{NavMesh, Poly};
-use crate::overlay::{Figure, Ink, Viewport};
+use crate::overlay::{Figure, Style, Viewport};
 use crate::words::{length, quoted};
 use crate::world::Baked;
 
@@ -32,7 +33,7 @@ impl Hover {
         let (mesh, found_in) = (baked.stage(stage), (baked.serial, stage, viewport));
         last.filter(|last| last.screen == screen && last.found_in == found_in).unwrap_or_else(|| {
             let picked = pick(screen, &viewport, Some(baked));
-            let side = picked.piece.as_ref().filter(|(_, is_side)| *is_side && baked.heightfield.is_some());
+            let side = picked.piece.as_ref().filter(|(_, is_side)| *is_side && baked.kind.is_heightfield());
             let angle = picked.face.as_ref().map(|face| slope(face.triangle)).or(side.map(|_| 90.0));
             let is_ground = picked.is_on_something && angle.is_none_or(|angle| angle < WALL_ANGLE);
             let poly = spot_under(mesh, picked.point).filter(|_| is_ground).map(|spot| spot.poly);
@@ -43,7 +44,7 @@ impl Hover {
                 .or(picked
                     .piece
                     .as_ref()
-                    .filter(|_| baked.heightfield.is_some())
+                    .filter(|_| baked.kind.is_heightfield())
                     .and_then(|(piece, _)| piece.name.as_deref()))
                 .map_or_else(String::new, |name| format!(" · {}", quoted(name)));
             let text = match (poly, angle) {
@@ -54,7 +55,7 @@ impl Hover {
                 (_, Some(angle)) if angle > 180.0 - WALL_ANGLE => "No mesh: this face points down".to_owned(),
                 (_, Some(WALL_ANGLE..)) => "No mesh: a wall".to_owned(),
                 (_, Some(angle))
-                    if angle.to_radians().cos() < baked.scene.agent.least_rise() && baked.heightfield.is_some() =>
+                    if angle.to_radians().cos() < baked.scene.agent.least_rise() && baked.kind.is_heightfield() =>
                 {
                     format!("No mesh: {}", steepness(Some(angle), baked.scene.agent.max_slope))
                 }
@@ -70,11 +71,11 @@ impl Hover {
             let tile = pane.baked.tile_at(self.picked.point.plan).filter(|_| pane.baked.tile_count() > 1);
             let corners =
                 tile.map(|tile| tile.job.frame.corners().map(|corner| raised(corner, self.picked.position().y)));
-            corners.into_iter().for_each(|corners| figure.segments(Ink::Hover, cycle(&corners)));
+            corners.into_iter().for_each(|corners| figure.segments(Style::Hover, cycle(&corners)));
         } else if let Some(poly) = self.poly.filter(|_| !pane.layers.iter().any(|layer| layer.is_of_the_ground())) {
-            figure.polygons(Ink::Hover, mesh, [poly]);
-            figure.segments(Ink::Hover, mesh.edges(poly).flat_map(|edge| mesh.draped(poly, [edge.start, edge.end])));
-            figure.polygons(Ink::Neighbor, mesh, mesh.portals(poly).map(|portal| portal.to));
+            figure.polygons(Style::Hover, mesh, [poly]);
+            figure.segments(Style::Hover, mesh.edges(poly).flat_map(|edge| draped(mesh, poly, [edge.start, edge.end])));
+            figure.polygons(Style::Neighbor, mesh, mesh.portals(poly).map(|portal| portal.to));
         }
     }
 }

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use crate::geometry::space::{Ray, Triangle, Volume, normal};
 use crate::geometry::{Point, crossing, cycle, segments_cross};
 use crate::overlay::{CEILING_RISE, Viewport, drawn_heights};
-use crate::scene::{Piece, Role, Strike};
+use crate::scene::{Piece, RayHit, Role};
 use crate::world::Baked;
 
 #[derive(Clone, Debug)]
@@ -16,7 +16,7 @@ pub struct Picked {
     pub point: Point,
     /// Whether there is anything there. If not, `point` is on the plane that the view turns round.
     pub is_on_something: bool,
-    pub face: Option<Strike>,
+    pub face: Option<RayHit>,
     /// The floor or obstacle that is seen there, and whether it is its side. In a flat scene it hides no ground.
     pub piece: Option<(Arc<Piece>, bool)>,
 }
@@ -55,7 +55,7 @@ pub fn pick(screen: DVec2, viewport: &Viewport, baked: Option<&Baked>) -> Picked
         normal(triangle).dot(ray.heading) < 0.0 || normal(triangle).normalize_or_zero().y >= CEILING_RISE
     };
     let to_piece = piece.map(|((t, _), _)| t);
-    picked.face = baked.scene.strike(Ray { reach: to_piece.unwrap_or(ray.reach), ..ray }, is_drawn);
+    picked.face = baked.scene.first_hit(Ray { reach: to_piece.unwrap_or(ray.reach), ..ray }, is_drawn);
     picked.piece.take_if(|_| picked.face.is_some());
     let position = picked.face.as_ref().map(|face| face.at).or(to_piece.map(|t| ray.at(t)));
     Picked {

@@ -1,9 +1,11 @@
+//! Undo, reloading and drafts.
+
 use std::fs;
 
 use fastrand::Rng;
 
 use super::*;
-use crate::tests::scenes::{self, contents};
+use crate::testing::scenes::{self, contents};
 
 const ROOM: &str = "[[floor]]\nbox = { center = [12, 12], size = [24, 24] }\n";
 const WELL: &str = "[[obstacle]]\ncircle = { center = [5, 5], radius = 1 }\n";
@@ -95,7 +97,7 @@ fn a_draft_outlives_its_file_and_its_last_floor() {
 
 #[test]
 fn a_draft_and_the_settings_of_the_first_release_are_read_whole() {
-    use crate::tests::released::{fixture, holds};
+    use crate::files::tests::{fixture, holds};
     let restored = Draft::restore(&fixture("draft.toml")).unwrap();
     assert!(restored.scene.pieces().count() == 2 && restored.has_unsaved_edits());
     let settings: serde_json::Value = serde_json::from_slice(&fs::read(fixture("settings.json")).unwrap()).unwrap();

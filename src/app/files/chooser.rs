@@ -8,8 +8,8 @@ use egui_macroquad::egui;
 use rfd::FileDialog;
 
 use super::prompts::modal;
-use crate::app::inspect::Named;
 use crate::app::model::{Model, Purpose};
+use crate::app::named::Named;
 use crate::app::theme;
 use crate::files::FileError;
 use crate::formats::EXTENSIONS;

@@ -23,7 +23,7 @@ use crate::world::Progress;
 use chooser::{Choice, Chooser};
 use exports::Exports;
 use prompts::{Conflict, Recovery, Unsaved};
-use recovery::{Claim, Keeper, Orphan};
+use recovery::{AbandonedDraft, Claim, DraftWriter};
 use reload::Reloader;
 
 /// A level that has been read. One that was recovered comes with its draft.
@@ -39,9 +39,9 @@ pub struct Files {
     opener: Worker<u64, Result<Arrival, FileError>>,
     reloader: Reloader,
     exports: Exports,
-    keeper: Keeper,
+    keeper: DraftWriter,
     /// Edits from an earlier run, while they are on offer.
-    orphan: Option<Orphan>,
+    orphan: Option<AbandonedDraft>,
     chooser: Option<Chooser>,
     held: Option<Held>,
     pub wants_to_quit: bool,
@@ -51,8 +51,8 @@ fn drafts_folder() -> Option<PathBuf> {
     Some(own_folder()?.join("unsaved"))
 }
 
-fn find_orphan(document: &Document) -> Option<Orphan> {
-    Orphan::find(&drafts_folder()?, document.source.as_deref())
+fn find_orphan(document: &Document) -> Option<AbandonedDraft> {
+    AbandonedDraft::find(&drafts_folder()?, document.source.as_deref())
 }
 
 impl Files {
@@ -61,7 +61,7 @@ impl Files {
             opener: Worker::new(Pace::LIVE),
             reloader: Reloader::new(document),
             exports: Exports::default(),
-            keeper: Keeper::new(drafts_folder()),
+            keeper: DraftWriter::new(drafts_folder()),
             orphan: find_orphan(document),
             chooser: None,
             held: None,
@@ -208,7 +208,7 @@ impl Files {
         }
     }
 
-    fn offer(&mut self, ctx: &egui::Context, orphan: Orphan, model: &mut Model) {
+    fn offer(&mut self, ctx: &egui::Context, orphan: AbandonedDraft, model: &mut Model) {
         match prompts::recovery(ctx, &orphan) {
             None => self.orphan = Some(orphan),
             Some(Recovery::Later) => {}

@@ -2,8 +2,8 @@
 
 use egui_macroquad::egui;
 
-use super::recovery::Orphan;
-use crate::app::inspect::Named;
+use super::recovery::AbandonedDraft;
+use crate::app::named::Named;
 use crate::app::theme;
 use crate::words::{counted, printable};
 
@@ -76,7 +76,7 @@ pub fn conflict(ctx: &egui::Context, title: &str) -> Option<Conflict> {
     )
 }
 
-pub fn recovery(ctx: &egui::Context, orphan: &Orphan) -> Option<Recovery> {
+pub fn recovery(ctx: &egui::Context, orphan: &AbandonedDraft) -> Option<Recovery> {
     let age = match orphan.written.elapsed().map_or(0, |age| age.as_secs() as usize / 60) {
         0 => "a moment".to_owned(),
         minutes @ ..120 => counted(minutes, "minute"),

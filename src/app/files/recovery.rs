@@ -45,13 +45,13 @@ impl Claim {
 }
 
 /// A draft that has no window.
-pub struct Orphan {
+pub struct AbandonedDraft {
     pub claim: Claim,
     pub provenance: Provenance,
     pub written: SystemTime,
 }
 
-impl Orphan {
+impl AbandonedDraft {
     /// One of the file that is being opened, or else the newest.
     pub fn find(folder: &Path, opened: Option<&Path>) -> Option<Self> {
         let files = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
@@ -71,12 +71,12 @@ impl Orphan {
 }
 
 /// Where this window's draft goes. With no folder, none is written.
-struct Shelf {
+struct DraftFolder {
     folder: Option<PathBuf>,
     claim: Option<Claim>,
 }
 
-impl Shelf {
+impl DraftFolder {
     fn put(&mut self, draft: Option<Draft>) -> Result<(), FileError> {
         let Some((draft, folder)) = draft.zip(self.folder.as_deref()) else {
             self.claim.take().into_iter().for_each(Claim::discard);
@@ -87,17 +87,17 @@ impl Shelf {
     }
 }
 
-pub struct Keeper {
-    shelf: Arc<Mutex<Shelf>>,
+pub struct DraftWriter {
+    shelf: Arc<Mutex<DraftFolder>>,
     /// Its key has the scene only while that is unsaved.
     writer: Worker<(u64, Option<Scene>), Result<(), FileError>>,
     has_warned: bool,
 }
 
-impl Keeper {
+impl DraftWriter {
     pub fn new(folder: Option<PathBuf>) -> Self {
         Self {
-            shelf: Arc::new(Mutex::new(Shelf { folder, claim: None })),
+            shelf: Arc::new(Mutex::new(DraftFolder { folder, claim: None })),
             writer: Worker::new(PACE),
             has_warned: false,
         }
@@ -128,7 +128,7 @@ impl Keeper {
         self.writer.rest();
         // A job that is under way is about the scene before, and must not clear this one's draft.
         let folder = self.close();
-        self.shelf = Arc::new(Mutex::new(Shelf { folder, claim: Some(claim) }));
+        self.shelf = Arc::new(Mutex::new(DraftFolder { folder, claim: Some(claim) }));
     }
 
     /// Removes the draft, and writes no more. Returns the folder.
@@ -139,6 +139,6 @@ impl Keeper {
     }
 }
 
-fn locked(shelf: &Mutex<Shelf>) -> MutexGuard<'_, Shelf> {
+fn locked(shelf: &Mutex<DraftFolder>) -> MutexGuard<'_, DraftFolder> {
     shelf.lock().unwrap_or_else(PoisonError::into_inner)
 }

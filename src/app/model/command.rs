@@ -1,3 +1,5 @@
+//! What the user asks to be done with files.
+
 use std::path::PathBuf;
 
 use crate::files::MeshFormat;

@@ -89,7 +89,7 @@ impl Model {
     }
 
     pub fn is_heightfield(&self) -> bool {
-        self.document.scene.is_baked_by_heightfield()
+        self.document.scene.bake_kind().is_heightfield()
     }
 
     /// Whether places have heights, as in a 3D level or its finished mesh.
@@ -99,7 +99,7 @@ impl Model {
 
     /// Whether the mesh was read as it is, and so has no stages.
     pub fn is_finished(&self) -> bool {
-        self.document.scene.finished().is_some()
+        self.document.scene.bake_kind().is_finished()
     }
 
     /// The stage that a single pane shows.
@@ -171,5 +171,27 @@ impl Model {
             Fix::Allow(names) => self.filter.excluded.retain(|name| !names.contains(name)),
         }
         self.document.set_agent(agent);
+    }
+}
+
+impl Model {
+    pub fn tell(&mut self, text: impl Into<String>) {
+        self.notify(text.into(), Tone::Good, None);
+    }
+
+    pub fn caution(&mut self, text: String) {
+        self.notify(text, Tone::Caution, None);
+    }
+
+    pub fn offer(&mut self, text: String, button: String, command: Command) {
+        self.notify(text, Tone::Caution, Some((button, command)));
+    }
+
+    pub fn complain(&mut self, error: impl ToString) {
+        self.notify(error.to_string(), Tone::Error, None);
+    }
+
+    fn notify(&mut self, text: String, tone: Tone, action: Option<(String, Command)>) {
+        self.notice = Some(Notice { text, tone, since: std::time::Instant::now(), action });
     }
 }

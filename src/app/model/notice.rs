@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::{Command, Model};
+use super::Command;
 
 pub struct Notice {
     pub text: String,
@@ -18,26 +18,4 @@ pub enum Tone {
     Good,
     Caution,
     Error,
-}
-
-impl Model {
-    pub fn tell(&mut self, text: impl Into<String>) {
-        self.post(text.into(), Tone::Good, None);
-    }
-
-    pub fn caution(&mut self, text: String) {
-        self.post(text, Tone::Caution, None);
-    }
-
-    pub fn offer(&mut self, text: String, button: String, command: Command) {
-        self.post(text, Tone::Caution, Some((button, command)));
-    }
-
-    pub fn complain(&mut self, error: impl ToString) {
-        self.post(error.to_string(), Tone::Error, None);
-    }
-
-    fn post(&mut self, text: String, tone: Tone, action: Option<(String, Command)>) {
-        self.notice = Some(Notice { text, tone, since: Instant::now(), action });
-    }
 }

@@ -1,3 +1,5 @@
+//! The position and the speed of a replay.
+
 use crate::diagnose::Phase;
 use crate::geometry::Point;
 

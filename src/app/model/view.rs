@@ -1,3 +1,5 @@
+//! Where the user wants to look, and the height at which a 3D level is cut away.
+
 use std::collections::BTreeMap;
 
 use glam::DVec3;

@@ -1,10 +1,12 @@
+//! The Agent section: its sliders and profiles.
+
 use egui_macroquad::egui::{self, Ui};
 
 use super::popup::menu_button;
 use super::widgets::{Setting, TAIL_WIDTH, choice, note, rail, row};
 use crate::app::compose::is_complete;
-use crate::app::inspect::Named;
 use crate::app::model::{Model, Side, Source};
+use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::theme;
 use crate::diagnose::{Cause, Fix};

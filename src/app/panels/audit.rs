@@ -1,9 +1,11 @@
+//! The Audit section: how far A* is from the shortest path on random routes.
+
 use egui_macroquad::egui::{self, Ui};
 use egui_plot::{Line, Plot, PlotPoints};
 
 use super::widgets::note;
-use crate::app::inspect::Named;
 use crate::app::model::Model;
+use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::theme;
 use crate::diagnose::{Audit, Sample};

@@ -1,8 +1,10 @@
+//! The Bake section: its settings, counts and times.
+
 use egui_macroquad::egui::{self, Ui};
 
 use super::widgets::{Setting, TAIL_WIDTH, choice, note, reset_button, row};
-use crate::app::inspect::Named;
 use crate::app::model::Model;
+use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::tools::{ToolKind, Tools};
 use crate::scene::{BakeSettings, MAX_COORDINATE, Method, Scene};
@@ -136,9 +138,9 @@ fn method_and_cells(ui: &mut Ui, model: &mut Model, baked: &Baked) {
 }
 
 fn numbers(ui: &mut Ui, baked: &Baked) {
-    let (mesh, census) = (baked.mesh(), baked.census());
-    let counts = [
-        ("triangles", grouped(census.triangles)),
+    let (mesh, counts) = (baked.mesh(), baked.counts());
+    let rows = [
+        ("triangles", grouped(counts.triangles)),
         ("polygons", grouped(mesh.polygon_count())),
         ("islands", grouped(mesh.island_count())),
         ("tiles", grouped(baked.tile_count())),
@@ -149,7 +151,7 @@ fn numbers(ui: &mut Ui, baked: &Baked) {
         egui::Grid::new("numbers").num_columns(4).min_col_width(64.0).min_row_height(15.0).spacing([6.0, 2.0]).show(
             ui,
             |ui| {
-                for (count, time) in counts.into_iter().chain(std::iter::repeat(("", String::new()))).zip(times) {
+                for (count, time) in rows.into_iter().chain(std::iter::repeat(("", String::new()))).zip(times) {
                     for (name, value) in [count, time] {
                         note(ui, name);
                         ui.small(value);
@@ -159,12 +161,12 @@ fn numbers(ui: &mut Ui, baked: &Baked) {
             },
         );
     table.response.on_hover_text("Each stage's time is summed over all tiles, and so over threads.");
-    if census.repaired + census.swept > 0 {
+    if counts.repaired + counts.swept > 0 {
         let text = format!(
             "Of {}, {} repaired and {} swept.",
-            counted(census.outlines, "outline"),
-            census.repaired,
-            census.swept
+            counted(counts.outlines, "outline"),
+            counts.repaired,
+            counts.swept
         );
         note(ui, text).on_hover_text("Ear clipping is proved exactly. T-junctions are repaired; an outline that still fails, or is huge, is swept instead.");
     }

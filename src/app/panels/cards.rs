@@ -6,8 +6,8 @@ use egui_macroquad::egui::{self, Align2, Color32, Rect, RichText, Ui, vec2};
 
 use super::widgets::note;
 use crate::app::compose::is_complete;
-use crate::app::inspect::Named;
 use crate::app::model::{Model, Tone};
+use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::theme;
 use crate::diagnose::{Cause, Diagnosis, Fix};
@@ -121,18 +121,17 @@ fn why_not(ui: &mut Ui, model: &mut Model, results: &Results, baked: &Baked) {
 fn actions(ui: &mut Ui, explanation: &Diagnosis, model: &mut Model) {
     let changes: Vec<String> = explanation.fixes().map(Fix::to_string).collect();
     let verb = if explanation.cause == Cause::Excluded { "Allow" } else { "Use" };
-    if let Some(breach) = &explanation.breach
+    if let Some(hole) = &explanation.hole
         && theme::primary_button(ui, "Add a link over the hole").named("add link").clicked()
     {
-        model.document.scene.add_link(Link::new(breach.link[0], breach.link[1]));
+        model.document.scene.add_link(Link::new(hole.link[0], hole.link[1]));
     }
     let title = format!("{verb} {}", changes.join(" and "));
-    let mut button =
-        || if explanation.breach.is_some() { ui.button(&title) } else { theme::primary_button(ui, &title) };
+    let mut button = || if explanation.hole.is_some() { ui.button(&title) } else { theme::primary_button(ui, &title) };
     if !changes.is_empty() && button().named("fix").clicked() {
         explanation.fixes().for_each(|fix| model.apply(fix));
     }
-    let hole = explanation.breach.as_ref().map(|breach| breach.gap.center());
+    let hole = explanation.hole.as_ref().map(|hole| hole.gap.center());
     let place = explanation.at.filter(|&at| Some(at) != hole);
     for (name, at) in [("place", place), ("hole", hole)] {
         if let Some(at) = at

@@ -5,8 +5,8 @@ use egui_plot::{Line, Plot, PlotPoints};
 
 use super::show::swatch;
 use super::widgets::{TAIL_WIDTH, choice, note, number, row, tapped_at};
-use crate::app::inspect::Named;
 use crate::app::model::{CrowdAction, MOST_AGENTS, Model};
+use crate::app::named::Named;
 use crate::app::results::{Report, Results, Sample};
 use crate::app::theme;
 use crate::overlay::STATES;
@@ -30,11 +30,11 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
     egui::Grid::new("states").num_columns(2).min_col_width(138.0).min_row_height(16.0).spacing([2.0, 2.0]).show(
         ui,
         |ui| {
-            for (number, ((ink, title), count)) in STATES.into_iter().zip(report.counts).enumerate() {
+            for (number, ((style, title), count)) in STATES.into_iter().zip(report.counts).enumerate() {
                 ui.horizontal(|ui| {
                     ui.spacing_mut().item_spacing.x = 4.0;
                     let (_, rect) = ui.allocate_space(vec2(10.0, 10.0));
-                    swatch(ui.painter(), rect, ink);
+                    swatch(ui.painter(), rect, style);
                     ui.label(egui::RichText::new(format!("{} {title}", grouped(count))).small().color(if count > 0 {
                         theme::TEXT
                     } else {

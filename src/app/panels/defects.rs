@@ -4,8 +4,8 @@ use egui_macroquad::egui::{self, Ui};
 use glam::{DVec3, Vec3Swizzles};
 
 use super::widgets::note;
-use crate::app::inspect::Named;
 use crate::app::model::Model;
+use crate::app::named::Named;
 use crate::geometry::Bounds;
 use crate::geometry::space::Volume;
 use crate::overlay::typical_polygon;

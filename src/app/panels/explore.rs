@@ -3,8 +3,8 @@
 use egui_macroquad::egui::Ui;
 
 use super::widgets::{Setting, choice, number, row};
-use crate::app::inspect::Named;
 use crate::app::model::{CrowdAction, CrowdChoice, Model};
+use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::geometry::Point;
 use crate::scene::{MAX_COORDINATE, Method, Strategy, TerrainKind};

@@ -1,7 +1,9 @@
+//! The list of keys and mouse actions.
+
 use egui_macroquad::egui::{self, RichText};
 
-use crate::app::inspect::Named;
 use crate::app::model::Model;
+use crate::app::named::Named;
 use crate::app::theme;
 
 type Group = (&'static str, &'static [(&'static str, &'static str)]);

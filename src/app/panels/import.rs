@@ -5,8 +5,8 @@ use std::sync::Arc;
 use egui_macroquad::egui::{self, Ui};
 
 use super::widgets::{choice, note, number, reset_button, row};
-use crate::app::inspect::Named;
 use crate::app::model::Model;
+use crate::app::named::Named;
 use crate::formats::{forget_stray_names, set_included};
 use crate::scene::{Heightmap, Import, MAX_COORDINATE, Origin, Part, UpAxis};
 use crate::words::{counted, printable};

@@ -4,8 +4,8 @@ use egui_macroquad::egui::Ui;
 use glam::DVec2;
 
 use super::widgets::{name_field, note, number, optional_number, row};
-use crate::app::inspect::Named;
 use crate::app::model::Model;
+use crate::app::named::Named;
 use crate::app::tools::{EditTool, Selection};
 use crate::scene::{Form, Link, MAX_COORDINATE, MAX_COST, Piece, Role};
 use crate::words::counted;

@@ -5,28 +5,28 @@ use std::collections::BTreeMap;
 use egui_macroquad::egui::{self, Ui};
 
 use super::widgets::{TAIL_WIDTH, note, number, reset_button};
-use crate::app::inspect::Named;
 use crate::app::model::Model;
+use crate::app::named::Named;
 use crate::mesh::{KindId, NavMesh};
-use crate::overlay::Ink;
+use crate::overlay::Style;
 use crate::scene::MAX_COST;
 use crate::words::printable;
 
 pub fn show(ui: &mut Ui, model: &mut Model, mesh: &NavMesh) {
-    let mut kinds: BTreeMap<&String, (f64, Ink)> = BTreeMap::new();
+    let mut kinds: BTreeMap<&String, (f64, Style)> = BTreeMap::new();
     for (index, kind) in mesh.kinds.iter().enumerate() {
-        let ink = if mesh.links.hops.iter().any(|hop| hop.kind.0 as usize == index) {
-            Ink::Link
+        let style = if mesh.links.hops.iter().any(|hop| hop.kind.0 as usize == index) {
+            Style::Link
         } else {
-            Ink::Area(Ink::area_shade(KindId(index as u32)))
+            Style::Area(Style::area_shade(KindId(index as u32)))
         };
-        kind.name.iter().for_each(|name| _ = kinds.entry(name).or_insert((kind.cost, ink)));
+        kind.name.iter().for_each(|name| _ = kinds.entry(name).or_insert((kind.cost, style)));
     }
     let filter = &mut model.filter;
-    for (name, (own_cost, ink)) in kinds {
+    for (name, (own_cost, style)) in kinds {
         ui.horizontal(|ui| {
             let (rect, _) = ui.allocate_exact_size(egui::vec2(14.0, 11.0), egui::Sense::hover());
-            super::show::swatch(ui.painter(), rect, ink);
+            super::show::swatch(ui.painter(), rect, style);
             let mut is_open = !filter.excluded.contains(name);
             let tick = ui
                 .checkbox(&mut is_open, printable(name))

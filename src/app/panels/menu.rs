@@ -1,9 +1,11 @@
+//! The menu bar.
+
 use egui_macroquad::egui::{self, KeyboardShortcut, Ui};
 
 use super::popup::menu_button;
 use crate::app::document::BUILTINS;
-use crate::app::inspect::Named;
 use crate::app::model::{Command, Model, Purpose};
+use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::shortcuts::{FILE_COMMANDS, REDO, UNDO};
 use crate::app::theme;

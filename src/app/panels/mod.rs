@@ -61,7 +61,7 @@ pub fn side(ctx: &egui::Context, model: &mut Model, results: &Results, tools: &m
             if model.document.scene.terrain.is_some() {
                 section(ui, "Terrain", true, |ui| explore::terrain(ui, model));
             }
-            if let Some(baked) = results.baker.baked().filter(|baked| baked.scene.finished().is_some()) {
+            if let Some(baked) = results.baker.baked().filter(|baked| baked.kind.is_finished()) {
                 section(ui, "Finished mesh", true, |ui| defects::show(ui, model, baked));
             }
             section(ui, "Agent", true, |ui| agent::show(ui, model, results));

@@ -1,11 +1,13 @@
+//! What has changed since the pinned bake.
+
 use egui_macroquad::egui::{self, RichText, Ui};
 
 use super::widgets::note;
-use crate::app::inspect::Named;
 use crate::app::model::{Model, Side, Source};
+use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::theme;
-use crate::overlay::Ink;
+use crate::overlay::Style;
 use crate::words::{counted, grouped, length};
 
 pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
@@ -13,9 +15,9 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
         results.diff.value().zip(model.pinned.as_ref()).zip(results.baker.baked())
     {
         ui.horizontal(|ui| {
-            for (ink, verb, ground) in [(Ink::Gained, "gained", &diff.gained), (Ink::Lost, "lost", &diff.lost)] {
+            for (style, verb, ground) in [(Style::Gained, "gained", &diff.gained), (Style::Lost, "lost", &diff.lost)] {
                 let (rect, _) = ui.allocate_exact_size(egui::vec2(14.0, 11.0), egui::Sense::hover());
-                super::show::swatch(ui.painter(), rect, ink);
+                super::show::swatch(ui.painter(), rect, style);
                 ui.label(format!("{} {verb}  ", length(ground.area()))).named(verb);
             }
         });

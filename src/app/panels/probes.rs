@@ -1,9 +1,11 @@
+//! The Probes section: saved routes, and whether they pass.
+
 use egui_macroquad::egui::{self, RichText, Ui};
 
 use super::popup::menu_button;
 use super::widgets::{name_field, note, optional_number, row};
-use crate::app::inspect::Named;
 use crate::app::model::Model;
+use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::theme;
 use crate::diagnose::{ProbeResult, check_probe, probe_query, probe_title};

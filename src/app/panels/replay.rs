@@ -4,8 +4,8 @@ use egui_macroquad::egui::{self, Ui};
 
 use super::toolbar::tab;
 use super::widgets::{choice, note, tapped_at};
-use crate::app::inspect::Named;
 use crate::app::model::{Model, Playback};
+use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::theme;
 use crate::diagnose::Phase;

@@ -1,3 +1,5 @@
+//! The Path section: the two ends, the search, and its result.
+
 use egui_macroquad::egui::{RichText, Ui};
 
 use super::widgets::{choice, note, parsed_field, reset_button, row};

@@ -3,10 +3,10 @@
 use clap::ValueEnum;
 use egui_macroquad::egui::{self, Color32, Rect, Sense, Stroke, Ui, vec2};
 
-use crate::app::inspect::Named;
 use crate::app::model::Model;
+use crate::app::named::Named;
 use crate::app::theme;
-use crate::overlay::{Ink, Layer};
+use crate::overlay::{Layer, Style};
 
 const ROW_HEIGHT: f32 = 19.0;
 
@@ -30,7 +30,7 @@ pub fn show(ui: &mut Ui, model: &mut Model) {
 }
 
 fn toggle(ui: &mut Ui, layer: Layer, model: &mut Model) {
-    let ((title, ink, tip), is_on) = (layer.legend(), model.prefs.layers.contains(&layer));
+    let ((title, style, tip), is_on) = (layer.legend(), model.prefs.layers.contains(&layer));
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::CLICK);
     let (painter, font) = (ui.painter(), egui::FontId::proportional(12.0));
     if response.hovered() {
@@ -44,7 +44,7 @@ fn toggle(ui: &mut Ui, layer: Layer, model: &mut Model) {
             Stroke::new(1.4, Color32::WHITE),
         );
     }
-    swatch(painter, Rect::from_center_size(rect.left_center() + vec2(24.0, 0.0), vec2(14.0, 11.0)), ink);
+    swatch(painter, Rect::from_center_size(rect.left_center() + vec2(24.0, 0.0), vec2(14.0, 11.0)), style);
     painter.text(
         rect.left_center() + vec2(35.0, 0.0),
         egui::Align2::LEFT_CENTER,
@@ -57,26 +57,26 @@ fn toggle(ui: &mut Ui, layer: Layer, model: &mut Model) {
     }
 }
 
-pub fn swatch(painter: &egui::Painter, rect: Rect, ink: Ink) {
-    let style = ink.style();
+pub fn swatch(painter: &egui::Painter, rect: Rect, style: Style) {
+    let look = style.look();
     let (stroke, line) =
-        (Stroke::new(style.width.max(1.5), theme::color(style.text())), [rect.left_center(), rect.right_center()]);
-    if style.width == 0.0 || style.fill != style.line {
+        (Stroke::new(look.width.max(1.5), theme::color(look.text())), [rect.left_center(), rect.right_center()]);
+    if look.width == 0.0 || look.fill != look.line {
         painter.rect(
             rect,
             2.0,
-            theme::color(style.fill),
+            theme::color(look.fill),
             Stroke::new(1.0, Color32::from_white_alpha(14)),
             egui::StrokeKind::Inside,
         );
-    } else if style.width > 4.0 {
-        painter.circle_filled(rect.center(), style.width / 2.0, stroke.color);
-    } else if style.shift > 0.0 {
+    } else if look.width > 4.0 {
+        painter.circle_filled(rect.center(), look.width / 2.0, stroke.color);
+    } else if look.shift > 0.0 {
         [-2.0, 2.0].into_iter().for_each(|shift| {
             _ = painter.line_segment(line.map(|end| end + vec2(0.0, shift)), Stroke::new(1.0, stroke.color))
         });
-    } else if style.dash[1] > 0.0 {
-        painter.extend(egui::Shape::dashed_line(&line, stroke, style.dash[0].clamp(2.0, 5.5), 3.0));
+    } else if look.dash[1] > 0.0 {
+        painter.extend(egui::Shape::dashed_line(&line, stroke, look.dash[0].clamp(2.0, 5.5), 3.0));
     } else {
         painter.line_segment(line, stroke);
     }

@@ -1,10 +1,12 @@
+//! The status bar.
+
 use std::time::Duration;
 
 use egui_macroquad::egui::{self, Align, Layout, RichText, Ui};
 
 use crate::app::canvas::Canvas;
-use crate::app::inspect::Named;
 use crate::app::model::Model;
+use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::theme;
 use crate::app::tools::Tools;
@@ -97,7 +99,7 @@ fn bake_state(ui: &mut Ui, model: &Model, results: &mut Results) {
                 "{} · {} in {}",
                 if matches!(model.shown(), Shown::Ears | Shown::Flipped) { model.shown() } else { Shown::Merged }
                     .counts(baked),
-                if baked.scene.finished().is_some() { "joined" } else { "baked" },
+                if baked.kind.is_finished() { "joined" } else { "baked" },
                 duration(baked.elapsed.as_secs_f64())
             );
             ui.colored_label(if baker.is_fresh() { theme::TEXT } else { theme::CAUTION }, text);

@@ -3,8 +3,8 @@
 use egui_macroquad::egui::{self, Ui};
 
 use super::widgets::{choice, note};
-use crate::app::inspect::Named;
 use crate::app::model::{Comparison, Model, Paths, Side, Source};
+use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::theme;
 use crate::app::tools::{EditTool, Pen, ToolKind, Tools};

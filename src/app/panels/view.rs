@@ -4,8 +4,8 @@ use egui_macroquad::egui::{self, Align2, Rect, Ui, vec2};
 
 use super::toolbar::tab;
 use super::widgets::note;
-use crate::app::inspect::Named;
 use crate::app::model::Model;
+use crate::app::named::Named;
 use crate::app::theme;
 
 const SLIDER_LENGTH: f32 = 150.0;

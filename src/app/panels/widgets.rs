@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use egui_macroquad::egui::{self, Align, Layout, Response, RichText, Ui};
 
-use crate::app::inspect::Named;
+use crate::app::named::Named;
 use crate::app::theme;
 use crate::diagnose::round_down;
 

@@ -14,19 +14,20 @@ use rustc_hash::FxHashMap;
 use crate::app::compose::{PaneContent, Part};
 use crate::geometry::space::raised;
 use crate::overlay::{
-    BACKGROUND, CEILING_RISE, Depth, FLATTEST_VIEW, Figure, Ink, Poster, Rgba, Sheet, SheetCache, Viewport, light,
+    BACKGROUND, CEILING_RISE, Depth, FLATTEST_VIEW, Figure, GroundImage, Rgba, Style, TileLayer, TileLayerCache,
+    Viewport, light,
 };
 
 /// How long a pane may spend on drawing tiles anew. The rest keep their old look until a later frame.
 const UPLOAD_BUDGET: Duration = Duration::from_millis(10);
 
 /// The position of their painter.
-const POSTERS: usize = 2;
+const GROUND_IMAGES: usize = 2;
 
-/// The triangles or the lines of one ink, or one poster.
+/// The triangles or the lines of one style, or one poster.
 struct Batch {
     is_lines: bool,
-    ink: Ink,
+    style: Style,
     buffer: BufferId,
     /// For a poster.
     texture: Option<TextureId>,
@@ -46,7 +47,7 @@ impl Drop for Batch {
 
 #[derive(Default)]
 struct PaneBuffers {
-    sheets: SheetCache<Vec<Batch>>,
+    tile_layers: TileLayerCache<Vec<Batch>>,
     /// Each with the serial of the figure that it holds.
     figures: FxHashMap<Part, (u64, Vec<Batch>)>,
 }
@@ -116,7 +117,7 @@ impl Gpu {
             [include_str!("../../../assets/shaders/fill.vert"), include_str!("../../../assets/shaders/fill.frag")];
         let line =
             [include_str!("../../../assets/shaders/line.vert"), include_str!("../../../assets/shaders/line.frag")];
-        let poster =
+        let ground_image =
             [include_str!("../../../assets/shaders/poster.vert"), include_str!("../../../assets/shaders/poster.frag")];
         let (point, pair) = (
             |name| VertexAttribute::new(name, VertexFormat::Float3),
@@ -125,7 +126,7 @@ impl Gpu {
         let painters = [
             Painter::new(fill, &[point("point"), pair("light")], &[0, 1, 2], &[]),
             Painter::new(line, &[point("start"), point("end"), pair("corner")], &[0, 1, 2, 2, 1, 3], &[]),
-            Painter::new(poster, &[point("point"), pair("share")], &[0, 1, 2, 0, 2, 3], &["picture"]),
+            Painter::new(ground_image, &[point("point"), pair("share")], &[0, 1, 2, 0, 2, 3], &["picture"]),
         ];
         Self { painters, panes: Default::default(), opening: 0, tile_uploads: 0 }
     }
@@ -139,13 +140,16 @@ impl Gpu {
         let mut is_behind = false;
         for (pane, buffers) in panes.iter().zip(&mut self.panes) {
             let (began, mut deadline) = (Instant::now(), None);
-            is_behind |= !buffers.sheets.update(&pane.view(), |sheets| {
+            is_behind |= !buffers.tile_layers.update(&pane.view(), |tile_layers| {
                 // Merely finding what to draw may take longer than the budget, and must not starve the drawing.
                 let deadline = *deadline.get_or_insert_with(|| Instant::now() + UPLOAD_BUDGET.max(4 * began.elapsed()));
                 let has_time = Instant::now() < deadline;
                 self.tile_uploads += usize::from(has_time);
                 has_time.then(|| {
-                    Sheet::figures_of(sheets).iter().flat_map(|figure| batches(figure, &mut self.painters)).collect()
+                    TileLayer::figures_of(tile_layers)
+                        .iter()
+                        .flat_map(|figure| batches(figure, &mut self.painters))
+                        .collect()
                 })
             });
             buffers.figures.retain(|part, (serial, _)| {
@@ -166,12 +170,16 @@ impl Gpu {
         let [red, green, blue, alpha] = unit_color(BACKGROUND);
         backend().begin_default_pass(PassAction::clear_color(red, green, blue, alpha));
         for (pane, buffers) in panes.iter().zip(&self.panes) {
-            let mut batches: Vec<&Batch> =
-                buffers.sheets.shown().chain(buffers.figures.values().map(|(_, batches)| batches)).flatten().collect();
-            batches.sort_by_key(|batch| (batch.is_lines, batch.ink));
+            let mut batches: Vec<&Batch> = buffers
+                .tile_layers
+                .shown()
+                .chain(buffers.figures.values().map(|(_, batches)| batches))
+                .flatten()
+                .collect();
+            batches.sort_by_key(|batch| (batch.is_lines, batch.style));
             let polygon_size = pane.typical_polygon() * pane.viewport.scale;
-            for alike in batches.chunk_by(|a, b| (a.is_lines, a.ink) == (b.is_lines, b.ink)) {
-                let shows_through = alike[0].is_lines && alike[0].ink.shows_through() && pane.depth().is_some();
+            for alike in batches.chunk_by(|a, b| (a.is_lines, a.style) == (b.is_lines, b.style)) {
+                let shows_through = alike[0].is_lines && alike[0].style.shows_through() && pane.depth().is_some();
                 for sight in shows_through.then_some(Sight::Hidden).into_iter().chain([Sight::Seen]) {
                     self.draw_alike(alike, sight, pane, polygon_size, (screen, pixels_per_point));
                 }
@@ -189,10 +197,12 @@ impl Gpu {
         polygon_size: f64,
         (screen, pixels_per_point): (Vec2, f32),
     ) {
-        let (is_lines, ink, view, depth) = (batches[0].is_lines, batches[0].ink, &pane.viewport, pane.depth());
-        let Some(style) = (if is_lines { ink.style().zoomed(polygon_size) } else { Some(ink.style()) }) else { return };
-        let style = if sight == Sight::Hidden { style.hidden() } else { style };
-        let painter = &self.painters[if ink == Ink::Source { POSTERS } else { usize::from(is_lines) }];
+        let (is_lines, style, view, depth) = (batches[0].is_lines, batches[0].style, &pane.viewport, pane.depth());
+        let Some(look) = (if is_lines { style.look().zoomed(polygon_size) } else { Some(style.look()) }) else {
+            return;
+        };
+        let look = if sight == Sight::Hidden { look.hidden() } else { look };
+        let painter = &self.painters[if style == Style::Source { GROUND_IMAGES } else { usize::from(is_lines) }];
         let Some((index_buffer, _)) = painter.indices else { return };
         let (gl, clip) = (backend(), pane.clip * pixels_per_point);
         gl.apply_pipeline(&painter.pipeline);
@@ -211,14 +221,16 @@ impl Gpu {
         let range = if view.orbit.is_some() { Viewport::NEAREST } else { 1.0 / farthest };
         let tones = depth.map_or([1.0; 2], |depth| [depth.tone(low), depth.tone(high)]);
         let grade = if high > low { (tones[1] - tones[0]) / (high - low) } else { 0.0 };
-        let [red, green, blue, _] = unit_color(Ink::Steep.style().fill);
-        let least_rise = depth.filter(|_| ink == Ink::Level).map_or(0.0, |depth| depth.least_rise);
+        let [red, green, blue, _] = unit_color(Style::Steep.look().fill);
+        let least_rise = depth.filter(|_| style == Style::Level).map_or(0.0, |depth| depth.least_rise);
         let winding = if view.z_points_up && view.orbit.is_none() { -1.0 } else { 1.0 };
         for batch in batches {
             let is_on_top = sight == Sight::Hidden || batch.slack.is_infinite();
-            let lift = if is_on_top { 1e12 } else { Depth::lift(batch.slack, ink, is_lines, view) };
-            let is_opaque = !is_lines && style.fill[3] == u8::MAX;
-            set_depth_writes(is_opaque && !is_on_top && depth.is_some_and(|depth| ink.is_solid() || depth.has_storeys));
+            let lift = if is_on_top { 1e12 } else { Depth::lift(batch.slack, style, is_lines, view) };
+            let is_opaque = !is_lines && look.fill[3] == u8::MAX;
+            set_depth_writes(
+                is_opaque && !is_on_top && depth.is_some_and(|depth| style.is_solid() || depth.has_storeys),
+            );
             let ceiling = if is_on_top { 1e12 } else { (view.ceiling - batch.origin.y).min(1e12) };
             let (origin, axes) = (view.seen(batch.origin), view.basis());
             gl.apply_bindings(&Bindings {
@@ -231,15 +243,13 @@ impl Gpu {
                 lens: [center.x, center.y, view.scale as f32 * pixels_per_point, view.convergence() as f32],
                 depth: [lift, ceiling, range, FLATTEST_VIEW].map(|value| value as f32),
                 tone: [tones[0] + (batch.origin.y - low) * grade, grade, tones[0], tones[1]].map(|value| value as f32),
-                color: unit_color(if is_lines { style.line } else { style.fill }),
+                color: unit_color(if is_lines { look.line } else { look.fill }),
                 steep: [red, green, blue, least_rise as f32],
                 stroke: match is_lines {
-                    true => {
-                        [style.width, style.dash[0], style.dash[1], style.shift].map(|value| value * pixels_per_point)
-                    }
+                    true => [look.width, look.dash[0], look.dash[1], look.shift].map(|value| value * pixels_per_point),
                     false => [
-                        if ink.is_solid() { winding } else { 0.0 },
-                        if ink == Ink::Level { CEILING_RISE as f32 } else { -2.0 },
+                        if style.is_solid() { winding } else { 0.0 },
+                        if style == Style::Level { CEILING_RISE as f32 } else { -2.0 },
                         0.0,
                         0.0,
                     ],
@@ -253,16 +263,16 @@ impl Gpu {
 
 fn batches(figure: &Figure, painters: &mut [Painter; 3]) -> Vec<Batch> {
     let mut batches = Vec::new();
-    let mut add = |is_lines: bool, ink: Ink, origin: DVec3, count: usize, vertices: Vec<f32>| {
+    let mut add = |is_lines: bool, style: Style, origin: DVec3, count: usize, vertices: Vec<f32>| {
         let indices = painters[usize::from(is_lines)].reserve(count);
         let buffer =
             backend().new_buffer(BufferType::VertexBuffer, BufferUsage::Immutable, BufferSource::slice(&vertices));
-        batches.push(Batch { is_lines, ink, buffer, texture: None, indices, origin, slack: figure.slack });
+        batches.push(Batch { is_lines, style, buffer, texture: None, indices, origin, slack: figure.slack });
     };
-    for (&ink, triangles) in figure.fills.iter().filter(|(_, triangles)| !triangles.is_empty()) {
+    for (&style, triangles) in figure.fills.iter().filter(|(_, triangles)| !triangles.is_empty()) {
         let (origin, mut vertices) = (triangles[0][0], Vec::with_capacity(15 * triangles.len()));
         for &triangle in triangles {
-            let [shade, rise] = light(triangle, ink);
+            let [shade, rise] = light(triangle, style);
             vertices.extend(
                 triangle
                     .map(|corner| (corner - origin).as_vec3())
@@ -270,22 +280,24 @@ fn batches(figure: &Figure, painters: &mut [Painter; 3]) -> Vec<Batch> {
                     .flat_map(|at| [at.x, at.y, at.z, shade, rise]),
             );
         }
-        add(false, ink, origin, triangles.len(), vertices);
+        add(false, style, origin, triangles.len(), vertices);
     }
-    for (&ink, segments) in figure.lines.iter().filter(|(_, segments)| !segments.is_empty()) {
+    for (&style, segments) in figure.lines.iter().filter(|(_, segments)| !segments.is_empty()) {
         let (origin, mut vertices) = (segments[0][0], Vec::with_capacity(32 * segments.len()));
         for [a, b] in segments.iter().map(|ends| ends.map(|end| (end - origin).as_vec3())) {
             let corners = [[0.0, -1.0], [0.0, 1.0], [1.0, -1.0], [1.0, 1.0]];
             vertices.extend(corners.into_iter().flat_map(|[along, side]| [a.x, a.y, a.z, b.x, b.y, b.z, along, side]));
         }
-        add(true, ink, origin, segments.len(), vertices);
+        add(true, style, origin, segments.len(), vertices);
     }
-    batches.extend(figure.posters.iter().map(|poster| poster_batch(poster, &mut painters[POSTERS])));
+    batches.extend(
+        figure.ground_images.iter().map(|ground_image| ground_image_batch(ground_image, &mut painters[GROUND_IMAGES])),
+    );
     batches
 }
 
-fn poster_batch(poster: &Poster, painter: &mut Painter) -> Batch {
-    let place = |share: DVec2| raised(poster.place.transform_point2(share * poster.size()), 0.0);
+fn ground_image_batch(ground_image: &GroundImage, painter: &mut Painter) -> Batch {
+    let place = |share: DVec2| raised(ground_image.place.transform_point2(share * ground_image.size()), 0.0);
     let corner = |share: DVec2| {
         let at = (place(share) - place(DVec2::ZERO)).as_vec3();
         [at.x, at.y, at.z, share.x as f32, share.y as f32]
@@ -294,12 +306,12 @@ fn poster_batch(poster: &Poster, painter: &mut Painter) -> Batch {
     let indices = painter.reserve(1);
     let gl = backend();
     let params = TextureParams {
-        width: poster.pixels.width(),
-        height: poster.pixels.height(),
+        width: ground_image.pixels.width(),
+        height: ground_image.pixels.height(),
         allocate_mipmaps: true,
         ..Default::default()
     };
-    let texture = gl.new_texture(TextureAccess::Static, TextureSource::Bytes(poster.pixels.data()), params);
+    let texture = gl.new_texture(TextureAccess::Static, TextureSource::Bytes(ground_image.pixels.data()), params);
     gl.texture_generate_mipmaps(texture);
     gl.texture_set_min_filter(texture, FilterMode::Linear, MipmapFilterMode::Linear);
     gl.texture_set_mag_filter(texture, FilterMode::Nearest);
@@ -307,7 +319,7 @@ fn poster_batch(poster: &Poster, painter: &mut Painter) -> Batch {
         gl.new_buffer(BufferType::VertexBuffer, BufferUsage::Immutable, BufferSource::slice(vertices.as_flattened()));
     Batch {
         is_lines: false,
-        ink: Ink::Source,
+        style: Style::Source,
         buffer,
         texture: Some(texture),
         indices,

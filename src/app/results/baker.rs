@@ -1,3 +1,5 @@
+//! Keeping the scene baked, off the UI thread.
+
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 

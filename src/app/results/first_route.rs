@@ -1,3 +1,5 @@
+//! Choosing the route to show when a scene opens.
+
 use glam::{DVec3, Vec3Swizzles};
 
 use crate::geometry::Point;

@@ -2,14 +2,15 @@
 
 mod baker;
 mod crowd;
+mod drawn;
 mod first_route;
 mod pane;
 mod runner;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 pub use baker::Baker;
+pub use drawn::{Drawn, SAME_FRAME};
 pub use pane::PaneResults;
 pub use runner::{Report, Sample};
 
@@ -19,7 +20,7 @@ use crate::bake::Stage;
 use crate::diagnose::{self, Audit, Diagnosis, Diff, Phase, ProbeResult, Replay, probe_query};
 use crate::geometry::space::Volume;
 use crate::geometry::{Bounds, Point, TileCoord};
-use crate::overlay::{self, Figure, Layer};
+use crate::overlay::{self, Layer};
 use crate::path::{Filter, Query};
 use crate::scene::Level;
 use crate::world::{Baked, Progress};
@@ -27,21 +28,6 @@ use crate::world::{Baked, Progress};
 const AUDITED_ROUTES: usize = 1000;
 /// The side of a texture that every desktop GPU takes.
 const LARGEST_TEXTURE: u32 = 4096;
-/// Work that is done within this shows in the very frame that asked for it.
-const SAME_FRAME: Duration = Duration::from_millis(3);
-
-/// A figure with a number that tells the GPU's cache whether it has it already.
-#[derive(Clone, Default)]
-pub struct Drawn {
-    pub serial: u64,
-    pub figure: Arc<Figure>,
-}
-
-impl From<Figure> for Drawn {
-    fn from(figure: Figure) -> Self {
-        Self { serial: crate::serial::next(), figure: Arc::new(figure) }
-    }
-}
 
 #[derive(Clone, PartialEq)]
 pub enum ReplayKey {

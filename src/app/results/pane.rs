@@ -1,3 +1,5 @@
+//! What one side of the view shows: its bake, its layers and its path.
+
 use std::sync::Arc;
 
 use super::{Baker, Drawn, SAME_FRAME};
@@ -44,7 +46,7 @@ impl PaneResults {
             return self.whole_layers.rest();
         };
         let stage = side.shown.stage();
-        self.layers = Layer::drawn(&layers_of(side, model), baked.heightfield.is_some());
+        self.layers = Layer::drawn(&layers_of(side, model), baked.kind.is_heightfield());
 
         let has_ground_stage = self.layers.iter().any(|&layer| layer.is_of_the_ground() || layer == Layer::Traced);
         let is_local = self.layers.contains(&Layer::Clearance) || has_ground_stage && overlay::is_drawn_in_part(&baked);

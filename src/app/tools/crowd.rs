@@ -1,3 +1,5 @@
+//! The Crowd tool, which spawns, selects and sends agents.
+
 use egui_macroquad::egui::{Key, Modifiers};
 use glam::DVec2;
 
@@ -5,7 +7,7 @@ use super::{GRIP, Gesture, Pointer, Tool};
 use crate::app::model::{CrowdAction, Model};
 use crate::geometry::Point;
 use crate::geometry::space::raised;
-use crate::overlay::{Figure, Ink, Viewport};
+use crate::overlay::{Figure, Style, Viewport};
 
 /// Spawns, selects and sends agents, and brushes ground in and out.
 #[derive(Default)]
@@ -65,12 +67,12 @@ impl Tool for CrowdTool {
 
     fn draw(&self, _: Option<&Pointer>, _: &Viewport, height: f64, model: &Model, figure: &mut Figure) {
         if let Some(((at, _), is_erasing)) = self.under.zip(self.brush) {
-            let (center, (ink, verb)) = (
+            let (center, (style, verb)) = (
                 raised(at.plan, at.height.unwrap_or(height)),
-                if is_erasing { (Ink::GoalRing, "erase") } else { (Ink::StartRing, "bake") },
+                if is_erasing { (Style::GoalRing, "erase") } else { (Style::StartRing, "bake") },
             );
-            figure.disc(ink, center, model.crowd.brush_radius);
-            figure.tag(ink, center, verb);
+            figure.disc(style, center, model.crowd.brush_radius);
+            figure.tag(style, center, verb);
         }
     }
 }

@@ -1,3 +1,5 @@
+//! The tool that places keep points.
+
 use super::{Gesture, Pointer, Tool};
 use crate::app::model::Model;
 

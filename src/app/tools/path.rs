@@ -1,3 +1,5 @@
+//! The Path tool, which sets and drags the start and the goal.
+
 use egui_macroquad::egui::CursorIcon;
 use glam::DVec2;
 

@@ -25,7 +25,7 @@ const OVERLAP: f64 = 7.0;
 /// On a slope it ends at the very heights. A level floor is also in it if it is up to a step below, so that an area
 /// need not be placed exactly on its floor.
 pub fn of(heights: Heights, [underside, top]: [f64; 2], area: &[Outline], limits: &Limits) -> Option<Vec<Outline>> {
-    if underside <= heights.sheet.heights[0] && heights.sheet.heights[1] <= top {
+    if underside <= heights.raw.heights[0] && heights.raw.heights[1] <= top {
         return None;
     }
     let reach = Bounds::of(area.iter().flatten().flatten().map(|&point| lattice::unsnap(point.into()))).grown(0.01);
@@ -38,7 +38,7 @@ pub fn of(heights: Heights, [underside, top]: [f64; 2], area: &[Outline], limits
 
 /// The ground of each area that is made of faces.
 pub fn of_faces(heights: Heights) -> Vec<(KindId, Vec<Outline>)> {
-    let charts = heights.sheet.charts.iter().map(|&chart| &heights.ground.layers.charts[chart as usize]);
+    let charts = heights.raw.charts.iter().map(|&chart| &heights.ground.layers.charts[chart as usize]);
     let kinds = charts.flat_map(|chart| &chart.fragments).map(|&fragment| heights.surface()[fragment].kind);
     let kinds: BTreeSet<u32> = kinds.filter(|&kind| kind != KindId::PLAIN).map(|kind| kind.0).collect();
     let ground = |kind: KindId| outlines_of(heights, |fragment, ring| (fragment.kind == kind).then(|| ring.clone()));
@@ -48,7 +48,7 @@ pub fn of_faces(heights: Heights) -> Vec<(KindId, Vec<Outline>)> {
 /// Unites the part that is `taken` of each fragment.
 fn outlines_of(heights: Heights, taken: impl Fn(&Fragment, &Convex) -> Option<Convex>) -> Vec<Outline> {
     let (surface, mut contours) = (heights.surface(), Vec::new());
-    for chart in heights.sheet.charts.iter().map(|&chart| &heights.ground.layers.charts[chart as usize]) {
+    for chart in heights.raw.charts.iter().map(|&chart| &heights.ground.layers.charts[chart as usize]) {
         let (mut whole, mut rings) = (Vec::new(), Vec::new());
         for (fragment, ring) in chart.fragments.iter().map(|&fragment| (fragment, surface.ring(fragment))) {
             match taken(&surface[fragment], &ring) {

@@ -231,3 +231,6 @@ pub fn chord(ring: &[DVec2], line: Bounds) -> Bounds {
     });
     Bounds::of(on_line).intersection(line)
 }
+
+/// The two sides of a wall with no thickness are straightened apart, and may cross. This much parts them again.
+pub const LEAST_RADIUS: f64 = 3.0 * STRAIGHT;

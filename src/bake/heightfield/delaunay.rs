@@ -10,7 +10,8 @@ impl Detail {
     /// Of a ring that is convex in plan.
     pub(super) fn of_ring(points: Vec<DVec3>) -> Self {
         let plan: Vec<DVec2> = points.iter().map(|point| point.xz()).collect();
-        let (mut facets, mut open): (Vec<Facet>, FxHashMap<[u32; 2], (u32, usize)>) = Default::default();
+        let mut facets: Vec<Facet> = Vec::new();
+        let mut open: FxHashMap<[u32; 2], (u32, usize)> = FxHashMap::default();
         for (triangle, facet) in convex::delaunay(&plan).into_iter().zip(0..) {
             let (corners, mut across) = (triangle.map(|corner| corner as u32), [Facet::NONE; 3]);
             for (edge, [start, end]) in cycle(&corners).enumerate() {

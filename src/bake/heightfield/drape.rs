@@ -57,7 +57,7 @@ impl Drape<'_> {
     /// The height that the mesh should have at a place of a fragment, and how far it may be from that.
     fn target(&self, place: DVec2, fragment: u32) -> (f64, f64) {
         let (surface, tolerance) = (self.heights.surface(), self.tolerance);
-        let step = if self.heights.sheet.has_steps { self.heights.step_near(place, self.landing) } else { 0.0 };
+        let step = if self.heights.raw.has_steps { self.heights.step_near(place, self.landing) } else { 0.0 };
         let range =
             if step > 0.0 { self.heights.range_at(place) } else { Interval::of([surface[fragment].plane.at(place)]) };
         (range.middle(), tolerance.max((step + tolerance) / 2.0) - (range.to - range.from) / 2.0)

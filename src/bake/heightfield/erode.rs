@@ -8,15 +8,12 @@ use std::sync::OnceLock;
 
 use glam::{DVec2, I64Vec2, IVec2};
 
-use super::charts::{Border, Chart, STRAIGHT};
-use super::layers::{Layers, Portal, Sheet};
+use super::charts::{Border, Chart, LEAST_RADIUS};
+use super::layers::{Layers, Portal, RawLayer};
 use super::notches;
 use crate::bake::{crowded, offset};
 use crate::geometry::boolean::{self, Contour, Outline};
 use crate::geometry::{Bounds, Ring, lattice};
-
-/// The two sides of a wall with no thickness are straightened apart, and may cross. This much parts them again.
-pub const LEAST_RADIUS: f64 = 3.0 * STRAIGHT;
 
 pub struct Erosion<'a> {
     layers: &'a Layers,
@@ -34,14 +31,14 @@ impl<'a> Erosion<'a> {
     }
 
     /// What is left of a sheet within `frame`.
-    pub fn of(&self, sheet: &Sheet, frame: Bounds) -> Vec<Outline> {
+    pub fn of(&self, raw: &RawLayer, frame: Bounds) -> Vec<Outline> {
         let radius = self.radius * lattice::STEP;
-        let is_too_small = sheet.bounds.size().min_element() < 2.0 * radius || sheet.area < 3.0 * radius * radius;
-        if sheet.is_island && is_too_small || !sheet.bounds.overlaps(frame) {
+        let is_too_small = raw.bounds.size().min_element() < 2.0 * radius || raw.area < 3.0 * radius * radius;
+        if raw.is_island && is_too_small || !raw.bounds.overlaps(frame) {
             return Vec::new();
         }
         let (layers, mut contours) = (self.layers, Vec::new());
-        for &chart in &sheet.charts {
+        for &chart in &raw.charts {
             let window = layers.charts[chart as usize].window;
             for (other, zone) in [(chart, window)].into_iter().chain(self.neighbors(chart)) {
                 let rings =
@@ -50,7 +47,7 @@ impl<'a> Erosion<'a> {
                 contours.extend(near.map(|ring| ring.clipped(zone, I64Vec2::ZERO)).filter(|ring| ring.len() > 2));
             }
         }
-        let is_cut = !frame.encloses(sheet.bounds);
+        let is_cut = !frame.encloses(raw.bounds);
         boolean::positive(&contours, is_cut.then(|| frame.corners().map(|corner| lattice::snap(corner).as_ivec2())))
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::Heightfield;
+use super::input::LevelInput;
 use super::limits::Limits;
 use crate::bake::{SolidRing, triangles_of};
 use crate::geometry::convex::{Convex, Plane, SLIVER, tidied, within};
@@ -99,7 +99,7 @@ pub struct Faces {
 
 impl Faces {
     /// Those that meet `window`. `rings` has all the shapes that do.
-    pub fn gather(level: &Heightfield, window: Bounds, origin: DVec2, rings: &[SolidRing]) -> Self {
+    pub fn gather(level: &LevelInput, window: Bounds, origin: DVec2, rings: &[SolidRing]) -> Self {
         let mut all = Vec::new();
         let add = |all: &mut Vec<Face>, corners: Triangle, backing: Backing| {
             let [a, b, c] = corners.map(|corner| corner - raised(origin, 0.0));
@@ -107,7 +107,7 @@ impl Faces {
             let turned = (level.limits.is_two_sided && backing == Backing::Nothing).then_some([a, c, b]);
             all.extend(turned.map(|it| Face::new(it, backing, &level.limits)).filter(|it| it.facing == Facing::Ground));
         };
-        let lands: Vec<_> = level.terrain.iter().flat_map(|terrain| terrain.lands_near(window)).collect();
+        let lands: Vec<_> = level.terrain.iter().flat_map(|terrain| terrain.chunks_near(window)).collect();
         for model in level.models.iter().map(Arc::as_ref).chain(lands.iter().flat_map(|land| &land.model)) {
             model.near(window, |index, is_closed| {
                 let first = all.len();

@@ -2,14 +2,16 @@
 
 use glam::DVec2;
 
+use super::TileInput;
 use super::faces::{Faces, Facing};
+use super::input::LevelInput;
 use super::layers::Layers;
 use super::pieces::{Piece, Pieces, Source};
 use super::steps::Steps;
 use super::surface::Surface;
-use super::{Heightfield, spans, treads};
-use crate::bake::{SolidRing, Stopwatch, TileJob};
-use crate::geometry::{Bounds, lattice};
+use super::{spans, treads};
+use crate::bake::{SolidRing, Stopwatch};
+use crate::geometry::Bounds;
 
 #[derive(Debug)]
 pub struct Ground {
@@ -20,10 +22,10 @@ pub struct Ground {
 }
 
 impl Ground {
-    pub fn new(level: &Heightfield, job: &TileJob, clock: &mut Stopwatch) -> Self {
-        let origin = lattice::unsnap(job.origin());
-        let (_, surface) = surface(level, job.window(), origin, &job.rings, clock);
-        let Bounds { min, max } = job.window().moved(-origin).grown(1.0);
+    pub fn new(level: &LevelInput, tile: TileInput, clock: &mut Stopwatch) -> Self {
+        let origin = tile.origin;
+        let (_, surface) = surface(level, tile.window, origin, tile.rings, clock);
+        let Bounds { min, max } = tile.window.moved(-origin).grown(1.0);
         let layers = Layers::new(&surface, Bounds { min: min.floor(), max: max.ceil() }, &level.limits);
         clock.lap(|times| &mut times.layers);
         Self { origin, surface, layers }
@@ -37,7 +39,7 @@ impl Ground {
 
 /// The faces and the walkable surface in `window`, measured from `origin`. `rings` has all the shapes that meet it.
 pub fn surface(
-    level: &Heightfield,
+    level: &LevelInput,
     window: Bounds,
     origin: DVec2,
     rings: &[SolidRing],

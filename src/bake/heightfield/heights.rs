@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::charts::FRINGE;
 use super::ground::Ground;
-use super::layers::Sheet;
+use super::layers::RawLayer;
 use super::limits::TOUCHING;
 use super::rim::Interval;
 use super::surface::Surface;
@@ -16,7 +16,7 @@ use crate::geometry::{Bounds, VolumeTree, distance_to_ring, distance_to_segment}
 #[derive(Clone, Copy)]
 pub struct Heights<'a> {
     pub ground: &'a Ground,
-    pub sheet: &'a Sheet,
+    pub raw: &'a RawLayer,
 }
 
 impl<'a> Heights<'a> {
@@ -25,25 +25,25 @@ impl<'a> Heights<'a> {
     }
 
     pub fn is_level(&self) -> bool {
-        self.sheet.heights[0] == self.sheet.heights[1]
+        self.raw.heights[0] == self.raw.heights[1]
     }
 
     /// Each fragment with the chart in which it is a part of this layer, and their boxes.
     fn index(&self) -> &'a (Vec<[u32; 2]>, VolumeTree) {
         // Not `get_or_init`: a thread that waits inside rayon may take up a task that needs the index.
-        self.sheet.index.get().unwrap_or_else(|| {
-            let charts = self.sheet.charts.iter().map(|&chart| (&self.ground.layers.charts[chart as usize], chart));
+        self.raw.index.get().unwrap_or_else(|| {
+            let charts = self.raw.charts.iter().map(|&chart| (&self.ground.layers.charts[chart as usize], chart));
             let parts = charts.flat_map(|(chart, number)| chart.fragments.iter().map(move |&it| [it, number]));
             let parts: Vec<[u32; 2]> = parts.collect();
             let tree = VolumeTree::new(parts.len(), |part| Volume::flat(Bounds::of(self.ring(parts[part]))));
-            self.sheet.index.get_or_init(|| (parts, tree))
+            self.raw.index.get_or_init(|| (parts, tree))
         })
     }
 
     #[inline]
     fn ring(&self, [fragment, chart]: [u32; 2]) -> Convex {
         let ring = self.surface().ring(fragment);
-        if self.sheet.is_island && self.sheet.charts.len() == 1 {
+        if self.raw.is_island && self.raw.charts.len() == 1 {
             return ring;
         }
         within(&ring, &Plane::inside(self.ground.layers.charts[chart as usize].window.grown(FRINGE)))
@@ -69,12 +69,12 @@ impl<'a> Heights<'a> {
             });
             range
         };
-        reaches.map(within).find(|&range| range != Interval::EMPTY).unwrap_or(Interval::of(self.sheet.heights))
+        reaches.map(within).find(|&range| range != Interval::EMPTY).unwrap_or(Interval::of(self.raw.heights))
     }
 
     /// On a step it is half way up.
     pub fn at(&self, place: DVec2) -> f64 {
-        if self.is_level() { self.sheet.heights[0] } else { self.range_at(place).middle() }
+        if self.is_level() { self.raw.heights[0] } else { self.range_at(place).middle() }
     }
 
     /// The highest step within `reach` of a place.

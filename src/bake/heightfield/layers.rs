@@ -11,7 +11,7 @@ use super::charts::{Chart, FRINGE, Island, Marks, chord, inner_sides};
 use super::limits::{Limits, TOUCHING};
 use super::surface::Surface;
 use crate::geometry::convex::{Plane, within};
-use crate::geometry::{Bounds, Sets, VolumeTree, signed_area};
+use crate::geometry::{Bounds, UnionFind, VolumeTree, signed_area};
 
 /// Where a chart goes on in another.
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +23,7 @@ pub struct Portal {
 
 /// Connected ground that does not lie over itself, before the agent's radius is taken from it.
 #[derive(Debug)]
-pub struct Sheet {
+pub struct RawLayer {
     pub charts: Vec<u32>,
     pub bounds: Bounds,
     /// Of its lowest and its highest point.
@@ -42,8 +42,8 @@ pub struct Layers {
     pub charts: Vec<Chart>,
     /// These two have an entry for each chart.
     pub portals: Vec<Vec<Portal>>,
-    pub sheet_of: Vec<u32>,
-    pub sheets: Vec<Sheet>,
+    pub layer_of: Vec<u32>,
+    pub raw_layers: Vec<RawLayer>,
 }
 
 impl Layers {
@@ -60,7 +60,7 @@ impl Layers {
     fn add(&mut self, island: &Island, charts: Vec<Chart>) {
         let (first, surface) = (self.charts.len() as u32, island.surface);
         self.portals.resize(self.charts.len() + charts.len(), Vec::new());
-        let mut joined = Sets::new(charts.len());
+        let mut joined = UnionFind::new(charts.len());
         if charts.len() > 1 {
             let mut charts_of: FxHashMap<u32, SmallVec<[u32; 2]>> = FxHashMap::default();
             for (chart, number) in charts.iter().zip(0..) {
@@ -77,10 +77,10 @@ impl Layers {
         }
         let is_island = (0..charts.len() as u32).all(|chart| joined.find(chart) == 0);
         for (chart, number) in charts.into_iter().zip(0..) {
-            let leader = self.sheet_of.get((first + joined.find(number)) as usize).copied();
-            self.sheet_of.push(leader.unwrap_or_else(|| {
+            let leader = self.layer_of.get((first + joined.find(number)) as usize).copied();
+            self.layer_of.push(leader.unwrap_or_else(|| {
                 let (bounds, heights, index) = (Bounds::EMPTY, [f64::MAX, f64::MIN], OnceLock::new());
-                self.sheets.push(Sheet {
+                self.raw_layers.push(RawLayer {
                     charts: Vec::new(),
                     bounds,
                     heights,
@@ -89,16 +89,16 @@ impl Layers {
                     is_island,
                     index,
                 });
-                self.sheets.len() as u32 - 1
+                self.raw_layers.len() as u32 - 1
             }));
-            let sheet = &mut self.sheets[self.sheet_of[(first + number) as usize] as usize];
+            let raw = &mut self.raw_layers[self.layer_of[(first + number) as usize] as usize];
             let corners = chart.fragments.iter().flat_map(|&fragment| surface.corners(fragment));
             let [lowest, highest] = surface.height_range(&chart.fragments);
-            sheet.charts.push(first + number);
-            sheet.area += chart.fragments.iter().map(|&fragment| signed_area(&surface.ring(fragment))).sum::<f64>();
-            sheet.has_steps |= chart.fragments.iter().any(|&fragment| surface[fragment].has_steps);
-            sheet.bounds = sheet.bounds.union(Bounds::of(corners).intersection(chart.window));
-            sheet.heights = [sheet.heights[0].min(lowest), sheet.heights[1].max(highest)];
+            raw.charts.push(first + number);
+            raw.area += chart.fragments.iter().map(|&fragment| signed_area(&surface.ring(fragment))).sum::<f64>();
+            raw.has_steps |= chart.fragments.iter().any(|&fragment| surface[fragment].has_steps);
+            raw.bounds = raw.bounds.union(Bounds::of(corners).intersection(chart.window));
+            raw.heights = [raw.heights[0].min(lowest), raw.heights[1].max(highest)];
             self.charts.push(chart);
         }
     }
@@ -157,7 +157,7 @@ fn overlaps(island: &Island, charts: &[Chart], charts_of: &ChartsOf) -> Vec<Vec<
     overlaps
 }
 
-fn join(joined: &mut Sets, portals: &Portals, mut overlaps: Vec<Vec<u32>>) {
+fn join(joined: &mut UnionFind, portals: &Portals, mut overlaps: Vec<Vec<u32>>) {
     let width = |places: &[Bounds]| places.iter().map(|place| place.size().max_element()).sum::<f64>();
     let mut pairs: Vec<(f64, [u32; 2])> = portals.iter().map(|(&pair, places)| (width(places), pair)).collect();
     pairs.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -15,6 +15,7 @@ mod faces;
 mod filters;
 mod ground;
 mod heights;
+mod input;
 mod layers;
 mod limits;
 mod notches;
@@ -28,6 +29,8 @@ mod spans;
 mod steps;
 mod surface;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod treads;
 mod view;
 
@@ -38,33 +41,29 @@ use rustc_hash::FxHasher;
 
 pub use cache::GroundCache;
 pub use filters::Filter;
-pub use outline::Layer;
+pub use input::TileInput;
+pub use outline::{Layer, Seam};
 pub use plan::{check_cell_size, choose_grid, least_tile};
-pub use survey::{Floor, Jut, Obstruction, Survey};
+pub use survey::{Floor, Obstruction, ReflexCorner, Survey};
 pub use view::{Fate, Part};
 
-use super::{Stopwatch, TileJob};
+use super::Stopwatch;
 use crate::geometry::{Bounds, TileGrid};
-use crate::scene::{FaceArea, Model, Role, Scene, Terrain};
+use crate::scene::{Role, Scene};
 use ground::Ground;
+use input::LevelInput;
 use limits::Limits;
 
 /// What every tile of a heightfield bake has in common.
 #[derive(Debug)]
 pub struct Heightfield {
-    pub models: Vec<Arc<Model>>,
-    /// A face names its area by a number that counts from 1 here, which is also that of its kind.
-    areas: Vec<FaceArea>,
-    terrain: Option<Terrain>,
-    /// The heights of the scene's own floors, rising.
-    pub storeys: Vec<f64>,
+    input: LevelInput,
     /// How much ground the outline may give up to save a vertex.
     pub cell: f64,
     /// How far the mesh may be above or below the ground.
     pub tolerance: f64,
     /// How far outside a tile its ground is worked out.
     pub halo: f64,
-    limits: Limits,
     /// Held by the world, so that old snapshots do not keep it alive.
     cache: Weak<GroundCache>,
 }
@@ -77,19 +76,21 @@ impl Heightfield {
         // The halo has room for a much wider agent, so that the same ground serves as the radius is dragged.
         let side = scene.settings.confine(Bounds::EVERYWHERE).size().max_element().min(grid.side());
         let spare = (scene.agent.height / 2.0).clamp(side / 32.0, side / 4.0);
-        let needed = 1.05 * scene.agent.radius + 4.0 * erode::LEAST_RADIUS;
+        let needed = 1.05 * scene.agent.radius + 4.0 * charts::LEAST_RADIUS;
         let halo = limits.reach() + if needed <= spare { spare } else { needed.log2().ceil().exp2() };
-        let cache = earlier.filter(|old| old.halo == halo && old.limits == limits).and_then(Self::cache);
+        let cache = earlier.filter(|old| old.halo == halo && old.input.limits == limits).and_then(Self::cache);
         let cache = cache.unwrap_or_else(|| Arc::new(GroundCache::new(scene.is_on_demand())));
         let level = Self {
-            models: scene.models().cloned().collect(),
-            areas: scene.face_areas(),
-            terrain: scene.terrain.clone(),
-            storeys: scene.storeys(),
+            input: LevelInput {
+                models: scene.models().cloned().collect(),
+                areas: scene.face_areas(),
+                terrain: scene.terrain.clone(),
+                storeys: scene.storeys(),
+                limits,
+            },
             cell: plan::cell_size(scene),
             tolerance: plan::tolerance(scene),
             halo,
-            limits,
             cache: Arc::downgrade(&cache),
         };
         (Arc::new(level), cache)
@@ -99,17 +100,17 @@ impl Heightfield {
         self.cache.upgrade()
     }
 
-    fn ground(&self, job: &TileJob, clock: &mut Stopwatch) -> Arc<Ground> {
+    fn ground(&self, tile: TileInput, clock: &mut Stopwatch) -> Arc<Ground> {
         let mut hasher = FxHasher::default();
-        job.rings
+        tile.rings
             .iter()
             .filter(|ring| ring.piece().role != Role::Area)
             .for_each(|ring| ring.solid.serial.hash(&mut hasher));
-        let near = self.models.iter().filter(|model| model.volume.plan().overlaps(job.window()));
+        let near = self.input.models.iter().filter(|model| model.volume.plan().overlaps(tile.window));
         near.for_each(|model| model.serial.hash(&mut hasher));
         match self.cache() {
-            Some(cache) => cache.get_or_make(job.coord, hasher.finish(), || Ground::new(self, job, clock)),
-            None => Arc::new(Ground::new(self, job, clock)),
+            Some(cache) => cache.get_or_make(tile.coord, hasher.finish(), || Ground::new(&self.input, tile, clock)),
+            None => Arc::new(Ground::new(&self.input, tile, clock)),
         }
     }
 }

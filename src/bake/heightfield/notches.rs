@@ -3,8 +3,7 @@
 use glam::{DVec2, IVec2};
 use rustc_hash::FxHashMap;
 
-use super::charts::Border;
-use super::erode::LEAST_RADIUS;
+use super::charts::{Border, LEAST_RADIUS};
 use crate::bake::crowded;
 use crate::geometry::boolean::Contour;
 use crate::geometry::{Bounds, convex, lattice};

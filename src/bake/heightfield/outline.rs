@@ -5,14 +5,14 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, IVec2};
 use rayon::prelude::*;
 
+use super::TileInput;
 use super::drape::Drape;
 use super::erode::Erosion;
 use super::ground::Ground;
 use super::heights::Heights;
-use super::layers::Sheet;
+use super::layers::RawLayer;
 use super::{Heightfield, band, simplify};
-use crate::bake::seams::Seam;
-use crate::bake::{Stopwatch, TileJob};
+use crate::bake::Stopwatch;
 use crate::geometry::boolean::{self, Outline};
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, lattice};
@@ -27,18 +27,18 @@ pub struct Layer {
     pub seams: Vec<Seam>,
     ground: Arc<Ground>,
     /// Its number among the ground's sheets.
-    sheet: u32,
+    raw: u32,
     level: Arc<Heightfield>,
     frame: Bounds,
 }
 
 impl Layer {
     pub(super) fn heights(&self) -> Heights<'_> {
-        Heights { ground: &self.ground, sheet: &self.ground.layers.sheets[self.sheet as usize] }
+        Heights { ground: &self.ground, raw: &self.ground.layers.raw_layers[self.raw as usize] }
     }
 
-    pub(super) fn sheet(&self) -> u32 {
-        self.sheet
+    pub(super) fn raw(&self) -> u32 {
+        self.raw
     }
 
     pub fn height_at(&self, place: DVec2) -> f64 {
@@ -46,15 +46,19 @@ impl Layer {
     }
 
     pub fn height_range(&self) -> [f64; 2] {
-        self.heights().sheet.heights
+        self.heights().raw.heights
     }
 
     fn drape(&self) -> Drape<'_> {
-        Drape { heights: self.heights(), tolerance: self.level.tolerance, landing: self.level.limits.height / 4.0 }
+        Drape {
+            heights: self.heights(),
+            tolerance: self.level.tolerance,
+            landing: self.level.input.limits.height / 4.0,
+        }
     }
 
     pub fn storeys(&self) -> &[f64] {
-        &self.level.storeys
+        &self.level.input.storeys
     }
 
     /// A line with enough points between its ends to follow the ground.
@@ -79,9 +83,9 @@ impl Layer {
     pub fn within_heights(&self, area: &Piece, outlines: Vec<Outline>) -> Vec<Outline> {
         let Some(band) = band::of(
             self.heights(),
-            area.heights_among(self.storeys(), self.level.limits.height),
+            area.heights_among(self.storeys(), self.level.input.limits.height),
             &outlines,
-            &self.level.limits,
+            &self.level.input.limits,
         ) else {
             return outlines;
         };
@@ -90,7 +94,7 @@ impl Layer {
 
     /// The ground of each area that is made of faces.
     pub fn face_areas(&self) -> Vec<(KindId, Vec<Outline>)> {
-        let exact = if self.level.areas.is_empty() { Vec::new() } else { band::of_faces(self.heights()) };
+        let exact = if self.level.input.areas.is_empty() { Vec::new() } else { band::of_faces(self.heights()) };
         exact.into_iter().map(|(kind, it)| (kind, boolean::positive(&self.simplified_outward(it), None))).collect()
     }
 
@@ -113,34 +117,48 @@ impl Layer {
 }
 
 impl Heightfield {
-    pub(in crate::bake) fn layers(self: &Arc<Self>, job: &TileJob, clock: &mut Stopwatch) -> Vec<Layer> {
-        let ground = self.ground(job, clock);
-        let (frame, erosion) = (job.frame.moved(-ground.origin), Erosion::new(&ground.layers, job.agent.radius));
+    pub fn layers(self: &Arc<Self>, tile: TileInput, clock: &mut Stopwatch) -> Vec<Layer> {
+        let ground = self.ground(tile, clock);
+        let (frame, erosion) = (tile.frame.moved(-ground.origin), Erosion::new(&ground.layers, tile.radius));
         let eroded =
-            ground.layers.sheets.par_iter().enumerate().map(|(number, it)| (number as u32, erosion.of(it, frame)));
+            ground.layers.raw_layers.par_iter().enumerate().map(|(number, it)| (number as u32, erosion.of(it, frame)));
         let eroded: Vec<(u32, Vec<Outline>)> = eroded.filter(|(_, outlines)| !outlines.is_empty()).collect();
         clock.lap(|times| &mut times.erosion);
 
-        let sheets: Vec<u32> = eroded.iter().map(|layer| layer.0).collect();
-        let layer = |(sheet, exact): (u32, Vec<Outline>)| {
-            let seams = seams(&ground, sheet, &sheets);
+        let raw_layers: Vec<u32> = eroded.iter().map(|layer| layer.0).collect();
+        let layer = |(raw, exact): (u32, Vec<Outline>)| {
+            let seams = seams(&ground, raw, &raw_layers);
             let (ground, level) = (Arc::clone(&ground), Arc::clone(self));
-            let layer = Layer { outlines: Vec::new(), exact, seams, ground, sheet, level, frame };
+            let layer = Layer { outlines: Vec::new(), exact, seams, ground, raw, level, frame };
             Layer { outlines: layer.simplified(&layer.exact, self.cell), ..layer }
         };
         eroded.into_iter().map(layer).collect()
     }
 }
 
-/// The portals of a sheet to others. `sheets` are those that became layers, in order.
-fn seams(ground: &Ground, sheet: u32, sheets: &[u32]) -> Vec<Seam> {
+/// The portals of a sheet to others. `raw_layers` are those that became layers, in order.
+fn seams(ground: &Ground, raw: u32, raw_layers: &[u32]) -> Vec<Seam> {
     let layers = &ground.layers;
-    let Sheet { charts, .. } = &layers.sheets[sheet as usize];
+    let RawLayer { charts, .. } = &layers.raw_layers[raw as usize];
     let portals = charts.iter().flat_map(|&chart| &layers.portals[chart as usize]);
     let seams = portals.filter_map(|portal| {
-        let other = Some(layers.sheet_of[portal.chart as usize]).filter(|&other| other != sheet)?;
+        let other = Some(layers.layer_of[portal.chart as usize]).filter(|&other| other != raw)?;
         let ends = [portal.place.min, portal.place.max].map(|end| lattice::snap(end).as_ivec2());
-        Some(Seam { ends, other: sheets.binary_search(&other).ok()? as u32 })
+        Some(Seam { ends, other: raw_layers.binary_search(&other).ok()? as u32 })
     });
     seams.filter(|seam| seam.ends[0] != seam.ends[1]).collect()
+}
+
+/// A line along an axis, beyond which a layer goes on in another.
+#[derive(Clone, Copy, Debug)]
+pub struct Seam {
+    /// The lesser first.
+    pub ends: [IVec2; 2],
+    pub other: u32,
+}
+
+impl Seam {
+    pub fn holds(&self, point: IVec2) -> bool {
+        self.ends[0].cmple(point).all() && point.cmple(self.ends[1]).all()
+    }
 }

@@ -62,5 +62,5 @@ pub fn choose_grid(scene: &Scene, vertices: impl Iterator<Item = DVec2> + Clone)
         scene.models().flat_map(|model| (0..model.len()).step_by(stride).map(|face| model.triangle(face)[0].xz()));
     let samples: Vec<DVec2> =
         corners.chain(vertices.step_by(stride.div_ceil(4))).filter(|&at| extent.contains(at)).collect();
-    crate::bake::tiling::uncrowded(extent, &[extent], &samples, CROWD / stride as f64, least_tile(scene))
+    crate::bake::density::uncrowded(extent, &[extent], &samples, CROWD / stride as f64, least_tile(scene))
 }

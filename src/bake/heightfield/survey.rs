@@ -38,7 +38,7 @@ pub struct Floor {
 }
 
 /// A corner where a wall or a ledge juts into the ground, which is on the left from `before` to `after`.
-pub struct Jut {
+pub struct ReflexCorner {
     pub before: DVec2,
     pub at: DVec3,
     pub after: DVec2,
@@ -61,16 +61,16 @@ pub struct Survey {
 impl Heightfield {
     /// All that bears on the ground in `region`.
     pub fn survey_window(&self, region: Bounds) -> Bounds {
-        region.grown(self.limits.reach() + 0.1)
+        region.grown(self.input.limits.reach() + 0.1)
     }
 
     /// `rings` has those in the [window](Self::survey_window).
     pub fn survey(&self, region: Bounds, rings: &[SolidRing]) -> Survey {
         let (origin, window) = (lattice::unsnap(lattice::snap(region.center())), self.survey_window(region));
-        let (faces, surface) = ground::surface(self, window, origin, rings, &mut Stopwatch::start());
+        let (faces, surface) = ground::surface(&self.input, window, origin, rings, &mut Stopwatch::start());
         let rings = surface.borders(&(0..surface.fragments.len() as u32).collect::<Vec<_>>(), |_| true).into_iter();
         let specks = rings.filter(|ring| true_corners(&surface, ring).len() < 2).flatten().collect();
-        Survey { origin, region: region.moved(-origin), faces, surface, specks, limits: self.limits }
+        Survey { origin, region: region.moved(-origin), faces, surface, specks, limits: self.input.limits }
     }
 }
 
@@ -157,7 +157,7 @@ impl Survey {
     }
 
     /// Those of the islands that have at least `least_area`, each with the walls within `reach` of it.
-    pub fn juts(&self, reach: f64, least_area: f64) -> impl Iterator<Item = Jut> {
+    pub fn reflex_corners(&self, reach: f64, least_area: f64) -> impl Iterator<Item = ReflexCorner> {
         let (surface, origin) = (&self.surface, raised(self.origin, 0.0));
         let is_wanted = move |island: &Vec<u32>| {
             island.iter().map(|&fragment| signed_area(&surface.ring(fragment))).sum::<f64>() >= least_area
@@ -173,7 +173,7 @@ impl Survey {
             let is_jut = (at - before).perp_dot(after - at) < 0.0 || before == after;
             (is_jut && self.region.contains(at)).then(|| {
                 let walls = self.walls_seen(surface.owner(edge), at, reach).into_iter();
-                Jut {
+                ReflexCorner {
                     before: self.origin + before,
                     at: origin + surface.raised_ends(edge)[0],
                     after: self.origin + after,

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
+use super::TileInput;
 use super::faces::{BEYOND_ALL, Faces, Facing};
 use super::filters::{self, Filter};
 use super::{Heightfield, Layer};
-use crate::bake::{Stopwatch, TileJob, triangles_of};
+use crate::bake::{Stopwatch, triangles_of};
 use crate::geometry::convex::{Carved, Convex, Cutter, Plane, carve, within};
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, BoxIndex, lattice};
@@ -28,15 +29,15 @@ pub struct Part {
 }
 
 impl Heightfield {
-    pub fn parts(self: &Arc<Self>, job: &TileJob) -> Vec<Part> {
-        let (ground, layers) = (self.ground(job, &mut Stopwatch::start()), job.layers());
-        let (surface, frame) = (&ground.surface, job.frame.moved(-ground.origin));
+    pub fn parts(self: &Arc<Self>, tile: TileInput) -> Vec<Part> {
+        let (ground, layers) = (self.ground(tile, &mut Stopwatch::start()), self.layers(tile, &mut Stopwatch::start()));
+        let (surface, frame) = (&ground.surface, tile.frame.moved(-ground.origin));
         let mut parts = Vec::new();
         let mut add = |ring: &[DVec2], plane: Plane, is_span: bool, fate: Fate| {
             let corners = ring.iter().map(|&at| raised(ground.origin + at, plane.at(at))).collect();
             parts.extend((ring.len() > 2).then_some(Part { corners, fate, is_span }));
         };
-        let faces = Faces::gather(self, job.window(), ground.origin, &job.rings);
+        let faces = Faces::gather(&self.input, tile.window, ground.origin, tile.rings);
         for (number, face) in faces.all.iter().enumerate().filter(|(_, face)| face.corners[0].y < BEYOND_ALL) {
             let mut removed = |ring: &[DVec2], filter: Filter| {
                 if !matches!(filter, Filter::Walkable | Filter::Hidden) {
@@ -45,18 +46,20 @@ impl Heightfield {
             };
             match (face.facing, face.plan_within(frame)) {
                 (Facing::Ground, Some(ring)) => {
-                    filters::cut(ring, face.plane(), Some(number), &faces, &self.limits, |it, why, _| removed(it, why));
+                    filters::cut(ring, face.plane(), Some(number), &faces, &self.input.limits, |it, why, _| {
+                        removed(it, why)
+                    });
                 }
                 (Facing::Steep, Some(ring)) => removed(&ring, Filter::Steep),
                 _ => {}
             }
         }
-        for (sheet, number) in ground.layers.sheets.iter().zip(0..) {
-            let kept = layers.binary_search_by_key(&number, Layer::sheet).map_or(&[][..], |found| &layers[found].exact);
+        for (raw, number) in ground.layers.raw_layers.iter().zip(0..) {
+            let kept = layers.binary_search_by_key(&number, Layer::raw).map_or(&[][..], |found| &layers[found].exact);
             let triangles: Vec<[DVec2; 3]> =
                 kept.iter().flat_map(triangles_of).map(|it| it.map(|corner| lattice::unsnap(corner.into()))).collect();
             let index = BoxIndex::new(triangles.iter().map(|&corners| Bounds::of(corners)));
-            for chart in sheet.charts.iter().map(|&chart| &ground.layers.charts[chart as usize]) {
+            for chart in raw.charts.iter().map(|&chart| &ground.layers.charts[chart as usize]) {
                 for &fragment in &chart.fragments {
                     let ring = within(&surface.ring(fragment), &Plane::inside(frame.intersection(chart.window)));
                     let near = index.overlapping(Bounds::of(ring.iter().copied()));

@@ -7,6 +7,7 @@ use glam::Vec3Swizzles;
 use super::{Frame, Recording};
 use crate::geometry::Point;
 use crate::mesh::NavMesh;
+use crate::path::recorded_route;
 use crate::path::{Query, Route, SearchStep};
 use crate::words::{counted, length};
 
@@ -21,7 +22,7 @@ pub struct SearchRecording {
 
 impl SearchRecording {
     pub fn new(mesh: &NavMesh, ends: [Point; 2], query: &Query) -> Self {
-        let (route, steps) = mesh.recorded_route(ends, query);
+        let (route, steps) = recorded_route(mesh, ends, query);
         let closings = (0..steps.len()).filter(|&index| matches!(steps[index], SearchStep::Close(_))).collect();
         Self { mesh: mesh.clone(), route, steps, closings }
     }

@@ -3,7 +3,7 @@
 use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::clues::{bridges, circle_through, dents};
+use super::annotations::{bridges, circle_through, dents};
 use super::{Frame, Phase, Recording};
 use crate::bake::{BakeStep, Layer, TileJob, Verdict, record};
 use crate::geometry::cycle;

@@ -5,6 +5,8 @@ mod godot;
 mod obj;
 mod polyanya;
 mod surface;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, Write};
 use std::path::Path;

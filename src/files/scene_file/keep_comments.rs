@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use serde_json::{Map, Value};
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, TableLike};
 
-use super::{Original, convert};
+use super::convert;
+use crate::files::syntax::Syntax;
+use crate::files::text::Text;
 use crate::scene::{Role, Scene};
 
 const LISTS: [&str; 6] = ["import", "floor", "obstacle", "area", "link", "probe"];
@@ -233,4 +235,12 @@ fn to_toml(value: &Value) -> toml_edit::Value {
         Value::Bool(flag) => (*flag).into(),
         _ => value.as_i64().map_or_else(|| value.as_f64().unwrap_or_default().into(), Into::into),
     }
+}
+
+/// A scene file as it was read. Saving applies the changes since then to its text.
+#[derive(Clone, Debug)]
+pub struct Original {
+    pub text: Text,
+    pub syntax: Syntax,
+    pub scene: Scene,
 }

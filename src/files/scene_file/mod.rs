@@ -4,27 +4,20 @@ mod convert;
 mod endless;
 mod keep_comments;
 mod schema;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 
+pub use keep_comments::Original;
 pub use schema::Place;
 
 use super::error::Fault;
 use super::paths::identity;
 use super::syntax::{Syntax, deserialize_version, locate};
-use super::text::Text;
 use super::{FileError, write_atomically};
 use crate::scene::Scene;
-
-const VERSION: f64 = 1.0;
-
-/// A scene file as it was read. Saving applies the changes since then to its text.
-#[derive(Clone, Debug)]
-pub struct Original {
-    pub text: Text,
-    pub syntax: Syntax,
-    pub scene: Scene,
-}
+use schema::VERSION;
 
 /// Its imports are left empty.
 pub fn parse(text: &str, syntax: Syntax) -> Result<Scene, Fault> {

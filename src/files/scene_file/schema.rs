@@ -194,3 +194,5 @@ impl<'de> Visitor<'de> for PlaceVisitor {
         Ok(Place(point))
     }
 }
+
+pub const VERSION: f64 = 1.0;

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::mesh::{Geometry, Meshes};
 use super::nodes::Nodes;
-use super::schema::{Node, Root, index, item};
+use super::schema::{COLLIDERS, KHRONOS_SHAPES, Root, index, item};
 use crate::formats::conventions;
 use crate::geometry::hull::convex_hull;
 use crate::geometry::space::raised;
@@ -20,24 +20,10 @@ const SIDES: u32 = 24;
 /// Making a hull may take the square of this.
 const MOST_HULL_VERTICES: usize = 20_000;
 
-const KHRONOS_SHAPES: &str = "KHR_implicit_shapes";
-/// Where a node gives the number of its shape, and the extension and the key under which the file lists those.
-const FORMS: [(&str, &str, &str); 5] = [
-    ("/KHR_physics_rigid_bodies/collider/geometry/shape", KHRONOS_SHAPES, "shapes"),
-    ("/KHR_physics_rigid_bodies/collider/shape", "KHR_collision_shapes", "shapes"),
-    ("/OMI_physics_body/collider/shape", "OMI_physics_shape", "shapes"),
-    ("/OMI_physics_shape/shape", "OMI_physics_shape", "shapes"),
-    ("/OMI_collider/collider", "OMI_collider", "colliders"),
-];
-
 #[derive(Default)]
 pub struct Colliders {
     shapes: FxHashMap<(&'static str, usize), Option<Rc<Geometry>>>,
     hulls: FxHashMap<usize, Rc<Geometry>>,
-}
-
-pub fn is_on(node: &Node) -> bool {
-    FORMS.iter().any(|form| node.extensions.pointer(form.0).is_some())
 }
 
 impl Colliders {
@@ -59,7 +45,7 @@ impl Colliders {
             return self.hull(mesh.0, meshes).map(Some);
         }
         let is_trigger = |node: usize| root.nodes[node].extensions["OMI_physics_body"]["type"] == "trigger";
-        let listed = FORMS.iter().find_map(|form| Some((index(node.extensions.pointer(form.0)?)?, form)));
+        let listed = COLLIDERS.iter().find_map(|form| Some((index(node.extensions.pointer(form.0)?)?, form)));
         let listed = listed.filter(|_| !is_trigger(number) && !nodes.parents[number].is_some_and(is_trigger));
         let Some((number, &(_, extension, key))) = listed else { return Ok(None) };
         if !self.shapes.contains_key(&(extension, number)) {
@@ -71,11 +57,11 @@ impl Colliders {
     }
 
     fn hull(&mut self, mesh: usize, meshes: &mut Meshes) -> Result<Rc<Geometry>, String> {
-        if !self.hulls.contains_key(&mesh) {
+        if let std::collections::hash_map::Entry::Vacant(e) = self.hulls.entry(mesh) {
             let whole = meshes.unposed(mesh)?;
             let hull = solid_round(whole.vertices.clone(), meshes)?;
             // A flat mesh has no inside.
-            self.hulls.insert(mesh, if hull.triangles.is_empty() { whole } else { hull });
+            e.insert(if hull.triangles.is_empty() { whole } else { hull });
         }
         Ok(Rc::clone(&self.hulls[&mesh]))
     }

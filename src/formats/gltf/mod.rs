@@ -14,24 +14,22 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 
 use super::conventions;
-use super::names::{Selection, Standing};
+use super::names::{PartStatus, Selection};
 use crate::files::error::Fault;
 use crate::files::paths;
-use crate::scene::{Level, Soup};
+use crate::scene::{Level, TriangleSoup};
 use accessor::Buffers;
 use collider::Colliders;
 use mesh::{Geometry, Meshes, check_size};
 use nodes::{Nodes, placement};
-use schema::{Node, Root, index, item};
-
-const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+use schema::{INSTANCING, Node, Root, index, item};
 
 /// A node that is yet to be visited.
 struct Visit {
     node: usize,
     /// The name of the nearest ancestor that has one.
     name: Option<Arc<str>>,
-    outer: Standing,
+    outer: PartStatus,
 }
 
 struct Reader<'a> {
@@ -39,15 +37,15 @@ struct Reader<'a> {
     nodes: &'a Nodes,
     meshes: Meshes<'a>,
     colliders: Colliders,
-    soup: Soup,
+    soup: TriangleSoup,
 }
 
-pub fn read(bytes: &[u8], path: &Path, mut selection: Selection) -> Result<(Soup, Level), Fault> {
+pub fn read(bytes: &[u8], path: &Path, mut selection: Selection) -> Result<(TriangleSoup, Level), Fault> {
     let (root, embedded) = document::parse(bytes)?;
     let nodes = Nodes::of(&root).map_err(Fault::whole)?;
     let meshes = Meshes::new(&root, Buffers::new(&root, embedded, path));
     let mut reader =
-        Reader { root: &root, nodes: &nodes, meshes, colliders: Colliders::default(), soup: Soup::default() };
+        Reader { root: &root, nodes: &nodes, meshes, colliders: Colliders::default(), soup: TriangleSoup::default() };
     let mut pending = top_nodes(&root, &nodes, &mut selection).map_err(Fault::whole)?;
     // Scenes may share nodes.
     let mut is_seen = vec![false; root.nodes.len()];
@@ -91,7 +89,7 @@ fn top_nodes(root: &Root, nodes: &Nodes, selection: &mut Selection) -> Result<Ve
     let main = std::iter::once(default).chain(0..root.scenes.len()).find(has_geometry).unwrap_or(default);
     for (number, scene) in root.scenes.iter().enumerate() {
         let name = scene.name.as_deref().filter(|_| root.scenes.len() > 1).unwrap_or_default();
-        let outer = selection.enter(Standing { is_set_aside: number != main, ..outermost }, name).0;
+        let outer = selection.enter(PartStatus { is_set_aside: number != main, ..outermost }, name).0;
         if !outer.is_set_aside {
             visits.extend(scene.nodes.iter().map(|node| Visit { node: node.0, name: None, outer }));
         }
@@ -103,7 +101,7 @@ fn top_nodes(root: &Root, nodes: &Nodes, selection: &mut Selection) -> Result<Ve
 }
 
 impl Reader<'_> {
-    fn add_node(&mut self, number: usize, standing: Standing, name: &Option<Arc<str>>) -> Result<(), String> {
+    fn add_node(&mut self, number: usize, standing: PartStatus, name: &Option<Arc<str>>) -> Result<(), String> {
         let (node, place) = (&self.root.nodes[number], self.nodes.places[number]);
         let mut shown: Option<Rc<Geometry>> = None;
         if let Some(mesh) = node.mesh.filter(|_| standing.is_included()) {
@@ -114,7 +112,7 @@ impl Reader<'_> {
             self.add(geometry, instances.into_iter().map(|instance| place * instance), name)?;
         }
         // A collider blocks whether or not it is seen.
-        if (Standing { is_hidden: false, ..standing }).is_included()
+        if (PartStatus { is_hidden: false, ..standing }).is_included()
             && let Some(geometry) = self.colliders.of(number, self.root, self.nodes, &mut self.meshes)?
             && shown.is_none_or(|shown| !Rc::ptr_eq(&shown, &geometry))
         {

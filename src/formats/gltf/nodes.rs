@@ -2,8 +2,7 @@
 
 use glam::{DAffine3, DMat4, DQuat, DVec4};
 
-use super::collider;
-use super::schema::{Node, Root, index, item};
+use super::schema::{COLLIDERS, Node, Root, index, item};
 
 pub struct Nodes {
     /// In the world.
@@ -38,8 +37,11 @@ impl Nodes {
         }
         let places =
             (0..).zip(places).map(|(node, place)| place.ok_or_else(|| tangled(node))).collect::<Result<_, _>>()?;
-        let mut has_geometry: Vec<bool> =
-            root.nodes.iter().map(|it| it.mesh.is_some() || collider::is_on(it)).collect();
+        let mut has_geometry: Vec<bool> = root
+            .nodes
+            .iter()
+            .map(|it| it.mesh.is_some() || COLLIDERS.iter().any(|form| it.extensions.pointer(form.0).is_some()))
+            .collect();
         for (node, parent) in order.into_iter().rev().filter_map(|node| Some((node, parents[node]?))) {
             has_geometry[parent] |= has_geometry[node];
         }

@@ -151,3 +151,16 @@ pub struct BufferView {
 pub struct Resource {
     pub uri: Option<String>,
 }
+
+pub const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+
+pub const KHRONOS_SHAPES: &str = "KHR_implicit_shapes";
+
+/// Where a node gives the number of its shape, and the extension and the key under which the file lists those.
+pub const COLLIDERS: [(&str, &str, &str); 5] = [
+    ("/KHR_physics_rigid_bodies/collider/geometry/shape", KHRONOS_SHAPES, "shapes"),
+    ("/KHR_physics_rigid_bodies/collider/shape", "KHR_collision_shapes", "shapes"),
+    ("/OMI_physics_body/collider/shape", "OMI_physics_shape", "shapes"),
+    ("/OMI_physics_shape/shape", "OMI_physics_shape", "shapes"),
+    ("/OMI_collider/collider", "OMI_collider", "colliders"),
+];

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::plain::Element;
-use crate::formats::names::{Selection, Standing};
+use crate::formats::names::{PartStatus, Selection};
 
 /// What is inside these is only drawn by reference.
 const DEFINITIONS: [&str; 5] = ["defs", "symbol", "clipPath", "mask", "pattern"];
 
 /// By id.
-pub type Groups = FxHashMap<String, (Standing, Arc<str>)>;
+pub type Groups = FxHashMap<String, (PartStatus, Arc<str>)>;
 
 struct Lister<'s> {
     selection: &'s mut Selection,
@@ -30,7 +30,7 @@ pub fn list(root: &mut Element, selection: &mut Selection) -> Groups {
 
 impl Lister<'_> {
     /// Returns whether a solid group is in `element`. Such a group counts though it is hidden, as collision often is.
-    fn visit(&mut self, element: &mut Element, outer: Standing) -> bool {
+    fn visit(&mut self, element: &mut Element, outer: PartStatus) -> bool {
         let standing = if element.name() == "g" { self.enter(element, outer) } else { outer };
         let drawn = element.children.iter_mut().filter(|child| !DEFINITIONS.contains(&child.name()));
         let solid_groups = drawn.map(|child| self.visit(child, standing)).filter(|&has_one| has_one).count();
@@ -42,7 +42,7 @@ impl Lister<'_> {
         is_wanted
     }
 
-    fn enter(&mut self, group: &mut Element, outer: Standing) -> Standing {
+    fn enter(&mut self, group: &mut Element, outer: PartStatus) -> PartStatus {
         // As Inkscape, Illustrator and Affinity keep a layer's name.
         let is_label = |key: &roxmltree::Attribute| {
             key.name() == "data-name" || key.namespace().is_some() && matches!(key.name(), "label" | "id")

@@ -8,6 +8,9 @@ mod page;
 mod painter;
 mod plain;
 mod selector;
+#[cfg(test)]
+mod tests;
+mod tokens;
 mod values;
 
 use std::path::Path;
@@ -24,22 +27,7 @@ use crate::scene::{Artwork, Form, Level, MAX_COORDINATE, Origin, Piece, Shape, S
 use crate::words;
 use painter::Painter;
 use plain::Styler;
-
-/// Of a drawing that [`read`] has made plain. Nothing outside the text is ever read.
-pub fn parse_tree(text: &str, is_for_a_picture: bool) -> Result<usvg::Tree, usvg::Error> {
-    // A picture would show a stroke that does not scale at the wrong width.
-    let (mark, value) = plain::NON_SCALING;
-    let style_sheet = is_for_a_picture.then(|| format!("[{mark}={value}] {{ stroke: none }}"));
-    let options = usvg::Options { style_sheet, max_depth: xml::MAX_DEPTH as u32, ..Default::default() };
-    let mut resolvers = usvg::Resolvers::default();
-    resolvers.image_href.resolve_string = Box::new(|_, _, _| None);
-    let embedded = resolvers.image_href.resolve_data;
-    resolvers.image_href.resolve_data = Box::new(move |kind, data, options, resolvers| {
-        let is_wanted = is_for_a_picture && matches!(kind, "image/png" | "image/jpeg");
-        is_wanted.then(|| embedded(kind, data, options, resolvers))?
-    });
-    usvg::Tree::from_str(text, &options, &resolvers)
-}
+pub use plain::parse_tree;
 
 pub fn read(text: &str, file: &Path, mut selection: Selection) -> Result<Level, Fault> {
     let document = xml::parse(text)?;

@@ -3,7 +3,7 @@
 use glam::DVec2;
 use roxmltree::Node;
 
-use super::css::components;
+use super::tokens::components;
 use super::values::length;
 use crate::geometry::Bounds;
 

@@ -10,7 +10,7 @@ use super::groups::Groups;
 use super::outline::{Rings, Tracer, to_affine, to_bounds};
 use crate::files::error::Fault;
 use crate::formats::budget::Budget;
-use crate::formats::names::Standing;
+use crate::formats::names::PartStatus;
 use crate::geometry::{Bounds, BoxIndex, boolean, lattice, signed_area};
 use crate::scene::{Form, Piece, Shape};
 use crate::words;
@@ -44,7 +44,7 @@ struct Coat {
 struct Scope {
     place: DAffine2,
     opacity: f64,
-    standing: Standing,
+    standing: PartStatus,
     solid_group: Option<usize>,
     name: Option<Arc<str>>,
     clip: Option<Arc<Rings>>,
@@ -60,7 +60,7 @@ pub struct Painter {
 }
 
 impl Scope {
-    fn outermost(place: DAffine2, standing: Standing) -> Self {
+    fn outermost(place: DAffine2, standing: PartStatus) -> Self {
         Self { place, opacity: 1.0, standing, solid_group: None, name: None, clip: None }
     }
 }
@@ -90,7 +90,7 @@ impl Painter {
         }
     }
 
-    pub fn paint(mut self, root: &Group, place: DAffine2, standing: Standing) -> Result<Vec<Piece>, Fault> {
+    pub fn paint(mut self, root: &Group, place: DAffine2, standing: PartStatus) -> Result<Vec<Piece>, Fault> {
         self.group(root, &Scope::outermost(place, standing))?;
         self.obstacles()
     }
@@ -128,7 +128,7 @@ impl Painter {
         let clip = Some(Arc::new(vec![tile.corners().map(lattice::snap).to_vec()]));
         let outer = (std::mem::take(&mut self.coats), self.tracer.page, self.tracer.tolerance);
         (self.tracer.page, self.tracer.tolerance) = (tile, SIDE / 500.0);
-        self.group(pattern.root(), &Scope { clip, ..Scope::outermost(place, Standing::INCLUDED) })?;
+        self.group(pattern.root(), &Scope { clip, ..Scope::outermost(place, PartStatus::INCLUDED) })?;
         let painted: Rings = self.coats.iter().flat_map(|coat| coat.rings.clone()).collect();
         let dark: Rings = self.obstacles()?.iter().flat_map(|piece| piece.shape.lattice_rings(true)).collect();
         (self.coats, self.tracer.page, self.tracer.tolerance) = outer;

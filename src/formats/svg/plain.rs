@@ -8,11 +8,13 @@ use glam::{DAffine2, DVec2};
 use roxmltree::Node;
 use rustc_hash::FxHashMap;
 
-use super::css::{Declaration, Sheet, components};
+use super::css::{Declaration, StyleSheet};
+use super::tokens::components;
 use super::values;
 use crate::files::error::Fault;
 use crate::formats::budget::Budget;
 use crate::formats::xml;
+use crate::formats::xml::MAX_DEPTH;
 use crate::geometry::Bounds;
 use crate::words;
 
@@ -40,7 +42,7 @@ pub struct Element<'a> {
 type Variables = FxHashMap<Rc<str>, Rc<str>>;
 
 pub struct Styler {
-    sheet: Sheet,
+    sheet: StyleSheet,
     view_box: Bounds,
     /// Those that each open element sets, outermost first.
     scopes: Vec<Variables>,
@@ -51,7 +53,7 @@ pub struct Styler {
 
 impl Styler {
     pub fn new(root: Node, view_box: Bounds) -> Result<Self, Fault> {
-        let (mut sheet, mut of_copies) = (Sheet::of(root), Variables::default());
+        let (mut sheet, mut of_copies) = (StyleSheet::of(root), Variables::default());
         for copy in root.descendants().rev().filter(|node| node.tag_name().name() == "use") {
             of_copies.extend(variables(&sheet.cascade(copy)?));
         }
@@ -153,7 +155,7 @@ impl Styler {
         self.measured.spend(text.len())?;
         // It is parsed before the drawing's copies have been counted, so it must make none.
         let text = text.replace(" href=", " was=").replace("url(#", "url(#-");
-        let tree = super::parse_tree(&text, false).ok();
+        let tree = parse_tree(&text, false).ok();
         Ok(tree.and_then(|tree| tree.root().bounding_box()).map(super::outline::to_bounds))
     }
 }
@@ -208,4 +210,20 @@ impl<'a> Element<'a> {
         self.children.iter().try_for_each(|child| child.write(out))?;
         write!(out, "</{}>", self.name())
     }
+}
+
+/// Of a drawing that has been made plain. Nothing outside the text is ever read.
+pub fn parse_tree(text: &str, is_for_a_picture: bool) -> Result<usvg::Tree, usvg::Error> {
+    // A picture would show a stroke that does not scale at the wrong width.
+    let (mark, value) = NON_SCALING;
+    let style_sheet = is_for_a_picture.then(|| format!("[{mark}={value}] {{ stroke: none }}"));
+    let options = usvg::Options { style_sheet, max_depth: MAX_DEPTH as u32, ..Default::default() };
+    let mut resolvers = usvg::Resolvers::default();
+    resolvers.image_href.resolve_string = Box::new(|_, _, _| None);
+    let embedded = resolvers.image_href.resolve_data;
+    resolvers.image_href.resolve_data = Box::new(move |kind, data, options, resolvers| {
+        let is_wanted = is_for_a_picture && matches!(kind, "image/png" | "image/jpeg");
+        is_wanted.then(|| embedded(kind, data, options, resolvers))?
+    });
+    usvg::Tree::from_str(text, &options, &resolvers)
 }

@@ -3,7 +3,7 @@
 use cssparser::{Parser, Token};
 use roxmltree::Node;
 
-use super::css::{Component, spelt, trimmed};
+use super::tokens::{Component, spelt, trimmed};
 use crate::formats::budget::Budget;
 
 /// A selector with more parts is passed over, since matching recurses on them.

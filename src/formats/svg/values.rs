@@ -7,7 +7,7 @@ use color::{AlphaColor, Srgb};
 use cssparser::Token;
 use glam::{DAffine2, DMat2, DVec2};
 
-use super::css::{Component, components, spelt};
+use super::tokens::{Component, components, spelt};
 use crate::geometry::Bounds;
 
 /// Variables that use others can double at each step.

@@ -5,6 +5,7 @@ use glam::{DAffine2, DVec2, IVec2};
 use super::node::Node;
 use crate::files::error::Fault;
 use crate::geometry::Bounds;
+use crate::scene::MAX_COORDINATE;
 use crate::words;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -141,4 +142,8 @@ impl Layout {
         let has_middle = (last - first).min_element() >= 2 * RIM;
         (first.y..=last.y).flat_map(in_row).map(placed).chain(has_middle.then(|| middle.corners().into())).collect()
     }
+}
+
+pub fn is_in_range(bounds: Bounds) -> bool {
+    bounds.is_empty() || Bounds::at(DVec2::ZERO).grown(MAX_COORDINATE).encloses(bounds)
 }

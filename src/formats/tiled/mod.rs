@@ -7,6 +7,8 @@ mod marking;
 mod node;
 mod object;
 mod project;
+#[cfg(test)]
+mod tests;
 mod tileset;
 
 use std::collections::BTreeMap;
@@ -18,17 +20,17 @@ use glam::{DAffine2, DVec2, IVec2};
 use rustc_hash::FxHashMap;
 
 use super::budget::Budget;
-use super::names::{Selection, Standing};
+use super::names::{PartStatus, Selection};
 use crate::files::error::Fault;
-use crate::geometry::{Bounds, Mosaic, signed_area};
+use crate::geometry::{Bounds, EdgeUnion, signed_area};
 use crate::scene::{Artwork, Collage, Form, Level, MAX_COORDINATE, Origin, Part, Piece, Shape, Sprite, Suggestion};
 use crate::words;
-use layout::{Layout, Orientation};
+use layout::{Layout, Orientation, is_in_range};
 use library::Library;
 use marking::{Bridge, says_solid};
 use node::Node;
 use object::Outline;
-use tileset::{Stamp, Tilesets};
+use tileset::{TileRef, Tilesets};
 
 const MAX_CELLS: usize = 100_000_000;
 /// A map with more is not shown under its mesh.
@@ -40,7 +42,7 @@ const SHARE_OF_PROPS: f64 = 0.03;
 /// What a layer takes over from the groups that it is in.
 #[derive(Clone, Copy)]
 struct Scope {
-    standing: Standing,
+    standing: PartStatus,
     offset: DVec2,
     is_hidden: bool,
     /// Whether its name says that nothing in it blocks.
@@ -99,10 +101,6 @@ pub fn read(text: &str, file: &Path, selection: Selection) -> Result<Level, Faul
     })
 }
 
-fn is_in_range(bounds: Bounds) -> bool {
-    bounds.is_empty() || Bounds::at(DVec2::ZERO).grown(MAX_COORDINATE).encloses(bounds)
-}
-
 impl Reader<'_> {
     fn layers(&mut self, holder: Node, outer: Scope) -> Result<(), Fault> {
         for layer in holder.list(&["layer", "objectgroup", "group", "imagelayer"], "layers") {
@@ -131,7 +129,7 @@ impl Reader<'_> {
         let collides = layer.collides().or(self.library.project.collides(Some(class)));
         let named = says_solid(name).or(says_solid(class));
         let is_solid = collides.or(named).unwrap_or(outer.standing.is_solid);
-        let standing = self.selection.enter(Standing { is_solid, ..outer.standing }, name).0;
+        let standing = self.selection.enter(PartStatus { is_solid, ..outer.standing }, name).0;
         let names_a_bridge = [name, class].iter().any(|text| text.to_lowercase().contains("bridge"));
         Ok(Scope {
             standing,
@@ -143,7 +141,7 @@ impl Reader<'_> {
     }
 
     fn tiles(&mut self, layer: Node, name: &str, scope: Scope) -> Result<(), Fault> {
-        let ([mut mosaic, mut bridge], whole_cell) = (<[Mosaic; 2]>::default(), [self.layout.cell_outline()]);
+        let ([mut union, mut bridge], whole_cell) = (<[EdgeUnion; 2]>::default(), [self.layout.cell_outline()]);
         for block in cells::blocks_of(layer, self.size, self.is_infinite, &mut self.cells)? {
             for (cell, gid) in block.cells() {
                 if self.is_infinite {
@@ -167,11 +165,11 @@ impl Reader<'_> {
                     }
                     _ => continue,
                 };
-                self.add_rings(&mut mosaic, rings, DAffine2::from_translation(scope.offset) * place)?;
+                self.add_rings(&mut union, rings, DAffine2::from_translation(scope.offset) * place)?;
             }
         }
         self.add_bridge(&Shape(Form::Region { rings: bridge.into_rings() }));
-        self.add_obstacle(mosaic, name);
+        self.add_obstacle(union, name);
         Ok(())
     }
 
@@ -185,7 +183,7 @@ impl Reader<'_> {
                 if object.name.is_empty() { format!("{layer_name} object{number}") } else { object.name.clone() };
             let stamp = if let Outline::Tile(stamp) = &object.outline { Some(stamp) } else { None };
             let of_class = self.library.project.collides(object.class.as_deref());
-            let collides = object.collides.or(stamp.and_then(Stamp::collides)).or(of_class);
+            let collides = object.collides.or(stamp.and_then(TileRef::collides)).or(of_class);
             let (whole, own) = match stamp {
                 Some(stamp) => {
                     let (place, is_hidden) =
@@ -210,16 +208,16 @@ impl Reader<'_> {
     /// Draws it, and returns its whole rectangle and its tile's collision shapes.
     fn tile_object(
         &mut self,
-        stamp: &Stamp,
+        stamp: &TileRef,
         place: DAffine2,
         scope: Scope,
     ) -> Result<(Option<Shape>, Option<Shape>), Fault> {
         stamp.picture().into_iter().for_each(|(image, part)| self.draw(image, Some(part), place, scope));
-        let (place, mut mosaic) = (DAffine2::from_translation(scope.offset) * place, Mosaic::default());
+        let (place, mut union) = (DAffine2::from_translation(scope.offset) * place, EdgeUnion::default());
         let whole =
             Bounds { min: DVec2::ZERO, max: stamp.size() }.corners().map(|corner| place.transform_point2(corner));
-        self.add_rings(&mut mosaic, stamp.tile().map_or(&[], |tile| &tile.rings), place)?;
-        let own = Some(mosaic.into_rings()).filter(|rings| !rings.is_empty());
+        self.add_rings(&mut union, stamp.tile().map_or(&[], |tile| &tile.rings), place)?;
+        let own = Some(union.into_rings()).filter(|rings| !rings.is_empty());
         Ok((Some(Shape::polygon(whole)), own.map(|rings| Shape(Form::Region { rings }))))
     }
 
@@ -228,7 +226,7 @@ impl Reader<'_> {
         self.bridges.extend((!rings.is_empty()).then_some(Bridge { rings, order: self.obstacles.len() }));
     }
 
-    fn add_rings(&mut self, mosaic: &mut Mosaic, rings: &[Vec<DVec2>], place: DAffine2) -> Result<(), Fault> {
+    fn add_rings(&mut self, union: &mut EdgeUnion, rings: &[Vec<DVec2>], place: DAffine2) -> Result<(), Fault> {
         for ring in rings {
             self.library.corners.spend(ring.len())?;
             let mut ring: smallvec::SmallVec<[DVec2; 8]> = ring.iter().map(|&at| place.transform_point2(at)).collect();
@@ -237,13 +235,13 @@ impl Reader<'_> {
             } else if place.matrix2.determinant() < 0.0 {
                 ring.reverse();
             }
-            mosaic.add_ring(&ring);
+            union.add_ring(&ring);
         }
         Ok(())
     }
 
-    fn add_obstacle(&mut self, mosaic: Mosaic, name: &str) {
-        let rings = mosaic.into_rings();
+    fn add_obstacle(&mut self, union: EdgeUnion, name: &str) {
+        let rings = union.into_rings();
         self.obstacles.extend((!rings.is_empty()).then(|| Piece::obstacle(Shape(Form::Region { rings })).named(name)));
     }
 
@@ -259,7 +257,7 @@ impl Reader<'_> {
     }
 
     fn finish(mut self, map: Node) -> Result<Level, Fault> {
-        let (mut floor, mut blocks) = (Mosaic::default(), std::mem::take(&mut self.used));
+        let (mut floor, mut blocks) = (EdgeUnion::default(), std::mem::take(&mut self.used));
         blocks.extend(blocks.is_empty().then_some(([0; 2], [IVec2::ZERO, self.size - 1])));
         for (offset, [first, last]) in blocks {
             if !(0..cells::MAX_SIDE as i32).contains(&(last - first).max_element()) || (last - first).min_element() < 0

@@ -6,7 +6,7 @@ use glam::{DAffine2, DVec2};
 
 use super::layout::Layout;
 use super::node::Node;
-use super::tileset::Stamp;
+use super::tileset::TileRef;
 use crate::files::error::Fault;
 use crate::geometry::{Bounds, lattice};
 use crate::scene::Shape;
@@ -22,7 +22,7 @@ pub enum Outline {
     Capsule,
     Polygon(Vec<DVec2>),
     Polyline(Vec<DVec2>),
-    Tile(Stamp),
+    Tile(TileRef),
     /// A point or a text.
     Mark,
 }
@@ -42,7 +42,7 @@ pub struct Object {
 
 impl Object {
     /// What `node` does not say is as in `template`. `stamp` finds the tile of a gid.
-    pub fn read(node: Node, template: &Self, stamp: impl Fn(u32) -> Option<Stamp>) -> Result<Self, Fault> {
+    pub fn read(node: Node, template: &Self, stamp: impl Fn(u32) -> Option<TileRef>) -> Result<Self, Fault> {
         let has = |key: &str| node.child(key).is_some();
         let outline = match (node.child("polygon"), node.child("polyline"), node.whole("gid")?) {
             (Some(points), ..) => Outline::Polygon(points.points()?),
@@ -79,7 +79,7 @@ impl Object {
     }
 
     /// For a tile: from the pixels of its image to the picture.
-    pub fn tile_place(&self, stamp: &Stamp, layout: &Layout) -> DAffine2 {
+    pub fn tile_place(&self, stamp: &TileRef, layout: &Layout) -> DAffine2 {
         let size = DVec2::select(self.size.cmpeq(DVec2::ZERO), stamp.size(), self.size);
         let min = -size * stamp.alignment(layout);
         self.frame(layout) * stamp.place(Bounds { min, max: min + size }, layout)

@@ -138,23 +138,23 @@ pub struct Tilesets {
 }
 
 impl Tilesets {
-    pub fn stamp(&self, gid: u32) -> Stamp {
+    pub fn stamp(&self, gid: u32) -> TileRef {
         let number = gid & !FLAGS;
         let earlier = &self.list[..self.list.partition_point(|(first, _)| *first <= number)];
         let (first, tileset) = earlier.last().map_or((0, &self.unknown), |(first, tileset)| (*first, tileset));
-        Stamp { tileset: Rc::clone(tileset), id: number - first, flags: gid & FLAGS }
+        TileRef { tileset: Rc::clone(tileset), id: number - first, flags: gid & FLAGS }
     }
 }
 
 /// A tile as a cell or an object uses it.
 #[derive(Clone)]
-pub struct Stamp {
+pub struct TileRef {
     tileset: Rc<Tileset>,
     id: u32,
     flags: u32,
 }
 
-impl Stamp {
+impl TileRef {
     /// `None` for one that its tileset says nothing of.
     pub fn tile(&self) -> Option<&Tile> {
         self.tileset.tiles.get(&self.id)

@@ -1,10 +1,12 @@
+//! One square of terrain, while a generator fills it and after.
+
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3Swizzles};
 
 use crate::geometry::space::{Triangle, raised};
 use crate::geometry::{Bounds, TileCoord, cycle};
-use crate::scene::{MAX_COORDINATE, Model, Piece, Role, Soup};
+use crate::scene::{MAX_COORDINATE, Model, Piece, Role, TriangleSoup};
 
 /// One square of terrain, as a [`Generator`](crate::Generator) fills it.
 ///
@@ -14,14 +16,14 @@ use crate::scene::{MAX_COORDINATE, Model, Piece, Role, Soup};
 pub struct Chunk {
     coord: TileCoord,
     bounds: Bounds,
-    soup: Soup,
+    soup: TriangleSoup,
     pieces: Vec<Arc<Piece>>,
     water: Vec<Triangle>,
 }
 
 /// A finished chunk.
 #[derive(Debug)]
-pub struct Land {
+pub struct ChunkGeometry {
     pub coord: TileCoord,
     pub model: Option<Model>,
     pub pieces: Vec<Arc<Piece>>,
@@ -33,12 +35,12 @@ impl Chunk {
     pub(super) const OVERHANG: f64 = 0.25;
 
     pub(super) fn new(coord: TileCoord, bounds: Bounds) -> Self {
-        Self { coord, bounds, soup: Soup::default(), pieces: Vec::new(), water: Vec::new() }
+        Self { coord, bounds, soup: TriangleSoup::default(), pieces: Vec::new(), water: Vec::new() }
     }
 
-    pub(super) fn finish(self) -> Land {
+    pub(super) fn finish(self) -> ChunkGeometry {
         let model = (!self.soup.triangles.is_empty()).then(|| Model::new(self.soup));
-        Land { coord: self.coord, model, pieces: self.pieces, water: self.water }
+        ChunkGeometry { coord: self.coord, model, pieces: self.pieces, water: self.water }
     }
 
     /// Which chunk it is, along x and z. Chunk `[0, 0]` begins at the origin.

@@ -2,6 +2,7 @@
 
 mod chunk;
 mod dungeon;
+mod generator;
 mod hills;
 
 use std::collections::VecDeque;
@@ -10,83 +11,18 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
-pub use chunk::{Chunk, Land};
+pub use chunk::{Chunk, ChunkGeometry};
+pub use generator::{Generator, Recipe, TerrainKind};
 
-use super::{Role, Strike};
+use super::{RayHit, Role};
 use crate::geometry::space::{Ray, Triangle, Volume, raised, slope};
 use crate::geometry::{Bounds, TileCoord, TileGrid};
+use generator::random_at;
 
 /// The oldest chunks are forgotten past this many, and made again if they are needed.
 const MOST_KEPT: usize = 768;
 /// How many chunks a ray is followed over.
 const LONGEST_RAY: f64 = 24.0;
-
-/// Makes endless terrain. See [`Scene::set_terrain`](crate::Scene::set_terrain).
-///
-/// ```
-/// use navscope::{Chunk, Generator, Piece, Scene, Shape, World};
-///
-/// struct Orchard;
-///
-/// impl Generator for Orchard {
-///     fn generate(&self, chunk: &mut Chunk) {
-///         let [[x, z], _] = chunk.corners();
-///         chunk.add_ground(1, None, |_, _| 0.0);
-///         chunk.add(Piece::obstacle(Shape::circle([x + 16.0, z + 16.0], 1.0)));
-///     }
-/// }
-///
-/// let mut scene = Scene::default();
-/// scene.set_terrain(Orchard);
-/// let mesh = World::new(&scene)?.mesh_within([[0.0, 0.0], [32.0, 32.0]])?;
-/// assert!(mesh.nearest([8.0, 0.0, 8.0], 0.1).is_some() && mesh.nearest([16.0, 0.0, 16.0], 0.1).is_none());
-/// # Ok::<(), navscope::BakeError>(())
-/// ```
-pub trait Generator: Send + Sync + 'static {
-    /// Fills one chunk. It must always fill the same chunk in the same way, since chunks are forgotten and made again,
-    /// on any thread and in any order.
-    fn generate(&self, chunk: &mut Chunk);
-
-    /// The side of a chunk, from 1 to 10,000.
-    fn chunk_size(&self) -> f64 {
-        32.0
-    }
-
-    /// Whether it only ever adds floors and obstacles, so that the planar method can bake it.
-    fn is_flat(&self) -> bool {
-        false
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum TerrainKind {
-    #[default]
-    Hills,
-    Dungeon,
-}
-
-/// The keys of one of the built-in generators.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Recipe {
-    pub kind: TerrainKind,
-    pub seed: i64,
-    /// These four are factors on the usual amount, and are for hills.
-    pub relief: f64,
-    pub water: f64,
-    pub trees: f64,
-    pub rocks: f64,
-}
-
-impl Recipe {
-    /// A tile's bake makes every chunk that its margin reaches, so that may not be vast.
-    pub const MOST_RADIUS: f64 = 32.0;
-}
-
-impl Default for Recipe {
-    fn default() -> Self {
-        Self { kind: TerrainKind::Hills, seed: 0, relief: 1.0, water: 1.0, trees: 1.0, rocks: 1.0 }
-    }
-}
 
 #[derive(Clone)]
 pub struct Terrain {
@@ -105,7 +41,7 @@ struct Shared {
 
 #[derive(Default)]
 struct Kept {
-    lands: FxHashMap<TileCoord, Arc<Land>>,
+    lands: FxHashMap<TileCoord, Arc<ChunkGeometry>>,
     oldest_first: VecDeque<TileCoord>,
 }
 
@@ -156,11 +92,11 @@ impl Terrain {
     }
 
     /// Those that may reach into `window`, in order.
-    pub fn lands_near(&self, window: Bounds) -> impl Iterator<Item = Arc<Land>> {
+    pub fn chunks_near(&self, window: Bounds) -> impl Iterator<Item = Arc<ChunkGeometry>> {
         self.shared.grid.tiles_in(window.grown(Chunk::OVERHANG * self.chunk_size())).map(|coord| self.land(coord))
     }
 
-    fn land(&self, coord: TileCoord) -> Arc<Land> {
+    fn land(&self, coord: TileCoord) -> Arc<ChunkGeometry> {
         let kept = || self.shared.kept.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(land) = kept().lands.get(&coord) {
             return Arc::clone(land);
@@ -189,39 +125,31 @@ impl Terrain {
         })
     }
 
-    pub fn strike(&self, ray: Ray, wanted: impl Fn(Triangle) -> bool) -> Option<Strike> {
+    pub fn first_hit(&self, ray: Ray, wanted: impl Fn(Triangle) -> bool) -> Option<RayHit> {
         let [low, high] = self.heights();
         let [enters, leaves] =
             ray.within(Volume::over(Bounds::EVERYWHERE, [2.0 * low - high - 1.0, 2.0 * high - low + 1.0]))?;
         let stride = (self.chunk_size() / ray.heading.with_y(0.0).length()).min(leaves - enters);
         (0..LONGEST_RAY as usize).map(|step| enters + stride * step as f64).take_while(|&t| t <= leaves).find_map(|t| {
             let part = Ray { reach: (t + stride).min(leaves), ..ray };
-            let lands = self.lands_near(Volume::of([ray.at(t), ray.at(part.reach)]).plan());
-            lands.filter_map(|land| land.model.as_ref()?.strike(part, &wanted)).min_by(|a, b| a.t.total_cmp(&b.t))
+            let lands = self.chunks_near(Volume::of([ray.at(t), ray.at(part.reach)]).plan());
+            lands.filter_map(|land| land.model.as_ref()?.first_hit(part, &wanted)).min_by(|a, b| a.t.total_cmp(&b.t))
         })
     }
 
     /// Whether there is open, gentle ground at a place, without baking it.
     pub fn has_ground_at(&self, at: DVec2, max_slope: f64) -> bool {
         let covers = |role: Role| {
-            self.lands_near(Bounds::at(at))
+            self.chunks_near(Bounds::at(at))
                 .any(|land| land.pieces.iter().any(|piece| piece.role == role && piece.shape.contains(at)))
         };
-        let top = self.strike(Ray { origin: raised(at, 1e5), heading: DVec3::NEG_Y, reach: f64::MAX }, |_| true);
+        let top = self.first_hit(Ray { origin: raised(at, 1e5), heading: DVec3::NEG_Y, reach: f64::MAX }, |_| true);
         !covers(Role::Obstacle)
             && top.map_or_else(|| covers(Role::Floor), |top| top.name.is_none() && slope(top.triangle) <= max_slope)
     }
 
     pub fn has_water_at(&self, at: DVec2) -> bool {
         let ray = Ray { origin: raised(at, 1e5), heading: DVec3::NEG_Y, reach: f64::MAX };
-        self.lands_near(Bounds::at(at)).any(|land| land.water.iter().any(|&surface| ray.meets(surface).is_some()))
+        self.chunks_near(Bounds::at(at)).any(|land| land.water.iter().any(|&surface| ray.meets(surface).is_some()))
     }
-}
-
-/// Random numbers that depend on nothing but a seed and a place.
-fn random_at(seed: i64, place: [i32; 2], purpose: u8) -> fastrand::Rng {
-    // Each step is a full mix, which is the same on every platform.
-    [place[0] as u64, place[1] as u64, purpose.into()]
-        .into_iter()
-        .fold(fastrand::Rng::with_seed(seed as u64), |mut random, part| fastrand::Rng::with_seed(random.u64(..) ^ part))
 }

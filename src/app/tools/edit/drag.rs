@@ -1,29 +1,15 @@
 //! Taking hold of a shape or a link, and moving it.
 
-use super::handles::{self, Handle};
+use super::handles::{self, Handle, Held};
 use super::selection::pick;
 use super::{EditTool, Selection, rounding};
 use crate::app::model::Model;
 use crate::app::tools::{GRIP, Pointer, to_multiple};
 use crate::geometry::Point;
-use crate::scene::{Link, Piece, PieceId, Role, Scene, Shape};
+use crate::scene::{Link, Piece, Role, Scene};
 
 /// A press that moves less than this on the screen is a click.
 const SLACK: f64 = 3.0;
-
-pub enum Held {
-    Shape {
-        id: PieceId,
-        before: Shape,
-        handle: Handle,
-    },
-    /// Which of its two ends move.
-    Link {
-        id: usize,
-        before: Link,
-        moves: [bool; 2],
-    },
-}
 
 impl EditTool {
     pub(super) fn handle_under(&self, pointer: &Pointer, scene: &Scene) -> Option<Handle> {

@@ -2,9 +2,12 @@
 
 use glam::DVec2;
 
+use crate::app::model::Model;
 use crate::app::tools::to_multiple;
 use crate::geometry::cycle;
+use crate::overlay::Viewport;
 use crate::scene::{Form, Shape};
+use crate::scene::{Link, PieceId};
 
 /// How far the turning and scaling handles stand off from a shape, on the screen.
 const STAND_OFF: f64 = 22.0;
@@ -168,6 +171,30 @@ fn cleaned(Shape(mut form): Shape) -> Shape {
         _ => {}
     }
     Shape(form)
+}
+
+/// Grid lines are at most this far apart on the screen.
+const GRID_ROOM: f64 = 24.0;
+
+pub fn rounding(viewport: &Viewport, model: &Model) -> Rounding {
+    match model.prefs.snaps_to_grid {
+        true => Rounding { length: viewport.round_length(GRID_ROOM), degrees: 15.0 },
+        false => Rounding { length: viewport.round_length(1.0), degrees: 0.5 },
+    }
+}
+
+pub enum Held {
+    Shape {
+        id: PieceId,
+        before: Shape,
+        handle: Handle,
+    },
+    /// Which of its two ends move.
+    Link {
+        id: usize,
+        before: Link,
+        moves: [bool; 2],
+    },
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use crate::app::model::Model;
 use crate::app::tools::{Pointer, to_multiple};
 use crate::geometry::space::raised;
 use crate::geometry::{Point, cycle};
-use crate::overlay::{Figure, Ink, Viewport};
+use crate::overlay::{Figure, Style, Viewport};
 use crate::scene::Scene;
 
 impl EditTool {
@@ -41,46 +41,46 @@ impl EditTool {
                 .map(|piece| piece.heights()[1])
                 .filter(|top| top.is_finite() && model.has_heights());
             let mut ring = Figure::default();
-            outline(Selection::Piece(id), &model.document.scene, Ink::Hover, &mut ring);
+            outline(Selection::Piece(id), &model.document.scene, Style::Hover, &mut ring);
             ring.raise(top.or(pointer.and_then(|pointer| pointer.ground.height)).unwrap_or(height));
             marks.add(&ring);
         }
-        for (selection, ink) in [(hovered, Ink::Hover), (self.selection, Ink::Selection)] {
+        for (selection, style) in [(hovered, Style::Hover), (self.selection, Style::Selection)] {
             if let Some(Selection::Link(id)) = selection
                 && let Some(ends) = model.document.scene.links.get(id).map(|link| [link.from, link.to].map(place))
             {
-                marks.segments(ink, [ends]);
-                [Ink::HandleRim, Ink::Handle]
+                marks.segments(style, [ends]);
+                [Style::HandleRim, Style::Handle]
                     .into_iter()
-                    .filter(|_| ink == Ink::Selection)
-                    .for_each(|ink| marks.dots(ink, ends));
+                    .filter(|_| style == Style::Selection)
+                    .for_each(|style| marks.dots(style, ends));
             }
         }
         if let Some(pointer) = pointer.filter(|_| self.pen == Pen::Link) {
             let ends =
                 [if self.draft.is_empty() { pointer.ground } else { self.grounds[0] }, pointer.ground].map(place);
-            marks.segments(Ink::Selection, [ends]);
-            marks.dots(Ink::Handle, ends);
+            marks.segments(Style::Selection, [ends]);
+            marks.dots(Style::Handle, ends);
         }
     }
 
     fn draw_selection(&self, viewport: &Viewport, scene: &Scene, figure: &mut Figure) {
-        self.selection.into_iter().for_each(|selection| outline(selection, scene, Ink::Selection, figure));
+        self.selection.into_iter().for_each(|selection| outline(selection, scene, Style::Selection, figure));
         let grips =
             self.piece(scene).map_or_else(Vec::new, |(_, piece)| handles::handles(&piece.shape, 1.0 / viewport.scale));
         for (handle, at) in grips.into_iter().filter(|(_, at)| viewport.bounds().contains(*at)) {
-            figure.dots(Ink::HandleRim, [at]);
+            figure.dots(Style::HandleRim, [at]);
             figure.dots(
                 if matches!(handle, Handle::Midpoint { .. } | Handle::Turn | Handle::Scale) {
-                    Ink::MinorHandle
+                    Style::MinorHandle
                 } else {
-                    Ink::Handle
+                    Style::Handle
                 },
                 [at],
             );
             match handle {
-                Handle::Turn => figure.tag(Ink::MinorHandle, at, "turn"),
-                Handle::Scale => figure.tag(Ink::MinorHandle, at, "scale"),
+                Handle::Turn => figure.tag(Style::MinorHandle, at, "turn"),
+                Handle::Scale => figure.tag(Style::MinorHandle, at, "scale"),
                 _ => {}
             }
         }
@@ -99,26 +99,26 @@ impl EditTool {
         let mut points: Vec<DVec2> =
             self.draft.iter().copied().chain(pointer.map(|pointer| to_multiple(pointer.at, step))).collect();
         points.dedup();
-        figure.dots(Ink::Handle, points.iter().copied());
+        figure.dots(Style::Handle, points.iter().copied());
         match self.pen.shape(&points, wall_thickness(model)) {
             Some(shape) => {
-                figure.segments(Ink::Selection, shape.drawn_rings(true).iter().flat_map(|ring| cycle(ring)));
+                figure.segments(Style::Selection, shape.drawn_rings(true).iter().flat_map(|ring| cycle(ring)));
                 let [width, depth] = shape.bounds().size().to_array().map(crate::words::length);
                 figure.tag(
-                    Ink::Selection,
+                    Style::Selection,
                     shape.bounds().center().with_y(shape.bounds().min.y),
                     format!("{width} × {depth}"),
                 );
             }
-            None => figure.polyline(Ink::Selection, &points),
+            None => figure.polyline(Style::Selection, &points),
         }
     }
 }
 
-fn outline(selection: Selection, scene: &Scene, ink: Ink, figure: &mut Figure) {
+fn outline(selection: Selection, scene: &Scene, style: Style, figure: &mut Figure) {
     if let Selection::Piece(id) = selection {
         let rings = scene.piece(id).into_iter().flat_map(|piece| piece.shape.drawn_rings(true));
-        rings.for_each(|ring| figure.segments(ink, cycle(&ring)));
+        rings.for_each(|ring| figure.segments(style, cycle(&ring)));
     }
 }
 
@@ -130,6 +130,6 @@ fn draw_grid(viewport: &Viewport, step: f64, figure: &mut Figure) {
             ends.iter_mut().for_each(|end| end[axis] = line as f64 * step);
             ends
         });
-        figure.segments(Ink::Grid, lines);
+        figure.segments(Style::Grid, lines);
     }
 }

@@ -18,11 +18,9 @@ use crate::app::model::Model;
 use crate::geometry::Point;
 use crate::overlay::{Figure, Viewport};
 use crate::scene::{Piece, PieceId, Role, Scene};
-use drag::Held;
+use handles::Held;
+use handles::rounding;
 use handles::{Handle, Rounding};
-
-/// Grid lines are at most this far apart on the screen.
-const GRID_ROOM: f64 = 24.0;
 
 pub struct EditTool {
     pub pen: Pen,
@@ -47,13 +45,6 @@ impl Default for EditTool {
             grounds: [Point::plan(0.0, 0.0); 2],
             held: None,
         }
-    }
-}
-
-fn rounding(viewport: &Viewport, model: &Model) -> Rounding {
-    match model.prefs.snaps_to_grid {
-        true => Rounding { length: viewport.round_length(GRID_ROOM), degrees: 15.0 },
-        false => Rounding { length: viewport.round_length(1.0), degrees: 0.5 },
     }
 }
 

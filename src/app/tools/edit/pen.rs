@@ -1,3 +1,5 @@
+//! Which shape the Edit tool draws next.
+
 use glam::DVec2;
 
 use crate::scene::Shape;

@@ -1,0 +1,34 @@
+//! What the stages of a heightfield bake read: the whole level, and one tile's part of it.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use super::limits::Limits;
+use crate::bake::SolidRing;
+use crate::geometry::{Bounds, TileCoord};
+use crate::scene::{FaceArea, Model, Terrain};
+
+#[derive(Debug)]
+pub struct LevelInput {
+    pub models: Vec<Arc<Model>>,
+    /// The first of these is kind 1, the next kind 2, and so on.
+    pub areas: Vec<FaceArea>,
+    pub terrain: Option<Terrain>,
+    /// The heights of the scene's own floors, rising.
+    pub storeys: Vec<f64>,
+    pub limits: Limits,
+}
+
+#[derive(Clone, Copy)]
+pub struct TileInput<'a> {
+    pub coord: TileCoord,
+    /// The tile's centre, from which its places are measured.
+    pub origin: DVec2,
+    /// The part to bake, and the same with its halo.
+    pub frame: Bounds,
+    pub window: Bounds,
+    pub radius: f64,
+    /// The shapes that meet the window.
+    pub rings: &'a [SolidRing],
+}

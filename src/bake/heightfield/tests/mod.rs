@@ -1,0 +1,5 @@
+//! The tests of `heightfield`.
+
+mod exactness;
+mod meshes;
+mod steps;

@@ -1,0 +1,172 @@
+//! Carrying orders from one errand to the next: ground, a search, a walk, and for an explorer the same again.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::explore::next_wait;
+use super::order::Reason;
+use super::order::{Awaiting, Ending};
+use super::placing::{least_island, put_down};
+use super::planner::{Plan, Planner, Request};
+use super::{Crowd, Explorer, TICK};
+use crate::path::Ground;
+
+const TICKS_FOR_A_SEARCH: u64 = 3;
+/// At least this many searches begin each tick, and enough to serve the whole crowd within a second.
+const FEWEST_SEARCHES: usize = 32;
+
+impl Crowd {
+    pub(super) fn end_order(&mut self, index: usize, ending: Ending) {
+        let walker = &mut self.walkers[index];
+        if walker.order.take().is_some() {
+            (walker.ending, walker.aim, walker.stalled) = (Some(ending), None, 0.0);
+            (walker.way, walker.is_queuing) = Default::default();
+            walker.has_claim &= walker.flight.is_some();
+            self.outcomes.push((walker.id, ending.outcome()));
+        }
+    }
+
+    /// After a new snapshot. If tiles were only added, every corridor still holds.
+    pub(super) fn relocate_agents(&mut self, has_lost_tiles: bool) {
+        let ground = Ground::new(&self.mesh, &self.query.filter);
+        for walker in &mut self.walkers {
+            walker.polygon = walker.polygon.and_then(|(_, id)| Some((self.mesh.resolve(id)?, id)));
+            if walker.polygon.is_none() {
+                put_down(walker, &ground, self.explorer.as_ref(), self.query.snap);
+            }
+            walker.home.take_if(|home| has_lost_tiles && !home.is_on(&self.mesh));
+            if let Some(order) = walker.order.as_mut().filter(|_| has_lost_tiles)
+                && order.corridor.as_ref().is_some_and(|corridor| !corridor.is_on(&self.mesh))
+            {
+                order.restart();
+            }
+        }
+    }
+
+    /// After a change that any plan, and any reply on its way, may be wrong about.
+    pub(super) fn invalidate_plans(&mut self, have_links_changed: bool) {
+        self.searches.abandon();
+        self.queue.clear();
+        self.searching = 0;
+        self.relocate_agents(true);
+        for order in self.walkers.iter_mut().filter_map(|walker| walker.order.as_mut()) {
+            order.itinerary.clear();
+            if !order.is_complete
+                || order.awaiting != Awaiting::None
+                || have_links_changed && order.corridor.as_ref().is_some_and(|corridor| corridor.has_links())
+            {
+                order.restart();
+            }
+        }
+    }
+
+    pub(super) fn take_in_plans(&mut self) {
+        while let Some(replies) = self.searches.take_due(self.tick) {
+            self.searching -= replies.len();
+            for (agent, request, plan) in replies {
+                let Some(index) = self.index_of(agent) else { continue };
+                let walker = &mut self.walkers[index];
+                let Some(order) = walker.order.as_mut().filter(|order| order.awaiting == Awaiting::Searching(request))
+                else {
+                    continue;
+                };
+                let mut corridor;
+                (corridor, order.is_complete, order.itinerary, order.near_goal) = match plan {
+                    Plan::Complete(corridor) => (corridor, true, Vec::new(), None),
+                    Plan::Partial { corridor, itinerary, near_goal } => (corridor, false, itinerary, near_goal),
+                    Plan::Unreachable(reason) => {
+                        self.end_order(index, Ending::Unreachable(reason));
+                        continue;
+                    }
+                };
+                // Tiles may have been dropped meanwhile, and the agent may have walked on.
+                if corridor.is_on(&self.mesh)
+                    && walker.polygon.is_some_and(|(poly, _)| corridor.follow(poly, &self.mesh))
+                {
+                    (order.corridor, order.awaiting, walker.aim) = (Some(corridor), Awaiting::None, None);
+                    order.progress.start_a_new_path();
+                } else {
+                    order.restart();
+                }
+            }
+        }
+    }
+
+    pub(super) fn advance_orders(&mut self) {
+        for index in 0..self.walkers.len() {
+            let walker = &mut self.walkers[index];
+            let (agent, at, is_down) = (walker.id, walker.at, walker.polygon.is_some());
+            let Some(order) = walker.order.as_mut().filter(|_| walker.flight.is_none()) else { continue };
+            let step = match (order.awaiting, &mut self.explorer) {
+                (Awaiting::Begin, Some(explorer)) => {
+                    let radius = explorer.scene().explore.radii(explorer.tile_side())[0].max(self.mesh.body.snap);
+                    Ok(Awaiting::Baking(explorer.ask(
+                        explorer.tiles_within(at, radius).chain(explorer.tiles_within(order.goal.plan, order.snap)),
+                    )))
+                }
+                (Awaiting::Baking(ticket), Some(explorer)) if !explorer.has_served(ticket) => continue,
+                (Awaiting::Begin | Awaiting::Baking(_), _) if is_down => Ok(Awaiting::Queued),
+                (Awaiting::Begin | Awaiting::Baking(_), _) => Err(Ending::Unreachable(Reason::StartOffMesh)),
+                (Awaiting::None, Some(explorer)) if !order.is_complete => {
+                    next_wait(order, at, self.agent.radius + self.agent.speed * TICK, explorer)
+                }
+                _ => continue,
+            };
+            match step {
+                Ok(awaiting) => {
+                    order.awaiting = awaiting;
+                    self.queue.extend((awaiting == Awaiting::Queued).then_some((agent, order.serial)));
+                }
+                Err(ending) => self.end_order(index, ending),
+            }
+        }
+    }
+
+    pub(super) fn start_searches(&mut self) {
+        if self.explorer.as_ref().is_some_and(Explorer::awaits_links) {
+            return;
+        }
+        let most = FEWEST_SEARCHES.max((self.walkers.len() as f64 * TICK) as usize);
+        let mut requests = Vec::new();
+        while requests.len() < most
+            && let Some((agent, serial)) = self.queue.pop_front()
+        {
+            let Some(walker) = self.index_of(agent).map(|index| &mut self.walkers[index]) else { continue };
+            let start = walker.spot();
+            let Some(order) =
+                walker.order.as_mut().filter(|order| order.serial == serial && order.awaiting == Awaiting::Queued)
+            else {
+                continue;
+            };
+            let Some(start) = start
+                .filter(|_| self.explorer.as_ref().is_none_or(|explorer| explorer.knows(order.goal.plan, order.snap)))
+            else {
+                order.awaiting = Awaiting::Begin;
+                continue;
+            };
+            self.serial += 1;
+            order.awaiting = Awaiting::Searching(self.serial);
+            requests.push((
+                agent,
+                self.serial,
+                Request { start, goal: order.goal, snap: order.snap, itinerary: order.itinerary.clone() },
+            ));
+        }
+        if requests.is_empty() {
+            return;
+        }
+        self.searching += requests.len();
+        let planner = Planner {
+            mesh: self.mesh.clone(),
+            query: self.query.clone(),
+            graph: self.explorer.as_ref().map(|explorer| Arc::clone(&explorer.graph)),
+            strategy: self.explorer.as_ref().map(|explorer| explorer.scene().explore.strategy).unwrap_or_default(),
+            least_island: least_island(self.explorer.as_ref()),
+        };
+        let search = move || {
+            requests.into_par_iter().map(|(agent, number, request)| (agent, number, planner.plan(request))).collect()
+        };
+        self.searches.start(self.tick + TICKS_FOR_A_SEARCH, search);
+    }
+}

@@ -1,0 +1,4 @@
+//! The tests of `formats`.
+
+mod images;
+mod models;

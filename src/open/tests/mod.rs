@@ -1,0 +1,5 @@
+//! The tests of `open`.
+
+mod finished;
+mod inputs;
+mod storeys;

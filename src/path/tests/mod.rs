@@ -1,0 +1,4 @@
+//! The tests of `path`.
+
+mod costs;
+mod shortest;

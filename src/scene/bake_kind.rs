@@ -1,0 +1,43 @@
+//! The three ways in which a scene becomes a mesh, and what differs between them.
+
+use super::Agent;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BakeKind {
+    /// Flat shapes, by booleans.
+    Planar,
+    /// Triangles, terrain or storeys.
+    Heightfield,
+    /// A navmesh that was read from a file, and is used as it is.
+    Finished,
+}
+
+impl BakeKind {
+    /// As JSON spells it.
+    pub fn key(self) -> &'static str {
+        ["planar", "heightfield", "finished"][self as usize]
+    }
+
+    pub fn is_heightfield(self) -> bool {
+        self == Self::Heightfield
+    }
+
+    /// If so, it has no stages and takes no shapes, and the agent does not change it.
+    pub fn is_finished(self) -> bool {
+        self == Self::Finished
+    }
+
+    /// The agent's limits that shape the mesh. Any that do not are 0.
+    pub fn limits_of(self, Agent { radius, height, max_climb, max_slope, .. }: Agent) -> [f64; 4] {
+        match self {
+            Self::Planar => [radius, height, max_climb, 0.0],
+            Self::Heightfield => [radius, height, max_climb, max_slope],
+            Self::Finished => [0.0; 4],
+        }
+    }
+
+    /// The default for `min_island_area`. A 3D level has many islands that nobody wants: tables, sills and posts.
+    pub fn least_island_area(self, agent: Agent) -> f64 {
+        if self.is_heightfield() { agent.height.powi(2) / 2.0 } else { 0.0 }
+    }
+}
