@@ -14,7 +14,7 @@ use crate::overlay::{self, Depth, Figure, Layer, Layers, Picture, Style, Viewpor
 use crate::words;
 use crate::world::Baked;
 
-/// What a figure is, so that a new one takes its predecessor's place on the GPU.
+/// Which role a figure has in a pane. On the GPU, a new figure replaces the old one of the same part.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Part {
     Layer(Layer),
@@ -33,19 +33,20 @@ pub enum Part {
 
 #[derive(Clone)]
 pub struct PaneContent {
-    /// Where the viewport is, and the part of that which this pane draws on.
+    /// Where the viewport is on the screen.
     pub rect: Rect,
+    /// The part of `rect` that this pane draws on.
     pub clip: Rect,
     pub viewport: Viewport,
     pub baked: Arc<Baked>,
     pub stage: Stage,
     pub layers: Layers,
-    /// Labels of earlier ones win.
+    /// Where labels overlap, those of earlier figures win.
     pub figures: Vec<(Part, Drawn)>,
     pub caption: Option<String>,
-    /// What a replay's step did, which the window has under the panes.
+    /// The caption of a replay's step, for an exported picture. The window shows it under the panes.
     pub step: Option<String>,
-    /// What the colours mean, where the side panel does not say.
+    /// The colour key, for colours that the side panel does not explain.
     pub key: Vec<(Style, &'static str)>,
 }
 
@@ -64,33 +65,26 @@ impl PaneContent {
         if model.replay.is_some() {
             figures.extend(results.step.value().map(|(_, drawn)| (Part::Replay, drawn.clone())));
         } else if is_current {
-            let crowd =
-                results.crowd.report.iter().flat_map(|report| {
-                    [(Part::Agents, report.agents.clone()), (Part::CrowdPaths, report.paths.clone())]
-                });
-            figures.extend(crowd);
-            // A marker of trouble must not outlive its bake, but the tightest place may, so that it does not flicker.
+            if let Some(report) = &results.crowd.report {
+                figures.extend([(Part::Agents, report.agents.clone()), (Part::CrowdPaths, report.paths.clone())]);
+            }
+            // A diagnosis of an older bake stays while it agrees on whether there is a path, so that it does not
+            // flicker.
             let still_holds = |found: &&(crate::diagnose::Diagnosis, Drawn)| {
-                results.explanation.fresh().is_some() || (found.0.cause == Cause::None) == is_complete(pane)
+                results.explanation.fresh().is_some() || (found.0.cause == Cause::None) == pane.has_complete_path()
             };
-            figures.extend(
-                results
-                    .explanation_of(model)
-                    .filter(still_holds)
-                    .filter(|_| !model.crowd.has_focus && !baked.is_partial)
-                    .map(|(_, drawn)| (Part::Diagnosis, drawn.clone())),
-            );
-            figures.extend(
-                results.diff.value().filter(|_| model.pinned.is_some()).map(|(_, drawn)| (Part::Diff, drawn.clone())),
-            );
+            let shows_diagnosis = !model.crowd.has_focus && !baked.is_partial;
+            let diagnosis = results.explanation_of(model).filter(|found| shows_diagnosis && still_holds(found));
+            figures.extend(diagnosis.map(|(_, drawn)| (Part::Diagnosis, drawn.clone())));
+            let diff = results.diff.value().filter(|_| model.pinned.is_some());
+            figures.extend(diff.map(|(_, drawn)| (Part::Diff, drawn.clone())));
         }
         figures.extend(pane.figures().map(|(layer, drawn)| (Part::Layer(*layer), drawn.clone())));
         let level = results.level.value().filter(|_| pane.layers.contains(&Layer::Level));
         figures.extend(level.map(|drawn| (Part::Level, drawn.clone())));
         let has_source = pane.layers.contains(&Layer::Source) && Depth::of(&baked, &viewport).is_none();
-        figures.extend(
-            results.source.value().filter(|_| has_source).map(|drawn| (Part::Layer(Layer::Source), drawn.clone())),
-        );
+        let source = results.source.value().filter(|_| has_source);
+        figures.extend(source.map(|drawn| (Part::Layer(Layer::Source), drawn.clone())));
         let caption = (model.sides().len() > 1).then(|| caption(side, pane, &baked));
         let of_layers = pane.layers.iter().flat_map(|&layer| overlay::key_of(layer));
         let of_replay = model.replay.iter().flat_map(|playback| overlay::key_of_replay(playback.phase));
@@ -129,7 +123,7 @@ impl PaneContent {
     /// The start, the goal and the keep points.
     pub fn markers(&self, model: &Model, pane: &PaneResults, is_hidden: impl Fn(DVec3) -> bool) -> Figure {
         let mut figure = Figure::on_top();
-        if model.replay.as_ref().is_some_and(|playback| playback.phase.is_of_the_bake()) {
+        if model.is_replaying_bake() {
             return figure;
         }
         if let Some(ends) = model.ends.filter(|_| !model.crowd.has_focus) {
@@ -142,10 +136,6 @@ impl PaneContent {
         }
         figure
     }
-}
-
-pub fn is_complete(pane: &PaneResults) -> bool {
-    pane.found().is_some_and(|search| search.route.status == crate::Status::Complete)
 }
 
 fn caption(side: &Side, pane: &PaneResults, baked: &Baked) -> String {
@@ -165,12 +155,9 @@ pub fn picture(panes: &[PaneContent]) -> Picture {
     let whole = panes.iter().fold(Rect::NOTHING, |whole, pane| whole.union(pane.rect));
     let place = |position: Pos2| DVec2::new((position.x - whole.min.x).into(), (position.y - whole.min.y).into());
     let pane = |content: &PaneContent| {
-        let wholes = content
-            .figures
-            .iter()
-            .filter(|(part, _)| *part != Part::Tool)
-            .map(|(_, drawn)| Figure::clone(&drawn.figure));
-        let figures = wholes.chain(content.view().tile_layers().flat_map(|tile_layer| tile_layer.figures())).collect();
+        let exported = content.figures.iter().filter(|(part, _)| *part != Part::Tool);
+        let mut figures: Vec<Figure> = exported.map(|(_, drawn)| Figure::clone(&drawn.figure)).collect();
+        figures.extend(content.view().figures());
         let clip = Bounds { min: place(content.clip.min), max: place(content.clip.max) };
         let (typical_polygon, caption) = (content.typical_polygon(), content.caption.clone().or(content.step.clone()));
         overlay::Pane {

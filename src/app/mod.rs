@@ -22,7 +22,7 @@ use egui_macroquad::egui;
 
 pub use launch::Launch;
 
-/// Everything in the window, short of the window itself.
+/// The window's whole state, apart from what `platform` holds.
 struct App {
     model: model::Model,
     results: results::Results,
@@ -72,7 +72,7 @@ impl App {
     }
 
     /// Whether frames should keep coming without any input.
-    fn is_lively(&self) -> bool {
+    fn needs_frames(&self) -> bool {
         self.is_busy() || self.results.crowd.is_moving()
     }
 

@@ -20,7 +20,7 @@ pub struct Prefs {
     pub snaps_to_grid: bool,
     pub window_size: [u16; 2],
     pub last_builtin: String,
-    /// The newest first.
+    /// Recent files, the newest first.
     pub recent: Vec<PathBuf>,
     pub levels: Vec<Remembered>,
 }
@@ -46,7 +46,7 @@ impl SearchChoice {
     }
 }
 
-/// How a level was left.
+/// The route, view and settings that a level had when it was last open.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Remembered {
@@ -59,7 +59,7 @@ pub struct Remembered {
     pub cell_size: Option<f64>,
     pub cell_height: Option<f64>,
     pub ceiling: Option<f64>,
-    /// The file, and the key of its format.
+    /// The file that the mesh was last exported to, and the key of its format.
     pub export: Option<(PathBuf, String)>,
 }
 

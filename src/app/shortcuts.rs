@@ -17,15 +17,15 @@ const fn shifted(key: Key) -> KeyboardShortcut {
 }
 
 /// The File menu. A shortcut with Shift comes before the same one without, which would also match it.
-pub const FILE_COMMANDS: [(&str, Option<KeyboardShortcut>, Command); 8] = [
-    ("New", Some(command(Key::N)), Command::New),
-    ("Open…", Some(command(Key::O)), Command::Choose(Purpose::Open)),
-    ("Open by path…", Some(command(Key::L)), Command::TypePath(Purpose::Open)),
-    ("Save as…", Some(shifted(Key::S)), Command::Choose(Purpose::SaveAs)),
-    ("Save", Some(command(Key::S)), Command::Save),
-    ("Export mesh again", Some(shifted(Key::E)), Command::ExportAgain),
-    ("Export view…", Some(command(Key::E)), Command::Choose(Purpose::ExportView)),
-    ("Quit", Some(command(Key::Q)), Command::Quit),
+pub const FILE_COMMANDS: [(&str, KeyboardShortcut, Command); 8] = [
+    ("New", command(Key::N), Command::New),
+    ("Open…", command(Key::O), Command::Choose(Purpose::Open)),
+    ("Open by path…", command(Key::L), Command::TypePath(Purpose::Open)),
+    ("Save as…", shifted(Key::S), Command::Choose(Purpose::SaveAs)),
+    ("Save", command(Key::S), Command::Save),
+    ("Export mesh again", shifted(Key::E), Command::ExportAgain),
+    ("Export view…", command(Key::E), Command::Choose(Purpose::ExportView)),
+    ("Quit", command(Key::Q), Command::Quit),
 ];
 pub const UNDO: KeyboardShortcut = command(Key::Z);
 pub const REDO: KeyboardShortcut = shifted(Key::Z);
@@ -35,7 +35,7 @@ pub fn handle(ctx: &egui::Context, model: &mut Model, results: &Results, tools: 
     let is_typing = ctx.wants_keyboard_input();
     ctx.input_mut(|input| {
         for (_, shortcut, command) in FILE_COMMANDS {
-            if shortcut.is_some_and(|shortcut| input.consume_shortcut(&shortcut)) {
+            if input.consume_shortcut(&shortcut) {
                 model.commands.push(command);
             }
         }
@@ -80,7 +80,7 @@ fn press(key: Key, modifiers: Modifiers, model: &mut Model, results: &Results, t
         (Key::Num3, ..) => model.show_stage(Shown::Flipped),
         (Key::Num4, ..) => model.show_stage(Shown::Merged),
         (Key::Num5 | Key::Num6 | Key::Num7 | Key::Num8, ..) if model.document.scene.bake_kind().is_heightfield() => {
-            model.show_stage(Shown::OF_THE_GROUND[key as usize - Key::Num5 as usize])
+            model.show_stage(Shown::GROUND_STAGES[key as usize - Key::Num5 as usize])
         }
         _ => {}
     }

@@ -18,7 +18,7 @@ pub const TROUBLE: Color32 = Color32::from_rgb(0xff, 0x8f, 0x87);
 const STRONG: &str = "strong";
 
 pub fn color([red, green, blue, alpha]: Rgba) -> Color32 {
-    // Blended as the canvas blends it, without gamma.
+    // The colour is blended without gamma, as the canvas blends it.
     Color32::from_rgb(red, green, blue).gamma_multiply(f32::from(alpha) / 255.0)
 }
 
@@ -30,7 +30,7 @@ pub fn strong(text: impl Into<String>) -> egui::RichText {
     egui::RichText::new(text).font(strong_font(13.0)).color(TEXT)
 }
 
-/// For whatever floats over the canvas.
+/// The frame of whatever floats over the canvas.
 pub fn card() -> egui::Frame {
     let shadow = egui::Shadow { offset: [0, 4], blur: 16, spread: 0, color: Color32::from_black_alpha(110) };
     egui::Frame::new()

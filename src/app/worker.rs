@@ -2,7 +2,7 @@
 //! value stays until the next is ready.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use crate::world::{Cancelled, Progress};
@@ -11,7 +11,7 @@ type Job<T> = Box<dyn FnOnce(&Progress) -> Result<T, Cancelled> + Send>;
 
 #[derive(Clone, Copy)]
 pub struct Pace {
-    /// How long a request must stand before it is started.
+    /// How long a request must stay unchanged before its job starts.
     pub delay: Duration,
     /// How long a job may run on once it is out of date. Letting short ones finish is what keeps a drag live.
     pub patience: Duration,
@@ -20,6 +20,11 @@ pub struct Pace {
 impl Pace {
     pub const LIVE: Self = Self { delay: Duration::ZERO, patience: Duration::from_millis(400) };
     pub const WHEN_AT_REST: Self = Self { delay: Duration::from_millis(80), patience: Duration::ZERO };
+}
+
+/// Locks `mutex` even if a job panicked while holding it, since the window must outlive a failed job.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 enum Reply<T> {
@@ -73,14 +78,14 @@ impl<K: PartialEq + Clone, T: Send + 'static> Worker<K, T> {
         self.poll(Duration::ZERO);
     }
 
-    /// Asks for nothing. The last value stays, but is not fresh.
+    /// Withdraws the request and cancels its job. The last value stays, but is no longer fresh.
     pub fn rest(&mut self) {
         (self.wanted, self.waiting) = (None, None);
-        self.running.iter().for_each(|running| running.progress.cancel());
+        self.cancel();
         self.poll(Duration::ZERO);
     }
 
-    /// Calls off the job that is running. Its key is not asked for again until another has been.
+    /// Cancels the running job. The same key does not start again until another has been asked for.
     pub fn cancel(&self) {
         self.running.iter().for_each(|running| running.progress.cancel());
     }
@@ -89,7 +94,7 @@ impl<K: PartialEq + Clone, T: Send + 'static> Worker<K, T> {
         self.wanted.is_some() && !self.is_busy() && !self.has_failed && self.fresh().is_none()
     }
 
-    /// Takes in a finished job, waiting up to `wait` for it, and starts the next.
+    /// Collects the running job's result, waiting up to `wait` for it, and starts the next job.
     pub fn poll(&mut self, wait: Duration) {
         if let Some(running) = self.running.take() {
             match self.replies.recv_timeout(wait) {
@@ -132,6 +137,7 @@ impl<K: PartialEq + Clone, T: Send + 'static> Worker<K, T> {
         self.done = None;
     }
 
+    /// Removes and returns the value if it is fresh, which ends the request.
     pub fn take(&mut self) -> Option<T> {
         self.fresh()?;
         self.wanted = None;
@@ -151,6 +157,12 @@ impl<K: PartialEq + Clone, T: Send + 'static> Worker<K, T> {
         let running = self.running.as_ref()?;
         let (done, total) = running.progress.counts();
         Some((running.since.elapsed(), done as f32 / total.max(1) as f32))
+    }
+}
+
+impl<K: PartialEq + Clone, T: Send + 'static> Default for Worker<K, T> {
+    fn default() -> Self {
+        Self::new(Pace::LIVE)
     }
 }
 

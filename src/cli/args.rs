@@ -1,5 +1,6 @@
 //! The flags that several commands share.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -139,15 +140,17 @@ pub fn point(text: &str) -> Result<Point, String> {
     check_point(&point).map(|()| point).map_err(|invalid| format!("a coordinate {invalid}"))
 }
 
+/// Parses a number in `range`, or fails with `complaint`.
+pub fn number_in(text: &str, range: RangeInclusive<f64>, complaint: &str) -> Result<f64, String> {
+    text.parse().ok().filter(|value| range.contains(value)).ok_or_else(|| complaint.to_owned())
+}
+
 fn distance(text: &str) -> Result<f64, String> {
-    text.parse()
-        .ok()
-        .filter(|value| (0.0..=10.0 * MAX_COORDINATE).contains(value))
-        .ok_or_else(|| "it must be a number from 0 to 100,000,000".to_owned())
+    number_in(text, 0.0..=10.0 * MAX_COORDINATE, "it must be a number from 0 to 100,000,000")
 }
 
 fn price(text: &str) -> Result<(String, f64), String> {
     let (name, factor) = text.rsplit_once('=').ok_or("it must be NAME=FACTOR, like mud=4")?;
-    let factor = factor.trim().parse().ok().filter(|factor| (MIN_COST..=MAX_COST).contains(factor));
-    Ok((name.to_owned(), factor.ok_or("the factor must be a positive number, from 1e-12 to 1e15")?))
+    let complaint = "the factor must be a positive number, from 1e-12 to 1e15";
+    Ok((name.to_owned(), number_in(factor.trim(), MIN_COST..=MAX_COST, complaint)?))
 }

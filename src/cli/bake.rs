@@ -70,36 +70,19 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     }
     let (mesh, counts) = (baked.mesh(), baked.counts());
     let tiling = baked.grid.tile_size().map_or_else(String::new, |side| format!(" of size {}", length(side)));
-    writeln!(
-        out,
-        "Baked {} at radius {} in {}",
-        options.level.file.display(),
-        scene.agent.radius,
-        duration(baked.elapsed.as_secs_f64())
-    )?;
+    let time = duration(baked.elapsed.as_secs_f64());
+    writeln!(out, "Baked {} at radius {} in {time}", options.level.file.display(), scene.agent.radius)?;
     writeln!(out, "  {} from {}", counted(mesh.polygon_count(), "polygon"), counted(counts.triangles, "triangle"))?;
-    writeln!(
-        out,
-        "  area {} in {}, on {}{tiling}",
-        length(mesh.area()),
-        counted(mesh.island_count(), "island"),
-        counted(baked.tile_count(), "tile")
-    )?;
+    let (islands, tiles) = (counted(mesh.island_count(), "island"), counted(baked.tile_count(), "tile"));
+    writeln!(out, "  area {} in {islands}, on {tiles}{tiling}", length(mesh.area()))?;
     if let Some(heightfield) = &baked.heightfield {
         let (cell, tolerance) = (length(heightfield.cell), length(heightfield.tolerance));
         writeln!(out, "  by heightfield: within {cell} of the exact outline, and {tolerance} of the ground")?;
     }
     writeln!(out, "  {}: {} repaired, {} swept", counted(counts.outlines, "outline"), counts.repaired, counts.swept)?;
-    writeln!(
-        out,
-        "  {}",
-        baked
-            .stage_times()
-            .iter()
-            .map(|(stage, time)| format!("{stage} {}", duration(time.as_secs_f64())))
-            .collect::<Vec<_>>()
-            .join(", ")
-    )?;
+    let times =
+        baked.stage_times().into_iter().map(|(stage, time)| format!("{stage} {}", duration(time.as_secs_f64())));
+    writeln!(out, "  {}", times.collect::<Vec<_>>().join(", "))?;
     if let (Some(path), Some(format), Some(written)) = (&options.out, format, written) {
         writeln!(out, "Wrote {} ({}, {})", path.display(), format.title(), counted(written.faces, "face"))?;
     }

@@ -39,11 +39,8 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     let (mesh, islands) = (baked.mesh(), island_places(baked.mesh()));
     let found = if scene.bake_kind().is_finished() { baked.defects().to_vec() } else { mesh.verify() };
     let mut defects: Vec<String> = found.iter().map(ToString::to_string).collect();
-    defects.extend(
-        Some(baked.counts().lost)
-            .filter(|&lost| lost > 0)
-            .map(|lost| format!("{} could not be triangulated", counted(lost, "outline"))),
-    );
+    let lost = baked.counts().lost;
+    defects.extend((lost > 0).then(|| format!("{} could not be triangulated", counted(lost, "outline"))));
     defects.extend((mesh.polygon_count() == 0).then(|| "nothing is walkable".to_owned()));
 
     let mut probes = Vec::new();
@@ -65,11 +62,8 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
             .iter()
             .map(|&(island, at)| json!({"area": mesh.islands.areas[island], "at": at.to_array()}))
             .collect();
-        writeln!(
-            out,
-            "{}",
-            json!({"passed": passed, "defects": defects, "islands": islands, "probes": probes.collect::<Vec<_>>()})
-        )?;
+        let probes: Vec<_> = probes.collect();
+        writeln!(out, "{}", json!({"passed": passed, "defects": defects, "islands": islands, "probes": probes}))?;
         return Ok(Answer::from(passed));
     }
     let label = |passed: bool| if passed { "ok  " } else { "FAIL" };
@@ -79,10 +73,8 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     if islands.len() > 1 {
         writeln!(out, "note it is in {}", counted(islands.len(), "island"))?;
         for &(island, at) in islands.iter().take(MOST_ISLANDS_SHOWN) {
-            let (area, at) = (
-                words::length(mesh.islands.areas[island]),
-                words::point(mesh.relief.map_or(Point::above(at.xz()), |_| at.into()).numbers()),
-            );
+            let area = words::length(mesh.islands.areas[island]);
+            let at = words::point(mesh.relief.map_or(Point::above(at.xz()), |_| at.into()).numbers());
             writeln!(out, "     island {island} has area {area}, round {at}")?;
         }
     }

@@ -42,7 +42,7 @@ impl LevelFlags {
         self.bake_quietly(scene, stages).inspect(remark_on)
     }
 
-    /// Of endless terrain it bakes enough to answer for `routes`.
+    /// Bakes the scene, or, if its terrain is endless, enough of it to answer for `routes`.
     pub fn bake_for(&self, scene: &Scene, routes: &[[Point; 2]], query: &Query) -> Result<Baked, Failure> {
         bake_for(scene, routes, query, |part| self.bake_quietly(part, &[Stage::Merged])).inspect(remark_on)
     }
@@ -63,14 +63,14 @@ fn remark_on(baked: &Baked) {
 }
 
 impl BakeFlags {
-    /// Before a file is opened, since that may bake.
+    /// Call this before a file is opened, since opening may bake.
     pub fn set_threads(&self) -> Result<(), Failure> {
         let Some(threads) = self.threads else { return Ok(()) };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
         pool.map_err(|error| Failure::Usage(format!("--threads {threads}: {error}")))
     }
 
-    /// What they say of the agent.
+    /// The agent's limits that the flags give.
     pub fn given(&self) -> Profile {
         let Self { radius, height, max_climb, max_slope, .. } = *self;
         Profile { radius, height, max_climb, max_slope, speed: None }
@@ -98,15 +98,12 @@ impl BakeFlags {
 }
 
 impl SearchFlags {
-    /// A misspelt name would otherwise leave a door open in silence, so it is refused.
+    /// Refuses a name that the scene does not have, since a misspelt `--exclude` would silently leave a door open.
     pub fn query(&self, planner: Planner, scene: &Scene, file: &Path) -> Result<Query, Failure> {
         let known = scene.kind_names();
-        let names = self
-            .cost
-            .iter()
-            .map(|(name, _)| ("--cost", name))
-            .chain(self.exclude.iter().map(|name| ("--exclude", name)));
-        if let Some((flag, name)) = names.into_iter().find(|(_, name)| !known.contains(*name)) {
+        let priced = self.cost.iter().map(|(name, _)| ("--cost", name));
+        let excluded = self.exclude.iter().map(|name| ("--exclude", name));
+        if let Some((flag, name)) = priced.chain(excluded).find(|(_, name)| !known.contains(*name)) {
             return Err(unknown_name(flag, "area or link", name, known.iter(), file));
         }
         let filter = self.cost.iter().fold(Filter::default(), |filter, (name, factor)| filter.cost(name, *factor));

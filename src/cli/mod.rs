@@ -11,7 +11,6 @@ mod program;
 mod render;
 mod simulate;
 
-use outcome::{Answer, Failure, Outcome, remark};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -20,22 +19,23 @@ use clap::Parser;
 
 use crate::app::Launch;
 use args::{BakeFlags, ImportFlags};
+use outcome::{Answer, Failure, Outcome, remark};
 use program::{Arguments, Command};
 
-/// Standard output. A reader that has all that it wants, as `head` does, changes no exit status.
+/// Standard output, ignoring a broken pipe, so that a reader that stops early, as `head` does, changes no exit status.
 struct Results(io::Stdout);
 
 impl Write for Results {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        unless_unread(self.0.write(bytes), bytes.len())
+        ignoring_broken_pipe(self.0.write(bytes), bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        unless_unread(self.0.flush(), ())
+        ignoring_broken_pipe(self.0.flush(), ())
     }
 }
 
-fn unless_unread<T>(written: io::Result<T>, instead: T) -> io::Result<T> {
+fn ignoring_broken_pipe<T>(written: io::Result<T>, instead: T) -> io::Result<T> {
     written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(instead) } else { Err(error) })
 }
 

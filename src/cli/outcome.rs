@@ -1,10 +1,10 @@
-//! How a command ends, and what it says on the way.
+//! How a command ends, and its notes and warnings on standard error.
 
 use std::io::{self, Write};
 
 use crate::files::FileError;
 
-/// What a command found: a path, a sound mesh, every probe passing.
+/// Whether a command found what it looked for: a path, a sound mesh, or every probe passing.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Answer {
     Yes,
@@ -29,7 +29,7 @@ pub enum Failure {
 
 pub type Outcome = Result<Answer, Failure>;
 
-/// A line on standard error. There is nothing to be done if that fails.
+/// Writes a line to standard error. There is nothing to be done if that fails.
 pub fn remark(label: &str, text: &str) {
     let _ = writeln!(io::stderr(), "{label}: {text}");
 }

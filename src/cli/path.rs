@@ -129,12 +129,8 @@ fn summary(route: &Route, report: &Report, ends: [Point; 2]) -> String {
     if route.status == Status::OffMesh {
         return route.outcome(ends[1]);
     }
-    format!(
-        "{} {} expanded in {}.",
-        route.outcome(ends[1]),
-        counted(report.expanded, "node"),
-        duration(report.micros / 1e6)
-    )
+    let (nodes, time) = (counted(report.expanded, "node"), duration(report.micros / 1e6));
+    format!("{} {nodes} expanded in {time}.", route.outcome(ends[1]))
 }
 
 fn describe(mesh: &NavMesh, route: &Route, report: &Report, ends: [Point; 2], out: &mut impl Write) -> io::Result<()> {

@@ -55,7 +55,7 @@ pub enum Command {
     },
 }
 
-/// Any first word could be a file to open, so clap cannot tell a mistyped command.
+/// Advice if `word` looks like a mistyped command. clap cannot tell, since any first word could be a file to open.
 pub fn misspelt_command(word: &str) -> Option<String> {
     let program = Arguments::command();
     let names = || program.get_subcommands().map(|command| command.get_name()).chain(["help"]);

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use glam::DVec2;
 
-use super::args::{LevelFlags, PlannerFlag, SearchFlags, point};
+use super::args::{LevelFlags, PlannerFlag, SearchFlags, number_in, point};
 use super::level::with_progress;
 use super::{Answer, Failure, Outcome};
 use crate::bake::Stage;
@@ -86,7 +86,7 @@ fn orbit(text: &str) -> Result<Orbit, String> {
 }
 
 fn height(text: &str) -> Result<f64, String> {
-    text.parse().ok().filter(|height: &f64| height.is_finite()).ok_or_else(|| "it must be a number".to_owned())
+    number_in(text, f64::MIN..=f64::MAX, "it must be a number")
 }
 
 pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
@@ -96,7 +96,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     check_not_a_source(&options.out, &options.level.file, &scene)?;
     let query = options.search.query(options.planner.into(), &scene, &options.level.file)?;
     if let Some(shown) =
-        options.stage.iter().find(|shown| Shown::OF_THE_GROUND.contains(shown) && !scene.bake_kind().is_heightfield())
+        options.stage.iter().find(|shown| Shown::GROUND_STAGES.contains(shown) && !scene.bake_kind().is_heightfield())
     {
         let stage = shown.title().to_lowercase();
         return Err(Failure::Usage(match scene.finished() {
@@ -116,9 +116,9 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     }
     let has_captions = options.stage.len() > 1 || options.replay.is_some();
     let width = f64::from(options.width) / options.stage.len() as f64;
-    let tallness = Some(view.size().y / view.size().x).filter(|ratio| ratio.is_finite()).unwrap_or(1.0).clamp(0.1, 2.0);
-    let tallness = if options.angle.is_some() { 0.7 } else { tallness };
-    let size = DVec2::new(width, ((width - 2.0 * MARGIN).max(1.0) * tallness + 2.0 * MARGIN).round());
+    let aspect = Some(view.size().y / view.size().x).filter(|ratio| ratio.is_finite()).unwrap_or(1.0).clamp(0.1, 2.0);
+    let aspect = if options.angle.is_some() { 0.7 } else { aspect };
+    let size = DVec2::new(width, ((width - 2.0 * MARGIN).max(1.0) * aspect + 2.0 * MARGIN).round());
     let points = if options.view.is_empty() { scene.silhouette() } else { Volume::over(view, baked.heights).corners() };
     let ceiling = options.cut.unwrap_or(f64::INFINITY);
     let viewport =
@@ -175,20 +175,16 @@ impl Options {
                     with_progress("trying other agents", |progress| diagnose::explain(baked, ends, query, progress))?;
                 figures.push(overlay::explanation_figure(&explanation));
             }
-            figures.extend(
-                search.figures.iter().filter(|(layer, _)| layers.contains(layer)).map(|(_, part)| part.clone()),
-            );
             caption = format!("{caption} · {}", search.lengths(&layers));
+            figures
+                .extend(search.figures.into_iter().filter(|(layer, _)| layers.contains(layer)).map(|(_, part)| part));
         }
         if let Some(phase) = phase {
             let middle = mesh.locate(Point::above(viewport.center), f64::INFINITY);
+            let middle = middle.map_or(viewport.target(), |spot| mesh.middle_of(spot.poly));
             let replay = match (ends, baked.tile_at(viewport.center)) {
                 (Some(ends), _) if !phase.is_of_the_bake() => Replay::of_query(mesh, ends, query, phase),
-                (_, Some(tile)) => Replay::of_tile(
-                    &tile.job,
-                    middle.map_or(viewport.target(), |spot| mesh.middle_of(spot.poly)),
-                    phase,
-                ),
+                (_, Some(tile)) => Replay::of_tile(&tile.job, middle, phase),
                 _ => return Err(Failure::Usage("--replay: there is no tile in the middle of the view".to_owned())),
             };
             if self.step > Some(replay.last_step()) {
@@ -206,7 +202,7 @@ impl Options {
         let has_source = layers.contains(&Layer::Source) && !has_depth;
         figures.extend(has_source.then(|| overlay::source_figure(&baked.scene, 2 * self.width.min(2048))));
         let view = overlay::View { baked, stage: shown.stage(), layers: &layers, bounds: viewport.reach(), has_depth };
-        figures.extend(view.tile_layers().flat_map(|sheet| sheet.figures()));
+        figures.extend(view.figures());
         Ok((figures, caption))
     }
 }

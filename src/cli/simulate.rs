@@ -7,7 +7,7 @@ use clap::Args;
 use glam::DVec2;
 use serde_json::json;
 
-use super::args::{LevelFlags, SearchFlags};
+use super::args::{LevelFlags, SearchFlags, number_in};
 use super::level::with_progress;
 use super::{Answer, Failure, Outcome};
 use crate::bake::Stage;
@@ -20,7 +20,7 @@ use crate::world::Progress;
 
 const MOST_AGENTS: usize = 100_000;
 const TICKS_FOR_A_LINE: usize = 3;
-/// Once every order has ended, those that were pushed aside get this many ticks to go back.
+/// Once every order has ended, agents that were pushed aside get this many ticks to go back.
 const TICKS_TO_SETTLE: usize = 900;
 
 #[derive(Args)]
@@ -53,10 +53,7 @@ pub struct Options {
 }
 
 fn seconds(text: &str) -> Result<f64, String> {
-    text.parse()
-        .ok()
-        .filter(|seconds| (0.0..=1e6).contains(seconds))
-        .ok_or_else(|| "it must be a number from 0 to 1,000,000".to_owned())
+    number_in(text, 0.0..=1e6, "it must be a number from 0 to 1,000,000")
 }
 
 pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
@@ -98,21 +95,13 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         return Ok(Answer::Yes);
     }
     writeln!(out, "Walked {} for {:.1} s", counted(agents, "agent"), crowd.seconds())?;
+    let [arrived, unreachable, out_of_budget, walking] = [arrived, unreachable, out_of_budget, walking].map(grouped);
     writeln!(
         out,
-        "  {} arrived, {} unreachable, {} out of budget, {} still walking",
-        grouped(arrived),
-        grouped(unreachable),
-        grouped(out_of_budget),
-        grouped(walking)
+        "  {arrived} arrived, {unreachable} unreachable, {out_of_budget} out of budget, {walking} still walking"
     )?;
-    writeln!(
-        out,
-        "  {} baked; a tick took {}, and {} at the 99th percentile",
-        counted(tiles_baked, "tile"),
-        duration(median / 1e3),
-        duration(p99 / 1e3)
-    )?;
+    let (tiles, [median, p99]) = (counted(tiles_baked, "tile"), [median, p99].map(|millis| duration(millis / 1e3)));
+    writeln!(out, "  {tiles} baked; a tick took {median}, and {p99} at the 99th percentile")?;
     let failed = crowd
         .agents()
         .zip(1..)
@@ -124,7 +113,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
 }
 
 impl Options {
-    /// With its orders given, and the number of tiles that were baked for it beforehand.
+    /// Returns the crowd with its orders given, and the number of tiles that were baked for it beforehand.
     fn crowd(&self, scene: &Scene) -> Result<(Crowd, usize), Failure> {
         let file = &self.level.file;
         let refuse = |error| Failure::from(FileError::new(file, error));
@@ -151,11 +140,8 @@ impl Options {
                 let places = places.map_err(refuse)?;
                 let starts = places.apart(count, std::iter::empty(), &mut random);
                 if starts.len() < count {
-                    return Err(Failure::Usage(format!(
-                        "--agents: {} has room for only about {}",
-                        file.display(),
-                        grouped(starts.len())
-                    )));
+                    let room = grouped(starts.len());
+                    return Err(Failure::Usage(format!("--agents: {} has room for only about {room}", file.display())));
                 }
                 let (goals, snap) =
                     places.goals(&starts.iter().map(|start| start.plan).collect::<Vec<_>>(), &mut random);
@@ -170,7 +156,7 @@ impl Options {
     }
 }
 
-/// Returns the milliseconds of each tick.
+/// Ticks the crowd for `seconds` or until it is done. Returns the milliseconds that each tick took.
 fn walk(
     crowd: &mut Crowd,
     seconds: f64,

@@ -1,4 +1,4 @@
-//! A pane's fills, drawn with a depth buffer and no GPU. SVG cannot hide one triangle behind another.
+//! Rasterises a pane's fills with a depth buffer and no GPU, since SVG cannot hide one triangle behind another.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use resvg::tiny_skia::{Pixmap, PremultipliedColorU8};
@@ -8,15 +8,16 @@ use super::{BACKGROUND, Figure, Rgba, Style, Viewport};
 use crate::geometry::space::{Triangle, normal};
 use crate::geometry::{Bounds, cycle};
 
-/// The most pixels that a backdrop has, and the most for each unit of the picture's width.
+/// The most pixels that a backdrop has.
 const MOST_PIXELS: f64 = 16e6;
-const FINEST: f64 = 2.0;
+/// The most pixels for each unit of the picture's width.
+const MOST_SAMPLING: f64 = 2.0;
 
 pub struct Backdrop {
     pub pixels: Pixmap,
-    /// In the pixels' own units.
+    /// The pane's viewport, scaled to the backdrop's pixels.
     viewport: Viewport,
-    fineness: f64,
+    sampling: f64,
     depth: Depth,
     /// How far into the screen each pixel is, in world units.
     distances: Vec<f32>,
@@ -24,18 +25,18 @@ pub struct Backdrop {
 
 impl Backdrop {
     pub fn draw(figures: &[Figure], viewport: Viewport, depth: Depth) -> Option<Self> {
-        let fineness = (MOST_PIXELS / viewport.size.element_product()).sqrt().min(FINEST);
+        let sampling = (MOST_PIXELS / viewport.size.element_product()).sqrt().min(MOST_SAMPLING);
         let viewport =
-            Viewport { size: (viewport.size * fineness).round(), scale: viewport.scale * fineness, ..viewport };
+            Viewport { size: (viewport.size * sampling).round(), scale: viewport.scale * sampling, ..viewport };
         let mut pixels = Pixmap::new(viewport.size.x as u32, viewport.size.y as u32)?;
         pixels.pixels_mut().fill(opaque(BACKGROUND)?);
         let distances = vec![f32::MAX; pixels.pixels().len()];
-        let mut backdrop = Self { pixels, viewport, fineness, depth, distances };
+        let mut backdrop = Self { pixels, viewport, sampling, depth, distances };
         let mut fills: Vec<_> =
             figures.iter().flat_map(|figure| figure.fills.iter().map(|fill| (fill, figure.slack))).collect();
         fills.sort_by_key(|((style, _), _)| **style);
         for ((&style, triangles), slack) in fills {
-            let lift = Depth::lift(slack, style, false, &Viewport { scale: viewport.scale / fineness, ..viewport });
+            let lift = Depth::lift(slack, style, false, &Viewport { scale: viewport.scale / sampling, ..viewport });
             triangles.iter().for_each(|&triangle| backdrop.fill(triangle, style, lift));
         }
         Some(backdrop)
@@ -55,7 +56,7 @@ impl Backdrop {
         })
     }
 
-    /// How far into the screen a point counts as being.
+    /// A point's depth, brought forward by `lift`.
     fn distance(&self, point: DVec3, lift: f64) -> f64 {
         let view = &self.viewport;
         let steepness = view
@@ -74,7 +75,7 @@ impl Backdrop {
         let is_steep = style == Style::Level && (0.02..self.depth.least_rise).contains(&rise) && !is_back;
         let color = if is_steep { Style::Steep } else { style }.look().fill;
         let hides = color[3] == u8::MAX && lift.is_finite() && (style.is_solid() || self.depth.has_storeys);
-        // Each corner's place on the screen, then its distance, its tone and 1, each over its distance from the eye.
+        // Gives a corner's place on the screen, and its depth, its tone and 1 for perspective-correct interpolation.
         let corner = |point: DVec3| {
             let values = DVec3::new(
                 self.distance(point, lift),
@@ -125,7 +126,7 @@ impl Backdrop {
         *pixel = opaque(mixed).unwrap_or(*pixel);
     }
 
-    /// The stretches of a segment on the screen, each with whether it can be seen.
+    /// Splits a segment into visible and hidden stretches, and reports each on the screen with whether it is visible.
     pub fn stretches(&self, ends: [DVec3; 2], lift: f64, report: &mut impl FnMut([DVec2; 2], bool)) {
         let view = &self.viewport;
         let kept = self.clipped(&ends, f64::INFINITY);
@@ -141,7 +142,7 @@ impl Backdrop {
         };
         let (mut first, seen): (usize, Vec<bool>) = (0, (0..count).map(is_seen).collect());
         for run in seen.chunk_by(bool::eq) {
-            report([first, first + run.len()].map(|step| place(step as f64 / count as f64) / self.fineness), run[0]);
+            report([first, first + run.len()].map(|step| place(step as f64 / count as f64) / self.sampling), run[0]);
             first += run.len();
         }
     }

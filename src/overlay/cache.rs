@@ -1,4 +1,4 @@
-//! Keeps what was made of each sheet of a view, so that it is made again only when the sheet changes.
+//! Caches the drawing of each layer of each tile, so that it is made again only when that layer changes.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -7,33 +7,34 @@ use super::tile_layers::{TileLayer, View, hash};
 use crate::bake::{BakedTile, Stage};
 use crate::geometry::{TileCoord, TileGrid};
 
-/// Each drawing costs a call to the GPU at every frame, so past this many tiles a square of them shares one.
+/// Each drawing costs a call to the GPU in every frame, so past this many tiles a square of 8 by 8 shares its drawings.
 const MOST_LONE_TILES: usize = 4096;
 const SQUARE_SIDE: i32 = 8;
 
 type Slot = (Layer, Option<Stage>);
 
-struct Held<T> {
+struct Cached<T> {
     slot: Slot,
     version: u64,
-    /// One that is hidden stays, in case its layer is shown again.
+    /// A drawing whose layer is turned off is kept, in case the layer is shown again.
     is_shown: bool,
     drawing: T,
 }
 
 struct Square<T> {
-    /// `None` while some of its sheets are waiting.
+    /// The version that is drawn, or `None` while some of its layers are still to be drawn.
     version: Option<u64>,
     /// The version of its tiles that are in view.
     wanted: u64,
-    /// The last update that had it in view, and whether the one before did too.
+    /// The number of the last update that had the square in view.
     update: u64,
+    /// Whether the update before that one had it in view too.
     was_in_view: bool,
-    held: Vec<Held<T>>,
+    cached: Vec<Cached<T>>,
 }
 
 pub struct TileLayerCache<T> {
-    /// With the tiles on a square's side.
+    /// The grid that the squares were made for, and the number of tiles on a square's side.
     layout: Option<(TileGrid, i32)>,
     squares: FxHashMap<TileCoord, Square<T>>,
     update: u64,
@@ -46,8 +47,8 @@ impl<T> Default for TileLayerCache<T> {
 }
 
 impl<T> TileLayerCache<T> {
-    /// Calls `draw` for each layer of a square that is new. It may put one off by returning `None`, and then so does
-    /// this, with `false`. Meanwhile the old drawing stands in, if it was just on show.
+    /// Calls `draw` for each layer of a square that has changed. `draw` may put one off by returning `None`; this then
+    /// returns `false`, and the old drawing stays if it was shown in the last update.
     pub fn update(&mut self, view: &View, mut draw: impl FnMut(&[TileLayer]) -> Option<T>) -> bool {
         let tiles = &view.baked.tiles;
         let side = if tiles.len() > MOST_LONE_TILES { SQUARE_SIDE } else { 1 };
@@ -66,7 +67,7 @@ impl<T> TileLayerCache<T> {
         self.update += 1;
         let mut in_view = Vec::new();
         for (tile, version) in view.tiles() {
-            let unseen = || Square { version: None, wanted: 0, update: 0, was_in_view: false, held: Vec::new() };
+            let unseen = || Square { version: None, wanted: 0, update: 0, was_in_view: false, cached: Vec::new() };
             let square = self.squares.entry(square_of(tile)).or_insert_with(unseen);
             if square.update != self.update {
                 (square.was_in_view, square.wanted) = (square.update + 1 == self.update, 0);
@@ -77,11 +78,11 @@ impl<T> TileLayerCache<T> {
         in_view
             .retain(|(coord, _)| self.squares.get(coord).is_some_and(|square| square.version != Some(square.wanted)));
         in_view.sort_by_key(|(coord, _)| *coord);
-        // Once one is put off, only squares with old drawings to show or hide are worth a visit.
+        // Once a drawing has been put off, only squares that have old drawings to show or hide need a visit.
         let mut is_complete = true;
         for stale in in_view.chunk_by(|a, b| a.0 == b.0) {
             if let Some(square) =
-                self.squares.get_mut(&stale[0].0).filter(|square| is_complete || !square.held.is_empty())
+                self.squares.get_mut(&stale[0].0).filter(|square| is_complete || !square.cached.is_empty())
             {
                 is_complete &= square.refresh(stale.iter().flat_map(|(_, tile)| view.tile_layers_of(tile)), &mut draw);
             }
@@ -92,7 +93,7 @@ impl<T> TileLayerCache<T> {
     /// The drawings of the last update's view.
     pub fn shown(&self) -> impl Iterator<Item = &T> {
         let in_view = self.squares.values().filter(|square| square.update == self.update);
-        in_view.flat_map(|square| &square.held).filter(|held| held.is_shown).map(|held| &held.drawing)
+        in_view.flat_map(|square| &square.cached).filter(|cached| cached.is_shown).map(|cached| &cached.drawing)
     }
 }
 
@@ -105,21 +106,21 @@ impl<T> Square<T> {
         let mut slots: FxHashMap<Slot, Vec<TileLayer>> = FxHashMap::default();
         tile_layers
             .for_each(|tile_layer| slots.entry((tile_layer.layer, tile_layer.stage)).or_default().push(tile_layer));
-        let mut earlier = std::mem::take(&mut self.held);
+        let mut earlier = std::mem::take(&mut self.cached);
         let mut is_done = true;
         for (slot, tile_layers) in slots {
             let version =
                 tile_layers.iter().fold(0, |all, tile_layer| hash((all, tile_layer.coord(), tile_layer.version)));
-            match earlier.iter().position(|held| held.slot == slot).map(|found| earlier.swap_remove(found)) {
-                Some(held) if held.version == version => self.held.push(Held { is_shown: true, ..held }),
+            match earlier.iter().position(|cached| cached.slot == slot).map(|found| earlier.swap_remove(found)) {
+                Some(cached) if cached.version == version => self.cached.push(Cached { is_shown: true, ..cached }),
                 stale => {
-                    let fresh = draw(&tile_layers).map(|drawing| Held { slot, version, is_shown: true, drawing });
+                    let fresh = draw(&tile_layers).map(|drawing| Cached { slot, version, is_shown: true, drawing });
                     is_done &= fresh.is_some();
-                    self.held.extend(fresh.or(stale.filter(|held| held.is_shown && self.was_in_view)));
+                    self.cached.extend(fresh.or(stale.filter(|cached| cached.is_shown && self.was_in_view)));
                 }
             }
         }
-        self.held.extend(earlier.into_iter().map(|held| Held { is_shown: false, ..held }));
+        self.cached.extend(earlier.into_iter().map(|cached| Cached { is_shown: false, ..cached }));
         self.version = is_done.then_some(self.wanted);
         is_done
     }
@@ -130,7 +131,7 @@ mod tests {
     use glam::Vec3Swizzles;
 
     use super::*;
-    use crate::geometry::{Bounds, signed_area};
+    use crate::geometry::signed_area;
     use crate::overlay::{Figure, Style};
     use crate::{Piece, Scene, Shape, World};
 
@@ -142,13 +143,7 @@ mod tests {
         let (mut world, mut cache) = (World::new(&scene).unwrap(), TileLayerCache::<Vec<Figure>>::default());
         for squares_drawn in [14 * 14, 1] {
             let (baked, layers) = (world.bake(&Default::default()).unwrap(), [Layer::Walkable].into_iter().collect());
-            let view = View {
-                baked: &baked,
-                stage: Stage::Merged,
-                layers: &layers,
-                bounds: Bounds::EVERYWHERE,
-                has_depth: false,
-            };
+            let view = View::whole(&baked, &layers);
             let mut drawn = 0;
             assert!(cache.update(&view, |tile_layers| {
                 drawn += 1;

@@ -15,7 +15,7 @@ use crate::world::Baked;
 
 /// A larger crowd is drawn more plainly.
 const FEW: usize = 1_000;
-/// The paths of a crowd share this many lines, so each of a large one's is cut short.
+/// The most segments that a crowd's paths have in all, so in a large crowd each path is cut short.
 const MOST_LEGS: usize = 40_000;
 const MOST_HATCHED_TILES: f64 = 4_000.0;
 
@@ -29,7 +29,7 @@ pub const STATES: [(Style, &str); 6] = [
     (Style::Body(5), "out of budget"),
 ];
 
-/// Its position in [`STATES`].
+/// The position of a state in [`STATES`].
 pub fn state_number(state: Option<AgentState>) -> usize {
     match state {
         Some(AgentState::Walking) => 0,
@@ -56,18 +56,14 @@ pub fn agents_figure(crowd: &Crowd, selected: Option<AgentId>) -> Figure {
         if filled.insert((at / body.radius).floor().as_i64vec3()) {
             figure.convex(STATES[state].0, ring.iter().map(|corner| at + *corner));
         }
-        // So that it stays visible when the view is far out.
+        // A dot keeps the agent visible when the view is zoomed far out.
         figure.dots(if is_few { Style::Speck(state as u8) } else { STATES[state].0 }, [at]);
         if is_few {
             let heading = DVec3::from(crowd.velocity(agent).unwrap_or_default()) / body.speed;
             let cross = [0.7, -0.7].map(|z| [-1.0, 1.0].map(|end| at + DVec3::new(0.7, 0.0, z) * body.radius * end));
-            figure.segments(
-                Style::Nose,
-                (heading.length() > 0.05)
-                    .then_some([at, at + heading * body.radius])
-                    .into_iter()
-                    .chain(cross.into_iter().filter(|_| state >= 4)),
-            );
+            let nose = (heading.length() > 0.05).then_some([at, at + heading * body.radius]);
+            let has_given_up = state >= 4;
+            figure.segments(Style::Nose, nose.into_iter().chain(cross.into_iter().filter(|_| has_given_up)));
         }
         if selected == Some(agent) {
             figure.disc(Style::Selection, at, 1.7 * body.radius);

@@ -1,4 +1,4 @@
-//! The rules of light and of what hides what, which the window and a picture share.
+//! The rules for lighting and for depth, which the window and exported pictures share.
 
 use glam::DVec3;
 
@@ -6,9 +6,9 @@ use super::{Style, Viewport};
 use crate::geometry::space::{Triangle, normal};
 use crate::world::Baked;
 
-/// From high up, and off both axes, so that the sides of a box all differ.
+/// The direction of the sun: high, and off both axes, so that the sides of a box all differ.
 const SUN: DVec3 = DVec3::new(-0.38, 0.80, 0.46);
-/// A ceiling is left out when it is seen from behind, so that rooms can be looked into.
+/// A face whose normal's y is below this is a ceiling. It is not drawn from behind, so that rooms can be looked into.
 pub const CEILING_RISE: f64 = -0.3;
 /// The flattest angle of view that [`Depth::lift`] allows for, as its sine.
 pub const FLATTEST_VIEW: f64 = 0.35;
@@ -16,9 +16,9 @@ pub const FLATTEST_VIEW: f64 = 0.35;
 /// What a pane needs to hide one thing behind another.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Depth {
-    /// Of the lowest and the highest ground.
+    /// The heights of the lowest and the highest ground.
     pub heights: [f64; 2],
-    /// A face of the level that rises less than this, and is no wall, is tinted.
+    /// A face of the level is tinted as too steep if its normal's y is below this, unless it is a wall.
     pub least_rise: f64,
     /// Whether the mesh hides what is under it, as it must once there are storeys.
     pub has_storeys: bool,
@@ -34,7 +34,9 @@ impl Depth {
         })
     }
 
-    /// How far above its true height a style counts as being, so that it wins over the ground and over earlier inks.
+    /// The depth bias of a style, as a height, so that it wins over the ground and over earlier styles. The mesh is
+    /// drawn where it is: only its depth is brought forward, by as much as it may be off the ground (`slack`) and a few
+    /// pixels.
     pub fn lift(slack: f64, style: Style, is_lines: bool, viewport: &Viewport) -> f64 {
         let pixels = match style {
             _ if is_lines => 3.0,
@@ -54,7 +56,7 @@ impl Depth {
     }
 }
 
-/// The factor on a triangle's colour, which is 1 for level ground, and how far its normal rises.
+/// The factor on a triangle's colour, which is 1 for level ground, and the y of its normal.
 pub fn light(triangle: Triangle, style: Style) -> [f32; 2] {
     let up = normal(triangle).normalize_or(DVec3::Y);
     // Only the level has a front and a back.

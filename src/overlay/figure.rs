@@ -20,9 +20,9 @@ pub struct Figure {
     pub fills: BTreeMap<Style, Vec<[DVec3; 3]>>,
     pub lines: BTreeMap<Style, Vec<[DVec3; 2]>>,
     pub ground_images: Vec<Arc<GroundImage>>,
-    /// The most important first.
+    /// The labels, the most important first.
     pub labels: Vec<Label>,
-    /// How far under the ground it may lie and still be seen. Nothing hides it if that is infinite.
+    /// How far under the ground the figure may lie and still be seen. If this is infinite, nothing hides it.
     pub slack: f64,
 }
 
@@ -30,7 +30,7 @@ pub struct Figure {
 #[derive(Debug, PartialEq)]
 pub struct GroundImage {
     pub pixels: Pixmap,
-    /// From its pixels to the ground.
+    /// The transform from its pixels to the ground.
     pub place: DAffine2,
 }
 
@@ -66,21 +66,21 @@ pub struct Label {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LabelKind {
-    /// Dark, and centred on a disc.
+    /// Dark text, centred on a disc.
     Letter,
-    /// On a dark plate above its place. It is left out where a more important one is.
+    /// Text on a dark plate above its place. It is left out if it would overlap a more important label.
     Tag(Style),
 }
 
 impl Label {
     pub const TEXT_SIZE: f64 = 11.5;
 
-    /// Of the plate for a text: an estimate that errs on the wide side.
+    /// Half the width of the plate behind a text. The estimate errs on the wide side.
     pub fn half_width(text: &str) -> f64 {
         text.chars().count() as f64 * 0.28 * Self::TEXT_SIZE + 6.0
     }
 
-    /// Where it goes on the screen.
+    /// The label's rectangle on the screen.
     pub fn plate(&self, viewport: &Viewport) -> Option<Bounds> {
         let half = DVec2::new(Self::half_width(&self.text), 9.0);
         let center =
@@ -106,7 +106,7 @@ impl Label {
 }
 
 impl Figure {
-    /// One that nothing hides.
+    /// An empty figure that nothing hides.
     pub fn on_top() -> Self {
         Self::within(f64::INFINITY)
     }
@@ -115,7 +115,8 @@ impl Figure {
         Self { slack, ..Self::default() }
     }
 
-    /// One for polygons of a mesh and paths over them, which only follow the ground so closely.
+    /// An empty figure with enough slack for a mesh's polygons and paths, which only follow the ground within a
+    /// tolerance.
     pub fn on(mesh: &NavMesh) -> Self {
         Self::within(mesh.relief.map_or(0.0, |relief| 1.5 * relief.tolerance))
     }

@@ -1,4 +1,4 @@
-//! Figures for what `diagnose` finds.
+//! Figures of what `diagnose` finds, and of the layers that are drawn whole and not by tile.
 
 use glam::DVec3;
 use rustc_hash::FxHashSet;
@@ -8,8 +8,7 @@ use crate::bake::Stage;
 use crate::diagnose::{Cause, Diagnosis, Diff, Gap, check_probe, gaps_within, probe_query};
 use crate::geometry::Bounds;
 use crate::geometry::space::raised;
-use crate::mesh::island_places;
-use crate::mesh::{Defect, NavMesh};
+use crate::mesh::{Defect, NavMesh, island_places};
 use crate::scene::Scene;
 use crate::words;
 use crate::world::Baked;
@@ -17,13 +16,13 @@ use crate::world::Baked;
 /// How many nodes, or islands, get a label. More would hide the mesh.
 pub const MOST_LABELLED: usize = 40;
 
-/// The clearance view looks at no more of a level than this many of its vertices.
+/// Choke points are not looked for if the tiles in view have more than about this many vertices.
 const MOST_VERTICES_FOR_GAPS: usize = 30_000;
 
-/// What a layer shows that does not belong to a tile or to the route.
+/// The figure of a layer that is drawn whole. `None` for one that is drawn by tile or belongs to the route.
 pub fn whole_layer(baked: &Baked, stage: Stage, layer: Layer, view: Bounds) -> Option<Figure> {
     match layer {
-        _ if layer.is_of_the_ground() || layer == Layer::Traced => {
+        _ if layer.is_ground_stage() || layer == Layer::Traced => {
             Some(super::stages::figure(baked, layer, view.center()))
         }
         Layer::Unknown if baked.is_partial => Some(super::crowd::unknown_figure(baked)),
@@ -66,15 +65,8 @@ pub fn explanation_figure(explanation: &Diagnosis) -> Figure {
     match (explanation.gap, explanation.at) {
         (Some(gap), _) => {
             span(&mut figure, style, &gap);
-            figure.tag(
-                style,
-                gap.center(),
-                format!(
-                    "{text}{}: {}",
-                    if explanation.detour.is_empty() { "" } else { " on the widest route" },
-                    gap.spelt_width()
-                ),
-            );
+            let route = if explanation.detour.is_empty() { "" } else { " on the widest route" };
+            figure.tag(style, gap.center(), format!("{text}{route}: {}", gap.spelt_width()));
         }
         (None, Some(at)) if explanation.cause != Cause::None => {
             figure.dots(Style::Pin, [at]);
@@ -88,14 +80,8 @@ pub fn explanation_figure(explanation: &Diagnosis) -> Figure {
 /// A dimension line, with a tick across each end.
 fn span(figure: &mut Figure, style: Style, gap: &Gap) {
     let tick = (gap.ends[1] - gap.ends[0]).perp() * 0.12;
-    figure.segments(
-        style,
-        gap.ends
-            .map(|end| [end - tick, end + tick])
-            .into_iter()
-            .chain([gap.ends])
-            .map(|ends| ends.map(|end| raised(end, gap.height))),
-    );
+    let lines = gap.ends.map(|end| [end - tick, end + tick]).into_iter().chain([gap.ends]);
+    figure.segments(style, lines.map(|ends| ends.map(|end| raised(end, gap.height))));
 }
 
 fn gaps_figure(baked: &Baked, view: Bounds) -> Figure {
@@ -106,12 +92,11 @@ fn gaps_figure(baked: &Baked, view: Bounds) -> Figure {
         figure.tag(Style::Gap, view.center(), "zoom in to see the choke points");
         return figure;
     }
-    let gaps = if region.is_empty() {
-        Vec::new()
-    } else {
-        gaps_within(baked, region, 2.0 * baked.scene.widest_likely_radius())
-    };
-    // Those near the agent's own size matter most, so their labels win a crowded place.
+    if region.is_empty() {
+        return figure;
+    }
+    let gaps = gaps_within(baked, region, 2.0 * baked.scene.widest_likely_radius());
+    // Gaps near the agent's own size matter most, so their labels win a crowded place.
     let mut gaps: Vec<&Gap> = gaps.iter().collect();
     gaps.sort_by(|a, b| (a.passes - radius).abs().total_cmp(&(b.passes - radius).abs()));
     for gap in gaps {
@@ -131,11 +116,8 @@ fn probes_figure(baked: &Baked) -> Figure {
         figure.polyline(style, &result.points);
         let last = result.points.last().copied().unwrap_or_else(|| baked.position_of(probe.from));
         figure.segments(Style::ProbeFailing, result.length.is_none().then_some([last, baked.position_of(probe.to)]));
-        figure.tag(
-            style,
-            baked.position_of(probe.to),
-            format!("{mark} {}", words::printable(probe.name.as_deref().unwrap_or("probe"))),
-        );
+        let name = words::printable(probe.name.as_deref().unwrap_or("probe"));
+        figure.tag(style, baked.position_of(probe.to), format!("{mark} {name}"));
     }
     figure
 }

@@ -11,10 +11,10 @@ use super::{Figure, GroundImage};
 use crate::formats::{MAX_PIXELS, parse_svg, read_image};
 use crate::scene::{Artwork, Collage, Content, Scene};
 
-/// Of a scene with more, only the first are shown.
+/// A scene with more images than this shows only the first ones.
 const MOST_GROUND_IMAGES: usize = 16;
 
-/// No poster is wider or higher than `most_pixels`. An image that cannot be read is left out.
+/// The images that a scene was read from, each at most `most_pixels` wide and high. Unreadable ones are left out.
 pub fn source_figure(scene: &Scene, most_pixels: u32) -> Figure {
     let ground_images =
         scene.artwork().take(MOST_GROUND_IMAGES).filter_map(|artwork| draw(artwork, most_pixels.into()));

@@ -69,7 +69,7 @@ impl Layer {
         .into()
     }
 
-    /// The stage of triangles that it needs, which is only kept when something does.
+    /// The stage of triangles that the layer needs. A bake only keeps such a stage when it is asked to.
     pub fn triangles(self) -> Option<Stage> {
         match self {
             Self::Ears => Some(Stage::Ears),
@@ -78,16 +78,16 @@ impl Layer {
         }
     }
 
-    /// Whether it shows a stage of a heightfield's ground, in place of the mesh.
-    pub fn is_of_the_ground(self) -> bool {
+    /// Whether the layer shows a stage of a heightfield's ground, in place of the mesh.
+    pub fn is_ground_stage(self) -> bool {
         matches!(self, Self::Spans | Self::Filters | Self::Erosion | Self::Layers)
     }
 
-    /// Whether it has anything to show for a bake by heightfield, or for a planar one.
+    /// Whether the layer has anything to show for this method of baking.
     pub fn applies(self, is_heightfield: bool) -> bool {
         match self {
             Self::FloorBorder | Self::Margin | Self::Source | Self::Defects => !is_heightfield,
-            _ => is_heightfield || !(self.is_of_the_ground() || matches!(self, Self::Level | Self::Traced)),
+            _ => is_heightfield || !(self.is_ground_stage() || matches!(self, Self::Level | Self::Traced)),
         }
     }
 
@@ -108,9 +108,9 @@ impl Layer {
     /// Those of `layers` that are drawn.
     pub fn drawn(layers: &Layers, is_heightfield: bool) -> Layers {
         use Layer::*;
-        let has_ground_stage = is_heightfield && layers.iter().any(|layer| layer.is_of_the_ground());
+        let has_ground_stage = is_heightfield && layers.iter().any(|layer| layer.is_ground_stage());
         let stays = |layer: &Self| {
-            !has_ground_stage || layer.is_of_the_ground() || matches!(layer, Level | Obstacles | Tiles | FunnelPath)
+            !has_ground_stage || layer.is_ground_stage() || matches!(layer, Level | Obstacles | Tiles | FunnelPath)
         };
         // An outline has no polygons yet for a search to go through.
         let is_bare = layers.contains(&Traced) && [Ears, Flipped, Merged].iter().all(|edges| !layers.contains(edges));
@@ -122,18 +122,18 @@ impl Layer {
             .collect()
     }
 
-    pub fn is_of_the_route(self) -> bool {
+    pub fn shows_route(self) -> bool {
         matches!(self, Self::Explored | Self::Corridor | Self::NodePath | Self::FunnelPath | Self::ExactPath)
     }
 
-    /// Whether it is drawn under a replay, which shows the rest in its own way.
+    /// Whether the layer is drawn during a replay. The replay shows the others in its own way.
     pub fn stays_in_replay(self, phase: Phase) -> bool {
         use Layer::*;
         matches!(self, Level | FloorBorder | Obstacles | Margin | Areas | Tiles)
             || !phase.is_of_the_bake() && matches!(self, Links | Walkable | Ears | Flipped | Merged)
     }
 
-    /// Its name, the style that stands for it, and what it shows.
+    /// The layer's title, the style of its swatch, and its tooltip.
     pub fn legend(self) -> (&'static str, Style, &'static str) {
         match self {
             Self::Level => {

@@ -1,4 +1,4 @@
-//! A figure as SVG, or as PNG by way of that SVG.
+//! Writes panes of figures as SVG, or as PNG by way of that SVG.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
@@ -25,7 +25,7 @@ pub struct Picture {
 }
 
 pub struct Pane {
-    /// Labels of earlier ones win.
+    /// Where labels overlap, those of earlier figures win.
     pub figures: Vec<Figure>,
     pub depth: Option<Depth>,
     pub viewport: Viewport,
@@ -151,7 +151,7 @@ impl Pane {
     }
 
     fn write_lines(&self, out: &mut fmt::Formatter, backdrop: Option<&Backdrop>) -> fmt::Result {
-        // By style, and by whether they can be seen.
+        // The path data for each style, apart for visible and for hidden lines.
         let mut paths: BTreeMap<(Style, bool), String> = BTreeMap::new();
         let handedness = if self.viewport.z_points_up && self.viewport.orbit.is_none() { -1.0 } else { 1.0 };
         for figure in &self.figures {
@@ -159,11 +159,8 @@ impl Pane {
                 let mut add = |[a, b]: [DVec2; 2], is_seen: bool| {
                     let shift = (b - a).normalize_or_zero().perp() * f64::from(style.look().shift) * handedness;
                     if self.is_in_view(&[a, b]) && (is_seen || style.shows_through()) {
-                        paths.entry((style, is_seen)).or_default().push_str(&format!(
-                            "M{} {}",
-                            Pair(a + shift),
-                            Pair(b + shift)
-                        ));
+                        let line = format!("M{} {}", Pair(a + shift), Pair(b + shift));
+                        paths.entry((style, is_seen)).or_default().push_str(&line);
                     }
                 };
                 let lift = Depth::lift(figure.slack, style, true, &self.viewport);
@@ -215,17 +212,10 @@ impl Pane {
         }
         let lines = self.caption.iter().flat_map(|caption| wrapped(caption, self.clip.size().x / 2.0));
         lines.zip(0..).try_for_each(|(line, row)| {
-            let (center, half) = (
-                DVec2::new(self.clip.center().x, self.clip.min.y + 16.0 + CAPTION_LINE * f64::from(row)),
-                DVec2::new(Label::half_width(&line), CAPTION_LINE / 2.0),
-            );
-            write_text(
-                out,
-                &line,
-                Bounds { min: center - half, max: center + half },
-                Some(TAG_BACKGROUND),
-                [0xe6, 0xea, 0xf0, 0xff],
-            )
+            let center = DVec2::new(self.clip.center().x, self.clip.min.y + 16.0 + CAPTION_LINE * f64::from(row));
+            let half = DVec2::new(Label::half_width(&line), CAPTION_LINE / 2.0);
+            let plate = Bounds { min: center - half, max: center + half };
+            write_text(out, &line, plate, Some(TAG_BACKGROUND), [0xe6, 0xea, 0xf0, 0xff])
         })
     }
 }
@@ -275,13 +265,8 @@ fn class(style: &Style) -> String {
 }
 
 fn rectangle(bounds: Bounds) -> String {
-    format!(
-        r#"x="{:.1}" y="{:.1}" width="{:.1}" height="{:.1}""#,
-        bounds.min.x,
-        bounds.min.y,
-        bounds.size().x,
-        bounds.size().y
-    )
+    let ([x, y], [width, height]) = (bounds.min.to_array(), bounds.size().to_array());
+    format!(r#"x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}""#)
 }
 
 fn paint(property: &str, [red, green, blue, alpha]: Rgba) -> String {

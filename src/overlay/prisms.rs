@@ -14,7 +14,7 @@ use crate::world::Baked;
 /// An obstacle with no top is drawn this many times as tall as the agent.
 const TALL: f64 = 1.15;
 
-/// Its underside and top as they are drawn.
+/// The heights at which a piece's underside and top are drawn.
 pub fn drawn_heights(piece: &Piece, baked: &Baked) -> [f64; 2] {
     let [bottom, top] = if baked.kind.is_heightfield() {
         baked.scene.heights_of(piece)
@@ -28,7 +28,7 @@ pub fn drawn_heights(piece: &Piece, baked: &Baked) -> [f64; 2] {
     ]
 }
 
-/// The tile's floors or obstacles.
+/// Draws the tile's pieces of one role, floors or obstacles, as prisms.
 pub fn draw(figure: &mut Figure, baked: &Baked, job: &TileJob, role: Role) {
     let ramp = |piece: &Piece| piece.base.filter(|base| baked.kind.is_heightfield() && base.gradient != DVec2::ZERO);
     // Level shapes of the same heights are drawn as one.
@@ -37,9 +37,11 @@ pub fn draw(figure: &mut Figure, baked: &Baked, job: &TileJob, role: Role) {
         (solid.piece.role == role).then(|| (drawn_heights(&solid.piece, baked).map(f64::to_bits), own))
     };
     let mut groups: BTreeMap<([u64; 2], Option<u64>), Vec<SolidRing>> = BTreeMap::new();
-    job.rings.iter().for_each(|ring| {
-        key(&ring.solid).into_iter().for_each(|key| groups.entry(key).or_default().push(ring.clone()))
-    });
+    for ring in &job.rings {
+        if let Some(key) = key(&ring.solid) {
+            groups.entry(key).or_default().push(ring.clone());
+        }
+    }
     let frame = job.grid.bounds(job.coord).intersection(job.window()).grown(8.0 * lattice::STEP);
     let frame = baked.scene.settings.confine(frame);
     let style = if role == Role::Floor { Style::Level } else { Style::Prism };
@@ -51,20 +53,13 @@ pub fn draw(figure: &mut Figure, baked: &Baked, job: &TileJob, role: Role) {
             let at = |point, height: f64| -> DVec3 {
                 raised(job.to_world(point), ramp.map_or(height, |ramp| ramp.at(job.to_world(point))))
             };
-            figure.triangles(
-                style,
-                triangles_of(&outline).into_iter().map(|[a, b, c]| [a, c, b].map(|corner| at(corner, top))),
-            );
-            // Seen from behind where the view is cut, so that a wall does not look hollow.
-            let underside = bottom + ((top - bottom) / 2.0).min(baked.scene.agent.height / 8.0);
-            let is_cut_through = baked.kind.is_heightfield() && top > bottom;
-            figure.triangles(
-                style,
-                triangles_of(&outline)
-                    .into_iter()
-                    .filter(|_| is_cut_through)
-                    .map(|corners| corners.map(|corner| at(corner, underside))),
-            );
+            let triangles = triangles_of(&outline);
+            figure.triangles(style, triangles.iter().map(|&[a, b, c]| [a, c, b].map(|corner| at(corner, top))));
+            if baked.kind.is_heightfield() && top > bottom {
+                // This underside is seen where the view is cut away, so that a wall does not look hollow.
+                let underside = bottom + ((top - bottom) / 2.0).min(baked.scene.agent.height / 8.0);
+                figure.triangles(style, triangles.iter().map(|corners| corners.map(|corner| at(corner, underside))));
+            }
             let sides = outline
                 .iter()
                 .flat_map(|ring| cycle(ring))

@@ -1,4 +1,4 @@
-//! A query, with all that can be shown of it.
+//! Runs a query and draws it: the corridor, the paths and the two ends. Also draws the scene's links.
 
 use std::time::{Duration, Instant};
 
@@ -7,10 +7,8 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::{Figure, Label, LabelKind, Layer, Layers, Style};
 use crate::geometry::Point;
 use crate::geometry::space::raised;
-use crate::mesh::draped;
-use crate::mesh::{NavMesh, Spot};
-use crate::path::recorded_route;
-use crate::path::{Planner, Query, Route, SearchStep, Status, length_of};
+use crate::mesh::{NavMesh, Spot, draped};
+use crate::path::{Planner, Query, Route, SearchStep, Status, length_of, recorded_route};
 use crate::words;
 use crate::world::Baked;
 
@@ -69,10 +67,8 @@ impl Search {
 fn corridor(mesh: &NavMesh, route: &Route) -> Figure {
     let mut figure = Figure::on(mesh);
     figure.polygons(Style::Corridor, mesh, route.corridor());
-    figure.segments(
-        Style::Portal,
-        route.portals().flat_map(|portal| draped(mesh, portal.to, [portal.left, portal.right])),
-    );
+    let portals = route.portals().flat_map(|portal| draped(mesh, portal.to, [portal.left, portal.right]));
+    figure.segments(Style::Portal, portals);
     figure
 }
 
@@ -109,8 +105,8 @@ fn explored(mesh: &NavMesh, ends: [Point; 2], query: &Query) -> Figure {
     figure
 }
 
-/// Lettered discs at the ends as they were given, each in a ring of the agent's true size where it really stands.
-/// One that `is_hidden` is hollow and gives its height, so that it does not seem to be on the storey that is seen.
+/// Lettered discs at the ends as they were given, and a ring of the agent's size where each snapped to the mesh. An end
+/// that `is_hidden` is hollow and gives its height, so that it does not seem to be on the storey that is seen.
 pub fn ends_figure(
     baked: &Baked,
     ends: [Point; 2],
@@ -148,10 +144,9 @@ pub fn links_figure(baked: &Baked) -> Figure {
         if !link.two_way {
             let (tip, back) =
                 (from.lerp(to, 0.6), (from - to).clamp_length_max(12.0 * baked.scene.agent.radius.max(0.25)) * 0.1);
-            figure.segments(
-                Style::Link,
-                [0.5, -0.5].map(|angle| [tip, tip + raised(DVec2::from_angle(angle).rotate(back.xz()), back.y)]),
-            );
+            let barbs =
+                [0.5, -0.5].map(|angle| [tip, tip + raised(DVec2::from_angle(angle).rotate(back.xz()), back.y)]);
+            figure.segments(Style::Link, barbs);
         }
         let name = link.name.as_deref().map(words::printable);
         match name {

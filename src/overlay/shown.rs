@@ -34,13 +34,13 @@ pub enum Shown {
 }
 
 impl Shown {
-    pub const OF_POLYGONS: [Self; 4] = [Self::Outline, Self::Ears, Self::Flipped, Self::Merged];
+    pub const POLYGON_STAGES: [Self; 4] = [Self::Outline, Self::Ears, Self::Flipped, Self::Merged];
 
-    /// Those that only a heightfield has, which come first.
-    pub const OF_THE_GROUND: [Self; 4] = [Self::Filters, Self::Spans, Self::Layers, Self::Erosion];
+    /// The stages that only a heightfield has. They come before the others.
+    pub const GROUND_STAGES: [Self; 4] = [Self::Filters, Self::Spans, Self::Layers, Self::Erosion];
 
     pub fn all_for(is_heightfield: bool) -> impl Iterator<Item = Self> {
-        Self::OF_THE_GROUND.into_iter().filter(move |_| is_heightfield).chain(Self::OF_POLYGONS)
+        Self::GROUND_STAGES.into_iter().filter(move |_| is_heightfield).chain(Self::POLYGON_STAGES)
     }
 
     /// The layer that shows it.
@@ -62,7 +62,7 @@ impl Shown {
         ["Filters", "Spans", "Layers", "Erosion", "Outline", "Ears", "Flipped", "Merged"][self as usize]
     }
 
-    /// What this stage of a bake is made of.
+    /// A count of what this stage is made of, such as "12 polygons".
     pub fn counts(self, baked: &Baked) -> String {
         let faces = baked.stage(self.stage()).polygon_count();
         match self {

@@ -9,7 +9,7 @@ use crate::geometry::cycle;
 use crate::geometry::space::raised;
 use crate::world::Baked;
 
-/// A larger level shows only this many tiles, about the middle of the view.
+/// A larger level shows only this many tiles: those nearest the middle of the view.
 const MOST_TILES: usize = 25;
 
 /// What each colour of a stage means.

@@ -26,6 +26,7 @@ pub enum Style {
     Margin,
     /// Baked, but dropped by `keep` or `min_island_area`.
     Dropped,
+    /// The mesh with its fill turned off, which still has to cover the margin.
     Bare,
     /// In three shades, so that polygons can be told apart.
     Walkable(u8),
@@ -76,7 +77,7 @@ pub enum Style {
     ShutGap,
     Detour,
     Frontier,
-    /// Of a crowd. The opacity is divided by the number.
+    /// A path in a crowd. Its opacity is divided by the number.
     CompletePath(u8),
     PartialPath(u8),
     Link,
@@ -89,6 +90,7 @@ pub enum Style {
     ThisPortal,
     LeftSide,
     RightSide,
+    /// A reflex corner, which cannot be an ear.
     Dent,
     Current,
     PathHalo,
@@ -96,9 +98,11 @@ pub enum Style {
     PathLink,
     ExactPath,
     Unreached,
-    /// An agent of a crowd, by its state, and its middle at a size that stays visible.
+    /// An agent of a crowd, coloured by its state.
     Body(u8),
+    /// A dot on an agent's middle, which stays visible at any zoom.
     Speck(u8),
+    /// An agent's heading, or a cross on one that has given up.
     Nose,
     Hover,
     Selection,
@@ -110,7 +114,7 @@ pub enum Style {
     DiscRim,
     Start,
     Goal,
-    /// Over an end that is behind something, which leaves only its rim.
+    /// A dark disc over an end that is behind something, which leaves only its rim.
     Veil,
     HandleRim,
     Handle,
@@ -118,7 +122,7 @@ pub enum Style {
     Focus,
 }
 
-/// Lengths are in pixels, at any zoom.
+/// How a style is drawn. Lengths are in pixels, at any zoom.
 #[derive(Clone, Copy, Debug)]
 pub struct Look {
     /// For fills.
@@ -128,7 +132,7 @@ pub struct Look {
     pub width: f32,
     /// The dash and the gap after it; no gap is a solid line.
     pub dash: [f32; 2],
-    /// To the left of the segment.
+    /// How far a line is shifted to the left of its segment.
     pub shift: f32,
     /// Fades out once a typical polygon is smaller than this on the screen.
     fades_below: f32,
@@ -154,7 +158,7 @@ impl Look {
         self
     }
 
-    /// For a line behind something.
+    /// The fainter look of a line that is behind something.
     pub fn hidden(mut self) -> Self {
         self.line[3] = (f32::from(self.line[3]) * 0.32) as u8;
         self
@@ -166,7 +170,7 @@ impl Look {
         [red, green, blue, u8::MAX]
     }
 
-    /// As it is drawn when a typical polygon is `polygon_size` across on the screen. `None` if it cannot be seen.
+    /// The look when a typical polygon is `polygon_size` across on the screen. `None` if it has faded out.
     pub fn zoomed(mut self, polygon_size: f64) -> Option<Self> {
         if self.fades_below > 0.0 {
             let presence = ((polygon_size as f32 / self.fades_below - 0.15) / 0.85).clamp(0.0, 1.0);

@@ -7,7 +7,7 @@ use crate::geometry::Bounds;
 use crate::geometry::space::Triangle;
 use crate::scene::Terrain;
 
-/// The triangles that have their middles in `frame`.
+/// Draws the terrain's triangles that have their middles in `frame`.
 pub fn draw(figure: &mut Figure, terrain: &Terrain, frame: Bounds) {
     let is_ours = |triangle: &Triangle| {
         let middle = triangle.iter().sum::<DVec3>().xz() / 3.0;

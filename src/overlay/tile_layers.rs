@@ -9,8 +9,7 @@ use super::{Figure, Layer, Layers, Style, prisms};
 use crate::bake::{BakedTile, Solid, Stage, TileJob, triangles_of};
 use crate::diagnose::spot_under;
 use crate::geometry::{Bounds, TileCoord, cycle, lattice};
-use crate::mesh::draped;
-use crate::mesh::{Across, KindId, NavMesh, Patch, Poly};
+use crate::mesh::{Across, KindId, NavMesh, Patch, Poly, draped};
 use crate::scene::Role;
 use crate::world::Baked;
 
@@ -18,9 +17,9 @@ use crate::world::Baked;
 #[derive(Clone, Copy)]
 pub struct TileLayer<'a> {
     pub layer: Layer,
-    /// For a layer that differs by stage.
+    /// The stage, if the layer differs from stage to stage.
     pub stage: Option<Stage>,
-    /// The same for as long as the figure is.
+    /// A hash that changes whenever the figure would.
     pub version: u64,
     baked: &'a Baked,
     job: &'a TileJob,
@@ -30,7 +29,7 @@ pub struct TileLayer<'a> {
     /// Whether polygons get different shades. With no edges shown, the ground should look like one piece.
     is_shaded: bool,
     has_depth: bool,
-    /// Which polygons are being drawn: those that only follow the ground roughly, or the others.
+    /// Whether this pass draws the polygons that only follow the ground roughly, or those that lie exactly on it.
     is_uneven: bool,
 }
 
@@ -41,25 +40,31 @@ pub struct View<'a> {
     pub stage: Stage,
     pub layers: &'a Layers,
     pub bounds: Bounds,
-    /// Whether obstacles stand up.
+    /// Whether obstacles are drawn as prisms.
     pub has_depth: bool,
 }
 
 impl<'a> View<'a> {
-    pub fn tile_layers(&self) -> impl Iterator<Item = TileLayer<'a>> {
-        self.tiles().flat_map(|(tile, _)| self.tile_layers_of(tile))
+    /// All of the merged mesh, from above.
+    pub(super) fn whole(baked: &'a Baked, layers: &'a Layers) -> Self {
+        Self { baked, stage: Stage::Merged, layers, bounds: Bounds::EVERYWHERE, has_depth: false }
+    }
+
+    /// Draws every layer of every tile in view, with no cache.
+    pub fn figures(&self) -> impl Iterator<Item = Figure> {
+        self.tiles().flat_map(|(tile, _)| self.tile_layers_of(tile)).flat_map(|tile_layer| tile_layer.figures())
     }
 
     /// All that the drawn height of an obstacle depends on.
-    fn tallness(&self) -> Option<[u64; 3]> {
+    fn prism_key(&self) -> Option<[u64; 3]> {
         self.has_depth
             .then(|| [self.baked.heights[0], self.baked.heights[1], self.baked.scene.agent.height].map(f64::to_bits))
     }
 
-    /// The tiles in view, each with a number that stays the same for as long as all of its sheets do.
+    /// The tiles in view, each with a hash that changes whenever one of its layers does.
     pub(super) fn tiles(&self) -> impl Iterator<Item = (&'a BakedTile, u64)> {
         let Self { baked, stage, layers, bounds, .. } = *self;
-        let (choice, has_islands) = (hash((stage, layers, self.tallness())), layers.contains(&Layer::Islands));
+        let (choice, has_islands) = (hash((stage, layers, self.prism_key())), layers.contains(&Layer::Islands));
         let meshes: Vec<&NavMesh> = baked.meshes().collect();
         baked.tiles.iter().filter(move |tile| tile.job.frame.overlaps(bounds)).map(move |tile| {
             let coord = tile.job.coord;
@@ -72,12 +77,12 @@ impl<'a> View<'a> {
         let (Self { baked, stage, layers, has_depth, .. }, job) = (*self, &tile.job);
         let (has_margin, is_filled) = (layers.contains(&Layer::Margin), layers.contains(&Layer::Walkable));
         let is_shaded = [Layer::Ears, Layer::Flipped, Layer::Merged].iter().any(|layer| layers.contains(layer));
-        // The mesh's own sheet has its walls, and hides the margin, so it is there even with its fill turned off.
+        // The Walkable layer also draws the walls and covers the margin, so it is drawn even with its fill turned off.
         let wanted = layers
             .iter()
             .copied()
-            .chain((!is_filled && !layers.iter().any(|layer| layer.is_of_the_ground())).then_some(Layer::Walkable));
-        let tallness = self.tallness();
+            .chain((!is_filled && !layers.iter().any(|layer| layer.is_ground_stage())).then_some(Layer::Walkable));
+        let prism_key = self.prism_key();
         wanted.filter_map(move |layer| {
             let weld = |stage: Stage| baked.stage(stage).version_at(job.coord);
             let (stage, version) = match layer {
@@ -85,7 +90,7 @@ impl<'a> View<'a> {
                     None,
                     hash((tile.fingerprint(Role::Floor), baked.scene.terrain.as_ref().map(|terrain| terrain.serial()))),
                 ),
-                Layer::Obstacles => (None, hash((tile.fingerprint(Role::Obstacle), tallness))),
+                Layer::Obstacles => (None, hash((tile.fingerprint(Role::Obstacle), prism_key))),
                 Layer::Tiles if job.heightfield.is_some() => (None, weld(Stage::Merged)?),
                 Layer::Tiles => (None, hash([job.frame.min, job.frame.max].map(lattice::snap))),
                 Layer::Ears => (None, weld(Stage::Ears)?),
@@ -131,7 +136,7 @@ impl TileLayer<'_> {
         self.job.coord
     }
 
-    /// The [figures](Self::figures) of several sheets of one layer, joined.
+    /// The [figures](Self::figures) of one layer of several tiles, joined.
     pub fn figures_of(tile_layers: &[Self]) -> Vec<Figure> {
         let join = |mut all: Vec<Figure>, more: Vec<Figure>| {
             all.iter_mut().zip(&more).for_each(|(all, more)| all.add(more));
@@ -140,7 +145,8 @@ impl TileLayer<'_> {
         tile_layers.iter().map(Self::figures).reduce(join).unwrap_or_default()
     }
 
-    /// Level ground has a figure of its own. It needs no slack, which would let it show through a thin wall.
+    /// One figure for the polygons that lie exactly on the ground, and one with slack for the rest, if the mesh has
+    /// heights. They are kept apart because slack lets a polygon show through a thin wall.
     pub fn figures(&self) -> Vec<Figure> {
         let mut figures = vec![self.figure(0.0)];
         if let Some(relief) =
@@ -166,25 +172,19 @@ impl TileLayer<'_> {
             Layer::Margin => self.footprint(&mut figure, Style::Margin.into(), None, is_floor),
             Layer::Level => {
                 prisms::draw(&mut figure, self.baked, self.job, Role::Floor);
-                self.baked
-                    .scene
-                    .terrain
-                    .iter()
-                    .for_each(|terrain| super::terrain::draw(&mut figure, terrain, self.job.frame));
+                if let Some(terrain) = &self.baked.scene.terrain {
+                    super::terrain::draw(&mut figure, terrain, self.job.frame);
+                }
             }
             Layer::Obstacles if self.has_depth => prisms::draw(&mut figure, self.baked, self.job, Role::Obstacle),
             Layer::Obstacles => {
-                self.footprint(&mut figure, Style::Obstacle.into(), Style::ObstacleEdge.into(), |solid| {
-                    solid.piece.blocks(agent)
-                });
+                let blocks = |solid: &Solid| solid.piece.blocks(agent);
+                self.footprint(&mut figure, Style::Obstacle.into(), Style::ObstacleEdge.into(), blocks);
                 let is_passable = |solid: &Solid| solid.piece.role == Role::Obstacle && !solid.piece.blocks(agent);
                 self.footprint(&mut figure, Style::Passable.into(), Style::Passable.into(), is_passable);
             }
             Layer::Tiles if self.baked.grid.tile_size().is_some() => match self.baked.heightfield {
-                Some(_) => figure.segments(
-                    Style::TileBorder,
-                    self.edges(Stage::Merged, |_, across| matches!(across, Some((0 | 2, _)))),
-                ),
+                Some(_) => figure.segments(Style::TileBorder, self.border_portals(Stage::Merged)),
                 None => figure.segments(Style::TileBorder, tile_sides(self.job.frame)),
             },
             Layer::Ears => figure.segments(Style::EarEdge, self.inner_edges(Stage::Ears)),
@@ -195,10 +195,8 @@ impl TileLayer<'_> {
                 let key = |edge: [DVec3; 2]| edge.map(|end| end.to_array().map(|value| (value * 1e4).round() as i64));
                 let kept: FxHashSet<_> =
                     self.diagonals(Stage::Merged).flat_map(|[a, b]| [key([a, b]), key([b, a])]).collect();
-                figure.segments(
-                    Style::Removed,
-                    self.diagonals(Stage::Flipped).filter(|&edge| !kept.contains(&key(edge))),
-                );
+                let removed = self.diagonals(Stage::Flipped).filter(|&edge| !kept.contains(&key(edge)));
+                figure.segments(Style::Removed, removed);
             }
             Layer::Areas => self.areas(&mut figure),
             _ => self.stage.into_iter().for_each(|stage| self.stage_layer(stage, &mut figure)),
@@ -210,7 +208,7 @@ impl TileLayer<'_> {
         self.baked.stage(stage).patch_at(self.job.coord).map(|patch| &**patch)
     }
 
-    /// The edges that are `wanted` by their polygon's number and what lies across them, on the ground.
+    /// The edges that `wanted` accepts, given their polygon's number and what lies across them, draped on the ground.
     fn edges(
         &self,
         stage: Stage,
@@ -231,24 +229,25 @@ impl TileLayer<'_> {
         )
     }
 
-    /// The diagonals, and the portals on two of the tile's sides. Its neighbours draw the other two.
+    /// The portals on two of the tile's sides. Its neighbours draw the other two.
+    fn border_portals(&self, stage: Stage) -> impl Iterator<Item = [DVec3; 2]> {
+        self.edges(stage, |_, across| matches!(across, Some((0 | 2, _))))
+    }
+
     fn inner_edges(&self, stage: Stage) -> impl Iterator<Item = [DVec3; 2]> {
-        self.diagonals(stage).chain(self.edges(stage, |_, across| matches!(across, Some((0 | 2, _)))))
+        self.diagonals(stage).chain(self.border_portals(stage))
     }
 
     fn stage_layer(&self, stage: Stage, figure: &mut Figure) {
         let whole = self.baked.unmasked.patch_at(self.job.coord).filter(|_| self.layer == Layer::Walkable);
         if whole.is_some_and(|whole| self.patch(Stage::Merged).is_none_or(|kept| kept.tile.serial != whole.tile.serial))
         {
-            // Scraps that nobody asked to drop are not worth a mark.
+            // Dropped islands are only marked if the user's own settings dropped them.
             let (whole, settings) = (&self.baked.unmasked, &self.baked.scene.settings);
             let is_dropped = |&poly: &_| spot_under(self.baked.mesh(), whole.middle_of(poly).into()).is_none();
             let is_marked = settings.min_island_area.is_some() || !settings.keep.is_empty();
-            figure.polygons(
-                Style::Dropped,
-                whole,
-                self.polys(whole).map(|(_, poly)| poly).filter(|poly| is_marked && is_dropped(poly)),
-            );
+            let dropped = self.polys(whole).map(|(_, poly)| poly).filter(|poly| is_marked && is_dropped(poly));
+            figure.polygons(Style::Dropped, whole, dropped);
         }
         let Some(patch) = self.patch(stage) else { return };
         let mut fill = |style: &dyn Fn(usize) -> Style| {
@@ -284,15 +283,12 @@ impl TileLayer<'_> {
     fn areas(&self, figure: &mut Figure) {
         let (number, mesh) = (Style::area_shade, self.baked.stage(Stage::Merged));
         for (_, poly) in self.polys(mesh).filter(|&(_, poly)| mesh.kind_of(poly) != KindId::PLAIN) {
-            figure.polygons(Style::Area(number(mesh.kind_of(poly))), mesh, [poly]);
+            let kind = mesh.kind_of(poly);
+            figure.polygons(Style::Area(number(kind)), mesh, [poly]);
             // What the user drew has no height of its own, so on uneven ground the border is the mesh's.
-            let borders = mesh
-                .portals(poly)
-                .filter(|portal| mesh.relief.is_some() && mesh.kind_of(portal.to) != mesh.kind_of(poly));
-            figure.segments(
-                Style::AreaEdge(number(mesh.kind_of(poly))),
-                borders.flat_map(|portal| draped(mesh, poly, [portal.left, portal.right])),
-            );
+            let borders = mesh.portals(poly).filter(|portal| mesh.relief.is_some() && mesh.kind_of(portal.to) != kind);
+            let borders = borders.flat_map(|portal| draped(mesh, poly, [portal.left, portal.right]));
+            figure.segments(Style::AreaEdge(number(kind)), borders);
         }
         if mesh.relief.is_some() {
             return;
@@ -323,10 +319,8 @@ impl TileLayer<'_> {
         let frame = job.frame.grown(8.0 * lattice::STEP);
         for outline in job.footprint(frame, wanted) {
             if let Some(style) = fill {
-                figure.triangles(
-                    style,
-                    triangles_of(&outline).into_iter().map(|triangle| triangle.map(|corner| job.to_world(corner))),
-                );
+                let triangles = triangles_of(&outline).into_iter();
+                figure.triangles(style, triangles.map(|triangle| triangle.map(|corner| job.to_world(corner))));
             }
             if let Some(style) = edge {
                 let edges = outline.iter().flat_map(|ring| cycle(ring)).map(|ends| ends.map(|end| job.to_world(end)));

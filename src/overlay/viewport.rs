@@ -26,16 +26,16 @@ impl Default for Orbit {
 /// A view from above, or in perspective. Screen positions run right and down from the view's top left corner.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewport {
-    /// What is in the middle of the view, and what a 3D view turns round.
+    /// The point in the middle of the view, which a 3D view turns round. `height` is its y.
     pub center: DVec2,
     pub height: f64,
     /// Screen units for each world unit, at the centre.
     pub scale: f64,
     pub size: DVec2,
     pub z_points_up: bool,
-    /// `None` from above.
+    /// `None` for the view from above.
     pub orbit: Option<Orbit>,
-    /// Whatever is higher is cut away.
+    /// The height above which the level is cut away.
     pub ceiling: f64,
 }
 
@@ -104,7 +104,7 @@ impl Viewport {
         if self.orbit.is_some() { self.scale / self.focal_length() } else { 0.0 }
     }
 
-    /// Along the [basis](Self::basis), from the centre.
+    /// A point in view space: from the centre, along the [basis](Self::basis).
     pub fn seen(&self, world: DVec3) -> DVec3 {
         self.basis().map(|axis| axis.dot(world - self.target())).into()
     }
@@ -116,7 +116,7 @@ impl Viewport {
         (distance >= Self::NEAREST).then(|| seen.xy() * self.scale / distance + self.size / 2.0)
     }
 
-    /// What is seen at a place on the screen, from the eye or the ceiling on.
+    /// The ray through a place on the screen. It starts at the eye, or at the ceiling if the eye is above that.
     pub fn ray(&self, screen: DVec2) -> Ray {
         let ([right, down, ahead], offset) = (self.basis(), (screen - self.size / 2.0) / self.scale);
         let through = self.target() + right * offset.x + down * offset.y;
@@ -137,14 +137,15 @@ impl Viewport {
         }
     }
 
-    /// The point of a level plane that is seen at a place on the screen, or one far off where the sky is seen.
+    /// The point of a horizontal plane that is seen at a place on the screen, or a far point if the ray misses the
+    /// plane.
     pub fn on_plane(self, screen: DVec2, height: f64) -> DVec2 {
         let ray = Self { ceiling: f64::INFINITY, ..self }.ray(screen);
         let (t, farthest) = ((height - ray.origin.y) / ray.heading.y, 20.0 / self.convergence());
         ray.at(if t > 0.0 { t.min(farthest) } else { farthest.min(1.0 / self.scale.min(1e-9)) }).xz()
     }
 
-    /// What the top view shows, and about what is near in a 3D view.
+    /// The ground that the top view shows. For a 3D view, roughly the ground near the centre.
     pub fn bounds(&self) -> Bounds {
         let half =
             if self.orbit.is_some() { DVec2::splat(self.size.max_element()) } else { self.size / 2.0 } / self.scale;

@@ -1,4 +1,4 @@
-//! The text and furniture over the panes: labels, captions, the divider and the scale bar.
+//! What is painted over the panes: labels, captions, colour keys, the divider and the scale bar.
 
 use egui_macroquad::egui::{self, Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, pos2, vec2};
 
@@ -9,28 +9,18 @@ use crate::overlay::{BACKGROUND, Label, LabelKind, TAG_BACKGROUND};
 pub fn paint(ui: &egui::Ui, panes: &[PaneContent], wipe: Option<f32>, unit: &str) {
     for (index, pane) in panes.iter().enumerate() {
         let painter = ui.painter_at(pane.clip);
-        for (label, plate) in
-            Label::placed(pane.figures.iter().flat_map(|(_, drawn)| &drawn.figure.labels), &pane.viewport)
-        {
+        let labels = pane.figures.iter().flat_map(|(_, drawn)| &drawn.figure.labels);
+        for (label, plate) in Label::placed(labels, &pane.viewport) {
             let center = pane.rect.min + vec2(plate.center().x as f32, plate.center().y as f32);
             match label.kind {
                 LabelKind::Letter => {
-                    _ = painter.text(
-                        center,
-                        Align2::CENTER_CENTER,
-                        &label.text,
-                        theme::strong_font(12.0),
-                        theme::color(BACKGROUND),
-                    )
+                    let (font, color) = (theme::strong_font(12.0), theme::color(BACKGROUND));
+                    painter.text(center, Align2::CENTER_CENTER, &label.text, font, color);
                 }
-                LabelKind::Tag(style) => plated(
-                    &painter,
-                    center,
-                    Align2::CENTER_CENTER,
-                    &label.text,
-                    Label::TEXT_SIZE as f32,
-                    theme::color(style.look().text()),
-                ),
+                LabelKind::Tag(style) => {
+                    let color = theme::color(style.look().text());
+                    plate_text(&painter, center, Align2::CENTER_CENTER, &label.text, Label::TEXT_SIZE as f32, color);
+                }
             }
         }
         if let Some(caption) = &pane.caption {
@@ -39,7 +29,7 @@ pub fn paint(ui: &egui::Ui, panes: &[PaneContent], wipe: Option<f32>, unit: &str
                 Some(x) => (x + 16.0, Align2::LEFT_CENTER),
                 None => (pane.clip.center().x, Align2::CENTER_CENTER),
             };
-            plated(&painter, pos2(x, pane.clip.top() + 18.0), align, caption, 13.0, theme::TEXT);
+            plate_text(&painter, pos2(x, pane.clip.top() + 18.0), align, caption, 13.0, theme::TEXT);
         }
     }
     let painter = ui.painter_at(ui.max_rect());
@@ -56,12 +46,12 @@ fn color_key(painter: &Painter, pane: &PaneContent) {
     for (&(style, meaning), row) in pane.key.iter().zip(0_u8..) {
         let corner =
             pane.clip.left_top() + vec2(16.0, if pane.caption.is_some() { 48.0 } else { 20.0 } + 21.0 * f32::from(row));
-        plated(painter, corner + vec2(24.0, 0.0), Align2::LEFT_CENTER, meaning, 12.0, theme::TEXT);
+        plate_text(painter, corner + vec2(24.0, 0.0), Align2::LEFT_CENTER, meaning, 12.0, theme::TEXT);
         crate::app::panels::swatch(painter, Rect::from_center_size(corner + vec2(7.0, 0.0), vec2(14.0, 12.0)), style);
     }
 }
 
-fn plated(painter: &Painter, anchor: Pos2, align: Align2, text: &str, size: f32, color: Color32) {
+fn plate_text(painter: &Painter, anchor: Pos2, align: Align2, text: &str, size: f32, color: Color32) {
     let galley = painter.layout_no_wrap(text.to_owned(), FontId::proportional(size), color);
     let rect = align.anchor_size(anchor, galley.size());
     painter.rect_filled(rect.expand2(vec2(5.0, 2.0)), 4.0, theme::color(TAG_BACKGROUND));
@@ -69,11 +59,8 @@ fn plated(painter: &Painter, anchor: Pos2, align: Align2, text: &str, size: f32,
 }
 
 fn divider(painter: &Painter, right: Rect, has_grip: bool) {
-    painter.vline(
-        right.left(),
-        right.y_range(),
-        Stroke::new(if has_grip { 1.5 } else { 1.0 }, if has_grip { theme::TEXT } else { theme::RULE }),
-    );
+    let stroke = if has_grip { Stroke::new(1.5, theme::TEXT) } else { Stroke::new(1.0, theme::RULE) };
+    painter.vline(right.left(), right.y_range(), stroke);
     if has_grip {
         let center = right.left_center();
         painter.rect_filled(Rect::from_center_size(center, vec2(14.0, 34.0)), 7.0, theme::TEXT);
@@ -89,11 +76,6 @@ fn scale_bar(painter: &Painter, pane: &PaneContent, unit: &str) {
     let corners = vec![start - vec2(0.0, 5.0), start, start + vec2(width, 0.0), start + vec2(width, -5.0)];
     painter.line(corners, Stroke::new(1.0, theme::WEAK));
     let unit = if length == 1.0 { unit.trim_end_matches('s') } else { unit };
-    painter.text(
-        start + vec2(width + 7.0, -3.0),
-        Align2::LEFT_CENTER,
-        format!("{length} {unit}"),
-        FontId::proportional(11.5),
-        theme::WEAK,
-    );
+    let (anchor, font) = (start + vec2(width + 7.0, -3.0), FontId::proportional(11.5));
+    painter.text(anchor, Align2::LEFT_CENTER, format!("{length} {unit}"), font, theme::WEAK);
 }

@@ -5,11 +5,11 @@ use glam::{DVec2, DVec3};
 
 use crate::overlay::Viewport;
 
-/// Zoom for each point that the wheel scrolls.
+/// The logarithm of the zoom for each point that the wheel scrolls.
 const ZOOM_RATE: f64 = 0.004;
 /// Degrees for each point that the pointer moves.
 const ORBIT_RATE: f64 = 0.35;
-/// Heights of the view each second.
+/// How fast the keys fly the camera, in heights of the view a second.
 const FLYING_SPEED: f64 = 0.6;
 
 /// `anchor` gives what is under the pointer.

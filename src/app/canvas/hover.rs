@@ -1,4 +1,4 @@
-//! Naming what is under the pointer.
+//! Describing and highlighting what is under the pointer.
 
 use glam::DVec2;
 
@@ -9,8 +9,7 @@ use crate::bake::Stage;
 use crate::diagnose::{cover_at, spot_under, steepness};
 use crate::geometry::cycle;
 use crate::geometry::space::{raised, slope};
-use crate::mesh::draped;
-use crate::mesh::{NavMesh, Poly};
+use crate::mesh::{NavMesh, Poly, draped};
 use crate::overlay::{Figure, Style, Viewport};
 use crate::words::{length, quoted};
 use crate::world::Baked;
@@ -24,7 +23,7 @@ pub struct Hover {
     pub picked: Picked,
     pub text: String,
     poly: Option<Poly>,
-    /// The bake, the stage and the view that this was found in.
+    /// The bake's serial, the stage and the view that this was found in. It is reused while they stay the same.
     found_in: (u64, Stage, Viewport),
 }
 
@@ -33,20 +32,14 @@ impl Hover {
         let (mesh, found_in) = (baked.stage(stage), (baked.serial, stage, viewport));
         last.filter(|last| last.screen == screen && last.found_in == found_in).unwrap_or_else(|| {
             let picked = pick(screen, &viewport, Some(baked));
-            let side = picked.piece.as_ref().filter(|(_, is_side)| *is_side && baked.kind.is_heightfield());
+            let piece = picked.piece.as_ref().filter(|_| baked.kind.is_heightfield());
+            let side = piece.filter(|(_, is_side)| *is_side);
             let angle = picked.face.as_ref().map(|face| slope(face.triangle)).or(side.map(|_| 90.0));
             let is_ground = picked.is_on_something && angle.is_none_or(|angle| angle < WALL_ANGLE);
             let poly = spot_under(mesh, picked.point).filter(|_| is_ground).map(|spot| spot.poly);
-            let name = picked
-                .face
-                .as_ref()
-                .and_then(|face| face.name.as_deref())
-                .or(picked
-                    .piece
-                    .as_ref()
-                    .filter(|_| baked.kind.is_heightfield())
-                    .and_then(|(piece, _)| piece.name.as_deref()))
-                .map_or_else(String::new, |name| format!(" · {}", quoted(name)));
+            let face_name = picked.face.as_ref().and_then(|face| face.name.as_deref());
+            let name = face_name.or(piece.and_then(|(piece, _)| piece.name.as_deref()));
+            let name = name.map_or_else(String::new, |name| format!(" · {}", quoted(name)));
             let text = match (poly, angle) {
                 (Some(poly), Some(angle)) => format!("{} · slope {angle:.0}°", describe(mesh, poly, stage)),
                 (Some(poly), None) => describe(mesh, poly, stage),
@@ -67,12 +60,12 @@ impl Hover {
 
     pub fn draw(&self, pane: &PaneContent, model: &Model, figure: &mut Figure) {
         let mesh = pane.baked.stage(pane.stage);
-        if model.replay.as_ref().is_some_and(|playback| playback.phase.is_of_the_bake()) {
-            let tile = pane.baked.tile_at(self.picked.point.plan).filter(|_| pane.baked.tile_count() > 1);
-            let corners =
-                tile.map(|tile| tile.job.frame.corners().map(|corner| raised(corner, self.picked.position().y)));
-            corners.into_iter().for_each(|corners| figure.segments(Style::Hover, cycle(&corners)));
-        } else if let Some(poly) = self.poly.filter(|_| !pane.layers.iter().any(|layer| layer.is_of_the_ground())) {
+        if model.is_replaying_bake() {
+            if let Some(tile) = pane.baked.tile_at(self.picked.point.plan).filter(|_| pane.baked.tile_count() > 1) {
+                let corners = tile.job.frame.corners().map(|corner| raised(corner, self.picked.position().y));
+                figure.segments(Style::Hover, cycle(&corners));
+            }
+        } else if let Some(poly) = self.poly.filter(|_| !pane.layers.iter().any(|layer| layer.is_ground_stage())) {
             figure.polygons(Style::Hover, mesh, [poly]);
             figure.segments(Style::Hover, mesh.edges(poly).flat_map(|edge| draped(mesh, poly, [edge.start, edge.end])));
             figure.polygons(Style::Neighbor, mesh, mesh.portals(poly).map(|portal| portal.to));

@@ -25,10 +25,10 @@ const WIPE_GRIP: f32 = 7.0;
 #[derive(Clone, Copy)]
 enum Drag {
     Pan(Pos2),
-    /// With where the pointer last was, and whether it has moved. If it never does, the press was a click.
+    /// Where the pointer last was, and whether it has moved. If it never does, the press was a click.
     Orbit(Pos2, bool),
     Wipe,
-    /// With the pane that it began in.
+    /// The active tool has the drag, which began in this pane.
     Tool(usize),
 }
 
@@ -36,13 +36,14 @@ pub struct Canvas {
     /// Shared by both panes.
     pub camera: Viewport,
     rect: Rect,
-    /// Whether the camera is still as it was framed, and so should be framed again if the panes change size.
+    /// The points that the camera frames, until the user moves it. They are framed again if the panes change size.
     framed: Option<Vec<glam::DVec3>>,
     /// How the 3D view was last turned.
     orbit: Orbit,
     drag: Option<(Drag, PointerButton)>,
     pub hover: Option<Hover>,
-    /// For each pane, its markers and its tool's marks.
+    /// For each pane, the last figures of the tool's marks and of the markers, so that unchanged ones are not uploaded
+    /// again.
     marks: [[Drawn; 2]; 2],
 }
 
@@ -124,7 +125,7 @@ impl Canvas {
         }
     }
 
-    /// Returns the pane that is there.
+    /// Updates the hover for the pointer at `position`, and returns the index of the pane there.
     fn hover_at(
         &mut self,
         position: Option<Pos2>,
@@ -136,19 +137,14 @@ impl Canvas {
         let layout = self.layout(model);
         let pane = position.map(|position| pane_at(&layout, position));
         self.hover = pane.zip(position).and_then(|(pane, position)| {
-            Some(Hover::at(
-                to_vector(position - layout[pane][0].min),
-                self.camera,
-                results.panes.get(pane)?.baked.as_ref()?,
-                model.sides()[pane].shown.stage(),
-                self.hover.take(),
-            ))
+            let (screen, baked) = (to_vector(position - layout[pane][0].min), results.panes.get(pane)?.baked.as_ref()?);
+            Some(Hover::at(screen, self.camera, baked, model.sides()[pane].shown.stage(), self.hover.take()))
         });
         tools.active_mut().hover(self.hovering(results.baker.baked().map(|baked| &**baked)).as_ref(), modifiers, model);
         pane
     }
 
-    /// For each pane, its viewport's rectangle and the part of that which it shows.
+    /// For each pane, its viewport's rectangle and its clip rectangle. They differ only under a wipe.
     fn layout(&self, model: &Model) -> Vec<[Rect; 2]> {
         let whole = self.rect;
         match (model.sides().len(), self.wipe(model)) {
@@ -158,7 +154,7 @@ impl Canvas {
         }
     }
 
-    /// Where on the screen the wipe is.
+    /// The screen x of the wipe, which is the divider that can be dragged across a comparison.
     fn wipe(&self, model: &Model) -> Option<f32> {
         let share = model.comparison.as_ref().filter(|_| model.replay.is_none())?.wipe?;
         Some(egui::lerp(self.rect.x_range(), share).round())
@@ -248,9 +244,8 @@ impl Canvas {
                 }
                 Some((Drag::Orbit(..), PointerButton::Secondary)) if gesture == Gesture::Release => {
                     let pointer = pointer(self, pane_at(&layout, position));
-                    [Gesture::Press { is_secondary: true }, gesture]
-                        .into_iter()
-                        .for_each(|gesture| tools.handle(gesture, &pointer, model));
+                    tools.handle(Gesture::Press { is_secondary: true }, &pointer, model);
+                    tools.handle(Gesture::Release, &pointer, model);
                 }
                 Some((Drag::Wipe, _)) => {
                     let share = egui::remap_clamp(position.x, self.rect.x_range(), 0.0..=1.0).clamp(0.02, 0.98);
@@ -303,30 +298,20 @@ impl Canvas {
     ) -> Vec<PaneContent> {
         let mut panes = Vec::new();
         for (index, side) in model.sides().iter().enumerate() {
-            let Some(mut content) =
-                PaneContent::new(side, &results.panes[index], model, results, layout[index], self.camera)
-            else {
-                continue;
-            };
-            let markers =
-                content.markers(model, &results.panes[index], |at| pick::is_hidden(at, &self.camera, &content.baked));
+            let pane = &results.panes[index];
+            let content = PaneContent::new(side, pane, model, results, layout[index], self.camera);
+            let Some(mut content) = content else { continue };
+            let markers = content.markers(model, pane, |at| pick::is_hidden(at, &self.camera, &content.baked));
             let mut marks = Figure::on_top();
             let baked = Some(&*content.baked);
-            tools.active().draw(
-                self.hovering(baked).as_ref(),
-                &self.camera,
-                pick::working_height(&self.camera, baked),
-                model,
-                &mut marks,
-            );
-            if let Some(hover) =
-                self.hover.as_ref().filter(|_| hovered == Some(index) && self.drag.is_none() && tools.inspects())
-            {
+            let height = pick::working_height(&self.camera, baked);
+            tools.active().draw(self.hovering(baked).as_ref(), &self.camera, height, model, &mut marks);
+            let is_inspecting = hovered == Some(index) && self.drag.is_none() && tools.inspects();
+            if let Some(hover) = self.hover.as_ref().filter(|_| is_inspecting) {
                 hover.draw(&content, model, &mut marks);
             }
-            for ((part, figure), known) in
-                [(Part::Tool, marks), (Part::Markers, markers)].into_iter().zip(&mut self.marks[index])
-            {
+            let fresh = [(Part::Tool, marks), (Part::Markers, markers)];
+            for ((part, figure), known) in fresh.into_iter().zip(&mut self.marks[index]) {
                 if figure != *known.figure {
                     *known = figure.into();
                 }

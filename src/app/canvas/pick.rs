@@ -12,12 +12,12 @@ use crate::world::Baked;
 
 #[derive(Clone, Debug)]
 pub struct Picked {
-    /// With no height in a flat scene.
+    /// The place under the pointer. It has no height in a flat scene.
     pub point: Point,
-    /// Whether there is anything there. If not, `point` is on the plane that the view turns round.
+    /// Whether the ray hit anything. If not, `point` is on the plane that the view turns round.
     pub is_on_something: bool,
     pub face: Option<RayHit>,
-    /// The floor or obstacle that is seen there, and whether it is its side. In a flat scene it hides no ground.
+    /// The floor or obstacle that is seen there, and whether the ray hit its side. In a flat scene `point` ignores it.
     pub piece: Option<(Arc<Piece>, bool)>,
 }
 
@@ -39,7 +39,7 @@ pub fn pick(screen: DVec2, viewport: &Viewport, baked: Option<&Baked>) -> Picked
     let Some(baked) = baked.filter(|baked| baked.has_heights() || viewport.orbit.is_some()) else {
         return picked;
     };
-    // From just over the level, since heights are rounded in proportion to the ray's length.
+    // The ray starts just over the level, since the rounding error of a hit's height grows with the ray's length.
     let mut ray = viewport.ray(screen);
     if viewport.orbit.is_none() {
         ray.origin.y = ray.origin.y.min(baked.heights[1] + 2.0 * baked.scene.agent.height);
@@ -73,7 +73,7 @@ pub fn is_hidden(at: DVec3, viewport: &Viewport, baked: &Baked) -> bool {
     at.y > viewport.ceiling || picked.is_on_something && lead > baked.scene.agent.height / 2.0
 }
 
-/// Where a ray first meets a piece as it is drawn, and whether that is on its side.
+/// How far along a ray it first meets a piece as that is drawn, and whether it meets the piece's side.
 fn meets(ray: Ray, piece: &Piece, baked: &Baked) -> Option<(f64, bool)> {
     let [enters, leaves] = ray.within(Volume::over(piece.shape.bounds(), drawn_heights(piece, baked)))?;
     let leg = [enters, leaves].map(|t| ray.at(t).xz());

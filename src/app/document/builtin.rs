@@ -1,4 +1,4 @@
-//! The scenes that an installed program carries.
+//! The scenes that are built into the program.
 
 pub struct Builtin {
     pub title: &'static str,

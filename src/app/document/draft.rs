@@ -16,7 +16,7 @@ use crate::scene::Scene;
 const MARK: &str = "# navscope draft 1: ";
 const LONGEST_FIRST_LINE: u64 = 100_000;
 
-/// What a draft is of.
+/// Which document a draft belongs to.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Provenance {
     pub title: String,
@@ -25,7 +25,7 @@ pub struct Provenance {
     profile: Option<String>,
 }
 
-/// All that writing a draft needs, on any thread.
+/// A copy of all that is needed to write a draft, so that another thread can do it.
 pub struct Draft {
     provenance: Provenance,
     scene: Scene,
@@ -33,14 +33,14 @@ pub struct Draft {
 }
 
 impl Provenance {
-    /// `None` if the file is no draft that this release reads.
+    /// Reads a draft's first line. `None` if the file is not a draft that this release can read.
     pub fn of(file: &Path) -> Option<Self> {
         let mut line = String::new();
         BufReader::new(File::open(file).ok()?.take(LONGEST_FIRST_LINE)).read_line(&mut line).ok()?;
         serde_json::from_str(line.strip_prefix(MARK)?).ok()
     }
 
-    /// Where the draft counts as being, which is what its imports are relative to.
+    /// The path that the draft's imports are relative to.
     fn place(&self) -> PathBuf {
         self.source
             .as_ref()
@@ -60,7 +60,7 @@ impl Draft {
         Self { provenance, scene: document.scene.clone(), original: document.original.clone() }
     }
 
-    /// A scene that could not be read back leaves the last draft in place.
+    /// Writes nothing if the scene is invalid and could not be read back, so that the last good draft stays.
     pub fn write(&self, file: &Path) -> Result<(), FileError> {
         if self.scene.validate().is_err() {
             return Ok(());
@@ -84,7 +84,7 @@ impl Draft {
             Some(source) => Document::open(source),
             None => Document::of_builtin(BUILTINS.iter().find(|builtin| builtin.title == title).unwrap_or(&BLANK)),
         };
-        // With its file gone, all of the scene is unsaved.
+        // If the source file is gone, all of the scene counts as unsaved.
         let saved = unedited.map(|document| document.scene).unwrap_or_default();
         Ok(Document { is_scene_file, profile, saved, ..Document::new(edited, title, source) })
     }

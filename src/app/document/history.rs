@@ -16,6 +16,7 @@ impl History {
         Self { settled: scene.clone(), undos: Vec::new(), redos: Vec::new() }
     }
 
+    /// Records `scene` as one step to undo, if it has changed.
     pub fn settle(&mut self, scene: &Scene) {
         if *scene != self.settled {
             self.undos.push(std::mem::replace(&mut self.settled, scene.clone()));
@@ -32,7 +33,7 @@ impl History {
         !self.redos.is_empty()
     }
 
-    /// The scene before `scene`, or else that one.
+    /// Returns the scene before `scene`, or `scene` itself if there is nothing to undo.
     pub fn undo(&mut self, scene: &Scene) -> Scene {
         self.settle(scene);
         self.redos.extend(self.undos.pop().map(|earlier| std::mem::replace(&mut self.settled, earlier)));

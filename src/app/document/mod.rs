@@ -26,20 +26,20 @@ pub struct Document {
     /// The profile that is baked in place of the scene's own agent.
     pub profile: Option<String>,
     pub note: Option<String>,
-    /// The top of the radius slider. It is settled on opening, so that it does not run away from a drag.
+    /// The top of the radius slider. It is fixed on opening, so that the range does not move during a drag.
     pub widest_radius: f64,
-    /// The longer side of the level when it was opened, for the same purpose.
+    /// The longer side of the level when it was opened, which sets the ranges of other sliders.
     pub side: f64,
-    /// The file has gone from the disk, so this may be the only copy.
-    pub is_orphan: bool,
-    /// A file that was written after this may have been read only in part.
+    /// Whether the file has gone from the disk, so that this may be the only copy.
+    pub is_file_missing: bool,
+    /// When reading began. A file that was written after this may have been read only in part.
     pub read_at: SystemTime,
     /// Whether the source is a scene file.
     is_scene_file: bool,
     original: Option<Arc<Original>>,
-    /// As the file has it.
+    /// The scene as the file has it.
     saved: Scene,
-    /// The same with the command line's flags, which are no edits.
+    /// The saved scene with the command line's flags applied, which do not count as edits.
     launched: Option<Scene>,
     history: History,
 }
@@ -62,7 +62,7 @@ impl Document {
             title,
             source,
             profile: None,
-            is_orphan: false,
+            is_file_missing: false,
             note,
             widest_radius,
             side,
@@ -80,14 +80,14 @@ impl Document {
         Ok(Self::new(opened, builtin.title.to_owned(), None))
     }
 
-    /// Also refuses a scene that could not be baked.
+    /// Reads a file with the default options, and refuses a scene that could not be baked.
     pub fn open(path: &Path) -> Result<Self, FileError> {
         let document = Self::read(path, &Import::default(), Profile::default())?;
         crate::World::new(&document.scene).map_err(|error| FileError::new(path, error))?;
         Ok(document)
     }
 
-    /// A bare level is imported with `options`, and its agent is guessed to suit what is `given` of it.
+    /// A level with no scene file is imported with `options`, and its agent is guessed except for what is `given`.
     pub fn read(path: &Path, options: &Import, given: Profile) -> Result<Self, FileError> {
         let read_at = SystemTime::now();
         let opened = open_to_edit(path, options, given)?;
@@ -99,7 +99,7 @@ impl Document {
         self.source.as_deref().filter(|_| self.is_scene_file)
     }
 
-    /// What names this level among the remembered ones.
+    /// The key of this level in the remembered settings.
     pub fn identity(&self) -> String {
         self.source.as_ref().map_or_else(|| self.title.clone(), |source| source.to_string_lossy().into_owned())
     }
@@ -142,7 +142,7 @@ impl Document {
     /// Whether closing would lose something. The agent of a level that has no scene file is remembered instead.
     pub fn has_unsaved_edits(&self) -> bool {
         if self.path().is_some() {
-            self.is_orphan || self.scene != self.saved && Some(&self.scene) != self.launched.as_ref()
+            self.is_file_missing || self.scene != self.saved && Some(&self.scene) != self.launched.as_ref()
         } else {
             !self.scene.has_contents_of(&self.saved)
         }
@@ -158,7 +158,7 @@ impl Document {
         self.history = History::new(&self.scene);
     }
 
-    /// The same, and closing it as it stands loses nothing.
+    /// Forgets the history, and lets the scene be closed as it stands with no question about saving.
     pub fn count_as_unedited(&mut self) {
         self.forget_history();
         self.launched = Some(self.scene.clone());
@@ -183,17 +183,18 @@ impl Document {
     pub fn save(&mut self, path: &Path) -> Result<(), FileError> {
         // Every save applies its changes to the text that was opened, since the scene's ids are positions in that.
         save_scene(&self.scene, self.original.as_deref(), path)?;
-        (self.is_orphan, self.is_scene_file, self.read_at, self.launched) = (false, true, SystemTime::now(), None);
+        (self.is_file_missing, self.is_scene_file, self.read_at, self.launched) =
+            (false, true, SystemTime::now(), None);
         (self.saved, self.title, self.source, self.note) =
             (self.scene.clone(), title_of(path), std::path::absolute(path).ok(), None);
         Ok(())
     }
 
-    /// Takes in the files as they now are, unless that would lose an edit. `only_imports` says that the scene file
-    /// itself is unchanged.
+    /// Takes over the `fresh` reading of the files, unless that would lose an edit. `only_imports` says that the scene
+    /// file itself is unchanged.
     pub fn reload(&mut self, fresh: Self, only_imports: bool) -> Reloaded {
         if only_imports || self.path().is_none() {
-            // Every version of the scene takes the new levels, where it reads the files in the same way.
+            // Each version of the scene in the history gets the new levels, if it imports them with the same options.
             let versions =
                 [&mut self.scene, &mut self.saved].into_iter().chain(&mut self.launched).chain(self.history.versions());
             for import in versions.flat_map(|scene| &mut scene.imports) {
@@ -203,10 +204,10 @@ impl Document {
                     import.level = Arc::clone(&new.level);
                 }
             }
-            (self.is_orphan, self.read_at) = (false, fresh.read_at);
+            (self.is_file_missing, self.read_at) = (false, fresh.read_at);
             return Reloaded::Done;
         }
-        // A slider that was moved does not stand in the way, unless the file has changed that setting too.
+        // A setting that the user changed is kept, and conflicts only if the file has changed it too.
         let (base, ours, theirs) = (&self.saved, &self.scene, &fresh.scene);
         let merged =
             merge(&base.agent, &ours.agent, &theirs.agent).zip(merge(&base.settings, &ours.settings, &theirs.settings));

@@ -14,7 +14,7 @@ use crate::app::theme;
 use crate::files::FileError;
 use crate::formats::EXTENSIONS;
 
-/// A desktop with no file dialog answers just as Cancel does, but sooner than anybody could.
+/// On a desktop with no file dialog the answer looks like Cancel, but comes sooner than a person could click.
 const TOO_QUICK_FOR_A_PERSON: Duration = Duration::from_millis(900);
 
 pub enum Choice {
@@ -34,7 +34,7 @@ pub struct Chooser {
     is_new: bool,
 }
 
-/// The title, the verb and the extensions.
+/// The dialog's title, its button's label and the extensions that it offers.
 fn wording(purpose: Purpose) -> (&'static str, &'static str, Vec<&'static str>) {
     match purpose {
         Purpose::Open => ("Open a level", "Open", EXTENSIONS.into()),
@@ -55,12 +55,8 @@ fn outside_the_frame(ask: impl FnOnce() + Send + 'static) {
 impl Chooser {
     pub fn typed(purpose: Purpose, model: &Model) -> Self {
         let document = &model.document;
-        let folder = document
-            .source
-            .as_deref()
-            .and_then(Path::parent)
-            .map(Path::to_owned)
-            .or_else(|| std::env::current_dir().ok());
+        let beside_source = document.source.as_deref().and_then(Path::parent).map(Path::to_owned);
+        let folder = beside_source.or_else(|| std::env::current_dir().ok());
         let stem = Path::new(&document.title).file_stem().unwrap_or_default().to_string_lossy();
         let stem = if document.source.is_some() { stem.into_owned() } else { stem.to_lowercase().replace(' ', "-") };
         let name = match purpose {
@@ -95,15 +91,10 @@ impl Chooser {
         Self { system: Some((answer, Instant::now())), ..chooser }
     }
 
-    /// The field again, with what went wrong.
+    /// Returns to the text field, showing `path` and what went wrong with it.
     pub fn again(self, path: &Path, error: &FileError) -> Self {
-        Self {
-            system: None,
-            text: path.to_string_lossy().into_owned(),
-            remark: Some(error.to_string()),
-            is_new: true,
-            ..self
-        }
+        let text = path.to_string_lossy().into_owned();
+        Self { system: None, text, remark: Some(error.to_string()), is_new: true, ..self }
     }
 
     pub fn show(&mut self, ctx: &egui::Context) -> Choice {
@@ -135,9 +126,8 @@ impl Chooser {
             let mut field = egui::TextEdit::singleline(&mut self.text).desired_width(f32::INFINITY).show(ui);
             if std::mem::take(&mut self.is_new) {
                 field.response.request_focus();
-                field.state.cursor.set_char_range(Some(egui::text::CCursorRange::one(egui::text::CCursor::new(
-                    self.text.chars().count(),
-                ))));
+                let end = egui::text::CCursor::new(self.text.chars().count());
+                field.state.cursor.set_char_range(Some(egui::text::CCursorRange::one(end)));
                 field.state.store(ctx, field.response.id);
             }
             let is_entered =
@@ -157,7 +147,8 @@ impl Chooser {
         if is_dismissed { Choice::Cancelled } else { choice }
     }
 
-    /// As a shell or a file manager would spell it: in quotes, under `~`, or as a `file://` address.
+    /// The typed path. It may be written as a shell or a file manager would: in quotes, under `~`, or as a `file://`
+    /// address.
     fn path(&self) -> PathBuf {
         let text = self.text.trim().trim_matches(['"', '\'']);
         let text = text.strip_prefix("file://").map_or_else(

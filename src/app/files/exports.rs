@@ -9,7 +9,7 @@ use crate::app::model::Model;
 use crate::files::{FileError, MeshFormat, check_not_a_source, extension_of};
 use crate::overlay::check_picture_path;
 
-/// What a file could not hold.
+/// The result of an export: a sentence for each thing that the format could not hold.
 type Losses = Result<Vec<String>, FileError>;
 
 #[derive(Default)]
@@ -27,7 +27,7 @@ impl Exports {
         Ok(())
     }
 
-    /// An extension that is not that of the `chosen` format overrules it.
+    /// If `path` has another format's extension, that format is used in place of the `chosen` one.
     pub fn mesh(&mut self, path: &Path, chosen: MeshFormat, model: &mut Model) -> Result<(), FileError> {
         check_target(path, &model.document)?;
         // Baked afresh, so that the file is the one that `navscope bake` would write for this scene.
@@ -47,8 +47,8 @@ impl Exports {
         self.0.push((path.to_owned(), std::thread::spawn(move || write(&target))));
     }
 
-    /// Tells of those that are done, or if `waits`, of all.
-    pub fn take_in(&mut self, waits: bool, model: &mut Model) {
+    /// Reports the exports that have finished. With `waits`, it waits for all of them.
+    pub fn report_finished(&mut self, waits: bool, model: &mut Model) {
         for (path, export) in self.0.extract_if(.., |(_, export)| export.is_finished() || waits) {
             match export.join() {
                 Ok(Ok(losses)) if losses.is_empty() => model.tell(format!("Wrote {}", path.display())),

@@ -3,22 +3,17 @@
 use std::collections::BTreeMap;
 
 use crate::app::model::{Model, View};
-use crate::app::worker::{Pace, Worker};
+use crate::app::worker::Worker;
 use crate::files::FileError;
 use crate::open::read_again;
 use crate::scene::Import;
 use crate::world::Progress;
 
-/// By position in the scene.
+/// Imports, by their position in the scene.
 type Imports = BTreeMap<usize, Import>;
 
+#[derive(Default)]
 pub struct Rereader(Worker<Imports, Result<Imports, FileError>>);
-
-impl Default for Rereader {
-    fn default() -> Self {
-        Self(Worker::new(Pace::LIVE))
-    }
-}
 
 impl Rereader {
     pub fn is_busy(&self) -> bool {

@@ -26,24 +26,24 @@ use prompts::{Conflict, Recovery, Unsaved};
 use recovery::{AbandonedDraft, Claim, DraftWriter};
 use reload::Reloader;
 
-/// A level that has been read. One that was recovered comes with its draft.
-type Arrival = (Document, Option<Claim>);
+/// A document that has been read, with its draft's file if it was recovered from one.
+type Loaded = (Document, Option<Claim>);
 
-/// What would discard unsaved edits, and waits for the user's word or for a save.
-enum Held {
+/// An action that would discard unsaved edits, and so waits for the user's answer or for a save.
+enum Pending {
     Command(Command),
-    Arrival(Box<Arrival>),
+    Loaded(Box<Loaded>),
 }
 
 pub struct Files {
-    opener: Worker<u64, Result<Arrival, FileError>>,
+    opener: Worker<u64, Result<Loaded, FileError>>,
     reloader: Reloader,
     exports: Exports,
-    keeper: DraftWriter,
-    /// Edits from an earlier run, while they are on offer.
-    orphan: Option<AbandonedDraft>,
+    draft_writer: DraftWriter,
+    /// Unsaved edits from an earlier run, while the user is being asked whether to recover them.
+    abandoned: Option<AbandonedDraft>,
     chooser: Option<Chooser>,
-    held: Option<Held>,
+    pending: Option<Pending>,
     pub wants_to_quit: bool,
 }
 
@@ -51,7 +51,7 @@ fn drafts_folder() -> Option<PathBuf> {
     Some(own_folder()?.join("unsaved"))
 }
 
-fn find_orphan(document: &Document) -> Option<AbandonedDraft> {
+fn find_abandoned(document: &Document) -> Option<AbandonedDraft> {
     AbandonedDraft::find(&drafts_folder()?, document.source.as_deref())
 }
 
@@ -61,27 +61,27 @@ impl Files {
             opener: Worker::new(Pace::LIVE),
             reloader: Reloader::new(document),
             exports: Exports::default(),
-            keeper: DraftWriter::new(drafts_folder()),
-            orphan: find_orphan(document),
+            draft_writer: DraftWriter::new(drafts_folder()),
+            abandoned: find_abandoned(document),
             chooser: None,
-            held: None,
+            pending: None,
             wants_to_quit: false,
         }
     }
 
     pub fn is_asking(&self) -> bool {
-        self.chooser.is_some() || self.held.is_some() || self.orphan.is_some() || self.reloader.has_conflict
+        self.chooser.is_some() || self.pending.is_some() || self.abandoned.is_some() || self.reloader.has_conflict
     }
 
     pub fn is_busy(&self) -> bool {
-        self.opener.is_busy() || self.reloader.is_busy() || self.exports.is_busy() || self.keeper.is_busy()
+        self.opener.is_busy() || self.reloader.is_busy() || self.exports.is_busy() || self.draft_writer.is_busy()
     }
 
     pub fn update(&mut self, ctx: &egui::Context, model: &mut Model, panes: &[PaneContent]) {
         for command in std::mem::take(&mut model.commands) {
             let discards = matches!(command, Command::New | Command::Builtin(_) | Command::Quit);
             if discards && model.document.has_unsaved_edits() {
-                (self.held, self.chooser) = (Some(Held::Command(command)), None);
+                (self.pending, self.chooser) = (Some(Pending::Command(command)), None);
             } else {
                 self.carry_out(command, model);
             }
@@ -89,17 +89,19 @@ impl Files {
         self.opener.poll(Duration::ZERO);
         match self.opener.take() {
             // The question comes after the reading, so that nobody gives up their edits for a file that will not open.
-            Some(Ok(arrival)) if model.document.has_unsaved_edits() => self.held = Some(Held::Arrival(arrival.into())),
-            Some(Ok(arrival)) => self.install(arrival, model),
+            Some(Ok(loaded)) if model.document.has_unsaved_edits() => {
+                self.pending = Some(Pending::Loaded(loaded.into()))
+            }
+            Some(Ok(loaded)) => self.install(loaded, model),
             Some(Err(error)) => model.complain(error),
             None => {}
         }
         self.reloader.update(model);
         self.ask(ctx, model, panes);
-        self.exports.take_in(self.wants_to_quit, model);
-        self.keeper.update(model);
+        self.exports.report_finished(self.wants_to_quit, model);
+        self.draft_writer.update(model);
         if self.wants_to_quit {
-            self.keeper.close();
+            self.draft_writer.close();
         }
     }
 
@@ -141,16 +143,16 @@ impl Files {
         }
     }
 
-    fn read(&mut self, read: impl FnOnce() -> Result<Arrival, FileError> + Send + 'static) {
+    fn read(&mut self, read: impl FnOnce() -> Result<Loaded, FileError> + Send + 'static) {
         self.opener.want(crate::serial::next(), |_| move |_: &Progress| Ok(read()));
     }
 
-    fn install(&mut self, (document, claim): Arrival, model: &mut Model) {
+    fn install(&mut self, (document, claim): Loaded, model: &mut Model) {
         self.opener.rest();
-        (self.reloader, self.chooser, self.held) = (Reloader::new(&document), None, None);
+        (self.reloader, self.chooser, self.pending) = (Reloader::new(&document), None, None);
         model.open(document);
         if let Some(claim) = claim {
-            self.keeper.adopt(claim);
+            self.draft_writer.adopt(claim);
             model.tell("Recovered your edits. They are not saved yet.");
         }
     }
@@ -163,22 +165,22 @@ impl Files {
         Ok(())
     }
 
-    /// One question at a time.
+    /// Shows the most urgent open question, so that there is only one at a time.
     fn ask(&mut self, ctx: &egui::Context, model: &mut Model, panes: &[PaneContent]) {
         if let Some(mut chooser) = self.chooser.take() {
             match chooser.show(ctx) {
                 Choice::Pending => self.chooser = Some(chooser),
-                Choice::Cancelled => self.held = None,
+                Choice::Cancelled => self.pending = None,
                 Choice::Path(path) => {
                     if let Err(error) = self.use_path(chooser.purpose, &path, model, panes) {
                         self.chooser = Some(chooser.again(&path, &error));
                     }
                 }
             }
-        } else if let Some(held) = self.held.take() {
-            self.ask_to_save(ctx, held, model);
-        } else if let Some(orphan) = self.orphan.take() {
-            self.offer(ctx, orphan, model);
+        } else if let Some(pending) = self.pending.take() {
+            self.ask_to_save(ctx, pending, model);
+        } else if let Some(abandoned) = self.abandoned.take() {
+            self.offer(ctx, abandoned, model);
         } else if self.reloader.has_conflict
             && let Some(answer) = prompts::conflict(ctx, &model.document.title)
         {
@@ -189,36 +191,37 @@ impl Files {
         }
     }
 
-    fn ask_to_save(&mut self, ctx: &egui::Context, held: Held, model: &mut Model) {
+    fn ask_to_save(&mut self, ctx: &egui::Context, pending: Pending, model: &mut Model) {
         let is_unsaved = model.document.has_unsaved_edits();
-        match (if is_unsaved { prompts::unsaved(ctx, &model.document.title) } else { Some(Unsaved::Discard) }, held) {
-            (None, held) => self.held = Some(held),
+        match (if is_unsaved { prompts::unsaved(ctx, &model.document.title) } else { Some(Unsaved::Discard) }, pending)
+        {
+            (None, pending) => self.pending = Some(pending),
             (Some(Unsaved::Cancel), _) => {}
-            (Some(Unsaved::Discard), Held::Command(command)) => self.carry_out(command, model),
-            (Some(Unsaved::Discard), Held::Arrival(arrival)) => self.install(*arrival, model),
-            (Some(Unsaved::Save), held) => {
+            (Some(Unsaved::Discard), Pending::Command(command)) => self.carry_out(command, model),
+            (Some(Unsaved::Discard), Pending::Loaded(loaded)) => self.install(*loaded, model),
+            (Some(Unsaved::Save), pending) => {
                 self.carry_out(Command::Save, model);
                 // The file that was read may be the one that is being written, so it is read again.
-                let path = match &held {
-                    Held::Arrival(arrival) if arrival.1.is_none() => arrival.0.source.clone(),
+                let path = match &pending {
+                    Pending::Loaded(loaded) if loaded.1.is_none() => loaded.0.source.clone(),
                     _ => None,
                 };
-                self.held = Some(path.map_or(held, |path| Held::Command(Command::Open(path))));
+                self.pending = Some(path.map_or(pending, |path| Pending::Command(Command::Open(path))));
             }
         }
     }
 
-    fn offer(&mut self, ctx: &egui::Context, orphan: AbandonedDraft, model: &mut Model) {
-        match prompts::recovery(ctx, &orphan) {
-            None => self.orphan = Some(orphan),
+    fn offer(&mut self, ctx: &egui::Context, abandoned: AbandonedDraft, model: &mut Model) {
+        match prompts::recovery(ctx, &abandoned) {
+            None => self.abandoned = Some(abandoned),
             Some(Recovery::Later) => {}
             Some(Recovery::Discard) => {
-                orphan.claim.discard();
-                self.orphan = find_orphan(&model.document);
+                abandoned.claim.discard();
+                self.abandoned = find_abandoned(&model.document);
             }
             Some(Recovery::Recover) => {
-                model.tell(format!("Recovering {}…", orphan.provenance.title));
-                self.read(move || Ok((Draft::restore(&orphan.claim.file)?, Some(orphan.claim))));
+                model.tell(format!("Recovering {}…", abandoned.provenance.title));
+                self.read(move || Ok((Draft::restore(&abandoned.claim.file)?, Some(abandoned.claim))));
             }
         }
     }

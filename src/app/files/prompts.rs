@@ -27,7 +27,7 @@ pub enum Recovery {
     Later,
 }
 
-/// What `contents` returns, and whether Escape was pressed.
+/// Shows a modal dialog. Returns what `contents` returns, and whether Escape was pressed.
 pub fn modal<T>(ctx: &egui::Context, title: &str, contents: impl FnOnce(&mut egui::Ui) -> T) -> (T, bool) {
     let shown = egui::Modal::new(egui::Id::new(title)).frame(theme::card().inner_margin(18)).show(ctx, |ui| {
         ui.set_width(480.0);
@@ -38,22 +38,20 @@ pub fn modal<T>(ctx: &egui::Context, title: &str, contents: impl FnOnce(&mut egu
     (shown.inner, ctx.input(|input| input.key_pressed(egui::Key::Escape)))
 }
 
-/// The first answer is the one offered.
+/// Returns the answer once the user gives one. The first of `answers` is highlighted.
 fn question<T: Copy>(ctx: &egui::Context, title: &str, text: &str, answers: &[(&str, T)], on_escape: T) -> Option<T> {
     let (answer, is_dismissed) = modal(ctx, title, |ui| {
         ui.label(text);
-        let buttons = |ui: &mut egui::Ui| {
-            let mut button = |index: usize, label: &str| {
-                if index == 0 { theme::primary_button(ui, label) } else { ui.button(label) }.named(label)
-            };
-            answers
-                .iter()
-                .enumerate()
-                .filter(|(index, (label, _))| button(*index, label).clicked())
-                .map(|(_, answer)| answer.1)
-                .fold(None, |_, answer| Some(answer))
-        };
-        ui.horizontal(buttons).inner
+        let mut clicked = None;
+        ui.horizontal(|ui| {
+            for (index, &(label, answer)) in answers.iter().enumerate() {
+                let button = if index == 0 { theme::primary_button(ui, label) } else { ui.button(label) };
+                if button.named(label).clicked() {
+                    clicked = Some(answer);
+                }
+            }
+        });
+        clicked
     });
     answer.or(is_dismissed.then_some(on_escape))
 }
@@ -67,26 +65,24 @@ pub fn conflict(ctx: &egui::Context, title: &str) -> Option<Conflict> {
     let text = format!(
         "Another program has changed {title}, and you have unsaved edits here. If you keep yours, saving will replace the other changes."
     );
-    question(
-        ctx,
-        "The file has changed",
-        &text,
-        &[("Keep my edits", Conflict::Keep), ("Reload and lose them", Conflict::Reload)],
-        Conflict::Keep,
-    )
+    let answers = [("Keep my edits", Conflict::Keep), ("Reload and lose them", Conflict::Reload)];
+    question(ctx, "The file has changed", &text, &answers, Conflict::Keep)
 }
 
-pub fn recovery(ctx: &egui::Context, orphan: &AbandonedDraft) -> Option<Recovery> {
-    let age = match orphan.written.elapsed().map_or(0, |age| age.as_secs() as usize / 60) {
+pub fn recovery(ctx: &egui::Context, draft: &AbandonedDraft) -> Option<Recovery> {
+    let age = match draft.written.elapsed().map_or(0, |age| age.as_secs() as usize / 60) {
         0 => "a moment".to_owned(),
         minutes @ ..120 => counted(minutes, "minute"),
         minutes @ ..2880 => counted(minutes / 60, "hour"),
         minutes => counted(minutes / 1440, "day"),
     };
-    let name = orphan.provenance.source.as_ref().map(|source| source.display().to_string());
-    let name = name.unwrap_or_else(|| printable(&orphan.provenance.title));
-    let caveat =
-        if orphan.is_overtaken() { " That file has changed since, so look before you save over it." } else { "" };
+    let name = draft.provenance.source.as_ref().map(|source| source.display().to_string());
+    let name = name.unwrap_or_else(|| printable(&draft.provenance.title));
+    let caveat = if draft.is_older_than_source() {
+        " That file has changed since, so look before you save over it."
+    } else {
+        ""
+    };
     let text =
         format!("navscope ended before your edits to {name} were saved. They were last changed {age} ago.{caveat}");
     let answers = [("Recover", Recovery::Recover), ("Discard", Recovery::Discard), ("Ask next time", Recovery::Later)];

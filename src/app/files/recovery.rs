@@ -1,22 +1,22 @@
 //! Keeping unsaved edits on disk, and finding those that an earlier run left.
 //!
-//! A window holds a lock beside its draft. The system lets go of that however the program ends, so a draft whose lock
-//! is free has no window.
+//! A window holds a lock on a file beside its draft. The system releases the lock however the program ends, so a draft
+//! whose lock is free has been abandoned.
 
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use crate::app::document::{Draft, Provenance};
 use crate::app::model::Model;
-use crate::app::worker::{Pace, Worker};
+use crate::app::worker::{Pace, Worker, locked};
 use crate::files::FileError;
 use crate::scene::Scene;
 use crate::world::Progress;
 
-/// Nothing is written in the middle of a drag.
+/// The delay keeps drafts from being written in the middle of a drag.
 const PACE: Pace = Pace { delay: Duration::from_millis(200), patience: Duration::ZERO };
 
 /// A draft's file, which no other window will touch while this lives.
@@ -44,7 +44,7 @@ impl Claim {
     }
 }
 
-/// A draft that has no window.
+/// A draft that no running window holds.
 pub struct AbandonedDraft {
     pub claim: Claim,
     pub provenance: Provenance,
@@ -52,19 +52,19 @@ pub struct AbandonedDraft {
 }
 
 impl AbandonedDraft {
-    /// One of the file that is being opened, or else the newest.
+    /// Finds a draft of the file that is being opened, or else the newest draft.
     pub fn find(folder: &Path, opened: Option<&Path>) -> Option<Self> {
         let files = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
-        let orphans =
+        let drafts =
             files.filter(|file| file.extension().is_some_and(|extension| extension == "toml")).filter_map(|file| {
                 let (provenance, written) = (Provenance::of(&file)?, file.metadata().ok()?.modified().ok()?);
                 Some(Self { claim: Claim::on(file).ok()?, provenance, written })
             });
-        orphans.max_by_key(|orphan| (opened.is_some() && orphan.provenance.source.as_deref() == opened, orphan.written))
+        drafts.max_by_key(|draft| (opened.is_some() && draft.provenance.source.as_deref() == opened, draft.written))
     }
 
-    /// Whether the file that it is a draft of has been written since.
-    pub fn is_overtaken(&self) -> bool {
+    /// Whether the source file has been written since the draft was.
+    pub fn is_older_than_source(&self) -> bool {
         let changed = self.provenance.source.as_ref().and_then(|source| source.metadata().ok()?.modified().ok());
         changed.is_some_and(|changed| changed > self.written)
     }
@@ -88,19 +88,16 @@ impl DraftFolder {
 }
 
 pub struct DraftWriter {
-    shelf: Arc<Mutex<DraftFolder>>,
-    /// Its key has the scene only while that is unsaved.
+    storage: Arc<Mutex<DraftFolder>>,
+    /// Its key is the model's `opening`, and the scene if that has unsaved edits.
     writer: Worker<(u64, Option<Scene>), Result<(), FileError>>,
     has_warned: bool,
 }
 
 impl DraftWriter {
     pub fn new(folder: Option<PathBuf>) -> Self {
-        Self {
-            shelf: Arc::new(Mutex::new(DraftFolder { folder, claim: None })),
-            writer: Worker::new(PACE),
-            has_warned: false,
-        }
+        let storage = Arc::new(Mutex::new(DraftFolder { folder, claim: None }));
+        Self { storage, writer: Worker::new(PACE), has_warned: false }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -108,14 +105,12 @@ impl DraftWriter {
     }
 
     pub fn update(&mut self, model: &mut Model) {
-        let (document, shelf) = (&model.document, Arc::clone(&self.shelf));
-        self.writer.want(
-            (model.opening, document.has_unsaved_edits().then(|| document.scene.clone())),
-            |(_, unsaved)| {
-                let draft = unsaved.as_ref().map(|_| Draft::of(document));
-                move |_: &Progress| Ok(locked(&shelf).put(draft))
-            },
-        );
+        let (document, storage) = (&model.document, Arc::clone(&self.storage));
+        let unsaved = document.has_unsaved_edits().then(|| document.scene.clone());
+        self.writer.want((model.opening, unsaved), |(_, unsaved)| {
+            let draft = unsaved.as_ref().map(|_| Draft::of(document));
+            move |_: &Progress| Ok(locked(&storage).put(draft))
+        });
         if let Some(Err(error)) = self.writer.fresh()
             && !std::mem::replace(&mut self.has_warned, true)
         {
@@ -123,22 +118,19 @@ impl DraftWriter {
         }
     }
 
-    /// Goes on in the file of a draft that has been recovered.
+    /// Writes further drafts to the file of the one that has just been recovered.
     pub fn adopt(&mut self, claim: Claim) {
         self.writer.rest();
-        // A job that is under way is about the scene before, and must not clear this one's draft.
+        // A running job belongs to the previous scene and must not clear this draft, so it keeps the old, closed
+        // folder.
         let folder = self.close();
-        self.shelf = Arc::new(Mutex::new(DraftFolder { folder, claim: Some(claim) }));
+        self.storage = Arc::new(Mutex::new(DraftFolder { folder, claim: Some(claim) }));
     }
 
     /// Removes the draft, and writes no more. Returns the folder.
     pub fn close(&mut self) -> Option<PathBuf> {
-        let mut shelf = locked(&self.shelf);
-        shelf.claim.take().into_iter().for_each(Claim::discard);
-        shelf.folder.take()
+        let mut storage = locked(&self.storage);
+        storage.claim.take().into_iter().for_each(Claim::discard);
+        storage.folder.take()
     }
-}
-
-fn locked(shelf: &Mutex<DraftFolder>) -> MutexGuard<'_, DraftFolder> {
-    shelf.lock().unwrap_or_else(PoisonError::into_inner)
 }

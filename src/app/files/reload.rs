@@ -1,4 +1,4 @@
-//! Keeping the open scene up with its files.
+//! Reloading the open scene when its files change.
 
 use std::time::{Duration, Instant};
 
@@ -10,21 +10,21 @@ use crate::app::worker::{Pace, Worker};
 use crate::files::FileError;
 use crate::world::Progress;
 
-/// A reading that failed is tried again, since what it lacks may be a file that nothing watches yet.
+/// A failed read is tried again, since it may lack a file that nothing watches yet.
 const SOONEST_RETRY: Duration = Duration::from_secs(1);
-/// The wait for that, in times the reading took.
+/// The wait before a retry is at least this many times as long as the failed read took.
 const RETRY_FACTOR: u32 = 10;
 
 pub struct Reloader {
     watcher: Watcher,
-    /// Its key is when it was asked.
+    /// Its key is the time of the request. It also returns how long the read took.
     reader: Worker<Instant, (Result<Document, FileError>, Duration)>,
     imports: Rereader,
-    /// The scene file itself has changed, and has not been taken in yet.
+    /// Whether the scene file itself has changed, and has not been reloaded yet.
     is_behind: bool,
     /// Why the last reading failed, and when to try again.
     failure: Option<(FileError, Option<Instant>)>,
-    /// The scene file has changed on disk, and so has the open scene.
+    /// Whether both the scene file and the open scene have changed.
     pub has_conflict: bool,
 }
 
@@ -55,7 +55,7 @@ impl Reloader {
         match self.reader.take() {
             Some((Ok(fresh), _)) => self.take_in(fresh, model),
             Some((Err(error), time)) => {
-                model.document.is_orphan = model.document.path().is_some_and(|path| !path.exists());
+                model.document.is_file_missing = model.document.path().is_some_and(|path| !path.exists());
                 if self.failure.as_ref().is_none_or(|(last, _)| *last != error) {
                     model.complain(format!("Not reloaded. {error}"));
                 }
@@ -82,11 +82,11 @@ impl Reloader {
     fn take_in(&mut self, fresh: Document, model: &mut Model) {
         let (only_imports, before) = (!std::mem::take(&mut self.is_behind), model.document.scene.imports.clone());
         self.failure = None;
-        // A conflict with a file that was half written is over once all of it can be taken in.
+        // A conflict with a half-written file ends once the whole file reloads cleanly.
         let is_conflict = model.document.reload(fresh, only_imports) == Reloaded::Conflict;
         self.has_conflict = is_conflict || self.has_conflict && only_imports;
         if !self.has_conflict {
-            // Those that are read in another way than the file says have not been renewed.
+            // Imports whose options differ from the file's were not reloaded above, so they are read again separately.
             let imports = &model.document.scene.imports;
             let stale = before.into_iter().enumerate().filter(|(index, old)| imports.get(*index) == Some(old));
             model.changed_imports.extend(stale);

@@ -14,7 +14,7 @@ const QUIET: Duration = Duration::from_millis(150);
 type Stamp = Option<(SystemTime, u64)>;
 
 pub struct Watcher {
-    /// The source first.
+    /// The watched files, the source first, each with its last known time and size.
     files: Vec<(PathBuf, Stamp)>,
     events: mpsc::Receiver<()>,
     last_event: Option<Instant>,
@@ -28,7 +28,7 @@ impl Watcher {
             .iter()
             .chain(document.scene.imported_files())
             .map(|path| path.canonicalize().unwrap_or_else(|_| path.clone()));
-        // One that was written while it was being read counts as changed.
+        // A file that was written while it was being read counts as changed.
         let was_read_whole =
             |(written, _): &(SystemTime, u64)| !(document.read_at..=SystemTime::now()).contains(written);
         let files: Vec<(PathBuf, Stamp)> =
@@ -51,7 +51,7 @@ impl Watcher {
         Self { files, events, last_event, _system: system }
     }
 
-    /// If files have changed since the last call: whether only imports did.
+    /// `None` if no file has changed since the last call; otherwise whether only imported files did.
     pub fn changes(&mut self) -> Option<bool> {
         if self.events.try_iter().count() > 0 {
             self.last_event = Some(Instant::now());
@@ -62,7 +62,7 @@ impl Watcher {
         changed.contains(&true).then(|| !changed[0])
     }
 
-    /// Follows the files that `document` now has, still holding changes against what was known of the old ones.
+    /// Watches the files that `document` now has. Those already watched keep their stamps, so that no change is missed.
     pub fn follow(&mut self, document: &Document) {
         let known = std::mem::replace(self, Self::new(document)).files;
         for (path, stamp) in &mut self.files {

@@ -1,4 +1,4 @@
-//! Two views of the scene, and what each shows.
+//! The two sides of a comparison, and what each shows.
 
 use crate::overlay::Shown;
 

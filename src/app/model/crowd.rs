@@ -5,9 +5,9 @@ use crate::geometry::Point;
 pub const MOST_AGENTS: usize = 10_000;
 
 pub struct CrowdChoice {
-    /// Whether there is one. An on-demand scene always has.
+    /// Whether there is a crowd. An on-demand scene has one whatever this says.
     pub is_on: bool,
-    /// Whether its tool is in hand, so that the single route is out of the way.
+    /// Whether the Crowd tool is active, which hides the single route.
     pub has_focus: bool,
     pub is_paused: bool,
     pub speed: f64,
@@ -22,20 +22,21 @@ pub enum CrowdAction {
     /// Selects the agent within that distance, or else spawns one.
     Click(Point, f64),
     Deselect,
-    /// With no agent selected, all of them go.
+    /// Sends agents to `goal`. If none is selected, `only_selected` has no effect.
     Send {
         goal: Point,
         only_selected: bool,
     },
     Scatter,
-    /// These two have a radius.
+    /// Bakes the ground within a radius of a point.
     Bake(Point, f64),
+    /// Drops the tiles within a radius of a point.
     Erase(Point, f64),
     Step,
 }
 
 impl CrowdChoice {
-    /// For a level with this `side`.
+    /// `side` is the length of the level's longer side.
     pub fn new(side: f64) -> Self {
         Self {
             is_on: false,

@@ -1,4 +1,4 @@
-//! Leaving a level as it is, and finding it so again.
+//! Remembering each level's route, view and settings, and restoring them when it is opened again.
 
 use super::{Command, Model};
 use crate::app::document::BLANK;
@@ -12,13 +12,14 @@ impl Model {
     pub(super) fn recall_level(&mut self) {
         let (identity, document) = (self.document.identity(), &mut self.document);
         document.source.iter().for_each(|source| self.prefs.add_recent(source));
-        // A new scene is no level that was left, though it has the title of the last new one.
+        // All new scenes share one title, so nothing is restored for them.
         let known = self.prefs.levels.iter().find(|level| level.identity == identity && identity != BLANK.title);
         let Some(level) = known else { return };
         self.last_export = level.export.clone().and_then(|(path, key)| Some((path, MeshFormat::with_key(&key)?)));
-        self.view.ceiling = level
-            .ceiling
-            .filter(|ceiling| (document.scene.heights()[0]..document.scene.heights()[1]).contains(ceiling));
+        self.view.ceiling = level.ceiling.filter(|ceiling| {
+            let [lowest, highest] = document.scene.heights();
+            (lowest..highest).contains(ceiling)
+        });
         let extent = document.scene.extent();
         self.ends = level
             .ends
@@ -41,7 +42,8 @@ impl Model {
         }
     }
 
-    /// Work on a level is saved in a scene that imports it, which someone who opens the level again would miss.
+    /// Offers to open the scene file that imports this level, since the user's saved work is there and not in the
+    /// level.
     pub(super) fn point_to_saved_work(&mut self) {
         let Some(level) = self.document.source.as_ref().filter(|_| self.document.path().is_none()) else { return };
         let mut scenes = self.prefs.recent.iter().cloned().chain([level.with_extension("toml")]);

@@ -32,7 +32,7 @@ use crate::world::Baked;
 
 pub struct Model {
     pub document: Document,
-    /// Changes when another scene is opened.
+    /// A number that changes when another scene is opened.
     pub opening: u64,
     pub prefs: Prefs,
     /// The start and the goal, once there is a mesh to choose them on.
@@ -117,7 +117,7 @@ impl Model {
         }
     }
 
-    /// One for each pane.
+    /// What each pane shows.
     pub fn sides(&self) -> Vec<Side> {
         match &self.comparison {
             Some(comparison) if self.replay.is_none() => comparison.sides.to_vec(),
@@ -125,7 +125,7 @@ impl Model {
         }
     }
 
-    /// Those that are on screen.
+    /// The stages that the panes and the ticked layers need.
     pub fn stages(&self) -> Vec<Stage> {
         self.sides()
             .iter()
@@ -145,9 +145,10 @@ impl Model {
         self.prefs.layers = shown.applied_to(&self.prefs.layers);
     }
 
-    /// Keeps the layout of any comparison that is showing.
-    pub fn compare(&mut self, sides: [Side; 2], wipe: Option<f32>) {
-        let wipe = self.comparison.as_ref().map_or(wipe, |comparison| comparison.wipe);
+    /// Compares two bakes at the chosen stage, side by side unless a wipe is already showing.
+    pub fn compare(&mut self, sources: [Source; 2]) {
+        let sides = sources.map(|source| Side { source, shown: self.prefs.shown, ..Side::default() });
+        let wipe = self.comparison.as_ref().and_then(|comparison| comparison.wipe);
         (self.comparison, self.replay) = (Some(Comparison { sides, wipe }), None);
     }
 
@@ -161,6 +162,11 @@ impl Model {
         self.replay = Some(Playback { phase, position: 0.0, is_playing: false, speed: 3.0, place });
     }
 
+    /// Whether a replay shows a stage of the bake, and not a search.
+    pub fn is_replaying_bake(&self) -> bool {
+        self.replay.as_ref().is_some_and(|playback| playback.phase.is_of_the_bake())
+    }
+
     pub fn apply(&mut self, fix: &Fix) {
         let mut agent = self.document.agent();
         match fix {
@@ -172,9 +178,7 @@ impl Model {
         }
         self.document.set_agent(agent);
     }
-}
 
-impl Model {
     pub fn tell(&mut self, text: impl Into<String>) {
         self.notify(text.into(), Tone::Good, None);
     }

@@ -1,4 +1,4 @@
-//! News for the user, shown over the canvas.
+//! A message for the user, shown over the canvas.
 
 use std::time::Instant;
 
@@ -12,7 +12,7 @@ pub struct Notice {
     pub action: Option<(String, Command)>,
 }
 
-/// All but good news stays until it is dismissed.
+/// A `Good` notice goes away by itself; the others stay until they are dismissed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tone {
     Good,

@@ -9,18 +9,19 @@ use crate::geometry::space::Volume;
 use crate::mesh::NavMesh;
 use crate::scene::Scene;
 
-/// How far over a floor a storey is cut, as a share of the agent's height: above its steps, and under its lintels.
+/// How far over a floor a storey is cut, as a share of the agent's height: above its steps, and under the tops of its
+/// doors.
 const CUT_HEIGHT: f64 = 0.7;
 
 /// How the user wants to look at the scene. The canvas has the camera that follows from it.
 pub struct View {
-    /// What the camera should show next.
+    /// Points that the camera should frame next.
     pub to_frame: Option<Vec<DVec3>>,
-    /// Whether it is in perspective, and not from above.
+    /// Whether the view is in perspective, and not from above.
     pub is_3d: bool,
-    /// Whatever is higher is cut away.
+    /// The height above which the level is cut away.
     pub ceiling: Option<f64>,
-    /// How steeply the camera should look down next, at the least, in degrees.
+    /// The least angle, in degrees, at which the camera should next look down.
     pub least_tilt: Option<f64>,
 }
 
@@ -45,7 +46,8 @@ impl View {
         }
     }
 
-    /// Moves the cut-away to the next storey, or past the lowest by half the agent's height. Over the level it is gone.
+    /// Moves the cut-away to the next storey up or down. Below the lowest it moves by half the agent's height, and
+    /// above the highest it is removed.
     pub fn move_ceiling(&mut self, is_upward: bool, document: &Document, mesh: Option<&NavMesh>) {
         let ([lowest, highest], agent) = (document.scene.heights(), document.agent());
         let now = self.ceiling.unwrap_or(highest);
@@ -60,10 +62,10 @@ impl View {
     }
 }
 
-/// The heights at which there is a room's worth of ground.
+/// The heights at which there is at least a room's area of ground.
 fn storeys(mesh: &NavMesh) -> impl Iterator<Item = f64> + use<> {
     let height = mesh.body.height;
-    // The area in each band of heights, and that times its height.
+    // For each band of heights, the area of its ground and the sum of area times height, which give its mean height.
     let mut bands: BTreeMap<i64, (f64, f64)> = BTreeMap::new();
     for poly in mesh.polys() {
         let (floor, area) = (mesh.middle_of(poly).y, mesh.area_of(poly));

@@ -3,14 +3,13 @@
 use egui_macroquad::egui::{self, Ui};
 
 use super::popup::menu_button;
-use super::widgets::{Setting, TAIL_WIDTH, choice, note, rail, row};
-use crate::app::compose::is_complete;
-use crate::app::model::{Model, Side, Source};
+use super::widgets::{Setting, TAIL_WIDTH, choice, fixed_height, note, rail, row};
+use crate::app::model::{Model, Source};
 use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::theme;
 use crate::diagnose::{Cause, Fix};
-use crate::scene::{MAX_COORDINATE, MAX_RADIUS, Profile};
+use crate::scene::{MAX_COORDINATE, MAX_RADIUS, Profile, Scene};
 use crate::words::printable;
 
 pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
@@ -42,70 +41,30 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
         .id_salt(model.is_heightfield())
         .default_open(model.is_heightfield())
         .show_unindented(ui, |ui| {
-            let tallest = 2.0 * saved.height;
-            let settings = [
-                (
-                    "Height",
-                    "The headroom that it needs. It passes under an obstacle that hangs this high.",
-                    unit,
-                    0.01..=tallest,
-                    1e-6,
-                    &mut agent.height,
-                    saved.height,
-                ),
-                (
-                    "Climb",
-                    "The highest step that it takes. It walks over an obstacle no taller than this.",
-                    unit,
-                    0.0..=tallest / 2.0,
-                    0.0,
-                    &mut agent.max_climb,
-                    saved.max_climb,
-                ),
-                (
-                    "Slope",
-                    "The steepest ground that it walks on. Flat scenes have no slopes.",
-                    "°",
-                    0.0..=90.0,
-                    0.0,
-                    &mut agent.max_slope,
-                    saved.max_slope,
-                ),
-                (
-                    "Speed",
-                    "Gives a path its walking time. It does not change the mesh.",
-                    "/s",
-                    0.1..=3.0 * saved.speed,
-                    1e-6,
-                    &mut agent.speed,
-                    saved.speed,
-                ),
-            ];
-            for (label, tip, unit, likely, least, value, default) in settings {
-                Setting {
-                    label,
-                    tip,
-                    unit,
-                    likely,
-                    allowed: least..=if unit == "°" { 90.0 } else { MAX_COORDINATE },
-                    default,
-                }
-                .show(ui, value);
-            }
+            let (tallest, most) = (2.0 * saved.height, MAX_COORDINATE);
+            let mut show = |label, tip, unit, likely, allowed, value: &mut f64, default| {
+                Setting { label, tip, unit, likely, allowed, default }.show(ui, value);
+            };
+            let tip = "The headroom that it needs. It passes under an obstacle that hangs this high.";
+            show("Height", tip, unit, 0.01..=tallest, 1e-6..=most, &mut agent.height, saved.height);
+            let tip = "The highest step that it takes. It walks over an obstacle no taller than this.";
+            show("Climb", tip, unit, 0.0..=tallest / 2.0, 0.0..=most, &mut agent.max_climb, saved.max_climb);
+            let tip = "The steepest ground that it walks on. Flat scenes have no slopes.";
+            show("Slope", tip, "°", 0.0..=90.0, 0.0..=90.0, &mut agent.max_slope, saved.max_slope);
+            let tip = "Gives a path its walking time. It does not change the mesh.";
+            show("Speed", tip, "/s", 0.1..=3.0 * saved.speed, 1e-6..=most, &mut agent.speed, saved.speed);
         });
     if agent != before {
         model.document.set_agent(agent);
     }
 }
 
-/// Marks the largest radius that gets through on the slider, and says what decides it.
+/// Marks on the slider the largest radius that has a path, and says what limits it.
 fn widest_fit(ui: &mut Ui, slider: egui::Rect, model: &Model, results: &Results) {
     let explanation = results.explanation_of(model).map(|(explanation, _)| explanation);
     if let Some(Fix::Radius(radius)) = explanation.and_then(|explanation| explanation.fix.as_ref()) {
-        let tip = egui::pos2(
-            egui::lerp(rail(slider), (radius / model.document.widest_radius).min(1.0) as f32),
-            slider.bottom() - 6.0,
-        );
+        let share = (radius / model.document.widest_radius).min(1.0) as f32;
+        let tip = egui::pos2(egui::lerp(rail(slider), share), slider.bottom() - 6.0);
         let corners = vec![tip, tip + egui::vec2(4.5, 7.0), tip + egui::vec2(-4.5, 7.0)];
         ui.painter().add(egui::Shape::convex_polygon(corners, theme::CAUTION, egui::Stroke::NONE));
     }
@@ -114,37 +73,29 @@ fn widest_fit(ui: &mut Ui, slider: egui::Rect, model: &Model, results: &Results)
         Some(crate::diagnose::Diagnosis { fix: Some(Fix::Radius(radius)), .. }) => {
             format!("The largest agent that gets through has radius {radius}.")
         }
-        None if is_complete(results.main_pane()) => "Finding the largest agent that gets through…".to_owned(),
+        None if results.main_pane().has_complete_path() => "Finding the largest agent that gets through…".to_owned(),
         _ => String::new(),
     };
-    // A fixed height, so that the controls below do not jump while the slider moves.
-    ui.allocate_ui(egui::vec2(ui.available_width(), 43.0), |ui| {
-        ui.set_min_height(43.0);
-        note(ui, text);
-    });
+    fixed_height(ui, 43.0, |ui| note(ui, text));
+}
+
+/// The scene's own agent and each of its profiles, with their titles.
+pub fn profile_options(scene: &Scene) -> Vec<(Option<String>, String)> {
+    let names = scene.profiles.keys().map(|name| (Some(name.clone()), printable(name)));
+    std::iter::once((None, "default".to_owned())).chain(names).collect()
 }
 
 fn profiles(ui: &mut Ui, model: &mut Model) {
-    let names = model.document.scene.profiles.keys().map(|name| (Some(name.clone()), printable(name)));
-    let options: Vec<(Option<String>, String)> = std::iter::once((None, "default".to_owned())).chain(names).collect();
+    let options = profile_options(&model.document.scene);
     let document = &mut model.document;
     document.profile.take_if(|name| !document.scene.profiles.contains_key(name));
     row(ui, "Profile", "Named agents, kept in the scene. Each changes some of the default agent's limits.", |ui| {
         choice(ui, "profile", &mut model.document.profile, &options, 96.0);
         let current = model.document.profile.clone();
         let other = options.iter().map(|option| option.0.clone()).find(|name| *name != current);
-        if ui
-            .add_enabled(other.is_some(), egui::Button::new("Compare"))
-            .on_hover_text("Two profiles side by side.")
-            .named("compare profiles")
-            .clicked()
-        {
-            let side = |name: Option<String>| Side {
-                source: Source::Agent(name),
-                shown: model.prefs.shown,
-                ..Side::default()
-            };
-            model.compare([side(other.flatten()), side(current)], None);
+        let compare = ui.add_enabled(other.is_some(), egui::Button::new("Compare"));
+        if compare.on_hover_text("Two profiles side by side.").named("compare profiles").clicked() {
+            model.compare([other.flatten(), current].map(Source::Agent));
         }
         menu_button(ui, "…", |ui| manage_profiles(ui, model))
             .on_hover_text("Add or remove a profile.")

@@ -1,9 +1,9 @@
 //! The Audit section: how far A* is from the shortest path on random routes.
 
 use egui_macroquad::egui::{self, Ui};
-use egui_plot::{Line, Plot, PlotPoints};
+use egui_plot::{Line, PlotPoints};
 
-use super::widgets::note;
+use super::widgets::{fixed_plot, note};
 use crate::app::model::Model;
 use crate::app::named::Named;
 use crate::app::results::Results;
@@ -25,14 +25,9 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
     };
     let Some(worst) = audit.samples.first() else {
         let has_mesh = results.baker.baked().is_some_and(|baked| baked.mesh().polygon_count() > 0);
-        note(
-            ui,
-            if has_mesh {
-                "Costs or links bear on every route, so none has an exact length. Untick the links and set each cost to 1."
-            } else {
-                "There is no mesh."
-            },
-        );
+        let no_exact =
+            "Costs or links bear on every route, so none has an exact length. Untick the links and set each cost to 1.";
+        note(ui, if has_mesh { no_exact } else { "There is no mesh." });
         return;
     };
     let summary = format!(
@@ -56,15 +51,8 @@ fn plot<'a>(ui: &mut Ui, audit: &'a Audit) -> Option<&'a Sample> {
     let points: PlotPoints =
         audit.samples.iter().enumerate().map(|(rank, sample)| [rank as f64, sample.excess * 100.0]).collect();
     let at_rank = |rank: f64| audit.samples.get(rank.round().max(0.0) as usize);
-    let plot = Plot::new("audit")
-        .height(120.0)
-        .include_y(0.0)
-        .include_y(1.0)
-        .allow_zoom(false)
-        .allow_drag(false)
-        .allow_scroll(false)
-        .allow_boxed_zoom(false);
-    let plot = plot.y_axis_formatter(|mark, _| format!("{}%", mark.value)).y_axis_min_width(28.0).show_y(false);
+    let plot = fixed_plot("audit").height(120.0).include_y(1.0);
+    let plot = plot.y_axis_formatter(|mark, _| format!("{}%", mark.value)).y_axis_min_width(28.0);
     let plot = plot.label_formatter(|_, point| {
         at_rank(point.x).map_or_else(String::new, |sample| format!("{:.1}% over", sample.excess * 100.0))
     });

@@ -2,7 +2,7 @@
 
 use egui_macroquad::egui::{self, Ui};
 
-use super::widgets::{Setting, TAIL_WIDTH, choice, note, reset_button, row};
+use super::widgets::{Setting, TAIL_WIDTH, choice, note, number, reset_button, row};
 use crate::app::model::Model;
 use crate::app::named::Named;
 use crate::app::results::Results;
@@ -18,31 +18,20 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results, tools: &mut Tools
     };
     let (saved, unit) = (model.document.saved().settings.clone(), model.document.unit());
     method_and_cells(ui, model, baked);
-    let chosen_least = Scene {
-        settings: BakeSettings { min_island_area: None, ..baked.scene.settings.clone() },
-        ..baked.scene.clone()
-    }
-    .least_island_area();
+    let unset = BakeSettings { min_island_area: None, ..baked.scene.settings.clone() };
+    let chosen_least = Scene { settings: unset, ..baked.scene.clone() }.least_island_area();
     let (side, settings) = (model.document.side, &mut model.document.scene.settings);
 
     let tip = "Small tiles bake in parallel and make edits quick, but add polygons along their borders. 0 is one tile.";
     let chosen = settings.tile_size.or(baked.grid.tile_size()).unwrap_or(0.0);
     let mut size = chosen;
-    let setting = Setting {
-        label: "Tile size",
-        tip,
-        unit,
-        likely: 0.0..=side / 2.0,
-        allowed: 0.0..=MAX_COORDINATE,
-        default: chosen,
-    };
+    let (likely, allowed) = (0.0..=side / 2.0, 0.0..=MAX_COORDINATE);
+    let setting = Setting { label: "Tile size", tip, unit, likely, allowed, default: chosen };
     row(ui, setting.label, tip, |ui| {
         setting.slider(ui, &mut size, ui.available_width() - TAIL_WIDTH);
         // Tiles so small that they would swamp the machine can be typed, but not dragged to by accident.
         size = if size != chosen && size > 0.0 { size.max(crate::diagnose::round_down(side / 64.0)) } else { size };
-        super::widgets::number(ui, &mut size, setting.allowed.clone(), side / 1000.0, unit)
-            .on_hover_text(tip)
-            .named(setting.label);
+        number(ui, &mut size, setting.allowed.clone(), side / 1000.0, unit).on_hover_text(tip).named(setting.label);
         settings.tile_size = if size == chosen { settings.tile_size } else { Some(size) };
         if reset_button(ui, settings.tile_size.is_some(), "Choose it from the scene") {
             settings.tile_size = None;
@@ -53,31 +42,19 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results, tools: &mut Tools
     let mut least = settings.min_island_area.unwrap_or(chosen_least);
     let likely = 0.0..=(5.0 * model.document.widest_radius).powi(2).round().max(1.0);
     let default = saved.min_island_area.unwrap_or(chosen_least);
-    Setting {
-        label: "Min island",
-        tip,
-        unit: &format!("{unit}²"),
-        likely,
-        allowed: 0.0..=MAX_COORDINATE * MAX_COORDINATE,
-        default,
-    }
-    .show(ui, &mut least);
+    let allowed = 0.0..=MAX_COORDINATE * MAX_COORDINATE;
+    Setting { label: "Min island", tip, unit: &format!("{unit}²"), likely, allowed, default }.show(ui, &mut least);
     settings.min_island_area = if least == default { saved.min_island_area } else { Some(least) };
 
     let tip = "Keep only the ground that can be reached from the points that you click.";
     row(ui, "Keep", tip, |ui| {
-        if ui
-            .add(egui::Button::new("Click a place…").selected(tools.kind() == ToolKind::Keep))
-            .on_hover_text(tip)
-            .named("keep")
-            .clicked()
-        {
-            tools.choose(if tools.kind() == ToolKind::Keep { ToolKind::Path } else { ToolKind::Keep });
+        let is_choosing = tools.kind() == ToolKind::Keep;
+        let button = ui.add(egui::Button::new("Click a place…").selected(is_choosing));
+        if button.on_hover_text(tip).named("keep").clicked() {
+            tools.choose(if is_choosing { ToolKind::Path } else { ToolKind::Keep });
         }
-        note(
-            ui,
-            if settings.keep.is_empty() { "all ground".to_owned() } else { counted(settings.keep.len(), "point") },
-        );
+        let count = settings.keep.len();
+        note(ui, if count == 0 { "all ground".to_owned() } else { counted(count, "point") });
         if reset_button(ui, !settings.keep.is_empty(), "Keep all ground") {
             settings.keep.clear();
         }
@@ -86,12 +63,10 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results, tools: &mut Tools
 }
 
 fn method_and_cells(ui: &mut Ui, model: &mut Model, baked: &Baked) {
-    let (unit, has_models) = (
-        model.document.unit(),
-        model.document.scene.models().next().is_some()
-            || model.document.scene.terrain.as_ref().is_some_and(|terrain| !terrain.is_flat()),
-    );
-    let has_terrain = model.document.scene.terrain.is_some();
+    let (unit, scene) = (model.document.unit(), &model.document.scene);
+    let has_models =
+        scene.models().next().is_some() || scene.terrain.as_ref().is_some_and(|terrain| !terrain.is_flat());
+    let has_terrain = scene.terrain.is_some();
     let (saved, settings) = (model.document.saved().settings.method, &mut model.document.scene.settings);
     if !has_models {
         let tip =
@@ -99,7 +74,7 @@ fn method_and_cells(ui: &mut Ui, model: &mut Model, baked: &Baked) {
         row(ui, "Method", tip, |ui| {
             let planar = if saved == Method::Planar || has_terrain { Method::Planar } else { Method::Auto };
             let cells = if saved != Method::Heightfield && has_terrain { Method::Auto } else { Method::Heightfield };
-            let options = [(planar, "Planar".to_owned()), (cells, "Heightfield".to_owned())];
+            let options = [(planar, "Planar"), (cells, "Heightfield")];
             choice(ui, "method", &mut settings.method, &options, 120.0).on_hover_text(tip);
         });
     }
@@ -126,9 +101,7 @@ fn method_and_cells(ui: &mut Ui, model: &mut Model, baked: &Baked) {
         let control = Setting { label, tip, unit, likely, allowed: 1e-4..=MAX_COORDINATE, default: before };
         row(ui, label, tip, |ui| {
             control.slider(ui, &mut value, ui.available_width() - TAIL_WIDTH);
-            super::widgets::number(ui, &mut value, control.allowed.clone(), speed, unit)
-                .on_hover_text(tip)
-                .named(label);
+            number(ui, &mut value, control.allowed.clone(), speed, unit).on_hover_text(tip).named(label);
             *setting = if value == before { *setting } else { Some(value) };
             if reset_button(ui, setting.is_some(), "Choose it from the agent") {
                 *setting = None;
@@ -147,27 +120,20 @@ fn numbers(ui: &mut Ui, baked: &Baked) {
         ("area", length(mesh.area())),
     ];
     let times = baked.stage_times().into_iter().map(|(stage, time)| (stage, duration(time.as_secs_f64())));
-    let table =
-        egui::Grid::new("numbers").num_columns(4).min_col_width(64.0).min_row_height(15.0).spacing([6.0, 2.0]).show(
-            ui,
-            |ui| {
-                for (count, time) in rows.into_iter().chain(std::iter::repeat(("", String::new()))).zip(times) {
-                    for (name, value) in [count, time] {
-                        note(ui, name);
-                        ui.small(value);
-                    }
-                    ui.end_row();
-                }
-            },
-        );
+    let grid = egui::Grid::new("numbers").num_columns(4).min_col_width(64.0).min_row_height(15.0).spacing([6.0, 2.0]);
+    let table = grid.show(ui, |ui| {
+        for (count, time) in rows.into_iter().chain(std::iter::repeat(("", String::new()))).zip(times) {
+            for (name, value) in [count, time] {
+                note(ui, name);
+                ui.small(value);
+            }
+            ui.end_row();
+        }
+    });
     table.response.on_hover_text("Each stage's time is summed over all tiles, and so over threads.");
     if counts.repaired + counts.swept > 0 {
-        let text = format!(
-            "Of {}, {} repaired and {} swept.",
-            counted(counts.outlines, "outline"),
-            counts.repaired,
-            counts.swept
-        );
+        let outlines = counted(counts.outlines, "outline");
+        let text = format!("Of {outlines}, {} repaired and {} swept.", counts.repaired, counts.swept);
         note(ui, text).on_hover_text("Ear clipping is proved exactly. T-junctions are repaired; an outline that still fails, or is huge, is swept instead.");
     }
 }

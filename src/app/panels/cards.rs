@@ -5,10 +5,9 @@ use std::time::Duration;
 use egui_macroquad::egui::{self, Align2, Color32, Rect, RichText, Ui, vec2};
 
 use super::widgets::note;
-use crate::app::compose::is_complete;
 use crate::app::model::{Model, Tone};
 use crate::app::named::Named;
-use crate::app::results::Results;
+use crate::app::results::{PaneResults, Results};
 use crate::app::theme;
 use crate::diagnose::{Cause, Diagnosis, Fix};
 use crate::scene::Link;
@@ -29,11 +28,11 @@ pub fn cards(ctx: &egui::Context, model: &mut Model, results: &Results, canvas: 
             let is_dismissed = card(ui, [theme::GOOD, theme::CAUTION, theme::TROUBLE][notice.tone as usize], |ui| {
                 ui.label(&notice.text);
                 let buttons = |ui: &mut Ui| {
-                    let taken = notice
-                        .action
-                        .as_ref()
-                        .filter(|(title, _)| theme::primary_button(ui, title).named(title).clicked());
-                    model.commands.extend(taken.map(|(_, command)| command.clone()));
+                    if let Some((title, command)) = &notice.action
+                        && theme::primary_button(ui, title).named(title).clicked()
+                    {
+                        model.commands.push(command.clone());
+                    }
                     ui.button("Dismiss").named("Dismiss").clicked()
                 };
                 notice.tone != Tone::Good && ui.horizontal(buttons).inner
@@ -58,7 +57,7 @@ pub fn cards(ctx: &egui::Context, model: &mut Model, results: &Results, canvas: 
     });
 }
 
-/// One that has been dismissed stays away until another scene is opened.
+/// A warning that has been dismissed stays hidden until another scene is opened.
 fn warnings(ui: &mut Ui, baked: &Baked, opening: u64) {
     let id = ui.id().with("dismissed");
     let known = ui.data(|data| data.get_temp::<(u64, Vec<String>)>(id)).filter(|known| known.0 == opening);
@@ -86,26 +85,21 @@ fn card<T>(ui: &mut Ui, accent: Color32, contents: impl FnOnce(&mut Ui) -> T) ->
         contents(ui)
     });
     let rect = shown.response.rect;
-    ui.painter().rect_filled(
-        Rect::from_min_size(rect.min + vec2(6.0, 9.0), vec2(3.0, rect.height() - 18.0)),
-        1.5,
-        accent,
-    );
+    let stripe = Rect::from_min_size(rect.min + vec2(6.0, 9.0), vec2(3.0, rect.height() - 18.0));
+    ui.painter().rect_filled(stripe, 1.5, accent);
     shown.inner
 }
 
 fn why_not(ui: &mut Ui, model: &mut Model, results: &Results, baked: &Baked) {
-    let is_current = |pane: &&crate::app::results::PaneResults| {
-        pane.baked.as_ref().is_some_and(|shown| shown.serial == baked.serial)
-    };
+    let is_current = |pane: &&PaneResults| pane.baked.as_ref().is_some_and(|shown| shown.serial == baked.serial);
     let Some(pane) = results.panes.iter().find(is_current).filter(|pane| pane.found().is_some()) else { return };
     let is_fresh = results.explanation.fresh().is_some();
     let explanation = results
         .explanation_of(model)
         .map(|(explanation, _)| explanation)
         .filter(|explanation| explanation.cause != Cause::None);
-    // A path can be complete and still have reached the mesh through a wall.
-    if is_complete(pane) && !(is_fresh && explanation.is_some()) {
+    // A complete path may still need a card: one of its ends may have snapped to the mesh through a wall.
+    if pane.has_complete_path() && !(is_fresh && explanation.is_some()) {
         return;
     }
     card(ui, theme::TROUBLE, |ui| match explanation {

@@ -1,10 +1,10 @@
 //! The crowd's controls, its counts, and plots of what it costs.
 
 use egui_macroquad::egui::{self, Ui, vec2};
-use egui_plot::{Line, Plot, PlotPoints};
+use egui_plot::{Line, PlotPoints};
 
 use super::show::swatch;
-use super::widgets::{TAIL_WIDTH, choice, note, number, row, tapped_at};
+use super::widgets::{TAIL_WIDTH, choice, fixed_height, fixed_plot, note, number, row, tapped_at};
 use crate::app::model::{CrowdAction, MOST_AGENTS, Model};
 use crate::app::named::Named;
 use crate::app::results::{Report, Results, Sample};
@@ -27,44 +27,35 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
             .on_hover_text("Complete paths are solid, and partial ones dashed.")
             .named("all paths");
     });
-    egui::Grid::new("states").num_columns(2).min_col_width(138.0).min_row_height(16.0).spacing([2.0, 2.0]).show(
-        ui,
-        |ui| {
-            for (number, ((style, title), count)) in STATES.into_iter().zip(report.counts).enumerate() {
-                ui.horizontal(|ui| {
-                    ui.spacing_mut().item_spacing.x = 4.0;
-                    let (_, rect) = ui.allocate_space(vec2(10.0, 10.0));
-                    swatch(ui.painter(), rect, style);
-                    ui.label(egui::RichText::new(format!("{} {title}", grouped(count))).small().color(if count > 0 {
-                        theme::TEXT
-                    } else {
-                        theme::WEAK
-                    }));
-                });
-                if number % 2 == 1 {
-                    ui.end_row();
-                }
+    let grid = egui::Grid::new("states").num_columns(2).min_col_width(138.0).min_row_height(16.0).spacing([2.0, 2.0]);
+    grid.show(ui, |ui| {
+        for (number, ((style, title), count)) in STATES.into_iter().zip(report.counts).enumerate() {
+            ui.horizontal(|ui| {
+                ui.spacing_mut().item_spacing.x = 4.0;
+                let (_, rect) = ui.allocate_space(vec2(10.0, 10.0));
+                swatch(ui.painter(), rect, style);
+                let color = if count > 0 { theme::TEXT } else { theme::WEAK };
+                ui.label(egui::RichText::new(format!("{} {title}", grouped(count))).small().color(color));
+            });
+            if number % 2 == 1 {
+                ui.end_row();
             }
-        },
-    );
-    // A fixed height, so that the controls below do not jump as the words change.
-    ui.allocate_ui(vec2(ui.available_width(), 43.0), |ui| {
-        ui.set_min_height(43.0);
-        match (&report.shortfall, &report.selected) {
-            (Some(shortfall), _) => ui.label(egui::RichText::new(shortfall).small().color(theme::CAUTION)),
-            (_, Some((agent, words))) => ui.small(format!("Agent {}: {words}", agent.0 + 1)),
-            _ => note(ui, "Click an agent to see what it is doing, or the ground to spawn one. Right click sends the selected agent, or all."),
         }
+    });
+    fixed_height(ui, 43.0, |ui| match (&report.shortfall, &report.selected) {
+        (Some(shortfall), _) => ui.label(egui::RichText::new(shortfall).small().color(theme::CAUTION)),
+        (_, Some((agent, words))) => ui.small(format!("Agent {}: {words}", agent.0 + 1)),
+        _ => note(
+            ui,
+            "Click an agent to see what it is doing, or the ground to spawn one. Right click sends the selected agent, or all.",
+        ),
     });
     plots(ui, report);
 }
 
 fn count(ui: &mut Ui, model: &mut Model, report: &Report, is_behind: bool) {
-    let (tip, id, most) = (
-        "How many agents there are. New ones stand idle until they are sent.",
-        ui.id().with("count"),
-        MOST_AGENTS as f64,
-    );
+    let tip = "How many agents there are. New ones stand idle until they are sent.";
+    let (id, most) = (ui.id().with("count"), MOST_AGENTS as f64);
     // The number that was asked for stays on show until the crowd has caught up.
     let asked = ui.data(|data| data.get_temp::<f64>(id)).filter(|_| is_behind);
     let before = asked.unwrap_or(report.counts.iter().sum::<usize>() as f64);
@@ -75,9 +66,9 @@ fn count(ui: &mut Ui, model: &mut Model, report: &Report, is_behind: bool) {
             .logarithmic(true)
             .show_value(false)
             .clamping(egui::SliderClamping::Edits);
-        tapped_at(&ui.add(slider).on_hover_text(tip).named("Agents slider"))
-            .into_iter()
-            .for_each(|share| count = most.powf(share));
+        if let Some(share) = tapped_at(&ui.add(slider).on_hover_text(tip).named("Agents slider")) {
+            count = most.powf(share);
+        }
         number(ui, &mut count, 1.0..=most, before / 100.0 + 0.1, "").on_hover_text(tip).named("Agents");
     });
     ui.data_mut(|data| data.insert_temp(id, count.round()));
@@ -103,7 +94,7 @@ fn transport(ui: &mut Ui, model: &mut Model, report: &Report) {
     });
 }
 
-/// A plot's title, its value in a sample, and how that is spelt.
+/// A plot's title, how to read its value from a sample, and how to format that value.
 type Measure = (&'static str, fn(&Sample) -> f64, fn(f64) -> String);
 
 fn plots(ui: &mut Ui, report: &Report) {
@@ -115,22 +106,13 @@ fn plots(ui: &mut Ui, report: &Report) {
     ];
     for pair in measures.chunks(2) {
         ui.columns(2, |columns| {
-            for (ui, &(title, value, spelt)) in columns.iter_mut().zip(pair) {
-                note(
-                    ui,
-                    format!("{title}  {}", report.samples.back().map_or_else(String::new, |last| spelt(value(last)))),
-                );
+            for (ui, &(title, value, format)) in columns.iter_mut().zip(pair) {
+                let latest = report.samples.back().map_or_else(String::new, |last| format(value(last)));
+                note(ui, format!("{title}  {latest}"));
                 let points: PlotPoints = report.samples.iter().map(|sample| [sample.seconds, value(sample)]).collect();
-                let plot = Plot::new(title)
-                    .height(38.0)
-                    .min_size(vec2(40.0, 30.0))
-                    .include_y(0.0)
-                    .show_axes(false)
-                    .show_grid(false)
-                    .show_y(false);
-                let plot = plot.allow_zoom(false).allow_drag(false).allow_scroll(false).allow_boxed_zoom(false);
+                let plot = fixed_plot(title).height(38.0).min_size(vec2(40.0, 30.0)).show_axes(false).show_grid(false);
                 let plot = plot
-                    .label_formatter(move |name, point| if name.is_empty() { String::new() } else { spelt(point.y) });
+                    .label_formatter(move |name, point| if name.is_empty() { String::new() } else { format(point.y) });
                 plot.show(ui, |plot| plot.line(Line::new(title, points).color(theme::ACCENT).fill(0.0)));
             }
         });

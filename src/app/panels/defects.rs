@@ -1,4 +1,4 @@
-//! What is wrong with a finished mesh, with a way to each place.
+//! The Finished mesh section: a list of defects, each a link to its place.
 
 use egui_macroquad::egui::{self, Ui};
 use glam::{DVec3, Vec3Swizzles};

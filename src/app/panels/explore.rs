@@ -1,4 +1,4 @@
-//! How agents bake on demand, and the keys of generated terrain.
+//! The Exploring and Terrain sections: how agents bake on demand, and the settings of generated terrain.
 
 use egui_macroquad::egui::Ui;
 
@@ -25,14 +25,7 @@ pub fn exploring(ui: &mut Ui, model: &mut Model, results: &Results) {
         "The best frontier always finds a way if there is one. The nearest known point is trapped by a deep dead end.";
     row(ui, "Head for", tip, |ui| {
         let options = [(Strategy::Frontier, "The best frontier"), (Strategy::Nearest, "The nearest known point")];
-        choice(
-            ui,
-            "strategy",
-            &mut settings.strategy,
-            &options.map(|(strategy, title)| (strategy, title.to_owned())),
-            190.0,
-        )
-        .on_hover_text(tip);
+        choice(ui, "strategy", &mut settings.strategy, &options, 190.0).on_hover_text(tip);
     });
 
     // A radius that is at its default stays unset, so that it follows the tiles.
@@ -50,13 +43,8 @@ pub fn exploring(ui: &mut Ui, model: &mut Model, results: &Results) {
     let tip = "The factor on the bake radius after each attempt that brings an agent no nearer.";
     settings.growth = show("Growth", tip, "×", [1.0, 3.0, 100.0], (settings.growth, saved.growth));
     let usual = crate::ExploreSettings { max_bake_radius: saved.max_bake_radius, ..*settings }.radii(side)[1];
-    let chosen = show(
-        "At most",
-        "The bake radius grows no further than this.",
-        unit,
-        [side / 8.0, 8.0 * side, MAX_COORDINATE],
-        (greatest, usual),
-    );
+    let tip = "The bake radius grows no further than this.";
+    let chosen = show("At most", tip, unit, [side / 8.0, 8.0 * side, MAX_COORDINATE], (greatest, usual));
     if chosen != greatest {
         settings.max_bake_radius = if chosen == usual { saved.max_bake_radius } else { Some(chosen) };
     }
@@ -70,38 +58,22 @@ pub fn exploring(ui: &mut Ui, model: &mut Model, results: &Results) {
     let tip = "Past this, the tiles that no agent has needed for longest are dropped.";
     settings.memory = show("Memory", tip, "MB", [0.0, 128.0, 1e6], (settings.memory, saved.memory));
     let tip = "Hold Ctrl and move the pointer to bake, or Ctrl and Shift to erase.";
-    model.crowd.brush_radius = show(
-        "Brush",
-        tip,
-        unit,
-        [side / 8.0, 4.0 * side, 16.0 * side],
-        (model.crowd.brush_radius, CrowdChoice::usual_brush(model.document.side)),
-    );
-    if ui
-        .button("Forget everything")
-        .on_hover_text("Drops every tile. Agents that have an order bake again.")
-        .named("forget")
-        .clicked()
-    {
+    let brush = (model.crowd.brush_radius, CrowdChoice::usual_brush(model.document.side));
+    model.crowd.brush_radius = show("Brush", tip, unit, [side / 8.0, 4.0 * side, 16.0 * side], brush);
+    let tip = "Drops every tile. Agents that have an order bake again.";
+    if ui.button("Forget everything").on_hover_text(tip).named("forget").clicked() {
         model.crowd.actions.push(CrowdAction::Erase(Point::plan(0.0, 0.0), f64::INFINITY));
     }
 }
 
 pub fn terrain(ui: &mut Ui, model: &mut Model) {
-    let (saved, scene) = (
-        model.document.saved().terrain.as_ref().and_then(|terrain| terrain.recipe).unwrap_or_default(),
-        &mut model.document.scene,
-    );
+    let saved = model.document.saved().terrain.as_ref().and_then(|terrain| terrain.recipe).unwrap_or_default();
+    let scene = &mut model.document.scene;
     let Some(before) = scene.terrain.as_ref().and_then(|terrain| terrain.recipe) else { return };
     let (mut recipe, mut seed) = (before, before.seed as f64);
     row(ui, "Kind", "Which generator makes the ground.", |ui| {
-        choice(
-            ui,
-            "terrain",
-            &mut recipe.kind,
-            &[(TerrainKind::Hills, "Hills".to_owned()), (TerrainKind::Dungeon, "Dungeon".to_owned())],
-            90.0,
-        );
+        let kinds = [(TerrainKind::Hills, "Hills"), (TerrainKind::Dungeon, "Dungeon")];
+        choice(ui, "terrain", &mut recipe.kind, &kinds, 90.0);
     });
     row(ui, "Seed", "The same seed gives the same world.", |ui| {
         if number(ui, &mut seed, -1e15..=1e15, 0.1, "").named("seed").changed() {

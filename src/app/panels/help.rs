@@ -77,19 +77,18 @@ pub fn help(ctx: &egui::Context, model: &mut Model) {
         ui.set_width(730.0);
         ui.heading("Controls");
         ui.columns(2, |columns| {
-            for (column, (title, rows)) in
-                (0..2).flat_map(|column| COLUMNS[column].iter().map(move |&group| (column, group)))
-            {
-                let ui = &mut columns[column];
-                ui.add_space(10.0);
-                ui.label(theme::strong(title));
-                egui::Grid::new(title).min_col_width(145.0).min_row_height(17.0).show(ui, |ui| {
-                    for (keys, action) in rows {
-                        ui.label(*keys);
-                        ui.label(RichText::new(*action).color(theme::WEAK));
-                        ui.end_row();
-                    }
-                });
+            for (ui, groups) in columns.iter_mut().zip(COLUMNS) {
+                for &(title, rows) in groups {
+                    ui.add_space(10.0);
+                    ui.label(theme::strong(title));
+                    egui::Grid::new(title).min_col_width(145.0).min_row_height(17.0).show(ui, |ui| {
+                        for (keys, action) in rows {
+                            ui.label(*keys);
+                            ui.label(RichText::new(*action).color(theme::WEAK));
+                            ui.end_row();
+                        }
+                    });
+                }
             }
         });
         ui.add_space(12.0);

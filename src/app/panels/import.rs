@@ -1,4 +1,4 @@
-//! How each imported file is read.
+//! The Import section: how each imported file is read.
 
 use std::sync::Arc;
 
@@ -47,7 +47,7 @@ fn options(ui: &mut Ui, import: &mut Import, side: f64) {
             import.scale = 1.0;
         }
         if origin == Origin::Model {
-            let axes = [(UpAxis::Y, "Y is up".to_owned()), (UpAxis::Z, "Z is up".to_owned())];
+            let axes = [(UpAxis::Y, "Y is up"), (UpAxis::Z, "Z is up")];
             choice(ui, "up axis", &mut import.up, &axes, 76.0).on_hover_text("Blender and CAD programs have Z up.");
         }
     });

@@ -1,4 +1,6 @@
-//! The numbers of the selected piece or link.
+//! The Selection section: the fields of the selected piece or link.
+
+use std::ops::RangeInclusive;
 
 use egui_macroquad::egui::Ui;
 use glam::DVec2;
@@ -10,8 +12,8 @@ use crate::app::tools::{EditTool, Selection};
 use crate::scene::{Form, Link, MAX_COORDINATE, MAX_COST, Piece, Role};
 use crate::words::counted;
 
-const ANYWHERE: std::ops::RangeInclusive<f64> = -MAX_COORDINATE..=MAX_COORDINATE;
-const ANY_LENGTH: std::ops::RangeInclusive<f64> = 0.0..=MAX_COORDINATE;
+const ANYWHERE: RangeInclusive<f64> = -MAX_COORDINATE..=MAX_COORDINATE;
+const ANY_LENGTH: RangeInclusive<f64> = 0.0..=MAX_COORDINATE;
 
 /// How a length is shown and dragged.
 #[derive(Clone, Copy)]
@@ -71,8 +73,9 @@ fn piece_rows(ui: &mut Ui, piece: &mut Piece, lengths: Lengths) {
         for role in Role::ALL {
             if ui.selectable_value(&mut piece.role, role, role.key()).changed() {
                 piece.cost = (role == Role::Area).then_some(2.0);
-                (piece.height, piece.elevation) =
-                    if role == Role::Floor { (None, 0.0) } else { (piece.height, piece.elevation) };
+                if role == Role::Floor {
+                    (piece.height, piece.elevation) = (None, 0.0);
+                }
             }
         }
     });
@@ -90,14 +93,8 @@ fn piece_rows(ui: &mut Ui, piece: &mut Piece, lengths: Lengths) {
             _ = row(ui, "Thickness", "From face to face.", |ui| number(ui, thickness, ANY_LENGTH, speed, unit))
         }
         Form::Polygon { outline, holes } => {
-            _ = note(
-                ui,
-                format!(
-                    "{}, {}. Drag a side's dot to add one.",
-                    counted(outline.len(), "corner"),
-                    counted(holes.len(), "hole")
-                ),
-            )
+            let (corners, holes) = (counted(outline.len(), "corner"), counted(holes.len(), "hole"));
+            note(ui, format!("{corners}, {holes}. Drag a side's dot to add one."));
         }
         Form::Region { .. } => {}
     }
@@ -134,14 +131,8 @@ fn link_rows(ui: &mut Ui, link: &mut Link, lengths: Lengths) {
     ui.checkbox(&mut link.two_way, "Goes both ways");
 }
 
-fn pair(
-    ui: &mut Ui,
-    label: &str,
-    value: &mut DVec2,
-    allowed: std::ops::RangeInclusive<f64>,
-    Lengths { unit, speed, .. }: Lengths,
-) {
+fn pair(ui: &mut Ui, label: &str, value: &mut DVec2, allowed: RangeInclusive<f64>, lengths: Lengths) {
     row(ui, label, "Along x, then along z.", |ui| {
-        (0..2).for_each(|axis| _ = number(ui, &mut value[axis], allowed.clone(), speed, unit))
+        (0..2).for_each(|axis| _ = number(ui, &mut value[axis], allowed.clone(), lengths.speed, lengths.unit))
     });
 }

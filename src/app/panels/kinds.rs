@@ -1,4 +1,4 @@
-//! The query's costs and exclusions.
+//! The Areas and links section: the query's costs and exclusions.
 
 use std::collections::BTreeMap;
 

@@ -1,6 +1,6 @@
 //! The menu bar.
 
-use egui_macroquad::egui::{self, KeyboardShortcut, Ui};
+use egui_macroquad::egui::{self, Ui};
 
 use super::popup::menu_button;
 use crate::app::document::BUILTINS;
@@ -47,29 +47,26 @@ fn item(ui: &mut Ui, title: &str, keys: &str, is_enabled: bool) -> bool {
     is_clicked
 }
 
-fn spelt(ui: &Ui, shortcut: Option<KeyboardShortcut>) -> String {
-    shortcut.map_or_else(String::new, |shortcut| ui.ctx().format_shortcut(&shortcut))
+fn file(ui: &mut Ui, model: &mut Model, _: &Results) {
+    file_commands(ui, model, 0..3);
+    ui.add_enabled_ui(!model.prefs.recent.is_empty(), |ui| {
+        ui.menu_button("Open recent", |ui| recent(ui, model)).response.named("Open recent")
+    });
+    ui.separator();
+    file_commands(ui, model, 3..5);
+    ui.separator();
+    ui.menu_button("Export mesh", |ui| mesh_formats(ui, model)).response.named("Export mesh");
+    file_commands(ui, model, 5..7);
+    ui.separator();
+    file_commands(ui, model, 7..FILE_COMMANDS.len());
 }
 
-fn file(ui: &mut Ui, model: &mut Model, _: &Results) {
-    for (group, entries) in
-        [&FILE_COMMANDS[..3], &FILE_COMMANDS[3..5], &FILE_COMMANDS[5..7], &FILE_COMMANDS[7..]].into_iter().enumerate()
-    {
-        if group == 1 {
-            ui.add_enabled_ui(!model.prefs.recent.is_empty(), |ui| {
-                ui.menu_button("Open recent", |ui| recent(ui, model)).response.named("Open recent")
-            });
-        }
-        if group > 0 {
-            ui.separator();
-        }
-        if group == 2 {
-            ui.menu_button("Export mesh", |ui| mesh_formats(ui, model)).response.named("Export mesh");
-        }
-        for (title, shortcut, command) in entries {
-            let is_enabled = *command != Command::ExportAgain || model.last_export.is_some();
-            model.commands.extend(item(ui, title, &spelt(ui, *shortcut), is_enabled).then(|| command.clone()));
-        }
+fn file_commands(ui: &mut Ui, model: &mut Model, rows: std::ops::Range<usize>) {
+    for (title, shortcut, command) in &FILE_COMMANDS[rows] {
+        let is_enabled = *command != Command::ExportAgain || model.last_export.is_some();
+        model
+            .commands
+            .extend(item(ui, title, &ui.ctx().format_shortcut(shortcut), is_enabled).then(|| command.clone()));
     }
 }
 
@@ -92,10 +89,10 @@ fn recent(ui: &mut Ui, model: &mut Model) {
 }
 
 fn edit(ui: &mut Ui, model: &mut Model, _: &Results) {
-    if item(ui, "Undo", &spelt(ui, Some(UNDO)), model.document.can_undo()) {
+    if item(ui, "Undo", &ui.ctx().format_shortcut(&UNDO), model.document.can_undo()) {
         model.document.undo();
     }
-    if item(ui, "Redo", &spelt(ui, Some(REDO)), model.document.can_redo()) {
+    if item(ui, "Redo", &ui.ctx().format_shortcut(&REDO), model.document.can_redo()) {
         model.document.redo();
     }
     ui.separator();

@@ -86,7 +86,7 @@ pub fn side(ctx: &egui::Context, model: &mut Model, results: &Results, tools: &m
             {
                 section(ui, "Areas and links", true, |ui| kinds::show(ui, model, baked.mesh()));
             }
-            // Both are about the whole mesh.
+            // Probes and the audit need the whole mesh.
             if !model.document.scene.is_on_demand() {
                 section(ui, "Probes", true, |ui| probes::show(ui, model, results));
                 section(ui, "Audit", true, |ui| audit::show(ui, model, results));

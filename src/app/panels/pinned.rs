@@ -3,7 +3,7 @@
 use egui_macroquad::egui::{self, RichText, Ui};
 
 use super::widgets::note;
-use crate::app::model::{Model, Side, Source};
+use crate::app::model::{Model, Source};
 use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::theme;
@@ -22,16 +22,8 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
             }
         });
         let [old, new] = [before, after].map(|baked| baked.mesh());
-        note(
-            ui,
-            format!(
-                "Polygons {} → {} · islands {} → {}",
-                grouped(old.polygon_count()),
-                grouped(new.polygon_count()),
-                old.island_count(),
-                new.island_count()
-            ),
-        );
+        let polygons = [old, new].map(|mesh| grouped(mesh.polygon_count())).join(" → ");
+        note(ui, format!("Polygons {polygons} · islands {} → {}", old.island_count(), new.island_count()));
         let islands = [(true, diff.split, "split"), (false, diff.joined, "formed by joining")]
             .into_iter()
             .filter(|change| change.1 > 0);
@@ -44,14 +36,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
     }
     ui.horizontal(|ui| {
         if ui.button("Side by side").named("compare pinned").clicked() {
-            model.compare(
-                [Source::Pinned, Source::Current].map(|source| Side {
-                    source,
-                    shown: model.prefs.shown,
-                    ..Side::default()
-                }),
-                None,
-            );
+            model.compare([Source::Pinned, Source::Current]);
         }
         if ui.button("Pin this instead").clicked() {
             model.pinned = results.baker.baked().cloned();

@@ -1,4 +1,4 @@
-//! Menus that any press outside them closes, and that the rest of the window can give way to.
+//! Menus that close on any press outside them, and a way to ask whether one is open.
 
 use egui_macroquad::egui::{Context, Id, Order, Response, Ui};
 

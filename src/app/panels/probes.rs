@@ -21,21 +21,13 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
         ui.push_id(id, |ui| probe_row(ui, id, probe, &probe_title(probe, position), result, model));
     }
     let tip = "Keeps this route in the scene. It must then stay as it is, open or shut, or `navscope check` fails.";
-    if ui
-        .add_enabled(model.ends.is_some(), egui::Button::new("Pin this route as a probe"))
-        .on_hover_text(tip)
-        .named("add probe")
-        .clicked()
+    let button = ui.add_enabled(model.ends.is_some(), egui::Button::new("Pin this route as a probe"));
+    if button.on_hover_text(tip).named("add probe").clicked()
         && let Some(([from, to], baked)) = model.ends.zip(results.baker.baked())
     {
         let probes = &mut model.document.scene.probes;
-        let probe = Probe {
-            name: Some(format!("route {}", probes.iter().count() + 1)),
-            from,
-            to,
-            reachable: true,
-            max_length: None,
-        };
+        let name = Some(format!("route {}", probes.iter().count() + 1));
+        let probe = Probe { name, from, to, reachable: true, max_length: None };
         let length = check_probe(baked, &probe, &probe_query()).length;
         let max_length = length.map(|length| (length * (1.0 + LENGTH_ALLOWANCE) * 10.0).ceil() / 10.0);
         probes.push(Probe { reachable: length.is_some(), max_length, ..probe });
@@ -62,14 +54,8 @@ fn probe_row(ui: &mut Ui, id: usize, probe: &Probe, title: &str, result: Option<
                 model.ends = Some([probe.from, probe.to]);
             }
             if let Some(result) = result {
-                ui.add(
-                    egui::Label::new(RichText::new(&result.summary).small().color(if result.passed {
-                        theme::WEAK
-                    } else {
-                        color
-                    }))
-                    .truncate(),
-                );
+                let color = if result.passed { theme::WEAK } else { color };
+                ui.add(egui::Label::new(RichText::new(&result.summary).small().color(color)).truncate());
             }
         });
         menu_button(ui, "…", |ui| edit(ui, id, probe, result, model));

@@ -1,9 +1,9 @@
-//! The replay's transport.
+//! The bar that controls a replay: its phase, play and step buttons, and caption.
 
 use egui_macroquad::egui::{self, Ui};
 
 use super::toolbar::tab;
-use super::widgets::{choice, note, tapped_at};
+use super::widgets::{choice, fixed_height, note, tapped_at};
 use crate::app::model::{Model, Playback};
 use crate::app::named::Named;
 use crate::app::results::Results;
@@ -23,11 +23,8 @@ pub fn replay(ctx: &egui::Context, model: &mut Model, results: &Results) {
     let Some(playback) = &mut model.replay else { return };
     let last = results.replay.fresh().map(|replay| replay.last_step() as f64);
     if let Some(last) = last {
-        let advance = if playback.is_playing {
-            playback.speed * f64::from(ctx.input(|input| input.unstable_dt.min(0.25)))
-        } else {
-            0.0
-        };
+        let seconds = f64::from(ctx.input(|input| input.unstable_dt.min(0.25)));
+        let advance = if playback.is_playing { playback.speed * seconds } else { 0.0 };
         playback.position = (playback.position + advance).min(last);
         playback.is_playing &= playback.position < last;
     }
@@ -54,11 +51,8 @@ pub fn replay(ctx: &egui::Context, model: &mut Model, results: &Results) {
         });
         ui.horizontal(|ui| transport(ui, playback, last.unwrap_or(0.0)));
         let caption = results.step.value().map_or("There is nothing to replay here.", |(caption, _)| caption);
-        // Room for two lines, so that the view does not jump from step to step.
-        ui.allocate_ui(egui::vec2(ui.available_width(), 34.0), |ui| {
-            ui.set_min_height(34.0);
-            ui.label(caption);
-        });
+        // There is room for two lines, so that the view does not jump from step to step.
+        fixed_height(ui, 34.0, |ui| ui.label(caption));
     });
     model.replay.take_if(|_| is_closed);
 }
@@ -69,21 +63,21 @@ fn transport(ui: &mut Ui, playback: &mut Playback, last: f64) {
         ui.add(egui::Button::new(symbol).min_size(egui::vec2(30.0, 22.0))).on_hover_text(name).named(name).clicked()
     };
     let play = if playback.is_playing { "⏸" } else { "▶" };
-    let clicks = [
-        ("⏮", "First step"),
-        ("Back", "Step back (Left)"),
-        (play, "Play or pause (Enter)"),
-        ("Next", "Step on (Right)"),
-        ("⏭", "Last step"),
-    ]
-    .map(|(symbol, name)| button(symbol, name));
-    match clicks.iter().position(|&is_clicked| is_clicked) {
-        Some(2) => {
-            (playback.is_playing, playback.position) =
-                (!playback.is_playing, if playback.position < last { playback.position } else { 0.0 })
-        }
-        Some(index) => playback.step_by([-last, -1.0, 0.0, 1.0, last][index]),
-        None => {}
+    if button("⏮", "First step") {
+        playback.step_by(-last);
+    }
+    if button("Back", "Step back (Left)") {
+        playback.step_by(-1.0);
+    }
+    if button(play, "Play or pause (Enter)") {
+        playback.is_playing ^= true;
+        playback.position = if playback.position < last { playback.position } else { 0.0 };
+    }
+    if button("Next", "Step on (Right)") {
+        playback.step_by(1.0);
+    }
+    if button("⏭", "Last step") {
+        playback.step_by(last);
     }
     ui.add_space(10.0);
     ui.spacing_mut().slider_width = (ui.available_width() - 150.0).max(40.0);

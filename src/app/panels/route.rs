@@ -14,16 +14,14 @@ use crate::scene::check_point;
 use crate::words::{counted, duration, length};
 
 pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
-    // Three numbers need a line each.
+    // With heights, each end has three numbers and needs a line of its own.
     let width = if model.has_heights() { 180.0 } else { 94.0 };
     ui.horizontal_wrapped(|ui| {
-        for (end, (label, tip)) in [
+        let fields = [
             ("Start", "Type x, z or x, y, z, or click the scene."),
             ("Goal", "Type x, z or x, y, z, or right click the scene."),
-        ]
-        .into_iter()
-        .enumerate()
-        {
+        ];
+        for (end, (label, tip)) in fields.into_iter().enumerate() {
             if model.has_heights() {
                 if end == 1 {
                     ui.end_row();
@@ -32,17 +30,11 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
             } else {
                 ui.label(label).on_hover_text(tip);
             }
-            let shown = model.ends.map_or_else(String::new, |ends| {
-                ends[end]
-                    .numbers()
-                    .iter()
-                    .map(|value| ((value * 1e3).round() / 1e3).to_string())
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            });
-            parsed_field(ui, &label.to_lowercase(), shown, width, parse_point)
-                .into_iter()
-                .for_each(|at| model.set_end(end, at));
+            let numbers = model.ends.map_or_else(Vec::new, |ends| ends[end].numbers());
+            let shown: Vec<String> = numbers.iter().map(|value| ((value * 1e3).round() / 1e3).to_string()).collect();
+            if let Some(at) = parsed_field(ui, &label.to_lowercase(), shown.join(", "), width, parse_point) {
+                model.set_end(end, at);
+            }
         }
     });
     let tip = "Where A* measures its way. Midpoints and centres are common, and choose worse corridors: tick Exact path to see by how much.";
@@ -53,14 +45,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
             (SearchChoice::Centers, "A*, polygon centres"),
             (SearchChoice::Exact, "Exact shortest path"),
         ];
-        choice(
-            ui,
-            "search",
-            &mut model.prefs.search,
-            &options.map(|(choice, title)| (choice, title.to_owned())),
-            188.0,
-        )
-        .on_hover_text(tip);
+        choice(ui, "search", &mut model.prefs.search, &options, 188.0).on_hover_text(tip);
         if reset_button(ui, model.prefs.search != SearchChoice::default(), "Back to A* with line crossings") {
             model.prefs.search = SearchChoice::default();
         }
@@ -80,14 +65,8 @@ fn outcome(ui: &mut Ui, search: &Search, goal: Point, model: &Model, results: &R
         return;
     }
     let walk = route.length() / model.document.agent().speed;
-    note(
-        ui,
-        format!(
-            "{} expanded in {} · {walk:.1} s to walk",
-            counted(route.expanded, "node"),
-            duration(search.time.as_secs_f64())
-        ),
-    );
+    let (nodes, time) = (counted(route.expanded, "node"), duration(search.time.as_secs_f64()));
+    note(ui, format!("{nodes} expanded in {time} · {walk:.1} s to walk"));
     if !route.hops.is_empty() {
         note(ui, format!("It takes {}, drawn dotted.", counted(route.hops.len(), "link")));
     }
@@ -104,7 +83,7 @@ fn outcome(ui: &mut Ui, search: &Search, goal: Point, model: &Model, results: &R
     results.baker.baked().and_then(|baked| route.moves(baked.mesh())).into_iter().for_each(|moves| _ = note(ui, moves));
 }
 
-/// `x, z` or `x, y, z`, with commas, spaces or brackets.
+/// Parses `x, z` or `x, y, z`, with commas, spaces or brackets.
 fn parse_point(text: &str) -> Option<Point> {
     let words = text.split(|c: char| c.is_whitespace() || ",;[]()".contains(c)).filter(|word| !word.is_empty());
     let numbers: Vec<f64> = words.map(|word| word.replace('−', "-").parse().ok()).collect::<Option<_>>()?;

@@ -11,7 +11,7 @@ use crate::overlay::{Layer, Style};
 const ROW_HEIGHT: f32 = 19.0;
 
 pub fn show(ui: &mut Ui, model: &mut Model) {
-    let is_listed = |layer: &Layer| layer.is_offered_for(&model.document.scene) && !layer.is_of_the_ground();
+    let is_listed = |layer: &Layer| layer.is_offered_for(&model.document.scene) && !layer.is_ground_stage();
     let layers: Vec<Layer> = Layer::value_variants().iter().copied().filter(is_listed).collect();
     let (left, right) = layers.split_at(layers.len().div_ceil(2));
     ui.spacing_mut().item_spacing = vec2(2.0, 1.0);
@@ -39,19 +39,12 @@ fn toggle(ui: &mut Ui, layer: Layer, model: &mut Model) {
     let tick = Rect::from_center_size(rect.left_center() + vec2(7.0, 0.0), vec2(12.0, 12.0));
     painter.rect_filled(tick, 3.0, if is_on { theme::ACCENT } else { ui.visuals().widgets.hovered.bg_fill });
     if is_on {
-        painter.line(
-            [vec2(-3.0, 0.0), vec2(-1.0, 2.5), vec2(3.0, -2.5)].map(|offset| tick.center() + offset).into(),
-            Stroke::new(1.4, Color32::WHITE),
-        );
+        let points = [vec2(-3.0, 0.0), vec2(-1.0, 2.5), vec2(3.0, -2.5)].map(|offset| tick.center() + offset);
+        painter.line(points.into(), Stroke::new(1.4, Color32::WHITE));
     }
     swatch(painter, Rect::from_center_size(rect.left_center() + vec2(24.0, 0.0), vec2(14.0, 11.0)), style);
-    painter.text(
-        rect.left_center() + vec2(35.0, 0.0),
-        egui::Align2::LEFT_CENTER,
-        title,
-        font,
-        if is_on { theme::TEXT } else { theme::WEAK },
-    );
+    let color = if is_on { theme::TEXT } else { theme::WEAK };
+    painter.text(rect.left_center() + vec2(35.0, 0.0), egui::Align2::LEFT_CENTER, title, font, color);
     if response.on_hover_text(tip).named(title).clicked() {
         model.toggle(layer);
     }
@@ -62,19 +55,14 @@ pub fn swatch(painter: &egui::Painter, rect: Rect, style: Style) {
     let (stroke, line) =
         (Stroke::new(look.width.max(1.5), theme::color(look.text())), [rect.left_center(), rect.right_center()]);
     if look.width == 0.0 || look.fill != look.line {
-        painter.rect(
-            rect,
-            2.0,
-            theme::color(look.fill),
-            Stroke::new(1.0, Color32::from_white_alpha(14)),
-            egui::StrokeKind::Inside,
-        );
+        let rim = Stroke::new(1.0, Color32::from_white_alpha(14));
+        painter.rect(rect, 2.0, theme::color(look.fill), rim, egui::StrokeKind::Inside);
     } else if look.width > 4.0 {
         painter.circle_filled(rect.center(), look.width / 2.0, stroke.color);
     } else if look.shift > 0.0 {
-        [-2.0, 2.0].into_iter().for_each(|shift| {
-            _ = painter.line_segment(line.map(|end| end + vec2(0.0, shift)), Stroke::new(1.0, stroke.color))
-        });
+        for shift in [-2.0, 2.0] {
+            painter.line_segment(line.map(|end| end + vec2(0.0, shift)), Stroke::new(1.0, stroke.color));
+        }
     } else if look.dash[1] > 0.0 {
         painter.extend(egui::Shape::dashed_line(&line, stroke, look.dash[0].clamp(2.0, 5.5), 3.0));
     } else {

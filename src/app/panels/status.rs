@@ -18,38 +18,33 @@ use crate::words::{counted, duration, length};
 const LONG_BAKE: Duration = Duration::from_millis(200);
 
 pub fn status(ctx: &egui::Context, model: &mut Model, results: &mut Results, tools: &Tools, canvas: &Canvas) {
-    egui::TopBottomPanel::bottom("status").frame(theme::bar().inner_margin(egui::Margin::symmetric(12, 2))).show(
-        ctx,
-        |ui| {
-            ui.style_mut().override_text_style = Some(egui::TextStyle::Small);
-            ui.horizontal(|ui| {
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    bake_state(ui, model, results);
-                    connections(ui, model, results);
-                    ui.separator();
-                    ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                        if let Some(hover) = &canvas.hover {
-                            ui.label(RichText::new(coordinates(hover.picked.point)).color(theme::WEAK));
-                            ui.separator();
-                            ui.add(egui::Label::new(&hover.text).truncate());
-                            ui.separator();
-                        }
-                        let is_choosing_tile =
-                            model.replay.as_ref().is_some_and(|playback| playback.phase.is_of_the_bake());
-                        let hint = if is_choosing_tile {
-                            "Left and Right: step · Enter: play or pause"
-                        } else {
-                            tools.active().hint(model)
-                        };
-                        ui.add(egui::Label::new(RichText::new(hint).color(theme::WEAK)).truncate());
-                    });
-                });
+    let frame = theme::bar().inner_margin(egui::Margin::symmetric(12, 2));
+    egui::TopBottomPanel::bottom("status").frame(frame).show(ctx, |ui| {
+        ui.style_mut().override_text_style = Some(egui::TextStyle::Small);
+        ui.horizontal(|ui| {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                bake_state(ui, model, results);
+                connections(ui, model, results);
+                ui.separator();
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| hover_and_hint(ui, model, tools, canvas));
             });
-        },
-    );
+        });
+    });
 }
 
-/// How many islands there are and how the path ended, which the side panel may have scrolled away.
+fn hover_and_hint(ui: &mut Ui, model: &Model, tools: &Tools, canvas: &Canvas) {
+    if let Some(hover) = &canvas.hover {
+        ui.label(RichText::new(coordinates(hover.picked.point)).color(theme::WEAK));
+        ui.separator();
+        ui.add(egui::Label::new(&hover.text).truncate());
+        ui.separator();
+    }
+    let replay_hint = "Left and Right: step · Enter: play or pause";
+    let hint = if model.is_replaying_bake() { replay_hint } else { tools.active().hint(model) };
+    ui.add(egui::Label::new(RichText::new(hint).color(theme::WEAK)).truncate());
+}
+
+/// Shows the number of islands and how the path ended, since the side panel may be scrolled away from them.
 fn connections(ui: &mut Ui, model: &mut Model, results: &Results) {
     let Some(baked) = results.baker.baked().filter(|baked| !baked.is_partial) else { return };
     if let count @ 2.. = baked.mesh().island_count() {
@@ -88,20 +83,14 @@ fn bake_state(ui: &mut Ui, model: &Model, results: &mut Results) {
             ui.colored_label(theme::CAUTION, "Baking…");
         }
         (_, Some(baked)) if baked.is_partial => {
-            _ = ui.label(format!(
-                "{} on {} so far",
-                counted(baked.mesh().polygon_count(), "polygon"),
-                counted(baked.tiles.len(), "tile")
-            ))
+            let polygons = counted(baked.mesh().polygon_count(), "polygon");
+            ui.label(format!("{polygons} on {} so far", counted(baked.tiles.len(), "tile")));
         }
         (_, Some(baked)) => {
-            let text = format!(
-                "{} · {} in {}",
-                if matches!(model.shown(), Shown::Ears | Shown::Flipped) { model.shown() } else { Shown::Merged }
-                    .counts(baked),
-                if baked.kind.is_finished() { "joined" } else { "baked" },
-                duration(baked.elapsed.as_secs_f64())
-            );
+            let shown =
+                if matches!(model.shown(), Shown::Ears | Shown::Flipped) { model.shown() } else { Shown::Merged };
+            let verb = if baked.kind.is_finished() { "joined" } else { "baked" };
+            let text = format!("{} · {verb} in {}", shown.counts(baked), duration(baked.elapsed.as_secs_f64()));
             ui.colored_label(if baker.is_fresh() { theme::TEXT } else { theme::CAUTION }, text);
         }
         _ => _ = ui.label("Baking…"),

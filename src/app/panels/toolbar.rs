@@ -2,6 +2,7 @@
 
 use egui_macroquad::egui::{self, Ui};
 
+use super::agent::profile_options;
 use super::widgets::{choice, note};
 use crate::app::model::{Comparison, Model, Paths, Side, Source};
 use crate::app::named::Named;
@@ -10,7 +11,6 @@ use crate::app::theme;
 use crate::app::tools::{EditTool, Pen, ToolKind, Tools};
 use crate::overlay::Shown;
 use crate::scene::Role;
-use crate::words::printable;
 
 pub fn toolbar(
     ctx: &egui::Context,
@@ -119,7 +119,7 @@ fn pens(ui: &mut Ui, tool: &mut EditTool, model: &mut Model) {
     let takes_shapes = !model.is_finished();
     for pen in Pen::ALL.into_iter().filter(|pen| takes_shapes || matches!(pen, Pen::Select | Pen::Link)) {
         if tab(ui, tool.pen == pen, pen.title(), pen.hint()).clicked() {
-            tool.take_up(pen);
+            tool.choose_pen(pen);
         }
     }
     if !takes_shapes {
@@ -142,15 +142,12 @@ fn pens(ui: &mut Ui, tool: &mut EditTool, model: &mut Model) {
 
 fn sides(ui: &mut Ui, model: &mut Model) {
     let profiles = &model.document.scene.profiles;
-    let agents = std::iter::once((None, "default".to_owned()))
-        .chain(profiles.keys().map(|name| (Some(name.clone()), printable(name))));
+    let agents = profile_options(&model.document.scene).into_iter();
     let mut sources = vec![(Source::Current, "This bake".to_owned())];
     sources.extend(model.pinned.is_some().then(|| (Source::Pinned, "Pinned".to_owned())));
     sources.extend(agents.filter(|_| !profiles.is_empty()).map(|(name, title)| (Source::Agent(name), title)));
-    let stages: Vec<_> =
-        Shown::all_for(model.is_heightfield()).map(|shown| (shown, shown.title().to_owned())).collect();
-    let paths = [(Paths::AsTicked, "Ticked paths"), (Paths::Nodes, "Node path"), (Paths::Funnel, "Funnel path")]
-        .map(|(paths, title)| (paths, title.to_owned()));
+    let stages: Vec<_> = Shown::all_for(model.is_heightfield()).map(|shown| (shown, shown.title())).collect();
+    let paths = [(Paths::AsTicked, "Ticked paths"), (Paths::Nodes, "Node path"), (Paths::Funnel, "Funnel path")];
 
     let Some(comparison) = &mut model.comparison else { return };
     ui.spacing_mut().item_spacing.x = 2.0;

@@ -23,14 +23,11 @@ pub fn section(ui: &mut Ui, title: &str, is_open: bool, contents: impl FnOnce(&m
 /// A label of the common width, and controls after it.
 pub fn row<T>(ui: &mut Ui, label: &str, tip: &str, contents: impl FnOnce(&mut Ui) -> T) -> T {
     let line = |ui: &mut Ui| {
-        ui.allocate_ui_with_layout(
-            egui::vec2(LABEL_WIDTH, ui.spacing().interact_size.y),
-            Layout::left_to_right(Align::Center),
-            |ui| {
-                ui.set_min_width(LABEL_WIDTH);
-                ui.label(label).on_hover_text(tip);
-            },
-        );
+        let size = egui::vec2(LABEL_WIDTH, ui.spacing().interact_size.y);
+        ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+            ui.set_min_width(LABEL_WIDTH);
+            ui.label(label).on_hover_text(tip);
+        });
         contents(ui)
     };
     ui.horizontal(line).inner
@@ -40,13 +37,27 @@ pub fn note(ui: &mut Ui, text: impl Into<String>) -> Response {
     ui.label(RichText::new(text).small().color(theme::WEAK))
 }
 
-/// Shown only while there is something to go back to. Returns whether it was clicked.
+/// Gives `contents` a fixed height, so that the controls below do not jump as its text changes.
+pub fn fixed_height<T>(ui: &mut Ui, height: f32, contents: impl FnOnce(&mut Ui) -> T) {
+    ui.allocate_ui(egui::vec2(ui.available_width(), height), |ui| {
+        ui.set_min_height(height);
+        contents(ui)
+    });
+}
+
+/// A plot that starts at zero and cannot be moved or zoomed.
+pub fn fixed_plot(name: &str) -> egui_plot::Plot<'static> {
+    let plot = egui_plot::Plot::new(name).include_y(0.0).show_y(false);
+    plot.allow_zoom(false).allow_drag(false).allow_scroll(false).allow_boxed_zoom(false)
+}
+
+/// A button that is only shown while the value differs from its default. Returns whether it was clicked.
 pub fn reset_button(ui: &mut Ui, is_changed: bool, tip: &str) -> bool {
     let button = egui::Button::new("↺").frame(false).min_size(egui::vec2(RESET_WIDTH, 0.0));
     ui.add_visible(is_changed, button).on_hover_text(tip).clicked()
 }
 
-/// One setting: a slider over its likely range, a field for any allowed value, and a way back.
+/// One setting: a slider over its likely range, a field for any allowed value, and a reset button.
 pub struct Setting<'a> {
     pub label: &'a str,
     pub tip: &'a str,
@@ -57,7 +68,7 @@ pub struct Setting<'a> {
 }
 
 impl Setting<'_> {
-    /// On one line.
+    /// Shows the label, the slider, the field and the reset button in one row.
     pub fn show(&self, ui: &mut Ui, value: &mut f64) {
         row(ui, self.label, self.tip, |ui| {
             self.slider(ui, value, ui.available_width() - TAIL_WIDTH);
@@ -67,10 +78,8 @@ impl Setting<'_> {
 
     pub fn slider(&self, ui: &mut Ui, value: &mut f64, width: f32) -> Response {
         ui.spacing_mut().slider_width = width;
-        let slider = egui::Slider::new(value, self.likely.clone())
-            .show_value(false)
-            .clamping(egui::SliderClamping::Edits)
-            .smart_aim(true);
+        let slider = egui::Slider::new(value, self.likely.clone()).show_value(false);
+        let slider = slider.clamping(egui::SliderClamping::Edits).smart_aim(true);
         let response = ui.add(slider).on_hover_text(self.tip).named(&format!("{} slider", self.label));
         if let Some(share) = tapped_at(&response) {
             *value = round_down(egui::lerp(self.likely.clone(), share));
@@ -115,7 +124,7 @@ pub fn number(ui: &mut Ui, value: &mut f64, allowed: RangeInclusive<f64>, speed:
     ui.add_sized([NUMBER_WIDTH, ui.spacing().interact_size.y], field)
 }
 
-/// A value that may be left to its default, which `unset` names.
+/// A number with a checkbox, labelled `unset`, that makes it `None`. `first` is the value that it starts from.
 pub fn optional_number(
     ui: &mut Ui,
     value: &mut Option<f64>,
@@ -154,7 +163,7 @@ pub fn parsed_field<T>(
     value
 }
 
-/// A name, which is absent when the field is empty.
+/// A field for a name, which is `None` when the field is empty.
 pub fn name_field(ui: &mut Ui, name: &mut Option<String>, width: f32) {
     let mut text = name.clone().unwrap_or_default();
     if ui.add(egui::TextEdit::singleline(&mut text).hint_text("no name").desired_width(width)).named("name").changed() {
@@ -167,18 +176,15 @@ pub fn choice<T: PartialEq + Clone>(
     ui: &mut Ui,
     name: &str,
     value: &mut T,
-    options: &[(T, String)],
+    options: &[(T, impl AsRef<str>)],
     width: f32,
 ) -> Response {
-    let title = options.iter().find(|option| option.0 == *value).map_or("", |option| option.1.as_str());
+    let title = options.iter().find(|option| option.0 == *value).map_or("", |option| option.1.as_ref());
     let list = |ui: &mut Ui| {
-        options.iter().for_each(|(option, title)| _ = ui.selectable_value(value, option.clone(), title).named(title))
+        for (option, title) in options {
+            ui.selectable_value(value, option.clone(), title.as_ref()).named(title.as_ref());
+        }
     };
-    egui::ComboBox::from_id_salt(name)
-        .selected_text(title)
-        .width(width)
-        .truncate()
-        .show_ui(ui, list)
-        .response
-        .named(name)
+    let combo = egui::ComboBox::from_id_salt(name).selected_text(title).width(width).truncate();
+    combo.show_ui(ui, list).response.named(name)
 }

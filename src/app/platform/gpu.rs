@@ -1,4 +1,10 @@
-//! Figures on the GPU. Each is uploaded once, and stays there until a new version takes its place.
+//! Draws figures with the GPU.
+//!
+//! Buffers are immutable. There is one for each tile and style, and it is replaced only when that tile's figure
+//! changes. Past 4,096 tiles, a square of 8 by 8 shares them (see `TileLayerCache`).
+//!
+//! This file has the only unsafe code: it gets macroquad's context, turns depth writes off, and has glibc give back the
+//! pages of the driver's deleted buffers.
 
 use std::time::{Duration, Instant};
 
@@ -18,23 +24,23 @@ use crate::overlay::{
     Viewport, light,
 };
 
-/// How long a pane may spend on drawing tiles anew. The rest keep their old look until a later frame.
+/// How long a pane may spend in one frame on new buffers for tiles. The other tiles keep their old ones until later.
 const UPLOAD_BUDGET: Duration = Duration::from_millis(10);
 
-/// The position of their painter.
+/// The index in `Gpu::painters` of the painter for ground images.
 const GROUND_IMAGES: usize = 2;
 
-/// The triangles or the lines of one style, or one poster.
+/// One vertex buffer: the triangles or the lines of one style, or one ground image.
 struct Batch {
     is_lines: bool,
     style: Style,
     buffer: BufferId,
-    /// For a poster.
+    /// Only a ground image has a texture.
     texture: Option<TextureId>,
     indices: usize,
     /// Vertices are relative to this, since `f32` is too coarse far from the world's origin.
     origin: DVec3,
-    /// The figure's.
+    /// The figure's [`Figure::slack`].
     slack: f64,
 }
 
@@ -48,11 +54,11 @@ impl Drop for Batch {
 #[derive(Default)]
 struct PaneBuffers {
     tile_layers: TileLayerCache<Vec<Batch>>,
-    /// Each with the serial of the figure that it holds.
+    /// The buffers of each part, with the serial of the figure that they hold.
     figures: FxHashMap<Part, (u64, Vec<Batch>)>,
 }
 
-/// The shaders say what each holds.
+/// The fields are described in the shaders.
 #[repr(C)]
 struct Uniforms {
     basis: [[f32; 4]; 3],
@@ -67,9 +73,9 @@ struct Uniforms {
 
 /// Which parts of a batch a pass draws.
 #[derive(Clone, Copy, PartialEq)]
-enum Sight {
+enum Pass {
     Seen,
-    /// All of it, but faintly, before the pass of what is seen.
+    /// The whole batch, faintly and with no depth test. The `Seen` pass then draws over it.
     Hidden,
 }
 
@@ -81,10 +87,10 @@ struct Painter {
 }
 
 pub struct Gpu {
-    /// For fills, for lines and for posters.
+    /// The painters for fills, for lines and for ground images.
     painters: [Painter; 3],
     panes: [PaneBuffers; 2],
-    /// The scene that the buffers are of.
+    /// The model's `opening` when the buffers were made. They are dropped when it changes.
     opening: u64,
     pub tile_uploads: usize,
 }
@@ -96,7 +102,7 @@ fn backend() -> &'static mut dyn RenderingBackend {
     unsafe { macroquad::window::get_internal_gl() }.quad_context
 }
 
-/// miniquad turns the depth test off along with depth writes, so it cannot draw glass.
+/// miniquad turns the depth test off along with depth writes, but translucent fills need the test without the writes.
 #[allow(unsafe_code)]
 fn set_depth_writes(is_on: bool) {
     // SAFETY: this runs on the window's thread, inside a pass of its OpenGL context.
@@ -113,16 +119,14 @@ pub fn release_deleted_buffers() {
 
 impl Gpu {
     pub fn new() -> Self {
+        let point = |name| VertexAttribute::new(name, VertexFormat::Float3);
+        let pair = |name| VertexAttribute::new(name, VertexFormat::Float2);
         let fill =
             [include_str!("../../../assets/shaders/fill.vert"), include_str!("../../../assets/shaders/fill.frag")];
         let line =
             [include_str!("../../../assets/shaders/line.vert"), include_str!("../../../assets/shaders/line.frag")];
         let ground_image =
             [include_str!("../../../assets/shaders/poster.vert"), include_str!("../../../assets/shaders/poster.frag")];
-        let (point, pair) = (
-            |name| VertexAttribute::new(name, VertexFormat::Float3),
-            |name| VertexAttribute::new(name, VertexFormat::Float2),
-        );
         let painters = [
             Painter::new(fill, &[point("point"), pair("light")], &[0, 1, 2], &[]),
             Painter::new(line, &[point("start"), point("end"), pair("corner")], &[0, 1, 2, 2, 1, 3], &[]),
@@ -141,25 +145,20 @@ impl Gpu {
         for (pane, buffers) in panes.iter().zip(&mut self.panes) {
             let (began, mut deadline) = (Instant::now(), None);
             is_behind |= !buffers.tile_layers.update(&pane.view(), |tile_layers| {
-                // Merely finding what to draw may take longer than the budget, and must not starve the drawing.
+                // If finding the stale tiles was slow, the budget grows with it, so that drawing them still makes
+                // progress.
                 let deadline = *deadline.get_or_insert_with(|| Instant::now() + UPLOAD_BUDGET.max(4 * began.elapsed()));
                 let has_time = Instant::now() < deadline;
                 self.tile_uploads += usize::from(has_time);
-                has_time.then(|| {
-                    TileLayer::figures_of(tile_layers)
-                        .iter()
-                        .flat_map(|figure| batches(figure, &mut self.painters))
-                        .collect()
-                })
+                let figures = has_time.then(|| TileLayer::figures_of(tile_layers))?;
+                Some(figures.iter().flat_map(|figure| batches(figure, &mut self.painters)).collect())
             });
             buffers.figures.retain(|part, (serial, _)| {
                 pane.figures.iter().any(|(other, drawn)| other == part && drawn.serial == *serial)
             });
             for (part, drawn) in &pane.figures {
-                buffers
-                    .figures
-                    .entry(*part)
-                    .or_insert_with(|| (drawn.serial, batches(&drawn.figure, &mut self.painters)));
+                let upload = || (drawn.serial, batches(&drawn.figure, &mut self.painters));
+                buffers.figures.entry(*part).or_insert_with(upload);
             }
         }
         is_behind
@@ -170,18 +169,14 @@ impl Gpu {
         let [red, green, blue, alpha] = unit_color(BACKGROUND);
         backend().begin_default_pass(PassAction::clear_color(red, green, blue, alpha));
         for (pane, buffers) in panes.iter().zip(&self.panes) {
-            let mut batches: Vec<&Batch> = buffers
-                .tile_layers
-                .shown()
-                .chain(buffers.figures.values().map(|(_, batches)| batches))
-                .flatten()
-                .collect();
+            let of_figures = buffers.figures.values().map(|(_, batches)| batches);
+            let mut batches: Vec<&Batch> = buffers.tile_layers.shown().chain(of_figures).flatten().collect();
             batches.sort_by_key(|batch| (batch.is_lines, batch.style));
             let polygon_size = pane.typical_polygon() * pane.viewport.scale;
             for alike in batches.chunk_by(|a, b| (a.is_lines, a.style) == (b.is_lines, b.style)) {
                 let shows_through = alike[0].is_lines && alike[0].style.shows_through() && pane.depth().is_some();
-                for sight in shows_through.then_some(Sight::Hidden).into_iter().chain([Sight::Seen]) {
-                    self.draw_alike(alike, sight, pane, polygon_size, (screen, pixels_per_point));
+                for pass in shows_through.then_some(Pass::Hidden).into_iter().chain([Pass::Seen]) {
+                    self.draw_alike(alike, pass, pane, polygon_size, (screen, pixels_per_point));
                 }
             }
         }
@@ -192,7 +187,7 @@ impl Gpu {
     fn draw_alike(
         &self,
         batches: &[&Batch],
-        sight: Sight,
+        pass: Pass,
         pane: &PaneContent,
         polygon_size: f64,
         (screen, pixels_per_point): (Vec2, f32),
@@ -201,7 +196,7 @@ impl Gpu {
         let Some(look) = (if is_lines { style.look().zoomed(polygon_size) } else { Some(style.look()) }) else {
             return;
         };
-        let look = if sight == Sight::Hidden { look.hidden() } else { look };
+        let look = if pass == Pass::Hidden { look.hidden() } else { look };
         let painter = &self.painters[if style == Style::Source { GROUND_IMAGES } else { usize::from(is_lines) }];
         let Some((index_buffer, _)) = painter.indices else { return };
         let (gl, clip) = (backend(), pane.clip * pixels_per_point);
@@ -225,7 +220,7 @@ impl Gpu {
         let least_rise = depth.filter(|_| style == Style::Level).map_or(0.0, |depth| depth.least_rise);
         let winding = if view.z_points_up && view.orbit.is_none() { -1.0 } else { 1.0 };
         for batch in batches {
-            let is_on_top = sight == Sight::Hidden || batch.slack.is_infinite();
+            let is_on_top = pass == Pass::Hidden || batch.slack.is_infinite();
             let lift = if is_on_top { 1e12 } else { Depth::lift(batch.slack, style, is_lines, view) };
             let is_opaque = !is_lines && look.fill[3] == u8::MAX;
             set_depth_writes(
@@ -273,12 +268,8 @@ fn batches(figure: &Figure, painters: &mut [Painter; 3]) -> Vec<Batch> {
         let (origin, mut vertices) = (triangles[0][0], Vec::with_capacity(15 * triangles.len()));
         for &triangle in triangles {
             let [shade, rise] = light(triangle, style);
-            vertices.extend(
-                triangle
-                    .map(|corner| (corner - origin).as_vec3())
-                    .iter()
-                    .flat_map(|at| [at.x, at.y, at.z, shade, rise]),
-            );
+            let corners = triangle.map(|corner| (corner - origin).as_vec3());
+            vertices.extend(corners.iter().flat_map(|at| [at.x, at.y, at.z, shade, rise]));
         }
         add(false, style, origin, triangles.len(), vertices);
     }
@@ -290,9 +281,7 @@ fn batches(figure: &Figure, painters: &mut [Painter; 3]) -> Vec<Batch> {
         }
         add(true, style, origin, segments.len(), vertices);
     }
-    batches.extend(
-        figure.ground_images.iter().map(|ground_image| ground_image_batch(ground_image, &mut painters[GROUND_IMAGES])),
-    );
+    batches.extend(figure.ground_images.iter().map(|image| ground_image_batch(image, &mut painters[GROUND_IMAGES])));
     batches
 }
 
@@ -359,11 +348,8 @@ impl Painter {
             depth_write: true,
             ..Default::default()
         };
-        Self {
-            pipeline: backend().new_pipeline(&[BufferLayout::default()], attributes, shader, params),
-            pattern,
-            indices: None,
-        }
+        let pipeline = backend().new_pipeline(&[BufferLayout::default()], attributes, shader, params);
+        Self { pipeline, pattern, indices: None }
     }
 
     /// Makes room for `count` triangles or lines, and returns how many indices they take.

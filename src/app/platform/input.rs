@@ -1,7 +1,7 @@
-//! Mends what egui-macroquad makes of the keyboard and the wheel.
+//! Corrects egui-macroquad's handling of the keyboard and the wheel.
 //!
-//! On X11 a key event carries the modifiers from before it, so that crate reads Ctrl inverted; it also scrolls 90
-//! times too slowly, and drops the function keys. Its pointer events are sound, and are kept.
+//! On X11 a key event carries the modifiers from before it, so that crate reads Ctrl inverted; it also scrolls 90 times
+//! too slowly, and drops the function keys. Its pointer events are sound, and are kept.
 
 use egui_macroquad::egui::{self, Event, Key, Modifiers, PointerButton, Vec2};
 use macroquad::input::utils::{register_input_subscriber, repeat_all_miniquad_input};
@@ -21,7 +21,7 @@ const NOTCH: f32 = if cfg!(target_os = "windows") {
 pub struct Input {
     subscriber: usize,
     held: KeyMods,
-    /// Those of a click in this frame, which may have been let go since.
+    /// The modifiers that were held at a click in this frame, which may have been released since.
     clicked_with: Option<KeyMods>,
     events: Vec<Event>,
     scroll: Vec2,
@@ -43,8 +43,8 @@ impl Input {
         std::mem::take(&mut self.was_used)
     }
 
-    /// To be called first thing in a frame.
-    pub fn mend(&mut self, ctx: &egui::Context) {
+    /// Replaces egui's key, text and wheel events with those gathered here. Call it first in a frame.
+    pub fn correct(&mut self, ctx: &egui::Context) {
         ctx.input_mut(|input| {
             input.modifiers = modifiers(self.clicked_with.take().unwrap_or(self.held));
             input.events.retain(|event| {
@@ -54,7 +54,7 @@ impl Input {
                 )
             });
             input.events.extend(self.events.drain(..).filter_map(with_clipboard));
-            // Whatever is let go in another window is never heard of.
+            // Keys and buttons that are released in another window send no event here.
             if std::mem::take(&mut self.has_lost_focus) {
                 input.keys_down.clear();
                 release_buttons(input);

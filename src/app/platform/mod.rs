@@ -17,7 +17,7 @@ use super::{App, theme};
 const NO_DISPLAY: &str = "cannot open a window: there is no X display with OpenGL here; bake, path, explain, check, render and simulate need none";
 const SAVE_PREFS_EVERY: Duration = Duration::from_secs(2);
 
-/// A pointer that rests this long with a button down is let go.
+/// The pointer is no longer grabbed once it has rested this long with a button down.
 const LONGEST_GRAB: Duration = Duration::from_secs(3);
 
 static HAS_STARTED: AtomicBool = AtomicBool::new(false);
@@ -86,7 +86,7 @@ async fn frames(model: Model) {
         let had_input = input.gather();
         let (mut panes, mut context) = (Vec::new(), None);
         egui_macroquad::ui(|ctx| {
-            input.mend(ctx);
+            input.correct(ctx);
             panes = app.frame(ctx);
             context = Some(ctx.clone());
         });
@@ -119,7 +119,7 @@ async fn frames(model: Model) {
                 give_back_memory();
             }
         }
-        if had_input || is_uploading || app.is_lively() {
+        if had_input || is_uploading || app.needs_frames() {
             last_activity = Instant::now();
         }
         macroquad::window::next_frame().await;
@@ -127,7 +127,8 @@ async fn frames(model: Model) {
     }
 }
 
-/// The allocator only does so as a thread allocates, which idle ones do not.
+/// Returns the free pages of mimalloc's heap, and of glibc's, which the GL driver uses. mimalloc only does so by itself
+/// when a thread allocates, which idle threads do not.
 fn give_back_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
@@ -137,8 +138,8 @@ fn give_back_memory() {
     }
 }
 
-/// No worker could wake a loop that blocks on events, so an idle window slows down instead. Without a GPU a frame may
-/// take longer than its share, so the rest also grows with what was `spent` on the last one.
+/// How long to sleep after a frame. A worker could not wake a loop that blocked on events, so an idle window slows down
+/// instead. Without a GPU a frame can be slow, so the sleep also grows with the time `spent` on the last one.
 fn rest(idle: Duration, spent: Duration) -> Duration {
     let millis = Duration::from_millis;
     match idle.as_millis() {

@@ -3,44 +3,37 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::app::worker::{Pace, Worker};
+use crate::app::worker::{Worker, locked};
 use crate::bake::Stage;
 use crate::scene::{BakeError, Scene};
 use crate::world::{Baked, Progress, World};
 
-/// Keeps a scene baked, off the UI thread.
+#[derive(Default)]
 pub struct Baker {
     /// Only the worker's jobs touch it.
     world: Arc<Mutex<Option<World>>>,
     worker: Worker<(Scene, Vec<Stage>), Result<Arc<Baked>, BakeError>>,
     /// The last bake that worked.
     baked: Option<Arc<Baked>>,
-    /// Every stage that has been wanted. They stay, so that going back to one costs no bake.
+    /// Every stage that has been asked for. They are all kept, so that going back to one needs no bake.
     stages: Vec<Stage>,
-}
-
-impl Default for Baker {
-    fn default() -> Self {
-        Self { world: Arc::default(), worker: Worker::new(Pace::LIVE), baked: None, stages: vec![Stage::Merged] }
-    }
 }
 
 impl Baker {
     pub fn want(&mut self, scene: Scene, stages: &[Stage]) {
-        self.stages =
-            Stage::ALL.into_iter().filter(|stage| self.stages.contains(stage) || stages.contains(stage)).collect();
+        let is_kept = |stage: &Stage| *stage == Stage::Merged || self.stages.contains(stage) || stages.contains(stage);
+        self.stages = Stage::ALL.into_iter().filter(is_kept).collect();
         self.worker.want((scene, self.stages.clone()), |key| {
-            let (shelf, (scene, stages)) = (Arc::clone(&self.world), key.clone());
+            let (shared, (scene, stages)) = (Arc::clone(&self.world), key.clone());
             move |progress: &Progress| {
-                // The world is off the shelf while it works, so a panic cannot leave it half changed.
-                let shelf = || shelf.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-                let mut world = shelf().take();
+                // The job takes the world out of the mutex, so that a panic cannot leave a half-changed one there.
+                let mut world = locked(&shared).take();
                 let updated = match &mut world {
                     Some(world) => world.update(&scene).map(|()| world.add_stages(&stages)),
                     None => World::with_stages(&scene, &stages).map(|new| world = Some(new)),
                 };
                 let baked = world.as_mut().filter(|_| updated.is_ok()).map(|world| world.bake(progress));
-                *shelf() = world;
+                *locked(&shared) = world;
                 match baked {
                     // Finding the warnings can take a while, so it is done here.
                     Some(baked) => Ok(Ok(Arc::new(baked.inspect(|baked| _ = baked.warnings())?))),
@@ -53,8 +46,8 @@ impl Baker {
         }
     }
 
-    /// Bakes nothing, and shows what a crowd has explored.
-    pub fn stand_aside(&mut self, explored: Option<Arc<Baked>>) {
+    /// Stops baking, and shows what a crowd has explored instead.
+    pub fn show_explored(&mut self, explored: Option<Arc<Baked>>) {
         self.worker.rest();
         self.worker.forget();
         self.baked = explored.or(self.baked.take());
@@ -93,7 +86,7 @@ impl Baker {
         self.worker.is_cancelled()
     }
 
-    /// Goes on from the tiles that were done.
+    /// Continues a cancelled bake, keeping the tiles that were done.
     pub fn resume(&mut self) {
         self.worker.rest();
     }

@@ -1,33 +1,34 @@
-//! The window's end of a crowd that runs on a thread of its own.
+//! The window's connection to the crowd, which runs on a thread of its own.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::Instant;
 
 use super::runner::{Ground, Message, Report, Runner, Setup};
 use crate::app::model::Model;
-use crate::app::worker::Pace;
+use crate::app::worker::{Pace, locked};
 use crate::world::{Baked, Progress};
 
 #[derive(Default)]
 pub struct CrowdResults {
-    link: Option<Link>,
+    connection: Option<Connection>,
     pub report: Option<Arc<Report>>,
-    /// Its thread has ended, which only a fault in it can cause.
+    /// Whether the crowd's thread has ended, which only a panic can cause.
     pub has_failed: bool,
 }
 
-struct Link {
+struct Connection {
     messages: mpsc::Sender<Message>,
     latest: Arc<Mutex<Option<Arc<Report>>>>,
     thread: std::thread::JoinHandle<()>,
     setup: Option<Setup>,
-    /// For each ground that it may be baking, oldest first: when that was sent, and the means to call it off.
+    /// For each ground that the thread may still be baking, oldest first: when it was sent, and the handle that cancels
+    /// it.
     grounds: VecDeque<(Instant, Arc<Progress>)>,
     sent: u64,
 }
 
-impl Link {
+impl Connection {
     fn start() -> Self {
         let (latest, (messages, inbox)) = (Arc::default(), mpsc::channel());
         let outbox = Arc::clone(&latest);
@@ -55,7 +56,7 @@ impl Link {
     }
 }
 
-impl Drop for Link {
+impl Drop for Connection {
     fn drop(&mut self) {
         self.grounds.iter().for_each(|(_, progress)| progress.cancel());
     }
@@ -76,22 +77,22 @@ impl CrowdResults {
             Some(baked) if !baked.is_partial => Ground::Finished(Arc::clone(baked)),
             _ => return,
         };
-        let (link, choice) = (self.link.get_or_insert_with(Link::start), &mut model.crowd);
-        link.set_up(Setup {
+        let (connection, choice) = (self.connection.get_or_insert_with(Connection::start), &mut model.crowd);
+        connection.set_up(Setup {
             ground,
             filter: model.filter.clone(),
             speed: if choice.is_paused { 0.0 } else { choice.speed },
             shows_paths: choice.shows_paths,
         });
-        choice.actions.drain(..).for_each(|action| link.send(Message::Act(action)));
-        self.report = link.latest.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        self.has_failed = link.thread.is_finished();
+        choice.actions.drain(..).for_each(|action| connection.send(Message::Act(action)));
+        self.report = locked(&connection.latest).clone();
+        self.has_failed = connection.thread.is_finished();
     }
 
-    /// Whether it has yet to take in something that it was told.
+    /// Whether the crowd's thread has messages that it has not handled yet.
     pub fn is_behind(&self) -> bool {
-        self.link.as_ref().is_some_and(|link| {
-            !self.has_failed && self.report.as_ref().is_none_or(|report| report.handled < link.sent)
+        self.connection.as_ref().is_some_and(|connection| {
+            !self.has_failed && self.report.as_ref().is_none_or(|report| report.handled < connection.sent)
         })
     }
 

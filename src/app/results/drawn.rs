@@ -1,14 +1,14 @@
-//! A figure that a worker has made.
+//! A figure with a serial number, as workers hand it to the GPU.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::overlay::Figure;
-use std::sync::Arc;
 
 /// Work that is done within this shows in the very frame that asked for it.
 pub const SAME_FRAME: Duration = Duration::from_millis(3);
 
-/// A figure with a number that tells the GPU's cache whether it has it already.
+/// The serial tells the GPU's cache whether it has this figure already.
 #[derive(Clone, Default)]
 pub struct Drawn {
     pub serial: u64,

@@ -18,7 +18,7 @@ pub fn choose(baked: &Baked) -> Option<[Point; 2]> {
     let Volume { min, max } = Volume::of(polys().flat_map(|poly| mesh.ring(poly)).map(|corner| corner.position()));
     let rooms: Vec<(DVec3, f64)> = polys().map(|poly| (mesh.middle_of(poly), mesh.area_of(poly).sqrt())).collect();
     let end = |share: f64| {
-        // A large polygon, so that the end stays on the mesh as the radius grows.
+        // Large polygons are preferred, so that the end stays on the mesh as the radius grows.
         let score = |(center, size): &&(DVec3, f64)| size - 0.3 * center.distance(min.lerp(max, share));
         rooms.iter().max_by(|a, b| score(a).total_cmp(&score(b))).map(|room| room.0)
     };

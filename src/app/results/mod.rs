@@ -43,9 +43,9 @@ pub struct Results {
     pub crowd: crowd::CrowdResults,
     pub panes: [PaneResults; 2],
     pub explanation: Worker<(u64, [Point; 2], Filter), (Diagnosis, Drawn)>,
-    /// The imported triangles, by the levels that they are of.
+    /// The figure of the imported triangles, keyed by the imported levels.
     pub level: Worker<Vec<Arc<Level>>, Drawn>,
-    /// The pictures that they were read from.
+    /// The figure of the images that those levels were read from.
     pub source: Worker<Vec<Arc<Level>>, Drawn>,
     pub probes: Worker<u64, Vec<(usize, ProbeResult)>>,
     pub audit: Worker<(u64, Stage, Query), Audit>,
@@ -83,7 +83,7 @@ impl Results {
         }
         self.crowd.update(model, self.baker.baked());
         if model.document.scene.is_on_demand() {
-            self.baker.stand_aside(self.crowd.report.as_ref().and_then(|report| report.baked.clone()));
+            self.baker.show_explored(self.crowd.report.as_ref().and_then(|report| report.baked.clone()));
         } else {
             self.baker.want(model.document.scene.for_agent(model.document.agent()), &model.stages());
         }
@@ -115,7 +115,7 @@ impl Results {
         }
         self.want_diff(model, &baked);
         self.want_replay(model, &baked, view);
-        // These two use every core, so they make way for a bake.
+        // The explanation and the audit use every core, so they wait while a bake runs.
         if self.baker.is_fresh() && !model.crowd.has_focus {
             self.want_explanation(model, &baked);
             self.want_audit(model, &baked);
@@ -126,18 +126,17 @@ impl Results {
     }
 
     pub fn is_busy(&self) -> bool {
-        let own = [
-            self.explanation.is_busy(),
-            self.probes.is_busy(),
-            self.level.is_busy(),
-            self.source.is_busy(),
-            self.crowd.is_behind(),
-            self.audit.is_busy(),
-            self.diff.is_busy(),
-            self.replay.is_busy(),
-            self.step.is_busy(),
-        ];
-        self.baker.is_busy() || self.panes.iter().any(PaneResults::is_busy) || own.contains(&true)
+        self.baker.is_busy()
+            || self.panes.iter().any(PaneResults::is_busy)
+            || self.explanation.is_busy()
+            || self.probes.is_busy()
+            || self.level.is_busy()
+            || self.source.is_busy()
+            || self.crowd.is_behind()
+            || self.audit.is_busy()
+            || self.diff.is_busy()
+            || self.replay.is_busy()
+            || self.step.is_busy()
     }
 
     /// The pane whose numbers the side panel shows: the right one of a comparison.
@@ -213,9 +212,8 @@ impl Results {
             };
             let is_another_tile = self.replayed_tile.replace(tile.job.coord) != Some(tile.job.coord);
             if is_another_tile && 3.0 * tile.job.frame.size().x < view.size().min_element() {
-                model.view.to_frame = Some(
-                    Volume::over(tile.job.frame.grown(tile.job.frame.size().x / 4.0), [place.xyz()[1]; 2]).corners(),
-                );
+                let around = tile.job.frame.grown(tile.job.frame.size().x / 4.0);
+                model.view.to_frame = Some(Volume::over(around, [place.xyz()[1]; 2]).corners());
             }
             self.replay.want(ReplayKey::Tile(baked.serial, place, phase), |_| {
                 move |_: &Progress| Ok(Arc::new(Replay::of_tile(&tile.job, place.xyz().into(), phase)))

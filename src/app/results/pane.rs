@@ -4,38 +4,26 @@ use std::sync::Arc;
 
 use super::{Baker, Drawn, SAME_FRAME};
 use crate::app::model::{Model, Paths, Side, Source};
-use crate::app::worker::{Pace, Worker};
+use crate::app::worker::Worker;
 use crate::bake::Stage;
 use crate::geometry::{Bounds, Point};
 use crate::overlay::{self, Layer, Layers, Search};
-use crate::path::Query;
+use crate::path::{Query, Status};
 use crate::world::{Baked, Progress};
 
 type Figures = Vec<(Layer, Drawn)>;
 /// The flags say whether the explored nodes and the exact path are wanted.
 type SearchKey = (u64, Stage, [Point; 2], Query, [bool; 2]);
 
-/// What one pane shows.
+#[derive(Default)]
 pub struct PaneResults {
     /// `None` while the pane is not in use, or has nothing to show yet.
     pub baked: Option<Arc<Baked>>,
     pub layers: Layers,
-    /// For a pane that shows another agent, or a stage that the pinned bake did not keep.
+    /// The pane's own baker, if it shows another agent or a stage that the pinned bake did not keep.
     baker: Option<Baker>,
     pub search: Worker<SearchKey, (Search, Figures)>,
     whole_layers: Worker<(u64, Stage, Layers, Option<Bounds>), Figures>,
-}
-
-impl Default for PaneResults {
-    fn default() -> Self {
-        Self {
-            baked: None,
-            layers: Layers::new(),
-            baker: None,
-            search: Worker::new(Pace::LIVE),
-            whole_layers: Worker::new(Pace::LIVE),
-        }
-    }
 }
 
 impl PaneResults {
@@ -48,9 +36,9 @@ impl PaneResults {
         let stage = side.shown.stage();
         self.layers = Layer::drawn(&layers_of(side, model), baked.kind.is_heightfield());
 
-        let has_ground_stage = self.layers.iter().any(|&layer| layer.is_of_the_ground() || layer == Layer::Traced);
+        let has_ground_stage = self.layers.iter().any(|&layer| layer.is_ground_stage() || layer == Layer::Traced);
         let is_local = self.layers.contains(&Layer::Clearance) || has_ground_stage && overlay::is_drawn_in_part(&baked);
-        let region = is_local.then(|| steady(view));
+        let region = is_local.then(|| stable_region(view));
         self.whole_layers.want((baked.serial, stage, self.layers.clone(), region), |_| {
             let (baked, layers) = (Arc::clone(&baked), self.layers.clone());
             let figure = move |layer: Layer| {
@@ -101,6 +89,10 @@ impl PaneResults {
         self.search.value().map(|(search, _)| search)
     }
 
+    pub fn has_complete_path(&self) -> bool {
+        self.found().is_some_and(|search| search.route.status == Status::Complete)
+    }
+
     pub fn is_busy(&self) -> bool {
         self.search.is_busy() || self.whole_layers.is_busy() || self.baker.as_ref().is_some_and(Baker::is_busy)
     }
@@ -114,21 +106,16 @@ fn layers_of(side: &Side, model: &Model) -> Layers {
     let mut layers =
         if model.comparison.is_some() || model.is_finished() { side.shown.applied_to(ticked) } else { ticked.clone() };
     if model.crowd.has_focus {
-        layers.retain(|layer| !layer.is_of_the_route());
+        layers.retain(|layer| !layer.shows_route());
     } else if side.paths != Paths::AsTicked {
-        let [shown, hidden] = if side.paths == Paths::Nodes {
-            [Layer::NodePath, Layer::FunnelPath]
-        } else {
-            [Layer::FunnelPath, Layer::NodePath]
-        };
-        layers.insert(shown);
-        layers.remove(&hidden);
+        layers.retain(|layer| !matches!(layer, Layer::NodePath | Layer::FunnelPath));
+        layers.insert(if side.paths == Paths::Nodes { Layer::NodePath } else { Layer::FunnelPath });
     }
     layers
 }
 
 /// A region round the view that stays the same through small pans and zooms.
-fn steady(view: Bounds) -> Bounds {
+fn stable_region(view: Bounds) -> Bounds {
     let step = (view.size().max_element() / 8.0).max(1e-3).log2().ceil().exp2();
     Bounds { min: (view.min / step).floor() * step, max: (view.max / step).ceil() * step }
 }

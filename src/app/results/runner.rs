@@ -1,13 +1,14 @@
 //! The thread that ticks the window's crowd. When it cannot keep up, simulated time slows and the window does not.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Drawn;
 use crate::app::model::{CrowdAction, MOST_AGENTS};
+use crate::app::worker::locked;
 use crate::bake::Stage;
 use crate::crowd::{AgentId, Crowd, Load, Places};
 use crate::overlay;
@@ -18,7 +19,7 @@ use crate::world::{Baked, Progress};
 
 const FIRST_COUNT: usize = 20;
 const FRAME: Duration = Duration::from_millis(16);
-/// The paths of more agents than this are drawn anew only so often.
+/// With more agents than this, their paths are only redrawn every `PATHS_EVERY`.
 const FEW_PATHS: usize = 300;
 const PATHS_EVERY: Duration = Duration::from_millis(300);
 const TICKS_FOR_A_SAMPLE: u64 = 6;
@@ -61,7 +62,7 @@ pub struct Setup {
 }
 
 pub enum Message {
-    /// With the means to call off the bakes of its ground.
+    /// A new setup, with the handle that cancels the bakes of its ground.
     Setup(Setup, Arc<Progress>),
     Act(CrowdAction),
 }
@@ -75,12 +76,12 @@ pub struct Sample {
 
 #[derive(Clone, Default)]
 pub struct Report {
-    /// How many messages it answers.
+    /// How many messages had been handled when this was made.
     pub handled: u64,
     pub agents: Drawn,
     pub paths: Drawn,
     pub baked: Option<Arc<Baked>>,
-    /// By [`overlay::STATES`].
+    /// The number of agents in each of [`overlay::STATES`].
     pub counts: [usize; 6],
     /// The mean of the agents' positions.
     pub center: DVec3,
@@ -100,16 +101,16 @@ pub struct Runner {
     progress: Arc<Progress>,
     report: Report,
     random: fastrand::Rng,
-    /// For a level, until it changes.
+    /// The places where agents can stand, cached until the ground changes.
     places: Option<Arc<Places>>,
     ticks: u64,
     paths_drawn: Instant,
 }
 
 impl Runner {
-    /// Returns when the window lets go of the other end.
+    /// Runs the crowd until the window drops the sending end of `inbox`.
     pub fn run(inbox: &mpsc::Receiver<Message>, outbox: &Mutex<Option<Arc<Report>>>) {
-        let publish = |report: Report| *outbox.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(report));
+        let publish = |report: Report| *locked(outbox) = Some(Arc::new(report));
         let mut handled = 0;
         let mut runner = loop {
             let Ok(message) = inbox.recv() else { return };
@@ -126,12 +127,11 @@ impl Runner {
             if has_news {
                 publish(Report { handled, is_moving, ..runner.draw(is_moving) });
             }
-            let first =
-                match inbox.recv_timeout(if is_moving { FRAME.saturating_sub(clock.elapsed()) } else { Duration::MAX })
-                {
-                    Err(mpsc::RecvTimeoutError::Disconnected) => return,
-                    first => first.ok(),
-                };
+            let wait = if is_moving { FRAME.saturating_sub(clock.elapsed()) } else { Duration::MAX };
+            let first = match inbox.recv_timeout(wait) {
+                Err(mpsc::RecvTimeoutError::Disconnected) => return,
+                first => first.ok(),
+            };
             let messages: Vec<Message> = first.into_iter().chain(inbox.try_iter()).collect();
             (handled, has_news) = (handled + messages.len() as u64, !messages.is_empty());
             runner.take_in(messages);
@@ -167,7 +167,8 @@ impl Runner {
         };
         runner.set_ground();
         runner.crowd.set_query(&Query::default().filter(runner.setup.filter.clone()));
-        [CrowdAction::SetCount(FIRST_COUNT), CrowdAction::Scatter].into_iter().for_each(|action| runner.act(action));
+        runner.act(CrowdAction::SetCount(FIRST_COUNT));
+        runner.act(CrowdAction::Scatter);
         Ok(runner)
     }
 
@@ -213,7 +214,7 @@ impl Runner {
         self.crowd.agents().filter_map(|agent| self.crowd.position(agent)).map(DVec3::from)
     }
 
-    /// With room for `count` agents, on endless terrain round the first of them.
+    /// Places where agents can stand. On endless terrain they are found round the first agent, with room for `count`.
     fn places(&mut self, count: usize) -> Option<Arc<Places>> {
         let center = self.positions().next().map_or(DVec2::ZERO, |first| first.xz());
         if self.places.is_none() || self.setup.ground.scene().is_endless() {

@@ -14,7 +14,7 @@ use crate::overlay::{Figure, Style, Viewport};
 pub struct CrowdTool {
     /// What is under the pointer, and where that is on the screen.
     under: Option<(Point, DVec2)>,
-    /// While Ctrl is held: whether it erases.
+    /// `Some` while Ctrl is held, with whether the brush erases.
     brush: Option<bool>,
 }
 
@@ -31,7 +31,7 @@ impl Tool for CrowdTool {
     fn hover(&mut self, pointer: Option<&Pointer>, modifiers: Modifiers, model: &mut Model) {
         let last = std::mem::replace(&mut self.under, pointer.map(|pointer| (pointer.ground, pointer.screen)));
         self.brush = (modifiers.ctrl && model.document.scene.is_on_demand()).then_some(modifiers.shift);
-        // Only a move brushes, so that Ctrl+S does not.
+        // The brush only acts when the pointer moves, so that pressing Ctrl+S bakes nothing.
         if let Some(((at, screen), is_erasing)) = self.under.zip(self.brush)
             && last.is_some_and(|last| last.1 != screen)
         {
@@ -67,10 +67,8 @@ impl Tool for CrowdTool {
 
     fn draw(&self, _: Option<&Pointer>, _: &Viewport, height: f64, model: &Model, figure: &mut Figure) {
         if let Some(((at, _), is_erasing)) = self.under.zip(self.brush) {
-            let (center, (style, verb)) = (
-                raised(at.plan, at.height.unwrap_or(height)),
-                if is_erasing { (Style::GoalRing, "erase") } else { (Style::StartRing, "bake") },
-            );
+            let center = raised(at.plan, at.height.unwrap_or(height));
+            let (style, verb) = if is_erasing { (Style::GoalRing, "erase") } else { (Style::StartRing, "bake") };
             figure.disc(style, center, model.crowd.brush_radius);
             figure.tag(style, center, verb);
         }

@@ -9,7 +9,7 @@ pub struct KeepTool;
 impl Tool for KeepTool {
     fn handle(&mut self, gesture: Gesture, pointer: &Pointer, model: &mut Model) {
         if gesture == (Gesture::Press { is_secondary: false }) {
-            model.document.scene.settings.keep.push(pointer.tidy());
+            model.document.scene.settings.keep.push(pointer.rounded());
         }
     }
 

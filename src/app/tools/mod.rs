@@ -23,7 +23,7 @@ pub enum ToolKind {
 
 #[derive(Default)]
 pub struct Tools {
-    /// The scene that the selection and any drag belong to.
+    /// The model's `opening` that the selection and any drag belong to.
     opening: u64,
     kind: ToolKind,
     was_replaying: bool,
@@ -40,12 +40,12 @@ impl Tools {
             let kind = if model.document.scene.is_on_demand() { ToolKind::Crowd } else { usual };
             *self = Self { opening: model.opening, kind, ..Self::default() };
         }
-        // A replay is steered with the Path tool, and another's marks would be taken for its own.
+        // A replay switches to the Path tool, since another tool's marks would look like part of the replay.
         if !std::mem::replace(&mut self.was_replaying, model.replay.is_some()) && model.replay.is_some() {
             self.kind = ToolKind::Path;
         }
         model.crowd.has_focus = self.kind == ToolKind::Crowd;
-        // It stays through edits, to show how it copes with them, and leaves with the Path tool.
+        // The crowd stays while the level is edited, to show how it copes, and goes when the Path tool is chosen.
         model.crowd.is_on = model.crowd.has_focus || model.crowd.is_on && self.kind != ToolKind::Path;
     }
 

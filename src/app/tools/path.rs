@@ -12,15 +12,15 @@ const MARKER_GRIP: f64 = 13.0;
 /// Sets and drags the start and the goal.
 #[derive(Default)]
 pub struct PathTool {
-    /// The end that is held.
+    /// The end that is being dragged (0 is the start, 1 the goal), and how it follows the pointer.
     held: Option<(usize, Hold)>,
 }
 
 #[derive(Clone, Copy)]
 enum Hold {
-    /// On whatever is under the pointer, at this offset from it.
+    /// The end follows the ground under the pointer, at this offset.
     Ground(DVec2),
-    /// At its own height, since it is on a storey that is not seen.
+    /// The end stays at this height, since it is on a storey that is not seen.
     Level(f64),
 }
 
@@ -50,7 +50,7 @@ impl Tool for PathTool {
                     Hold::Ground(offset) => Point { plan: pointer.ground.plan + offset, ..pointer.ground },
                     Hold::Level(height) => Point { plan: pointer.on_plane(height).at, height: Some(height) },
                 };
-                model.set_end(end, Pointer { ground, ..pointer.clone() }.tidy());
+                model.set_end(end, Pointer { ground, ..pointer.clone() }.rounded());
             }
             None => {}
         }

@@ -1,11 +1,12 @@
 //! What every tool is given, and what it must do.
 
+use egui_macroquad::egui::{CursorIcon, Key, Modifiers};
+use glam::DVec2;
+
 use crate::app::model::Model;
 use crate::geometry::Point;
 use crate::geometry::space::raised;
 use crate::overlay::{Figure, Viewport};
-use egui_macroquad::egui::{CursorIcon, Key, Modifiers};
-use glam::DVec2;
 
 /// How near the pointer must be to something to grab it, on the screen.
 pub const GRIP: f64 = 9.0;
@@ -19,10 +20,11 @@ pub enum Gesture {
 
 #[derive(Clone)]
 pub struct Pointer {
-    /// On the level plane that shapes are drawn on, and that plane's height.
+    /// Where the pointer is on the horizontal plane that shapes are drawn on.
     pub at: DVec2,
+    /// The height of that plane.
     pub height: f64,
-    /// On whatever is seen there. It has no height in a flat scene.
+    /// The point on the surface that is seen under the pointer. It has no height in a flat scene.
     pub ground: Point,
     /// The piece that is seen there, in a view with depth.
     pub piece: Option<std::sync::Arc<crate::Piece>>,
@@ -32,7 +34,7 @@ pub struct Pointer {
 }
 
 impl Pointer {
-    /// A distance on the screen, in the world.
+    /// The world length of `count` screen points.
     pub fn points(&self, count: f64) -> f64 {
         count / self.viewport.scale
     }
@@ -41,13 +43,13 @@ impl Pointer {
         self.at.distance(place) <= self.points(GRIP)
     }
 
-    /// With no more decimals than the zoom can tell apart, so that files stay readable.
-    pub fn tidy(&self) -> Point {
+    /// The ground point, with no more decimals than the zoom can tell apart, so that files stay readable.
+    pub fn rounded(&self) -> Point {
         let height = self.ground.height.map(|height| (height * 1e3).round() / 1e3 + 0.0);
         Point { plan: to_multiple(self.ground.plan, self.viewport.round_length(1.0)), height }
     }
 
-    /// The same, for shapes on another plane.
+    /// This pointer, projected onto the plane at another height.
     pub fn on_plane(&self, height: f64) -> Self {
         Self { at: self.viewport.on_plane(self.screen, height), height, ..self.clone() }
     }
@@ -70,10 +72,10 @@ pub fn to_multiple(value: DVec2, step: f64) -> DVec2 {
 pub trait Tool {
     fn handle(&mut self, gesture: Gesture, pointer: &Pointer, model: &mut Model);
 
-    /// Is told each frame where the pointer is, if that is on the canvas.
+    /// Called each frame with the pointer, or with `None` if that is off the canvas.
     fn hover(&mut self, _pointer: Option<&Pointer>, _modifiers: Modifiers, _model: &mut Model) {}
 
-    /// What the mouse does now.
+    /// The status bar's hint about what the mouse does now.
     fn hint(&self, model: &Model) -> &'static str;
 
     /// Returns whether the key meant something to this tool.
@@ -85,7 +87,7 @@ pub trait Tool {
         CursorIcon::Crosshair
     }
 
-    /// `_height` is that of the plane that shapes are drawn on.
+    /// Draws the tool's marks. `_height` is that of the plane that shapes are drawn on.
     fn draw(
         &self,
         _pointer: Option<&Pointer>,

@@ -33,11 +33,8 @@ impl EditTool {
             Selection::Link(id) => {
                 let before = scene.links.get(id)?.clone();
                 let on_ends = [before.from, before.to].map(|end| pointer.screen_distance(end) <= GRIP);
-                Some(Held::Link {
-                    id,
-                    before,
-                    moves: if on_ends == [false; 2] { [true; 2] } else { [on_ends[0], !on_ends[0]] },
-                })
+                let moves = if on_ends == [false; 2] { [true; 2] } else { [on_ends[0], !on_ends[0]] };
+                Some(Held::Link { id, before, moves })
             }
             // A floor is under every click, so it only moves once it has been selected.
             Selection::Piece(id) => {
@@ -54,30 +51,27 @@ impl EditTool {
         match held {
             _ if !*has_moved => {}
             Held::Shape { id, before, handle } => {
-                let changed = scene.piece(*id).map(|piece| Piece {
-                    shape: handles::dragged(before, *handle, [*from, pointer.at], rounding),
-                    ..piece.clone()
-                });
-                changed
-                    .filter(|piece| piece.validate().is_ok())
-                    .into_iter()
-                    .for_each(|piece| scene.replace(*id, piece));
+                let Some(piece) = scene.piece(*id) else { return };
+                let shape = handles::dragged(before, *handle, [*from, pointer.at], rounding);
+                let changed = Piece { shape, ..piece.clone() };
+                if changed.validate().is_ok() {
+                    scene.replace(*id, changed);
+                }
             }
             Held::Link { id, before, moves } => {
                 let moves_whole = *moves == [true; 2];
                 let moved = |end: Point, moves: bool| {
                     if moves && end.height.is_some() && pointer.ground.height.is_some() && !moves_whole {
-                        Point { plan: to_multiple(pointer.ground.plan, rounding.length), ..pointer.tidy() }
+                        Point { plan: to_multiple(pointer.ground.plan, rounding.length), ..pointer.rounded() }
                     } else if moves {
                         Point { plan: to_multiple(end.plan + pointer.at - *from, rounding.length), ..end }
                     } else {
                         end
                     }
                 };
-                scene.links.replace(
-                    *id,
-                    Link { from: moved(before.from, moves[0]), to: moved(before.to, moves[1]), ..before.clone() },
-                );
+                let link =
+                    Link { from: moved(before.from, moves[0]), to: moved(before.to, moves[1]), ..before.clone() };
+                scene.links.replace(*id, link);
             }
         }
     }

@@ -6,8 +6,7 @@ use crate::app::model::Model;
 use crate::app::tools::to_multiple;
 use crate::geometry::cycle;
 use crate::overlay::Viewport;
-use crate::scene::{Form, Shape};
-use crate::scene::{Link, PieceId};
+use crate::scene::{Form, Link, PieceId, Shape};
 
 /// How far the turning and scaling handles stand off from a shape, on the screen.
 const STAND_OFF: f64 = 22.0;
@@ -46,7 +45,7 @@ impl Rounding {
     }
 }
 
-/// The handles and their places, the more important first. `point` is a screen unit, in the world.
+/// The handles and their places, the more important first. `point` is the world length of one screen unit.
 pub fn handles(shape: &Shape, point: f64) -> Vec<(Handle, DVec2)> {
     let mut all = Vec::new();
     match &shape.0 {
@@ -90,12 +89,8 @@ pub fn dragged(shape: &Shape, handle: Handle, [from, to]: [DVec2; 2], rounding: 
         (Handle::Turn, form) => {
             let already = if let Form::Box { angle, .. } = form { *angle } else { 0.0 };
             let turn = (from - pivot).perp_dot(to - pivot).atan2((from - pivot).dot(to - pivot)).to_degrees();
-            return cleaned(shape.transformed(
-                pivot,
-                1.0,
-                ((already + turn) / rounding.degrees).round() * rounding.degrees - already,
-                DVec2::ZERO,
-            ));
+            let rounded = ((already + turn) / rounding.degrees).round() * rounding.degrees;
+            return cleaned(shape.transformed(pivot, 1.0, rounded - already, DVec2::ZERO));
         }
         (Handle::Scale, _) => {
             let factor = (to.distance(pivot) / from.distance(pivot).max(1e-9) * 100.0).round() / 100.0;
@@ -115,34 +110,29 @@ pub fn dragged(shape: &Shape, handle: Handle, [from, to]: [DVec2; 2], rounding: 
                 DVec2::select(sign.cmpeq(DVec2::ZERO), *size, reach.max(size.min(DVec2::splat(rounding.length))));
             (*center, *size) = (*center + axes.rotate(sign * (resized - *size) / 2.0), resized);
         }
-        (Handle::Vertex { ring, index }, form) => rings(form)
-            .into_iter()
-            .nth(ring)
-            .and_then(|ring| ring.get_mut(index))
-            .into_iter()
-            .for_each(|vertex| *vertex = snapped),
-        (Handle::Midpoint { ring, index }, form) => rings(form)
-            .into_iter()
-            .nth(ring)
-            .into_iter()
-            .for_each(|ring| ring.insert((index + 1).min(ring.len()), snapped)),
+        (Handle::Vertex { ring, index }, form) => {
+            if let Some(vertex) = ring_of(form, ring).and_then(|points| points.get_mut(index)) {
+                *vertex = snapped;
+            }
+        }
+        (Handle::Midpoint { ring, index }, form) => {
+            if let Some(points) = ring_of(form, ring) {
+                points.insert((index + 1).min(points.len()), snapped);
+            }
+        }
         _ => {}
     }
     if matches!(form, Form::Box { .. }) { cleaned(Shape(form)) } else { Shape(form) }
 }
 
-/// `None` if the shape cannot spare it. A hole that cannot goes altogether.
+/// Removes a vertex, or the whole hole if that is a triangle. `None` if the shape would have too few left.
 pub fn without_vertex(shape: &Shape, ring: usize, index: usize) -> Option<Shape> {
     let mut form = shape.0.clone();
     match &mut form {
         Form::Polygon { holes, .. } if ring > 0 && holes.get(ring - 1)?.len() <= 3 => drop(holes.remove(ring - 1)),
         form => {
             let fewest = if matches!(form, Form::Wall { .. }) { 2 } else { 3 };
-            rings(form)
-                .into_iter()
-                .nth(ring)
-                .filter(|points| points.len() > fewest && index < points.len())?
-                .remove(index);
+            ring_of(form, ring).filter(|points| points.len() > fewest && index < points.len())?.remove(index);
         }
     }
     Some(Shape(form))
@@ -156,7 +146,11 @@ fn rings(form: &mut Form) -> Vec<&mut Vec<DVec2>> {
     }
 }
 
-/// Without the float noise of a transform.
+fn ring_of(form: &mut Form, ring: usize) -> Option<&mut Vec<DVec2>> {
+    rings(form).into_iter().nth(ring)
+}
+
+/// Rounds away the float noise that a transform leaves.
 fn cleaned(Shape(mut form): Shape) -> Shape {
     let clean = |point: &mut DVec2| *point = to_multiple(*point, 1e-6);
     rings(&mut form).into_iter().flatten().for_each(clean);
@@ -183,13 +177,14 @@ pub fn rounding(viewport: &Viewport, model: &Model) -> Rounding {
     }
 }
 
+/// What is being dragged, as it was before the drag.
 pub enum Held {
     Shape {
         id: PieceId,
         before: Shape,
         handle: Handle,
     },
-    /// Which of its two ends move.
+    /// `moves` says which of the link's two ends move.
     Link {
         id: usize,
         before: Link,

@@ -22,9 +22,9 @@ impl EditTool {
         model: &Model,
         marks: &mut Figure,
     ) {
-        let (levelled, height) =
-            (pointer.map(|pointer| self.levelled(pointer, model)), self.plane(pointer, height, model));
-        let (pointer, mut flat) = (levelled.as_ref(), Figure::default());
+        let (on_edit_plane, height) =
+            (pointer.map(|pointer| self.on_edit_plane(pointer, model)), self.plane(pointer, height, model));
+        let (pointer, mut flat) = (on_edit_plane.as_ref(), Figure::default());
         self.draw_on_plane(pointer, viewport, model, &mut flat);
         flat.raise(height);
         marks.add(&flat);
@@ -34,12 +34,8 @@ impl EditTool {
             .filter(|_| self.held.is_none() && self.pen == Pen::Select)
             .and_then(|pointer| pick(pointer, &model.document.scene));
         if let Some(Selection::Piece(id)) = hovered.filter(|_| hovered != self.selection) {
-            let top = model
-                .document
-                .scene
-                .piece(id)
-                .map(|piece| piece.heights()[1])
-                .filter(|top| top.is_finite() && model.has_heights());
+            let top = model.document.scene.piece(id).map(|piece| piece.heights()[1]);
+            let top = top.filter(|top| top.is_finite() && model.has_heights());
             let mut ring = Figure::default();
             outline(Selection::Piece(id), &model.document.scene, Style::Hover, &mut ring);
             ring.raise(top.or(pointer.and_then(|pointer| pointer.ground.height)).unwrap_or(height));
@@ -50,10 +46,10 @@ impl EditTool {
                 && let Some(ends) = model.document.scene.links.get(id).map(|link| [link.from, link.to].map(place))
             {
                 marks.segments(style, [ends]);
-                [Style::HandleRim, Style::Handle]
-                    .into_iter()
-                    .filter(|_| style == Style::Selection)
-                    .for_each(|style| marks.dots(style, ends));
+                if style == Style::Selection {
+                    marks.dots(Style::HandleRim, ends);
+                    marks.dots(Style::Handle, ends);
+                }
             }
         }
         if let Some(pointer) = pointer.filter(|_| self.pen == Pen::Link) {
@@ -70,14 +66,8 @@ impl EditTool {
             self.piece(scene).map_or_else(Vec::new, |(_, piece)| handles::handles(&piece.shape, 1.0 / viewport.scale));
         for (handle, at) in grips.into_iter().filter(|(_, at)| viewport.bounds().contains(*at)) {
             figure.dots(Style::HandleRim, [at]);
-            figure.dots(
-                if matches!(handle, Handle::Midpoint { .. } | Handle::Turn | Handle::Scale) {
-                    Style::MinorHandle
-                } else {
-                    Style::Handle
-                },
-                [at],
-            );
+            let is_minor = matches!(handle, Handle::Midpoint { .. } | Handle::Turn | Handle::Scale);
+            figure.dots(if is_minor { Style::MinorHandle } else { Style::Handle }, [at]);
             match handle {
                 Handle::Turn => figure.tag(Style::MinorHandle, at, "turn"),
                 Handle::Scale => figure.tag(Style::MinorHandle, at, "scale"),
@@ -103,12 +93,9 @@ impl EditTool {
         match self.pen.shape(&points, wall_thickness(model)) {
             Some(shape) => {
                 figure.segments(Style::Selection, shape.drawn_rings(true).iter().flat_map(|ring| cycle(ring)));
-                let [width, depth] = shape.bounds().size().to_array().map(crate::words::length);
-                figure.tag(
-                    Style::Selection,
-                    shape.bounds().center().with_y(shape.bounds().min.y),
-                    format!("{width} × {depth}"),
-                );
+                let bounds = shape.bounds();
+                let [width, depth] = bounds.size().to_array().map(crate::words::length);
+                figure.tag(Style::Selection, bounds.center().with_y(bounds.min.y), format!("{width} × {depth}"));
             }
             None => figure.polyline(Style::Selection, &points),
         }

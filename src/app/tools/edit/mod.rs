@@ -18,20 +18,18 @@ use crate::app::model::Model;
 use crate::geometry::Point;
 use crate::overlay::{Figure, Viewport};
 use crate::scene::{Piece, PieceId, Role, Scene};
-use handles::Held;
-use handles::rounding;
-use handles::{Handle, Rounding};
+use handles::{Handle, Held, Rounding, rounding};
 
 pub struct EditTool {
     pub pen: Pen,
-    /// Of the next piece that is drawn.
+    /// The role of the next piece that is drawn.
     pub role: Role,
     pub selection: Option<Selection>,
     /// The points of a shape that is being drawn.
     draft: Vec<DVec2>,
-    /// What was under the pointer when it was begun, and at its latest point.
+    /// The ground under the pointer at the first and at the latest point of the draft.
     grounds: [Point; 2],
-    /// With where it was grabbed, and whether it has moved since.
+    /// What is being dragged, where it was grabbed, and whether it has moved since.
     held: Option<(Held, DVec2, bool)>,
 }
 
@@ -49,7 +47,7 @@ impl Default for EditTool {
 }
 
 impl EditTool {
-    pub fn take_up(&mut self, pen: Pen) {
+    pub fn choose_pen(&mut self, pen: Pen) {
         (self.pen, self.draft, self.held) = (pen, Vec::new(), None);
     }
 
@@ -63,15 +61,11 @@ impl EditTool {
 
     pub fn duplicate(&mut self, scene: &mut Scene) {
         if let Some((_, piece)) = self.piece(scene) {
-            // Whole units keep a shape that is on the grid on it.
+            // An offset in whole units keeps the copy on the grid if the original is.
             let beside = piece.shape.bounds().size().min_element().max(0.1) / 2.0;
             let beside = if beside > 0.25 { beside.ceil() } else { beside };
-            let shape = handles::dragged(
-                &piece.shape,
-                Handle::Body,
-                [DVec2::ZERO, DVec2::splat(beside)],
-                Rounding { length: 0.05, degrees: 1.0 },
-            );
+            let rounding = Rounding { length: 0.05, degrees: 1.0 };
+            let shape = handles::dragged(&piece.shape, Handle::Body, [DVec2::ZERO, DVec2::splat(beside)], rounding);
             self.selection = Some(Selection::Piece(scene.add(Piece { shape, ..piece.clone() })));
         }
     }
@@ -80,7 +74,7 @@ impl EditTool {
         if let Selection::Piece(id) = self.selection? { Some((id, scene.piece(id)?)) } else { None }
     }
 
-    /// The height that shapes are drawn and handled at: that of the ground for a new one, and else the selected one's top.
+    /// The height of the plane that shapes are edited on: the ground's for a new shape, or the top of the selected one.
     fn plane(&self, pointer: Option<&Pointer>, usual: f64, model: &Model) -> f64 {
         let top = self.piece(&model.document.scene).map(|(_, piece)| piece.heights()[1]).filter(|top| top.is_finite());
         let height = match self.pen {
@@ -92,21 +86,21 @@ impl EditTool {
         height.unwrap_or(usual)
     }
 
-    fn levelled(&self, pointer: &Pointer, model: &Model) -> Pointer {
+    fn on_edit_plane(&self, pointer: &Pointer, model: &Model) -> Pointer {
         pointer.on_plane(self.plane(Some(pointer), pointer.height, model))
     }
 }
 
 impl Tool for EditTool {
     fn handle(&mut self, gesture: Gesture, pointer: &Pointer, model: &mut Model) {
-        let pointer = &self.levelled(pointer, model);
+        let pointer = &self.on_edit_plane(pointer, model);
         match gesture {
             _ if self.pen != Pen::Select => self.sketch(gesture, pointer, model),
             Gesture::Press { is_secondary } => {
                 let before = self.selection;
                 let held = self.grab(is_secondary, pointer, &mut model.document.scene).filter(|_| !is_secondary);
                 self.grounds[0] = if self.selection == before { self.grounds[0] } else { pointer.ground };
-                self.held = held.map(|held| (held, self.levelled(pointer, model).at, false));
+                self.held = held.map(|held| (held, self.on_edit_plane(pointer, model).at, false));
             }
             Gesture::Drag => self.drag(pointer, model),
             Gesture::Release => self.held = None,
@@ -125,7 +119,7 @@ impl Tool for EditTool {
             Key::Backspace | Key::Delete => self.delete(&mut model.document.scene),
             Key::D if modifiers.command => self.duplicate(&mut model.document.scene),
             Key::G if !modifiers.command => model.prefs.snaps_to_grid ^= true,
-            Key::Escape if self.pen != Pen::Select => self.take_up(Pen::Select),
+            Key::Escape if self.pen != Pen::Select => self.choose_pen(Pen::Select),
             Key::Escape if self.selection.is_some() => self.selection = None,
             _ => return false,
         }
@@ -134,7 +128,7 @@ impl Tool for EditTool {
 
     fn cursor(&self, pointer: &Pointer, model: &Model) -> CursorIcon {
         match self.pen {
-            Pen::Select if self.handle_under(&self.levelled(pointer, model), &model.document.scene).is_some() => {
+            Pen::Select if self.handle_under(&self.on_edit_plane(pointer, model), &model.document.scene).is_some() => {
                 CursorIcon::PointingHand
             }
             Pen::Select => CursorIcon::Default,

@@ -34,7 +34,7 @@ impl Pen {
         }
     }
 
-    /// Whether it takes a click for each point, and not one drag.
+    /// Whether the shape is drawn with a click for each point, and not with one drag.
     pub fn is_by_clicks(self) -> bool {
         matches!(self, Self::Polygon | Self::Wall)
     }

@@ -8,11 +8,9 @@ use crate::scene::{Link, Piece, Role, Scene};
 
 impl EditTool {
     pub(super) fn sketch(&mut self, gesture: Gesture, pointer: &Pointer, model: &mut Model) {
-        let at = to_multiple(pointer.at, rounding(&pointer.viewport, model).length);
-        let ground = Point {
-            plan: to_multiple(pointer.ground.plan, rounding(&pointer.viewport, model).length),
-            ..pointer.tidy()
-        };
+        let step = rounding(&pointer.viewport, model).length;
+        let at = to_multiple(pointer.at, step);
+        let ground = Point { plan: to_multiple(pointer.ground.plan, step), ..pointer.rounded() };
         self.grounds = [if self.draft.is_empty() { ground } else { self.grounds[0] }, ground];
         let is_closing = [self.draft.first().filter(|_| self.pen == Pen::Polygon), self.draft.last()]
             .into_iter()
@@ -47,7 +45,7 @@ impl EditTool {
                 } else {
                     Piece::new(self.role, shape)
                 };
-                // With a storey chosen by the cut-away, the shape belongs to that one.
+                // If the view is cut away to one storey, the shape is confined to that storey.
                 Selection::Piece(scene.add(match storey.filter(|_| self.role != Role::Floor) {
                     Some((elevation, height)) => Piece { elevation, height: Some(height), ..piece },
                     None => piece,
