@@ -1,26 +1,25 @@
-//! How much longer than the shortest A*'s paths are, over many random routes.
+//! Measuring, over many random routes, how much longer A*'s paths are than the shortest ones.
 
 use rayon::prelude::*;
 
 use crate::geometry::Point;
-use crate::mesh::NavMesh;
-use crate::mesh::random_spot;
+use crate::mesh::{NavMesh, random_spot};
 use crate::path::{Planner, Query, Status};
 use crate::world::{Cancelled, Progress};
 
-/// Draws of a goal for one start. It only matters on a mesh in many pieces.
+/// How many random goals are tried to find one on the start's island.
 const MOST_DRAWS: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sample {
     pub ends: [Point; 2],
-    /// A share of the shortest length.
+    /// How much longer A*'s path is, as a share of the shortest length.
     pub excess: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Audit {
-    /// Worst first. Routes that costs bear on, or that take links, are left out.
+    /// The worst comes first. Routes that take links, or that area costs affect, are left out.
     pub samples: Vec<Sample>,
 }
 

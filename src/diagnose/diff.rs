@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use rayon::prelude::*;
 
+use super::occupancy::spot_under;
 use super::probe::{check_probe, probe_query, probe_title};
 use crate::bake::triangles_of;
 use crate::geometry::space::raised;
@@ -33,9 +34,9 @@ impl Ground {
 pub struct Diff {
     pub gained: Ground,
     pub lost: Ground,
-    /// Earlier islands that are now in several pieces.
+    /// How many islands of the earlier mesh are now in several pieces.
     pub split: usize,
-    /// Islands that were in several pieces.
+    /// How many islands of the later mesh were in several pieces before.
     pub joined: usize,
     /// A sentence for each probe that changed, and whether it is for the worse.
     pub probes: Vec<(bool, String)>,
@@ -75,7 +76,7 @@ fn only_in_tile(mesh: &NavMesh, tile: &Tile, other: &NavMesh) -> Ground {
         ground.add_difference(rings(mesh, &mut mesh.polys_in(tile.coord)), theirs, |_| 0.0, (mesh, tile));
         return ground;
     };
-    // Storeys lie over each other, so each piece of surface is held against those of the other mesh at its own height.
+    // Storeys overlap in plan, so each triangle is compared only with the other mesh's polygons at its own height.
     for poly in mesh.polys_in(tile.coord) {
         for triangle in mesh.surface(poly) {
             let (plan, middle) = (triangle.map(DVec3::xz), triangle.iter().sum::<DVec3>() / 3.0);
@@ -87,10 +88,10 @@ fn only_in_tile(mesh: &NavMesh, tile: &Tile, other: &NavMesh) -> Ground {
             ground.add_difference(vec![plan.into()], theirs, |at| mesh.closest_in(poly, at).height, (mesh, tile));
         }
     }
-    // Most edges are only where two pieces meet.
+    // Only the edges on the border of the changed ground are kept. Most lie between two pieces of it.
     ground.edges.retain(|&[a, b]| {
         let beyond = a.midpoint(b) - raised((b - a).xz().normalize_or_zero().perp() * ON_THE_WALL, 0.0);
-        super::spot_under(mesh, beyond.into()).is_none() || super::spot_under(other, beyond.into()).is_some()
+        spot_under(mesh, beyond.into()).is_none() || spot_under(other, beyond.into()).is_some()
     });
     ground
 }
@@ -131,7 +132,7 @@ impl Ground {
 /// Pairs of an island of `mesh` and one of `other` that lie on each other.
 fn shared_islands<'a>(mesh: &'a NavMesh, other: &'a NavMesh) -> impl Iterator<Item = [usize; 2]> + 'a {
     mesh.polys().filter_map(|poly| {
-        Some([mesh.island_of(poly), other.island_of(super::spot_under(other, mesh.middle_of(poly).into())?.poly)])
+        Some([mesh.island_of(poly), other.island_of(spot_under(other, mesh.middle_of(poly).into())?.poly)])
     })
 }
 
@@ -142,15 +143,10 @@ fn probe_changes(before: &Baked, after: &Baked) -> Vec<(bool, String)> {
         match (old.length, new.length) {
             _ if old.passed && !new.passed => Some((true, format!("{title} is broken: {}", new.summary))),
             _ if !old.passed && new.passed => Some((false, format!("{title} is mended: {}", new.summary))),
-            (Some(was), Some(is)) if (is - was).abs() >= 0.005 => Some((
-                is > was,
-                format!(
-                    "{title} is {}: {} to {}",
-                    if is > was { "longer" } else { "shorter" },
-                    length(was),
-                    length(is)
-                ),
-            )),
+            (Some(was), Some(is)) if (is - was).abs() >= 0.005 => {
+                let change = if is > was { "longer" } else { "shorter" };
+                Some((is > was, format!("{title} is {change}: {} to {}", length(was), length(is))))
+            }
             _ => None,
         }
     });

@@ -8,10 +8,11 @@ use crate::path::Query;
 use crate::scene::{MAX_COORDINATE, Scene};
 use crate::world::Baked;
 
-/// The first margin round the routes, and the last, in chunks of the terrain.
+/// The first and the last margin that is baked round the routes, in chunks of the terrain.
 const MARGINS: [f64; 2] = [2.0, 16.0];
 
-/// On endless terrain, the part that is baked grows until no ground outside it could change a route's answer.
+/// Bakes a scene for some routes. On endless terrain, the baked part grows until no ground outside it could change a
+/// route's answer.
 pub fn bake_for<E>(
     scene: &Scene,
     routes: &[[Point; 2]],
@@ -36,7 +37,7 @@ pub fn bound_round(scene: &mut Scene, points: impl IntoIterator<Item = Point>) {
     }
 }
 
-/// `None` unless it is endless.
+/// The side of the terrain's chunks. `None` unless the scene is endless.
 fn chunk_size(scene: &Scene) -> Option<f64> {
     scene.terrain.as_ref().filter(|_| scene.is_endless()).map(|terrain| terrain.chunk_size())
 }

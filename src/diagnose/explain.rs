@@ -2,19 +2,19 @@
 
 use glam::DVec3;
 
-use super::closure::{Closure, closure};
-use super::cover::cover_at;
+use super::blockage::{Blockage, find_blockage};
 use super::excerpt::bake_for;
 use super::explanation::{Cause, Diagnosis, END_NAMES, Explanation, Fix};
 use super::flipped::{FlippedFace, flipped_face};
-use super::floor_hole::Approaches;
-use super::limits::{Bracket, Limit, leaps};
+use super::floor_hole::ClosestPairs;
+use super::limits::{Bracket, Limit, high_climbs};
+use super::occupancy::cover_at;
 use super::room::room_to_spare;
 use super::separation::separation;
 use super::trial::{Attempt, BEYOND, Trials};
 use crate::geometry::Point;
 use crate::path::Query;
-use crate::scene::{BakeError, Scene, check_point};
+use crate::scene::{BakeError, BakeKind, Scene, check_point};
 use crate::words::length;
 use crate::world::{Baked, Cancelled, ON_THE_WALL, Progress, World};
 
@@ -56,67 +56,69 @@ pub fn explain(baked: &Baked, ends: [Point; 2], query: &Query, progress: &Progre
     } else if attempt.gets_through() {
         return room_to_spare(attempt, query, progress);
     }
-    if let Some(explanation) = misplaced_end(&attempt, ends, query).or_else(|| exclusion(baked, ends, query)) {
-        return Ok(explanation);
+    if let Some(diagnosis) = misplaced_end(&attempt, ends, query).or_else(|| exclusion(baked, ends, query)) {
+        return Ok(diagnosis);
     } else if is_finished {
         return Ok(separation(&attempt, ends, query));
     }
-    let mut explanation = blame_agent(&attempt, ends, query, progress)?;
+    let mut diagnosis = blame_agent(&attempt, ends, query, progress)?;
     if attempt.may_lead_beyond() {
-        explanation.message += &format!(" {BEYOND}");
+        diagnosis.message += &format!(" {BEYOND}");
     }
     Ok(match flipped_face(baked, ends, query, progress)? {
-        None => explanation,
-        Some(FlippedFace { at, words }) if explanation.fixes().next().is_none() => {
+        None => diagnosis,
+        Some(FlippedFace { at, words }) if diagnosis.fixes().next().is_none() => {
             let message = format!("There is {words}. Turning it over opens the way.");
-            Diagnosis::new(explanation.cause, Some(at), message)
+            Diagnosis::new(diagnosis.cause, Some(at), message)
         }
         Some(FlippedFace { words, .. }) => {
-            let message = format!("{} There is also {words}. Turning it over opens the way.", explanation.message);
-            Diagnosis { message, ..explanation }
+            let message = format!("{} There is also {words}. Turning it over opens the way.", diagnosis.message);
+            Diagnosis { message, ..diagnosis }
         }
     })
 }
 
-/// Tries other agents, from the slightest change to the greatest.
+/// Finds which of the agent's limits shut the way, by trying other agents from the slightest change to the greatest.
 fn blame_agent(shut: &Attempt, ends: [Point; 2], query: &Query, progress: &Progress) -> Result<Diagnosis, Cancelled> {
     let (baked, mut trials) = (&shut.baked, Trials::new(&shut.baked, ends, query, progress));
-    let easings =
-        [Limit::Radius, Limit::Height, Limit::Slope, Limit::Climb].map(|limit| (limit, limit.easings(&baked.scene)));
-    if let Some(explanation) = one_limit(shut, easings.into(), &mut trials)? {
-        return Ok(with_hole(explanation, baked, ends, query));
+    let candidates = [Limit::Radius, Limit::Height, Limit::Slope, Limit::Climb]
+        .map(|limit| (limit, limit.relaxed_values(&baked.scene)));
+    if let Some(diagnosis) = one_limit(shut, candidates.into(), &mut trials)? {
+        return Ok(with_hole(diagnosis, baked, ends, query));
     }
-    if let Some(explanation) = several_limits(baked, &mut trials)? {
-        return Ok(explanation);
+    if let Some(diagnosis) = several_limits(baked, &mut trials)? {
+        return Ok(diagnosis);
     }
-    let leap = one_limit(shut, vec![(Limit::Climb, leaps(&baked.scene))], &mut trials)?;
-    Ok(leap.map_or_else(|| separation(shut, ends, query), |leap| with_hole(leap, baked, ends, query)))
+    let high_climb = one_limit(shut, vec![(Limit::Climb, high_climbs(&baked.scene))], &mut trials)?;
+    Ok(high_climb.map_or_else(|| separation(shut, ends, query), |high_climb| with_hole(high_climb, baked, ends, query)))
 }
 
-/// A better climber may stride over a hole or get round it, and yet the hole is what is wrong with the level.
-fn with_hole(mut explanation: Diagnosis, baked: &Baked, ends: [Point; 2], query: &Query) -> Diagnosis {
-    if explanation.cause == Cause::StepTooHigh && baked.has_heights() {
-        explanation.hole = Approaches::find(baked, ends, query).hole(baked, baked.scene.agent.max_climb);
+/// Adds a hole in the floor to a diagnosis that blames the climb. A better climber may stride over a hole or get round
+/// it, but the hole is what is wrong with the level.
+fn with_hole(mut diagnosis: Diagnosis, baked: &Baked, ends: [Point; 2], query: &Query) -> Diagnosis {
+    if diagnosis.cause == Cause::StepTooHigh && baked.has_heights() {
+        diagnosis.hole = ClosestPairs::find(baked, ends, query).hole(baked, baked.scene.agent.max_climb);
     }
-    let (Some(hole), Some(Fix::Climb(climb))) = (&explanation.hole, &explanation.fix) else { return explanation };
+    let (Some(hole), Some(Fix::Climb(climb))) = (&diagnosis.hole, &diagnosis.fix) else { return diagnosis };
     if hole.gap.width() <= 1.05 * climb / 3.0 {
         let (title, most) = (&hole.words, length(baked.scene.agent.max_climb / 3.0));
-        explanation.at = Some(hole.gap.center());
-        explanation.message = format!(
+        diagnosis.at = Some(hole.gap.center());
+        diagnosis.message = format!(
             "There is {title}; this agent steps over {most}, a third of its climb. A link or more floor would cross it, \
             and so would an agent with climb {climb}."
         );
     } else {
-        explanation.message += &format!(" So would a link, or more floor: there is {}.", hole.words);
+        diagnosis.message += &format!(" So would a link, or more floor: there is {}.", hole.words);
     }
-    explanation
+    diagnosis
 }
 
+/// The diagnosis if the start or the goal is somewhere that the agent cannot stand.
 pub fn misplaced_end(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Option<Diagnosis> {
     let baked = &attempt.baked;
     let is_only_dropped = Attempt::on(baked, &baked.unmasked, ends, query).gets_through();
     let blame = |end: usize| {
-        let (at, cover) = (baked.position_of(ends[end]), cover_at(baked, ends[end]));
+        let (at, occupancy) = (baked.position_of(ends[end]), cover_at(baked, ends[end]));
         let is_aloft = attempt.stranded[end]
             && !baked.has_heights()
             && ends[end].height.is_some_and(|height| height.abs() > query.snap.unwrap_or(baked.scene.agent.snap()));
@@ -124,11 +126,12 @@ pub fn misplaced_end(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Opti
             Some(height) if is_aloft => {
                 format!("{} {} the ground", length(height.abs()), if height > 0.0 { "above" } else { "below" })
             }
-            // On uneven ground an end that is a little off, such as on a kerb's face, is no cause if it reaches the mesh.
-            _ if !cover.is_free() && (attempt.stranded[end] || baked.kind == crate::scene::BakeKind::Planar)
+            // On uneven ground, an end that is slightly off, as on a kerb's face, is not to blame if it snaps to the
+            // mesh.
+            _ if !occupancy.is_free() && (attempt.stranded[end] || baked.kind == BakeKind::Planar)
                 || is_only_dropped && attempt.stranded[end] =>
             {
-                cover.describe(baked)
+                occupancy.describe(baked)
             }
             _ => return None,
         };
@@ -137,11 +140,12 @@ pub fn misplaced_end(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Opti
     blame(0).or_else(|| blame(1))
 }
 
+/// The diagnosis if only the areas and links that the query excludes shut the way.
 fn exclusion(baked: &Baked, ends: [Point; 2], query: &Query) -> Option<Diagnosis> {
     if query.filter.excluded.is_empty() {
         return None;
     }
-    // Dear instead of shut, so that the route crosses as little of them as it can.
+    // The excluded kinds are allowed at a high cost, so that the route crosses as little of them as it can.
     let mut open = query.clone();
     open.filter.costs.extend(std::mem::take(&mut open.filter.excluded).into_iter().map(|name| (name, 1e6)));
     let attempt = Some(Attempt::new(baked, ends, &open)).filter(Attempt::gets_through)?;
@@ -158,21 +162,21 @@ fn exclusion(baked: &Baked, ends: [Point; 2], query: &Query) -> Option<Diagnosis
     Some(Diagnosis { fix: Some(fix), ..Diagnosis::new(Cause::Excluded, Some(*places.first()?), message) })
 }
 
-/// Of the limits that open the way on their own, the one that must change least.
+/// Blames the limit that must change least, among those that open the way on their own.
 fn one_limit(
     shut: &Attempt,
-    easings: Vec<(Limit, Vec<f64>)>,
+    candidates: Vec<(Limit, Vec<f64>)>,
     trials: &mut Trials,
 ) -> Result<Option<Diagnosis>, Cancelled> {
     let (baked, agent) = (&shut.baked, shut.baked.scene.agent);
     let mut best: Option<(f64, Limit, Bracket)> = None;
-    for (limit, mut easings) in easings {
+    for (limit, mut values) in candidates {
         let change_to = |value: f64| (value - limit.of(agent)).abs() / limit.of(agent);
         if !baked.kind.is_heightfield() {
-            easings.drain(..easings.len().saturating_sub(1));
+            values.drain(..values.len().saturating_sub(1));
         }
         let mut shut = shut.clone();
-        for value in easings {
+        for value in values {
             if best.as_ref().is_some_and(|best| change_to(limit.of(shut.baked.scene.agent)) >= best.0) {
                 break;
             }
@@ -192,20 +196,21 @@ fn one_limit(
     Ok(best.map(|(_, limit, bracket)| with_fix(blame_limit(baked, limit, &bracket, trials.ends))))
 }
 
-/// Eases every limit as far as it goes, then takes back as much of each as the way allows.
+/// Relaxes every limit until the way opens, then takes back as much of each change as the way allows.
 fn several_limits(baked: &Baked, trials: &mut Trials) -> Result<Option<Diagnosis>, Cancelled> {
     let agent = baked.scene.agent;
     let limits: Vec<(Limit, Vec<f64>)> = [Limit::Climb, Limit::Slope, Limit::Height, Limit::Radius]
         .into_iter()
-        .map(|limit| (limit, limit.easings(&baked.scene)))
-        .filter(|(_, easings)| !easings.is_empty())
+        .map(|limit| (limit, limit.relaxed_values(&baked.scene)))
+        .filter(|(_, values)| !values.is_empty())
         .collect();
-    let rungs = if baked.kind.is_heightfield() { &[0, 1, 2, usize::MAX][..] } else { &[usize::MAX] };
+    let stages = if baked.kind.is_heightfield() { &[0, 1, 2, usize::MAX][..] } else { &[usize::MAX] };
     let mut open = None;
-    for &rung in rungs.iter().filter(|_| limits.len() >= 2) {
-        let eased =
-            limits.iter().fold(agent, |eased, (limit, easings)| limit.set(eased, easings[rung.min(easings.len() - 1)]));
-        open = Some(trials.attempt(eased)?).filter(Attempt::gets_through);
+    for &stage in stages.iter().filter(|_| limits.len() >= 2) {
+        let relaxed = limits
+            .iter()
+            .fold(agent, |relaxed, (limit, values)| limit.set(relaxed, values[stage.min(values.len() - 1)]));
+        open = Some(trials.attempt(relaxed)?).filter(Attempt::gets_through);
         if open.is_some() {
             break;
         }
@@ -234,14 +239,14 @@ fn several_limits(baked: &Baked, trials: &mut Trials) -> Result<Option<Diagnosis
     Ok(Some(Diagnosis { parts, ..Diagnosis::new(Cause::Several, at, message) }))
 }
 
-fn with_fix(mut explanation: Diagnosis) -> Diagnosis {
-    if let Some(fix) = &explanation.fix {
-        explanation.message += &format!(" An agent with {fix} gets through.");
+fn with_fix(mut diagnosis: Diagnosis) -> Diagnosis {
+    if let Some(fix) = &diagnosis.fix {
+        diagnosis.message += &format!(" An agent with {fix} gets through.");
     }
-    explanation
+    diagnosis
 }
 
-/// Its message has the problem, and not yet the fix.
+/// The diagnosis for one limit. Its message states only the problem; `with_fix` adds the fix.
 fn blame_limit(baked: &Baked, limit: Limit, bracket: &Bracket, ends: [Point; 2]) -> Diagnosis {
     let (had, value) = (limit.of(baked.scene.agent), limit.of(bracket.agent()));
     let (is, needs) = (length(value), length(if limit == Limit::Radius { 2.0 * had } else { had }));
@@ -251,10 +256,10 @@ fn blame_limit(baked: &Baked, limit: Limit, bracket: &Bracket, ends: [Point; 2])
         let at = Some(baked.position_of(ends[end]));
         return Diagnosis { fix: Some(Fix::Radius(value)), ..Diagnosis::new(Cause::TooNarrow, at, problem) };
     }
-    let closure = closure(baked, bracket, limit);
-    let named = |word: &str| closure.title.as_ref().map_or_else(String::new, |title| format!(" {word} {title}"));
+    let blockage = find_blockage(baked, bracket, limit);
+    let named = |word: &str| blockage.title.as_ref().map_or_else(String::new, |title| format!(" {word} {title}"));
     let (cause, fix, problem) = match limit {
-        Limit::Radius => (Cause::TooNarrow, Fix::Radius(value), narrowness(baked, &closure)),
+        Limit::Radius => (Cause::TooNarrow, Fix::Radius(value), narrowness(baked, &blockage)),
         Limit::Height => {
             let problem = format!("The headroom{} is {is}; this agent needs {needs}.", named("under"));
             (Cause::TooLow, Fix::Height(value), problem)
@@ -268,10 +273,10 @@ fn blame_limit(baked: &Baked, limit: Limit, bracket: &Bracket, ends: [Point; 2])
             (Cause::StepTooHigh, Fix::Climb(value), problem)
         }
     };
-    Diagnosis { gap: closure.gap, fix: Some(fix), ..Diagnosis::new(cause, Some(closure.at), problem) }
+    Diagnosis { gap: blockage.gap, fix: Some(fix), ..Diagnosis::new(cause, Some(blockage.at), problem) }
 }
 
-fn narrowness(baked: &Baked, Closure { at, gap, title }: &Closure) -> String {
+fn narrowness(baked: &Baked, Blockage { at, gap, title }: &Blockage) -> String {
     let needs = 2.0 * baked.scene.agent.radius;
     let Some((gap, title)) = gap.zip(title.as_ref()) else {
         return format!(

@@ -14,7 +14,7 @@ pub const END_NAMES: [&str; 2] = ["start", "goal"];
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cause {
-    /// There is one.
+    /// Nothing is wrong: there is a path.
     None,
     /// A thinner agent gets through.
     TooNarrow,
@@ -35,7 +35,7 @@ pub enum Cause {
 }
 
 impl Cause {
-    /// As JSON spells it.
+    /// The name of the cause in JSON output.
     pub(crate) fn key(self) -> &'static str {
         match self {
             Self::None => "none",
@@ -95,7 +95,7 @@ pub struct Explanation {
     pub gap: Option<f64>,
     /// The changes that open the way, if all are made. With [`Cause::None`], the largest radius that gets through.
     pub fixes: Vec<Fix>,
-    /// If only a hole in the floor parts the ends, the two ends of a link that would cross it.
+    /// The two ends of a link that would cross a hole in the floor, if only that hole separates the start and the goal.
     pub link: Option<[Point; 2]>,
 }
 
@@ -126,7 +126,7 @@ pub struct Diagnosis {
     pub fix: Option<Fix>,
     /// With [`Cause::Several`], the causes, whose fixes only work together.
     pub parts: Vec<Diagnosis>,
-    /// A hole in the floor that parts the ends, which a link could cross.
+    /// A hole in the floor between the start and the goal, which a link could cross.
     pub hole: Option<FloorHole>,
 }
 

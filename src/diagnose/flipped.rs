@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
-use super::closure::samples_of;
+use super::blockage::samples_of;
 use super::trial::Trials;
 use crate::geometry::space::{Ray, normal};
 use crate::geometry::{Bounds, Point};
@@ -16,8 +16,8 @@ pub struct FlippedFace {
     pub words: String,
 }
 
-/// Bakes the level with ground on both sides of its sheets. If that opens the way, the first face on it that points
-/// down is to blame.
+/// Bakes the level with both sides of each open surface as ground. If that opens the way, the first face along the
+/// route that points down is to blame.
 pub fn flipped_face(
     baked: &Baked,
     ends: [Point; 2],

@@ -1,18 +1,17 @@
-//! Where the start's ground and the goal's come closest, and whether only a hole in the floor parts them there.
+//! Where the start's ground and the goal's come closest, and whether only a hole in the floor separates them there.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::gaps::Gap;
 use super::walkability::is_parted;
-use crate::geometry::space::{Ray, normal};
+use crate::geometry::space::{Ray, normal, raised};
 use crate::geometry::{Bounds, BoxIndex, Point, closest_on_segment};
-use crate::mesh::islands_reached;
-use crate::mesh::{Edge, NavMesh, Spot};
+use crate::mesh::{Edge, NavMesh, Spot, islands_reached};
 use crate::path::Query;
 use crate::words;
 use crate::world::Baked;
 
-/// A hole that is wider than this many of the agent's heights is no slip of the level's maker.
+/// The widest hole to report, in agent heights. A wider one is unlikely to be a mistake in the level.
 const WIDEST: f64 = 1.5;
 const MOST_TRIED: usize = 64;
 const SAMPLES: u32 = 200;
@@ -20,7 +19,7 @@ const SAMPLES: u32 = 200;
 /// A hole in the floor, with nothing else in the way.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FloorHole {
-    /// On the mesh, at either side of it.
+    /// A point on the mesh at each side of the hole.
     pub link: [Point; 2],
     pub gap: Gap,
     /// Completes "There is ...".
@@ -28,9 +27,9 @@ pub struct FloorHole {
 }
 
 /// Pairs of a place on the edge of the start's ground and one on the goal's, the nearest first.
-pub struct Approaches(Vec<[DVec3; 2]>);
+pub struct ClosestPairs(Vec<[DVec3; 2]>);
 
-impl Approaches {
+impl ClosestPairs {
     pub fn find(baked: &Baked, ends: [Point; 2], query: &Query) -> Self {
         let (mesh, agent) = (&baked.unmasked, baked.scene.agent);
         let [near, far] = ends.map(|end| {
@@ -45,8 +44,9 @@ impl Approaches {
         let bounds = |edge: &Edge| Bounds::of([edge.start, edge.end]);
         let (index, reach) = (BoxIndex::new(theirs.iter().map(bounds)), 2.0 * agent.radius + WIDEST * agent.height);
         let nearest = |edge: &Edge| {
-            let pairs =
-                index.overlapping(bounds(edge).grown(reach)).flat_map(|other| facing(mesh, edge, &theirs[other]));
+            let pairs = index
+                .overlapping(bounds(edge).grown(reach))
+                .flat_map(|other| closest_points(mesh, edge, &theirs[other]));
             pairs.filter(|pair| pair.0 <= reach).min_by(|a, b| a.0.total_cmp(&b.0))
         };
         let mut pairs: Vec<(f64, [DVec3; 2])> = ours.iter().filter_map(nearest).collect();
@@ -54,12 +54,12 @@ impl Approaches {
         Self(pairs.into_iter().take(MOST_TRIED).map(|pair| pair.1).collect())
     }
 
-    /// On the start's side.
+    /// The point of the nearest pair that is on the start's ground.
     pub fn nearest(&self) -> Option<DVec3> {
         self.0.first().map(|pair| pair[0])
     }
 
-    /// The nearest whose two sides differ by at most `rise` in height.
+    /// The nearest hole whose two sides differ by at most `rise` in height.
     pub fn hole(&self, baked: &Baked, rise: f64) -> Option<FloorHole> {
         let slack = baked.unmasked.relief.map_or(0.0, |relief| relief.tolerance);
         let level = self.0.iter().filter(|[from, to]| (from.y - to.y).abs() <= rise + slack);
@@ -67,9 +67,9 @@ impl Approaches {
     }
 }
 
-/// Candidates for the nearest points of two edges, each with its distance. A middle counts as a little nearer, so
-/// that it wins where the edges run side by side.
-fn facing(mesh: &NavMesh, ours: &Edge, theirs: &Edge) -> impl Iterator<Item = (f64, [DVec3; 2])> {
+/// Candidates for the closest points of two edges, each with its distance. An edge's midpoint counts as a little
+/// nearer, so that it wins where the edges run side by side.
+fn closest_points(mesh: &NavMesh, ours: &Edge, theirs: &Edge) -> impl Iterator<Item = (f64, [DVec3; 2])> {
     let onto = |edge: &Edge, point: DVec2| closest_on_segment(edge.start, edge.end, point);
     let stops = |edge: &Edge| [(edge.start.midpoint(edge.end), 0.9), (edge.start, 1.0), (edge.end, 1.0)];
     let forth = stops(ours).map(|(at, weight)| ([at, onto(theirs, at)], weight));
@@ -102,9 +102,9 @@ fn hole_between(baked: &Baked, [from, to]: [DVec3; 2]) -> Option<FloorHole> {
     Some(FloorHole { link: [from, to].map(tidy), gap, words })
 }
 
-/// `None` if nothing faces up there between two heights. What does may have a name.
+/// The ground at a place between two heights: `None` if there is none, and otherwise its quoted name, if it has one.
 fn ground_at(baked: &Baked, at: DVec2, [low, high]: [f64; 2]) -> Option<Option<String>> {
-    let ray = Ray::between(DVec3::new(at.x, high, at.y), DVec3::new(at.x, low, at.y));
+    let ray = Ray::between(raised(at, high), raised(at, low));
     let name = match baked.scene.first_hit(ray, |triangle| normal(triangle).y > 0.0) {
         Some(hit) => hit.name.map(|name| name.to_string()),
         None => {

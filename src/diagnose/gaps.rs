@@ -1,7 +1,7 @@
 //! Choke points: the places where free space is narrower than on either side.
 //!
-//! Every one of them joins a corner that juts out to the nearest point of another wall, and no third wall reaches into
-//! the circle on that span.
+//! Every one of them spans from a reflex corner to the nearest point of another wall, and no third wall reaches into
+//! the circle that has this span as its diameter.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
@@ -16,9 +16,9 @@ use crate::world::{Baked, ON_THE_WALL};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Gap {
     pub ends: [DVec2; 2],
-    /// Of the ground in it.
+    /// The height of the ground in the gap.
     pub height: f64,
-    /// A round radius at which the bake leaves it open.
+    /// An agent's radius, as a round number, for which the bake leaves the gap open.
     pub passes: f64,
 }
 
@@ -27,7 +27,7 @@ impl Gap {
         self.ends[0].distance(self.ends[1])
     }
 
-    /// To the nearest hundredth, where that is within the bake's tolerance.
+    /// The width as text, rounded to a hundredth if that is within the bake's tolerance.
     pub fn spelt_width(&self) -> String {
         let round = (self.width() * 100.0).round() / 100.0;
         crate::words::length(if (round - self.width()).abs() < ON_THE_WALL { round } else { self.width() })
@@ -62,7 +62,7 @@ pub fn gaps_within(baked: &Baked, region: Bounds, widest: f64) -> Vec<Gap> {
     let mut gaps: Vec<Gap> = match baked.survey(window) {
         Some(survey) => {
             let reflex_corners = survey.reflex_corners(widest, baked.scene.least_island_area());
-            reflex_corners.flat_map(|jut| gaps_at(&jut, widest, ON_THE_WALL)).collect()
+            reflex_corners.flat_map(|reflex| gaps_at(&reflex, widest, ON_THE_WALL)).collect()
         }
         None => {
             let (rings, frame) = free_space(baked, window);
@@ -77,28 +77,28 @@ pub fn gaps_within(baked: &Baked, region: Bounds, widest: f64) -> Vec<Gap> {
                 let walls = near.map(|wall| walls[wall].map(|end| raised(end, 0.0))).collect();
                 ReflexCorner { before, at: raised(at, 0.0), after, walls }
             });
-            reflex_corners.flat_map(|jut| gaps_at(&jut, widest, lattice::STEP)).collect()
+            reflex_corners.flat_map(|reflex| gaps_at(&reflex, widest, lattice::STEP)).collect()
         }
     };
     gaps.retain(|gap| region.contains(gap.middle()));
     without_repeats(gaps, baked.scene.agent.height)
 }
 
-/// The walls are true to `rounding`.
-fn gaps_at(jut: &ReflexCorner, widest: f64, rounding: f64) -> Vec<Gap> {
-    let corner = jut.at.xz();
-    let (arriving, leaving) = ((corner - jut.before).normalize(), (jut.after - corner).normalize());
+/// The gaps that begin at one corner. The walls' positions may be off by as much as `rounding`.
+fn gaps_at(reflex: &ReflexCorner, widest: f64, rounding: f64) -> Vec<Gap> {
+    let corner = reflex.at.xz();
+    let (arriving, leaving) = ((corner - reflex.before).normalize(), (reflex.after - corner).normalize());
     let is_clear = |center: DVec2, radius: f64| {
-        jut.walls.iter().all(|[a, b]| distance_to_segment(a.xz(), b.xz(), center) >= radius - rounding)
+        reflex.walls.iter().all(|[a, b]| distance_to_segment(a.xz(), b.xz(), center) >= radius - rounding)
     };
     let gap_to = |wall: &[DVec3; 2]| {
         let [a, b] = wall.map(DVec3::xz);
         let far = closest_on_segment(a, b, corner);
         let (across, width) = (far - corner).normalize_and_length();
-        let reflex_corners_that_way =
+        let corner_points_at_wall =
             across.dot(arriving) > -1e-3 && across.dot(leaving) < 1e-3 && across.dot(arriving - leaving) > 0.0;
         let is_candidate =
-            reflex_corners_that_way && width > ON_THE_WALL && width <= widest && (b - a).perp_dot(corner - a) > 0.0;
+            corner_points_at_wall && width > ON_THE_WALL && width <= widest && (b - a).perp_dot(corner - a) > 0.0;
         (is_candidate && is_clear(corner.midpoint(far), width / 2.0)).then(|| {
             // The bake keeps the radius from a wall's face, and up to 4% more from its corner.
             let slack = |headings: &[DVec2]| {
@@ -107,13 +107,13 @@ fn gaps_at(jut: &ReflexCorner, widest: f64, rounding: f64) -> Vec<Gap> {
             let clear = width - 9.0 * lattice::STEP - rounding;
             let passes = clear / (slack(&[arriving, leaving]) + slack(&[(b - a).normalize()]));
             let far_height = wall[0].lerp(wall[1], far.distance(a) / b.distance(a)).y;
-            Gap { ends: [corner, far], height: jut.at.y.midpoint(far_height), passes: round_down(passes) }
+            Gap { ends: [corner, far], height: reflex.at.y.midpoint(far_height), passes: round_down(passes) }
         })
     };
-    jut.walls.iter().filter_map(gap_to).collect()
+    reflex.walls.iter().filter_map(gap_to).collect()
 }
 
-/// A door has a span at each face of its wall, and each span is found from both ends.
+/// Keeps one gap for each choke point. A door has a span at each face of its wall, and each is found from both ends.
 fn without_repeats(mut gaps: Vec<Gap>, storey: f64) -> Vec<Gap> {
     gaps.sort_by(|a, b| a.width().total_cmp(&b.width()).then(b.passes.total_cmp(&a.passes)));
     let index = BoxIndex::new(gaps.iter().map(|gap| Bounds::at(gap.middle())));

@@ -5,7 +5,7 @@ use super::trial::{Attempt, Trials};
 use crate::scene::{Agent, Piece, Scene};
 use crate::world::Cancelled;
 
-/// Anything steeper is a wall, and no fix.
+/// The steepest slope that is offered as a fix, in degrees. Anything steeper is a wall.
 const STEEPEST: f64 = 85.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,10 +44,10 @@ impl Limit {
         }
     }
 
-    /// The values worth trying, from the slightest change to the greatest.
-    pub fn easings(self, scene: &Scene) -> Vec<f64> {
+    /// The more permissive values of this limit that are worth trying, from the slightest change to the greatest.
+    pub fn relaxed_values(self, scene: &Scene) -> Vec<f64> {
         if scene.bake_kind().is_heightfield() {
-            return self.rungs(scene);
+            return self.heightfield_values(scene);
         } else if self == Self::Radius {
             return Vec::from_iter((scene.agent.radius > 0.0).then_some(0.0));
         }
@@ -61,8 +61,8 @@ impl Limit {
         values
     }
 
-    /// The slightest come first, so that a limit which cannot be the best cause is soon given up.
-    fn rungs(self, scene: &Scene) -> Vec<f64> {
+    /// The values to try in a heightfield. The slightest comes first, so that an unlikely limit is soon given up.
+    fn heightfield_values(self, scene: &Scene) -> Vec<f64> {
         let Agent { radius, height, max_climb, max_slope, .. } = scene.agent;
         let (mut values, now): (Vec<f64>, f64) = match self {
             Self::Radius => (vec![0.5 * radius, 0.15 * radius, 0.0], radius),
@@ -79,7 +79,7 @@ impl Limit {
 }
 
 /// Climbs that are higher than the agent, and so are only offered when nothing else opens a way in a heightfield.
-pub fn leaps(scene: &Scene) -> Vec<f64> {
+pub fn high_climbs(scene: &Scene) -> Vec<f64> {
     let ([lowest, highest], agent) = (scene.heights(), scene.agent);
     let mut values =
         vec![round_down((3.0 * agent.height).min(1.03 * (highest - lowest))), round_down(1.03 * (highest - lowest))];
@@ -88,24 +88,25 @@ pub fn leaps(scene: &Scene) -> Vec<f64> {
     values
 }
 
-/// The two sides of the value at which a way closes.
+/// Two attempts on either side of the value at which a way closes.
 pub struct Bracket {
     pub open: Attempt,
     pub shut: Attempt,
 }
 
 impl Bracket {
+    /// The agent that gets through.
     pub fn agent(&self) -> Agent {
         self.open.baked.scene.agent
     }
 
-    /// Brings the two sides together. They differ in `limit` alone.
+    /// Bisects between the two attempts, whose agents differ only in `limit`.
     pub fn narrow(mut self, limit: Limit, trials: &mut Trials) -> Result<Self, Cancelled> {
-        let easings = limit.easings(&self.shut.baked.scene);
+        let values = limit.relaxed_values(&self.shut.baked.scene);
         loop {
             let [open, shut] = [&self.open, &self.shut].map(|attempt| limit.of(attempt.baked.scene.agent));
             let between: Vec<f64> =
-                easings.iter().copied().filter(|&value| open.min(shut) < value && value < open.max(shut)).collect();
+                values.iter().copied().filter(|&value| open.min(shut) < value && value < open.max(shut)).collect();
             let next = if limit == Limit::Radius || self.shut.baked.kind.is_heightfield() {
                 round_between(open.min(shut), open.max(shut))
             } else {

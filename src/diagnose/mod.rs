@@ -1,8 +1,7 @@
 //! Answers about a bake: why there is no path or no mesh, where it is tight, what changed, and how it was made.
 
 mod audit;
-mod closure;
-mod cover;
+mod blockage;
 mod diff;
 mod excerpt;
 mod explain;
@@ -11,6 +10,7 @@ mod flipped;
 mod floor_hole;
 mod gaps;
 mod limits;
+mod occupancy;
 mod probe;
 mod replay;
 mod room;
@@ -23,12 +23,12 @@ mod walkability;
 mod walls;
 
 pub use audit::{Audit, Sample, audit};
-pub use cover::{cover_at, spot_under};
 pub use diff::{Diff, diff};
 pub use excerpt::{bake_for, bound_round};
 pub use explain::explain;
 pub use explanation::{Cause, Diagnosis, Explanation, Fix};
 pub use gaps::{Gap, gaps_within};
+pub use occupancy::{cover_at, spot_under};
 pub use probe::{ProbeResult, check_probe, probe_query, probe_title};
 pub use replay::{Frame, Phase, Replay};
 pub use rounding::round_down;

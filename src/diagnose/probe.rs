@@ -1,12 +1,11 @@
-//! Pinned routes, checked against a bake. What is not proved does not pass.
+//! Checking a probe against a bake. A probe passes only if the bake proves what it expects.
 
 use glam::DVec3;
 
-use super::cover::is_only_unfit;
 use super::explain::misplaced_end;
+use super::occupancy::is_only_unfit;
 use super::trial::{Attempt, BEYOND};
-use crate::path::way_within;
-use crate::path::{Planner, Query, length_of};
+use crate::path::{Planner, Query, length_of, way_within};
 use crate::scene::Probe;
 use crate::words::{self, length};
 use crate::world::Baked;
@@ -18,11 +17,11 @@ pub struct ProbeResult {
     pub length: Option<f64>,
     /// Completes "The probe's route is ...".
     pub summary: String,
-    /// Of its route, as far as that goes.
+    /// The points of the probe's route, as far as that goes.
     pub points: Vec<DVec3>,
 }
 
-/// What `navscope check` uses when it is given no flags. A probe is saved, so no passing filter may bear on it.
+/// The query that `navscope check` uses without flags. A probe is saved with its scene, so no temporary filter applies.
 pub fn probe_query() -> Query {
     Query::default().planner(Planner::Optimal)
 }
@@ -46,7 +45,8 @@ pub fn check_probe(baked: &Baked, probe: &Probe, query: &Query) -> ProbeResult {
     ProbeResult { passed, length: found, summary, points }
 }
 
-/// Where only the hills on the shortest route in plan make that too long, a way round them may not be.
+/// A way within the probe's length limit. If only hills make the shortest route in plan too long, one may go round
+/// them.
 fn way_within_limit(attempt: &Attempt, probe: &Probe, query: &Query) -> Option<Vec<DVec3>> {
     let (route, limit) = (&attempt.route, probe.max_length?);
     let is_worth_it = route.is_shortest_in_plan && (route.length_in_plan()..route.length()).contains(&limit);
@@ -54,7 +54,7 @@ fn way_within_limit(attempt: &Attempt, probe: &Probe, query: &Query) -> Option<V
     way_within(attempt.baked.mesh(), ends.into(), limit, &query.filter)
 }
 
-/// Why it proves nothing that no route was found, as a sentence.
+/// A sentence on why finding no route does not prove that the way is shut. `None` if it does prove that.
 fn doubt(attempt: &Attempt, probe: &Probe, query: &Query) -> Option<String> {
     let ends = [probe.from, probe.to];
     let misplaced = misplaced_end(attempt, ends, query)
@@ -62,7 +62,7 @@ fn doubt(attempt: &Attempt, probe: &Probe, query: &Query) -> Option<String> {
     misplaced.map(|found| found.message).or_else(|| attempt.may_lead_beyond().then(|| BEYOND.to_owned()))
 }
 
-/// `position` counts from 0.
+/// What to call a probe in a sentence. `position` counts from 0.
 pub fn probe_title(probe: &Probe, position: usize) -> String {
     probe.name.as_deref().map_or_else(|| format!("probe {}", position + 1), words::quoted)
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::closure::{Closure, closure, meets};
+use super::blockage::{Blockage, find_blockage, meets};
 use super::explanation::{Cause, Diagnosis, END_NAMES, Fix};
 use super::limits::{Bracket, Limit};
 use super::rounding::round_down;
@@ -12,8 +12,8 @@ use crate::path::Query;
 use crate::scene::MAX_RADIUS;
 use crate::world::{Cancelled, ON_THE_WALL, Progress};
 
-/// The largest agent that gets from where this one starts to where it ends.
-pub fn room_to_spare(open: Attempt, query: &Query, progress: &Progress) -> Result<Diagnosis, Cancelled> {
+/// Finds the largest radius that still gets between the ends of `open`, and what stops a larger one.
+pub fn room_to_spare(mut open: Attempt, query: &Query, progress: &Progress) -> Result<Diagnosis, Cancelled> {
     let (baked, radius) = (open.baked.clone(), open.baked.scene.agent.radius);
     let spots = [0, 1].map(|end| open.route.ends[end].expect("a route that gets through has both ends"));
     let rooms = spots.map(|spot| {
@@ -24,20 +24,16 @@ pub fn room_to_spare(open: Attempt, query: &Query, progress: &Progress) -> Resul
 
     let mut trials = Trials::new(&baked, spots.map(|spot| spot.position().into()), query, progress);
     let legs: Vec<[DVec2; 2]> = open.route.walked_legs().collect();
-    let mut open = open;
-    // Growing by steps keeps each trial's margins, and so its time, in proportion to the answer.
+    // The radius grows in steps, since a trial with a needlessly large radius has wide margins and is slow.
     while open.baked.scene.agent.radius < most {
         let wider = round_down((2.0 * open.baked.scene.agent.radius).max(most / 16.0).max(0.001)).min(most);
-        trials.query.snap = Some(
-            0.05 * wider
-                + ON_THE_WALL
-                + baked.heightfield.as_ref().map_or(0.0, |level| level.cell.max(wider / 2.0) + ON_THE_WALL),
-        );
+        let outline_error = baked.heightfield.as_ref().map_or(0.0, |level| level.cell.max(wider / 2.0) + ON_THE_WALL);
+        trials.query.snap = Some(0.05 * wider + ON_THE_WALL + outline_error);
         let attempt = trials.attempt(Limit::Radius.set(baked.scene.agent, wider))?;
         if !attempt.gets_through() {
             let bracket = Bracket { open, shut: attempt }.narrow(Limit::Radius, &mut trials)?;
-            let (Closure { at, gap, title }, widest) =
-                (closure(&baked, &bracket, Limit::Radius), bracket.agent().radius);
+            let (Blockage { at, gap, title }, widest) =
+                (find_blockage(&baked, &bracket, Limit::Radius), bracket.agent().radius);
             let place = gap.zip(title).map_or_else(
                 || format!("near {}", baked.place_in_words(at)),
                 |(gap, title)| format!("the gap of {} {title}", gap.spelt_width()),
@@ -47,12 +43,8 @@ pub fn room_to_spare(open: Attempt, query: &Query, progress: &Progress) -> Resul
                 if is_elsewhere { (", by another route", bracket.open.route.points.clone()) } else { ("", Vec::new()) };
             let message =
                 format!("The largest agent that gets through has radius {widest}{how}. Its tightest place is {place}.");
-            return Ok(Diagnosis {
-                gap,
-                detour,
-                fix: Some(Fix::Radius(widest)),
-                ..Diagnosis::new(Cause::None, Some(at), message)
-            });
+            let fix = Some(Fix::Radius(widest));
+            return Ok(Diagnosis { gap, detour, fix, ..Diagnosis::new(Cause::None, Some(at), message) });
         }
         open = attempt;
     }

@@ -1,6 +1,6 @@
 //! The round numbers that a fix is given in.
 
-/// A radius is found to this share of itself. With the 4% that corners may take, that stays within 5% of the best.
+/// The relative precision of a fix. With the 4% that corners may take, a radius stays within 5% of the best.
 const PRECISION: f64 = 0.012;
 
 /// The step between round numbers near `value`, as a multiple of 1, 2 or 5 over a power of ten.
@@ -15,7 +15,7 @@ pub fn round_down(value: f64) -> f64 {
     ((value * scale / multiple).floor() * multiple / scale).max(0.0)
 }
 
-/// A round number near the middle, unless the two are already as close as the search needs.
+/// A round number near the middle of `low` and `high`. `None` if they are already as close as the search needs.
 pub fn round_between(low: f64, high: f64) -> Option<f64> {
     let (multiple, scale) = round_step(high);
     let middle = (low.midpoint(high) * scale / multiple).round() * multiple / scale;

@@ -1,10 +1,10 @@
-//! Ends that no change to the agent would join.
+//! The diagnosis for a start and a goal that no change to the agent would join.
 
 use glam::{DVec3, Vec3Swizzles};
 
-use super::cover::{Cover, cover_at};
 use super::explanation::{Cause, Diagnosis, END_NAMES};
-use super::floor_hole::Approaches;
+use super::floor_hole::ClosestPairs;
+use super::occupancy::{Occupancy, cover_at};
 use super::trial::Attempt;
 use super::walkability::edge_title;
 use super::walls::{nearest_wall, wall_title};
@@ -14,22 +14,22 @@ use crate::path::Query;
 use crate::words;
 
 pub fn separation(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Diagnosis {
-    let (baked, whole) = (&attempt.baked, &attempt.baked.unmasked);
-    let route = whole.route(ends, query);
+    let (baked, unmasked) = (&attempt.baked, &attempt.baked.unmasked);
+    let route = unmasked.route(ends, query);
     if let Some(end) = route.ends.iter().position(Option::is_none) {
-        let (cover, name) = (cover_at(baked, ends[end]), END_NAMES[end]);
-        let (cause, lead) = match cover {
-            Cover::Margin(_) | Cover::Told { is_free: true, .. } => (Cause::Separated, "is shut in"),
+        let (occupancy, name) = (cover_at(baked, ends[end]), END_NAMES[end]);
+        let (cause, lead) = match occupancy {
+            Occupancy::Margin(_) | Occupancy::Free(_) => (Cause::Separated, "is shut in"),
             _ => (Cause::OffMesh, "has no mesh in reach"),
         };
-        let message = format!("The {name} {lead}, for any agent that was tried. It is {}.", cover.describe(baked));
+        let message = format!("The {name} {lead}, for any agent that was tried. It is {}.", occupancy.describe(baked));
         return Diagnosis::new(cause, Some(baked.position_of(ends[end])), message);
     }
-    let approaches = Approaches::find(baked, ends, query);
+    let pairs = ClosestPairs::find(baked, ends, query);
     // With storeys, the point nearest to the goal is often just the floor under it.
-    let last = approaches.nearest().filter(|_| baked.has_heights()).or(route.points.last().copied());
+    let last = pairs.nearest().filter(|_| baked.has_heights()).or(route.points.last().copied());
     let mut hole = None;
-    let mut message = if Attempt::on(baked, whole, [ends[1], ends[0]], query).gets_through() {
+    let mut message = if Attempt::on(baked, unmasked, [ends[1], ends[0]], query).gets_through() {
         "A one-way link joins the goal to the start, but nothing leads from the start to the goal.".to_owned()
     } else if baked.kind.is_finished() {
         let seams = baked.defects().iter().filter(|defect| defect.fault.parts_faces());
@@ -39,7 +39,7 @@ pub fn separation(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Diagnos
             format!(" The nearest {title}, which no path crosses, is at {place}.")
         });
         format!("The start and the goal are on separate islands of this finished mesh.{}", hint.unwrap_or_default())
-    } else if let Some(found) = approaches.hole(baked, baked.scene.agent.height / 2.0) {
+    } else if let Some(found) = pairs.hole(baked, baked.scene.agent.height / 2.0) {
         let found = hole.insert(found);
         format!(
             "The start and the goal are on separate ground. There is {}; a link or more floor would cross it.",
@@ -60,8 +60,8 @@ pub fn separation(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Diagnos
         }
     };
     for (end, name) in ends.iter().zip(END_NAMES) {
-        if let cover @ Cover::Dropped { .. } = cover_at(baked, *end) {
-            message += &format!(" The {name} is {}.", cover.describe(baked));
+        if let occupancy @ Occupancy::Dropped { .. } = cover_at(baked, *end) {
+            message += &format!(" The {name} is {}.", occupancy.describe(baked));
         }
     }
     let at = hole.as_ref().map(|hole| hole.gap.center()).or(last);

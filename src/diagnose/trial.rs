@@ -3,9 +3,7 @@
 use glam::{DVec2, Vec3Swizzles};
 
 use crate::geometry::{Bounds, Point};
-use crate::mesh::NavMesh;
-use crate::mesh::islands_reached;
-use crate::mesh::islands_that_border;
+use crate::mesh::{NavMesh, islands_reached, islands_that_border};
 use crate::path::{Query, Route, Status};
 use crate::scene::Agent;
 use crate::world::{Baked, Cancelled, Passage, Progress, World};
@@ -54,7 +52,8 @@ impl Attempt {
             || baked.scene.all_links().any(|link| !whole.contains(link.from.plan) || !whole.contains(link.to.plan))
     }
 
-    /// Whether no ground outside the bake could open a way, or give a shorter one than a search that was exact in it.
+    /// Whether baking more ground could not change the answer, by opening a way or by shortening an exact shortest
+    /// path.
     pub fn is_final(&self) -> bool {
         if self.route.status != Status::Complete {
             return !self.may_lead_beyond();
@@ -69,8 +68,9 @@ impl Attempt {
     }
 }
 
+/// Tries one route with one agent after another.
 pub struct Trials<'a> {
-    /// Stands in for the bake of an agent that the level's settings refuse.
+    /// The original bake. It stands in for that of an agent which the level's settings refuse.
     baked: &'a Baked,
     world: World,
     pub ends: [Point; 2],

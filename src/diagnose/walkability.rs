@@ -7,68 +7,57 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use crate::bake::{Filter, Floor, Obstruction};
 use crate::geometry::space::{Ray, normal, raised, slope};
 use crate::geometry::{Bounds, Point, cycle, segments_cross};
-use crate::scene::{Piece, RayHit, Role};
+use crate::scene::{Piece, Role};
 use crate::words::{self, length};
 use crate::world::{Baked, ON_THE_WALL};
 
 const FLIPPED: &str = "a flipped face, which points down";
 
-/// For a place that is not on the mesh: whether some agent could stand there, and words that complete "This place
-/// is ...". `None` for a planar bake.
-pub fn cover_in_3d(baked: &Baked, point: Point) -> Option<(bool, String)> {
+/// Whether some agent could stand at a place that is off the mesh, and words that complete "This place is ...". `None`
+/// for a planar bake.
+pub fn occupancy_in_3d(baked: &Baked, point: Point) -> Option<(bool, String)> {
     let (agent, cell) = (baked.scene.agent, baked.heightfield.as_ref()?.cell);
     let survey = baked.survey(Bounds::at(point.plan).grown(agent.radius))?;
     let distance = |height: f64| point.height.map_or(height, |wanted| (wanted - height).abs());
     let nearest =
         survey.floors(point.plan).into_iter().min_by(|a, b| distance(a.height).total_cmp(&distance(b.height)));
-    let told = |is_free: bool, words: String| Some((is_free, words));
     if survey.is_flipped_at(baked.position_of(point)) {
-        return told(false, format!("on {FLIPPED}"));
+        return Some((false, format!("on {FLIPPED}")));
     }
-    let Some(Floor { filter, height, headroom }) = nearest else { return told(false, "off the floor".to_owned()) };
+    let Some(Floor { filter, height, headroom }) = nearest else { return Some((false, "off the floor".to_owned())) };
     let ground = raised(point.plan, height);
 
     let rise = point.height.map_or(0.0, |wanted| wanted - height);
     let is_near = rise.abs() <= agent.snap().max(agent.max_climb) + agent.height / 16.0;
     let knee = if is_near { height + agent.max_climb.min(agent.height / 2.0) } else { height + rise };
     if let Some(piece) = piece_at(baked, raised(point.plan, knee)) {
-        return told(false, format!("inside {}", baked.scene.title_of(&piece)));
+        return Some((false, format!("inside {}", baked.scene.title_of(&piece))));
     }
-    let above = baked
-        .scene
-        .first_hit(Ray { origin: raised(point.plan, knee + 1e-3), heading: DVec3::Y, reach: f64::MAX }, |_| true);
-    let title = title_of(above.as_ref());
-    match filter {
-        _ if !is_near => {
-            told(false, format!("{} {} the ground", length(rise.abs()), if rise > 0.0 { "above" } else { "below" }))
+    let up = Ray { origin: raised(point.plan, knee + 1e-3), heading: DVec3::Y, reach: f64::MAX };
+    let above = name_hit_by(baked, up);
+    let words = match filter {
+        _ if !is_near => format!("{} {} the ground", length(rise.abs()), if rise > 0.0 { "above" } else { "below" }),
+        Filter::Enclosed => {
+            format!("inside {}", above.map_or("a closed solid".to_owned(), |name| format!("{name}, a closed solid")))
         }
-        Filter::Enclosed => told(
-            false,
-            format!("inside {}", title.map_or("a closed solid".to_owned(), |title| format!("{title}, a closed solid"))),
-        ),
         Filter::Steep => {
             let down = Ray::between(ground + DVec3::Y * ON_THE_WALL, ground - DVec3::Y * ON_THE_WALL);
             let angle = baked.scene.first_hit(down, |triangle| normal(triangle).y > 0.0).map(|hit| slope(hit.triangle));
-            told(false, steepness(angle.filter(|&angle| angle > agent.max_slope), agent.max_slope))
+            steepness(angle.filter(|&angle| angle > agent.max_slope), agent.max_slope)
         }
         Filter::Low | Filter::Blocked | Filter::Hidden => {
-            let under = title.map_or_else(String::new, |title| format!(" under {title}"));
-            told(
-                false,
-                format!("where the headroom{under} is {}; this agent needs {}", length(headroom), length(agent.height)),
-            )
+            let under = above.map_or_else(String::new, |name| format!(" under {name}"));
+            format!("where the headroom{under} is {}; this agent needs {}", length(headroom), length(agent.height))
         }
-        Filter::Walkable => told(
-            true,
-            match survey.edges(ground, agent.radius).first() {
-                Some((edge, what)) => {
-                    let (distance, title) = (edge.xz().distance(point.plan), edge_title(baked, ground, *edge, what()));
-                    format!("{} from {title}; the agent's radius is {}", length(distance), length(agent.radius))
-                }
-                None => format!("just outside the outline, which gives up as much as cell_size {}", length(cell)),
-            },
-        ),
-    }
+        Filter::Walkable => match survey.edges(ground, agent.radius).first() {
+            Some((edge, what)) => {
+                let (distance, title) = (edge.xz().distance(point.plan), edge_title(baked, ground, *edge, what()));
+                format!("{} from {title}; the agent's radius is {}", length(distance), length(agent.radius))
+            }
+            None => format!("just outside the outline, which gives up as much as cell_size {}", length(cell)),
+        },
+    };
+    Some((is_near && matches!(filter, Filter::Walkable), words))
 }
 
 /// Completes "This place is ...".
@@ -79,8 +68,9 @@ pub fn steepness(angle: Option<f64>, max_slope: f64) -> String {
     }
 }
 
-fn title_of(hit: Option<&RayHit>) -> Option<String> {
-    hit?.name.as_deref().map(words::quoted)
+/// The quoted name of the first triangle that `ray` hits, if it has one.
+pub fn name_hit_by(baked: &Baked, ray: Ray) -> Option<String> {
+    baked.scene.first_hit(ray, |_| true)?.name.as_deref().map(words::quoted)
 }
 
 /// What to call the thing at which the ground ends, as it is seen from `ground`.
@@ -107,7 +97,7 @@ pub fn name_toward(baked: &Baked, ground: DVec3, edge: DVec3) -> Option<String> 
         |lift| {
             let ends = [ground.xz(), beyond].map(|end| raised(end, edge.y + lift));
             let piece = piece_across(baked, ends).map(|piece| baked.scene.title_of(&piece));
-            piece.or_else(|| title_of(baked.scene.first_hit(Ray::between(ends[0], ends[1]), |_| true).as_ref()))
+            piece.or_else(|| name_hit_by(baked, Ray::between(ends[0], ends[1])))
         },
     )
 }

@@ -1,15 +1,15 @@
-//! The edges of free space in a flat scene, and whose they are.
+//! The edges of free space in a flat scene, and the pieces that they belong to.
 
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, IVec2};
 
 use crate::bake::{SolidRing, TileJob};
-use crate::geometry::{Bounds, TileGrid, closest_on_segment, cycle, lattice};
+use crate::geometry::{Bounds, TileGrid, closest_on_segment, cycle, distance_to_segment, lattice};
 use crate::scene::{Agent, Piece, Role};
 use crate::world::{Baked, ON_THE_WALL};
 
-/// Free space within `window`, as rings with it on their left, and the window as it was cut to.
+/// The free space within `window`, as rings that have it on their left, and the bounds that it was clipped to.
 pub fn free_space(baked: &Baked, window: Bounds) -> (Vec<Vec<DVec2>>, Bounds) {
     let grid = TileGrid::single(window);
     let coord = grid.tile_at(window.center());
@@ -24,16 +24,8 @@ pub fn free_space(baked: &Baked, window: Bounds) -> (Vec<Vec<DVec2>>, Bounds) {
         heightfield: None,
     };
     job.rings = baked.rings_near(job.window()).into_iter().cloned().collect();
-    (
-        job.walkable().iter().flatten().map(|ring| ring.iter().map(|&point| job.to_world(point)).collect()).collect(),
-        frame,
-    )
-}
-
-/// The edges of free space within `window`, with it on their left.
-pub fn free_space_edges(baked: &Baked, window: Bounds) -> Vec<[DVec2; 2]> {
-    let (rings, frame) = free_space(baked, window);
-    rings.iter().flat_map(|ring| cycle(ring)).filter(|&edge| !frame.has_on_side(edge)).collect()
+    let to_world = |ring: &Vec<IVec2>| ring.iter().map(|&point| job.to_world(point)).collect();
+    (job.walkable().iter().flatten().map(to_world).collect(), frame)
 }
 
 /// What to call a piece when its edge is meant.
@@ -43,8 +35,9 @@ pub fn wall_title(baked: &Baked, piece: &Piece) -> String {
 
 /// The piece whose edge is the nearest edge of free space, within `reach`, and its distance.
 pub fn nearest_wall(baked: &Baked, at: DVec2, reach: f64) -> Option<(Arc<Piece>, f64)> {
-    let window = Bounds::at(at).grown(reach);
-    let on_walls = free_space_edges(baked, window).into_iter().map(|[a, b]| closest_on_segment(a, b, at));
+    let (rings, frame) = free_space(baked, Bounds::at(at).grown(reach));
+    let walls = rings.iter().flat_map(|ring| cycle(ring)).filter(|&edge| !frame.has_on_side(edge));
+    let on_walls = walls.map(|[a, b]| closest_on_segment(a, b, at));
     let wall = on_walls.min_by(|a, b| a.distance(at).total_cmp(&b.distance(at)))?;
     Some((piece_along(baked, wall)?, wall.distance(at)))
 }
@@ -52,9 +45,7 @@ pub fn nearest_wall(baked: &Baked, at: DVec2, reach: f64) -> Option<(Arc<Piece>,
 /// The obstacle or floor whose edge passes through a point on the edge of free space.
 pub fn piece_along(baked: &Baked, at: DVec2) -> Option<Arc<Piece>> {
     let here = Bounds::at(at).grown(ON_THE_WALL);
-    let passes = |ring: &&SolidRing| {
-        edges_near(ring, here).any(|[a, b]| closest_on_segment(a, b, at).distance(at) <= ON_THE_WALL)
-    };
+    let passes = |ring: &&SolidRing| edges_near(ring, here).any(|[a, b]| distance_to_segment(a, b, at) <= ON_THE_WALL);
     let rings = baked.rings_near(here);
     let obstacles = rings.iter().copied().filter(|ring| ring.piece().blocks(&baked.scene.agent));
     let floors = rings.iter().copied().filter(|ring| ring.piece().role == Role::Floor);

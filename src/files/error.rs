@@ -59,7 +59,7 @@ impl Fault {
         Self { line: Some(line), cause: cause.into() }
     }
 
-    /// For a fault that has no line.
+    /// A fault of the whole text, which has no line.
     pub fn whole(cause: impl Into<String>) -> Self {
         Self { line: None, cause: cause.into() }
     }

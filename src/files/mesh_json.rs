@@ -129,7 +129,13 @@ pub fn read(text: &str) -> Result<Level, Fault> {
         areas: document.areas.into_iter().map(|area| (area.name, area.cost)).collect(),
         tolerance: document.tolerance,
     };
-    let links = document.links.into_iter().map(Link::into_link).collect();
+    let link = |Link { name, from, to, two_way, cost, .. }| scene::Link {
+        name,
+        two_way,
+        cost: Some(cost),
+        ..scene::Link::new(from, to)
+    };
+    let links = document.links.into_iter().map(link).collect();
     Ok(Level { links, suggestion, ..Level::of_finished(mesh) })
 }
 
@@ -137,17 +143,6 @@ impl Body {
     fn agent(self) -> Agent {
         let usual = Agent::default();
         Agent { radius: self.radius, height: self.height, speed: usual.speed.max(7.0 * self.radius), ..usual }
-    }
-}
-
-impl Link {
-    fn into_link(self) -> scene::Link {
-        scene::Link {
-            name: self.name,
-            two_way: self.two_way,
-            cost: Some(self.cost),
-            ..scene::Link::new(self.from, self.to)
-        }
     }
 }
 

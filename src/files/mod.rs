@@ -1,4 +1,5 @@
-//! navscope's own files, which are scenes, meshes and lists of queries; exports for engines; and what every reader needs.
+//! navscope's own files (scenes, meshes and lists of queries), exports for engines, and the helpers that all readers
+//! share.
 
 pub mod error;
 mod export;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::FileError;
 use crate::scene::Scene;
 
-/// As many as Linux follows.
+/// How many symbolic links are followed, which is as many as Linux follows.
 const MOST_LINKS: usize = 40;
 
 /// Writes a draft and then renames it, so that a failure leaves an earlier file as it was. The draft has no name
@@ -36,14 +36,14 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::R
     attempt().map_err(|error| FileError::io(path, "written", &error))
 }
 
-/// A link stays a link, and the file that it leads to is written, even if that is not there yet.
+/// The file that `path` leads to through symbolic links, even if it does not exist yet. Writing there keeps the links.
 fn behind_links(path: &Path) -> io::Result<PathBuf> {
     let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     let last = std::iter::successors(Some(std::path::absolute(path)?), follow).take(MOST_LINKS).last();
     last.filter(|last| !last.is_symlink()).ok_or_else(|| io::Error::other("its links go round in a circle"))
 }
 
-/// Only Linux can name an open file, and not on every disk. Elsewhere the draft is copied.
+/// Gives the unnamed draft a name. Only Linux can do that in place, and not on every disk; elsewhere it is copied.
 fn give_name(draft: &mut File, name: &Path) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     {

@@ -1,15 +1,15 @@
-//! The names of files.
+//! Comparing paths, and finding the files that other files refer to.
 
 use std::path::{Path, PathBuf};
 
 use super::error::Fault;
 
-/// In lower case, and empty if there is none.
+/// The extension in lower case. It is empty if there is none.
 pub fn extension_of(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// The same for every way of spelling one file.
+/// A path that is the same for every way of spelling one file.
 pub fn identity(path: &Path) -> PathBuf {
     path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
 }

@@ -18,7 +18,7 @@ struct Line {
     to: Place,
 }
 
-/// If the scene imports a grid, a scenario's numbers name its cells, and the points are their centres.
+/// Reads the ends of each route. If the scene imports a grid, a scenario's whole numbers mean the centres of its cells.
 pub fn read_queries(path: &Path, scene: &Scene) -> Result<Vec<[Point; 2]>, FileError> {
     let grid = scene.imports.iter().find(|import| import.level.origin == Origin::Grid);
     let text = text::read_stream(path)?.content;
@@ -41,7 +41,7 @@ fn json_row(text: &str) -> Result<[Point; 2], String> {
     Ok([line.from.0, line.to.0])
 }
 
-/// `None` for the header.
+/// The ends of one route of a scenario. `None` for the header.
 fn scenario_row(text: &str, grid: Option<&Import>) -> Result<Option<[Point; 2]>, String> {
     let fields: Vec<&str> = text.split_whitespace().collect();
     if fields[0].eq_ignore_ascii_case("version") {

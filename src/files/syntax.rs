@@ -35,16 +35,16 @@ struct Header {
     version: Option<f64>,
 }
 
-/// Reads a file that has a `version`, which `of` gets from it. `noun` is what to call the file.
+/// Deserializes a file, and refuses it unless its `version` is the `known` one. `noun` is what to call the file.
 pub fn deserialize_version<T: DeserializeOwned>(
     text: &str,
     syntax: Syntax,
     (noun, known): (&str, f64),
-    of: impl Fn(&T) -> Option<f64>,
+    version_of: impl Fn(&T) -> Option<f64>,
 ) -> Result<T, Fault> {
     let file = deserialize::<T>(text, syntax);
     // A newer file has keys that are unknown here, and its version is the better thing to report.
-    let version = file.as_ref().map_or_else(|_| deserialize::<Header>(text, syntax).ok()?.version, of);
+    let version = file.as_ref().map_or_else(|_| deserialize::<Header>(text, syntax).ok()?.version, version_of);
     let Some(version) = version.filter(|&version| version != known) else { return file };
     let advice = if version > known { "; it needs a newer navscope" } else { "" };
     let invalid = Invalid::new(format!("this {noun} is version {version}, but only {known} is known{advice}"));

@@ -1,4 +1,4 @@
-//! Text as people's editors save it.
+//! Reading files within a size limit, and decoding text in whatever way an editor saved it.
 
 use std::fs::File;
 use std::io::Read;
@@ -8,7 +8,7 @@ use super::FileError;
 use super::error::Fault;
 
 pub const MAX_FILE_MEGABYTES: u64 = 100;
-/// For 3D levels and images.
+/// The limit for 3D levels and images.
 pub const MAX_MODEL_MEGABYTES: u64 = 2_000;
 
 /// A file's text with `\n` at each line's end.
@@ -21,7 +21,7 @@ pub struct Text {
 }
 
 impl Text {
-    /// For a file that may be saved again, which would lose such bytes.
+    /// Refuses bytes that are not text. Saving the file again would lose them.
     pub fn check_is_whole(&self) -> Result<(), Fault> {
         let stray = self.content.find(|character| character == '\0' || self.had_stray_bytes && character == '\u{fffd}');
         stray.map_or(Ok(()), |at| {
@@ -34,7 +34,7 @@ pub fn read(path: &Path) -> Result<Text, FileError> {
     Ok(decode(&read_bytes(path, MAX_FILE_MEGABYTES)?))
 }
 
-/// Only a regular file, since a device or a pipe named by a scene could block for ever.
+/// Reads only a regular file, since a device or a pipe named by a scene could block for ever.
 pub fn read_bytes(path: &Path, most_megabytes: u64) -> Result<Vec<u8>, FileError> {
     match path.metadata().map_err(|error| FileError::io(path, "read", &error))? {
         facts if facts.is_dir() => Err(FileError::new(path, "is a folder, not a file")),
@@ -44,6 +44,7 @@ pub fn read_bytes(path: &Path, most_megabytes: u64) -> Result<Vec<u8>, FileError
     }
 }
 
+/// Like [`read`], but the path may also be a pipe.
 pub fn read_stream(path: &Path) -> Result<Text, FileError> {
     Ok(decode(&read_up_to(path, MAX_FILE_MEGABYTES)?))
 }
@@ -61,7 +62,7 @@ fn too_large(path: &Path, megabytes: u64) -> FileError {
     FileError::new(path, format!("is larger than the limit of {} MB", crate::words::grouped(megabytes as usize)))
 }
 
-/// UTF-8, or what a byte order mark says.
+/// Decodes UTF-8, or the encoding that a byte order mark names.
 pub fn decode(bytes: &[u8]) -> Text {
     let (decoded, _, had_stray_bytes) = encoding_rs::UTF_8.decode(bytes);
     let decoded = decoded.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);

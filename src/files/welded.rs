@@ -4,12 +4,11 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use crate::geometry::UnionFind;
-use crate::mesh::shared_corners;
-use crate::mesh::{KindId, NavMesh};
+use crate::mesh::{Edge, KindId, NavMesh, shared_corners};
 
 pub struct Welded {
     pub vertices: Vec<[f64; 3]>,
-    /// For each polygon, counter-clockwise seen from above.
+    /// The indices of each polygon's vertices, counter-clockwise seen from above.
     pub rings: Vec<Vec<usize>>,
 }
 
@@ -35,7 +34,7 @@ impl Welded {
         let ring = |poly| {
             let mut edges: Vec<_> = mesh.edges(poly).collect();
             edges[1..].reverse();
-            let number = |edge: crate::mesh::Edge| {
+            let number = |edge: Edge| {
                 let vertex = [edge.start.x, heights[same.find(edge.number as u32) as usize].into(), edge.start.y];
                 *numbers.entry(vertex.map(f64::to_bits)).or_insert_with(|| {
                     vertices.push(vertex);

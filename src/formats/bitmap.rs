@@ -1,4 +1,4 @@
-//! From a grid of blocked cells to a floor and its walls.
+//! Turning a grid of blocked cells into a floor and its walls.
 
 use std::sync::Arc;
 
@@ -7,19 +7,20 @@ use glam::{DAffine2, DVec2, IVec2};
 use super::budget::Budget;
 use crate::files::error::Fault;
 use crate::geometry::Bounds;
-use crate::scene::{Form, Piece, Shape};
+use crate::scene::{Piece, Shape};
 
-/// A run of stairs is given up once this many corners in a row would not do as its end.
+/// The search for the end of a staircase stops after this many corners in a row that cannot end it.
 const LOOK_AHEAD: usize = 64;
 
 pub struct Bitmap {
     pub size: IVec2,
-    /// Row after row.
+    /// Whether each cell is blocked, row after row.
     pub blocked: Vec<bool>,
 }
 
 impl Bitmap {
-    /// `place` does not mirror. Stairs are cut to slopes that take up to `simplify` cells of the free ground.
+    /// The floor and the walls. `place` must not mirror. Staircase outlines become diagonals, which may take up to
+    /// `simplify` cells of the free ground.
     pub fn pieces(&self, place: DAffine2, simplify: f64, walls_name: &str) -> Result<Vec<Arc<Piece>>, Fault> {
         let mut rings = self.trace()?;
         if simplify > 0.0 {
@@ -28,11 +29,11 @@ impl Bitmap {
         rings.iter_mut().flatten().for_each(|corner| *corner = place.transform_point2(*corner));
         let frame = Bounds { min: DVec2::ZERO, max: self.size.as_dvec2() };
         let floor = Shape::polygon(frame.corners().map(|corner| place.transform_point2(corner)));
-        let walls = Shape(Form::Region { rings });
+        let walls = Shape::region(rings);
         Ok([Piece::floor(floor).named("map edge"), Piece::obstacle(walls).named(walls_name)].map(Arc::new).into())
     }
 
-    /// Rings with the blocked cells on their left.
+    /// Traces the outlines, as rings with the blocked cells on their left.
     fn trace(&self) -> Result<Vec<Vec<DVec2>>, Fault> {
         // Each heading is a left turn from the one before.
         const HEADINGS: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
@@ -59,11 +60,8 @@ impl Bitmap {
                 }
                 corner += HEADINGS[heading];
                 // Left first, which keeps cells that only touch at a corner in small rings of their own.
-                let onward = [1, 0]
-                    .map(|turn| (heading + turn) % 4)
-                    .into_iter()
-                    .find(|&next| is_edge(corner, next))
-                    .unwrap_or((heading + 3) % 4);
+                let [left, right] = [1, 3].map(|turns| (heading + turns) % 4);
+                let onward = [left, heading].into_iter().find(|&next| is_edge(corner, next)).unwrap_or(right);
                 if onward != heading {
                     budget.spend(1)?;
                     ring.push(corner.as_dvec2());
@@ -79,7 +77,7 @@ impl Bitmap {
     }
 }
 
-/// Every corner that is left out lies on the blocked side of its chord, so the ring only ever covers more.
+/// Replaces staircases with chords. Every dropped corner is on the blocked side of its chord, so the ring only grows.
 fn without_stairs(ring: &[DVec2], tolerance: f64) -> Vec<DVec2> {
     let corner = |index: usize| ring[index % ring.len()];
     let heading = |index: usize| (corner(index + 1) - corner(index)).normalize();
@@ -98,7 +96,7 @@ fn without_stairs(ring: &[DVec2], tolerance: f64) -> Vec<DVec2> {
             if least <= angle && angle <= most {
                 end = next;
             }
-            // A hair more keeps corners that are exactly in line from being lost to rounding.
+            // The small addition keeps exactly collinear corners from being lost to rounding.
             most = most.min(angle + 1e-12);
             least = least.max(angle - (tolerance / offset.length()).min(1.0).asin());
         }

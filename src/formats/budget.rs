@@ -10,7 +10,7 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// `what` is plural.
+    /// `what` names the things that are counted, in the plural.
     pub fn new(limit: usize, what: &'static str) -> Self {
         Self { limit, spent: 0, what }
     }

@@ -8,12 +8,12 @@ use super::names::Selection;
 use crate::files::error::Fault;
 use crate::scene::{Import, Level, Part};
 
-/// In lower case, and without the number that Blender gives a copy.
+/// A name in lower case, without the number that Blender gives a copy.
 fn stem(name: &str) -> String {
     name.trim_end_matches(|it: char| it.is_ascii_digit() || " ._".contains(it)).to_lowercase()
 }
 
-/// As Godot tests it.
+/// Whether a name has one of the suffixes, by Godot's rule for import hints.
 fn has_suffix(name: &str, suffixes: &[&str]) -> bool {
     let stem = stem(name);
     let ends_in = |suffix: &str| stem.strip_suffix(suffix).is_some_and(|rest| rest.ends_with(['-', '_']));
@@ -24,12 +24,12 @@ pub fn is_navmesh(name: &str) -> bool {
     ["navmesh", "nav_mesh", "navigationmesh"].contains(&stem(name).as_str()) || has_suffix(name, &["navmesh"])
 }
 
-/// Whether a game collides with its convex hull.
+/// Whether a game collides with the part's convex hull.
 pub fn is_convex(name: &str) -> bool {
     has_suffix(name, &["convcol", "convcolonly"])
 }
 
-/// Such a part blocks though it is hidden.
+/// Whether a part is a collision shape, which blocks even if it is hidden.
 pub fn is_collision(name: &str) -> bool {
     let stem = stem(name);
     has_suffix(name, &["col", "colonly"])
@@ -39,7 +39,8 @@ pub fn is_collision(name: &str) -> bool {
         || stem.contains("collider")
 }
 
-/// `Gate_LOD1.001` is level 1 of `gate`. A copy may have another number than its fellows.
+/// The object and its level of detail: `Gate_LOD1.001` is level 1 of `gate`. The copy's number is ignored, since it may
+/// differ between the levels of one object.
 fn level_of_detail(name: &str) -> Option<(String, u32)> {
     let lower = name.to_lowercase();
     let (object, rest) = lower.rsplit_once("lod").filter(|(object, _)| !object.ends_with(char::is_alphabetic))?;
@@ -53,15 +54,15 @@ fn unused(parts: &[Part]) -> impl Iterator<Item = &Part> {
     for (object, level) in parts.iter().filter(|part| part.is_included).filter_map(|part| level_of_detail(&part.name)) {
         finest.entry(object).and_modify(|finest| *finest = level.min(*finest)).or_insert(level);
     }
-    let is_stand_in = move |name: &str| {
+    let is_coarser_lod = move |name: &str| {
         level_of_detail(name).is_some_and(|(it, level)| finest.get(&it).is_some_and(|&it| it < level))
     };
     parts.iter().filter(move |part| {
-        has_suffix(&part.name, &["noimp", "occonly"]) || is_stand_in(&part.name) && !is_collision(&part.name)
+        has_suffix(&part.name, &["noimp", "occonly"]) || is_coarser_lod(&part.name) && !is_collision(&part.name)
     })
 }
 
-/// Reads a file for its names, and again if they say that only some of it is meant.
+/// Reads a file once to learn its parts' names, and again if those say that only some of it is the level.
 pub fn read<T>(
     import: &Import,
     read: impl Fn(Selection) -> Result<(T, Level), Fault>,

@@ -1,4 +1,4 @@
-//! Which format a file is in, and which of an import's options that has.
+//! Which format a file is in, and which options of an import apply to it.
 
 use std::path::Path;
 
@@ -30,7 +30,7 @@ pub enum Format {
 
 /// The keys that tell the three kinds of `.json` apart.
 #[derive(Deserialize)]
-struct Marks {
+struct JsonMarkers {
     format: Option<String>,
     tilewidth: Option<IgnoredAny>,
 }
@@ -57,9 +57,10 @@ impl Format {
         })
     }
 
-    /// A broken file goes to the reader whose keys it seems to have, for the better message.
+    /// The format of a `.json` file. A broken one goes to the reader whose keys it seems to have, for the better
+    /// message.
     pub fn of_json(text: &str) -> Self {
-        let (is_mesh, is_tiled) = match serde_json::from_str::<Marks>(text) {
+        let (is_mesh, is_tiled) = match serde_json::from_str::<JsonMarkers>(text) {
             Ok(marks) => (marks.format.as_deref() == Some(mesh_json::FORMAT), marks.tilewidth.is_some()),
             Err(_) => (text.contains(mesh_json::FORMAT), text.contains("\"layers\"") && !text.contains("\"import\"")),
         };
@@ -70,7 +71,7 @@ impl Format {
         }
     }
 
-    /// An option that did nothing would mislead.
+    /// Refuses an option that does not apply to this format, since ignoring it would mislead.
     pub fn check_options(self, import: &Import) -> Result<(), &'static str> {
         use Format::*;
         let misfits = [

@@ -74,7 +74,7 @@ pub fn size_of(image: &DynamicImage) -> IVec2 {
     IVec2::new(image.width() as i32, image.height() as i32)
 }
 
-/// Dark pixels block. What is transparent lies on white.
+/// Reads an image as a mask. Dark pixels block, and transparent ones are taken to lie on white.
 pub fn mask(image: &DynamicImage, path: &Path, simplify: f64) -> Result<Level, Fault> {
     let size = size_of(image);
     let blocked = map_pixels(image, |lightness, opacity| (1.0 - lightness) * opacity > 0.5);

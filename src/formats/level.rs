@@ -18,7 +18,7 @@ pub fn read_level(path: &Path, format: Format, import: &Import) -> Result<Level,
     parse_level(&bytes, path, format, import)
 }
 
-/// Files that `bytes` refer to are looked for beside `path`.
+/// Reads a level from its bytes. Files that they refer to are looked for beside `path`.
 pub fn parse_level(bytes: &[u8], path: &Path, format: Format, import: &Import) -> Result<Level, FileError> {
     let text = || text::decode(bytes).content;
     match format {

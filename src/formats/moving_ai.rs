@@ -18,7 +18,7 @@ pub fn read(text: &str, simplify: f64) -> Result<Level, Fault> {
     }
     let mut lines = filled_lines(text);
     let (header_end, width, height) = read_header(&mut lines)?;
-    // Nothing is sized by the header, which may lie.
+    // Nothing is allocated by the header's size, which may be wrong.
     let mut blocked = Vec::new();
     let (mut rows, mut last_line) = (0, header_end);
     for (line, row) in lines {
@@ -26,20 +26,16 @@ pub fn read(text: &str, simplify: f64) -> Result<Level, Fault> {
         if rows == height {
             return Err(Fault::at(line, format!("there are more rows than the height of {height}")));
         }
-        if cells.chars().count() != width {
-            return Err(Fault::at(
-                line,
-                format!("this row has {} cells, but the width is {width}", cells.chars().count()),
-            ));
+        let count = cells.chars().count();
+        if count != width {
+            return Err(Fault::at(line, format!("this row has {count} cells, but the width is {width}")));
         }
         blocked.extend(cells.chars().map(|cell| !matches!(cell, '.' | 'G' | 'S')));
         (rows, last_line) = (rows + 1, line);
     }
     if rows < height {
-        return Err(Fault::at(
-            last_line,
-            format!("the map ends after {}, but its height is {height}", words::counted(rows, "row")),
-        ));
+        let rows = words::counted(rows, "row");
+        return Err(Fault::at(last_line, format!("the map ends after {rows}, but its height is {height}")));
     }
     let bitmap = Bitmap { size: IVec2::new(width as i32, height as i32), blocked };
     let agent = Agent { radius: 0.4, ..Agent::default() };
@@ -71,10 +67,8 @@ fn read_header<'a>(lines: &mut impl Iterator<Item = (usize, &'a str)>) -> Result
             ("map", Some(width), Some(height)) => return Ok((line, width, height)),
             ("map", ..) => return Err(Fault::at(line, "the header lacks a width or a height")),
             _ => {
-                return Err(Fault::at(
-                    line,
-                    format!("expected type, height, width or map, but found {}", words::quoted(written)),
-                ));
+                let found = words::quoted(written);
+                return Err(Fault::at(line, format!("expected type, height, width or map, but found {found}")));
             }
         }
         last_line = line;

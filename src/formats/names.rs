@@ -8,18 +8,18 @@ use crate::scene::{Import, Invalid, Part};
 use crate::words;
 
 /// Names in any letter case, in which `*` stands for any text.
-pub struct Patterns {
+struct Patterns {
     whole: FxHashSet<String>,
     wild: Vec<String>,
 }
 
 impl Patterns {
-    pub fn new(patterns: &[String]) -> Self {
+    fn new(patterns: &[String]) -> Self {
         let whole: FxHashSet<String> = patterns.iter().map(|pattern| pattern.to_lowercase()).collect();
         Self { wild: whole.iter().filter(|pattern| pattern.contains('*')).cloned().collect(), whole }
     }
 
-    pub fn has(&self, name: &str) -> bool {
+    fn has(&self, name: &str) -> bool {
         let name = if self.whole.is_empty() { return false } else { name.to_lowercase() };
         self.whole.contains(&name) || self.wild.iter().any(|pattern| matches(pattern, &name))
     }
@@ -36,6 +36,7 @@ fn matches(pattern: &str, name: &str) -> bool {
 #[derive(Clone, Copy, Debug)]
 pub struct PartStatus {
     pub is_excluded: bool,
+    /// Whether the import's `layers` take it. They take everything if there are none.
     pub is_chosen: bool,
     /// Whether the file says that it is no part of the level.
     pub is_set_aside: bool,
@@ -54,7 +55,7 @@ impl PartStatus {
         self.is_chosen && !self.is_excluded && !self.is_set_aside && !self.is_hidden
     }
 
-    /// For what is inside a part whose name only speaks for its own faces.
+    /// The status for the children of a part whose name applies only to its own faces.
     pub fn without_choice_in(self, outer: Self) -> Self {
         Self { is_chosen: outer.is_chosen, is_set_aside: outer.is_set_aside, ..self }
     }
@@ -84,13 +85,13 @@ impl Selection {
         }
     }
 
-    /// These parts are only taken if the import asks for them by name.
+    /// Sets parts aside, so that they are only taken if the import asks for them by name.
     pub fn setting_aside(mut self, names: impl Iterator<Item = Arc<str>>) -> Self {
         self.aside.extend(names);
         self
     }
 
-    /// Of what is in no named part.
+    /// The status of whatever is in no named part.
     pub fn outermost(&self) -> PartStatus {
         PartStatus { is_chosen: self.layers.whole.is_empty(), ..PartStatus::INCLUDED }
     }
@@ -100,14 +101,14 @@ impl Selection {
         self.layers.has(name) || self.solid.has(name) || self.exclude.has(name)
     }
 
-    /// A part inside `outer`, with its name unless that is empty.
+    /// Lists a part inside `outer`, and returns its status and, unless that is empty, its name.
     pub fn enter(&mut self, outer: PartStatus, name: &str) -> (PartStatus, Option<Arc<str>>) {
         if name.is_empty() {
             return (outer, None);
         }
         let is_chosen = self.layers.has(name);
         let is_asked_for = self.solid.has(name) || is_chosen && self.layers.whole.contains(&name.to_lowercase());
-        let standing = PartStatus {
+        let status = PartStatus {
             is_set_aside: (outer.is_set_aside || self.aside.contains(name)) && !is_asked_for,
             is_hidden: outer.is_hidden && !is_asked_for,
             is_excluded: outer.is_excluded || self.exclude.has(name),
@@ -116,9 +117,9 @@ impl Selection {
             depth: outer.depth + 1,
         };
         let number = self.numbers.get(name).copied().unwrap_or_else(|| {
-            let (name, is_included, is_solid) = (Arc::from(name), standing.is_included(), standing.is_solid);
+            let (name, is_included, is_solid) = (Arc::from(name), status.is_included(), status.is_solid);
             self.numbers.insert(Arc::clone(&name), self.parts.len());
-            let is_set_aside = (standing.is_set_aside || standing.is_hidden) && !standing.is_excluded;
+            let is_set_aside = (status.is_set_aside || status.is_hidden) && !status.is_excluded;
             self.parts.push(Part {
                 name,
                 depth: outer.depth,
@@ -129,10 +130,10 @@ impl Selection {
             });
             self.parts.len() - 1
         });
-        (standing, Some(Arc::clone(&self.parts[number].name)))
+        (status, Some(Arc::clone(&self.parts[number].name)))
     }
 
-    /// Each name once, in the order in which they were met.
+    /// The parts, each name once, in the order in which they were met.
     pub fn into_parts(self) -> Vec<Part> {
         self.parts
     }
@@ -142,7 +143,7 @@ impl Selection {
 pub fn set_included(import: &mut Import, name: &str, is_included: bool) {
     let is_named = |pattern: &mut String| matches(&pattern.to_lowercase(), &name.to_lowercase());
     let lifted: Vec<String> = import.exclude.extract_if(.., is_named).collect();
-    // What a lifted pattern left out besides must now be named.
+    // The other parts that a removed pattern excluded must now be excluded by name.
     let (lifted, still) = (Patterns::new(&lifted), Patterns::new(&import.exclude));
     let others = import.level.parts.iter().map(|part| &*part.name);
     let others = others.filter(|other| !other.eq_ignore_ascii_case(name) && lifted.has(other) && !still.has(other));
@@ -156,7 +157,7 @@ pub fn set_included(import: &mut Import, name: &str, is_included: bool) {
     }
 }
 
-/// Tells the patterns that name none of `parts`.
+/// A test for whether a pattern matches none of `parts`.
 fn strays_among(parts: &[Part]) -> impl Fn(&String) -> bool + use<> {
     let known: FxHashSet<String> = parts.iter().map(|part| part.name.to_lowercase()).collect();
     move |pattern| {
@@ -165,7 +166,7 @@ fn strays_among(parts: &[Part]) -> impl Fn(&String) -> bool + use<> {
     }
 }
 
-/// A misspelt name would otherwise go without a word.
+/// Refuses a name that matches no part, since a misspelling would otherwise go unnoticed.
 pub fn check_names(import: &Import, parts: &[Part]) -> Result<(), Invalid> {
     let is_stray = strays_among(parts);
     for (key, names) in [("layers", &import.layers), ("solid", &import.solid), ("exclude", &import.exclude)] {

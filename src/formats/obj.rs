@@ -13,8 +13,8 @@ use crate::geometry::cycle;
 use crate::scene::{FinishedMesh, Level, MAX_COORDINATE, MAX_TRIANGLES, TriangleSoup};
 use crate::words;
 
-/// Ear clipping is quadratic in the worst case.
-const MOST_CORNERS_WITH_DENTS: usize = 20_000;
+/// The limit for a face that is not convex, or is in a navmesh. Ear clipping is quadratic in the worst case.
+const MOST_FACE_CORNERS: usize = 20_000;
 /// The length of a metre in each of Maya's units.
 const METRES: [(&str, f64); 6] = [
     ("millimeters", 1000.0),
@@ -58,22 +58,21 @@ pub fn read(text: &str, file: &Path, selection: Selection) -> Result<(TriangleSo
     Ok((soup, level(text, file, selection, &libraries)))
 }
 
-/// With each face whole, as a navmesh has them.
+/// Reads the file as a finished mesh, whose faces are not triangulated.
 pub fn read_faces(text: &str, file: &Path, selection: Selection) -> Result<(FinishedMesh, Level), Fault> {
     let Reader { vertices, faces, corners, selection, libraries, .. } = parse(text, selection)?;
-    if let Some(face) = faces.iter().find(|face| face.corners.len() > MOST_CORNERS_WITH_DENTS) {
-        let cause =
-            format!("a face of a navmesh may have at most {} vertices", words::grouped(MOST_CORNERS_WITH_DENTS));
+    if let Some(face) = faces.iter().find(|face| face.corners.len() > MOST_FACE_CORNERS) {
+        let cause = format!("a face of a navmesh may have at most {} vertices", words::grouped(MOST_FACE_CORNERS));
         return Err(Fault::at(face.line, cause));
     }
     let mesh = FinishedMesh::of_faces(&vertices, faces.into_iter().map(|face| corners[face.corners].to_vec()));
     Ok((mesh, level(text, file, selection, &libraries)))
 }
 
-/// All but the faces.
+/// Everything that the file gives besides its faces.
 fn level(text: &str, file: &Path, selection: Selection, libraries: &[String]) -> Level {
     let first_line = text.lines().next().unwrap_or_default();
-    // As Maya states it.
+    // Maya states its unit in a comment on the first line.
     let unit = first_line.strip_prefix("# This file uses ").and_then(|rest| rest.split_whitespace().next());
     Level {
         parts: selection.into_parts(),
@@ -84,7 +83,8 @@ fn level(text: &str, file: &Path, selection: Selection, libraries: &[String]) ->
     }
 }
 
-/// A name may have spaces in it, and options or other names before it, so every reading of a line is listed.
+/// The material files and textures that an OBJ may refer to. A name may have spaces in it, and options or other names
+/// before it, so every reading of a line is listed.
 fn materials_and_textures(file: &Path, libraries: &[String]) -> Vec<PathBuf> {
     let named = |holder: &Path, line: &str| -> Vec<PathBuf> {
         let tails = line.match_indices(' ').map(|(at, _)| line[at..].trim()).chain([line]);
@@ -132,32 +132,28 @@ impl Reader {
     fn statement(&mut self, content: &str, line: usize) -> Result<(), Fault> {
         let (keyword, rest) = content.split_once(char::is_whitespace).unwrap_or((content, ""));
         let values = rest.split('#').next().unwrap_or_default().split_whitespace();
+        let on_this_line = |cause: String| Fault::at(line, cause);
         match keyword {
-            "v" | "V" => self.vertex(values),
-            "f" | "F" | "fo" => self.face(values, line),
+            "v" | "V" => self.vertex(values).map_err(on_this_line)?,
+            "f" | "F" | "fo" => self.face(values, line).map_err(on_this_line)?,
             "o" | "O" => {
                 let object = self.selection.enter(self.selection.outermost(), rest.trim());
                 self.scopes = [object.clone(), (object.0, None)];
-                Ok(())
             }
             "g" | "G" => {
                 // A group may have several names, and many exporters write one name with spaces in it.
-                let mut standing = self.scopes[0].0;
+                let mut status = self.scopes[0].0;
                 for part in rest.split_whitespace() {
                     if part != rest.trim() && self.selection.mentions(part) {
-                        standing = self.selection.enter(standing, part).0;
+                        status = self.selection.enter(status, part).0;
                     }
                 }
-                self.scopes[1] = self.selection.enter(standing, rest.trim());
-                Ok(())
+                self.scopes[1] = self.selection.enter(status, rest.trim());
             }
-            "mtllib" => {
-                self.libraries.push(rest.trim().to_owned());
-                Ok(())
-            }
-            _ => Ok(()),
+            "mtllib" => self.libraries.push(rest.trim().to_owned()),
+            _ => {}
         }
-        .map_err(|cause| Fault::at(line, cause))
+        Ok(())
     }
 
     fn vertex<'a>(&mut self, mut values: impl Iterator<Item = &'a str>) -> Result<(), String> {
@@ -195,7 +191,7 @@ impl Reader {
             return Err(format!("there are more than {} triangles", words::grouped(MAX_TRIANGLES)));
         }
         match &self.scopes {
-            [_, (standing, _)] if !standing.is_included() => self.corners.truncate(first),
+            [_, (status, _)] if !status.is_included() => self.corners.truncate(first),
             [(_, object), (_, group)] => self.faces.push(Face {
                 line,
                 corners: first..self.corners.len(),
@@ -210,7 +206,7 @@ fn no_such_vertex(number: i64, count: usize) -> String {
     format!("there is no vertex {number}; they are numbered from 1, and there are {}", words::grouped(count))
 }
 
-/// A fan where that covers the face, and ears where it has a dent.
+/// Triangulates a face as a fan if that covers it, and otherwise by ear clipping.
 fn triangulate(ring: &[u32], vertices: &[DVec3], triangles: &mut Vec<[u32; 3]>) -> Result<(), String> {
     let fan = ring[1..].windows(2).map(|pair| [ring[0], pair[0], pair[1]]);
     let at = |corner: u32| vertices[corner as usize] - vertices[ring[0] as usize];
@@ -219,11 +215,9 @@ fn triangulate(ring: &[u32], vertices: &[DVec3], triangles: &mut Vec<[u32; 3]>) 
     if fan.clone().all(faces_front) {
         triangles.extend(fan);
         return Ok(());
-    } else if ring.len() > MOST_CORNERS_WITH_DENTS {
-        return Err(format!(
-            "a face that is not convex may have at most {} vertices",
-            words::grouped(MOST_CORNERS_WITH_DENTS)
-        ));
+    } else if ring.len() > MOST_FACE_CORNERS {
+        let most = words::grouped(MOST_FACE_CORNERS);
+        return Err(format!("a face that is not convex may have at most {most} vertices"));
     }
     let (u, v) = front.normalize_or(DVec3::Y).any_orthonormal_pair();
     let plan: Vec<DVec2> = ring.iter().map(|&corner| DVec2::new(at(corner).dot(u), at(corner).dot(v))).collect();

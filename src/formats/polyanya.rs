@@ -8,15 +8,15 @@ use glam::DVec2;
 
 use crate::files::error::Fault;
 use crate::geometry::{EdgeUnion, cycle, lattice, signed_area};
-use crate::scene::{Agent, Form, Level, MAX_COORDINATE, Origin, Piece, Shape, Suggestion};
+use crate::scene::{Agent, Level, MAX_COORDINATE, Origin, Piece, Shape, Suggestion};
 use crate::words;
 
-struct Words<I> {
+struct Tokens<I> {
     rest: I,
     line: usize,
 }
 
-impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<I> {
+impl<'a, I: Iterator<Item = (usize, &'a str)>> Tokens<I> {
     fn next<T: FromStr>(&mut self, what: &str, is_valid: impl Fn(&T) -> bool) -> Result<T, Fault> {
         let (line, word) =
             self.rest.next().ok_or_else(|| Fault::at(self.line, format!("the file ends where {what} should be")))?;
@@ -28,13 +28,13 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<I> {
     }
 }
 
-/// How often each edge is used from its lower vertex, less the other way; and how often it is marked impassable.
+/// For each edge: its uses from its lower vertex minus those the other way, and how often it is marked impassable.
 type EdgeUses = BTreeMap<[usize; 2], (i32, u32)>;
 
 pub fn read(text: &str) -> Result<Level, Fault> {
     let lines = (1..).zip(text.lines()).map(|(line, text)| (line, text.split("//").next().unwrap_or_default()));
     let mut words =
-        Words { rest: lines.flat_map(|(line, text)| text.split_whitespace().map(move |word| (line, word))), line: 1 };
+        Tokens { rest: lines.flat_map(|(line, text)| text.split_whitespace().map(move |word| (line, word))), line: 1 };
     words.next("the word 'mesh'", |word: &String| word.eq_ignore_ascii_case("mesh"))?;
     let is_v3 = words.next("version 2 or 3", |version: &u32| matches!(version, 2 | 3))? == 3;
     let fits = |count: &usize| *count <= text.len();
@@ -77,13 +77,11 @@ pub fn read(text: &str) -> Result<Level, Fault> {
         }
     }
     if let Some((line, _)) = words.rest.next() {
-        return Err(Fault::at(
-            line,
-            format!("there is more after the {} that the header promises", words::counted(polygon_count, "polygon")),
-        ));
+        let polygons = words::counted(polygon_count, "polygon");
+        return Err(Fault::at(line, format!("there is more after the {polygons} that the header promises")));
     }
 
-    let floor = Piece::floor(Shape(Form::Region { rings: ground.into_rings() })).named("mesh edge");
+    let floor = Piece::floor(Shape::region(ground.into_rings())).named("mesh edge");
     // An impassable edge between two traversable faces is a wall of no thickness.
     let fences = edges.iter().filter(|(_, uses)| uses.0 == 0 && uses.1 > 0);
     let fences = fences.map(|(ends, _)| {

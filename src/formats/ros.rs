@@ -8,18 +8,18 @@ use serde_json::Value;
 use super::bitmap::Bitmap;
 use super::images;
 use crate::files::error::Fault;
-use crate::files::paths::beside;
-use crate::files::{FileError, paths::identity, text};
+use crate::files::paths::{beside, identity};
+use crate::files::{FileError, text};
 use crate::scene::{Agent, Artwork, Level, MAX_COORDINATE, Origin, Suggestion};
 use crate::words;
 
 const MAX_BYTES: usize = 1_000_000;
 const UNKNOWN_GREY: f64 = 205.0 / 255.0;
 
-pub struct Map {
+struct Map {
     image: String,
     resolution: f64,
-    /// Of the image's lower left corner.
+    /// The position of the image's lower left corner.
     origin: DVec2,
     /// In radians.
     yaw: f64,
@@ -35,14 +35,15 @@ struct Keys<'a> {
     values: serde_json::Map<String, Value>,
 }
 
-impl Keys<'_> {
-    fn fault(&self, key: &str, cause: &str) -> Fault {
-        let begins = |line: &str| line.trim_start().to_lowercase().starts_with(key);
-        let line = text::filled_lines(self.text).find(|(_, line)| begins(line)).map(|(number, _)| number);
-        Fault { line, cause: format!("{key}: {cause}") }
-    }
+/// A fault in the value of `key`, on the line where `text` has it.
+fn key_fault(text: &str, key: &str, cause: &str) -> Fault {
+    let begins = |line: &str| line.trim_start().to_lowercase().starts_with(key);
+    let line = text::filled_lines(text).find(|(_, line)| begins(line)).map(|(number, _)| number);
+    Fault { line, cause: format!("{key}: {cause}") }
+}
 
-    /// With no `default`, the key must be there.
+impl Keys<'_> {
+    /// Reads the value of a key, which must be there unless it has a `default`.
     fn get<T>(
         &self,
         key: &str,
@@ -52,7 +53,11 @@ impl Keys<'_> {
     ) -> Result<T, Fault> {
         match self.values.iter().find(|(name, value)| name.eq_ignore_ascii_case(key) && !value.is_null()) {
             Some((_, value)) => read(value).ok_or_else(|| {
-                self.fault(key, &format!("must be {must_be}, but is {}", words::printable(&value.to_string())))
+                key_fault(
+                    self.text,
+                    key,
+                    &format!("must be {must_be}, but is {}", words::printable(&value.to_string())),
+                )
             }),
             None => default.ok_or_else(|| Fault::whole(format!("has no '{key}' key, which a ROS map needs"))),
         }
@@ -68,7 +73,7 @@ fn word(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned).trim().to_lowercase()
 }
 
-pub fn parse(text: &str) -> Result<Map, Fault> {
+fn parse(text: &str) -> Result<Map, Fault> {
     if text.len() > MAX_BYTES {
         return Err(Fault::whole("is larger than the limit of 1 MB for a ROS map"));
     }
@@ -108,7 +113,8 @@ pub fn parse(text: &str) -> Result<Map, Fault> {
 }
 
 impl Map {
-    /// A map that was copied off a robot still has the path that it had there.
+    /// The path of the image. A map that was copied off a robot still has its old path, so the image is also looked for
+    /// beside the YAML file.
     fn image_path(&self, yaml: &Path) -> Result<PathBuf, Fault> {
         let named = beside(yaml, &self.image)?;
         let moved = named.file_name().map(|name| yaml.with_file_name(name));
@@ -128,7 +134,7 @@ impl Map {
 pub fn read(text: &str, path: &Path, simplify: f64) -> Result<Level, Fault> {
     let map = parse(text)?;
     let image_path = map.image_path(path)?;
-    let blame = |error: FileError| Keys { text, values: Default::default() }.fault("image", &error.to_string());
+    let blame = |error: FileError| key_fault(text, "image", &error.to_string());
     let image = images::read(&image_path, images::MAX_PIXELS).map_err(blame)?;
     let size = images::size_of(&image);
     let from_the_top = images::map_pixels(&image, |lightness, opacity| !map.is_free(lightness, opacity));

@@ -1,7 +1,7 @@
 //! Parsing XML within limits. The parser recurses, compares a tag's attributes in pairs and expands entities, so a
 //! quick pass refuses what would exhaust it.
 
-use roxmltree::{Document, Node, ParsingOptions};
+use roxmltree::{Document, Error, Node, ParsingOptions};
 use rustc_hash::FxHashMap;
 
 use crate::files::error::Fault;
@@ -19,11 +19,8 @@ pub fn parse(text: &str) -> Result<Document<'_>, Fault> {
     let trimmed = text.trim_start();
     let body = if trimmed.starts_with("<?xml") { trimmed } else { text };
     Document::parse_with_options(body, ParsingOptions { allow_dtd: true, ..Default::default() }).map_err(|error| {
-        let (message, is_cut_short) = (
-            error.to_string(),
-            matches!(error, roxmltree::Error::UnexpectedEndOfStream | roxmltree::Error::UnclosedRootNode),
-        );
-        let cause = message.replacen(&format!(" at {}", error.pos()), "", 1);
+        let is_cut_short = matches!(error, Error::UnexpectedEndOfStream | Error::UnclosedRootNode);
+        let cause = error.to_string().replacen(&format!(" at {}", error.pos()), "", 1);
         let line = match is_cut_short {
             true => line_of(text, text.len()),
             false => line_of(text, text.len() - body.len()) + error.pos().row as usize - 1,
@@ -36,7 +33,7 @@ pub fn line_of_node(node: Node) -> usize {
     line_of(node.document().input_text(), node.range().start)
 }
 
-/// With what would end an attribute or begin a tag spelt out.
+/// Escapes text for use in an attribute or an element.
 pub fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
@@ -80,7 +77,7 @@ fn check_limits(text: &str) -> Result<(), Fault> {
     Ok(())
 }
 
-/// The tag that `text` begins with, short of its `>` or of a DOCTYPE's `[`, and the number of its quoted values.
+/// The tag that `text` begins with, up to its `>` or a DOCTYPE's `[`, and how many quoted values it has.
 fn scan_tag(text: &str) -> (&str, usize) {
     let (mut at, mut values) = (1, 0);
     while let Some(found) = text.as_bytes()[at..].iter().position(|byte| b">[\"'".contains(byte)) {

@@ -32,12 +32,12 @@ pub fn scene(
         return Ok((scene, format!("This is a finished mesh, used as it is. {reach}{parts}")));
     }
     let (agent, choice) = guess::agent(&scene, &level, given);
-    // What is wrong with the given part is told by whoever gave it.
+    // If the given values are invalid, the guess is made without them. The caller that gave them reports the fault.
     scene.agent = if agent.validate().is_ok() { agent } else { guess::agent(&scene, &level, Profile::default()).0 };
     Ok((scene, format!("This file names no agent, so {choice}.{parts}")))
 }
 
-/// Sets aside a sky or a trigger that is round all the rest of a scene.
+/// Sets aside a sky or a trigger that encloses all the rest of a scene.
 pub fn set_shell_aside(scene: &mut Scene, mut read: impl FnMut(&Import) -> Result<Import, FileError>) {
     let extent = scene.extent();
     for import in scene.imports.iter_mut().filter(|it| it.level.origin == Origin::Model && it.layers.is_empty()) {
@@ -51,7 +51,7 @@ pub fn set_shell_aside(scene: &mut Scene, mut read: impl FnMut(&Import) -> Resul
     }
 }
 
-/// What is no part of the level.
+/// A sentence on which parts of the file are taken or left out. It is empty if all are taken.
 fn parts_in_words(import: &Import) -> String {
     let is_only_some =
         import.as_mesh && import.layers.is_empty() && import.level.parts.iter().any(|it| !it.is_included);

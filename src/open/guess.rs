@@ -6,13 +6,14 @@ use rayon::prelude::*;
 
 use crate::scene::{Agent, Level, Model, Profile, Scene, Suggestion};
 
-/// A level that is narrower than this, and has no more triangles than that, may be a miniature.
+/// A level that is narrower than this may be a miniature, so several sizes of agent are tried on it.
 const SMALL_LEVEL: f64 = 30.0;
+/// No sizes are tried on a level with more triangles, since each needs a bake.
 const MOST_TRIANGLES_TRIED: usize = 100_000;
-/// A radius or height that is given, down to this share of the guess, is a thinner or shorter agent of the same kind.
+/// A given radius or height that is at least this share of the guess means a smaller agent, and not another unit.
 const LEAST_SHARE: f64 = 1.0 / 8.0;
 
-/// The agent, with what is `given` of it, and words that complete "This file names no agent, so ...".
+/// The guessed agent with the `given` values applied, and words that complete "This file names no agent, so ...".
 pub fn agent(scene: &Scene, level: &Level, given: Profile) -> (Agent, String) {
     let (guess, kind) = match (level.suggestion, level.models.first()) {
         (Some(suggestion), _) => return suggested(suggestion, given),
@@ -34,14 +35,16 @@ fn suggested(suggestion: Suggestion, given: Profile) -> (Agent, String) {
     (agent, format!("one of radius {radius} gets speed {}", agent.speed))
 }
 
-/// `unit` is the length of a metre. A small figure climbs more for its size, as those of toy levels do.
+/// A person at `size` times life size, where a metre is `unit` long. A small figure climbs more for its size, as those
+/// of toy levels do.
 pub fn person(unit: f64, size: f64) -> Agent {
     let centimetres = [30.0 * size, 180.0 * size, 40.0 + 10.0 * size.log2(), 350.0 * size];
     let [radius, height, max_climb, speed] = centimetres.map(|length| (length * unit * 1e4).round() / 1e6);
     Agent { radius, height, max_climb, speed, ..Agent::default() }
 }
 
-/// What the user gives says more of the units than the level does.
+/// A person in the unit that the `given` values suggest, since they say more of it than the level does. Otherwise
+/// `guess`.
 fn person_given(given: Profile, guess: impl FnOnce() -> (Agent, &'static str)) -> (Agent, &'static str) {
     let unit_of = |length: Option<f64>, metres: RangeInclusive<f64>| {
         let units = [(1.0, "a person in metres"), (100.0, "a person in centimetres")];
@@ -54,11 +57,8 @@ fn person_given(given: Profile, guess: impl FnOnce() -> (Agent, &'static str)) -
     let (guess, kind) = guess();
     let in_metres = |agent: Profile| {
         let usable = |length: &f64| (1e-4..1e6).contains(length);
-        agent
-            .height
-            .filter(usable)
-            .map(|height| height / 1.8)
-            .or(agent.radius.filter(usable).map(|radius| radius / 0.3))
+        let by_height = agent.height.filter(usable).map(|height| height / 1.8);
+        by_height.or(agent.radius.filter(usable).map(|radius| radius / 0.3))
     };
     match in_metres(given) {
         Some(unit) if !(LEAST_SHARE..=1.001).contains(&(unit * 1.8 / guess.height)) => {
@@ -73,7 +73,7 @@ fn person_given(given: Profile, guess: impl FnOnce() -> (Agent, &'static str)) -
     }
 }
 
-/// In metres, unless the level would then be a doll's house, or have walls as high as towers.
+/// A person in metres, unless the level would then be a doll's house, or have walls as high as towers.
 fn person_for(scene: &Scene, model: &Model, metre: Option<f64>) -> (Agent, &'static str) {
     let size = model.volume.size();
     let is_built = model.measures.facing[2..].iter().sum::<f64>() > model.measures.facing[0] / 20.0;
@@ -86,15 +86,16 @@ fn person_for(scene: &Scene, model: &Model, metre: Option<f64>) -> (Agent, &'sta
         500.0.. if is_built && size.y >= 200.0 => return (person(100.0, 1.0), "a person in centimetres"),
         ..SMALL_LEVEL if model.len() <= MOST_TRIANGLES_TRIED => {
             let unit = if across < 3.0 { 10_f64.powf((across / 3.0).log10().floor()).max(0.01) } else { 1.0 };
-            largest_that_gets_about(scene, unit)
+            largest_that_reaches_enough(scene, unit)
         }
         _ => person(1.0, 1.0),
     };
     (agent, if agent == person(1.0, 1.0) { "a person in metres" } else { "a person scaled to this small level" })
 }
 
-/// Levels made of toy kits have no true scale, so a few sizes are baked. A smaller one must reach far more ground.
-fn largest_that_gets_about(scene: &Scene, unit: f64) -> Agent {
+/// Levels made of toy kits have no true scale, so a few sizes are baked. A smaller agent is only chosen if it reaches
+/// far more ground.
+fn largest_that_reaches_enough(scene: &Scene, unit: f64) -> Agent {
     let reach = |agent: Agent| {
         scene.for_agent(agent).bake().map_or(0.0, |mesh| mesh.islands.areas.iter().copied().fold(0.0, f64::max))
     };

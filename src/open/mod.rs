@@ -26,7 +26,7 @@ const MAX_IMPORTED_POINTS: usize = 20_000_000;
 #[derive(Clone, Debug)]
 pub struct Opened {
     pub scene: Scene,
-    /// `None` for a bare level, which is opened as a scene that imports it.
+    /// The scene file as it was read. `None` for a bare level, which is opened as a scene that imports it.
     pub original: Option<Original>,
     /// What was chosen for the user, as a sentence.
     pub note: Option<String>,
@@ -59,12 +59,13 @@ impl NavMesh {
     }
 }
 
-/// A bare level is imported with `options`, and its agent is guessed to suit what is `given` of it.
+/// Opens a scene or a bare level. The latter is imported with `options`, and its agent is guessed to suit the `given`
+/// values.
 pub fn open_with(path: &Path, options: &Import, given: Profile) -> Result<Opened, FileError> {
     read(path, options, given, Reader::default())
 }
 
-/// The same, but a layer that a scene names and its level lacks is only a warning, so that it can be mended.
+/// Like [`open_with`], but naming a layer that a level lacks is only a warning, so that the user can mend the scene.
 pub fn open_to_edit(path: &Path, options: &Import, given: Profile) -> Result<Opened, FileError> {
     read(path, options, given, Reader::forgiving(&[]))
 }
@@ -82,10 +83,8 @@ pub fn imports_file(scene: &Path, file: &Path) -> bool {
 fn read(path: &Path, options: &Import, given: Profile, mut reader: Reader) -> Result<Opened, FileError> {
     if let Format::Scene(syntax) = Format::of(path)? {
         if !options.has_options_of(&Import::default()) {
-            return Err(FileError::new(
-                path,
-                "is a scene, and sets how each of its files is read in its own [[import]]",
-            ));
+            let cause = "is a scene, and sets how each of its files is read in its own [[import]]";
+            return Err(FileError::new(path, cause));
         }
         let opened = reader.scene(path, syntax, text::read(path)?)?;
         let groundless = "a scene needs a [[floor]], an [[import]] or a [terrain], and this has none";
@@ -116,7 +115,7 @@ struct Reader<'a> {
     /// The scene files that are being read, outermost first.
     chain: Vec<PathBuf>,
     carried: &'a [(&'a str, &'static str)],
-    forgives_names: bool,
+    allows_stray_names: bool,
     imports: usize,
     points: usize,
     triangles: usize,
@@ -124,7 +123,7 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn forgiving(carried: &'a [(&'a str, &'static str)]) -> Self {
-        Self { carried, forgives_names: true, ..Self::default() }
+        Self { carried, allows_stray_names: true, ..Self::default() }
     }
 
     fn scene(&mut self, path: &Path, syntax: Syntax, text: text::Text) -> Result<Opened, FileError> {
@@ -158,6 +157,7 @@ impl<'a> Reader<'a> {
         Ok(Opened { original: Some(Original { text, syntax, scene: scene.clone() }), scene, note: None })
     }
 
+    /// Reads the level of an import in the scene file `importer`, within the limits on all imports together.
     fn fill(&mut self, import: &mut Import, importer: &Path) -> Result<(), Invalid> {
         let refuse = |cause: String| Invalid::new(cause).within("path");
         let path = beside(importer, &import.path).map_err(|fault| refuse(fault.cause))?;
@@ -174,22 +174,14 @@ impl<'a> Reader<'a> {
         let level = self.level(&path, import).map_err(|error| refuse(error.to_string()))?;
         self.triangles = before.1 + level.models.iter().map(|model| model.len()).sum::<usize>();
         self.points = before.0 + level.pieces.iter().map(|piece| piece.shape.point_count()).sum::<usize>();
-        if self.points > MAX_IMPORTED_POINTS {
-            return Err(refuse(format!(
-                "the imports have more than {} vertices in all",
-                words::grouped(MAX_IMPORTED_POINTS)
-            )));
-        }
-        if self.triangles > MAX_TRIANGLES {
-            return Err(refuse(format!(
-                "the imports have more than {} triangles in all",
-                words::grouped(MAX_TRIANGLES)
-            )));
+        let totals = [(self.points, MAX_IMPORTED_POINTS, "vertices"), (self.triangles, MAX_TRIANGLES, "triangles")];
+        if let Some((_, most, what)) = totals.into_iter().find(|(count, most, _)| count > most) {
+            return Err(refuse(format!("the imports have more than {} {what} in all", words::grouped(most))));
         }
         self.place(level, import)
     }
 
-    /// For an import that is in no scene file.
+    /// A copy of `import` with its level read from `path`. It is for an import that is in no scene file.
     fn filled(&mut self, path: &Path, import: &Import) -> Result<Import, FileError> {
         let mut import = Import { level: Arc::default(), ..import.clone() };
         import.validate().map_err(|invalid| FileError::new(path, invalid))?;
@@ -215,13 +207,10 @@ impl<'a> Reader<'a> {
 
     fn place(&self, mut level: Level, import: &mut Import) -> Result<(), Invalid> {
         match check_names(import, &level.parts) {
-            Err(invalid) if self.forgives_names => {
+            Err(invalid) if self.allows_stray_names => {
                 level.has_stray_names = true;
-                level.notes.push(format!(
-                    "In {}, {}. The Import panel can forget it.",
-                    words::quoted(&import.path),
-                    invalid.cause
-                ));
+                let file = words::quoted(&import.path);
+                level.notes.push(format!("In {file}, {}. The Import panel can forget it.", invalid.cause));
             }
             checked => checked?,
         }
@@ -230,7 +219,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// An imported scene gives its shapes and links. Its agent, settings and probes stay its own.
+/// An imported scene as a level. It gives its shapes and links, but not its agent, settings or probes.
 fn flattened(scene: &Scene) -> Level {
     Level {
         pieces: scene.all_pieces().cloned().collect(),

@@ -12,7 +12,7 @@ pub struct Artwork {
     pub content: Arc<Content>,
     /// The part to show, in the content's own units.
     pub frame: Bounds,
-    /// From those to the ground.
+    /// The transform from the content's units to the ground.
     pub place: DAffine2,
 }
 
@@ -33,9 +33,9 @@ pub struct Collage {
 #[derive(Clone, Copy, Debug)]
 pub struct Sprite {
     pub image: usize,
-    /// `None` for all of it.
+    /// The part of the image to show. `None` shows all of it.
     pub part: Option<Bounds>,
-    /// From the pixels of that part.
+    /// The transform from the pixels of that part to the collage.
     pub place: DAffine2,
 }
 

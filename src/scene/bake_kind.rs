@@ -13,7 +13,7 @@ pub enum BakeKind {
 }
 
 impl BakeKind {
-    /// As JSON spells it.
+    /// The name of the kind in JSON output.
     pub fn key(self) -> &'static str {
         ["planar", "heightfield", "finished"][self as usize]
     }
@@ -22,7 +22,7 @@ impl BakeKind {
         self == Self::Heightfield
     }
 
-    /// If so, it has no stages and takes no shapes, and the agent does not change it.
+    /// Whether the mesh is used as it is. Such a mesh has no stages, takes no shapes and does not depend on the agent.
     pub fn is_finished(self) -> bool {
         self == Self::Finished
     }

@@ -1,4 +1,4 @@
-//! Telling the faces of closed solids from those of sheets. No floor is walkable inside the first.
+//! Telling the faces of closed solids from those of open surfaces. No floor is walkable inside a solid.
 
 use glam::{DMat3, DVec3, I64Vec3};
 use rustc_hash::FxHashMap;
@@ -6,24 +6,30 @@ use rustc_hash::FxHashMap;
 use crate::geometry::space::normal;
 use crate::geometry::{UnionFind, cycle};
 
-/// Vertices that round to the same multiple of this are one. Exporters split them for normals and textures.
+/// Vertices that round to the same multiple of this are welded. Exporters split them for normals and textures.
 const WELD: f64 = 1e-4;
-/// The share of a solid's own size by which its sums may be off.
+/// How far a solid's integrals may be off, as a share of its size.
 const SLACK: f64 = 1e-4;
 
 /// For each triangle, whether it bounds a solid and faces out of it.
-pub fn of_solids(vertices: &[DVec3], triangles: &[[u32; 3]]) -> Vec<bool> {
+pub fn solid_faces(vertices: &[DVec3], triangles: &[[u32; 3]]) -> Vec<bool> {
     let mut closed = vec![false; triangles.len()];
     if triangles.iter().all(|corners| normal(corners.map(|corner| vertices[corner as usize])).y >= 0.0) {
         return closed;
     }
     let welded = weld(vertices, triangles);
     let all: Vec<u32> = (0..triangles.len() as u32).collect();
-    mark(vertices, &welded, &all, Sums::are_of_a_solid, &mut closed);
+    mark(vertices, &welded, &all, Integrals::enclose_a_solid, &mut closed);
 
-    // A solid may share vertices with a sheet, as a crate does with the floor that it was snapped to.
+    // A solid may share vertices with an open surface, as a crate does with the floor that it was snapped to.
     let rest: Vec<u32> = all.into_iter().filter(|&index| !closed[index as usize]).collect();
-    mark(vertices, &welded, &peeled(&welded, &rest, vertices.len()), |sums| sums.volume() > 0.0, &mut closed);
+    mark(
+        vertices,
+        &welded,
+        &without_open_edges(&welded, &rest, vertices.len()),
+        |integrals| integrals.volume() > 0.0,
+        &mut closed,
+    );
     closed
 }
 
@@ -37,19 +43,19 @@ fn weld(vertices: &[DVec3], triangles: &[[u32; 3]]) -> Vec<[u32; 3]> {
 
 /// Integrals over a surface of its normal, and of its normal times each coordinate.
 #[derive(Clone, Copy)]
-struct Sums {
+struct Integrals {
     area: f64,
     normal: DVec3,
     moments: DMat3,
 }
 
-impl Sums {
+impl Integrals {
     fn volume(&self) -> f64 {
         (self.moments.x_axis.x + self.moments.y_axis.y + self.moments.z_axis.z) / 3.0
     }
 
-    /// By the divergence theorem, which needs no shared edges and so holds with T-junctions too.
-    fn are_of_a_solid(&self) -> bool {
+    /// Whether the surface is closed and faces out, by the divergence theorem. That holds with T-junctions too.
+    fn enclose_a_solid(&self) -> bool {
         let volume = self.volume();
         volume > 0.0
             && self.normal.length() <= SLACK * self.area
@@ -57,32 +63,33 @@ impl Sums {
     }
 }
 
-/// Marks each connected part of the `chosen` triangles whose sums pass.
-fn mark(vertices: &[DVec3], welded: &[[u32; 3]], chosen: &[u32], pass: fn(&Sums) -> bool, closed: &mut [bool]) {
+/// Marks as closed each connected part of the `chosen` triangles whose integrals `pass`.
+fn mark(vertices: &[DVec3], welded: &[[u32; 3]], chosen: &[u32], pass: fn(&Integrals) -> bool, closed: &mut [bool]) {
     let mut parts = UnionFind::new(vertices.len());
     for &index in chosen {
         let [a, b, c] = welded[index as usize];
         parts.unite(a, b);
         parts.unite(a, c);
     }
-    let mut sums: FxHashMap<u32, Sums> = FxHashMap::default();
+    let mut integrals: FxHashMap<u32, Integrals> = FxHashMap::default();
     for &index in chosen {
         let part = parts.find(welded[index as usize][0]);
         let triangle = welded[index as usize].map(|corner| vertices[corner as usize] - vertices[part as usize]);
         let (normal, middle) = (normal(triangle) / 2.0, triangle.iter().sum::<DVec3>() / 3.0);
-        let sums = sums.entry(part).or_insert(Sums { area: 0.0, normal: DVec3::ZERO, moments: DMat3::ZERO });
-        sums.area += normal.length();
-        sums.normal += normal;
-        sums.moments += DMat3::from_cols(normal * middle.x, normal * middle.y, normal * middle.z);
+        let integrals =
+            integrals.entry(part).or_insert(Integrals { area: 0.0, normal: DVec3::ZERO, moments: DMat3::ZERO });
+        integrals.area += normal.length();
+        integrals.normal += normal;
+        integrals.moments += DMat3::from_cols(normal * middle.x, normal * middle.y, normal * middle.z);
     }
-    sums.retain(|_, sums| pass(sums));
+    integrals.retain(|_, integrals| pass(integrals));
     for &index in chosen {
-        closed[index as usize] = sums.contains_key(&parts.find(welded[index as usize][0]));
+        closed[index as usize] = integrals.contains_key(&parts.find(welded[index as usize][0]));
     }
 }
 
-/// What is left once every triangle that has an edge with nothing on its other side is gone, again and again.
-fn peeled(welded: &[[u32; 3]], chosen: &[u32], vertex_count: usize) -> Vec<u32> {
+/// The triangles that are left after repeatedly removing each one that has an edge with nothing on its other side.
+fn without_open_edges(welded: &[[u32; 3]], chosen: &[u32], vertex_count: usize) -> Vec<u32> {
     // Each vertex's outgoing edges, as their other ends and their triangles.
     let mut starts = vec![0_u32; vertex_count + 2];
     chosen.iter().flat_map(|&index| welded[index as usize]).for_each(|corner| starts[corner as usize + 2] += 1);
@@ -101,7 +108,7 @@ fn peeled(welded: &[[u32; 3]], chosen: &[u32], vertex_count: usize) -> Vec<u32> 
         first + leaving.partition_point(|edge| edge.0 < to)..first + leaving.partition_point(|edge| edge.0 <= to)
     };
 
-    // At the first of each run of like edges, how many of them are gone.
+    // How many edges of each run with the same two ends have been removed, stored at the run's first index.
     let mut gone = vec![0_u32; edges.len()];
     let mut is_peeled = vec![false; welded.len()];
     let is_loose = |&index: &u32| cycle(&welded[index as usize]).any(|[from, to]| along(to, from).is_empty());
@@ -124,5 +131,5 @@ fn peeled(welded: &[[u32; 3]], chosen: &[u32], vertex_count: usize) -> Vec<u32> 
 /// How many of the triangles would be faces of closed solids if all were turned over.
 pub fn inside_out_faces(vertices: &[DVec3], triangles: &[[u32; 3]]) -> usize {
     let turned: Vec<[u32; 3]> = triangles.iter().map(|&[a, b, c]| [a, c, b]).collect();
-    of_solids(vertices, &turned).into_iter().filter(|&is_closed| is_closed).count()
+    solid_faces(vertices, &turned).into_iter().filter(|&is_closed| is_closed).count()
 }

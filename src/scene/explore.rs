@@ -3,10 +3,10 @@
 /// Where an agent heads while the known ground holds no complete path.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Strategy {
-    /// For the most promising border to ground that is not baked yet. It arrives whenever there is a way.
+    /// It heads for the most promising border to ground that is not baked yet, and arrives whenever there is a way.
     #[default]
     Frontier,
-    /// For the known point nearest to the goal. It is trapped by any dead end deeper than its bake radius.
+    /// It heads for the known point nearest to the goal, and is trapped by any dead end deeper than its bake radius.
     Nearest,
 }
 
@@ -32,7 +32,7 @@ pub struct ExploreSettings {
     pub bake_radius: Option<f64>,
     /// The factor on that radius after each attempt that brings it no nearer; 1 to 100. Default 1.5.
     pub growth: f64,
-    /// `None` is three times the bake radius.
+    /// The most that the radius grows to. `None` is three times the bake radius.
     pub max_bake_radius: Option<f64>,
     /// How many attempts in a row may bring it no nearer before it gives up. Default 200.
     pub max_attempts: u32,

@@ -19,7 +19,7 @@ pub struct FinishedMesh {
 
 #[derive(Clone, Debug, Default)]
 pub struct Face {
-    /// Three or more. They should run counter-clockwise seen from above.
+    /// Three or more indices of vertices. They should run counter-clockwise seen from above.
     pub corners: Vec<u32>,
     /// Whether the edge from each corner is a wall. Empty if the file does not say.
     pub walls: Vec<bool>,
@@ -28,7 +28,7 @@ pub struct Face {
 }
 
 impl FinishedMesh {
-    /// Vertices that no face uses are left out.
+    /// A mesh of these faces. Vertices that no face uses are left out.
     pub fn of_faces(vertices: &[DVec3], faces: impl Iterator<Item = Vec<u32>>) -> Self {
         let (mut mesh, mut numbers) = (Self::default(), vec![None; vertices.len()]);
         for mut corners in faces {
@@ -43,7 +43,7 @@ impl FinishedMesh {
         mesh
     }
 
-    /// `transform` scales every way alike.
+    /// A transformed copy. `transform` must scale uniformly.
     pub fn transformed(&self, transform: DAffine3) -> Self {
         let mut mesh = self.clone();
         let details = mesh.faces.iter_mut().flat_map(|face| face.detail.iter_mut().flatten());

@@ -1,4 +1,4 @@
-//! How a scene is best looked at.
+//! What a view needs to know of a scene: its silhouette, its likely radii, and which way is up.
 
 use glam::{DVec3, Vec3Swizzles};
 
@@ -6,15 +6,14 @@ use super::Scene;
 use crate::geometry::space::Volume;
 
 impl Scene {
-    /// Points that a view must hold to show all of the level. Its corners alone would leave a tower small on the screen.
+    /// Points that a view must hold to show all of the level. The corners of its box would leave a tower small on the
+    /// screen.
     pub(crate) fn silhouette(&self) -> Vec<DVec3> {
         const SIDE: usize = 8;
         let extent = self.extent();
-        if self.models().next().is_none()
-            || self.settings.bounds.is_some()
-            || self.terrain.is_some()
-            || extent.is_empty()
-        {
+        let is_whole_3d_level =
+            self.models().next().is_some() && self.settings.bounds.is_none() && self.terrain.is_none();
+        if !is_whole_3d_level || extent.is_empty() {
             return Volume::over(extent, self.heights()).corners();
         }
         let (gives_ground, mut parts) = (self.gives_ground(), [Volume::EMPTY; SIDE * SIDE]);
@@ -35,11 +34,8 @@ impl Scene {
     pub(crate) fn widest_likely_radius(&self) -> f64 {
         let radius = self.profiles.values().filter_map(|profile| profile.radius).fold(self.agent.radius, f64::max);
         let side = self.extent().size().max_element();
-        if radius > 0.0 {
-            (2.0 * radius).max(4.0 * self.agent.radius).max(side.min(30.0) / 20.0)
-        } else {
-            (side / 100.0).max(side.min(30.0) / 20.0)
-        }
+        let widest = if radius > 0.0 { (2.0 * radius).max(4.0 * self.agent.radius) } else { side / 100.0 };
+        widest.max(side.min(30.0) / 20.0)
     }
 
     /// Whether the top view should draw +z upward, as the editors of some imported formats do.

@@ -18,13 +18,13 @@ pub enum UpAxis {
 /// Another file, placed in a scene.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Import {
-    /// As it is written in the scene file.
+    /// The path as it is written in the scene file.
     pub path: String,
     pub scale: f64,
     pub offset: DVec3,
-    /// Has no effect on a flat file, whose `(x, y)` is always the ground.
+    /// Which axis of a 3D file is up. A flat file's `(x, y)` is always the ground.
     pub up: UpAxis,
-    /// Unless it is empty, the only parts to take. In a flat file they are solid too.
+    /// The only parts to take, or empty to take all. In a flat file these parts are solid too.
     pub layers: Vec<String>,
     /// The layers of a flat file that block as a whole, besides what its format marks. In a 3D file, the parts to take
     /// though the file sets them aside.
@@ -33,11 +33,12 @@ pub struct Import {
     pub exclude: Vec<String>,
     /// How many pixels of free ground may go to turning stairs into slopes.
     pub simplify: f64,
-    /// Takes a 3D file for a finished navmesh.
+    /// Whether a 3D file is used as a finished navmesh.
     pub as_mesh: bool,
-    /// Makes an image a landscape.
+    /// How an image is read as a landscape, if it is one.
     pub heightmap: Option<Heightmap>,
-    /// A sky or a trigger that is round all the rest of the scene, and so is set aside. It is found, and never saved.
+    /// The name of a sky or a trigger that encloses the rest of the scene, and so is set aside. It is found on opening,
+    /// and never saved.
     pub shell: Option<Arc<str>>,
     /// What the file holds, already scaled and moved.
     pub level: Arc<Level>,
@@ -45,9 +46,9 @@ pub struct Import {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Heightmap {
-    /// Of white. Black is at 0.
+    /// The height of white. Black is at 0.
     pub height: f64,
-    /// From the first pixel to the last. `None` has them a unit apart.
+    /// The distance from the first pixel to the last. `None` puts pixels a unit apart.
     pub size: Option<DVec2>,
 }
 
@@ -71,15 +72,10 @@ impl Default for Import {
 }
 
 impl Import {
-    /// Whether they would make the same of one file.
+    /// Whether two imports have the same options, whichever files they name.
     pub fn has_options_of(&self, other: &Self) -> bool {
-        *self
-            == Self {
-                path: self.path.clone(),
-                shell: self.shell.clone(),
-                level: Arc::clone(&self.level),
-                ..other.clone()
-            }
+        let (path, shell, level) = (self.path.clone(), self.shell.clone(), Arc::clone(&self.level));
+        *self == Self { path, shell, level, ..other.clone() }
     }
 
     /// The column and row of its map's tile at a place.
@@ -90,7 +86,8 @@ impl Import {
     /// Scales, turns and moves what its file holds.
     pub fn place(&self, level: Level) -> Level {
         let Import { scale, offset, up, .. } = *self;
-        // A level with floors at one height is a storey. Otherwise it has its own storeys, or stands on another's.
+        // A level whose floors are all at height 0 is one storey. Any other has its own storeys, or stands on another
+        // level's.
         let floors = || level.pieces.iter().filter(|piece| piece.role == Role::Floor);
         let is_a_storey =
             floors().next().is_some() && floors().all(|floor| floor.storey().is_none()) && level.models.is_empty();
@@ -126,6 +123,7 @@ impl Import {
             ..link.clone()
         };
         let in_plan = DAffine2::from_scale_angle_translation(DVec2::splat(scale), 0.0, offset.xz());
+        let artwork = |artwork: Artwork| Artwork { place: in_plan * artwork.place, ..artwork };
         let (pieces, links): (Vec<_>, _) =
             (level.pieces.iter().map(piece).collect(), level.links.iter().map(link).collect());
         let level =
@@ -136,11 +134,7 @@ impl Import {
         Level {
             models: level.models.iter().map(|model| Arc::new(model.transformed(transform))).collect(),
             finished: level.finished.map(|mesh| Arc::new(mesh.transformed(transform))),
-            artwork: level
-                .artwork
-                .into_iter()
-                .map(|artwork| Artwork { place: in_plan * artwork.place, ..artwork })
-                .collect(),
+            artwork: level.artwork.into_iter().map(artwork).collect(),
             suggestion: level.suggestion.map(|suggestion| suggestion.times(scale)),
             metre: level.metre.map(|metre| metre * scale),
             ..level

@@ -5,11 +5,17 @@ use crate::geometry::Point;
 use glam::DVec2;
 use std::fmt;
 
-/// One step of the way from the top of a scene file to a value.
+/// One key or index on the path from the top of a scene file to a value.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Key {
     Name(String),
     Index(usize),
+}
+
+impl From<&str> for Key {
+    fn from(name: &str) -> Self {
+        Self::Name(name.to_owned())
+    }
 }
 
 impl From<usize> for Key {
@@ -105,10 +111,4 @@ pub fn check_point(point: &Point) -> Checked {
 
 pub fn optional(key: &str, value: Option<f64>, check: impl Fn(f64) -> Checked) -> Checked {
     within(key, value.map_or(Ok(()), check))
-}
-
-impl From<&str> for Key {
-    fn from(name: &str) -> Self {
-        Self::Name(name.to_owned())
-    }
 }

@@ -27,11 +27,11 @@ pub enum Origin {
 #[derive(Clone, Debug)]
 pub struct Part {
     pub name: Arc<str>,
-    /// How many others it is inside.
+    /// How many other parts it is inside.
     pub depth: usize,
     pub is_included: bool,
     pub is_solid: bool,
-    /// Whether one that it is inside is left out.
+    /// Whether a part that it is inside is excluded.
     pub is_shut_out: bool,
     /// Whether it is left out because the file hides it, or names it as no part of the level.
     pub is_set_aside: bool,
@@ -46,7 +46,7 @@ pub struct Suggestion {
 }
 
 impl Suggestion {
-    /// The usual agent, grown or shrunk to about this radius.
+    /// The default agent, grown or shrunk to about this radius.
     pub fn scaled(radius: f64, reason: &'static str) -> Self {
         let rounded = format!("{:.1e}", radius.clamp(1e-3, super::MAX_RADIUS)).parse().unwrap_or(radius);
         Self { agent: Agent::default(), reason }.times(rounded / Agent::default().radius)
@@ -69,24 +69,25 @@ pub struct Level {
     pub raised_floors: Vec<f64>,
     pub links: Vec<Link>,
     pub models: Vec<Arc<Model>>,
-    /// With this, the one model is its surface.
+    /// The mesh, if the file is used as a finished one. Then `models` holds only its surface.
     pub finished: Option<Arc<FinishedMesh>>,
-    /// In the file's order.
+    /// The named parts, in the file's order.
     pub parts: Vec<Part>,
-    /// Whether its import names a part that it lacks.
+    /// Whether its import names a part that the file lacks.
     pub has_stray_names: bool,
-    /// In the file's own units, for a map of upright rectangular tiles.
+    /// The size of a tile in the file's own units, for a map of upright rectangular tiles.
     pub tile_size: Option<DVec2>,
     pub artwork: Vec<Artwork>,
     pub suggestion: Option<Suggestion>,
-    /// What the user may not expect of it, as sentences.
+    /// Warnings about the level, as sentences.
     pub notes: Vec<String>,
-    /// The text of a file that the program carries, and that is on no disk until a scene that imports it is saved.
+    /// The text of a file that is built into the program. It is only written to disk when a scene that imports it is
+    /// saved.
     pub carried: Option<&'static str>,
     pub z_points_up: bool,
     /// Every file that went into it, the imported one first.
     pub files: Vec<PathBuf>,
-    /// Those that it names, whether or not they are read, such as textures. They need not exist.
+    /// The files that it names, whether or not they are read, such as textures. They need not exist.
     pub mentioned_files: Vec<PathBuf>,
     /// The length of a metre, if the file states its unit.
     pub metre: Option<f64>,

@@ -1,4 +1,4 @@
-//! The most that a scene may hold.
+//! The limits on a scene's size and on its numbers.
 
 pub const MAX_TRIANGLES: usize = 20_000_000;
 pub const MAX_COORDINATE: f64 = 10_000_000.0;

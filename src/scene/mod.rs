@@ -69,16 +69,16 @@ pub struct Scene {
     pub(crate) terrain: Option<Terrain>,
     pub(crate) profiles: BTreeMap<String, Profile>,
     pub(crate) pieces: List<Piece>,
-    /// Those that were given from memory.
+    /// The models that were added from memory, and not imported.
     pub(crate) own_models: List<Model>,
     pub(crate) links: List<Link>,
     pub(crate) probes: List<Probe>,
     pub(crate) imports: Vec<Import>,
-    /// Whether a sheet that points down is ground too. Only the search for a flipped face tries that.
+    /// Whether an open surface that points down is ground too. Only the search for a flipped face sets this.
     pub(crate) is_two_sided: bool,
-    /// Whether its bounds were chosen for it, round a part of endless terrain.
+    /// Whether its bounds were not the user's, but were chosen to cut a part out of endless terrain.
     pub(crate) is_excerpt: bool,
-    /// Of each of its own floors that is not at height 0, so that they need not be looked for at every step.
+    /// The height of each of its own floors that is not at 0. It is a cache, which saves searching the pieces.
     pub(crate) raised_floors: BTreeMap<PieceId, f64>,
 }
 
@@ -192,7 +192,7 @@ impl Scene {
         Self { agent, ..self.clone() }
     }
 
-    /// Imported pieces first, so that the scene's own areas win.
+    /// Every piece. The imported ones come first, so that the scene's own areas win.
     pub(crate) fn all_pieces(&self) -> impl Iterator<Item = &Arc<Piece>> {
         let imported = self.imports.iter().flat_map(|import| &import.level.pieces);
         imported.chain(self.pieces.iter().map(|(_, piece)| piece))
@@ -226,7 +226,7 @@ impl Scene {
         imported.chain(self.own_models.iter().map(|(_, model)| model).filter(|model| model.len() > 0))
     }
 
-    /// Each once, in order.
+    /// The areas that are made of faces, each listed once, in order.
     pub(crate) fn face_areas(&self) -> Vec<FaceArea> {
         let (mut seen, all) = (BTreeSet::new(), self.models().flat_map(|model| model.areas()));
         all.filter(|area| seen.insert((&area.name, area.cost.to_bits()))).cloned().collect()
@@ -252,7 +252,7 @@ impl Scene {
             .map_or_else(|| self.bake_kind().is_heightfield(), |mesh| mesh.tolerance.is_some() || is_raised())
     }
 
-    /// The first of the imported triangles that are `wanted`.
+    /// The ray's first hit on a triangle of the models or the terrain that is `wanted`.
     pub(crate) fn first_hit(&self, ray: Ray, wanted: impl Fn(Triangle) -> bool) -> Option<RayHit> {
         let generated = self.terrain.as_ref().and_then(|terrain| terrain.first_hit(ray, &wanted));
         self.models()
@@ -275,7 +275,7 @@ impl Scene {
         }
     }
 
-    /// Tells the pieces that can be stood on. In a heightfield the top of an obstacle is ground like any other.
+    /// A test for whether a piece can be stood on. In a heightfield the top of an obstacle is ground like any other.
     pub(crate) fn gives_ground(&self) -> impl Fn(&Piece) -> bool + use<> {
         let has_tops = self.bake_kind().is_heightfield();
         move |piece| piece.role == Role::Floor || has_tops && piece.role == Role::Obstacle && piece.height.is_some()
@@ -296,7 +296,7 @@ impl Scene {
         self.settings.confine(terrain.map_or(all, |terrain| terrain.union(all)))
     }
 
-    /// Of the lowest and the highest ground. Both are 0 for a planar bake.
+    /// The heights of the lowest and the highest ground. Both are 0 for a planar bake.
     pub(crate) fn heights(&self) -> [f64; 2] {
         let gives_ground = self.gives_ground();
         let tops =
@@ -310,7 +310,7 @@ impl Scene {
         range.flatten().unwrap_or_default()
     }
 
-    /// Islands with less area are dropped.
+    /// The area below which an island is dropped.
     pub(crate) fn least_island_area(&self) -> f64 {
         self.settings.min_island_area.unwrap_or_else(|| self.bake_kind().least_island_area(self.agent))
     }

@@ -8,7 +8,7 @@ use super::closed;
 use crate::geometry::space::{Ray, Triangle, Volume, normal};
 use crate::geometry::{Bounds, VolumeTree};
 
-/// Anything smaller that hangs in a large part is a lamp in a hall, and not a level under a sky.
+/// The least size of a level under a sky. Anything smaller inside a large part is taken for a lamp in a hall.
 const SMALLEST_LEVEL: f64 = 3.0;
 
 /// Triangles with their front where their corners run counter-clockwise.
@@ -31,7 +31,7 @@ impl PartialEq for Model {
     }
 }
 
-/// The triangles from `first` up to the next run.
+/// Consecutive triangles that share a name, from `first` up to the next run.
 #[derive(Clone, Debug)]
 struct Run {
     first: usize,
@@ -51,7 +51,7 @@ pub struct FaceArea {
 pub struct Measures {
     /// The area that faces +y, -y, +z, -z and either way along x, give or take 45 degrees.
     pub facing: [f64; 5],
-    /// What its solids enclose, which is negative for those that face inward.
+    /// The volume that its solids enclose. It is negative for solids that face inward.
     pub enclosed: f64,
 }
 
@@ -81,7 +81,7 @@ impl TriangleSoup {
         self.runs.push(Run { first: self.triangles.len(), name, area: None });
     }
 
-    /// The same for triangles that are an area.
+    /// Makes the triangles that are added from now on an area.
     pub fn begin_area(&mut self, area: FaceArea) {
         self.begin(Some(Arc::clone(&area.name)));
         self.runs.last_mut().into_iter().for_each(|run| run.area = Some(area.clone()));
@@ -115,7 +115,7 @@ impl Model {
         }
     }
 
-    /// `transform` does not mirror.
+    /// A transformed copy. `transform` must not mirror.
     pub fn transformed(&self, transform: DAffine3) -> Self {
         Self::new(TriangleSoup {
             vertices: self.vertices.iter().map(|&vertex| transform.transform_point3(vertex)).collect(),
@@ -151,7 +151,7 @@ impl Model {
     }
 
     fn closed(&self) -> &[bool] {
-        self.closed.get_or_init(|| closed::of_solids(&self.vertices, &self.triangles))
+        self.closed.get_or_init(|| closed::solid_faces(&self.vertices, &self.triangles))
     }
 
     fn ranges(&self) -> impl Iterator<Item = (&Option<Arc<str>>, std::ops::Range<usize>)> {
@@ -176,7 +176,8 @@ impl Model {
         self.ranges().map(|(name, range)| (name.as_deref(), range.map(|index| self.triangle(index))))
     }
 
-    /// A part that holds all the others and is no building: a sky far away, or a closed volume such as a trigger.
+    /// The name of a part that encloses all the others and is not a building: a distant sky, or a volume such as a
+    /// trigger.
     pub fn enclosing_part(&self) -> Option<&Arc<str>> {
         let parts: Vec<_> = self.ranges().collect();
         let volume = |range: &std::ops::Range<usize>| Volume::of(range.clone().flat_map(|index| self.triangle(index)));
@@ -212,7 +213,7 @@ impl Model {
             && closed::inside_out_faces(&self.vertices, &self.triangles) > self.len() * 3 / 4
     }
 
-    /// Visits the numbers of the triangles about `window`, each with whether it is a face of a closed solid.
+    /// Visits the index of each triangle near `window`, with whether it is a face of a closed solid.
     pub fn near(&self, window: Bounds, mut visit: impl FnMut(usize, bool)) {
         if window.encloses(self.volume.plan()) {
             self.closed().iter().enumerate().for_each(|(index, &is_closed)| visit(index, is_closed));
@@ -222,7 +223,7 @@ impl Model {
         }
     }
 
-    /// The first of the triangles that are `wanted`.
+    /// The ray's first hit on a triangle that is `wanted`.
     pub fn first_hit(&self, ray: Ray, wanted: impl Fn(Triangle) -> bool) -> Option<RayHit> {
         let mut first: Option<(f64, usize)> = None;
         self.tree().along(ray, |index| {

@@ -66,8 +66,8 @@ pub struct Piece {
     pub elevation: f64,
     /// What a unit of length costs in an area. `None` takes the cost of another area of its name, or else 1.
     pub cost: Option<f64>,
-    /// The heights of the floor that it is, or that it was drawn on. Only a floor's own may slope. `None` if it was
-    /// drawn from above, on no storey.
+    /// The plane of this floor, or of the floor that this piece was drawn on. Only a floor's own plane may slope.
+    /// `None` if the piece was drawn from above, on no storey.
     pub(crate) base: Option<Plane>,
 }
 
@@ -117,14 +117,14 @@ impl Piece {
         }
     }
 
-    /// If it is a floor that is not at height 0, the height of its far end from there.
+    /// For a floor that is not at height 0, the height of its point that is farthest from 0.
     pub(crate) fn storey(&self) -> Option<f64> {
         let is_raised = self.role == Role::Floor && self.base.is_some_and(|base| base != Plane::default());
         is_raised.then(|| self.heights()).map(|[low, high]| if high > -low { high } else { low })
     }
 
-    /// The same as [`Self::heights`], but one that was drawn on a storey with no top ends under the next of `storeys`
-    /// that leaves `headroom`.
+    /// Like [`Self::heights`], but a piece with no top that was drawn on a storey ends just under the next of `storeys`
+    /// that is at least `headroom` above it.
     pub(crate) fn heights_among(&self, storeys: &[f64], headroom: f64) -> [f64; 2] {
         let [underside, top] = self.heights();
         let next = storeys.iter().find(|&&storey| storey >= underside + headroom);

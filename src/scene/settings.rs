@@ -39,13 +39,13 @@ impl Agent {
         (2.0 * self.radius).max(0.01)
     }
 
-    /// How far above the ground anything is in its way, and is not stepped over.
+    /// The height above the ground at which a thing is in the agent's way, and is not stepped over.
     pub(crate) fn knee(&self) -> f64 {
         (1.25 * self.max_climb).clamp(self.height / 8.0, self.height / 2.0)
     }
 
-    /// How far the normal of walkable ground rises, at the least. Files hold rounded numbers, so a ramp that was drawn
-    /// at the limit may be a hundredth of a degree over it.
+    /// The least `y` of the unit normal of walkable ground. Files hold rounded numbers, so a ramp that was drawn at the
+    /// limit may be a hundredth of a degree over it.
     pub(crate) fn least_rise(&self) -> f64 {
         (self.max_slope + 0.01).to_radians().cos()
     }
@@ -102,7 +102,7 @@ pub enum Method {
 impl Method {
     pub(crate) const ALL: [Self; 3] = [Self::Auto, Self::Planar, Self::Heightfield];
 
-    /// As a scene file and `--method` spell it.
+    /// The name of the method in a scene file and for `--method`.
     pub(crate) fn key(self) -> &'static str {
         ["auto", "planar", "heightfield"][self as usize]
     }

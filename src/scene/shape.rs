@@ -7,7 +7,7 @@ use glam::{DVec2, I64Vec2};
 use super::wall;
 use crate::geometry::{Bounds, boolean, contains, cycle, lattice, signed_area};
 
-/// Anything thinner could round away to nothing, and stop blocking.
+/// The least thickness of a shape. Anything thinner could round away to nothing, and stop blocking.
 const THINNEST: f64 = 3.0 * lattice::STEP;
 
 /// A footprint on the ground. Points are `[x, z]`, and angles are degrees that turn +x toward +z.
@@ -79,6 +79,16 @@ impl Shape {
     /// A thick line with flat ends and mitred bends.
     pub fn wall(points: impl IntoIterator<Item = impl Into<[f64; 2]>>, thickness: f64) -> Self {
         Self(Form::Wall { points: to_vectors(points), thickness })
+    }
+
+    /// A region whose rings together wind counter-clockwise round its inside.
+    pub(crate) fn region(rings: Vec<Vec<DVec2>>) -> Self {
+        Self(Form::Region { rings })
+    }
+
+    /// A region from rings on the lattice.
+    pub(crate) fn lattice_region(rings: &[Vec<I64Vec2>]) -> Self {
+        Self::region(rings.iter().map(|ring| ring.iter().copied().map(lattice::unsnap).collect()).collect())
     }
 
     /// The rings as the user would draw them: they may cross. The first is filled, and the rest are holes, except in
@@ -173,8 +183,8 @@ impl Shape {
     }
 }
 
-/// Enough to stay within 0.02 of the circle, between 16 and 64, and a multiple of four so that it is flat where it
-/// meets a wall along an axis.
+/// How many sides a circle's polygon has: enough to stay within 0.02 of it, from 16 to 64. A multiple of four makes it
+/// flat where it meets a wall along an axis.
 fn circle_sides(radius: f64) -> usize {
     ((PI / (radius / (radius + 0.02)).acos()).ceil() as usize).clamp(16, 64).next_multiple_of(4)
 }

@@ -6,7 +6,9 @@ use super::invalid::{
     Checked, Invalid, between, check_each, check_point, coordinate, distance, optional, place, positive, within,
 };
 use super::limits::{MAX_COORDINATE, MAX_COST, MAX_RADIUS, MIN_COST};
-use super::{Agent, BakeSettings, ExploreSettings, Form, Heightmap, Import, Link, Method, Piece, Probe, Recipe, Scene};
+use super::{
+    Agent, BakeSettings, ExploreSettings, Form, Heightmap, Import, Level, Link, Method, Piece, Probe, Recipe, Scene,
+};
 
 impl Agent {
     pub(crate) fn validate(&self) -> Checked {
@@ -98,28 +100,18 @@ impl Import {
             let sides = size.map_or(Ok(()), |size| positive(size.x).and(positive(size.y)));
             within("heightmap", within("height", distance(height)).and(within("size", sides)))?;
         }
-        let models = self
-            .level
-            .models
-            .iter()
-            .filter(|model| model.len() > 0)
-            .flat_map(|model| [model.volume.min, model.volume.max]);
-        let corners = models.flat_map(|corner| corner.to_array()).map(coordinate);
-        let mut checks = self
-            .level
-            .pieces
-            .iter()
-            .map(|piece| piece.validate())
-            .chain(self.level.links.iter().map(Link::validate))
-            .chain(corners);
-        checks.try_for_each(|check| {
-            check.map_err(|invalid| Invalid::new(format!("once it is placed, a number {}", invalid.cause)))
-        })
+        let Level { pieces, links, models, .. } = &*self.level;
+        let volumes = models.iter().filter(|model| model.len() > 0).map(|model| model.volume);
+        let mut corners = volumes.flat_map(|volume| [volume.min, volume.max]).flat_map(|corner| corner.to_array());
+        let placed = |invalid: Invalid| Invalid::new(format!("once it is placed, a number {}", invalid.cause));
+        pieces.iter().try_for_each(|piece| piece.validate()).map_err(placed)?;
+        links.iter().try_for_each(Link::validate).map_err(placed)?;
+        corners.try_for_each(coordinate).map_err(placed)
     }
 }
 
 impl Scene {
-    /// Checks whatever is not the same in `checked`, a scene that is known to be valid.
+    /// Validates this scene, skipping the pieces and imports that it shares with `checked`, which is known to be valid.
     pub(crate) fn validate_changes(&self, checked: &Self) -> Checked {
         within("agent", self.agent.validate())?;
         for (name, profile) in &self.profiles {

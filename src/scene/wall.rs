@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-/// A mitre is cut off this many half thicknesses from its bend, or a hairpin would grow a spike without end.
+/// A mitre is cut off this many half thicknesses from its bend. Otherwise a hairpin would grow an endless spike.
 const MITRE_LIMIT: f64 = 5.0;
 
 /// One ring that winds round every stretch and every mitre of the wall. It crosses itself at bends.

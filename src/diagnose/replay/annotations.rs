@@ -9,12 +9,12 @@ use crate::bake::BakeStep;
 use crate::geometry::cycle;
 use crate::geometry::space::raised;
 
-type Edge = [IVec2; 2];
+pub type Edge = [IVec2; 2];
 
 const SIDES_OF_A_CIRCLE: u32 = 180;
 
-/// earcutr does not report its bridges. But an ear uses up the two edges at its tip, and only a bridge is in the ring
-/// twice, so only a bridge is used up in both directions.
+/// The bridges that join holes to their outline, which earcutr does not report. An ear uses up the two edges at its
+/// tip, and only a bridge is in the ring twice, so only a bridge is used up in both directions.
 pub fn bridges(steps: &[BakeStep]) -> Vec<Edge> {
     let mut found = Vec::new();
     let mut used: FxHashSet<Edge> = FxHashSet::default();
@@ -36,7 +36,7 @@ pub fn bridges(steps: &[BakeStep]) -> Vec<Edge> {
 }
 
 /// The corners over 180 degrees of the rings that the ears `to_come` will be cut from.
-pub fn dents(to_come: &[BakeStep], bridges: &[Edge]) -> impl Iterator<Item = IVec2> {
+pub fn reflex_corners(to_come: &[BakeStep], bridges: &[Edge]) -> impl Iterator<Item = IVec2> {
     let ears = to_come.iter().filter_map(|step| if let BakeStep::Ear(ear) = step { Some(ear) } else { None });
     let edges: FxHashSet<Edge> = ears.flat_map(|ear| cycle(ear)).collect();
     let bridges: FxHashSet<Edge> = bridges.iter().flat_map(|&[a, b]| [[a, b], [b, a]]).collect();
@@ -54,7 +54,7 @@ pub fn dents(to_come: &[BakeStep], bridges: &[Edge]) -> impl Iterator<Item = IVe
     })
 }
 
-/// As a closed line, at the height of the first corner. It is empty if the three are in a row.
+/// The circle through three points, as a closed line at the height of the first. It is empty if they are collinear.
 pub fn circle_through([a, b, c]: [DVec3; 3]) -> Vec<DVec3> {
     let (u, v) = ((b - a).xz(), (c - a).xz());
     let to_center = (u * v.length_squared() - v * u.length_squared()).perp() / (2.0 * u.perp_dot(v));

@@ -45,16 +45,16 @@ pub struct Frame {
     pub path: Vec<DVec3>,
     /// The funnel's left and right side, as the walker sees them.
     pub sides: Option<[[DVec3; 2]; 2]>,
-    /// Where one of them would have to go, across the other.
+    /// Where one side of the funnel would have to go, across the other side.
     pub crossing: Option<[DVec3; 2]>,
     /// What the step was judged by: a circle, or the straight line to the goal.
     pub guide: Vec<DVec3>,
-    /// Corners of what is left to clip that are over 180 degrees.
+    /// The reflex corners of the rings that are still to be clipped.
     pub dents: Vec<DVec3>,
 }
 
 pub trait Recording: Send + Sync {
-    /// At least 1.
+    /// The number of frames, which is at least 1.
     fn len(&self) -> usize;
     fn frame(&self, step: usize) -> Frame;
 }

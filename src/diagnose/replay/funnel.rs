@@ -9,9 +9,9 @@ use crate::path::{FunnelMove, FunnelStep, Query};
 use crate::words::{counted, length, place};
 
 pub struct FunnelRecording {
-    /// How things stand before the first step.
+    /// The frame before the first step.
     corridor: Frame,
-    /// Each with the start of its stretch of the corridor.
+    /// Each step, with the point at which its stretch of the corridor starts.
     steps: Vec<(DVec3, FunnelStep<DVec3>)>,
     result: Vec<DVec3>,
     length: f64,

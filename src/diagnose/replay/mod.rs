@@ -20,12 +20,12 @@ use frame::Recording;
 pub struct Replay(Box<dyn Recording>);
 
 impl Replay {
-    /// One of the phases of a tile's bake. In a heightfield it is of the layer that is nearest to `place`.
+    /// Replays one phase of a tile's bake. In a heightfield it shows the layer that is nearest to `place`.
     pub fn of_tile(job: &TileJob, place: DVec3, phase: Phase) -> Self {
         Self(Box::new(tile::TileRecording::new(job, place, phase)))
     }
 
-    /// The search or the funnel of a query.
+    /// Replays the search or the funnel of a query.
     pub fn of_query(mesh: &NavMesh, ends: [Point; 2], query: &Query, phase: Phase) -> Self {
         match phase {
             Phase::Funnel => Self(Box::new(funnel::FunnelRecording::new(mesh, ends, query))),

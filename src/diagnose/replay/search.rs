@@ -7,16 +7,15 @@ use glam::Vec3Swizzles;
 use super::{Frame, Recording};
 use crate::geometry::Point;
 use crate::mesh::NavMesh;
-use crate::path::recorded_route;
-use crate::path::{Query, Route, SearchStep};
+use crate::path::{Query, Route, SearchStep, recorded_route};
 use crate::words::{counted, length};
 
 pub struct SearchRecording {
     mesh: NavMesh,
     route: Route,
-    /// Those of the query's last search.
+    /// The steps of the query's last search.
     steps: Vec<SearchStep>,
-    /// The position in `steps` of each closing.
+    /// The index in `steps` of each step that closes a node.
     closings: Vec<usize>,
 }
 

@@ -3,28 +3,26 @@
 use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::annotations::{bridges, circle_through, dents};
+use super::annotations::{Edge, bridges, circle_through, reflex_corners};
 use super::{Frame, Phase, Recording};
 use crate::bake::{BakeStep, Layer, TileJob, Verdict, record};
-use crate::geometry::cycle;
 use crate::geometry::space::raised;
+use crate::geometry::{contains, cycle};
 use crate::words::{counted, place};
-
-type Edge = [IVec2; 2];
 
 pub struct TileRecording {
     job: TileJob,
     layer: Option<Layer>,
     phase: Phase,
     steps: Vec<BakeStep>,
-    /// The positions in `steps` of this phase's own.
+    /// The indices in `steps` of the steps that belong to this phase.
     shown: Vec<usize>,
     /// The first step after this phase.
     end: usize,
     bridges: Vec<Edge>,
 }
 
-/// The triangles so far, as the third corner to the left of each edge.
+/// The triangles so far, as a map from each directed edge to the third corner on its left.
 #[derive(Default)]
 struct Triangles(FxHashMap<Edge, IVec2>);
 
@@ -44,20 +42,12 @@ impl Triangles {
 
 impl TileRecording {
     pub fn new(job: &TileJob, place: DVec3, phase: Phase) -> Self {
-        let miss = |layer: &Layer| {
-            let edges = layer
-                .outlines
-                .iter()
-                .flatten()
-                .flat_map(|ring| cycle(ring))
-                .map(|ends| ends.map(|end| job.to_world(end)));
-            if crate::geometry::contains(edges, place.xz()) {
-                (layer.height_at(place.xz()) - place.y).abs()
-            } else {
-                f64::MAX
-            }
+        let height_error = |layer: &Layer| {
+            let edges = layer.outlines.iter().flatten().flat_map(|ring| cycle(ring));
+            let is_under = contains(edges.map(|ends| ends.map(|end| job.to_world(end))), place.xz());
+            if is_under { (layer.height_at(place.xz()) - place.y).abs() } else { f64::MAX }
         };
-        let layer = job.layers().into_iter().min_by(|a, b| miss(a).total_cmp(&miss(b)));
+        let layer = job.layers().into_iter().min_by(|a, b| height_error(a).total_cmp(&height_error(b)));
         let steps = if job.heightfield.is_some() && layer.is_none() { Vec::new() } else { record(job, layer.as_ref()) };
         let phase_of = |step: &BakeStep| match step {
             BakeStep::Outline(_) | BakeStep::Ear(_) | BakeStep::Mended { .. } => Phase::Ears,
@@ -157,7 +147,8 @@ impl Recording for TileRecording {
         }
         if self.phase == Phase::Ears {
             frame.bridges = self.bridges.iter().copied().map(world).collect();
-            frame.dents = dents(&self.steps[played.len()..], &self.bridges).map(|at| self.position(at)).collect();
+            frame.dents =
+                reflex_corners(&self.steps[played.len()..], &self.bridges).map(|at| self.position(at)).collect();
         }
         let (current, focus, active): (Option<Edge>, Option<IVec2>, Vec<[IVec2; 3]>) = match last {
             Some(&BakeStep::Ear([a, tip, c])) => (Some([a, c]), Some(tip), vec![[a, tip, c]]),
@@ -194,6 +185,7 @@ impl Recording for TileRecording {
     }
 }
 
+/// The triangles after `steps`, and the verdict on each diagonal that they have tried.
 fn play(steps: &[BakeStep]) -> (Triangles, FxHashMap<Edge, Verdict>) {
     let (mut triangles, mut verdicts) = (Triangles::default(), FxHashMap::default());
     // Ears may overlap until they are mended, so they wait here until their outline is done.

@@ -58,7 +58,7 @@ fn quoted(text: &str) -> String {
     format!("\"{}\"", text.chars().map(spelt).collect::<String>())
 }
 
-/// If Godot's default cells would take different edges for the same one.
+/// A warning, if two edges are so close that Godot's default cells would take them for one.
 pub fn warning_of_cells(Faces { vertices, faces }: &Faces, is_3d: bool) -> Option<String> {
     let edges: FxHashSet<[usize; 2]> =
         faces.iter().flat_map(|(corners, _)| cycle(corners)).map(|[a, b]| [a.min(b), a.max(b)]).collect();

@@ -53,7 +53,7 @@ pub enum MeshFormat {
 impl MeshFormat {
     pub(crate) const ALL: [Self; 6] = [Self::Json, Self::Obj, Self::Glb, Self::Godot2d, Self::Godot3d, Self::Polyanya];
 
-    /// As `--format` and the window's settings spell it.
+    /// The name of the format for `--format` and in the window's settings.
     pub(crate) fn key(self) -> &'static str {
         ["json", "obj", "glb", "godot-2d", "godot-3d", "polyanya"][self as usize]
     }
@@ -71,7 +71,7 @@ impl MeshFormat {
             [self as usize]
     }
 
-    /// The one that the extension names. For Godot, that depends on whether the mesh has heights.
+    /// The format that the extension names. For Godot, that depends on whether the mesh has heights.
     pub(crate) fn of(path: &Path, has_heights: bool) -> Result<Self, FileError> {
         let fits =
             |format: &Self| format.extension() == extension_of(path) && !(*format == Self::Godot2d && has_heights);
@@ -81,7 +81,7 @@ impl MeshFormat {
     }
 }
 
-/// What an export came to.
+/// The outcome of an export.
 #[derive(Debug, Default)]
 pub struct Written {
     pub faces: usize,
@@ -151,35 +151,30 @@ fn losses(mesh: &NavMesh, format: MeshFormat) -> Vec<String> {
     let (links, has_links, title) = (words::counted(links, "link"), links > 0, format.title());
     let (bounds, is_godot) = (mesh.bounds(), matches!(format, Godot2d | Godot3d));
     let is_far = !bounds.is_empty() && bounds.min.abs().max(bounds.max.abs()).max_element() > FARTHEST_IN_32_BITS;
-    let losses = [
-        (has_areas && format == Obj, "OBJ holds no costs; each area is a group of its name.".to_owned()),
-        (
-            has_areas && matches!(format, Glb | Polyanya),
-            format!("A {title} holds no areas, so all ground costs the same."),
-        ),
-        (
-            has_areas && is_godot,
-            "Godot has one cost for a region, so areas are only in the resource's metadata.".to_owned(),
-        ),
-        (
-            has_links && is_godot,
-            format!("Godot's links are nodes, so the resource has its {links} only in its metadata."),
-        ),
-        (
-            has_links && !is_godot && format != Json,
-            format!(
-                "The {title} cannot hold the mesh's {links}, so ground that only a link joins is cut off in it. JSON and Godot's files hold links."
-            ),
-        ),
-        (
-            mesh.relief.is_some() && matches!(format, Godot2d | Polyanya),
-            format!("A {title} is flat: heights are lost, and storeys overlap."),
-        ),
-        (
-            is_far && !matches!(format, Json | Obj),
-            "The mesh lies far from the origin, where an engine's 32-bit numbers move its corners.".to_owned(),
-        ),
-        (mesh.polygon_count() == 0, "The mesh is empty.".to_owned()),
-    ];
-    losses.into_iter().filter_map(|(applies, sentence)| applies.then_some(sentence)).collect()
+    let mut losses = Vec::new();
+    if has_areas && format == Obj {
+        losses.push("OBJ holds no costs; each area is a group of its name.".to_owned());
+    } else if has_areas && matches!(format, Glb | Polyanya) {
+        losses.push(format!("A {title} holds no areas, so all ground costs the same."));
+    } else if has_areas && is_godot {
+        losses.push("Godot has one cost for a region, so areas are only in the resource's metadata.".to_owned());
+    }
+    if has_links && is_godot {
+        losses.push(format!("Godot's links are nodes, so the resource has its {links} only in its metadata."));
+    } else if has_links && format != Json {
+        losses.push(format!(
+            "The {title} cannot hold the mesh's {links}, so ground that only a link joins is cut off in it. \
+            JSON and Godot's files hold links."
+        ));
+    }
+    if mesh.relief.is_some() && matches!(format, Godot2d | Polyanya) {
+        losses.push(format!("A {title} is flat: heights are lost, and storeys overlap."));
+    }
+    if is_far && !matches!(format, Json | Obj) {
+        losses.push("The mesh lies far from the origin, where an engine's 32-bit numbers move its corners.".to_owned());
+    }
+    if mesh.polygon_count() == 0 {
+        losses.push("The mesh is empty.".to_owned());
+    }
+    losses
 }

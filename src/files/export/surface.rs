@@ -1,12 +1,13 @@
 //! A mesh as welded triangles that follow the ground.
 //!
-//! Each polygon bends its edges at points of its own. Both sides of an edge take all of them, or an engine would find
-//! a crack there.
+//! Each polygon's detail triangles put their own vertices along its edges. The polygons on both sides of an edge get
+//! all of these, or an engine would find a crack there.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::files::welded::{Faces, Welded};
+use crate::geometry::space::raised;
 use crate::geometry::{convex, cycle, distance_to_segment};
 use crate::mesh::{NavMesh, Poly};
 
@@ -17,19 +18,20 @@ const LEAST_SPACING: f64 = 2e-3;
 struct Builder {
     vertices: Vec<DVec3>,
     /// The vertices along each edge, from its lower-numbered end.
-    bends: FxHashMap<[usize; 2], Vec<usize>>,
+    edge_vertices: FxHashMap<[usize; 2], Vec<usize>>,
 }
 
 pub fn triangles(mesh: &NavMesh, Welded { vertices, mut rings }: Welded) -> Faces {
     rings.iter_mut().for_each(|ring| ring[1..].reverse());
     let mut builder =
-        Builder { vertices: vertices.into_iter().map(DVec3::from).collect(), bends: FxHashMap::default() };
-    builder.find_bends(mesh, &rings);
+        Builder { vertices: vertices.into_iter().map(DVec3::from).collect(), edge_vertices: FxHashMap::default() };
+    builder.find_edge_vertices(mesh, &rings);
     let mut faces = Vec::new();
     for (poly, ring) in mesh.polys().zip(&rings) {
         let border = builder.border(ring);
         let is_level = !mesh.has_detail(poly) && cycle(mesh.ring(poly)).all(|[a, b]| a.height == b.height);
-        let triangles = if is_level { builder.delaunay(&border) } else { builder.draped(mesh, poly, &border) };
+        let triangles =
+            if is_level { builder.delaunay(&border) } else { builder.detail_triangles(mesh, poly, &border) };
         faces.extend(triangles.into_iter().map(|[a, b, c]| (vec![a, c, b], mesh.kind_of(poly))));
     }
     Faces { vertices: builder.vertices, faces }
@@ -40,7 +42,7 @@ impl Builder {
         self.vertices[vertex].xz()
     }
 
-    fn find_bends(&mut self, mesh: &NavMesh, rings: &[Vec<usize>]) {
+    fn find_edge_vertices(&mut self, mesh: &NavMesh, rings: &[Vec<usize>]) {
         let mut found: Vec<([usize; 2], f64, f64)> = Vec::new();
         for (poly, ring) in mesh.polys().zip(rings).filter(|&(poly, _)| mesh.has_detail(poly)) {
             for point in mesh.surface(poly).flatten() {
@@ -56,21 +58,24 @@ impl Builder {
             for &(edge, along, height) in points {
                 if along > reached + LEAST_SPACING && along < start.distance(end) - LEAST_SPACING {
                     let at = start.move_towards(end, along);
-                    self.bends.entry(edge).or_default().push(self.vertices.len());
-                    self.vertices.push(DVec3::new(at.x, height, at.y));
+                    self.edge_vertices.entry(edge).or_default().push(self.vertices.len());
+                    self.vertices.push(raised(at, height));
                     reached = along;
                 }
             }
         }
     }
 
-    /// A ring with the bends of its edges.
+    /// A polygon's ring, with the vertices along its edges put in.
     fn border(&self, ring: &[usize]) -> Vec<usize> {
         let mut border = Vec::new();
         for [a, b] in cycle(ring) {
-            let bends = self.bends.get(&[a.min(b), a.max(b)]).map_or(&[][..], Vec::as_slice);
+            let edge_vertices = self.edge_vertices.get(&[a.min(b), a.max(b)]).map_or(&[][..], Vec::as_slice);
             border.push(a);
-            border.extend((0..bends.len()).map(|index| bends[if a < b { index } else { bends.len() - 1 - index }]));
+            border.extend(
+                (0..edge_vertices.len())
+                    .map(|index| edge_vertices[if a < b { index } else { edge_vertices.len() - 1 - index }]),
+            );
         }
         border
     }
@@ -81,7 +86,7 @@ impl Builder {
     }
 
     /// A polygon's own surface, with its outer triangles split at the vertices of `border`.
-    fn draped(&mut self, mesh: &NavMesh, poly: Poly, border: &[usize]) -> Vec<[usize; 3]> {
+    fn detail_triangles(&mut self, mesh: &NavMesh, poly: Poly, border: &[usize]) -> Vec<[usize; 3]> {
         let mut numbers: FxHashMap<[u64; 2], usize> = FxHashMap::default();
         let mut number = |point: DVec3| {
             *numbers.entry(point.xz().to_array().map(f64::to_bits)).or_insert_with(|| self.vertex_at(point, border))
@@ -115,7 +120,7 @@ impl Builder {
     }
 }
 
-/// `sides` has the vertices along the edge from each corner.
+/// Splits a triangle at the vertices on its edges. `sides` has those along the edge from each corner.
 fn split_triangle(corners: [usize; 3], sides: [&[usize]; 3], triangles: &mut Vec<[usize; 3]>) {
     let Some(first) = sides.iter().position(|side| !side.is_empty()) else { return triangles.push(corners) };
     let [a, b, c] = [0, 1, 2].map(|turn| corners[(first + turn) % 3]);

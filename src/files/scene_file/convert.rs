@@ -1,4 +1,4 @@
-//! Between a scene and its file's keys.
+//! Converting a scene file's keys to a scene, and back.
 
 use glam::{DMat2, DVec2, DVec3};
 use serde::Serialize;
@@ -13,7 +13,7 @@ use crate::scene::{
     UpAxis,
 };
 
-/// Imports are left empty.
+/// The scene that a file describes. The files that it imports are not read.
 pub fn to_scene(file: File) -> Result<Scene, Invalid> {
     let mut scene = Scene {
         agent: to_profile(&file.agent).applied_to(Agent::default()),
@@ -27,7 +27,7 @@ pub fn to_scene(file: File) -> Result<Scene, Invalid> {
     for (role, pieces) in Role::ALL.into_iter().zip([file.floor, file.obstacle, file.area]) {
         for (index, piece) in pieces.into_iter().enumerate() {
             let mut piece = to_piece(role, piece).map_err(|invalid| invalid.within(index).within(role.key()))?;
-            // Any other shape only takes its height from a floor that lies there.
+            // An obstacle or an area keeps the height of its points only if a floor lies at that height.
             piece.base.take_if(|base| role != Role::Floor && !floors.contains(&base.offset.to_bits()));
             floors.extend(piece.base.filter(|_| role == Role::Floor).map(|base| base.offset.to_bits()));
             scene.add(piece);
@@ -108,7 +108,7 @@ fn base_of(points: &[Point], may_slope: bool) -> Option<Plane> {
     let (middle, mean) = known.iter().fold((DVec2::ZERO, 0.0), |sum, it| (sum.0 + it.0 / count, sum.1 + it.1 / count));
     let offsets = || known.iter().map(|&(plan, height)| (plan - middle, height - mean));
     let spread: DMat2 = offsets().map(|(plan, _)| DMat2::from_cols(plan * plan.x, plan * plan.y)).sum();
-    // Points in a line, as a straight wall's are, leave the slope across it open, and then it is level.
+    // Collinear points, such as a straight wall's, do not fix the slope across their line. This makes that slope level.
     let spread = spread + DMat2::IDENTITY * (1e-12 * (spread.x_axis.x + spread.y_axis.y) + 1e-30);
     Some(Plane::new(middle, mean, spread.inverse() * offsets().map(|(plan, rise)| plan * rise).sum::<DVec2>()))
 }
@@ -122,7 +122,6 @@ fn to_import(import: schema::Import) -> Result<Import, Invalid> {
     let offset = import.offset.map_or(DVec3::ZERO, |place| place.0.xyz().into());
     let heightmap = import.heightmap.map(|map| Heightmap { height: map.height, size: map.size.map(DVec2::from) });
     Ok(Import {
-        shell: None,
         path: import.path,
         scale: import.scale.unwrap_or(1.0),
         offset,
@@ -133,7 +132,7 @@ fn to_import(import: schema::Import) -> Result<Import, Invalid> {
         simplify: import.simplify.unwrap_or(0.0),
         as_mesh: import.as_mesh.unwrap_or(false),
         heightmap,
-        level: Default::default(),
+        ..Import::default()
     })
 }
 
@@ -154,8 +153,8 @@ pub fn to_value(scene: &Scene) -> Value {
         floor: pieces(Role::Floor),
         obstacle: pieces(Role::Obstacle),
         area: pieces(Role::Area),
-        link: scene.links.iter().map(|(_, link)| from_link(link)).collect(),
-        probe: scene.probes.iter().map(|(_, probe)| from_probe(probe)).collect(),
+        link: scene.links().map(|(_, link)| from_link(link.clone())).collect(),
+        probe: scene.probes.iter().map(|(_, probe)| from_probe(Probe::clone(probe))).collect(),
     });
     if let Some(keys) = value.as_object_mut() {
         keys.retain(|_, value| {
@@ -165,7 +164,7 @@ pub fn to_value(scene: &Scene) -> Value {
     value
 }
 
-/// Without absent keys, and with whole numbers written as such.
+/// Serializes `keys`, leaving out the absent ones and writing whole numbers as integers.
 fn tidy(keys: impl Serialize) -> Value {
     fn walk(value: &mut Value) {
         match value {
@@ -235,25 +234,12 @@ fn from_piece(piece: &Piece) -> schema::Piece {
     keys
 }
 
-fn from_link(link: &Link) -> schema::Link {
-    schema::Link {
-        name: link.name.clone(),
-        from: Place(link.from),
-        to: Place(link.to),
-        two_way: unless(true, link.two_way),
-        cost: link.cost,
-    }
+fn from_link(Link { name, from, to, two_way, cost }: Link) -> schema::Link {
+    schema::Link { name, from: Place(from), to: Place(to), two_way: unless(true, two_way), cost }
 }
 
-fn from_probe(probe: &Probe) -> schema::Probe {
-    let Probe { from, to, reachable, max_length, .. } = *probe;
-    schema::Probe {
-        name: probe.name.clone(),
-        from: Place(from),
-        to: Place(to),
-        reachable: unless(true, reachable),
-        max_length,
-    }
+fn from_probe(Probe { name, from, to, reachable, max_length }: Probe) -> schema::Probe {
+    schema::Probe { name, from: Place(from), to: Place(to), reachable: unless(true, reachable), max_length }
 }
 
 fn from_import(import: &Import) -> schema::Import {

@@ -1,4 +1,4 @@
-//! Between the `terrain` and `explore` tables and what they mean.
+//! Converting the `terrain` and `explore` tables of a scene file to settings, and back.
 
 use super::schema::{self, unless};
 use crate::scene::{ExploreSettings, Invalid, Recipe, Strategy, Terrain, TerrainKind};
@@ -6,7 +6,7 @@ use crate::scene::{ExploreSettings, Invalid, Recipe, Strategy, Terrain, TerrainK
 const KINDS: [(&str, TerrainKind); 2] = [("hills", TerrainKind::Hills), ("dungeon", TerrainKind::Dungeon)];
 const STRATEGIES: [(&str, Strategy); 2] = [("frontier", Strategy::Frontier), ("nearest", Strategy::Nearest)];
 
-/// The first of `choices` if there is no word.
+/// The choice that `word` names, or the first if there is no word.
 fn chosen<T: Copy>(key: &str, word: Option<String>, [usual, other]: [(&str, T); 2]) -> Result<T, Invalid> {
     let found = [usual, other]
         .into_iter()

@@ -15,8 +15,8 @@ const LISTS: [&str; 6] = ["import", "floor", "obstacle", "area", "link", "probe"
 const LONG_LIST: usize = 8;
 
 type Keys = Map<String, Value>;
-/// Entries as the file has them, with what they meant, by their family of lists and their id.
-type Written<'a> = HashMap<(&'a str, usize), (Item, &'a Value)>;
+/// The file's entries and the values that they had, by id space and id.
+type OldEntries<'a> = HashMap<(&'a str, usize), (Item, &'a Value)>;
 
 pub fn toml(scene: &Scene, original: Option<&Original>) -> String {
     let parsed =
@@ -36,19 +36,19 @@ pub fn toml(scene: &Scene, original: Option<&Original>) -> String {
     merge_table(document.as_table_mut(), &old, &new, true);
     // Every entry is taken out before any is put back, since a piece that changes its role changes its list.
     let changed: Vec<_> = lists.iter().filter(|(_, old, new)| old != new).collect();
-    let mut written = Written::new();
+    let mut existing = OldEntries::new();
     for (key, old, _) in &changed {
         let entries = document.get_mut(key).map_or_else(Vec::new, take_entries);
-        written.extend(old.iter().zip(entries).map(|((id, value), item)| ((family(key), *id), (item, value))));
+        existing.extend(old.iter().zip(entries).map(|((id, value), item)| ((id_space(key), *id), (item, value))));
     }
     for (key, _, new) in changed {
-        let entries = new.iter().map(|(id, value)| (written.remove(&(family(key), *id)), value));
+        let entries = new.iter().map(|(id, value)| (existing.remove(&(id_space(key), *id)), value));
         fill_list(document.entry(key).or_insert(Item::ArrayOfTables(ArrayOfTables::new())), entries);
     }
     let mut orphans: Vec<(isize, String)> =
-        written.values().filter_map(|(item, _)| orphaned_comment(item.as_table()?)).collect();
+        existing.values().filter_map(|(item, _)| orphaned_comment(item.as_table()?)).collect();
     orphans.sort();
-    orphans.into_iter().rev().for_each(|(position, comment)| adopt(&mut document, position, &comment));
+    orphans.into_iter().rev().for_each(|(position, comment)| reattach_comment(&mut document, position, &comment));
     document.to_string()
 }
 
@@ -63,8 +63,8 @@ fn ids(scene: &Scene, key: &str) -> Vec<usize> {
     }
 }
 
-/// The lists whose entries share one run of ids.
-fn family(key: &str) -> &str {
+/// Which sequence of ids a list's entries take theirs from. Floors, obstacles and areas share one.
+fn id_space(key: &str) -> &str {
     if Role::ALL.iter().any(|role| role.key() == key) { "piece" } else { key }
 }
 
@@ -105,14 +105,15 @@ fn fill_list<'a>(list: &mut Item, entries: impl Iterator<Item = (Option<(Item, &
     }
 }
 
-/// A comment just above a removed table goes with it. One set off by a blank line is about more, and stays.
+/// The comment to keep from above a removed table, with its position. One directly above the table goes with it, but
+/// one set off by a blank line is about more than the table, and stays.
 fn orphaned_comment(table: &Table) -> Option<(isize, String)> {
     let (above, _) = table.decor().prefix()?.as_str()?.rsplit_once("\n\n")?;
     above.contains('#').then(|| (table.position().unwrap_or(0), format!("{above}\n")))
 }
 
 /// Puts a comment above the first table that comes after `position`.
-fn adopt(document: &mut DocumentMut, position: isize, comment: &str) {
+fn reattach_comment(document: &mut DocumentMut, position: isize, comment: &str) {
     let tables = document.iter_mut().flat_map(|(_, item)| match item {
         Item::Table(table) => vec![table],
         Item::ArrayOfTables(tables) => tables.iter_mut().collect(),
@@ -132,7 +133,8 @@ fn keys_in(value: &Value) -> Keys {
     value.as_object().cloned().unwrap_or_default()
 }
 
-/// New tables get headers if `as_sections`, and are otherwise written inline.
+/// Applies the changes from `old` to `new` to a table. New tables get headers if `as_sections`, and are otherwise
+/// inline.
 fn merge_table(table: &mut dyn TableLike, old: &Keys, new: &Keys, as_sections: bool) {
     for (key, before) in old.iter().filter(|(key, _)| !new.contains_key(*key)) {
         match table.get_mut(key).and_then(Item::as_table_like_mut) {
@@ -181,7 +183,8 @@ fn merge_value(written: &mut toml_edit::Value, old: &Value, new: &Value) {
     }
 }
 
-/// Items are added or removed just before the ending that the two lists share.
+/// Applies the changes from `old` to `new` to an array. Items are added or removed just before the ending that both
+/// share.
 fn merge_array(items: &mut Array, old: &[Value], new: &[Value]) {
     let ending = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
     let (old, new) = (&old[..old.len() - ending], &new[..new.len() - ending]);
@@ -204,7 +207,7 @@ fn merge_array(items: &mut Array, old: &[Value], new: &[Value]) {
     }
 }
 
-/// Past the last item, the space before the closing bracket.
+/// The whitespace and comments before an item, or before the closing bracket if `index` is past the last item.
 fn space_before(items: &Array, index: usize) -> String {
     let space = items.get(index).map_or(Some(items.trailing()), |item| item.decor().prefix());
     space.and_then(|space| space.as_str()).unwrap_or_default().to_owned()

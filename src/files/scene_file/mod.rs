@@ -19,7 +19,7 @@ use super::{FileError, write_atomically};
 use crate::scene::Scene;
 use schema::VERSION;
 
-/// Its imports are left empty.
+/// Parses a scene file. The files that it imports are not read.
 pub fn parse(text: &str, syntax: Syntax) -> Result<Scene, Fault> {
     let file = deserialize_version(text, syntax, ("file", VERSION), |file: &schema::File| file.version)?;
     convert::to_scene(file).map_err(|invalid| locate(text, syntax, &invalid))
@@ -36,16 +36,16 @@ pub fn save_scene(scene: &Scene, original: Option<&Original>, path: &Path) -> Re
         return Err(FileError::new(path, "cannot be saved over: the scene imports it"));
     }
     write_carried_imports(scene, path)?;
-    let text = spell(scene, original, syntax, path);
+    let text = file_text(scene, original, syntax, path);
     write_atomically(path, |out| out.write_all(text.as_bytes()))
 }
 
 /// The TOML that would be saved at `path`, also for a scene that has lost its last floor.
 pub fn scene_toml(scene: &Scene, original: Option<&Original>, path: &Path) -> String {
-    spell(scene, original, Syntax::Toml, path)
+    file_text(scene, original, Syntax::Toml, path)
 }
 
-fn spell(scene: &Scene, original: Option<&Original>, syntax: Syntax, path: &Path) -> String {
+fn file_text(scene: &Scene, original: Option<&Original>, syntax: Syntax, path: &Path) -> String {
     let scene =
         with_imports_from(scene, path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")));
     let text = match syntax {
@@ -75,16 +75,14 @@ fn write_carried_imports(scene: &Scene, scene_file: &Path) -> Result<(), FileErr
         if !path.exists() {
             write_atomically(&path, |out| out.write_all(text.as_bytes()))?;
         } else if super::text::read(&path)?.content != text {
-            return Err(FileError::new(
-                scene_file,
-                format!("cannot be saved here: it needs its own {name} beside it, and another is there"),
-            ));
+            let cause = format!("cannot be saved here: it needs its own {name} beside it, and another is there");
+            return Err(FileError::new(scene_file, cause));
         }
     }
     Ok(())
 }
 
-/// A line for each shape, so that a file stays readable and its changes show well in a diff.
+/// JSON with a line for each shape, so that a file stays readable and its changes show well in a diff.
 fn json(scene: &serde_json::Value) -> String {
     let entries = scene.as_object().into_iter().flatten().map(|(key, value)| match value.as_array() {
         Some(items) => format!(

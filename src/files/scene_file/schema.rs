@@ -150,7 +150,7 @@ pub struct Heightmap {
     pub size: Option<[f64; 2]>,
 }
 
-/// The key for a value, which is absent if that is the usual one.
+/// `value`, or `None` if it is the usual one, so that its key is left out of the file.
 pub fn unless<T: PartialEq>(usual: T, value: T) -> Option<T> {
     (value != usual).then_some(value)
 }
@@ -189,7 +189,7 @@ impl<'de> Visitor<'de> for PlaceVisitor {
         let point = numbers.get(..count).and_then(Point::from_numbers);
         let point =
             point.ok_or_else(|| A::Error::custom(format!("a point has 2 or 3 numbers, but this has {count}")))?;
-        // Checked here, since a shape may keep no heights for the scene to check.
+        // The range is checked here, since a shape may drop its points' heights before the scene is validated.
         crate::scene::check_point(&point).map_err(A::Error::custom)?;
         Ok(Place(point))
     }

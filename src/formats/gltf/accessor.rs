@@ -15,7 +15,7 @@ use crate::words;
 /// A file may point many accessors at the same bytes, but not so many that reading it never ends.
 const MOST_NUMBERS: usize = 400_000_000;
 
-/// Each is read when it is first needed, so that one which only holds textures may be missing.
+/// A file's buffers. Each is read when it is first needed, so one that only holds textures may be missing.
 pub struct Buffers<'a> {
     root: &'a Root,
     folder: &'a Path,
@@ -47,7 +47,7 @@ impl<'a> Buffers<'a> {
         Self { root, folder: file.parent().unwrap_or(Path::new("")), loaded, numbers: 0, files: Vec::new() }
     }
 
-    /// Counts work that is as long as reading this many numbers.
+    /// Counts work against the limit, in units of the time that reading one number takes.
     pub fn spend(&mut self, numbers: usize) -> Result<(), String> {
         self.numbers = self.numbers.saturating_add(numbers);
         if self.numbers > MOST_NUMBERS {
@@ -61,7 +61,7 @@ impl<'a> Buffers<'a> {
         self.elements(number, 0).map_err(|cause| format!("accessor {number}: {cause}"))
     }
 
-    /// Of a morph target for `count` vertices. The file need not hold those that are zero.
+    /// The displacements of a morph target for `count` vertices. The file need not hold those that are zero.
     pub fn read_shifts(&mut self, number: usize, count: usize) -> Result<Vec<[f64; 3]>, String> {
         self.elements(number, count).map_err(|cause| format!("accessor {number}: {cause}"))
     }
@@ -74,7 +74,7 @@ impl<'a> Buffers<'a> {
             return Err(format!("its elements have {width} numbers, and {N} are needed"));
         }
         let count = accessor.count.0;
-        // All but a few of its elements are zero if it has no view, which is no use past this.
+        // With no view, every element that is not sparse is zero. Far more zeros than this would only waste memory.
         let most_without_view = accessor.sparse.as_ref().map_or(0, |it| it.count.0.saturating_add(1 << 16)).max(zeros);
         let mut elements = match accessor.buffer_view {
             Some(_) => self.gather(accessor, accessor, count)?,
@@ -93,7 +93,7 @@ impl<'a> Buffers<'a> {
         Ok(elements)
     }
 
-    /// `place` says where they are, and `kind` what their numbers are.
+    /// Reads `count` elements. `place` says where they are, and `kind` what type their numbers have.
     fn gather<const N: usize>(
         &mut self,
         place: &Accessor,
@@ -138,10 +138,8 @@ impl<'a> Buffers<'a> {
         }
         let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
         if name.contains(':') || name.starts_with('/') {
-            return Err(format!(
-                "{} is not a path from the file's own folder, and nothing else is read",
-                words::quoted(uri)
-            ));
+            let uri = words::quoted(uri);
+            return Err(format!("{uri} is not a path from the file's own folder, and nothing else is read"));
         }
         // Some exporters write a name as it is, even with a percent sign in it.
         let path = Some(self.folder.join(uri)).filter(|plain| !self.folder.join(&name).exists() && plain.exists());

@@ -1,5 +1,6 @@
 //! A node's physics shape as triangles: Khronos's extension, and OMI's, which Godot has written in three forms.
 
+use std::collections::hash_map::Entry;
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use std::rc::Rc;
 
@@ -15,9 +16,9 @@ use crate::geometry::hull::convex_hull;
 use crate::geometry::space::raised;
 use crate::words;
 
-/// A round shape is within 1% of this many sides, and an end of it has a quarter as many rings.
+/// With this many sides a round shape is within 1% of its true size. A rounded end has a quarter as many rings.
 const SIDES: u32 = 24;
-/// Making a hull may take the square of this.
+/// The time to make a convex hull may grow with the square of its vertices.
 const MOST_HULL_VERTICES: usize = 20_000;
 
 #[derive(Default)]
@@ -27,7 +28,7 @@ pub struct Colliders {
 }
 
 impl Colliders {
-    /// In the node's own space. A trigger blocks nothing.
+    /// The collider of a node, in the node's own space. `None` if it has none, or only a trigger, which blocks nothing.
     pub fn of(
         &mut self,
         number: usize,
@@ -57,11 +58,11 @@ impl Colliders {
     }
 
     fn hull(&mut self, mesh: usize, meshes: &mut Meshes) -> Result<Rc<Geometry>, String> {
-        if let std::collections::hash_map::Entry::Vacant(e) = self.hulls.entry(mesh) {
+        if let Entry::Vacant(entry) = self.hulls.entry(mesh) {
             let whole = meshes.unposed(mesh)?;
-            let hull = solid_round(whole.vertices.clone(), meshes)?;
+            let hull = convex_solid(whole.vertices.clone(), meshes)?;
             // A flat mesh has no inside.
-            e.insert(if hull.triangles.is_empty() { whole } else { hull });
+            entry.insert(if hull.triangles.is_empty() { whole } else { hull });
         }
         Ok(Rc::clone(&self.hulls[&mesh]))
     }
@@ -82,23 +83,25 @@ impl Colliders {
                 (0..8).map(|bits| size * (DVec3::from([1, 2, 4].map(|bit| f64::from(bits & bit != 0))) - 0.5)).collect()
             }
             "plane" => {
-                // One with no end bounds the world, and is no part of a level.
+                // An infinite plane bounds the world, and is no part of a level.
                 let Some((x, z)) = length("sizeX").zip(length("sizeZ")) else { return Ok(None) };
                 let corners = [[-x, -z], [-x, z], [x, z], [x, -z]].map(|corner| raised(DVec2::from(corner) / 2.0, 0.0));
                 return Ok(Some(Rc::new(Geometry::solid(corners.into(), vec![[0, 1, 2], [0, 2, 3]]))));
             }
-            "sphere" => round(radii, 0.0, SIDES / 4),
+            "sphere" => round_shape(radii, 0.0, SIDES / 4),
             // With one radius, a capsule's height includes its ends.
-            "capsule" if length("radius").is_some() => round(radii, (height(2.0) - 2.0 * radius).max(0.0), SIDES / 4),
-            "capsule" => round(radii, height(1.0), SIDES / 4),
-            "cylinder" => round(radii, height(2.0), 0),
+            "capsule" if length("radius").is_some() => {
+                round_shape(radii, (height(2.0) - 2.0 * radius).max(0.0), SIDES / 4)
+            }
+            "capsule" => round_shape(radii, height(1.0), SIDES / 4),
+            "cylinder" => round_shape(radii, height(2.0), 0),
             _ => return Err(format!("the physics shape {} is not known", words::quoted(kind))),
         };
-        solid_round(points, meshes).map(Some)
+        convex_solid(points, meshes).map(Some)
     }
 }
 
-fn solid_round(mut points: Vec<DVec3>, meshes: &mut Meshes) -> Result<Rc<Geometry>, String> {
+fn convex_solid(mut points: Vec<DVec3>, meshes: &mut Meshes) -> Result<Rc<Geometry>, String> {
     points.sort_by_key(|point| point.to_array().map(f64::to_bits));
     points.dedup();
     if points.len() > MOST_HULL_VERTICES {
@@ -110,7 +113,7 @@ fn solid_round(mut points: Vec<DVec3>, meshes: &mut Meshes) -> Result<Rc<Geometr
 }
 
 /// Points round the y axis: a disc at each end of `height`, and `rings` more that round it off.
-fn round(radii: [f64; 2], height: f64, rings: u32) -> Vec<DVec3> {
+fn round_shape(radii: [f64; 2], height: f64, rings: u32) -> Vec<DVec3> {
     let mut points = Vec::new();
     for (radius, way) in radii.into_iter().zip([-1.0, 1.0]) {
         for ring in 0..=rings {

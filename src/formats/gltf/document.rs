@@ -8,7 +8,7 @@ use crate::files::syntax::{Syntax, deserialize};
 use crate::files::text;
 use crate::words;
 
-/// Required extensions that begin like this change only how a level looks, sounds or behaves, or are read here.
+/// Prefixes of the extensions that a file may require: those read here, and those that do not change its geometry.
 const KNOWN: [&str; 19] = [
     "KHR_materials_",
     "KHR_texture_",
@@ -56,7 +56,7 @@ fn read<T: DeserializeOwned>(json: &str, is_binary: bool) -> Result<T, Fault> {
     })
 }
 
-/// The JSON and the buffer. The `gltf` crate refuses a chunk of another kind, which must be skipped.
+/// Splits a GLB into its JSON and its buffer. The `gltf` crate refuses chunks of other kinds, which must be skipped.
 fn unpack(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Fault> {
     let word = |bytes: &[u8], at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
     if let Some(version) = word(bytes, 4).filter(|&version| version != 2) {

@@ -21,7 +21,7 @@ const TRIANGLE_FAN: usize = 6;
 pub struct Geometry {
     pub vertices: Vec<DVec3>,
     pub triangles: Vec<[u32; 3]>,
-    /// If so it is in the world, and otherwise in its own space.
+    /// Whether a skin was applied. If so the vertices are in world space, and otherwise in the mesh's own.
     pub is_skinned: bool,
     has_one_sided_faces: bool,
     is_inside_out: OnceCell<bool>,
@@ -32,8 +32,8 @@ impl Geometry {
         Self { vertices, triangles, has_one_sided_faces: true, ..Self::default() }
     }
 
-    /// A solid whose mirroring was applied once and then set again has every face pointing in. With double-sided
-    /// materials its maker cannot see that, and means it as a solid.
+    /// Whether it is a solid with every face pointing in, as happens when a mirroring is applied and then set again.
+    /// With double-sided materials its maker cannot see that, and means it as a solid.
     pub fn is_inside_out(&self) -> bool {
         *self.is_inside_out.get_or_init(|| {
             !self.has_one_sided_faces && inside_out_faces(&self.vertices, &self.triangles) == self.triangles.len()
@@ -54,7 +54,7 @@ impl<'a> Meshes<'a> {
         Self { root, buffers, unposed: FxHashMap::default(), joints: FxHashMap::default() }
     }
 
-    /// As `node` shows it.
+    /// A mesh with the skin and the morph weights that `node` gives it.
     pub fn posed(&mut self, mesh: usize, node: &Node, nodes: &Nodes) -> Result<Rc<Geometry>, String> {
         if node.skin.is_none() && node.weights.is_none() {
             return self.unposed(mesh);
@@ -134,25 +134,21 @@ impl<'a> Meshes<'a> {
             vertices.iter_mut().zip(shifts).for_each(|(vertex, shift)| *vertex += DVec3::from(shift) * weight);
         }
         let Some(joints) = joints else { return Ok(vertices) };
+        // For each vertex, the weighted sum of where its joints put it, and the sum of the weights.
         let mut sums = vec![(DVec3::ZERO, 0.0); vertices.len()];
         let set =
             |set: usize| ["JOINTS", "WEIGHTS"].map(|name| accessor(&primitive.attributes, &format!("{name}_{set}")));
         for (numbers, weights) in (0..).map(set).map_while(|[numbers, weights]| numbers.zip(weights)) {
-            let pulls = self.buffers.read::<4>(numbers)?.into_iter().zip(self.buffers.read::<4>(weights)?);
-            for ((sum, &vertex), (numbers, weights)) in sums.iter_mut().zip(&vertices).zip(pulls) {
-                for (joint, weight) in numbers.into_iter().zip(weights).filter(|pull| pull.1 > 0.0) {
-                    *sum = (
-                        sum.0 + item(joints, joint as usize, "joint")?.transform_point3(vertex) * weight,
-                        sum.1 + weight,
-                    );
+            let influences = self.buffers.read::<4>(numbers)?.into_iter().zip(self.buffers.read::<4>(weights)?);
+            for (((sum, total), &vertex), (numbers, weights)) in sums.iter_mut().zip(&vertices).zip(influences) {
+                for (joint, weight) in numbers.into_iter().zip(weights).filter(|&(_, weight)| weight > 0.0) {
+                    *sum += item(joints, joint as usize, "joint")?.transform_point3(vertex) * weight;
+                    *total += weight;
                 }
             }
         }
-        Ok(sums
-            .into_iter()
-            .zip(vertices)
-            .map(|((sum, weight), bound)| if weight > 0.0 { sum / weight } else { bound })
-            .collect())
+        let skinned = |((sum, total), unmoved): ((DVec3, f64), DVec3)| if total > 0.0 { sum / total } else { unmoved };
+        Ok(sums.into_iter().zip(vertices).map(skinned).collect())
     }
 
     fn add_triangles(
@@ -188,10 +184,8 @@ fn accessor(attributes: &Attributes, name: &str) -> Option<usize> {
 
 pub fn check_size(vertices: usize, triangles: usize) -> Result<(), String> {
     if triangles > MAX_TRIANGLES || vertices > 3 * MAX_TRIANGLES {
-        return Err(format!(
-            "the level has more than {} triangles, or three times as many vertices",
-            words::grouped(MAX_TRIANGLES)
-        ));
+        let most = words::grouped(MAX_TRIANGLES);
+        return Err(format!("the level has more than {most} triangles, or three times as many vertices"));
     }
     Ok(())
 }

@@ -58,11 +58,11 @@ pub fn read(bytes: &[u8], path: &Path, mut selection: Selection) -> Result<(Tria
         let own_name = node.name.as_deref().filter(|name| !name.is_empty()).or(mesh_name).unwrap_or_default();
         outer.is_hidden |= node.extensions["KHR_node_visibility"]["visible"] == false;
         outer.is_hidden &= !conventions::is_collision(own_name);
-        let (standing, shared_name) = selection.enter(outer, own_name);
+        let (status, shared_name) = selection.enter(outer, own_name);
         let name = shared_name.or(name);
-        reader.add_node(number, standing, &name).map_err(|cause| Fault::whole(format!("node {number}: {cause}")))?;
+        reader.add_node(number, status, &name).map_err(|cause| Fault::whole(format!("node {number}: {cause}")))?;
         let is_navmesh = node.mesh.is_some() && conventions::is_navmesh(own_name);
-        let outer = if is_navmesh { standing.without_choice_in(outer) } else { standing };
+        let outer = if is_navmesh { status.without_choice_in(outer) } else { status };
         pending.extend(node.children.iter().rev().map(|child| Visit { node: child.0, name: name.clone(), outer }));
     }
     let addresses = root.buffers.iter().chain(&root.images).filter_map(|resource| resource.uri.as_deref());
@@ -76,12 +76,12 @@ pub fn read(bytes: &[u8], path: &Path, mut selection: Selection) -> Result<(Tria
     Ok((reader.soup, level))
 }
 
-/// Last first. The level is the default scene, or else the first that has anything in it. Where there are several,
-/// each is a part, so that an import can take another.
+/// The top nodes of the level, last first. The level is the default scene, or else the first that has any geometry.
+/// Where there are several scenes, each is a part, so that an import can take another.
 fn top_nodes(root: &Root, nodes: &Nodes, selection: &mut Selection) -> Result<Vec<Visit>, String> {
     let (mut visits, outermost) = (Vec::new(), selection.outermost());
     if root.scenes.is_empty() {
-        return Ok(nodes.loose.iter().rev().map(|&node| Visit { node, name: None, outer: outermost }).collect());
+        return Ok(nodes.roots.iter().rev().map(|&node| Visit { node, name: None, outer: outermost }).collect());
     }
     let default = root.scene.unwrap_or_default().0;
     item(&root.scenes, default, "scene")?;
@@ -101,10 +101,10 @@ fn top_nodes(root: &Root, nodes: &Nodes, selection: &mut Selection) -> Result<Ve
 }
 
 impl Reader<'_> {
-    fn add_node(&mut self, number: usize, standing: PartStatus, name: &Option<Arc<str>>) -> Result<(), String> {
+    fn add_node(&mut self, number: usize, status: PartStatus, name: &Option<Arc<str>>) -> Result<(), String> {
         let (node, place) = (&self.root.nodes[number], self.nodes.places[number]);
         let mut shown: Option<Rc<Geometry>> = None;
-        if let Some(mesh) = node.mesh.filter(|_| standing.is_included()) {
+        if let Some(mesh) = node.mesh.filter(|_| status.is_included()) {
             let geometry = shown.insert(self.meshes.posed(mesh.0, node, self.nodes)?);
             // The joints of a skin have placed it already.
             let place = if geometry.is_skinned { DAffine3::IDENTITY } else { place };
@@ -112,7 +112,7 @@ impl Reader<'_> {
             self.add(geometry, instances.into_iter().map(|instance| place * instance), name)?;
         }
         // A collider blocks whether or not it is seen.
-        if (PartStatus { is_hidden: false, ..standing }).is_included()
+        if (PartStatus { is_hidden: false, ..status }).is_included()
             && let Some(geometry) = self.colliders.of(number, self.root, self.nodes, &mut self.meshes)?
             && shown.is_none_or(|shown| !Rc::ptr_eq(&shown, &geometry))
         {

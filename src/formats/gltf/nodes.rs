@@ -5,11 +5,11 @@ use glam::{DAffine3, DMat4, DQuat, DVec4};
 use super::schema::{COLLIDERS, Node, Root, index, item};
 
 pub struct Nodes {
-    /// In the world.
+    /// Each node's transform to world space.
     pub places: Vec<DAffine3>,
     pub parents: Vec<Option<usize>>,
-    /// Those with no parent, less the stand-ins for others at a distance.
-    pub loose: Vec<usize>,
+    /// The nodes with no parent, other than those that are a coarser level of detail of another.
+    pub roots: Vec<usize>,
     has_geometry: Vec<bool>,
 }
 
@@ -25,9 +25,9 @@ impl Nodes {
         }
         // Each parent comes before its children.
         let mut order: Vec<usize> = (0..parents.len()).filter(|&node| parents[node].is_none()).collect();
-        let stand_ins = root.nodes.iter().flat_map(|node| node.extensions["MSFT_lod"]["ids"].as_array()).flatten();
-        let stand_ins: rustc_hash::FxHashSet<usize> = stand_ins.filter_map(index).collect();
-        let loose = order.iter().copied().filter(|node| !stand_ins.contains(node)).collect();
+        let coarser_lods = root.nodes.iter().flat_map(|node| node.extensions["MSFT_lod"]["ids"].as_array()).flatten();
+        let coarser_lods: rustc_hash::FxHashSet<usize> = coarser_lods.filter_map(index).collect();
+        let roots = order.iter().copied().filter(|node| !coarser_lods.contains(node)).collect();
         let (mut places, mut done) = (vec![None; parents.len()], 0);
         while let Some(&node) = order.get(done) {
             let outer = parents[node].and_then(|parent| places[parent]).unwrap_or(DAffine3::IDENTITY);
@@ -37,15 +37,13 @@ impl Nodes {
         }
         let places =
             (0..).zip(places).map(|(node, place)| place.ok_or_else(|| tangled(node))).collect::<Result<_, _>>()?;
-        let mut has_geometry: Vec<bool> = root
-            .nodes
-            .iter()
-            .map(|it| it.mesh.is_some() || COLLIDERS.iter().any(|form| it.extensions.pointer(form.0).is_some()))
-            .collect();
+        let has_collider = |node: &Node| COLLIDERS.iter().any(|form| node.extensions.pointer(form.0).is_some());
+        let mut has_geometry: Vec<bool> =
+            root.nodes.iter().map(|node| node.mesh.is_some() || has_collider(node)).collect();
         for (node, parent) in order.into_iter().rev().filter_map(|node| Some((node, parents[node]?))) {
             has_geometry[parent] |= has_geometry[node];
         }
-        Ok(Self { places, parents, loose, has_geometry })
+        Ok(Self { places, parents, roots, has_geometry })
     }
 
     /// Whether a node or any under it has a mesh or a collider.

@@ -5,16 +5,16 @@ use serde_json::Value;
 
 /// An index or a count. glTF allows `4.0` for 4.
 #[derive(Clone, Copy, Default)]
-pub struct Whole(pub usize);
+pub struct Unsigned(pub usize);
 
-impl<'de> Deserialize<'de> for Whole {
+impl<'de> Deserialize<'de> for Unsigned {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let number = f64::deserialize(deserializer)?;
         Self::of(number).ok_or_else(|| serde::de::Error::custom(format!("{number} is not a whole number from 0 up")))
     }
 }
 
-impl Whole {
+impl Unsigned {
     fn of(number: f64) -> Option<Self> {
         (number >= 0.0 && number.fract() == 0.0).then_some(Self(number as usize))
     }
@@ -22,7 +22,7 @@ impl Whole {
 
 /// An index that an extension gives.
 pub fn index(value: &Value) -> Option<usize> {
-    Some(Whole::of(value.as_f64()?)?.0)
+    Some(Unsigned::of(value.as_f64()?)?.0)
 }
 
 pub fn item<'a, T>(items: &'a [T], index: usize, what: &str) -> Result<&'a T, String> {
@@ -48,7 +48,7 @@ pub struct Asset {
 #[serde(default, rename_all = "camelCase")]
 pub struct Root {
     pub asset: Asset,
-    pub scene: Option<Whole>,
+    pub scene: Option<Unsigned>,
     pub scenes: Vec<Scene>,
     pub nodes: Vec<Node>,
     pub meshes: Vec<Mesh>,
@@ -65,16 +65,16 @@ pub struct Root {
 #[serde(default)]
 pub struct Scene {
     pub name: Option<String>,
-    pub nodes: Vec<Whole>,
+    pub nodes: Vec<Unsigned>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Node {
     pub name: Option<String>,
-    pub children: Vec<Whole>,
-    pub mesh: Option<Whole>,
-    pub skin: Option<Whole>,
+    pub children: Vec<Unsigned>,
+    pub mesh: Option<Unsigned>,
+    pub skin: Option<Unsigned>,
     pub weights: Option<Vec<f64>>,
     pub matrix: Option<[f64; 16]>,
     pub translation: Option<[f64; 3]>,
@@ -96,19 +96,19 @@ pub struct Mesh {
 pub struct Primitive {
     pub attributes: Attributes,
     pub targets: Vec<Attributes>,
-    pub indices: Option<Whole>,
-    pub material: Option<Whole>,
-    pub mode: Option<Whole>,
+    pub indices: Option<Unsigned>,
+    pub material: Option<Unsigned>,
+    pub mode: Option<Unsigned>,
 }
 
-/// Each is an accessor.
+/// The index of an accessor for each attribute, by its name.
 pub type Attributes = std::collections::BTreeMap<String, Value>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Skin {
-    pub joints: Vec<Whole>,
-    pub inverse_bind_matrices: Option<Whole>,
+    pub joints: Vec<Unsigned>,
+    pub inverse_bind_matrices: Option<Unsigned>,
 }
 
 #[derive(Default, Deserialize)]
@@ -120,20 +120,20 @@ pub struct Material {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Accessor {
-    pub buffer_view: Option<Whole>,
-    pub byte_offset: Whole,
-    pub component_type: Whole,
+    pub buffer_view: Option<Unsigned>,
+    pub byte_offset: Unsigned,
+    pub component_type: Unsigned,
     pub normalized: bool,
-    pub count: Whole,
+    pub count: Unsigned,
     #[serde(rename = "type")]
     pub shape: String,
     pub sparse: Option<Box<Sparse>>,
 }
 
-/// Its indices and values have only some of an accessor's keys.
+/// The sparse part of an accessor. Its indices and values have only some of an accessor's keys.
 #[derive(Deserialize)]
 pub struct Sparse {
-    pub count: Whole,
+    pub count: Unsigned,
     pub indices: Accessor,
     pub values: Accessor,
 }
@@ -141,10 +141,10 @@ pub struct Sparse {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BufferView {
-    pub buffer: Whole,
-    pub byte_offset: Option<Whole>,
-    pub byte_length: Whole,
-    pub byte_stride: Option<Whole>,
+    pub buffer: Unsigned,
+    pub byte_offset: Option<Unsigned>,
+    pub byte_length: Unsigned,
+    pub byte_stride: Option<Unsigned>,
 }
 
 #[derive(Deserialize)]
@@ -156,7 +156,8 @@ pub const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 
 pub const KHRONOS_SHAPES: &str = "KHR_implicit_shapes";
 
-/// Where a node gives the number of its shape, and the extension and the key under which the file lists those.
+/// For each form of collider: the JSON pointer to a node's shape index, and the extension and the key under which the
+/// file lists its shapes.
 pub const COLLIDERS: [(&str, &str, &str); 5] = [
     ("/KHR_physics_rigid_bodies/collider/geometry/shape", KHRONOS_SHAPES, "shapes"),
     ("/KHR_physics_rigid_bodies/collider/shape", "KHR_collision_shapes", "shapes"),

@@ -10,7 +10,7 @@ const MAX_EXPANDED_BYTES: usize = 200_000_000;
 /// An element costs about as much to draw as this many bytes of a path.
 const BYTES_OF_AN_ELEMENT: usize = 200;
 
-/// Of an element, with all that it holds and refers to.
+/// The expanded size of an element, with all that it holds and refers to.
 #[derive(Clone, Copy, Default)]
 struct Size {
     bytes: usize,
@@ -21,7 +21,7 @@ struct Size {
 
 struct Counter<'e, 'a> {
     ids: FxHashMap<&'e str, &'e Element<'a>>,
-    /// `None` for an element that is being counted.
+    /// The size of each element that was visited. `None` while it is being counted, which reveals a cycle.
     sizes: FxHashMap<roxmltree::NodeId, Option<Size>>,
 }
 
@@ -48,11 +48,9 @@ impl<'e, 'a> Counter<'e, 'a> {
         let copied = self.target(element, "href").filter(|_| !["a", "image"].contains(&element.name()));
         for inner in element.children.iter().chain(copied) {
             let Size { bytes, elements, depth } = self.size(inner, depth + 1)?;
-            size = Size {
-                bytes: size.bytes + bytes,
-                elements: size.elements + elements,
-                depth: size.depth.max(depth + 1),
-            };
+            size.bytes += bytes;
+            size.elements += elements;
+            size.depth = size.depth.max(depth + 1);
         }
         for (property, uses) in [("clip-path", 1), ("mask", 1), ("fill", size.elements), ("stroke", size.elements)] {
             // A gradient holds no shapes, so it multiplies nothing.

@@ -13,7 +13,7 @@ use crate::formats::budget::Budget;
 
 #[derive(Clone)]
 pub struct Declaration {
-    /// In lower case, unless it is a variable.
+    /// The property's name, in lower case unless it is a variable.
     pub property: Rc<str>,
     pub value: Rc<str>,
     is_important: bool,
@@ -34,7 +34,7 @@ fn declarations(parts: &[Component]) -> Vec<Declaration> {
 }
 
 pub struct StyleSheet {
-    /// In the file's order.
+    /// The rules, in the file's order.
     rules: Vec<(Selector, Rc<[Declaration]>)>,
     /// An element is only tried against the rules that end in its name, its id or one of its classes.
     by_key: FxHashMap<Key, Vec<usize>>,
@@ -42,7 +42,7 @@ pub struct StyleSheet {
 }
 
 impl StyleSheet {
-    /// Of all the `<style>` elements in a drawing.
+    /// The rules of all the `<style>` elements in a drawing.
     pub fn of(root: Node) -> Self {
         let steps = Budget::new(20_000_000, "steps in matching the style rules to the elements");
         let mut sheet = Self { rules: Vec::new(), by_key: FxHashMap::default(), steps };
@@ -77,7 +77,7 @@ impl StyleSheet {
         }
     }
 
-    /// From the sheet and from its `style`, with the one that wins last.
+    /// The declarations for a node, from the sheet and from its `style` attribute. Later ones override earlier ones.
     pub fn cascade(&mut self, node: Node) -> Result<Vec<Declaration>, Fault> {
         let mut matched: Vec<(Specificity, usize)> = Vec::new();
         for &number in Key::all_of(node).filter_map(|key| self.by_key.get(&key)).flatten() {

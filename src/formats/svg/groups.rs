@@ -10,7 +10,7 @@ use crate::formats::names::{PartStatus, Selection};
 /// What is inside these is only drawn by reference.
 const DEFINITIONS: [&str; 5] = ["defs", "symbol", "clipPath", "mask", "pattern"];
 
-/// By id.
+/// The status and the name of each named group, by its id.
 pub type Groups = FxHashMap<String, (PartStatus, Arc<str>)>;
 
 struct Lister<'s> {
@@ -19,7 +19,7 @@ struct Lister<'s> {
     groups: Groups,
 }
 
-/// Gives each named group an id, and shows the solid ones.
+/// Lists the named groups, gives each an id, and makes the solid ones visible.
 pub fn list(root: &mut Element, selection: &mut Selection) -> Groups {
     let is_from_illustrator = root.source.document().input_text().contains("Adobe Illustrator");
     let outermost = selection.outermost();
@@ -29,12 +29,12 @@ pub fn list(root: &mut Element, selection: &mut Selection) -> Groups {
 }
 
 impl Lister<'_> {
-    /// Returns whether a solid group is in `element`. Such a group counts though it is hidden, as collision often is.
+    /// Returns whether `element` is or holds a solid group. Such a group counts even if hidden, as collision often is.
     fn visit(&mut self, element: &mut Element, outer: PartStatus) -> bool {
-        let standing = if element.name() == "g" { self.enter(element, outer) } else { outer };
+        let status = if element.name() == "g" { self.enter(element, outer) } else { outer };
         let drawn = element.children.iter_mut().filter(|child| !DEFINITIONS.contains(&child.name()));
-        let solid_groups = drawn.map(|child| self.visit(child, standing)).filter(|&has_one| has_one).count();
-        let is_wanted = solid_groups > 0 || standing.is_solid && !outer.is_solid;
+        let solid_groups = drawn.map(|child| self.visit(child, status)).filter(|&has_one| has_one).count();
+        let is_wanted = solid_groups > 0 || status.is_solid && !outer.is_solid;
         if is_wanted {
             element.set("display", "inline");
             element.set("visibility", "visible");
@@ -43,29 +43,29 @@ impl Lister<'_> {
     }
 
     fn enter(&mut self, group: &mut Element, outer: PartStatus) -> PartStatus {
-        // As Inkscape, Illustrator and Affinity keep a layer's name.
+        // These are the attributes in which Inkscape, Illustrator and Affinity keep a layer's name.
         let is_label = |key: &roxmltree::Attribute| {
             key.name() == "data-name" || key.namespace().is_some() && matches!(key.name(), "label" | "id")
         };
         let label = group.source.attributes().find(is_label).map(|label| label.value().to_owned());
         let id = group.get("id");
         let name = label
-            .or(id.map(|id| if self.is_from_illustrator { illustrator_name(id) } else { mended(id) }))
+            .or(id.map(|id| if self.is_from_illustrator { illustrator_name(id) } else { figma_name(id) }))
             .unwrap_or_default();
-        let (mut standing, Some(name)) = self.selection.enter(outer, &name) else { return outer };
+        let (mut status, Some(name)) = self.selection.enter(outer, &name) else { return outer };
         if let Some(id) = id.filter(|id| **id != *name && self.selection.mentions(id)) {
-            standing = self.selection.enter(standing, id).0;
+            status = self.selection.enter(status, id).0;
         }
         let id = id.filter(|id| !id.is_empty() && !self.groups.contains_key(*id));
         let id = id.map_or_else(|| format!("navscope-group-{}", self.groups.len()), str::to_owned);
         group.set("id", &id);
-        self.groups.insert(id, (standing, name));
-        standing
+        self.groups.insert(id, (status, name));
+        status
     }
 }
 
-/// Figma writes each byte of a name as a character.
-fn mended(id: &str) -> String {
+/// Figma writes each UTF-8 byte of a name as a character of its own.
+fn figma_name(id: &str) -> String {
     let bytes = id.chars().map(|character| u8::try_from(character).ok()).collect::<Option<Vec<u8>>>();
     bytes.and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_else(|| id.to_owned())
 }

@@ -23,7 +23,7 @@ use super::xml;
 use crate::files::error::Fault;
 use crate::files::paths;
 use crate::geometry::Bounds;
-use crate::scene::{Artwork, Form, Level, MAX_COORDINATE, Origin, Piece, Shape, Suggestion};
+use crate::scene::{Artwork, Level, MAX_COORDINATE, Origin, Piece, Shape, Suggestion};
 use crate::words;
 use painter::Painter;
 use plain::Styler;
@@ -41,7 +41,7 @@ pub fn read(text: &str, file: &Path, mut selection: Selection) -> Result<Level, 
     copies::check(&root)?;
     let groups = groups::list(&mut root, &mut selection);
     root.set("xmlns", plain::NAMESPACE);
-    // Then usvg's units are the drawing's own.
+    // With the size set to that of the view box, usvg's units are the drawing's own.
     for (side, length) in first.iter().flat_map(|first| ["width", "height"].into_iter().zip(first.size().to_array())) {
         root.set(side, &length.to_string());
     }
@@ -61,7 +61,7 @@ pub fn read(text: &str, file: &Path, mut selection: Selection) -> Result<Level, 
         Painter::new(frame, page::pixel(source), groups).paint(tree.root(), place, selection.outermost())?;
 
     let note = "Nothing in the drawing is dark, so all of it is floor. Make one of its groups solid, in the Import panel or with --layer.";
-    let floor = Shape(Form::Region { rings: pages.iter().map(|page| page.corners().to_vec()).collect() });
+    let floor = Shape::region(pages.iter().map(|page| page.corners().to_vec()).collect());
     let links = source.descendants().flat_map(|node| node.attributes()).filter(|attribute| attribute.name() == "href");
     Ok(Level {
         origin: Origin::Svg,

@@ -9,7 +9,7 @@ use crate::formats::budget::Budget;
 use crate::geometry::{Bounds, boolean, lattice};
 use crate::scene::MAX_COORDINATE;
 
-/// They wind once round the inside, counter-clockwise.
+/// Rings that wind once round their inside, counter-clockwise.
 pub type Rings = Vec<Vec<I64Vec2>>;
 
 pub struct Tracer {
@@ -46,14 +46,25 @@ fn stretch_of(place: DAffine2) -> f64 {
 }
 
 impl Tracer {
-    pub fn fill(&mut self, path: &usvg::Path, rule: usvg::FillRule, place: DAffine2) -> Result<Rings, Fault> {
+    /// The fill and then the stroke of a path, if it has them, each with its paint and its opacity.
+    pub fn trace<'p>(
+        &mut self,
+        path: &'p usvg::Path,
+        place: DAffine2,
+    ) -> impl Iterator<Item = Result<(Rings, &'p usvg::Paint, usvg::Opacity), Fault>> + use<'p> {
+        let fill = path.fill().map(|fill| Ok((self.fill(path, fill.rule(), place)?, fill.paint(), fill.opacity())));
+        let line = path.stroke().map(|line| Ok((self.stroke(path, line, place)?, line.paint(), line.opacity())));
+        fill.into_iter().chain(line)
+    }
+
+    fn fill(&mut self, path: &usvg::Path, rule: usvg::FillRule, place: DAffine2) -> Result<Rings, Fault> {
         let lines = self.flattened(&curves_of(path), place)?;
         Ok(boolean::enclosed(&rings_of(&lines, place)?, rule == usvg::FillRule::EvenOdd))
     }
 
-    pub fn stroke(&mut self, path: &usvg::Path, stroke: &usvg::Stroke, mut place: DAffine2) -> Result<Rings, Fault> {
+    fn stroke(&mut self, path: &usvg::Path, stroke: &usvg::Stroke, mut place: DAffine2) -> Result<Rings, Fault> {
         let mut curves = curves_of(path);
-        // See `plain::NON_SCALING`. Such a path is placed first, and stroked on the screen.
+        // This marks a stroke that does not scale (see `plain::NON_SCALING`). It is placed first, and then stroked.
         if path.rendering_mode() == usvg::ShapeRendering::OptimizeSpeed {
             let screen = DAffine2::from_scale(DVec2::splat(self.pixel));
             curves.apply_affine(kurbo::Affine::new((screen.inverse() * place).to_cols_array()));
@@ -105,7 +116,7 @@ impl Tracer {
         if !(size * stretch_of(place)).is_finite() || !curves.is_finite() {
             return Err(too_far());
         }
-        // The second keeps one curve to a few hundred pieces.
+        // The lower bound keeps one curve to a few hundred segments.
         let tolerance = (self.tolerance / stretch_of(place)).max(size * 1e-5);
         let (mut lines, mut last) = (Vec::new(), None);
         for &element in curves.elements() {

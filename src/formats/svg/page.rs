@@ -20,7 +20,7 @@ fn pixels(node: Node, attribute: &str) -> Option<f64> {
     length(components(node.attribute(attribute)?.trim()).first()?, 0.0).filter(|pixels| pixels.is_finite())
 }
 
-/// By its width and height.
+/// The page that the root's `width` and `height` give.
 pub fn size(root: Node) -> Option<Bounds> {
     rectangle([0.0, 0.0, pixels(root, "width")?, pixels(root, "height")?])
 }
@@ -32,7 +32,7 @@ pub fn pixel(root: Node) -> f64 {
     along("width", 0).into_iter().chain(along("height", 1)).reduce(f64::max).unwrap_or(1.0)
 }
 
-/// The view box is only the first of Inkscape's pages, and the others are measured from its corner.
+/// All the pages. The view box is only the first of Inkscape's pages, and the others are measured from its corner.
 pub fn all(root: Node, first: Bounds) -> Vec<Bounds> {
     let is_page = |node: &Node| {
         node.tag_name().name() == "page" && node.tag_name().namespace().is_some_and(|space| space.contains("inkscape"))

@@ -12,7 +12,7 @@ use crate::files::error::Fault;
 use crate::formats::budget::Budget;
 use crate::formats::names::PartStatus;
 use crate::geometry::{Bounds, BoxIndex, boolean, lattice, signed_area};
-use crate::scene::{Form, Piece, Shape};
+use crate::scene::{Piece, Shape};
 use crate::words;
 
 /// Curves are followed to this share of the drawing's longer side.
@@ -21,21 +21,21 @@ const TOLERANCE: f64 = 5e-5;
 const WHITE: f64 = 0.95;
 /// A pattern with this share of dark paint is a hatching, which marks a wall.
 const LEAST_HATCHING: f64 = 0.03;
-/// A shape that covers this share of the page is its paper, and a grid on that is no hatching.
+/// A shape that covers this share of the page is its background, and a grid pattern on that is not a hatching.
 const PAPER: f64 = 0.9;
 
-/// Even the least boolean takes as long as this many corners do.
+/// The fixed cost of a boolean operation, as the number of corners that would take as long.
 const CORNERS_OF_A_BOOLEAN: usize = 30;
 
 /// The lightness and the opacity, each from 0 to 1.
 type Tone = (f64, f64);
 
 /// One fill or stroke.
-struct Coat {
+struct PaintedShape {
     rings: Rings,
     bounds: Bounds,
     lightness: f64,
-    /// Which outermost solid group it is in.
+    /// A number for the outermost solid group that it is in.
     solid_group: Option<usize>,
     name: Option<Arc<str>>,
 }
@@ -44,7 +44,7 @@ struct Coat {
 struct Scope {
     place: DAffine2,
     opacity: f64,
-    standing: PartStatus,
+    status: PartStatus,
     solid_group: Option<usize>,
     name: Option<Arc<str>>,
     clip: Option<Arc<Rings>>,
@@ -54,14 +54,14 @@ pub struct Painter {
     groups: Groups,
     tracer: Tracer,
     overlaps: Budget,
-    coats: Vec<Coat>,
+    shapes: Vec<PaintedShape>,
     /// By id, the shares of each pattern's tile that are dark, and that are painted at all.
     patterns: FxHashMap<String, [f64; 2]>,
 }
 
 impl Scope {
-    fn outermost(place: DAffine2, standing: PartStatus) -> Self {
-        Self { place, opacity: 1.0, standing, solid_group: None, name: None, clip: None }
+    fn outermost(place: DAffine2, status: PartStatus) -> Self {
+        Self { place, opacity: 1.0, status, solid_group: None, name: None, clip: None }
     }
 }
 
@@ -85,24 +85,24 @@ impl Painter {
             groups,
             tracer: Tracer { tolerance, page, pixel, corners: Budget::of_corners() },
             overlaps: Budget::new(10_000_000, "corners of shapes that clip or cover others"),
-            coats: Vec::new(),
+            shapes: Vec::new(),
             patterns: FxHashMap::default(),
         }
     }
 
-    pub fn paint(mut self, root: &Group, place: DAffine2, standing: PartStatus) -> Result<Vec<Piece>, Fault> {
-        self.group(root, &Scope::outermost(place, standing))?;
+    pub fn paint(mut self, root: &Group, place: DAffine2, status: PartStatus) -> Result<Vec<Piece>, Fault> {
+        self.group(root, &Scope::outermost(place, status))?;
         self.obstacles()
     }
 
-    /// `None` if it paints nothing.
+    /// The average tone of a paint. `None` if it paints nothing.
     fn tone_of(&mut self, paint: &Paint, is_paper: bool) -> Result<Option<Tone>, Fault> {
         let stops = match paint {
             Paint::Color(color) => return Ok(Some((lightness_of(*color), 1.0))),
             Paint::LinearGradient(gradient) => gradient.stops(),
             Paint::RadialGradient(gradient) => gradient.stops(),
             Paint::Pattern(pattern) => {
-                let [dark, painted] = self.shares_of(pattern)?;
+                let [dark, painted] = self.coverage_of(pattern)?;
                 let is_dark = dark >= if is_paper { 0.5 } else { LEAST_HATCHING };
                 return Ok(if is_dark {
                     Some((0.0, 1.0))
@@ -117,8 +117,8 @@ impl Painter {
         Ok((total > 0.0).then(|| (weighted / total, total / stops.len() as f64)))
     }
 
-    /// Paints one tile as a page of its own.
-    fn shares_of(&mut self, pattern: &usvg::Pattern) -> Result<[f64; 2], Fault> {
+    /// Paints one tile of a pattern as a page of its own, for the shares of it that are dark and that are painted.
+    fn coverage_of(&mut self, pattern: &usvg::Pattern) -> Result<[f64; 2], Fault> {
         const SIDE: f64 = 100.0;
         if let Some(&known) = self.patterns.get(pattern.id()) {
             return Ok(known);
@@ -126,19 +126,19 @@ impl Painter {
         let size = DVec2::new(pattern.rect().width().into(), pattern.rect().height().into());
         let (tile, place) = (Bounds { min: DVec2::ZERO, max: DVec2::splat(SIDE) }, DAffine2::from_scale(SIDE / size));
         let clip = Some(Arc::new(vec![tile.corners().map(lattice::snap).to_vec()]));
-        let outer = (std::mem::take(&mut self.coats), self.tracer.page, self.tracer.tolerance);
+        let outer = (std::mem::take(&mut self.shapes), self.tracer.page, self.tracer.tolerance);
         (self.tracer.page, self.tracer.tolerance) = (tile, SIDE / 500.0);
         self.group(pattern.root(), &Scope { clip, ..Scope::outermost(place, PartStatus::INCLUDED) })?;
-        let painted: Rings = self.coats.iter().flat_map(|coat| coat.rings.clone()).collect();
+        let painted: Rings = self.shapes.iter().flat_map(|shape| shape.rings.clone()).collect();
         let dark: Rings = self.obstacles()?.iter().flat_map(|piece| piece.shape.lattice_rings(true)).collect();
-        (self.coats, self.tracer.page, self.tracer.tolerance) = outer;
+        (self.shapes, self.tracer.page, self.tracer.tolerance) = outer;
         let shares = [dark, painted].map(|rings| area_of(&boolean::enclosed(&rings, false)) / (SIDE * SIDE));
         self.patterns.insert(pattern.id().to_owned(), shares);
         Ok(shares)
     }
 
-    /// What is left of `clip` by a group's own clip paths and masks.
-    fn window_of(
+    /// `clip`, narrowed by a group's own clip paths and masks.
+    fn clip_of(
         &mut self,
         group: &Group,
         place: DAffine2,
@@ -149,10 +149,10 @@ impl Painter {
         let masks = std::iter::successors(group.mask(), |mask| mask.mask());
         let masks = masks.map(|mask| (mask.root(), place, mask.kind() == usvg::MaskType::Luminance));
         for (root, place, by_lightness) in clips.chain(masks) {
-            let mut window = Rings::new();
-            self.add_window(root, place, None, by_lightness, &mut window)?;
-            self.overlaps.spend(2 * corner_count(&window) + CORNERS_OF_A_BOOLEAN)?;
-            clip = Some(Arc::new(self.clipped(boolean::enclosed(&window, false), clip.as_deref())?));
+            let mut visible = Rings::new();
+            self.add_visible_region(root, place, None, by_lightness, &mut visible)?;
+            self.overlaps.spend(2 * corner_count(&visible) + CORNERS_OF_A_BOOLEAN)?;
+            clip = Some(Arc::new(self.clipped(boolean::enclosed(&visible, false), clip.as_deref())?));
         }
         Ok(clip)
     }
@@ -161,15 +161,15 @@ impl Painter {
         let mut scope = outer.clone();
         scope.place *= to_affine(group.transform());
         scope.opacity *= f64::from(group.opacity().get());
-        if let Some((standing, name)) = self.groups.get(group.id()) {
-            (scope.standing, scope.name) = (*standing, Some(Arc::clone(name)));
-            scope.solid_group = scope.solid_group.or(standing.is_solid.then_some(self.coats.len()));
+        if let Some((status, name)) = self.groups.get(group.id()) {
+            (scope.status, scope.name) = (*status, Some(Arc::clone(name)));
+            scope.solid_group = scope.solid_group.or(status.is_solid.then_some(self.shapes.len()));
         }
-        scope.clip = self.window_of(group, scope.place, scope.clip)?;
+        scope.clip = self.clip_of(group, scope.place, scope.clip)?;
         for node in group.children() {
             match node {
                 Node::Group(inner) => self.group(inner, &scope)?,
-                Node::Path(path) if path.is_visible() && scope.standing.is_included() => {
+                Node::Path(path) if path.is_visible() && scope.status.is_included() => {
                     self.path(path, &scope).map_err(|fault| {
                         let name =
                             Some(path.id()).filter(|id| !id.is_empty()).map_or("with no id".into(), words::quoted);
@@ -182,36 +182,34 @@ impl Painter {
         Ok(())
     }
 
-    /// What a clip path or a mask lets through. In a mask `by_lightness`, dark paint covers up again.
-    fn add_window(
+    /// Adds what a clip path or a mask lets through to `visible`. With `by_lightness`, dark paint hides again.
+    fn add_visible_region(
         &mut self,
         group: &Group,
         outer: DAffine2,
         clip: Option<Arc<Rings>>,
         by_lightness: bool,
-        window: &mut Rings,
+        visible: &mut Rings,
     ) -> Result<(), Fault> {
         let place = outer * to_affine(group.transform());
-        let clip = self.window_of(group, place, clip)?;
+        let clip = self.clip_of(group, place, clip)?;
         for node in group.children() {
             let path = match node {
                 Node::Group(inner) => {
-                    self.add_window(inner, place, clip.clone(), by_lightness, window)?;
+                    self.add_visible_region(inner, place, clip.clone(), by_lightness, visible)?;
                     continue;
                 }
                 Node::Path(path) if path.is_visible() && place.matrix2.determinant() != 0.0 => path,
                 _ => continue,
             };
-            let fill = path.fill().map(|fill| Ok((self.tracer.fill(path, fill.rule(), place)?, fill.paint())));
-            let line = path.stroke().map(|line| Ok((self.tracer.stroke(path, line, place)?, line.paint())));
-            for coat in [fill, line].into_iter().flatten() {
-                let (rings, paint) = coat?;
+            for traced in self.tracer.trace(path, place) {
+                let (rings, paint, _) = traced?;
                 let rings = self.clipped(rings, clip.as_deref())?;
                 if by_lightness && self.tone_of(paint, true)?.is_some_and(|tone| tone.0 < 0.5) {
-                    self.overlaps.spend(corner_count(window))?;
-                    *window = boolean::without(window, &rings);
+                    self.overlaps.spend(corner_count(visible))?;
+                    *visible = boolean::without(visible, &rings);
                 } else {
-                    window.extend(rings);
+                    visible.extend(rings);
                 }
             }
         }
@@ -236,58 +234,51 @@ impl Painter {
             let most = PAPER * page.size().element_product();
             reach.is_some_and(|reach| reach.intersection(page).size().element_product() > most) && area_of(rings) > most
         };
-        let fill = path
-            .fill()
-            .map(|fill| Ok((self.tracer.fill(path, fill.rule(), scope.place)?, fill.paint(), fill.opacity())));
-        let line =
-            path.stroke().map(|line| Ok((self.tracer.stroke(path, line, scope.place)?, line.paint(), line.opacity())));
-        let mut coats = Vec::new();
-        for coat in [fill, line].into_iter().flatten() {
-            let (rings, paint, opacity) = coat?;
+        let mut shapes = Vec::new();
+        for traced in self.tracer.trace(path, scope.place) {
+            let (rings, paint, opacity) = traced?;
             let (tone, opacity) = (self.tone_of(paint, covers_page(&rings))?, f64::from(opacity.get()));
-            // What is nearer clear than opaque hides nothing, but a collision layer is often drawn that way.
-            let lightness = match scope.standing.is_solid {
+            // Paint that is less than half opaque is ignored, except in a solid group: collision is often drawn so.
+            let lightness = match scope.status.is_solid {
                 true => (opacity > 0.0).then(|| tone.map_or(0.0, |tone| tone.0)),
                 false => tone.filter(|tone| tone.1 * opacity * scope.opacity >= 0.5).map(|tone| tone.0),
             };
-            coats.extend(lightness.map(|lightness| (rings, lightness)));
+            shapes.extend(lightness.map(|lightness| (rings, lightness)));
         }
         if path.paint_order() == usvg::PaintOrder::StrokeAndFill {
-            coats.reverse();
+            shapes.reverse();
         }
-        for (rings, lightness) in coats {
+        for (rings, lightness) in shapes {
             let rings = self.clipped(rings, scope.clip.as_deref())?;
             let bounds = Bounds::of(rings.iter().flatten().copied().map(lattice::unsnap));
             let name = if path.id().is_empty() { scope.name.clone() } else { Some(path.id().into()) };
-            let coat = Coat { rings, bounds, lightness, solid_group: scope.solid_group, name };
-            self.coats.extend((!bounds.is_empty()).then_some(coat));
+            let shape = PaintedShape { rings, bounds, lightness, solid_group: scope.solid_group, name };
+            self.shapes.extend((!bounds.is_empty()).then_some(shape));
         }
         Ok(())
     }
 
-    /// Each dark coat, less the light ones that come after it.
+    /// Each dark shape, less the light ones that are painted over it.
     fn obstacles(&mut self) -> Result<Vec<Piece>, Fault> {
         let colored: FxHashSet<usize> =
-            self.coats.iter().filter(|coat| coat.lightness < WHITE).filter_map(|coat| coat.solid_group).collect();
-        let blocks = |(_, coat): &(usize, &Coat)| match coat.solid_group {
-            Some(group) => coat.lightness < WHITE || !colored.contains(&group),
-            None => coat.lightness < 0.5,
+            self.shapes.iter().filter(|shape| shape.lightness < WHITE).filter_map(|shape| shape.solid_group).collect();
+        let blocks = |(_, shape): &(usize, &PaintedShape)| match shape.solid_group {
+            Some(group) => shape.lightness < WHITE || !colored.contains(&group),
+            None => shape.lightness < 0.5,
         };
-        let (dark, light): (Vec<_>, Vec<_>) = self.coats.iter().enumerate().partition(blocks);
-        let index = BoxIndex::new(light.iter().map(|(_, coat)| coat.bounds));
+        let (dark, light): (Vec<_>, Vec<_>) = self.shapes.iter().enumerate().partition(blocks);
+        let index = BoxIndex::new(light.iter().map(|(_, shape)| shape.bounds));
         let mut obstacles = Vec::new();
-        for (order, coat) in dark {
+        for (order, shape) in dark {
             let mut covers = Rings::new();
-            for (later, cover) in index.overlapping(coat.bounds).map(|found| light[found]) {
+            for (later, cover) in index.overlapping(shape.bounds).map(|found| light[found]) {
                 self.overlaps.spend(if later > order { corner_count(&cover.rings) } else { 1 })?;
                 covers.extend(cover.rings.iter().filter(|_| later > order).cloned());
             }
-            let left = if covers.is_empty() { coat.rings.clone() } else { boolean::without(&coat.rings, &covers) };
-            let rings: Vec<Vec<DVec2>> =
-                left.iter().map(|ring| ring.iter().copied().map(lattice::unsnap).collect()).collect();
-            let name = coat.name.as_deref().map(str::to_owned);
+            let left = if covers.is_empty() { shape.rings.clone() } else { boolean::without(&shape.rings, &covers) };
+            let name = shape.name.as_deref().map(str::to_owned);
             obstacles
-                .extend((!rings.is_empty()).then(|| Piece { name, ..Piece::obstacle(Shape(Form::Region { rings })) }));
+                .extend((!left.is_empty()).then(|| Piece { name, ..Piece::obstacle(Shape::lattice_region(&left)) }));
         }
         Ok(obstacles)
     }

@@ -1,4 +1,4 @@
-//! A drawing with its style sheets applied, so that every property is an attribute in the spelling that usvg knows.
+//! Applying a drawing's style sheets, so that every property becomes an attribute in a form that usvg knows.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -13,13 +13,13 @@ use super::tokens::components;
 use super::values;
 use crate::files::error::Fault;
 use crate::formats::budget::Budget;
-use crate::formats::xml;
-use crate::formats::xml::MAX_DEPTH;
+use crate::formats::xml::{self, MAX_DEPTH};
 use crate::geometry::Bounds;
 use crate::words;
 
 pub const NAMESPACE: &str = "http://www.w3.org/2000/svg";
-/// usvg drops `vector-effect` and keeps this, which has no bearing on a wall. So it marks a stroke that does not scale.
+/// The attribute that marks a stroke that does not scale. usvg drops `vector-effect`, but keeps this one, which
+/// otherwise has no bearing on a wall.
 pub const NON_SCALING: (&str, &str) = ("shape-rendering", "optimizeSpeed");
 
 /// Labels, arrowheads and shadows are not walls.
@@ -44,21 +44,22 @@ type Variables = FxHashMap<Rc<str>, Rc<str>>;
 pub struct Styler {
     sheet: StyleSheet,
     view_box: Bounds,
-    /// Those that each open element sets, outermost first.
+    /// The variables that each open element sets, outermost first.
     scopes: Vec<Variables>,
-    /// The first value that a `<use>` gives each variable. The original that it copies does not inherit from it.
-    of_copies: Variables,
+    /// The first value that any `<use>` gives each variable. It is the fallback for the element that the `<use>`
+    /// copies, which is styled where it is defined and so inherits nothing from it.
+    use_variables: Variables,
     measured: Budget,
 }
 
 impl Styler {
     pub fn new(root: Node, view_box: Bounds) -> Result<Self, Fault> {
-        let (mut sheet, mut of_copies) = (StyleSheet::of(root), Variables::default());
+        let (mut sheet, mut use_variables) = (StyleSheet::of(root), Variables::default());
         for copy in root.descendants().rev().filter(|node| node.tag_name().name() == "use") {
-            of_copies.extend(variables(&sheet.cascade(copy)?));
+            use_variables.extend(variables(&sheet.cascade(copy)?));
         }
         let measured = Budget::new(50_000_000, "bytes of shapes that are turned about their own boxes");
-        Ok(Self { sheet, view_box, scopes: Vec::new(), of_copies, measured })
+        Ok(Self { sheet, view_box, scopes: Vec::new(), use_variables, measured })
     }
 
     pub fn element<'a>(&mut self, source: Node<'a, 'a>) -> Result<Element<'a>, Fault> {
@@ -93,10 +94,10 @@ impl Styler {
         Ok(element)
     }
 
-    /// As in a browser, a value that means nothing leaves the property as it was.
+    /// Sets a property on an element. As in a browser, an invalid value leaves the property as it was.
     fn declare(&self, element: &mut Element, property: &str, written: &str) -> Result<(), Fault> {
         let variable =
-            |name: &str| self.scopes.iter().rev().chain([&self.of_copies]).find_map(|all| all.get(name).cloned());
+            |name: &str| self.scopes.iter().rev().chain([&self.use_variables]).find_map(|all| all.get(name).cloned());
         let value = values::substituted(written, &variable).unwrap_or_else(|| "unset".to_owned());
         let lower = value.to_ascii_lowercase();
         let plain = match lower.as_str() {
@@ -124,7 +125,7 @@ impl Styler {
         Ok(())
     }
 
-    /// Makes one matrix of CSS's transforms, unless there is only SVG's own attribute.
+    /// Combines an element's CSS transforms into one matrix. SVG's own `transform` attribute alone is left to usvg.
     fn place(&mut self, element: &mut Element, has_css_transform: bool) -> Result<(), Fault> {
         let is_own_box = element.get("transform-box").is_some_and(|it| it != "view-box");
         if !has_css_transform && !is_own_box && TRANSFORMS[..3].iter().all(|property| element.get(property).is_none()) {
@@ -148,12 +149,12 @@ impl Styler {
         Ok(())
     }
 
-    /// Of its shapes, without their strokes.
+    /// The bounds of an element's shapes, without their strokes.
     fn bounds_of(&mut self, element: &Element) -> Result<Option<Bounds>, Fault> {
         let DVec2 { x, y } = self.view_box.size();
         let text = format!("<svg xmlns='{NAMESPACE}' width='{x}' height='{y}'>{}</svg>", element.to_xml());
         self.measured.spend(text.len())?;
-        // It is parsed before the drawing's copies have been counted, so it must make none.
+        // References are disabled, since this is parsed before `copies::check` has limited what they expand to.
         let text = text.replace(" href=", " was=").replace("url(#", "url(#-");
         let tree = parse_tree(&text, false).ok();
         Ok(tree.and_then(|tree| tree.root().bounding_box()).map(super::outline::to_bounds))
@@ -192,7 +193,7 @@ impl<'a> Element<'a> {
         self.attributes.insert(name.into(), value.to_owned());
     }
 
-    /// Itself and all that it holds, in the file's order.
+    /// This element and all that it holds, in the file's order.
     pub fn descendants(&self) -> impl Iterator<Item = &Self> {
         let mut pending = vec![self];
         std::iter::from_fn(move || pending.pop().inspect(|element| pending.extend(element.children.iter().rev())))
@@ -212,7 +213,7 @@ impl<'a> Element<'a> {
     }
 }
 
-/// Of a drawing that has been made plain. Nothing outside the text is ever read.
+/// Parses a drawing whose styles have been applied. Nothing outside the text is ever read.
 pub fn parse_tree(text: &str, is_for_a_picture: bool) -> Result<usvg::Tree, usvg::Error> {
     // A picture would show a stroke that does not scale at the wrong width.
     let (mark, value) = NON_SCALING;

@@ -9,10 +9,10 @@ use crate::formats::budget::Budget;
 /// A selector with more parts is passed over, since matching recurses on them.
 const MOST_COMPONENTS: usize = 400;
 
-/// The numbers of ids, of classes and the like, and of names.
+/// How many ids, how many classes and the like, and how many element names a selector has.
 pub type Specificity = [usize; 3];
 
-/// Each compound with how its element stands to that of the one before.
+/// The compound selectors in order, each with the combinator that joins it to the one before.
 pub struct Selector(Vec<(Combinator, Vec<Test>)>);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -61,7 +61,7 @@ impl Key {
 }
 
 impl Selector {
-    /// Without those that no still picture can match, such as `:hover`.
+    /// Parses a list of selectors, leaving out those that no still picture can match, such as `:hover`.
     pub fn list(parts: &[Component]) -> Vec<Self> {
         parts.split(|part| part.token == Token::Comma).map(trimmed).filter_map(Self::parse).collect()
     }
@@ -97,10 +97,8 @@ impl Selector {
     /// The rarest thing that an element must have to match.
     pub fn key(&self) -> Key {
         let tests = self.0.last().into_iter().flat_map(|compound| &compound.1);
-        tests
-            .filter_map(|test| if let Test::Has(key) = test { Some(key.clone()) } else { None })
-            .max()
-            .unwrap_or(Key::Any)
+        let keys = tests.filter_map(|test| if let Test::Has(key) = test { Some(key.clone()) } else { None });
+        keys.max().unwrap_or(Key::Any)
     }
 
     pub fn specificity(&self) -> Specificity {
@@ -114,13 +112,13 @@ impl Selector {
         weights.fold([0; 3], |sum, weight| std::array::from_fn(|rank| sum[rank] + weight[rank]))
     }
 
-    /// The answer means nothing once `steps` have run out.
+    /// Whether `node` matches. The answer means nothing once `steps` have run out.
     pub fn matches(&self, node: Node, steps: &mut Budget) -> bool {
         matches(&self.0, node, steps) == Some(true)
     }
 }
 
-/// `None` if no ancestor of `node` can match either, which saves trying every way of choosing ancestors.
+/// Whether `node` matches. `None` if no ancestor of it can match either, which saves trying every choice of ancestors.
 fn matches(compounds: &[(Combinator, Vec<Test>)], node: Node, steps: &mut Budget) -> Option<bool> {
     let Some(((combinator, tests), earlier)) = compounds.split_last() else { return Some(true) };
     steps.spend(tests.len()).ok()?;

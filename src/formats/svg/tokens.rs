@@ -5,7 +5,7 @@ use cssparser::{ParseError, Parser, Token};
 /// A token of CSS. A function or a block holds more of them.
 pub struct Component<'a> {
     pub token: Token<'a>,
-    /// As it was written, with all that it holds.
+    /// The text as it was written, with all that the token holds.
     pub text: &'a str,
     pub inner: Vec<Component<'a>>,
 }
@@ -15,7 +15,7 @@ impl Component<'_> {
         matches!(self.token, Token::WhiteSpace(_))
     }
 
-    /// Of a word, a function or an at-rule, in lower case.
+    /// The name of a word, a function or an at-rule, in lower case.
     pub fn name(&self) -> Option<String> {
         match &self.token {
             Token::Ident(name) | Token::Function(name) | Token::AtKeyword(name) => Some(name.to_ascii_lowercase()),
@@ -29,7 +29,7 @@ impl Component<'_> {
     }
 }
 
-/// Without comments.
+/// Splits CSS into its components, leaving out comments.
 pub fn components(text: &str) -> Vec<Component<'_>> {
     fn read<'a>(parser: &mut Parser<'a>) -> Vec<Component<'a>> {
         let (mut all, mut start) = (Vec::new(), parser.position());

@@ -1,4 +1,4 @@
-//! CSS values, as the plain spellings that usvg knows. It would take any other colour for black.
+//! Reading CSS values, and rewriting them in the simple forms that usvg knows. It takes any other colour for black.
 
 use std::f64::consts::{PI, TAU};
 use std::rc::Rc;
@@ -14,7 +14,7 @@ use crate::geometry::Bounds;
 const MOST_SUBSTITUTIONS: usize = 64;
 const LONGEST_VARIABLE: usize = 10_000;
 
-/// With each `var()` replaced. `None` if one has no value.
+/// `value` with each `var()` replaced. `None` if a variable has no value.
 pub fn substituted(value: &str, variable: &impl Fn(&str) -> Option<Rc<str>>) -> Option<String> {
     fn expand(parts: &[Component], variable: &impl Fn(&str) -> Option<Rc<str>>, left: &mut usize) -> Option<String> {
         let one = |part: &Component| match part.name() {
@@ -34,7 +34,7 @@ pub fn substituted(value: &str, variable: &impl Fn(&str) -> Option<Rc<str>>) -> 
     Some(expand(&components(value), variable, &mut { MOST_SUBSTITUTIONS })?.trim().to_owned())
 }
 
-/// A fill, a stroke or a colour. `None` if it is none of CSS's.
+/// A fill, a stroke or a colour, in a form that usvg knows. `None` if it is not valid CSS.
 pub fn paint(value: &str) -> Option<String> {
     let parts = components(value);
     let first = parts.first()?;
@@ -64,7 +64,7 @@ fn color(part: &Component) -> Option<AlphaColor<Srgb>> {
         (Some("canvas"), _) => Some(AlphaColor::WHITE),
         (Some("canvastext"), _) => Some(AlphaColor::BLACK),
         (Some("light-dark"), [[light], _]) => color(light),
-        // The spaces to mix in differ too little to matter for light against dark.
+        // The colour space is ignored, since it hardly changes whether the mix is light or dark.
         (Some("color-mix"), [.., first, second]) => {
             let share = |parts: &[Component]| {
                 parts.iter().find_map(|part| number(part).filter(|_| part.text.ends_with('%'))).map(|it| it.0 / 100.0)
@@ -79,7 +79,7 @@ fn color(part: &Component) -> Option<AlphaColor<Srgb>> {
     }
 }
 
-/// With its unit in lower case.
+/// A number, with its unit in lower case.
 fn number(part: &Component) -> Option<(f64, String)> {
     match &part.token {
         &Token::Number { value, .. } => Some((value.into(), String::new())),
@@ -89,7 +89,7 @@ fn number(part: &Component) -> Option<(f64, String)> {
     }
 }
 
-/// In pixels. A percentage is of `whole`.
+/// A length in pixels. A percentage is of `whole`.
 pub fn length(part: &Component, whole: f64) -> Option<f64> {
     let (value, unit) = number(part)?;
     let pixels = match unit.as_str() {
@@ -115,7 +115,7 @@ fn words<'p, 'a>(parts: &'p [Component<'a>]) -> Vec<&'p Component<'a>> {
     parts.iter().filter(|part| !part.is_space() && part.token != Token::Comma).collect()
 }
 
-/// Of a list of transforms, as CSS or SVG spells it. Percentages are of `size`.
+/// The matrix of a list of transforms, as CSS or SVG writes it. Percentages are of `size`.
 pub fn transform(value: &str, size: DVec2) -> Option<DAffine2> {
     let one = |function: &Component| {
         let (name, arguments) = (function.name()?, words(&function.inner));

@@ -9,9 +9,7 @@ use crate::geometry::space::{Triangle, normal};
 use crate::testing::levels::{cuboid, flipped, sheet};
 
 fn open(files: &[(&str, &[u8])]) -> Result<Scene, String> {
-    let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
-    Scene::open(folder.path().join(files[0].0)).map_err(|error| error.to_string())
+    crate::testing::files::opened(files).map_err(|error| error.to_string())
 }
 
 fn imported(keys: &str, file: (&str, &[u8])) -> Result<Vec<Triangle>, String> {

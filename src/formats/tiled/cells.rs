@@ -66,7 +66,7 @@ pub fn blocks_of(layer: Node, map_size: IVec2, is_infinite: bool, budget: &mut B
     chunks.into_iter().map(placed).collect()
 }
 
-/// Nothing is sized by `count`, which may lie.
+/// The gids of a layer or a chunk. Nothing is allocated by `count`, which the file may overstate.
 fn decode(holder: Node, encoding: &str, compression: &str, count: usize) -> Result<Vec<u32>, String> {
     let stray = |word: &str| format!("{} is not the number of a tile", words::quoted(word));
     let text: String = match holder {
@@ -87,7 +87,8 @@ fn decode(holder: Node, encoding: &str, compression: &str, count: usize) -> Resu
         "base64" => {
             let packed: String = text.split_whitespace().collect();
             let packed = base64::engine::general_purpose::STANDARD_NO_PAD.decode(packed.trim_end_matches('='));
-            let bytes = expand(&packed.map_err(|_| "its data is not base64")?, compression, 4 * (count as u64 + 1))?;
+            let bytes =
+                decompress(&packed.map_err(|_| "its data is not base64")?, compression, 4 * (count as u64 + 1))?;
             Ok(bytes.as_chunks().0.iter().map(|&gid| u32::from_le_bytes(gid)).collect())
         }
         _ => Err(format!("its encoding is {}, but only csv and base64 are known", words::quoted(encoding))),
@@ -100,7 +101,7 @@ fn to_gid(number: f64) -> Option<u32> {
         .then_some(number as i64 as u32)
 }
 
-fn expand(packed: &[u8], compression: &str, most_bytes: u64) -> Result<Vec<u8>, String> {
+fn decompress(packed: &[u8], compression: &str, most_bytes: u64) -> Result<Vec<u8>, String> {
     let broken = || format!("its {compression} data is damaged or cut short");
     let stream: Box<dyn Read> = match compression.trim().to_lowercase().as_str() {
         "" => Box::new(packed),
@@ -109,10 +110,8 @@ fn expand(packed: &[u8], compression: &str, most_bytes: u64) -> Result<Vec<u8>, 
         "gzip" => Box::new(flate2::bufread::GzDecoder::new(packed)),
         "zstd" => Box::new(ruzstd::decoding::StreamingDecoder::new(packed).map_err(|_| broken())?),
         _ => {
-            return Err(format!(
-                "its compression is {}, but only zlib, gzip and zstd are known",
-                words::quoted(compression)
-            ));
+            let name = words::quoted(compression);
+            return Err(format!("its compression is {name}, but only zlib, gzip and zstd are known"));
         }
     };
     let mut bytes = Vec::new();

@@ -12,7 +12,7 @@ use crate::words;
 pub enum Orientation {
     Orthogonal,
     Isometric,
-    /// Hexagons, or with no side, diamonds. Every other line of cells across `axis` is shifted.
+    /// Hexagons, or diamonds if `side` is 0. Every other line of cells across `axis` is shifted.
     Staggered {
         axis: usize,
         shifts_even: bool,
@@ -43,17 +43,15 @@ impl Layout {
                 Orientation::Staggered { axis, shifts_even, side: side.unwrap_or(0.0), is_hexagonal }
             }
             _ => {
-                let (other, known) =
-                    (map.text("orientation").unwrap_or_default(), "orthogonal, isometric, staggered and hexagonal");
-                return Err(
-                    map.fault(format!("the orientation is {}, but only {known} are known", words::quoted(other)))
-                );
+                let other = words::quoted(map.text("orientation").unwrap_or_default());
+                let known = "orthogonal, isometric, staggered and hexagonal";
+                return Err(map.fault(format!("the orientation is {other}, but only {known} are known")));
             }
         };
         Ok(Self { orientation, tile, rows: rows.into() })
     }
 
-    /// That of a tile's collision shapes, whose grid has one cell.
+    /// The layout of a tile's collision shapes, whose grid has one cell.
     pub fn of_tile(isometric_grid: Option<DVec2>) -> Self {
         let orientation = if isometric_grid.is_some() { Orientation::Isometric } else { Orientation::Orthogonal };
         Self { orientation, tile: isometric_grid.unwrap_or(DVec2::ONE), rows: 1.0 }
@@ -63,7 +61,7 @@ impl Layout {
         matches!(self.orientation, Orientation::Staggered { is_hexagonal: true, .. })
     }
 
-    /// From an object's numbers to the picture. An isometric map measures both of its axes in tile heights.
+    /// The transform from an object's coordinates to the picture. An isometric map measures both axes in tile heights.
     pub fn projection(&self) -> DAffine2 {
         let slant = self.tile.x / self.tile.y / 2.0;
         match self.orientation {
@@ -100,7 +98,7 @@ impl Layout {
         Bounds { min, max: min + size }
     }
 
-    /// Counter-clockwise, from the first corner of a cell's box.
+    /// A cell's outline, counter-clockwise, relative to the least corner of its box.
     pub fn cell_outline(&self) -> Vec<DVec2> {
         let (cut, size) = self.cut_and_size();
         let far = size - cut;
@@ -122,14 +120,14 @@ impl Layout {
     }
 
     /// Counter-clockwise rings that together cover the cells from `first` to `last`.
-    pub fn cover(&self, first: IVec2, last: IVec2) -> Vec<Vec<DVec2>> {
+    pub fn rings_covering(&self, first: IVec2, last: IVec2) -> Vec<Vec<DVec2>> {
         let (start, end) = (first.as_dvec2(), (last + 1).as_dvec2());
         let scale = if self.orientation == Orientation::Isometric { DVec2::splat(self.tile.y) } else { self.tile };
         if !matches!(self.orientation, Orientation::Staggered { .. }) {
             let corners = Bounds { min: start * scale, max: end * scale }.corners();
             return vec![corners.map(|corner| self.projection().transform_point2(corner)).into()];
         }
-        // The cells of the rim, round one rectangle for all the rest.
+        // Only the cells near the rim get their own rings. One rectangle covers all the rest.
         const RIM: i32 = 3;
         let in_row = |y: i32| {
             let is_whole = y < first.y + RIM || y > last.y - RIM;

@@ -5,14 +5,12 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::node::{Node, with_root};
+use super::node::{Node, with_root_of_file};
 use super::object::Object;
 use super::project::Project;
 use super::tileset::{Tileset, Tilesets};
 use crate::files::error::Fault;
-use crate::files::paths::beside;
-use crate::files::paths::identity;
-use crate::files::text;
+use crate::files::paths::{beside, identity};
 use crate::formats::budget::Budget;
 
 pub struct Library {
@@ -20,7 +18,7 @@ pub struct Library {
     pub mentioned_files: FxHashSet<PathBuf>,
     pub project: Rc<Project>,
     tilesets: FxHashMap<PathBuf, Rc<Tileset>>,
-    /// By file, and by whether it was read with its tile.
+    /// The templates, by their file and by whether their tile was read too.
     templates: FxHashMap<(PathBuf, bool), Rc<Object>>,
     pub corners: Budget,
 }
@@ -50,18 +48,16 @@ impl Library {
             self.note_mentions(root, path);
             read(self, root)
         };
-        text::read(path)
-            .and_then(|text| with_root(&text.content, read).map_err(|fault| fault.in_file(path)))
-            .map_err(|error| node.fault(error.to_string()))
+        with_root_of_file(path, read).map_err(|error| node.fault(error.to_string()))
     }
 
-    /// Those that a map or a template in `file` lists.
+    /// The tilesets that a map or a template in `file` lists.
     pub fn tilesets(&mut self, holder: Node, file: &Path) -> Result<Tilesets, Fault> {
         let mut listed = holder.list(&["tileset"], "tilesets");
         listed.extend(holder.child("tileset").filter(|_| listed.is_empty()));
         let mut tilesets = Tilesets::default();
         for node in listed {
-            tilesets.list.push((node.whole("firstgid")?.unwrap_or(1), self.tileset(node, file)?));
+            tilesets.list.push((node.unsigned("firstgid")?.unwrap_or(1), self.tileset(node, file)?));
         }
         tilesets.list.sort_by_key(|(first, _)| *first);
         Ok(tilesets)
@@ -91,13 +87,14 @@ impl Library {
         Ok(tileset)
     }
 
-    /// A collision shape has no `tilesets`, so no chain of templates and tilesets can go round.
+    /// Reads an object with its template. A tile's collision shape is read with no `tilesets`, so templates and
+    /// tilesets cannot refer to each other in a cycle.
     pub fn object(&mut self, node: Node, file: &Path, tilesets: Option<&Tilesets>) -> Result<Object, Fault> {
         let template = match node.text("template") {
             Some(name) => self.template(node, &beside(file, name)?, tilesets.is_some())?,
             None => Rc::default(),
         };
-        let object = Object::read(node, &template, |gid| Some(tilesets?.stamp(gid)))?;
+        let object = Object::read(node, &template, |gid| Some(tilesets?.resolve(gid)))?;
         self.corners.spend(object.corner_count())?;
         Ok(object)
     }
@@ -109,7 +106,7 @@ impl Library {
         let template = self.follow(node, path, |library, root| {
             let tilesets = with_tile.then(|| library.tilesets(root, path)).transpose()?;
             let object = root.child("object").ok_or_else(|| root.fault("is not a Tiled template"))?;
-            Object::read(object, &Object::default(), |gid| Some(tilesets.as_ref()?.stamp(gid))).map(Rc::new)
+            Object::read(object, &Object::default(), |gid| Some(tilesets.as_ref()?.resolve(gid))).map(Rc::new)
         })?;
         self.templates.insert((identity(path), with_tile), Rc::clone(&template));
         Ok(template)

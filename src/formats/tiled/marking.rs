@@ -1,11 +1,11 @@
-//! What a layer's name says of it, and the ground that bridges open.
+//! Whether a layer's name marks it as solid, and cutting bridges out of the obstacles under them.
 
-use glam::{DVec2, I64Vec2};
+use glam::I64Vec2;
 
 use crate::files::error::Fault;
 use crate::formats::budget::Budget;
 use crate::geometry::{Bounds, BoxIndex, boolean, lattice};
-use crate::scene::{Form, Piece, Shape};
+use crate::scene::{Piece, Shape};
 
 const SOLID_WORDS: [&str; 4] = ["colli", "obstacle", "wall", "solid"];
 const NEGATIONS: [&str; 4] = ["no", "non", "not", "without"];
@@ -47,9 +47,7 @@ pub fn under_bridges(obstacles: Vec<Piece>, bridges: &[Bridge], corners: &mut Bu
             over.extend(bridge.rings.iter().filter(|_| bridge.order > order).cloned());
         }
         if !over.is_empty() {
-            let rings = boolean::without(&obstacle.shape.lattice_rings(true), &over).into_iter();
-            let rings: Vec<Vec<DVec2>> = rings.map(|ring| ring.into_iter().map(lattice::unsnap).collect()).collect();
-            obstacle.shape = Shape(Form::Region { rings });
+            obstacle.shape = Shape::lattice_region(&boolean::without(&obstacle.shape.lattice_rings(true), &over));
         }
         left.extend((obstacle.shape.point_count() > 0).then_some(obstacle));
     }

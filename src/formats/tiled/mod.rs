@@ -23,7 +23,7 @@ use super::budget::Budget;
 use super::names::{PartStatus, Selection};
 use crate::files::error::Fault;
 use crate::geometry::{Bounds, EdgeUnion, signed_area};
-use crate::scene::{Artwork, Collage, Form, Level, MAX_COORDINATE, Origin, Part, Piece, Shape, Sprite, Suggestion};
+use crate::scene::{Artwork, Collage, Level, MAX_COORDINATE, Origin, Part, Piece, Shape, Sprite, Suggestion};
 use crate::words;
 use layout::{Layout, Orientation, is_in_range};
 use library::Library;
@@ -33,16 +33,16 @@ use object::Outline;
 use tileset::{TileRef, Tilesets};
 
 const MAX_CELLS: usize = 100_000_000;
-/// A map with more is not shown under its mesh.
+/// A map with more sprites is not shown under its mesh.
 const MOST_SPRITES: usize = 1_000_000;
 const MOST_LAYERS_LISTED: usize = 20;
 /// With no solid layer, obstacles that cover less of a map than this are likely its props, and not its walls.
 const SHARE_OF_PROPS: f64 = 0.03;
 
-/// What a layer takes over from the groups that it is in.
+/// What a layer inherits from the groups that it is in.
 #[derive(Clone, Copy)]
 struct Scope {
-    standing: PartStatus,
+    status: PartStatus,
     offset: DVec2,
     is_hidden: bool,
     /// Whether its name says that nothing in it blocks.
@@ -75,7 +75,7 @@ pub fn read(text: &str, file: &Path, selection: Selection) -> Result<Level, Faul
         }
         let (size, mut library) = (cells::size_of(map, IVec2::ZERO)?, Library::of_map(map, file)?);
         let scope = Scope {
-            standing: selection.outermost(),
+            status: selection.outermost(),
             offset: DVec2::ZERO,
             is_hidden: false,
             is_passable: false,
@@ -113,7 +113,7 @@ impl Reader<'_> {
             match layer.kind() {
                 "group" => self.layers(layer, scope)?,
                 "layer" | "tilelayer" => self.tiles(layer, name, scope).map_err(blame)?,
-                "objectgroup" if scope.standing.is_included() => self.objects(layer, name, scope).map_err(blame)?,
+                "objectgroup" if scope.status.is_included() => self.objects(layer, name, scope).map_err(blame)?,
                 "imagelayer" => {
                     let image = layer.image()?.and_then(|(image, _)| tileset::existing_image(image, self.file));
                     image.into_iter().for_each(|image| self.draw(&image, None, DAffine2::IDENTITY, scope));
@@ -128,13 +128,13 @@ impl Reader<'_> {
         let [name, class] = ["name", "class"].map(|key| layer.text(key).unwrap_or_default());
         let collides = layer.collides().or(self.library.project.collides(Some(class)));
         let named = says_solid(name).or(says_solid(class));
-        let is_solid = collides.or(named).unwrap_or(outer.standing.is_solid);
-        let standing = self.selection.enter(PartStatus { is_solid, ..outer.standing }, name).0;
+        let is_solid = collides.or(named).unwrap_or(outer.status.is_solid);
+        let status = self.selection.enter(PartStatus { is_solid, ..outer.status }, name).0;
         let names_a_bridge = [name, class].iter().any(|text| text.to_lowercase().contains("bridge"));
         Ok(Scope {
-            standing,
-            is_passable: !standing.is_solid && (outer.is_passable || collides.is_none() && named == Some(false)),
-            is_bridge: !standing.is_solid && (outer.is_bridge || collides == Some(false) && names_a_bridge),
+            status,
+            is_passable: !status.is_solid && (outer.is_passable || collides.is_none() && named == Some(false)),
+            is_bridge: !status.is_solid && (outer.is_bridge || collides == Some(false) && names_a_bridge),
             offset: outer.offset + layer.pair(["offsetx", "offsety"], DVec2::ZERO)?,
             is_hidden: outer.is_hidden || layer.flag("visible") == Some(false),
         })
@@ -148,19 +148,21 @@ impl Reader<'_> {
                     let used = self.used.entry(scope.offset.to_array().map(f64::to_bits)).or_insert([cell; 2]);
                     *used = [used[0].min(cell), used[1].max(cell)];
                 }
-                let (stamp, cell) = (self.tilesets.stamp(gid), self.layout.cell_box(cell));
-                if let Some((image, part)) = stamp.picture() {
-                    self.draw(image, Some(part), stamp.place_in_cell(cell, &self.layout), scope);
+                let (tile_ref, cell) = (self.tilesets.resolve(gid), self.layout.cell_box(cell));
+                if let Some((image, part)) = tile_ref.picture() {
+                    self.draw(image, Some(part), tile_ref.place_in_cell(cell, &self.layout), scope);
                 }
-                if !scope.standing.is_included() {
+                if !scope.status.is_included() {
                     continue;
-                } else if stamp.collides() == Some(false) || scope.is_bridge {
+                } else if tile_ref.collides() == Some(false) || scope.is_bridge {
                     self.add_rings(&mut bridge, &whole_cell, DAffine2::from_translation(scope.offset + cell.min))?;
                 }
-                let (rings, place) = match stamp.tile() {
+                let (rings, place) = match tile_ref.tile() {
                     _ if scope.is_passable => continue,
-                    Some(tile) if !tile.rings.is_empty() => (&tile.rings[..], stamp.place_in_cell(cell, &self.layout)),
-                    _ if stamp.collides().unwrap_or(scope.standing.is_solid) => {
+                    Some(tile) if !tile.rings.is_empty() => {
+                        (&tile.rings[..], tile_ref.place_in_cell(cell, &self.layout))
+                    }
+                    _ if tile_ref.collides().unwrap_or(scope.status.is_solid) => {
                         (&whole_cell[..], DAffine2::from_translation(cell.min))
                     }
                     _ => continue,
@@ -168,32 +170,33 @@ impl Reader<'_> {
                 self.add_rings(&mut union, rings, DAffine2::from_translation(scope.offset) * place)?;
             }
         }
-        self.add_bridge(&Shape(Form::Region { rings: bridge.into_rings() }));
-        self.add_obstacle(union, name);
+        self.add_bridge(&Shape::region(bridge.into_rings()));
+        let rings = union.into_rings();
+        self.obstacles.extend((!rings.is_empty()).then(|| Piece::obstacle(Shape::region(rings)).named(name)));
         Ok(())
     }
 
     fn objects(&mut self, layer: Node, layer_name: &str, scope: Scope) -> Result<(), Fault> {
         let tilesets = Rc::clone(&self.tilesets);
         for node in layer.list(&["object"], "objects") {
-            let number = node.whole("id")?.map_or_else(String::new, |id| format!(" {id}"));
+            let number = node.unsigned("id")?.map_or_else(String::new, |id| format!(" {id}"));
             let blame = |fault: Fault| Fault { cause: format!("object{number}: {}", fault.cause), ..fault };
             let object = self.library.object(node, self.file, Some(&tilesets)).map_err(blame)?;
             let name =
                 if object.name.is_empty() { format!("{layer_name} object{number}") } else { object.name.clone() };
-            let stamp = if let Outline::Tile(stamp) = &object.outline { Some(stamp) } else { None };
+            let tile_ref = if let Outline::Tile(tile_ref) = &object.outline { Some(tile_ref) } else { None };
             let of_class = self.library.project.collides(object.class.as_deref());
-            let collides = object.collides.or(stamp.and_then(TileRef::collides)).or(of_class);
-            let (whole, own) = match stamp {
-                Some(stamp) => {
+            let collides = object.collides.or(tile_ref.and_then(TileRef::collides)).or(of_class);
+            let (whole, own) = match tile_ref {
+                Some(tile_ref) => {
                     let (place, is_hidden) =
-                        (object.tile_place(stamp, &self.layout), scope.is_hidden || object.is_hidden);
-                    self.tile_object(stamp, place, Scope { is_hidden, ..scope }).map_err(blame)?
+                        (object.tile_place(tile_ref, &self.layout), scope.is_hidden || object.is_hidden);
+                    self.tile_object(tile_ref, place, Scope { is_hidden, ..scope }).map_err(blame)?
                 }
                 None => (object.shape(&self.layout, scope.offset), None),
             };
             let is_bridge = collides.map_or(scope.is_bridge, |collides| !collides);
-            let blocks = collides.unwrap_or(scope.standing.is_solid);
+            let blocks = collides.unwrap_or(scope.status.is_solid);
             let whole = whole.filter(|_| is_bridge || blocks);
             if whole.as_ref().is_some_and(|shape| !is_in_range(shape.bounds())) {
                 return Err(blame(node.fault("it reaches more than 10,000,000 from 0")));
@@ -205,20 +208,20 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Draws it, and returns its whole rectangle and its tile's collision shapes.
+    /// Draws a tile object, and returns its whole rectangle and its tile's collision shapes.
     fn tile_object(
         &mut self,
-        stamp: &TileRef,
+        tile_ref: &TileRef,
         place: DAffine2,
         scope: Scope,
     ) -> Result<(Option<Shape>, Option<Shape>), Fault> {
-        stamp.picture().into_iter().for_each(|(image, part)| self.draw(image, Some(part), place, scope));
+        tile_ref.picture().into_iter().for_each(|(image, part)| self.draw(image, Some(part), place, scope));
         let (place, mut union) = (DAffine2::from_translation(scope.offset) * place, EdgeUnion::default());
         let whole =
-            Bounds { min: DVec2::ZERO, max: stamp.size() }.corners().map(|corner| place.transform_point2(corner));
-        self.add_rings(&mut union, stamp.tile().map_or(&[], |tile| &tile.rings), place)?;
+            Bounds { min: DVec2::ZERO, max: tile_ref.size() }.corners().map(|corner| place.transform_point2(corner));
+        self.add_rings(&mut union, tile_ref.tile().map_or(&[], |tile| &tile.rings), place)?;
         let own = Some(union.into_rings()).filter(|rings| !rings.is_empty());
-        Ok((Some(Shape::polygon(whole)), own.map(|rings| Shape(Form::Region { rings }))))
+        Ok((Some(Shape::polygon(whole)), own.map(Shape::region)))
     }
 
     fn add_bridge(&mut self, shape: &Shape) {
@@ -240,11 +243,6 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn add_obstacle(&mut self, union: EdgeUnion, name: &str) {
-        let rings = union.into_rings();
-        self.obstacles.extend((!rings.is_empty()).then(|| Piece::obstacle(Shape(Form::Region { rings })).named(name)));
-    }
-
     fn draw(&mut self, image: &Rc<Path>, part: Option<Bounds>, place: DAffine2, scope: Scope) {
         let Collage { images, sprites } = &mut self.collage;
         if !scope.is_hidden && sprites.len() <= MOST_SPRITES {
@@ -264,11 +262,11 @@ impl Reader<'_> {
             {
                 return Err(map.fault("a map's width and height must be from 1 to 100,000 cells"));
             }
-            let cover = self.layout.cover(first, last);
+            let cover = self.layout.rings_covering(first, last);
             self.add_rings(&mut floor, &cover, DAffine2::from_translation(offset.map(f64::from_bits).into()))?;
         }
         self.library.files.extend(self.collage.images.iter().map(|image| crate::files::paths::identity(image)));
-        let floor = Piece::floor(Shape(Form::Region { rings: floor.into_rings() })).named("map edge");
+        let floor = Piece::floor(Shape::region(floor.into_rings())).named("map edge");
 
         self.obstacles = marking::under_bridges(self.obstacles, &self.bridges, &mut self.library.corners)?;
         let (parts, frame) = (self.selection.into_parts(), floor.shape.bounds());

@@ -1,12 +1,14 @@
 //! One view of Tiled's two syntaxes, which mostly have the same names.
 
 use std::ops::RangeInclusive;
+use std::path::Path;
 
 use glam::DVec2;
 use serde_json::Value;
 
 use crate::files::error::Fault;
 use crate::files::syntax::plain_cause;
+use crate::files::{FileError, text};
 use crate::formats::xml;
 use crate::scene::MAX_COORDINATE;
 use crate::words;
@@ -25,6 +27,11 @@ pub fn with_root<T>(text: &str, read: impl FnOnce(Node) -> Result<T, Fault>) -> 
     } else {
         read(Node::Xml(xml::parse(text)?.root_element()))
     }
+}
+
+/// Like [`with_root`], for the file at `path`.
+pub fn with_root_of_file<T>(path: &Path, read: impl FnOnce(Node) -> Result<T, Fault>) -> Result<T, FileError> {
+    with_root(&text::read(path)?.content, read).map_err(|fault| fault.in_file(path))
 }
 
 impl<'a> Node<'a> {
@@ -50,12 +57,12 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// Of an item of a list in JSON.
+    /// The text of a node that is a JSON string.
     pub fn as_text(self) -> Option<&'a str> {
         if let Self::Json(value) = self { value.as_str() } else { None }
     }
 
-    /// Of a tile or an object. Only Tiled 1.9 calls it `class`.
+    /// The class of a tile or an object. Only Tiled 1.9 calls it `class`; the others say `type`.
     pub fn class(self) -> Option<&'a str> {
         self.text("class").or(self.text("type"))
     }
@@ -78,7 +85,7 @@ impl<'a> Node<'a> {
         names
     }
 
-    /// One of a few words, in lower case. Empty if it is absent.
+    /// The value of a key that takes one of a few words, in lower case. It is empty if the key is absent.
     pub fn word(self, key: &str) -> String {
         self.text(key).unwrap_or_default().trim().to_lowercase()
     }
@@ -103,11 +110,11 @@ impl<'a> Node<'a> {
         self.number_within(key, -MAX_COORDINATE..=MAX_COORDINATE)
     }
 
-    pub fn whole(self, key: &str) -> Result<Option<u32>, Fault> {
+    pub fn unsigned(self, key: &str) -> Result<Option<u32>, Fault> {
         Ok(self.number_within(key, 0.0..=u32::MAX.into())?.map(|number| number as u32))
     }
 
-    /// Each number that is absent is that of `default`.
+    /// Two numbers as a vector. One that is absent is taken from `default`.
     pub fn pair(self, [x, y]: [&str; 2], default: DVec2) -> Result<DVec2, Fault> {
         Ok(DVec2::new(self.number(x)?.unwrap_or(default.x), self.number(y)?.unwrap_or(default.y)))
     }
@@ -120,7 +127,7 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// An element, or a value other than null and false.
+    /// The child element named `key`, or the JSON value at `key` unless that is null or false.
     pub fn child(self, key: &str) -> Option<Self> {
         match self {
             Self::Xml(node) => node.children().find(|child| child.tag_name().name() == key).map(Self::Xml),
@@ -163,7 +170,7 @@ impl<'a> Node<'a> {
         Ok(Some((holder.text(name).unwrap_or_default(), size)).filter(|image| *image != ("", DVec2::ZERO)))
     }
 
-    /// Of a polygon or a polyline.
+    /// The points of a polygon or a polyline.
     pub fn points(self) -> Result<Vec<DVec2>, Fault> {
         if let Self::Json(value) = self {
             let points = value.as_array().ok_or_else(|| self.fault("points must be a list"))?;

@@ -1,4 +1,4 @@
-//! Objects, and the shapes that they have in the picture.
+//! Tiled's objects, and the shapes that they have in the picture of the map.
 
 use std::f64::consts::{PI, TAU};
 
@@ -41,13 +41,13 @@ pub struct Object {
 }
 
 impl Object {
-    /// What `node` does not say is as in `template`. `stamp` finds the tile of a gid.
-    pub fn read(node: Node, template: &Self, stamp: impl Fn(u32) -> Option<TileRef>) -> Result<Self, Fault> {
+    /// Reads an object, taking what `node` does not say from `template`. `tile_of` finds the tile of a gid.
+    pub fn read(node: Node, template: &Self, tile_of: impl Fn(u32) -> Option<TileRef>) -> Result<Self, Fault> {
         let has = |key: &str| node.child(key).is_some();
-        let outline = match (node.child("polygon"), node.child("polyline"), node.whole("gid")?) {
+        let outline = match (node.child("polygon"), node.child("polyline"), node.unsigned("gid")?) {
             (Some(points), ..) => Outline::Polygon(points.points()?),
             (_, Some(points), _) => Outline::Polyline(points.points()?),
-            (.., Some(gid @ 1..)) => stamp(gid).map_or(Outline::Mark, Outline::Tile),
+            (.., Some(gid @ 1..)) => tile_of(gid).map_or(Outline::Mark, Outline::Tile),
             _ if has("ellipse") => Outline::Ellipse,
             _ if has("capsule") => Outline::Capsule,
             _ if has("point") || has("text") => Outline::Mark,
@@ -73,19 +73,19 @@ impl Object {
         }
     }
 
-    /// To the picture from around its own place there. Tiled turns an object after it has projected it.
+    /// The transform from the object's own frame to the picture. Tiled rotates an object after it has projected it.
     fn frame(&self, layout: &Layout) -> DAffine2 {
         DAffine2::from_angle_translation(self.rotation.to_radians(), layout.projection().transform_point2(self.at))
     }
 
-    /// For a tile: from the pixels of its image to the picture.
-    pub fn tile_place(&self, stamp: &TileRef, layout: &Layout) -> DAffine2 {
-        let size = DVec2::select(self.size.cmpeq(DVec2::ZERO), stamp.size(), self.size);
-        let min = -size * stamp.alignment(layout);
-        self.frame(layout) * stamp.place(Bounds { min, max: min + size }, layout)
+    /// For a tile object, the transform from the pixels of its image to the picture.
+    pub fn tile_place(&self, tile_ref: &TileRef, layout: &Layout) -> DAffine2 {
+        let size = DVec2::select(self.size.cmpeq(DVec2::ZERO), tile_ref.size(), self.size);
+        let min = -size * tile_ref.alignment(layout);
+        self.frame(layout) * tile_ref.place(Bounds { min, max: min + size }, layout)
     }
 
-    /// `None` for a tile, and for what takes no room.
+    /// The object's shape in the picture. `None` for a tile, and for an object that takes no room.
     pub fn shape(&self, layout: &Layout, offset: DVec2) -> Option<Shape> {
         let place =
             DAffine2::from_translation(offset) * self.frame(layout) * DAffine2::from_mat2(layout.projection().matrix2);
@@ -103,7 +103,7 @@ impl Object {
         })
     }
 
-    /// A polygon round its rectangle with quarter ellipses for corners.
+    /// A polygon round the object's rectangle, with quarter ellipses of `radii` for corners.
     fn rounded(&self, radii: DVec2) -> Vec<DVec2> {
         let (sides, straight) = (f64::from(SIDES_OF_AN_ELLIPSE), self.size.abs() / 2.0 - radii);
         let corner = |step: u32| {

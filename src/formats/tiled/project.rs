@@ -4,20 +4,19 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::node::{Node, with_root};
+use super::node::{Node, with_root_of_file};
 use crate::files::error::Fault;
 use crate::files::paths::{extension_of, identity};
-use crate::files::text;
 
 #[derive(Default)]
 pub struct Project {
     pub file: Option<PathBuf>,
-    /// By the name of the class.
+    /// The default of `collides` for each class, by its name.
     collides: FxHashMap<String, bool>,
 }
 
 impl Project {
-    /// The nearest one: beside the map, or in a folder above it that lists the map's.
+    /// The nearest project: one beside the map, or one in a folder above it that lists the map's folder.
     pub fn of_map(map: &Path) -> Result<Self, Fault> {
         let map = identity(map);
         for folder in map.ancestors().skip(1) {
@@ -31,9 +30,8 @@ impl Project {
                     let is_ours = map.parent() == Some(folder) || root.list(&[], "folders").into_iter().any(holds_map);
                     Ok(is_ours.then(|| Self { file: Some(file.clone()), collides: classes(root) }))
                 };
-                let found =
-                    text::read(&file).and_then(|it| with_root(&it.content, read).map_err(|it| it.in_file(&file)));
-                if let Some(project) = found.map_err(|error| Fault::whole(format!("its project, {error}")))? {
+                let blame = |error| Fault::whole(format!("its project, {error}"));
+                if let Some(project) = with_root_of_file(&file, read).map_err(blame)? {
                     return Ok(project);
                 }
             }

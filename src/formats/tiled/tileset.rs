@@ -20,16 +20,16 @@ const FLIPPED_DOWN: u32 = 1 << 30;
 const FLIPPED_DIAGONALLY: u32 = 1 << 29;
 const TURNED_120_DEGREES: u32 = 1 << 28;
 const FLAGS: u32 = 0xf << 28;
-/// So many tiles that do not collide are exceptions, however small their tileset.
+/// Up to this many tiles with a false `collides` are bridges, however small their tileset.
 const MOST_BRIDGES: usize = 8;
 
 #[derive(Default)]
 pub struct Tile {
     /// Its collision shapes, in the pixels of its image, winding counter-clockwise round their insides.
     pub rings: Vec<Vec<DVec2>>,
-    /// By its own property, or else by its class.
+    /// Whether it blocks, by its own property or else by its class.
     pub collides: Option<bool>,
-    /// In a collection of images, the part of its own that it shows.
+    /// In a collection of images, the part of its own image that the tile shows.
     part: Option<Bounds>,
     image: Option<Rc<Path>>,
 }
@@ -42,7 +42,8 @@ pub struct Tileset {
     is_drawn_at_grid_size: bool,
     keeps_aspect: bool,
     tiles: FxHashMap<u32, Tile>,
-    /// Whether a false `collides` is an exception. Many give every tile the property, and then it is only the default.
+    /// Whether a false `collides` marks a bridge. Many tilesets give every tile the property, and then false is only
+    /// the default.
     marks_bridges: bool,
     /// The one image that all its tiles are cut from, if that exists.
     sheet: Option<Rc<Path>>,
@@ -75,7 +76,7 @@ impl Tileset {
         let mut tiles: FxHashMap<u32, Tile> = FxHashMap::default();
         let mut described = node.numbered("tiles");
         for tile in node.list(&["tile"], "tiles") {
-            described.push((tile.whole("id")?.ok_or_else(|| tile.fault("a tile has no id"))?, tile));
+            described.push((tile.unsigned("id")?.ok_or_else(|| tile.fault("a tile has no id"))?, tile));
         }
         for (id, tile) in described {
             let image = tile.image()?;
@@ -84,11 +85,8 @@ impl Tileset {
             // Old maps do not say how large a tile's own image is.
             let measured =
                 || image::image_dimensions(own_file.as_ref()?).ok().map(|(x, y)| DVec2::new(x.into(), y.into()));
-            let whole = image
-                .map(|(_, size)| size)
-                .filter(|size| size.min_element() > 0.0)
-                .or_else(measured)
-                .unwrap_or(tile_size);
+            let stated = image.map(|(_, size)| size).filter(|size| size.min_element() > 0.0);
+            let whole = stated.or_else(measured).unwrap_or(tile_size);
             let size = tile.pair(["width", "height"], whole)?;
             // An isometric grid stands on the foot of the image.
             let shift = grid.map_or(DVec2::ZERO, |grid| DVec2::Y * (size.y - grid.y));
@@ -102,17 +100,15 @@ impl Tileset {
                 let filled = shape.into_iter().flat_map(|shape| shape.lattice_rings(true));
                 rings.extend(filled.map(|ring| ring.into_iter().map(lattice::unsnap).collect()));
             }
-            let (part, collides) = (
-                image.map(|_| Bounds { min: corner, max: corner + size }),
-                tile.collides().or(project.collides(tile.class())),
-            );
+            let part = image.map(|_| Bounds { min: corner, max: corner + size });
+            let collides = tile.collides().or(project.collides(tile.class()));
             tiles.insert(id, Tile { rings, collides, part, image: own_file });
         }
         for (id, properties) in node.numbered("tileproperties") {
             tiles.entry(id).or_default().collides = properties.flag("collides");
         }
         let passable = tiles.values().filter(|tile| tile.collides == Some(false)).count();
-        let count = node.whole("tilecount")?.map_or(tiles.len(), |count| count as usize);
+        let count = node.unsigned("tilecount")?.map_or(tiles.len(), |count| count as usize);
         Ok(Self {
             tile_size,
             offset: pair_in("tileoffset", ["x", "y"])?,
@@ -122,7 +118,7 @@ impl Tileset {
             tiles,
             marks_bridges: passable <= MOST_BRIDGES.max(count / 4),
             sheet: sheet.and_then(|(name, _)| existing_image(name, file)),
-            columns: node.whole("columns")?.unwrap_or(fitting as u32).max(1),
+            columns: node.unsigned("columns")?.unwrap_or(fitting as u32).max(1),
             margin,
             spacing,
         })
@@ -133,12 +129,12 @@ impl Tileset {
 #[derive(Default)]
 pub struct Tilesets {
     pub list: Vec<(u32, Rc<Tileset>)>,
-    /// For a gid that none of them has.
+    /// An empty tileset, for a gid that none of them has.
     unknown: Rc<Tileset>,
 }
 
 impl Tilesets {
-    pub fn stamp(&self, gid: u32) -> TileRef {
+    pub fn resolve(&self, gid: u32) -> TileRef {
         let number = gid & !FLAGS;
         let earlier = &self.list[..self.list.partition_point(|(first, _)| *first <= number)];
         let (first, tileset) = earlier.last().map_or((0, &self.unknown), |(first, tileset)| (*first, tileset));
@@ -155,7 +151,7 @@ pub struct TileRef {
 }
 
 impl TileRef {
-    /// `None` for one that its tileset says nothing of.
+    /// The tile's own data. `None` if its tileset says nothing of it.
     pub fn tile(&self) -> Option<&Tile> {
         self.tileset.tiles.get(&self.id)
     }
@@ -177,7 +173,7 @@ impl TileRef {
         Some((sheet, Bounds { min, max: min + tile_size }))
     }
 
-    /// Where an object's place is in its rectangle, as shares of the width and the height.
+    /// The anchor of a tile object within its rectangle, as shares of the width and the height.
     pub fn alignment(&self, layout: &Layout) -> DVec2 {
         let word = match self.tileset.alignment.as_str() {
             "" | "unspecified" if layout.orientation == Orientation::Isometric => "bottom",
@@ -189,14 +185,14 @@ impl TileRef {
         DVec2::new(share("left", "right"), share("top", "bottom"))
     }
 
-    /// From the pixels of its image to the picture, where it stands on the lower left corner of a cell's box.
+    /// The transform from the tile's pixels to the picture, where it stands on the lower left corner of a cell's box.
     pub fn place_in_cell(&self, cell: Bounds, layout: &Layout) -> DAffine2 {
         let size = if self.tileset.is_drawn_at_grid_size { layout.tile } else { self.size() };
         let min = DVec2::new(cell.min.x, cell.max.y - size.y);
         self.place(Bounds { min, max: min + size }, layout)
     }
 
-    /// From the pixels of its image to where it is drawn to fill `target`.
+    /// The transform from the tile's pixels to the picture, where it fills `target`.
     pub fn place(&self, target: Bounds, layout: &Layout) -> DAffine2 {
         let has = |flag: u32| self.flags & flag != 0;
         let (size, mut flips) = (target.max - target.min, [has(FLIPPED_ACROSS), has(FLIPPED_DOWN)]);

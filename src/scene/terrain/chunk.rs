@@ -27,7 +27,7 @@ pub struct ChunkGeometry {
     pub coord: TileCoord,
     pub model: Option<Model>,
     pub pieces: Vec<Arc<Piece>>,
-    /// Only for looks: there is no ground under it.
+    /// The water's surface. It is only drawn, and there is no ground under it.
     pub water: Vec<Triangle>,
 }
 
@@ -63,13 +63,14 @@ impl Chunk {
         self.soup.begin(None);
         for (x, z) in (0..steps).flat_map(|z| (0..steps).map(move |x| (x, z))) {
             let [a, b, c, d] = [0, steps + 1, steps + 2, 1].map(|corner| grid[z * (steps + 1) + x + corner]);
-            // The diagonal that rises less follows a cliff, and does not notch it.
+            // Splitting along the diagonal that rises less follows a cliff's edge, where the other would notch it.
             let halves =
                 if (a.y - c.y).abs() <= (b.y - d.y).abs() { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] };
             halves.into_iter().for_each(|triangle| self.add_shore(triangle, water.unwrap_or(f64::MIN)));
         }
     }
 
+    /// Adds the part of a triangle that is above `water` as ground, and the rest as water.
     fn add_shore(&mut self, triangle: Triangle, water: f64) {
         if triangle.iter().all(|corner| corner.y >= water) {
             return self.add_face(triangle);
@@ -87,12 +88,8 @@ impl Chunk {
             }
         }
         dry.windows(2).skip(1).for_each(|pair| self.add_face([dry[0], pair[0], pair[1]]));
-        self.water.extend(
-            wet.windows(2)
-                .skip(1)
-                .map(|pair| [wet[0], pair[0], pair[1]])
-                .filter(|face| face.iter().all(|corner| corner.is_finite())),
-        );
+        let fan = wet.windows(2).skip(1).map(|pair| [wet[0], pair[0], pair[1]]);
+        self.water.extend(fan.filter(|face| face.iter().all(|corner| corner.is_finite())));
     }
 
     /// Adds a thing of any shape. A triangle's front is where its corners run counter-clockwise. Explanations use the

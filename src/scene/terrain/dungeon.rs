@@ -6,7 +6,8 @@ use super::{Chunk, Generator, random_at};
 use crate::scene::{Piece, Shape};
 
 const SIDE: f64 = 32.0;
-/// Above a half, one network spans the world. Not far above, it has long detours and deep dead ends.
+/// The chance that a side has a door. Above a half, one network spans the world; just above, it has long detours and
+/// deep dead ends.
 const DOOR_ODDS: f64 = 0.64;
 
 pub struct Dungeon {
@@ -40,14 +41,11 @@ impl Generator for Dungeon {
             1 => chunk.add(Piece::floor(Shape::circle(center, half.max_element()))),
             _ => chunk.add(hall(center - half, center + half, 0.0)),
         }
-        for side in [DVec2::ONE, -DVec2::ONE, DVec2::new(1.0, -1.0), DVec2::new(-1.0, 1.0)]
-            .into_iter()
-            .filter(|_| style >= 5 && half.min_element() >= 6.0)
-        {
-            chunk.add(Piece {
-                height: Some(3.0),
-                ..Piece::obstacle(Shape::circle(center + side * (half - 2.8), 0.6)).named("pillar")
-            });
+        if style >= 5 && half.min_element() >= 6.0 {
+            for side in [DVec2::ONE, -DVec2::ONE, DVec2::new(1.0, -1.0), DVec2::new(-1.0, 1.0)] {
+                let pillar = Piece::obstacle(Shape::circle(center + side * (half - 2.8), 0.6)).named("pillar");
+                chunk.add(Piece { height: Some(3.0), ..pillar });
+            }
         }
         for (axis, far) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
             let mut owner = index;
@@ -57,9 +55,8 @@ impl Generator for Dungeon {
             door[axis] = corner[axis] + SIDE * f64::from(far);
             let mut bend = door;
             bend[axis] = center[axis];
-            [hall(door, bend, half_width), hall(bend, center, half_width)]
-                .into_iter()
-                .for_each(|piece| chunk.add(piece));
+            chunk.add(hall(door, bend, half_width));
+            chunk.add(hall(bend, center, half_width));
         }
     }
 

@@ -46,7 +46,7 @@ pub enum TerrainKind {
     Dungeon,
 }
 
-/// The keys of one of the built-in generators.
+/// The settings of one of the built-in generators.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Recipe {
     pub kind: TerrainKind,
@@ -59,7 +59,7 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    /// A tile's bake makes every chunk that its margin reaches, so that may not be vast.
+    /// The largest agent radius on terrain. A tile's bake generates every chunk that its margin reaches.
     pub const MOST_RADIUS: f64 = 32.0;
 }
 

@@ -10,7 +10,7 @@ use crate::geometry::space::raised;
 
 const STEPS: usize = 16;
 const CLIFF_HEIGHT: f64 = 4.5;
-/// Each square of this many along a chunk's side may hold a tree or a rock.
+/// A chunk has this many plots along each side, and each plot may hold a tree or a rock.
 const PLOTS: usize = 8;
 
 pub struct Hills {
@@ -71,13 +71,9 @@ impl Generator for Hills {
             (chunk.corners().map(DVec2::from), random_at(self.recipe.seed, chunk.index(), 0));
         for plot in 0..PLOTS * PLOTS {
             let [across, along, luck, size, turn] = [(); 5].map(|()| random.f64());
-            let at = min
-                + (max - min)
-                    * DVec2::new(
-                        (plot % PLOTS) as f64 + 0.15 + 0.7 * across,
-                        (plot / PLOTS) as f64 + 0.15 + 0.7 * along,
-                    )
-                    / PLOTS as f64;
+            let (column, row) = ((plot % PLOTS) as f64, (plot / PLOTS) as f64);
+            let in_plots = DVec2::new(column + 0.15 + 0.7 * across, row + 0.15 + 0.7 * along);
+            let at = min + (max - min) * in_plots / PLOTS as f64;
             let foot = raised(at, self.height(at));
             let is_level =
                 [DVec2::X, DVec2::Y].iter().all(|&step| (self.height(at + step) - self.height(at - step)).abs() < 1.0);
@@ -90,14 +86,8 @@ impl Generator for Hills {
                 chunk.add_triangles("tree", lathe(foot, turn, &[(crown, 2.9), (0.0, tall)]));
             } else if 1.0 - luck < 0.03 * self.recipe.rocks {
                 let radius = 0.7 + 1.3 * size * size;
-                chunk.add_triangles(
-                    "rock",
-                    lathe(
-                        foot,
-                        turn,
-                        &[(radius, -1.0), (0.85 * radius, 0.4 + 0.6 * radius), (0.3 * radius, 0.6 + radius)],
-                    ),
-                );
+                let rings = [(radius, -1.0), (0.85 * radius, 0.4 + 0.6 * radius), (0.3 * radius, 0.6 + radius)];
+                chunk.add_triangles("rock", lathe(foot, turn, &rings));
             }
         }
     }

@@ -20,7 +20,7 @@ use crate::geometry::{Bounds, TileCoord, TileGrid};
 use generator::random_at;
 
 /// The oldest chunks are forgotten past this many, and made again if they are needed.
-const MOST_KEPT: usize = 768;
+const MOST_CACHED: usize = 768;
 /// How many chunks a ray is followed over.
 const LONGEST_RAY: f64 = 24.0;
 
@@ -35,13 +35,13 @@ struct Shared {
     serial: u64,
     generator: Box<dyn Generator>,
     grid: TileGrid,
-    kept: Mutex<Kept>,
+    cache: Mutex<ChunkCache>,
     heights: OnceLock<[f64; 2]>,
 }
 
 #[derive(Default)]
-struct Kept {
-    lands: FxHashMap<TileCoord, Arc<ChunkGeometry>>,
+struct ChunkCache {
+    chunks: FxHashMap<TileCoord, Arc<ChunkGeometry>>,
     oldest_first: VecDeque<TileCoord>,
 }
 
@@ -75,7 +75,7 @@ impl Terrain {
         let (serial, generator) = (crate::serial::next(), Box::new(generator));
         Self {
             recipe: None,
-            shared: Arc::new(Shared { serial, generator, grid, kept: Mutex::default(), heights: OnceLock::new() }),
+            shared: Arc::new(Shared { serial, generator, grid, cache: Mutex::default(), heights: OnceLock::new() }),
         }
     }
 
@@ -91,35 +91,35 @@ impl Terrain {
         self.shared.grid.tile_size().unwrap_or(TileGrid::MAX_SIDE)
     }
 
-    /// Those that may reach into `window`, in order.
+    /// The chunks that may reach into `window`, in order.
     pub fn chunks_near(&self, window: Bounds) -> impl Iterator<Item = Arc<ChunkGeometry>> {
-        self.shared.grid.tiles_in(window.grown(Chunk::OVERHANG * self.chunk_size())).map(|coord| self.land(coord))
+        self.shared.grid.tiles_in(window.grown(Chunk::OVERHANG * self.chunk_size())).map(|coord| self.chunk(coord))
     }
 
-    fn land(&self, coord: TileCoord) -> Arc<ChunkGeometry> {
-        let kept = || self.shared.kept.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(land) = kept().lands.get(&coord) {
-            return Arc::clone(land);
+    fn chunk(&self, coord: TileCoord) -> Arc<ChunkGeometry> {
+        let cache = || self.shared.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(geometry) = cache().chunks.get(&coord) {
+            return Arc::clone(geometry);
         }
         let mut chunk = Chunk::new(coord, self.shared.grid.bounds(coord));
         self.shared.generator.generate(&mut chunk);
-        let (land, kept) = (Arc::new(chunk.finish()), &mut *kept());
-        if kept.lands.insert(coord, Arc::clone(&land)).is_none() {
-            kept.oldest_first.push_back(coord);
+        let (geometry, cache) = (Arc::new(chunk.finish()), &mut *cache());
+        if cache.chunks.insert(coord, Arc::clone(&geometry)).is_none() {
+            cache.oldest_first.push_back(coord);
         }
-        if kept.oldest_first.len() > MOST_KEPT {
-            kept.oldest_first.pop_front().map(|oldest| kept.lands.remove(&oldest));
+        if cache.oldest_first.len() > MOST_CACHED {
+            cache.oldest_first.pop_front().map(|oldest| cache.chunks.remove(&oldest));
         }
-        land
+        geometry
     }
 
-    /// About the lowest and the highest that it gets, judged from chunks that are spread round the origin.
+    /// An estimate of the terrain's lowest and highest points, from chunks that are spread round the origin.
     pub fn heights(&self) -> [f64; 2] {
         *self.shared.heights.get_or_init(|| {
             let coords =
                 (-3..=3).flat_map(|row| (-3..=3).map(move |column| TileCoord { row: 3 * row, column: 3 * column }));
             let all = coords
-                .filter_map(|coord| Some(self.land(coord).model.as_ref()?.volume))
+                .filter_map(|coord| Some(self.chunk(coord).model.as_ref()?.volume))
                 .fold(Volume::EMPTY, Volume::union);
             if all.is_empty() { [0.0; 2] } else { [all.min.y - 0.2 * all.size().y, all.max.y + 0.2 * all.size().y] }
         })
@@ -132,8 +132,8 @@ impl Terrain {
         let stride = (self.chunk_size() / ray.heading.with_y(0.0).length()).min(leaves - enters);
         (0..LONGEST_RAY as usize).map(|step| enters + stride * step as f64).take_while(|&t| t <= leaves).find_map(|t| {
             let part = Ray { reach: (t + stride).min(leaves), ..ray };
-            let lands = self.chunks_near(Volume::of([ray.at(t), ray.at(part.reach)]).plan());
-            lands.filter_map(|land| land.model.as_ref()?.first_hit(part, &wanted)).min_by(|a, b| a.t.total_cmp(&b.t))
+            let chunks = self.chunks_near(Volume::of([ray.at(t), ray.at(part.reach)]).plan());
+            chunks.filter_map(|chunk| chunk.model.as_ref()?.first_hit(part, &wanted)).min_by(|a, b| a.t.total_cmp(&b.t))
         })
     }
 
@@ -141,7 +141,7 @@ impl Terrain {
     pub fn has_ground_at(&self, at: DVec2, max_slope: f64) -> bool {
         let covers = |role: Role| {
             self.chunks_near(Bounds::at(at))
-                .any(|land| land.pieces.iter().any(|piece| piece.role == role && piece.shape.contains(at)))
+                .any(|chunk| chunk.pieces.iter().any(|piece| piece.role == role && piece.shape.contains(at)))
         };
         let top = self.first_hit(Ray { origin: raised(at, 1e5), heading: DVec3::NEG_Y, reach: f64::MAX }, |_| true);
         !covers(Role::Obstacle)
@@ -150,6 +150,6 @@ impl Terrain {
 
     pub fn has_water_at(&self, at: DVec2) -> bool {
         let ray = Ray { origin: raised(at, 1e5), heading: DVec3::NEG_Y, reach: f64::MAX };
-        self.chunks_near(Bounds::at(at)).any(|land| land.water.iter().any(|&surface| ray.meets(surface).is_some()))
+        self.chunks_near(Bounds::at(at)).any(|chunk| chunk.water.iter().any(|&surface| ray.meets(surface).is_some()))
     }
 }

@@ -5,31 +5,31 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::gaps::{Gap, gaps_within};
 use super::limits::{Bracket, Limit};
 use super::trial::Attempt;
-use super::walkability::{name_toward, piece_at};
+use super::walkability::{name_hit_by, name_toward, piece_at};
+use super::walls::edges_near;
 use crate::bake::Obstruction;
 use crate::geometry::space::{Ray, raised};
-use crate::geometry::{Bounds, Point, closest_on_segment, crossing, cycle, distance_to_segment, segments_cross};
+use crate::geometry::{Bounds, Point, crossing, distance_to_segment, segments_cross};
 use crate::mesh::islands_reached;
 use crate::path::Route;
 use crate::scene::Agent;
-use crate::words;
 use crate::world::{Baked, ON_THE_WALL};
 
 const MOST_SAMPLES: f64 = 20_000.0;
-/// Each takes a look at the level's own triangles.
+/// How many edges are asked what obstructs them. Each question searches the level's triangles.
 const MOST_EDGES_ASKED: usize = 400;
 
-pub struct Closure {
+pub struct Blockage {
     pub at: DVec3,
-    /// If the limit is the radius.
+    /// The gap that is too narrow, if the limit is the radius.
     pub gap: Option<Gap>,
     /// What is in the way, if it has a name.
     pub title: Option<String>,
 }
 
-/// The two sides of `bracket` differ in `limit`.
-pub fn closure(baked: &Baked, bracket: &Bracket, limit: Limit) -> Closure {
-    // The trials baked only part of the level, so things are measured on the whole, as one of their agents finds it.
+/// Finds what stops the agent of `bracket.shut` but not that of `bracket.open`. The two differ only in `limit`.
+pub fn find_blockage(baked: &Baked, bracket: &Bracket, limit: Limit) -> Blockage {
+    // A trial bakes only part of the level, so measurements use the full bake with that trial's agent.
     let as_in = |attempt: &Attempt| {
         let mut whole = baked.clone();
         (whole.scene.agent, whole.heightfield) = (attempt.baked.scene.agent, attempt.baked.heightfield.clone());
@@ -40,7 +40,7 @@ pub fn closure(baked: &Baked, bracket: &Bracket, limit: Limit) -> Closure {
         _ if baked.kind.is_heightfield() => wall_passed(&as_in(&bracket.shut), limit, bracket),
         _ => {
             let (title, at) = obstacle_passed(baked, limit, bracket);
-            Closure { at: raised(at, 0.0), gap: None, title: Some(title) }
+            Blockage { at: raised(at, 0.0), gap: None, title: Some(title) }
         }
     }
 }
@@ -56,8 +56,8 @@ pub fn samples_of(route: &Route, step: f64) -> Vec<DVec3> {
     samples
 }
 
-/// Points along the open route, and the position of the one at which it leaves for good what the other agent can reach.
-/// Other places on the way may be as tight, but have a way round.
+/// Points along the open route, and the index of the last one that the stopped agent can reach. Earlier places on the
+/// route may be as tight, but have a way round.
 fn last_in_reach(bracket: &Bracket, step: f64) -> (Vec<DVec3>, usize) {
     let (samples, shut) = (samples_of(&bracket.open.route, step), &bracket.shut);
     let (mesh, radius) = (shut.baked.mesh(), shut.baked.scene.agent.radius);
@@ -70,8 +70,8 @@ fn last_in_reach(bracket: &Bracket, step: f64) -> (Vec<DVec3>, usize) {
     (samples, last)
 }
 
-/// The gap on the open route that stops the wider agent, and failing that, roughly where it is stopped.
-fn tightest_gap(baked: &Baked, bracket: &Bracket) -> Closure {
+/// The gap on the open route that stops the wider agent. If none is found, only roughly where that agent is stopped.
+fn tightest_gap(baked: &Baked, bracket: &Bracket) -> Blockage {
     let (route, Agent { radius: wide, height, .. }) = (&bracket.open.route, bracket.shut.baked.scene.agent);
     let step = (wide / 2.0).max(route.length() / MOST_SAMPLES);
     let (samples, last) = last_in_reach(bracket, step);
@@ -88,17 +88,17 @@ fn tightest_gap(baked: &Baked, bracket: &Bracket) -> Closure {
         let gaps = gaps_within(baked, Bounds::of(stretch.iter().map(|at| at.xz())).grown(widest + step), widest);
         Some(gaps.into_iter().filter_map(crossed).min_by(|a, b| a.1.total_cmp(&b.1))?.0)
     });
-    Closure { at: gap.map_or(here, |gap| gap.center()), gap, title: gap.map(|gap| gap.describe(baked)) }
+    Blockage { at: gap.map_or(here, |gap| gap.center()), gap, title: gap.map(|gap| gap.describe(baked)) }
 }
 
-/// A gap may run through the very end of a leg.
+/// Whether a leg of a route crosses a gap, or ends on it.
 pub fn meets(leg: [DVec2; 2], gap @ [a, b]: [DVec2; 2]) -> bool {
     segments_cross(leg, gap) || leg.iter().any(|&end| distance_to_segment(a, b, end) <= ON_THE_WALL)
 }
 
-/// Of the obstacles that the eased limit has just cleared, the one nearest to the route, and where.
+/// The title and the place of the obstacle nearest to the route, among those that only the relaxed limit clears.
 fn obstacle_passed(baked: &Baked, limit: Limit, bracket: &Bracket) -> (String, DVec2) {
-    let (route, agent): (_, Agent) = (&bracket.open.route, bracket.agent());
+    let (route, agent) = (&bracket.open.route, bracket.agent());
     let window = Bounds::of(route.plan()).grown(2.0 * agent.radius + ON_THE_WALL);
     let mut best = (f64::INFINITY, "an obstacle".to_owned(), route.plan()[0]);
     for ring in baked.rings_near(window) {
@@ -108,12 +108,9 @@ fn obstacle_passed(baked: &Baked, limit: Limit, bracket: &Bracket) -> (String, D
         {
             continue;
         }
-        for (leg, [a, b]) in route
-            .walked_legs()
-            .flat_map(|leg| cycle(&ring.ring().near(window)).map(|edge| (leg, edge)).collect::<Vec<_>>())
-        {
+        for (leg, [a, b]) in route.walked_legs().flat_map(|leg| edges_near(ring, window).map(move |edge| (leg, edge))) {
             let at = if segments_cross(leg, [a, b]) { crossing(a, b, leg[0], leg[1]) } else { a };
-            let distance = closest_on_segment(leg[0], leg[1], at).distance(at);
+            let distance = distance_to_segment(leg[0], leg[1], at);
             if distance < best.0 - ON_THE_WALL {
                 best = (distance, baked.scene.title_of(ring.piece()), at);
             }
@@ -122,37 +119,36 @@ fn obstacle_passed(baked: &Baked, limit: Limit, bracket: &Bracket) -> (String, D
     (best.1, best.2)
 }
 
-/// Of the walls and ledges where the agent of `baked` is stopped, the nearest that the eased limit takes away.
-fn wall_passed(baked: &Baked, limit: Limit, bracket: &Bracket) -> Closure {
-    let (agent, eased) = (baked.scene.agent, bracket.agent());
+/// The nearest wall or ledge that stops the agent of `baked`, and that the relaxed limit takes away.
+fn wall_passed(baked: &Baked, limit: Limit, bracket: &Bracket) -> Blockage {
+    let (agent, relaxed) = (baked.scene.agent, bracket.agent());
     let margin = agent.radius + baked.tolerances().iter().sum::<f64>();
     let (samples, last) = last_in_reach(bracket, margin / 8.0);
     // The last sample may already be past the wall, so the walls are looked at from a little way back.
     let (here, before, reach) = (samples[last], samples[last.saturating_sub(8)], 4.0 * margin);
-    let closure = Closure { at: here, gap: None, title: None };
+    let blockage = Blockage { at: here, gap: None, title: None };
     let Some(survey) = baked.survey(Bounds::at(before.xz()).grown(reach)) else {
-        return closure;
+        return blockage;
     };
     let mut edges = survey.edges(before, reach);
     edges.sort_by(|a, b| a.0.distance(here).total_cmp(&b.0.distance(here)));
     let is_to_blame = |what: Obstruction| match (limit, what) {
         (Limit::Height, Obstruction::Low(_)) | (Limit::Slope, Obstruction::Steep) => true,
-        (Limit::Climb, Obstruction::Step(rise)) => rise.abs() <= 1.05 * eased.max_climb,
+        (Limit::Climb, Obstruction::Step(rise)) => rise.abs() <= 1.05 * relaxed.max_climb,
         _ => false,
     };
     let blamed = edges.iter().take(MOST_EDGES_ASKED).find(|(_, what)| is_to_blame(what()));
-    let Some(&(at, _)) = blamed.or(edges.first()) else { return closure };
+    let Some(&(at, _)) = blamed.or(edges.first()) else { return blockage };
     let outward = (at - before).with_y(0.0).normalize_or_zero();
     let place = at + outward * 5.0 * ON_THE_WALL;
     let [from, to] = match limit {
-        Limit::Height => [eased.height / 2.0, agent.height + agent.max_climb],
-        Limit::Climb => [1.1 * eased.max_climb, agent.max_climb / 2.0],
+        Limit::Height => [relaxed.height / 2.0, agent.height + agent.max_climb],
+        Limit::Climb => [1.1 * relaxed.max_climb, agent.max_climb / 2.0],
         _ => [agent.height / 2.0, -agent.height / 2.0],
     };
     let ray = Ray::between(place + DVec3::Y * from, place + DVec3::Y * to);
     let own = || (0..8).find_map(|step| piece_at(baked, ray.at(f64::from(step) / 8.0)));
-    let name = baked.scene.first_hit(ray, |_| true).and_then(|hit| hit.name).map(|name| words::quoted(&name));
-    let name = name.or_else(|| Some(baked.scene.title_of(&*own()?)));
+    let name = name_hit_by(baked, ray).or_else(|| Some(baked.scene.title_of(&*own()?)));
     let title = name.or_else(|| name_toward(baked, before, at).filter(|_| limit != Limit::Slope));
-    Closure { at, gap: None, title }
+    Blockage { at, gap: None, title }
 }

@@ -1,10 +1,10 @@
-//! What is at a place where there may be no mesh.
+//! What occupies a place: mesh, an obstacle, the margin round a wall, or nothing.
 
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::walkability::cover_in_3d;
+use super::walkability::occupancy_in_3d;
 use super::walls::{edges_near, nearest_wall, wall_title};
 use crate::bake::{Filter, Floor, SolidRing, TileJob};
 use crate::geometry::{Bounds, Point, contains};
@@ -14,47 +14,42 @@ use crate::words;
 use crate::world::{Baked, ON_THE_WALL};
 
 #[derive(Clone, Debug)]
-pub enum Cover {
+pub enum Occupancy {
     Mesh,
-    OutOfBounds,
-    OffTheFloor,
     Inside(Arc<Piece>),
-    /// Nearer than the radius to this piece's edge, if it could be told which.
+    /// Nearer to a wall than the agent's radius. It holds the wall's piece and its distance, if they are known.
     Margin(Option<(Arc<Piece>, f64)>),
-    /// In a 3D level. The words complete "This place is ...".
-    Told {
-        is_free: bool,
-        words: String,
-    },
     /// Baked, but dropped by `keep` or by `min_island_area`.
     Dropped {
         island_area: f64,
     },
+    /// Any other place where a thinner agent could stand. The words complete "This place is ...".
+    Free(String),
+    /// Any other place where the agent cannot stand, with words of the same kind.
+    Blocked(String),
 }
 
-pub fn cover_at(baked: &Baked, point: Point) -> Cover {
+pub fn cover_at(baked: &Baked, point: Point) -> Occupancy {
     let (at, agent) = (point.plan, &baked.scene.agent);
     let point = if baked.has_heights() { point } else { Point::above(at) };
     if spot_under(baked.mesh(), point).is_some() {
-        return Cover::Mesh;
+        return Occupancy::Mesh;
     }
     if let Some(spot) = spot_under(&baked.unmasked, point) {
-        return Cover::Dropped { island_area: baked.unmasked.islands.areas[baked.unmasked.island_of(spot.poly)] };
+        return Occupancy::Dropped { island_area: baked.unmasked.islands.areas[baked.unmasked.island_of(spot.poly)] };
     }
-    if baked.scene.settings.confine(Bounds::at(at).grown(ON_THE_WALL)).is_empty() {
-        return Cover::OutOfBounds;
-    }
-    if baked.kind.is_finished() {
-        return Cover::Told { is_free: false, words: "off the mesh".to_owned() };
+    let (here, blocked) = (Bounds::at(at).grown(ON_THE_WALL), |words: &str| Occupancy::Blocked(words.to_owned()));
+    if baked.scene.settings.confine(here).is_empty() {
+        return blocked("outside the bake's bounds");
+    } else if baked.kind.is_finished() {
+        return blocked("off the mesh");
     } else if baked.is_partial && baked.tile_at(at).is_none() {
-        return Cover::Told { is_free: false, words: "not baked yet".to_owned() };
+        return blocked("not baked yet");
     } else if baked.scene.terrain.as_ref().is_some_and(|terrain| terrain.has_water_at(at)) {
-        return Cover::Told { is_free: false, words: "in water".to_owned() };
+        return blocked("in water");
+    } else if let Some((is_free, words)) = occupancy_in_3d(baked, point) {
+        return if is_free { Occupancy::Free(words) } else { Occupancy::Blocked(words) };
     }
-    if let Some((is_free, words)) = cover_in_3d(baked, point) {
-        return Cover::Told { is_free, words };
-    }
-    let here = Bounds::at(at).grown(ON_THE_WALL);
     let rings = baked.rings_near(here);
     let solids = || rings.chunk_by(|a, b| a.solid.serial == b.solid.serial);
     let holds =
@@ -63,13 +58,13 @@ pub fn cover_at(baked: &Baked, point: Point) -> Cover {
     let has_floor = |point: DVec2| solids().any(|solid| solid[0].piece().role == Role::Floor && holds(solid, point));
     let is_free = here.corners().into_iter().chain([at]).any(|point| has_floor(point) && blocker(point).is_none());
     match blocker(at) {
-        _ if is_free => Cover::Margin(nearest_wall(baked, at, TileJob::halo(agent))),
-        Some(solid) => Cover::Inside(Arc::clone(&solid[0].solid.piece)),
-        None => Cover::OffTheFloor,
+        _ if is_free => Occupancy::Margin(nearest_wall(baked, at, TileJob::halo(agent))),
+        Some(solid) => Occupancy::Inside(Arc::clone(&solid[0].solid.piece)),
+        None => blocked("off the floor"),
     }
 }
 
-/// The mesh at the very place in plan, and at about its height.
+/// The spot on the mesh that is exactly at `point` in plan, and at about its height.
 pub fn spot_under(mesh: &NavMesh, point: Point) -> Option<Spot> {
     let Some(relief) = mesh.relief else { return mesh.locate(Point::above(point.plan), 0.0) };
     let near = mesh.polys_near(Bounds::at(point.plan)).map(|poly| mesh.closest_in(poly, point.plan));
@@ -79,10 +74,10 @@ pub fn spot_under(mesh: &NavMesh, point: Point) -> Option<Spot> {
     near.filter(|spot| spot.at == point.plan && is_level(spot)).min_by(|a, b| a.height.total_cmp(&b.height))
 }
 
-impl Cover {
+impl Occupancy {
     /// Whether some agent could stand here.
     pub fn is_free(&self) -> bool {
-        matches!(self, Self::Mesh | Self::Margin(_) | Self::Dropped { .. } | Self::Told { is_free: true, .. })
+        matches!(self, Self::Mesh | Self::Margin(_) | Self::Dropped { .. } | Self::Free(_))
     }
 
     /// Completes "This place is ...".
@@ -90,9 +85,7 @@ impl Cover {
         let (scene, agent) = (&baked.scene, &baked.scene.agent);
         match self {
             Self::Mesh => "on the mesh".to_owned(),
-            Self::Told { words, .. } => words.clone(),
-            Self::OutOfBounds => "outside the bake's bounds".to_owned(),
-            Self::OffTheFloor => "off the floor".to_owned(),
+            Self::Free(words) | Self::Blocked(words) => words.clone(),
             Self::Inside(piece) if piece.elevation > agent.max_climb => {
                 let [underside, height] = [piece.elevation, agent.height].map(words::length);
                 format!(
@@ -106,27 +99,18 @@ impl Cover {
             }
             Self::Inside(piece) => format!("inside {}", scene.title_of(piece)),
             Self::Margin(Some((piece, distance))) if *distance < agent.radius => {
-                format!(
-                    "{} from {}; the agent's radius is {}",
-                    words::length(*distance),
-                    wall_title(baked, piece),
-                    words::length(agent.radius)
-                )
+                let [distance, radius] = [*distance, agent.radius].map(words::length);
+                format!("{distance} from {}; the agent's radius is {radius}", wall_title(baked, piece))
             }
             Self::Margin(Some((piece, _))) => {
                 format!("just within the margin round a corner of {}", wall_title(baked, piece))
             }
             Self::Margin(None) => "within the agent's radius of a wall".to_owned(),
-            Self::Dropped { island_area } => {
-                match Some(scene.least_island_area()).filter(|least| island_area < least) {
-                    Some(least) => format!(
-                        "on an island of area {}, which min_island_area {} drops",
-                        words::length(*island_area),
-                        words::length(least)
-                    ),
-                    None => "on ground that is dropped, since no keep point reaches it".to_owned(),
-                }
+            Self::Dropped { island_area } if *island_area < scene.least_island_area() => {
+                let [area, least] = [*island_area, scene.least_island_area()].map(words::length);
+                format!("on an island of area {area}, which min_island_area {least} drops")
             }
+            Self::Dropped { .. } => "on ground that is dropped, since no keep point reaches it".to_owned(),
         }
     }
 }
@@ -135,7 +119,7 @@ impl Cover {
 pub fn is_only_unfit(baked: &Baked, at: DVec3) -> bool {
     let agent = baked.scene.agent;
     let Some(survey) = baked.survey(Bounds::at(at.xz())) else {
-        return matches!(cover_at(baked, at.into()), Cover::Inside(piece) if piece.elevation > agent.max_climb);
+        return matches!(cover_at(baked, at.into()), Occupancy::Inside(piece) if piece.elevation > agent.max_climb);
     };
     let is_unfit = |floor: &Floor| matches!(floor.filter, Filter::Low | Filter::Steep);
     survey.floors(at.xz()).iter().any(|floor| is_unfit(floor) && (floor.height - at.y).abs() <= agent.height / 2.0)
