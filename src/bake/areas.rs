@@ -52,7 +52,7 @@ impl Areas {
         !self.layers.is_empty()
     }
 
-    /// Outlines that each lie in one kind of ground.
+    /// Cuts outlines so that each lies in one kind of ground.
     pub fn cut(&self, outlines: Vec<Outline>) -> Vec<Outline> {
         if !self.exist() {
             return outlines;
@@ -63,7 +63,7 @@ impl Areas {
         boolean::slice(&outlines, &cuts)
     }
 
-    /// Judged in the middle of the face's largest triangle, well away from the rounding along its border.
+    /// The kind of ground at the middle of the face's largest triangle, well away from the rounding along its border.
     pub fn kind_under(&self, face: &Clipped) -> KindId {
         if !self.exist() {
             return KindId::PLAIN;

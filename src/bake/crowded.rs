@@ -9,15 +9,15 @@ use super::offset;
 use crate::geometry::boolean::{self, Contour};
 use crate::geometry::{Bounds, cycle};
 
-/// A boolean tests the edges whose bounds meet. Past this many for each edge, the extra passes pay for themselves.
+/// A boolean tests each pair of edges whose bounds meet. Past this many for each edge, uniting in stages is quicker.
 const MOST_NEIGHBORS: usize = 40;
 const EDGES_IN_A_STROKE: usize = 12;
 const LEAVES_IN_A_UNION: usize = 4;
 
-/// Contours that wind once round some ground.
+/// The ground that one obstacle or one stretch of wall takes, as contours that wind once round it.
 type Margin = Vec<Contour>;
 
-/// Tries each edge against one other, which finds about as many neighbours in all as one edge has.
+/// Tests each edge against one random other. The total of hits estimates how many neighbours one edge has.
 pub fn is_crowded(contours: &[Contour]) -> bool {
     let boxes: Vec<[IVec2; 2]> =
         contours.iter().flat_map(|contour| cycle(contour)).map(|[a, b]| [a.min(b), a.max(b)]).collect();
@@ -31,32 +31,27 @@ pub fn is_crowded(contours: &[Contour]) -> bool {
 
 /// The union of the obstacles, each a list of contours, and of all ground within `radius` of them or of a floor's edge.
 pub fn unusable(floors: &[Contour], obstacles: Vec<Vec<Contour>>, radius: f64) -> Vec<Contour> {
-    let mut blots: Vec<Margin> = floors.iter().flat_map(|contour| strokes(&unrolled(contour), radius)).collect();
+    let mut margins: Vec<Margin> = floors.iter().flat_map(|contour| strokes(&unrolled(contour), radius)).collect();
     for contours in obstacles {
         match contours.as_slice() {
-            [only] if only.len() <= 6 * EDGES_IN_A_STROKE => blots.push(vec![grown(only, radius)]),
+            [only] if only.len() <= 6 * EDGES_IN_A_STROKE => margins.push(vec![offset::rightward(only, radius)]),
             _ => {
-                blots.extend(contours.iter().flat_map(|contour| strokes(&unrolled(contour), radius)));
-                blots.push(contours);
+                margins.extend(contours.iter().flat_map(|contour| strokes(&unrolled(contour), radius)));
+                margins.push(contours);
             }
         }
     }
-    union(blots)
+    union(margins)
 }
 
-pub fn union(blots: Vec<Margin>) -> Vec<Contour> {
-    let middle = |blot: &Margin| Bounds::of(blot.iter().flatten().map(|point| point.as_dvec2())).center();
-    unite(&mut blots.into_iter().filter(|blot| !blot.is_empty()).map(|blot| (middle(&blot), blot)).collect::<Vec<_>>())
-}
-
-fn grown(contour: &[IVec2], radius: f64) -> Contour {
-    let mut moved = offset::leftward(&contour.iter().rev().copied().collect(), radius);
-    moved.reverse();
-    moved
+pub fn union(margins: Vec<Margin>) -> Vec<Contour> {
+    let middle = |margin: &Margin| Bounds::of(margin.iter().flatten().map(|point| point.as_dvec2())).center();
+    let margins = margins.into_iter().filter(|margin| !margin.is_empty());
+    unite(&mut margins.map(|margin| (middle(&margin), margin)).collect::<Vec<_>>())
 }
 
 /// The union of all ground within `radius` of some lines, on both their sides.
-pub fn margins(lines: impl Iterator<Item = Contour>, radius: f64) -> Vec<Contour> {
+pub fn around_lines(lines: impl Iterator<Item = Contour>, radius: f64) -> Vec<Contour> {
     union(lines.flat_map(|line| strokes(&line, radius)).collect())
 }
 
@@ -70,18 +65,18 @@ fn strokes(line: &Contour, radius: f64) -> Vec<Margin> {
     let stroke = |first: usize| {
         let last = (first + EDGES_IN_A_STROKE).min(line.len() - 1);
         let there_and_back: Contour = (first..=last).chain((first + 1..last).rev()).map(|index| line[index]).collect();
-        vec![grown(&there_and_back, radius)]
+        vec![offset::rightward(&there_and_back, radius)]
     };
     (0..line.len().saturating_sub(1)).step_by(EDGES_IN_A_STROKE).map(stroke).collect()
 }
 
-fn unite(blots: &mut [(DVec2, Margin)]) -> Vec<Contour> {
-    let contours: Vec<Contour> = if blots.len() <= LEAVES_IN_A_UNION {
-        blots.iter_mut().flat_map(|(_, blot)| std::mem::take(blot)).collect()
+fn unite(margins: &mut [(DVec2, Margin)]) -> Vec<Contour> {
+    let contours: Vec<Contour> = if margins.len() <= LEAVES_IN_A_UNION {
+        margins.iter_mut().flat_map(|(_, margin)| std::mem::take(margin)).collect()
     } else {
-        let axis = Bounds::of(blots.iter().map(|blot| blot.0)).size().max_position();
-        blots.sort_by(|a, b| a.0[axis].total_cmp(&b.0[axis]));
-        let (low, high) = blots.split_at_mut(blots.len() / 2);
+        let axis = Bounds::of(margins.iter().map(|margin| margin.0)).size().max_position();
+        margins.sort_by(|a, b| a.0[axis].total_cmp(&b.0[axis]));
+        let (low, high) = margins.split_at_mut(margins.len() / 2);
         [unite(low), unite(high)].concat()
     };
     boolean::positive(&contours, None).into_iter().flatten().collect()

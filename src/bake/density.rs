@@ -1,8 +1,12 @@
 //! Choosing tiles by how densely a level's vertices lie.
 
-use crate::geometry::{Bounds, TileCoord, TileGrid};
 use glam::DVec2;
 use rustc_hash::FxHashMap;
+
+use crate::geometry::{Bounds, TileCoord, TileGrid};
+
+/// Past this many tiles, the empty ones cost more than crowded ones do.
+const MOST_CHOSEN_TILES: f64 = 40_000.0;
 
 /// The largest tiles in which a typical sample has no more than `crowd` others, but none under `smallest`.
 pub(super) fn uncrowded(extent: Bounds, floors: &[Bounds], samples: &[DVec2], crowd: f64, smallest: f64) -> TileGrid {
@@ -25,6 +29,3 @@ fn crowding(grid: TileGrid, samples: &[DVec2]) -> f64 {
     }
     counts.values().map(|count| count * (count - 1)).sum::<usize>() as f64 / samples.len() as f64
 }
-
-/// Past this many, empty tiles cost more than crowded ones do.
-const MOST_CHOSEN_TILES: f64 = 40_000.0;

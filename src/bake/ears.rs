@@ -26,7 +26,7 @@ pub struct OutlineCounts {
     pub repaired: usize,
     /// Outlines given to the sweep triangulator, because their ears failed the proof or they were too large.
     pub swept: usize,
-    /// Outlines left out because neither way could be proved. None is known.
+    /// Outlines left out because both triangulations failed the proof. No such case is known.
     pub lost: usize,
 }
 
@@ -56,15 +56,11 @@ pub fn clip(outline: &Outline, counts: &mut OutlineCounts, watch: &mut impl Watc
     watch.see(|| BakeStep::Outline(outline.clone()));
     counts.outlines += 1;
     let (mut clipped, mut numbers) = Clipped::of(outline);
-    let ears = if outline.len() <= MOST_HOLES && clipped.border.len() <= MOST_VERTICES {
-        clipped.earcut(outline)
-    } else {
-        Vec::new()
-    };
-    clipped.triangles = ears;
-    clipped
-        .triangles
-        .retain(|ear| !matches!(ear.map(|corner| clipped.points[corner as usize]), [a, b, c] if orient(a, b, c) == 0));
+    if outline.len() <= MOST_HOLES && clipped.border.len() <= MOST_VERTICES {
+        clipped.triangles = clipped.earcut(outline);
+    }
+    let point = |corner: u32| clipped.points[corner as usize];
+    clipped.triangles.retain(|&[a, b, c]| orient(point(a), point(b), point(c)) != 0);
     clipped.corners().for_each(|ear| watch.see(|| BakeStep::Ear(ear)));
 
     let count = clipped.triangles.len();
@@ -115,7 +111,7 @@ impl Clipped {
         self.triangles.iter().map(|triangle| triangle.map(|corner| self.points[corner as usize]))
     }
 
-    /// In the order in which they were clipped, each with its tip in the middle.
+    /// The ears in the order in which they were clipped, each with its tip as the middle corner.
     fn earcut(&self, outline: &Outline) -> Vec<[u32; 3]> {
         let coordinates: Vec<f64> =
             outline.iter().flatten().flat_map(|point| (point - outline[0][0]).as_dvec2().to_array()).collect();

@@ -44,30 +44,24 @@ impl Faces {
         let base = self.edges.len() as u32;
         self.edges.extend(clipped.corners().flatten().zip(&clipped.twins).zip(0_u32..).map(|((start, twin), edge)| {
             let first = base + edge - edge % 3;
-            let twin = twin.map(|twin| base + twin);
-            HalfEdge {
-                start,
-                twin,
-                next: first + (edge + 1) % 3,
-                previous: first + (edge + 2) % 3,
-                kind,
-                layer,
-                is_removed: false,
-            }
+            let (next, previous) = (first + (edge + 1) % 3, first + (edge + 2) % 3);
+            HalfEdge { start, twin: twin.map(|twin| base + twin), next, previous, kind, layer, is_removed: false }
         }));
     }
 
-    /// Pairs the edges that two outlines share, as they do along the border of an area, from edge `first` on.
-    pub fn join_outlines(&mut self, first: u32) {
-        let mut open: FxHashMap<[IVec2; 2], u32> = FxHashMap::default();
+    /// Makes twins of the open edges, from edge `first` on, that run between the same two points. `layer_across` is
+    /// given an edge's ends and its layer, and says which layer its twin must be in, if it may have one.
+    pub fn pair_edges(&mut self, first: u32, layer_across: impl Fn([IVec2; 2], u32) -> Option<u32>) {
+        let mut open: FxHashMap<([IVec2; 2], [u32; 2]), u32> = FxHashMap::default();
         for edge in first..self.edges.len() as u32 {
-            if self[edge].twin.is_none() {
-                let [start, end] = self.ends(edge);
-                if let Some(twin) = open.remove(&[end, start]) {
-                    (self[edge].twin, self[twin].twin) = (Some(twin), Some(edge));
-                } else {
-                    open.insert([start, end], edge);
-                }
+            if self[edge].twin.is_some() {
+                continue;
+            }
+            let ([start, end], layer) = (self.ends(edge), self[edge].layer);
+            let Some(other) = layer_across([start, end], layer) else { continue };
+            match open.remove(&([end, start], [other, layer])) {
+                Some(twin) => (self[edge].twin, self[twin].twin) = (Some(twin), Some(edge)),
+                None => _ = open.insert(([start, end], [layer, other]), edge),
             }
         }
     }

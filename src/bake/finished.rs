@@ -22,7 +22,7 @@ struct Points {
 
 impl Points {
     fn number(&mut self, point: DVec3) -> u32 {
-        // Whatever is near enough is in this cell of the grid, or in one of the seven about its nearest corner.
+        // Any point near enough to weld is in this cell of the grid, or in one of the seven round its nearest corner.
         let (cell, corner) = ((point / (2.0 * WELD)).floor().as_i64vec3(), (point / (2.0 * WELD)).round().as_i64vec3());
         let around = (0..8).map(|bits| corner - I64Vec3::new(bits & 1, bits >> 1 & 1, bits >> 2));
         let mut near =
@@ -41,12 +41,12 @@ impl Points {
 
 struct Builder {
     points: Points,
-    /// Convex and counter-clockwise in plan, each with the face that it is of.
+    /// Each ring is convex and counter-clockwise in plan, and comes with the number of its face.
     rings: Vec<(Vec<u32>, usize)>,
     flaws: Flaws,
 }
 
-/// `kinds` has one for each of the mesh's areas.
+/// `kinds` has the kind of each of the mesh's areas.
 pub fn tile(job: &TileJob, mesh: &FinishedMesh, kinds: &[KindId], has_heights: bool) -> Option<Tile> {
     let mut points = Points::default();
     let welded: Vec<u32> = mesh.vertices.iter().map(|&vertex| points.number(vertex)).collect();
@@ -87,15 +87,15 @@ pub fn tile(job: &TileJob, mesh: &FinishedMesh, kinds: &[KindId], has_heights: b
 }
 
 impl Builder {
-    fn blame(&mut self, fault: Fault, at: DVec3) {
+    fn note_defect(&mut self, fault: Fault, at: DVec3) {
         self.flaws.defects.push(Defect { polygon: self.rings.len(), at: at.into(), fault });
     }
 
-    /// A face that cannot be searched as it is, is mended or left out, and blamed.
+    /// Adds a face. One that cannot be searched as it is gets mended or left out, and noted as a defect.
     fn add(&mut self, mut ring: Vec<u32>, face: usize) {
         let positions = ring.iter().map(|&corner| self.points.list[corner as usize]);
         let middle = positions.sum::<DVec3>() / ring.len() as f64;
-        // Seen from above, which is how files count, our rings run the other way.
+        // Files wind counter-clockwise seen from above, and our rings run the other way.
         ring[1..].reverse();
         ring.dedup_by_key(|corner| self.points.list[*corner as usize].xz());
         while ring.len() > 1 && self.points.plan(&ring[..1]) == self.points.plan(&ring[ring.len() - 1..]) {
@@ -103,9 +103,9 @@ impl Builder {
         }
         let area = signed_area(&self.points.plan(&ring));
         if area.abs() < NEAR * NEAR {
-            return self.blame(Fault::Dropped, middle);
+            return self.note_defect(Fault::Dropped, middle);
         } else if area < 0.0 {
-            self.blame(Fault::Flipped, middle);
+            self.note_defect(Fault::Flipped, middle);
             ring[1..].reverse();
         }
         let plan = self.points.plan(&ring);
@@ -125,7 +125,7 @@ impl Builder {
                 cycle(&ring).map(|[a, b]| vec![a, b, hub]).collect()
             }
             _ => {
-                self.blame(Fault::NotConvex, middle);
+                self.note_defect(Fault::NotConvex, middle);
                 ears(&plan).into_iter().map(|ear| ear.map(|corner| ring[corner]).into()).collect()
             }
         };
@@ -139,7 +139,7 @@ impl Builder {
     }
 }
 
-/// For each edge of each ring in turn, the ring that has it the other way.
+/// For each edge of each ring in turn, the ring that has the same edge reversed.
 fn neighbors<'a>(rings: impl Iterator<Item = &'a [u32]>, is_open: impl Fn([u32; 2]) -> bool) -> Vec<Option<u32>> {
     let mut waiting: FxHashMap<[u32; 2], (usize, u32)> = FxHashMap::default();
     let mut across = Vec::new();

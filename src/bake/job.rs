@@ -17,7 +17,7 @@ pub struct TileJob {
     /// The part of the tile to bake.
     pub frame: Bounds,
     pub agent: Agent,
-    /// Those whose bounds meet the [window](Self::window).
+    /// The rings whose bounds meet the [window](Self::window).
     pub rings: Vec<SolidRing>,
     /// `None` for a planar bake.
     pub heightfield: Option<Arc<Heightfield>>,
@@ -34,7 +34,7 @@ impl TileJob {
         self.frame.grown(self.heightfield.as_ref().map_or(Self::halo(&self.agent), |heightfield| heightfield.halo))
     }
 
-    /// With the shapes that a generator has put in its window.
+    /// Adds the shapes that the terrain's generator puts in the window.
     pub fn with_terrain(mut self, terrain: Option<&Terrain>) -> Self {
         let window = self.window();
         for land in terrain.iter().flat_map(|terrain| terrain.chunks_near(window)) {
@@ -50,18 +50,12 @@ impl TileJob {
     }
 
     pub fn input(&self) -> TileInput<'_> {
+        let Self { coord, frame, agent, ref rings, .. } = *self;
         let (origin, window) = (lattice::unsnap(self.origin()), self.window());
-        TileInput {
-            coord: self.coord,
-            origin,
-            frame: self.frame,
-            window,
-            radius: self.agent.radius,
-            rings: &self.rings,
-        }
+        TileInput { coord, origin, frame, window, radius: agent.radius, rings }
     }
 
-    /// Empty for a planar bake.
+    /// The tile's layers, of which a planar bake has none.
     pub fn layers(&self) -> Vec<Layer> {
         self.heightfield
             .as_ref()

@@ -33,8 +33,8 @@ pub use job::TileJob;
 pub use solid::{Solid, SolidRing};
 pub use step::{BakeStep, Verdict};
 pub use tiling::{MAX_TILES, check_settings, choose_grid};
-pub use times::StageTimes;
-use times::Stopwatch;
+pub use times::Phase;
+use times::{PhaseTimes, Stopwatch};
 
 use crate::mesh::{KindId, Tile};
 use crate::scene::{FinishedMesh, Role};
@@ -56,15 +56,15 @@ impl Stage {
 pub struct BakedTile {
     pub serial: u64,
     pub job: TileJob,
-    /// By [`Stage`], for those that were asked for, if there is any ground.
+    /// Indexed by [`Stage`]. `None` for a stage that was not asked for, or if there is no ground.
     stages: [Option<Arc<Tile>>; 3],
     fingerprints: [u64; 3],
     pub counts: OutlineCounts,
-    pub times: StageTimes,
+    pub times: PhaseTimes,
 }
 
 impl BakedTile {
-    /// Stays the same for as long as the tile's shapes of this role do, so that they need not be drawn anew.
+    /// A hash that changes only when the tile's shapes of this role do, so that they need not be drawn anew.
     pub fn fingerprint(&self, role: Role) -> u64 {
         self.fingerprints[role as usize]
     }
@@ -89,7 +89,7 @@ pub fn bake_tile(job: TileJob, wanted: &[Stage]) -> BakedTile {
         if wanted.contains(&stage) && !faces.edges.is_empty() {
             let tile = faces.to_tile(&job, layers.as_deref().unwrap_or_default());
             stages[stage as usize] = Some(Arc::new(tile));
-            clock.lap(if layers.is_some() { |times| &mut times.detail } else { |times| &mut times.merge });
+            clock.lap(if layers.is_some() { Phase::Detail } else { Phase::Merge });
         }
     });
     BakedTile {
@@ -102,7 +102,7 @@ pub fn bake_tile(job: TileJob, wanted: &[Stage]) -> BakedTile {
     }
 }
 
-/// A finished mesh, the same at every stage. `kinds` has one for each of its areas.
+/// Makes a tile of a finished mesh, the same at every stage. `kinds` has the kind of each of its areas.
 pub fn adopt_tile(job: TileJob, mesh: &FinishedMesh, kinds: &[KindId], has_heights: bool) -> BakedTile {
     let tile = finished::tile(&job, mesh, kinds, has_heights).map(Arc::new);
     let triangles = tile.as_ref().map_or(0, |tile| tile.polygons.corner_count() - 2 * tile.polygons.len());
@@ -112,7 +112,7 @@ pub fn adopt_tile(job: TileJob, mesh: &FinishedMesh, kinds: &[KindId], has_heigh
         job,
         stages: Stage::ALL.map(|_| tile.clone()),
         counts: OutlineCounts { triangles, ..OutlineCounts::default() },
-        times: StageTimes::default(),
+        times: PhaseTimes::default(),
     }
 }
 
@@ -123,7 +123,7 @@ pub fn record(job: &TileJob, layer: Option<&Layer>) -> Vec<BakeStep> {
     steps
 }
 
-/// From outlines to polygons, which is the same for both methods. Shows `reached` each stage.
+/// Turns outlines into polygons, in the same way for both methods. Calls `reached` after each stage.
 fn polygonise(
     job: &TileJob,
     layers: Option<&[Layer]>,
@@ -139,7 +139,7 @@ fn polygonise(
     if seams.len() > 1 {
         seams::share_vertices(&mut outlines, &seams);
     }
-    clock.lap(|times| &mut times.outlines);
+    clock.lap(Phase::Outlines);
 
     let mut counts = OutlineCounts::default();
     let mut faces = faces::Faces::default();
@@ -150,21 +150,22 @@ fn polygonise(
             faces.add(&clipped, areas.kind_under(&clipped), layer);
         }
         if areas.exist() {
-            faces.join_outlines(first);
+            // Outlines share their edges along the border of an area.
+            faces.pair_edges(first, |_, layer| Some(layer));
         }
     }
     if seams.len() > 1 {
         seams::join(&mut faces, &seams);
     }
-    clock.lap(|times| &mut times.ears);
+    clock.lap(Phase::Ears);
     reached(Stage::Ears, &faces, clock);
 
     flip::to_delaunay(&mut faces, watch);
-    clock.lap(|times| &mut times.flips);
+    clock.lap(Phase::Flips);
     reached(Stage::Flipped, &faces, clock);
 
     merge::hertel_mehlhorn(&mut faces, watch);
-    clock.lap(|times| &mut times.merge);
+    clock.lap(Phase::Merge);
     reached(Stage::Merged, &faces, clock);
     counts
 }

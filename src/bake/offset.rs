@@ -43,7 +43,14 @@ pub fn leftward(contour: &Contour, radius: f64) -> Contour {
     moved
 }
 
-/// The same for a stretch of a contour. It leaves the first point and comes back to the last, by a quarter circle each.
+/// Moves a contour the other way, which grows a counter-clockwise one.
+pub fn rightward(contour: &[IVec2], radius: f64) -> Contour {
+    let mut moved = leftward(&contour.iter().rev().copied().collect(), radius);
+    moved.reverse();
+    moved
+}
+
+/// Moves an open stretch of a contour leftward. Quarter circles join it to its first and last points.
 pub fn leftward_stretch(stretch: &[IVec2], radius: f64, moved: &mut Contour) {
     let mut edges: Vec<MovedEdge> = stretch.windows(2).map(|ends| MovedEdge::new([ends[0], ends[1]], radius)).collect();
     moved.push(stretch[0]);
@@ -106,7 +113,7 @@ fn join(arriving: MovedEdge, leaving: MovedEdge, mut emit: impl FnMut(DVec2)) {
 /// Where the lines of two moved edges cross.
 fn meeting(first: MovedEdge, second: MovedEdge) -> DVec2 {
     let (sin, cos) = (first.heading.perp_dot(second.heading), first.heading.dot(second.heading));
-    // Split so that two equal distances stay well conditioned however slight the turn.
+    // This form stays well conditioned for two equal distances, however slight the turn.
     let along = -first.distance * sin / (1.0 + cos) + (first.distance - second.distance) / sin;
     first.shift() + first.heading * along
 }

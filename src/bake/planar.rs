@@ -9,12 +9,12 @@ use crate::geometry::boolean::{self, Contour, Outline};
 use crate::geometry::{Bounds, lattice};
 use crate::scene::Role;
 
-/// Well within what a bake promises.
+/// An outline smaller than this is dropped. It is well within the accuracy that a bake promises.
 const SPECK: f64 = 8.0 * lattice::STEP;
 
 /// Shrinking floors less obstacles is the same as shrinking the floors and growing each obstacle on its own. So
 /// obstacles need no union first, which would cost a pass and could round away their sharp tips.
-fn walkable(job: &TileJob) -> Vec<Outline> {
+fn eroded_outlines(job: &TileJob) -> Vec<Outline> {
     let floors = united_floors(job);
     if floors.is_empty() {
         return Vec::new();
@@ -57,7 +57,7 @@ fn united_floors(job: &TileJob) -> Vec<Contour> {
 
 impl TileJob {
     /// The rings of the `wanted` solids, cut to `window`.
-    pub(super) fn contours(&self, window: Bounds, wanted: impl Fn(&Solid) -> bool) -> Vec<Contour> {
+    fn contours(&self, window: Bounds, wanted: impl Fn(&Solid) -> bool) -> Vec<Contour> {
         self.clip(self.rings.iter().filter(|ring| wanted(&ring.solid)), window)
     }
 
@@ -67,7 +67,7 @@ impl TileJob {
         solids.map(|rings| self.clip(rings.iter(), window)).collect()
     }
 
-    /// Contours with the union of the `wanted` solids, and no seam in it, for one more boolean to resolve.
+    /// Contours whose union is that of the `wanted` solids, with its seams closed. The caller takes that union.
     fn healed(&self, window: Bounds, wanted: impl Fn(&Solid) -> bool) -> Vec<Contour> {
         let solids = self.by_solid(window, wanted);
         let counts: Vec<usize> = solids.iter().map(Vec::len).collect();
@@ -96,7 +96,7 @@ impl TileJob {
             let bounds = Bounds::of(outline[0].iter().map(|&corner| self.to_world(corner)));
             bounds.size().max_element() < SPECK && self.frame.encloses(bounds.grown(lattice::STEP))
         };
-        walkable(self).into_iter().filter(|outline| !is_speck(outline)).collect()
+        eroded_outlines(self).into_iter().filter(|outline| !is_speck(outline)).collect()
     }
 
     /// The union of the `wanted` solids within `frame`, which is about the tile's, with no margin: what the user drew.

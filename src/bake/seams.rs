@@ -1,7 +1,6 @@
 //! Joining the layers of a tile along the seams between them.
 
 use glam::IVec2;
-use rustc_hash::FxHashMap;
 
 use super::faces::Faces;
 use super::heightfield::Seam;
@@ -34,18 +33,8 @@ pub fn share_vertices(outlines: &mut [Vec<Outline>], seams: &[&[Seam]]) {
 
 /// Storeys may have seams at the very same place in plan, so edges are paired by their layers too.
 pub fn join(faces: &mut Faces, seams: &[&[Seam]]) {
-    let mut open: FxHashMap<([IVec2; 2], [u32; 2]), u32> = FxHashMap::default();
-    for edge in 0..faces.edges.len() as u32 {
-        let ([start, end], layer) = (faces.ends(edge), faces[edge].layer);
-        if faces[edge].twin.is_some() || lattice::is_slanted(start, end) {
-            continue;
-        }
-        let Some(seam) = seams[layer as usize].iter().find(|seam| seam.holds(start) && seam.holds(end)) else {
-            continue;
-        };
-        match open.remove(&([end, start], [seam.other, layer])) {
-            Some(twin) => (faces[edge].twin, faces[twin].twin) = (Some(twin), Some(edge)),
-            None => _ = open.insert(([start, end], [layer, seam.other]), edge),
-        }
-    }
+    faces.pair_edges(0, |[start, end], layer| {
+        let seams = if lattice::is_slanted(start, end) { &[] } else { seams[layer as usize] };
+        seams.iter().find(|seam| seam.holds(start) && seam.holds(end)).map(|seam| seam.other)
+    });
 }

@@ -1,5 +1,6 @@
 //! A scene's shapes, rounded to the lattice for baking.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::Arc;
 
 use crate::geometry::Ring;
@@ -25,11 +26,8 @@ impl Solid {
     }
 
     /// Each tile makes its own copy of a generated piece, so the copies take their serial and rank from its `identity`.
-    pub fn generated(piece: Arc<Piece>, identity: impl std::hash::Hash) -> Self {
-        let serial = std::hash::BuildHasher::hash_one(
-            &std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::new(),
-            identity,
-        ) | 1 << 63;
+    pub fn generated(piece: Arc<Piece>, identity: impl Hash) -> Self {
+        let serial = BuildHasherDefault::<DefaultHasher>::new().hash_one(identity) | 1 << 63;
         Self { serial, ..Self::new(piece, KindId::PLAIN, serial as usize) }
     }
 

@@ -1,4 +1,4 @@
-//! What a replay is told of a bake.
+//! The steps of a bake, as they are recorded for a replay.
 
 use glam::IVec2;
 

@@ -12,11 +12,11 @@ pub const MAX_TILES: usize = 250_000;
 /// A scene with no more vertices than this is one tile, so that its pictures show the algorithms and not the tiling.
 const SMALL_SCENE: usize = 2_000;
 /// Ear clipping is quadratic in holes, so tiles shrink until a typical vertex shares its tile with about this many.
-const CROWD: f64 = 600.0;
+const VERTICES_IN_A_TILE: f64 = 600.0;
 const MOST_CHUNKS_ACROSS: f64 = 16.0;
 const MOST_SAMPLES: usize = 30_000;
 
-/// Refuses what a scene may hold, but no bake can do.
+/// Refuses settings that are valid in a scene, but that no bake can carry out.
 pub fn check_settings(scene: &Scene) -> Result<(), Invalid> {
     scene.terrain.as_ref().map_or(Ok(()), |terrain| check_reach(scene, terrain))?;
     if scene.bake_kind().is_heightfield() { heightfield::check_cell_size(scene) } else { Ok(()) }
@@ -33,9 +33,8 @@ fn check_reach(scene: &Scene, terrain: &Terrain) -> Result<(), Invalid> {
     }
     let (radius, most) = (scene.agent.radius, Recipe::MOST_RADIUS);
     if radius > most && scene.has_built_in_terrain() {
-        return Err(Invalid::new(format!("must be at most {most} on terrain, but is {radius}"))
-            .within("radius")
-            .within("agent"));
+        let cause = format!("must be at most {most} on terrain, but is {radius}");
+        return Err(Invalid::new(cause).within("radius").within("agent"));
     }
     Ok(())
 }
@@ -47,12 +46,8 @@ pub fn choose_grid<'a>(scene: &Scene, solids: impl Iterator<Item = &'a Solid> + 
         return heightfield::choose_grid(scene, solids.flat_map(|solid| &solid.rings).flat_map(|ring| ring.points()));
     }
     if let Some(terrain) = &scene.terrain {
-        return TileGrid::new(
-            scene
-                .settings
-                .tile_size
-                .map_or(terrain.chunk_size(), |side| if side > 0.0 { side } else { TileGrid::MAX_SIDE }),
-        );
+        let side = |asked: f64| if asked > 0.0 { asked } else { TileGrid::MAX_SIDE };
+        return TileGrid::new(scene.settings.tile_size.map_or(terrain.chunk_size(), side));
     }
     let floor_rings = solids.clone().filter(|solid| solid.piece.role == Role::Floor).flat_map(|solid| &solid.rings);
     let floors: Vec<Bounds> = floor_rings.map(|ring| scene.settings.confine(ring.bounds())).collect();
@@ -71,6 +66,6 @@ pub fn choose_grid<'a>(scene: &Scene, solids: impl Iterator<Item = &'a Solid> + 
     }
     let stride = count.div_ceil(MOST_SAMPLES);
     let samples: Vec<DVec2> = vertices.step_by(stride).collect();
-    // A tile much smaller than that would spend its time on its halo.
-    uncrowded(extent, &floors, &samples, CROWD / stride as f64, (8.0 * scene.agent.radius).max(0.25))
+    // A tile of much less than eight radii would spend its time on its halo.
+    uncrowded(extent, &floors, &samples, VERTICES_IN_A_TILE / stride as f64, (8.0 * scene.agent.radius).max(0.25))
 }

@@ -1,51 +1,48 @@
-//! How long each stage of a bake takes.
+//! How long each phase of a bake takes.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use crate::clock::Timer;
 
-/// Summed over tiles, and so over threads. A planar bake has only outlines, ears, flips and merge.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct StageTimes {
-    pub spans: Duration,
-    pub filters: Duration,
-    pub steps: Duration,
-    pub layers: Duration,
-    pub erosion: Duration,
-    pub outlines: Duration,
-    pub ears: Duration,
-    pub flips: Duration,
-    pub merge: Duration,
-    pub detail: Duration,
+/// A part of a bake that is timed on its own.
+#[derive(Clone, Copy)]
+pub enum Phase {
+    Filters,
+    Steps,
+    Spans,
+    Layers,
+    Erosion,
+    Outlines,
+    Ears,
+    Flips,
+    Merge,
+    Detail,
 }
 
-impl std::ops::AddAssign for StageTimes {
-    fn add_assign(&mut self, other: Self) {
-        self.spans += other.spans;
-        self.filters += other.filters;
-        self.steps += other.steps;
-        self.layers += other.layers;
-        self.erosion += other.erosion;
-        self.outlines += other.outlines;
-        self.ears += other.ears;
-        self.flips += other.flips;
-        self.merge += other.merge;
-        self.detail += other.detail;
-    }
+impl Phase {
+    /// In the order of the variants.
+    pub const NAMES: [&str; 10] =
+        ["filters", "steps", "spans", "layers", "erosion", "outlines", "ears", "flips", "merge", "detail"];
+    /// The phases that a planar bake has.
+    pub const PLANAR: Range<usize> = Self::Outlines as usize..Self::Detail as usize;
 }
+
+/// Indexed by [`Phase`].
+pub type PhaseTimes = [Duration; Phase::NAMES.len()];
 
 pub struct Stopwatch {
     last: Timer,
-    pub times: StageTimes,
+    pub times: PhaseTimes,
 }
 
 impl Stopwatch {
     pub fn start() -> Self {
-        Self { last: Timer::start(), times: StageTimes::default() }
+        Self { last: Timer::start(), times: PhaseTimes::default() }
     }
 
-    /// Books the time since the last lap to a stage.
-    pub fn lap(&mut self, stage: fn(&mut StageTimes) -> &mut Duration) {
-        *stage(&mut self.times) += std::mem::replace(&mut self.last, Timer::start()).elapsed();
+    /// Adds the time since the last lap to a phase.
+    pub fn lap(&mut self, phase: Phase) {
+        self.times[phase as usize] += std::mem::replace(&mut self.last, Timer::start()).elapsed();
     }
 }

@@ -78,7 +78,7 @@ impl Corridor {
         (!legs.is_empty()).then(|| Self { legs, line: route.points.as_slice().into() })
     }
 
-    /// The way back to a place, for one who stands there. It grows as that one is pushed about.
+    /// The way back to a place, for an agent that stands there. It grows as the agent is pushed about.
     pub fn staying_at(spot: Spot, mesh: &NavMesh) -> Self {
         let leg = Leg { here: mesh.id_of(spot.poly), steps: VecDeque::new(), end: spot.at, crossing: None };
         Self { legs: [leg].into(), line: Arc::default() }
@@ -103,10 +103,8 @@ impl Corridor {
 
     pub fn way(&self) -> Way {
         let leg = &self.legs[0];
-        let portals = leg
-            .steps
-            .iter()
-            .map(|step| FxBuildHasher.hash_one(step.portal.map(|end| end.to_array().map(f64::to_bits))));
+        let bits = |step: &Step| step.portal.map(|end| end.to_array().map(f64::to_bits));
+        let portals = leg.steps.iter().map(|step| FxBuildHasher.hash_one(bits(step)));
         let mut hashes =
             portals.chain(leg.crossing.map(|crossing| FxBuildHasher.hash_one((crossing.link, crossing.is_return))));
         std::array::from_fn(|_| hashes.next().and_then(|hash| NonZeroU32::new((hash ^ hash >> 32) as u32)))
@@ -137,7 +135,7 @@ impl Corridor {
         self.legs.iter().flat_map(|leg| std::iter::once(leg.here).chain(leg.steps.iter().map(|step| step.into)))
     }
 
-    /// One polygon for each run through a tile.
+    /// The first polygon of each stretch through one tile.
     fn firsts(&self) -> impl Iterator<Item = PolygonId> {
         let mut last = None;
         self.ids().filter(move |id| last.replace(id.tile()) != Some(id.tile()))
@@ -156,12 +154,8 @@ impl Corridor {
         let leg = &mut self.legs[0];
         // How many steps are behind an agent in a polygon.
         let passed = |leg: &Leg, id: PolygonId| {
-            leg.steps
-                .iter()
-                .take(FOUND_WITHIN)
-                .rposition(|step| step.into == id)
-                .map(|step| step + 1)
-                .or((leg.here == id).then_some(0))
+            let step = leg.steps.iter().take(FOUND_WITHIN).rposition(|step| step.into == id);
+            step.map(|step| step + 1).or((leg.here == id).then_some(0))
         };
         let mut tried: Vec<(Poly, Option<(usize, Portal)>)> = Vec::new();
         let mut found = passed(leg, mesh.id_of(poly)).map(|count| (count, 0));

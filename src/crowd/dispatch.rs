@@ -1,13 +1,12 @@
-//! Carrying orders from one errand to the next: ground, a search, a walk, and for an explorer the same again.
+//! Taking each order through its waits: for ground, for a search, then a walk, and for an explorer the same again.
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::explore::next_wait;
-use super::order::Reason;
-use super::order::{Awaiting, Ending};
-use super::placing::{least_island, put_down};
+use super::explore::advance_on_partial_path;
+use super::order::{Awaiting, Ending, Reason};
+use super::placing::{least_island, place_on_mesh};
 use super::planner::{Plan, Planner, Request};
 use super::{Crowd, Explorer, TICK};
 use crate::path::Ground;
@@ -27,13 +26,13 @@ impl Crowd {
         }
     }
 
-    /// After a new snapshot. If tiles were only added, every corridor still holds.
+    /// Finds the agents again on a new snapshot. If tiles were only added, every corridor still holds.
     pub(super) fn relocate_agents(&mut self, has_lost_tiles: bool) {
         let ground = Ground::new(&self.mesh, &self.query.filter);
         for walker in &mut self.walkers {
             walker.polygon = walker.polygon.and_then(|(_, id)| Some((self.mesh.resolve(id)?, id)));
             if walker.polygon.is_none() {
-                put_down(walker, &ground, self.explorer.as_ref(), self.query.snap);
+                place_on_mesh(walker, &ground, self.explorer.as_ref(), self.query.snap);
             }
             walker.home.take_if(|home| has_lost_tiles && !home.is_on(&self.mesh));
             if let Some(order) = walker.order.as_mut().filter(|_| has_lost_tiles)
@@ -44,7 +43,7 @@ impl Crowd {
         }
     }
 
-    /// After a change that any plan, and any reply on its way, may be wrong about.
+    /// Drops the running searches, and restarts each order whose plan a change may have made wrong.
     pub(super) fn invalidate_plans(&mut self, have_links_changed: bool) {
         self.searches.abandon();
         self.queue.clear();
@@ -53,7 +52,7 @@ impl Crowd {
         for order in self.walkers.iter_mut().filter_map(|walker| walker.order.as_mut()) {
             order.itinerary.clear();
             if !order.is_complete
-                || order.awaiting != Awaiting::None
+                || order.awaiting != Awaiting::Nothing
                 || have_links_changed && order.corridor.as_ref().is_some_and(|corridor| corridor.has_links())
             {
                 order.restart();
@@ -84,7 +83,7 @@ impl Crowd {
                 if corridor.is_on(&self.mesh)
                     && walker.polygon.is_some_and(|(poly, _)| corridor.follow(poly, &self.mesh))
                 {
-                    (order.corridor, order.awaiting, walker.aim) = (Some(corridor), Awaiting::None, None);
+                    (order.corridor, order.awaiting, walker.aim) = (Some(corridor), Awaiting::Nothing, None);
                     order.progress.start_a_new_path();
                 } else {
                     order.restart();
@@ -96,20 +95,19 @@ impl Crowd {
     pub(super) fn advance_orders(&mut self) {
         for index in 0..self.walkers.len() {
             let walker = &mut self.walkers[index];
-            let (agent, at, is_down) = (walker.id, walker.at, walker.polygon.is_some());
+            let (agent, at, is_on_mesh) = (walker.id, walker.at, walker.polygon.is_some());
             let Some(order) = walker.order.as_mut().filter(|_| walker.flight.is_none()) else { continue };
             let step = match (order.awaiting, &mut self.explorer) {
                 (Awaiting::Begin, Some(explorer)) => {
                     let radius = explorer.scene().explore.radii(explorer.tile_side())[0].max(self.mesh.body.snap);
-                    Ok(Awaiting::Baking(explorer.ask(
-                        explorer.tiles_within(at, radius).chain(explorer.tiles_within(order.goal.plan, order.snap)),
-                    )))
+                    let near_goal = explorer.tiles_within(order.goal.plan, order.snap);
+                    Ok(Awaiting::Baking(explorer.ask(explorer.tiles_within(at, radius).chain(near_goal))))
                 }
                 (Awaiting::Baking(ticket), Some(explorer)) if !explorer.has_served(ticket) => continue,
-                (Awaiting::Begin | Awaiting::Baking(_), _) if is_down => Ok(Awaiting::Queued),
+                (Awaiting::Begin | Awaiting::Baking(_), _) if is_on_mesh => Ok(Awaiting::Queued),
                 (Awaiting::Begin | Awaiting::Baking(_), _) => Err(Ending::Unreachable(Reason::StartOffMesh)),
-                (Awaiting::None, Some(explorer)) if !order.is_complete => {
-                    next_wait(order, at, self.agent.radius + self.agent.speed * TICK, explorer)
+                (Awaiting::Nothing, Some(explorer)) if !order.is_complete => {
+                    advance_on_partial_path(order, at, self.agent.radius + self.agent.speed * TICK, explorer)
                 }
                 _ => continue,
             };
@@ -139,19 +137,15 @@ impl Crowd {
             else {
                 continue;
             };
-            let Some(start) = start
-                .filter(|_| self.explorer.as_ref().is_none_or(|explorer| explorer.knows(order.goal.plan, order.snap)))
-            else {
+            let knows_goal = |explorer: &Explorer| explorer.knows(order.goal.plan, order.snap);
+            let Some(start) = start.filter(|_| self.explorer.as_ref().is_none_or(knows_goal)) else {
                 order.awaiting = Awaiting::Begin;
                 continue;
             };
             self.serial += 1;
             order.awaiting = Awaiting::Searching(self.serial);
-            requests.push((
-                agent,
-                self.serial,
-                Request { start, goal: order.goal, snap: order.snap, itinerary: order.itinerary.clone() },
-            ));
+            let request = Request { start, goal: order.goal, snap: order.snap, itinerary: order.itinerary.clone() };
+            requests.push((agent, self.serial, request));
         }
         if requests.is_empty() {
             return;

@@ -13,12 +13,12 @@ use super::walker::{SETTLES_AFTER, TOUCHING, Walker};
 const LONGEST_SKIRT: f64 = 4.0;
 /// How far it turns from the goal to go round, in radians.
 const SKIRT_ANGLE: f64 = 1.1;
-/// An agent that has been kept from its post for this many seconds stays where it is.
+/// An agent that has been kept from home for this many seconds stays where it is.
 const LONGEST_RETURN: f64 = 20.0;
-/// In radii from its post.
+/// An agent this many radii from home is astray.
 const ASTRAY: f64 = 4.0;
 
-/// Of an agent on the last stretch of a complete path.
+/// The goal of an agent that is on the last stretch of a complete path.
 fn goal_ahead(walker: &Walker) -> Option<DVec2> {
     let order = walker.order.as_ref().filter(|order| order.is_complete && walker.flight.is_none())?;
     Some(order.corridor.as_ref().filter(|corridor| !corridor.has_links())?.end())
@@ -31,14 +31,14 @@ fn goal_reached(walker: &Walker) -> Option<DVec2> {
 /// Whether an agent touches one that has arrived at the same goal, with no wall between them.
 fn meets_group(walkers: &[Walker], index: usize, goal: DVec2, neighbors: &Neighbors, pace: &Pace) -> bool {
     let Some(spot) = walkers[index].spot() else { return false };
-    neighbors.of[index].iter().map(|other| &walkers[other]).any(|other| {
+    neighbors.of[index].among(walkers).any(|other| {
         goal_reached(other).is_some_and(|theirs| theirs.distance(goal) <= 2.0 * pace.radius)
             && other.at.distance(spot.at) < TOUCHING * pace.radius
             && pace.ground.slide(spot, other.at).at == other.at
     })
 }
 
-/// Turns those who have met their group aside, so that it grows round and not in a tail.
+/// Turns aside the agents that have met their group, so that it grows into a disc and not a queue.
 pub fn skirt(walkers: &mut [Walker], wishes: &mut [DVec2], neighbors: &Neighbors, pace: &Pace) {
     for (index, wish) in wishes.iter_mut().enumerate() {
         let is_there =
@@ -46,7 +46,7 @@ pub fn skirt(walkers: &mut [Walker], wishes: &mut [DVec2], neighbors: &Neighbors
         let walker = &mut walkers[index];
         if let Some(order) = walker.order.as_mut().filter(|_| is_there && walker.shove.is_none()) {
             *wish = wish.rotate(DVec2::from_angle(if index % 2 == 0 { SKIRT_ANGLE } else { -SKIRT_ANGLE }));
-            (order.skirted, walker.stalled) = (order.skirted + pace.beat, walker.stalled.min(SETTLES_AFTER));
+            (order.skirted, walker.stalled) = (order.skirted + pace.dt, walker.stalled.min(SETTLES_AFTER));
         }
     }
 }
@@ -72,19 +72,16 @@ pub fn arrivals(walkers: &[Walker], neighbors: &Neighbors, pace: &Pace) -> Vec<(
         let is_compact = distance <= radius * (1.6 + 1.2 * gathered.get(&key(goal)).copied().unwrap_or(1.0).sqrt());
         (is_compact || walker.order.as_ref()?.skirted > LONGEST_SKIRT).then_some(goal)
     };
-    walkers
-        .iter()
-        .zip(0..)
-        .filter_map(|(walker, index)| Some((index, Ending::Arrived(has_arrived(walker, index)?))))
-        .collect()
+    let ending = |(index, walker)| Some((index, Ending::Arrived(has_arrived(walker, index)?)));
+    walkers.iter().enumerate().filter_map(ending).collect()
 }
 
 /// The step of an agent with no order. If it has been pushed aside, it goes back once the traffic has passed.
-pub fn keep_home(walkers: &mut [Walker], index: usize, near: &Near, pace: &Pace) -> DVec2 {
+pub fn return_home(walkers: &mut [Walker], index: usize, near: &Near, pace: &Pace) -> DVec2 {
     let is_in_traffic = near.iter().any(|other| walkers[other].is_hindered() && walkers[other].order.is_some());
     let walker = &mut walkers[index];
     let Some(spot) = walker.spot() else { return DVec2::ZERO };
-    walker.kept_from_home += f64::from(walker.stalled > 0.0) * pace.beat;
+    walker.kept_from_home += f64::from(walker.stalled > 0.0) * pace.dt;
     if is_in_traffic || walker.home.take_if(|_| walker.kept_from_home > LONGEST_RETURN).is_some() {
         walker.kept_from_home = 0.0;
     }

@@ -48,7 +48,7 @@ impl<T: Send + 'static> Jobs<T> {
         Some(result.unwrap_or_else(|panic| resume_unwind(panic)))
     }
 
-    /// Their results are never seen.
+    /// Forgets the running jobs, whose results are then never seen.
     pub fn abandon(&mut self) {
         self.running.clear();
     }

@@ -75,7 +75,7 @@ pub struct Crowd {
     tick: u64,
     /// Numbers orders and requests.
     serial: u64,
-    /// Agents that are waiting to be searched for, each with the serial of its order.
+    /// The agents that are waiting for a search, each with the serial of its order.
     queue: VecDeque<(AgentId, u64)>,
     searches: jobs::Jobs<Vec<planner::Reply>>,
     searching: usize,
@@ -137,12 +137,8 @@ impl Crowd {
         let id = AgentId(self.ever_added);
         self.ever_added += 1;
         let mut walker = Walker::new(id, in_range_or_far(at.into()));
-        placing::put_down(
-            &mut walker,
-            &Ground::new(&self.mesh, &self.query.filter),
-            self.explorer.as_ref(),
-            self.query.snap,
-        );
+        let ground = Ground::new(&self.mesh, &self.query.filter);
+        placing::place_on_mesh(&mut walker, &ground, self.explorer.as_ref(), self.query.snap);
         self.walkers.push(walker);
         id
     }
@@ -304,15 +300,15 @@ impl Crowd {
 
     pub(crate) fn load(&self) -> Load {
         let searches = self.queue.len() + self.searching;
-        self.explorer.as_ref().map_or_else(
-            || Load { queued: searches, tiles: self.mesh.patches().len(), bytes: self.mesh.bytes(), tiles_baked: 0 },
-            |explorer| Load {
-                queued: searches + explorer.queue_length(),
-                tiles: explorer.baked.tiles.len(),
-                bytes: explorer.bytes,
-                tiles_baked: explorer.tiles_baked,
-            },
-        )
+        let Some(explorer @ &Explorer { bytes, tiles_baked, .. }) = self.explorer.as_ref() else {
+            return Load {
+                queued: searches,
+                tiles: self.mesh.patches().len(),
+                bytes: self.mesh.bytes(),
+                tiles_baked: 0,
+            };
+        };
+        Load { queued: searches + explorer.queue_length(), tiles: explorer.baked.tiles.len(), bytes, tiles_baked }
     }
 
     pub(crate) fn describe(&self, agent: AgentId) -> Option<String> {

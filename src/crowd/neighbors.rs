@@ -1,8 +1,8 @@
-//! Each agent's nearest neighbours, from a hashed grid that is made anew every tick.
+//! Each agent's nearest neighbours, from a hashed grid that is made anew for every step.
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
-/// More than can touch one agent.
+/// The most neighbours that are kept, which is more than can touch one agent.
 const MOST: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,6 +15,11 @@ pub struct Near {
 impl Near {
     pub fn iter(&self) -> impl Iterator<Item = usize> {
         self.agents[..self.count].iter().map(|agent| agent.1 as usize)
+    }
+
+    /// The same neighbours, looked up in the list of all agents.
+    pub fn among<'a, T>(&self, all: &'a [T]) -> impl Iterator<Item = &'a T> {
+        self.iter().map(move |other| &all[other])
     }
 
     /// The distance to the nearest.
@@ -41,14 +46,15 @@ impl Near {
 pub struct Neighbors {
     pub of: Vec<Near>,
     starts: Vec<u32>,
-    /// Bucket by bucket.
+    /// Each agent's position and number, sorted by bucket.
     sorted: Vec<(DVec3, u32)>,
 }
 
 impl Neighbors {
     /// Agents are neighbours within `reach` in plan and `rise` in height.
     pub fn find(&mut self, places: impl ExactSizeIterator<Item = DVec3> + Clone, reach: f64, rise: f64) {
-        // Square, so that the three cells of a row are three buckets in a row, and no two of the nine share one.
+        // The table is square, so that the three cells of a row are three buckets in a row, and no two of the nine
+        // share one.
         let side = ((places.len() as f64).sqrt().ceil() as usize).next_power_of_two().max(4);
         let cell = |place: DVec2| (place / reach + 2_f64.powi(30)).as_i64vec2().as_ivec2();
         let bucket = |cell: IVec2| (cell.y as usize & (side - 1)) * side + (cell.x as usize & (side - 1));

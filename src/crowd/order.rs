@@ -41,13 +41,14 @@ pub enum Outcome {
 /// What an order is waiting for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Awaiting {
-    /// To ask for the ground under the agent and its goal.
+    /// The order has yet to ask for the ground under the agent and its goal.
     Begin,
     Baking(Ticket),
     Queued,
-    /// With the number of the request.
+    /// A search is running, for the request of this number.
     Searching(u64),
-    None,
+    /// The agent is walking its corridor.
+    Nothing,
 }
 
 #[derive(Debug)]
@@ -65,6 +66,7 @@ pub struct Order {
     /// Attempts in a row that brought it no nearer than `nearest`.
     pub attempts: u32,
     pub nearest: f64,
+    /// How far the agent has walked without a complete path.
     pub explored: f64,
     /// For how many seconds it has gone round a group at its goal.
     pub skirted: f64,
@@ -80,7 +82,7 @@ impl Order {
 /// How an order ended, with the detail that its words need.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ending {
-    /// With where the goal was on the mesh.
+    /// The agent reached its goal, which was at this place on the mesh.
     Arrived(DVec2),
     Unreachable(Reason),
     TooManyAttempts,
@@ -126,17 +128,18 @@ pub enum Reason {
     StartSealed,
     GoalSealed,
     Separated,
-    /// By other agents.
+    /// Other agents block the way.
     Blocked,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Progress {
-    /// The least that has been left of its path: the portals and links, and the distance to the next.
+    /// The least that has ever been left of its path: the number of portals and links, and the distance to the next.
     pub least_left: (usize, f64),
-    /// For how long it has been hindered since it, or one that it waits behind, last got farther than ever.
+    /// For how long the agent has been hindered since it, or one that it waits behind, last made progress.
     pub lost: f64,
     pub has_just_advanced: bool,
+    /// How often it has been pushed so far off its path that it needed another.
     pub strays: u32,
 }
 

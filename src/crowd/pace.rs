@@ -16,21 +16,21 @@ pub struct Pace<'a> {
     pub height: f64,
     /// How many steps make a tick.
     pub steps: u32,
-    /// How far an agent goes in one, at full speed.
+    /// How far an agent goes in a step, at full speed.
     pub stride: f64,
-    /// How long one takes, in a person's seconds.
-    pub beat: f64,
+    /// How long a step takes, in a person's seconds.
+    pub dt: f64,
 }
 
 impl<'a> Pace<'a> {
     pub fn new(ground: &'a Ground<'a>, Agent { radius, height, speed, .. }: Agent) -> Self {
         if radius == 0.0 {
-            return Self { ground, radius, height, steps: 1, stride: speed * TICK, beat: TICK };
+            return Self { ground, radius, height, steps: 1, stride: speed * TICK, dt: TICK };
         }
         let steps = (speed * TICK / (LONGEST_STEP * radius)).ceil().clamp(1.0, MOST_STEPS_IN_A_TICK);
         let stride = speed * TICK / steps;
-        let beat = (stride / radius).min(LONGEST_STEP) / RADII_IN_A_SECOND;
-        Self { ground, radius, height, steps: steps as u32, stride, beat }
+        let dt = (stride / radius).min(LONGEST_STEP) / RADII_IN_A_SECOND;
+        Self { ground, radius, height, steps: steps as u32, stride, dt }
     }
 }
 

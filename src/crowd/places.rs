@@ -11,21 +11,21 @@ use crate::mesh::NavMesh;
 use crate::scene::{BakeError, Scene, Terrain};
 use crate::world::{Progress, World};
 
-/// Between two starts, in radii.
+/// The least distance between two starts, in radii.
 const SPACING: f64 = 2.2;
 /// On endless terrain, how far off a goal is, and how far it may move to reach the mesh.
-const ERRAND_LENGTHS: [f64; 2] = [55.0, 145.0];
-const ERRAND_SNAP: f64 = 4.0;
+const GOAL_DISTANCES: [f64; 2] = [55.0, 145.0];
+const GOAL_SNAP: f64 = 4.0;
 /// How many chunks from its centre a survey of endless terrain looks for room.
 const FARTHEST_SURVEY: f64 = 16.0;
 
 /// The largest island of a mesh, or of the terrain round a place, to draw points from.
 pub struct Places {
-    /// Each with the area of all up to and including it.
+    /// Each triangle, with the running total of area up to and including it.
     triangles: Vec<(f64, Triangle)>,
     has_heights: bool,
     radius: f64,
-    /// If it is endless, with the agent's steepest slope.
+    /// The terrain, if it is endless, with the agent's steepest slope.
     terrain: Option<(Terrain, f64)>,
 }
 
@@ -47,7 +47,8 @@ impl Places {
         Self { triangles: summed.collect(), has_heights: mesh.relief.is_some(), radius, terrain: None }
     }
 
-    /// Bakes what it needs apart from any crowd: all of a level, or on endless terrain room for `count` round `center`.
+    /// Bakes a mesh of its own to draw from: all of a level, or on endless terrain room for `count` agents round
+    /// `center`.
     pub fn survey(scene: &Scene, center: DVec2, count: usize, progress: &Progress) -> Result<Self, BakeError> {
         let (mut world, radius) = (World::new(scene)?, scene.agent.radius);
         let Some(terrain) = scene.terrain.clone().filter(|_| scene.is_endless()) else {
@@ -88,14 +89,13 @@ impl Places {
         let draws = std::iter::from_fn(|| self.draw(random)).take(40 * count + 400);
         let clear = draws.filter(|&at| {
             let around = (-1..=1).flat_map(|x| (-1..=1).map(move |z| cell(at) + I64Vec2::new(x, z)));
-            let is_clear = around
-                .filter_map(|cell| grid.get(&cell))
-                .flatten()
-                .all(|other| other.xz().distance(at.xz()) >= spacing || (other.y - at.y).abs() > 2.0 * spacing);
-            is_clear && {
+            let is_apart =
+                |other: &DVec3| other.xz().distance(at.xz()) >= spacing || (other.y - at.y).abs() > 2.0 * spacing;
+            let is_clear = around.filter_map(|cell| grid.get(&cell)).flatten().all(is_apart);
+            if is_clear {
                 grid.entry(cell(at)).or_default().push(at);
-                true
             }
+            is_clear
         });
         clear.take(count).map(|at| Point { plan: at.xz(), height: self.has_heights.then_some(at.y) }).collect()
     }
@@ -107,13 +107,13 @@ impl Places {
             return (goals.iter().copied().cycle().take(starts.len()).collect(), None);
         };
         let goal = |&start: &DVec2| {
-            let [least, most] = ERRAND_LENGTHS;
+            let [least, most] = GOAL_DISTANCES;
             let mut draws = std::iter::repeat_with(|| {
                 start + DVec2::from_angle(random.f64() * TAU) * (least + (most - least) * random.f64())
             });
             let on_ground = draws.by_ref().take(30).find(|&at| terrain.has_ground_at(at, *max_slope));
             Point::above(on_ground.or_else(|| draws.next()).unwrap_or(start))
         };
-        (starts.iter().map(goal).collect(), Some(ERRAND_SNAP + 2.0 * self.radius))
+        (starts.iter().map(goal).collect(), Some(GOAL_SNAP + 2.0 * self.radius))
     }
 }

@@ -8,10 +8,8 @@ use super::explore::tile_graph::TileGraph;
 use super::order::Reason;
 use super::walker::AgentId;
 use crate::geometry::{Point, TileCoord, lattice};
-use crate::mesh::islands_reached;
-use crate::mesh::{NavMesh, Spot};
-use crate::path::route_between;
-use crate::path::{Ground, Query, Status};
+use crate::mesh::{NavMesh, Spot, islands_reached};
+use crate::path::{Ground, Query, Status, route_between};
 use crate::scene::Strategy;
 
 /// A snapshot of all that searches depend on.
@@ -29,7 +27,7 @@ pub struct Request {
     pub start: Spot,
     pub goal: Point,
     pub snap: f64,
-    /// What is left of the last one.
+    /// What is left of the agent's last itinerary.
     pub itinerary: Vec<Waypoint>,
 }
 
@@ -71,10 +69,9 @@ impl Planner {
         };
 
         // An itinerary is kept until its end has been seen. Choosing afresh at each step could go back and forth for ever.
-        let is_still_promising = request
-            .itinerary
-            .last()
-            .is_some_and(|last| last.next == to.0.0 && last.at == to.1 || !graph.entries.contains_key(&last.next));
+        let is_promising =
+            |last: &Waypoint| last.next == to.0.0 && last.at == to.1 || !graph.entries.contains_key(&last.next);
+        let is_still_promising = request.itinerary.last().is_some_and(is_promising);
         let kept = is_still_promising.then(|| self.follow(graph, start, request.itinerary)).flatten();
         let found = kept.or_else(|| {
             let itinerary = map.itinerary(from, to)?;
@@ -88,11 +85,8 @@ impl Planner {
                 }
             }
         });
-        found.map_or(Plan::Unreachable(Reason::StartSealed), |(corridor, itinerary)| Plan::Partial {
-            corridor,
-            itinerary,
-            near_goal,
-        })
+        let Some((corridor, itinerary)) = found else { return Plan::Unreachable(Reason::StartSealed) };
+        Plan::Partial { corridor, itinerary, near_goal }
     }
 
     /// The way to the last waypoint before a tile that is not baked, and the waypoints from there on.
@@ -104,12 +98,8 @@ impl Planner {
     ) -> Option<(Corridor, Vec<Waypoint>)> {
         itinerary.drain(..itinerary.iter().position(|waypoint| !graph.is_baked(waypoint.next))?);
         let Waypoint { part, at, .. } = itinerary[0];
-        let end = self.mesh.locate_where(
-            Point::above(at),
-            lattice::STEP,
-            |_| true,
-            |spot| graph.part_of(&self.mesh, spot.poly) == part,
-        )?;
+        let is_in_part = |spot: Spot| graph.part_of(&self.mesh, spot.poly) == part;
+        let end = self.mesh.locate_where(Point::above(at), lattice::STEP, |_| true, is_in_part)?;
         Some((self.corridor(start, end)?, itinerary))
     }
 

@@ -1,12 +1,11 @@
-//! Whether an agent is getting anywhere. One that is not, and has nobody near it who is, gives up in the end.
+//! Tracking progress. An agent gives up in the end if neither it nor any neighbour is getting anywhere.
 
 use super::neighbors::Neighbors;
-use super::order::Ending;
-use super::order::Reason;
+use super::order::{Ending, Reason};
 use super::pace::Pace;
 use super::walker::Walker;
 
-/// In a person's seconds.
+/// An agent gives up after this many of a person's seconds without progress.
 const PATIENCE: f64 = 90.0;
 /// How often an agent may be pushed so far off its path that it needs another.
 const MOST_STRAYS: u32 = 100;
@@ -26,7 +25,7 @@ pub fn update(walkers: &mut [Walker], neighbors: &Neighbors, pace: &Pace) -> Vec
         if progress.has_just_advanced {
             (progress.least_left, progress.lost) = (left, 0.0);
         } else if let Some(of_others) = of_others {
-            progress.lost = progress.lost.min(of_others) + pace.beat;
+            progress.lost = progress.lost.min(of_others) + pace.dt;
         }
         if progress.lost > PATIENCE || progress.strays > MOST_STRAYS {
             endings.push((index, Ending::Unreachable(Reason::Blocked)));

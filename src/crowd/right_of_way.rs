@@ -12,21 +12,22 @@ use super::neighbors::Neighbors;
 use super::pace::Pace;
 use super::walker::{SHOVES_AFTER, Shove, TOUCHING, Walker};
 
-/// These are in a person's seconds. A ticket that gets nobody anywhere for this long has cornered the others.
+/// A ticket expires if no holder makes progress for this many of a person's seconds, since it has cornered the others.
 const IN_VAIN: f64 = 4.0;
 /// An agent that has walked freely for this long needs no ticket.
 const FREE: f64 = 8.0;
+/// How long a shove lasts.
 const SHOVE: f64 = 0.5;
-/// One with no order only steps aside, or it would set its neighbours moving too.
+/// How long a shove lasts for an agent with no order. It only steps aside, or it would set its neighbours moving too.
 const NUDGE: f64 = 0.1;
-/// Word of a hold-up spreads back for this long, so that no ring of agents waits for itself.
+/// Waiting spreads back along a queue for only this long, so that no ring of agents waits for itself.
 const RELAYED: f64 = 2.0;
 /// How many radii apart those who wait stand, so that the stream can pass between them.
 const SPACING: f64 = 4.0;
-/// Nobody can stand in the way of one who is about to land from a link.
+/// The best rank, so that nobody stands in the way of an agent that is about to land from a link.
 const IN_THE_AIR: u64 = 0;
-/// One that is held up on its way back to its post only outranks those with no ticket.
-const GOING_BACK: u64 = u64::MAX - 1;
+/// An agent that is held up on its way home only outranks those with no ticket.
+const GOING_HOME: u64 = u64::MAX - 1;
 const NO_TICKET: u64 = u64::MAX;
 
 #[derive(Debug, Default)]
@@ -39,14 +40,14 @@ pub struct RightOfWay {
 struct Ticket {
     /// The serial of the last order that may share it.
     last_order: u64,
-    /// Since any of its holders got farther than ever.
+    /// The time since any of its holders made progress.
     in_vain: f64,
 }
 
 fn own_rank(walker: &Walker) -> u64 {
     match walker {
         Walker { flight: Some(_), .. } => IN_THE_AIR,
-        Walker { shove: None, is_astray: true, stalled, .. } if *stalled > 0.0 => GOING_BACK,
+        Walker { shove: None, is_astray: true, stalled, .. } if *stalled > 0.0 => GOING_HOME,
         _ => walker.ticket.unwrap_or(NO_TICKET),
     }
 }
@@ -71,17 +72,16 @@ impl RightOfWay {
         }
         for index in 0..walkers.len() {
             let (walker, heading) = (&walkers[index], wishes[index].normalize_or_zero());
-            // Pressing on behind one who waits would leave that one no room to make way.
+            // Pressing on behind an agent that waits would leave it no room to make way.
             let is_ahead = |other: &&Walker| {
                 let (toward, distance) = (other.at - walker.at).normalize_and_length();
                 distance < SPACING * pace.radius && toward.dot(heading) > 0.5 && walker.goes_with(other)
             };
-            let waiters = neighbors.of[index].iter().map(|other| &walkers[other]).filter(|other| other.is_waiting());
-            let hold_up =
-                waiters.filter(is_ahead).filter_map(|other| Some(other.hold_up? + pace.beat)).reduce(f64::min);
+            let waiters = neighbors.of[index].among(walkers).filter(|other| other.is_waiting());
+            let hold_up = waiters.filter(is_ahead).filter_map(|other| Some(other.hold_up? + pace.dt)).reduce(f64::min);
             let hold_up = hold_up.filter(|&age| age < RELAYED && walker.flight.is_none());
             let walker = &mut walkers[index];
-            walker.shove = walker.shove.map(|it| Shove { left: it.left - pace.beat, ..it }).filter(|it| it.left > 0.0);
+            walker.shove = walker.shove.map(|it| Shove { left: it.left - pace.dt, ..it }).filter(|it| it.left > 0.0);
             let makes_way = walker.shove.is_some_and(|shove| shove.rank < own_rank(walker));
             walker.hold_up = (walker.is_queuing || makes_way).then_some(0.0).or(hold_up);
             match walker.shove {
@@ -94,7 +94,7 @@ impl RightOfWay {
 
     fn hand_out_tickets(&mut self, walkers: &mut [Walker], neighbors: &Neighbors, pace: &Pace) {
         self.tickets.retain(|_, Ticket { in_vain, .. }| {
-            *in_vain += pace.beat;
+            *in_vain += pace.dt;
             *in_vain < IN_VAIN
         });
         let last_order = walkers.iter().filter_map(|walker| Some(walker.order.as_ref()?.serial)).max().unwrap_or(0);
@@ -103,8 +103,7 @@ impl RightOfWay {
             let mut ticket = None;
             if let Some(order) = walker.order.as_ref().filter(|_| walker.unhindered < FREE) {
                 let is_valid = |ticket: &u64| self.tickets.get(ticket).is_some_and(|it| order.serial <= it.last_order);
-                let fellows =
-                    neighbors.of[index].iter().map(|other| &walkers[other]).filter(|other| walker.goes_with(other));
+                let fellows = neighbors.of[index].among(walkers).filter(|other| walker.goes_with(other));
                 ticket = fellows.filter_map(|other| other.ticket).chain(walker.ticket).filter(is_valid).min();
                 if ticket.is_none() && walker.stalled > SHOVES_AFTER && walker.ticket.is_none() {
                     self.issued += 1;
@@ -113,19 +112,19 @@ impl RightOfWay {
                 if let Some(held) =
                     ticket.map(|ticket| self.tickets.entry(ticket).or_insert(Ticket { last_order, in_vain: 0.0 }))
                 {
-                    // One that makes way has had no chance.
+                    // Progress resets the ticket's clock. So does waiting, since a holder that waits has had no chance.
                     held.in_vain *= f64::from(!order.progress.has_just_advanced && !walker.is_waiting());
                 }
             }
             let walker = &mut walkers[index];
-            // One whose ticket has run out lets the others take theirs first.
+            // An agent whose ticket has expired lets the others take theirs first.
             walker.stalled *= f64::from(ticket.is_some() || walker.ticket.is_none() || walker.flight.is_some());
             walker.ticket = ticket;
         }
     }
 }
 
-/// One that is shoved and cannot get on shoves the next, for the same ticket.
+/// An agent that is shoved and cannot move shoves the next, with the same rank.
 fn shove_others(
     walkers: &mut [Walker],
     index: usize,
@@ -156,13 +155,13 @@ fn shove_others(
             || own == own_rank(blocker) && wins_a_tie && blocker.stalled > SHOVES_AFTER;
         if is_in_the_way && outranks && own <= rank(blocker) {
             let aside = heading.perp() * heading.perp_dot(toward).signum();
-            // That way may be a wall, so one that does not get on tries others, each for a while.
+            // That way may be a wall, so an agent that stays stuck tries other headings, each for a while.
             let heading = match blocker.shove {
-                Some(shove) if shove.heading.dot(toward) > -0.3 && random.f64() > pace.beat / SHOVE => shove.heading,
+                Some(shove) if shove.heading.dot(toward) > -0.3 && random.f64() > pace.dt / SHOVE => shove.heading,
                 Some(_) if blocker.stalled > SHOVES_AFTER => {
                     toward.rotate(DVec2::from_angle(3.6 * (random.f64() - 0.5)))
                 }
-                // One with no order slips back past, or a stream would carry it off.
+                // An agent with no order slips back past the shover, or a stream would carry it off.
                 _ => (heading * if blocker.order.is_some() { 1.0 } else { -0.3 } + aside).normalize(),
             };
             walkers[other].shove =

@@ -33,16 +33,8 @@ pub struct Steering {
 impl Steering {
     pub fn new(seed: u64) -> Self {
         let (neighbors, traffic, right_of_way, strides, wishes, steps) = Default::default();
-        Self {
-            neighbors,
-            traffic,
-            right_of_way,
-            strides,
-            wishes,
-            steps,
-            random: fastrand::Rng::with_seed(seed),
-            count: 0,
-        }
+        let random = fastrand::Rng::with_seed(seed);
+        Self { neighbors, traffic, right_of_way, strides, wishes, steps, random, count: 0 }
     }
 
     /// Returns the agents whose orders end.
@@ -55,7 +47,7 @@ impl Steering {
         };
         self.count += 1;
         self.neighbors.find(walkers.iter().map(Walker::position), reach, rise);
-        // Two that each go half of the way to the other cannot jump past it.
+        // Two agents that each go at most half way to the other cannot jump past each other.
         let room = |distance: f64| (distance / 2.0 - radius).max(LONGEST_STEP * radius).min(stride);
         self.strides.clear();
         self.strides.extend(self.neighbors.of.iter().map(|near| near.nearest().map_or(stride, room)));
@@ -65,7 +57,7 @@ impl Steering {
         for (index, near) in self.neighbors.of.iter().enumerate() {
             walkers[index].aim.take_if(|_| (self.count + index as u64).is_multiple_of(STEPS_TO_AN_AIM));
             let wish = match walkers[index] {
-                Walker { order: None, flight: None, .. } => gathering::keep_home(walkers, index, near, pace),
+                Walker { order: None, flight: None, .. } => gathering::return_home(walkers, index, near, pace),
                 _ => wish(&mut walkers[index], &mut self.traffic, pace),
             };
             self.wishes.push(wish.clamp_length_max(self.strides[index]));
@@ -95,8 +87,8 @@ impl Steering {
                 continue;
             }
             planes.clear();
-            planes.extend(near.iter().map(|other| &walkers[other]).map(|other| {
-                // One that is in the air cannot step aside.
+            planes.extend(near.among(walkers).map(|other| {
+                // An agent in the air cannot step aside, so this one does all of the avoiding.
                 let share = if other.polygon.is_some() { 0.5 } else { 1.0 };
                 let velocities = [walker, other].map(|it| it.last_step / stride);
                 HalfPlane::avoiding((other.at - walker.at) / pace.radius, velocities, share)
@@ -116,7 +108,7 @@ impl Steering {
             })
         };
         let push = |other: usize| {
-            // Two in the very same place part along a line that depends on both, so each goes its own way.
+            // Two agents in the very same place part in opposite directions, along a line that depends on both.
             let fallback = DVec2::from_angle((index + other) as f64) * if index < other { 1.0 } else { -1.0 };
             let offset = walker.at - walkers[other].at;
             offset.try_normalize().unwrap_or(fallback) * (2.0 - offset.length() / pace.radius).max(0.0) * longest * 1.5
@@ -130,7 +122,7 @@ impl Steering {
                 if length(&end) <= longest * 1.001 {
                     return end;
                 }
-                // Uphill, or round a corner. A step is taken whole, so only its length in plan is bound.
+                // The step came out too long, uphill or round a corner. The shorter one is only limited in plan.
                 let end = pace.ground.slide(start, start.at + stride * (longest / length(&end)));
                 if end.at.distance(start.at) <= longest * 1.001 { end } else { start }
             };
@@ -145,8 +137,8 @@ impl Steering {
         walker.last_step = end.at - start.at;
         let is_stalled = wish != DVec2::ZERO && walker.last_step.dot(wish) < 0.25 * wish.length_squared();
         walker.stalled =
-            if is_stalled { walker.stalled + pace.beat } else { (walker.stalled.min(2.0) - 2.0 * pace.beat).max(0.0) };
-        walker.unhindered = if walker.is_hindered() { 0.0 } else { walker.unhindered + pace.beat };
+            if is_stalled { walker.stalled + pace.dt } else { (walker.stalled.min(2.0) - 2.0 * pace.dt).max(0.0) };
+        walker.unhindered = if walker.is_hindered() { 0.0 } else { walker.unhindered + pace.dt };
         walker.stand(end, pace.ground.mesh);
     }
 }

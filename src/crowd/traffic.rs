@@ -6,25 +6,24 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::corridor::Flight;
-use super::corridor::LinkCrossing;
+use super::corridor::{Flight, LinkCrossing};
 use super::neighbors::Near;
 use super::pace::Pace;
 use super::walker::{NEAREST, SETTLES_AFTER, Walker};
 use crate::geometry::Point;
 
-/// These are in a person's seconds. After this long, those who wait at the other end have their turn.
+/// After this many of a person's seconds, the agents that wait at the other end of a link have their turn.
 const TURN: f64 = 8.0;
 /// A stream keeps its turn through a gap this long.
 const GAP: f64 = 0.5;
-/// One that cannot get on for this long goes back, and one that cannot get back tries again.
+/// An agent that is blocked on a link for this long turns back. If it is blocked that way too, it turns again.
 const TURNS_BACK_AFTER: f64 = 5.0;
-/// These are in radii. How near its link an agent queues, and how far it then stands back.
+/// How near its link an agent queues, and how far it then stands back, in radii.
 const QUEUE: [f64; 2] = [8.0, 5.0];
-/// How far one keeps behind the next in the air, whose line to the landing may pass nearer.
+/// How many radii an agent in the air keeps behind the next, whose line to the landing may pass nearer.
 const BEHIND: f64 = 2.3;
 
-/// The times are ages.
+/// The direction that has the use of a link. Each time is how long ago something happened.
 #[derive(Debug)]
 struct Turn {
     is_return: bool,
@@ -32,11 +31,11 @@ struct Turn {
     /// When an agent last had a claim on it, and when one last waited to go the other way.
     claimed: f64,
     contested: f64,
-    /// Whether one who is on it cannot get on. More could hem in whoever holds it up.
+    /// Whether an agent on the link is blocked. No more may enter, since they could hem in the blocker.
     is_held_up: bool,
 }
 
-/// By the number of the link.
+/// The turn on each link, by the link's number.
 #[derive(Debug, Default)]
 pub struct Traffic {
     turns: FxHashMap<usize, Turn>,
@@ -47,19 +46,16 @@ pub struct Traffic {
 impl Traffic {
     pub fn update(&mut self, walkers: &[Walker], pace: &Pace) {
         self.turns.retain(|_, Turn { began, claimed, contested, is_held_up, .. }| {
-            [began, &mut *claimed, contested].into_iter().for_each(|age| *age += pace.beat);
+            [began, &mut *claimed, contested].into_iter().for_each(|age| *age += pace.dt);
             *is_held_up = false;
             *claimed < 4.0 * GAP
         });
         self.least_lost = f64::MAX;
         for walker in walkers.iter().filter(|walker| walker.has_claim) {
             let chain = walker.corridor().into_iter().flat_map(|corridor| corridor.chain_of_crossings());
-            walker
-                .flight
-                .map(|flight| flight.crossing)
-                .into_iter()
-                .chain(chain)
-                .for_each(|crossing| _ = self.claim(crossing));
+            for crossing in walker.flight.map(|flight| flight.crossing).into_iter().chain(chain) {
+                self.claim(crossing);
+            }
             if let Some(flight) = walker.flight {
                 self.claim(flight.crossing).is_held_up |= walker.stalled > 0.0 || flight.is_going_back;
             }
@@ -99,9 +95,8 @@ impl Traffic {
         if shut.count() > 0 {
             walker.is_queuing = true;
             walker.order.iter_mut().for_each(|order| order.progress.lost = order.progress.lost.min(self.least_lost));
-            return Some(
-                away.normalize_or(DVec2::X) * if distance < QUEUE[1] * pace.radius { pace.stride } else { 0.0 },
-            );
+            let back = if distance < QUEUE[1] * pace.radius { pace.stride } else { 0.0 };
+            return Some(away.normalize_or(DVec2::X) * back);
         } else if pace.radius > 0.0 && self.turns.get(&crossing.link).is_some_and(|turn| turn.is_held_up) {
             return Some(DVec2::ZERO);
         } else if distance > pace.radius * if walker.stalled > SETTLES_AFTER { 2.25 } else { 1.0 } + 1e-3 {
@@ -127,16 +122,16 @@ pub fn fly(walkers: &mut [Walker], index: usize, near: &Near, stride: f64, pace:
         let berth = if is_ahead { BEHIND } else { NEAREST } * pace.radius;
         apart(other.position(), to) < berth.min(apart(other.position(), from))
     };
-    let blocker = near.iter().map(|other| &walkers[other]).find(is_in_the_way);
+    let blocker = near.among(walkers).find(is_in_the_way);
     if let Some(blocker) = blocker {
         let meets_one_going_back = blocker.flight.is_some_and(|it| it.is_going_back && it.crossing == flight.crossing);
-        // Two that hold each other up do not both give way.
+        // Two agents that block each other wait for different times, so that only one gives way.
         let patience = TURNS_BACK_AFTER * if blocker.id < walker.id { 1.0 } else { 1.2 };
         let turns = walker.stalled > patience || meets_one_going_back && !flight.is_going_back;
         flight.is_going_back ^= turns;
         let walker = &mut walkers[index];
         (walker.flight, walker.last_step, walker.stalled) =
-            (Some(flight), DVec2::ZERO, if turns { 0.0 } else { walker.stalled + pace.beat });
+            (Some(flight), DVec2::ZERO, if turns { 0.0 } else { walker.stalled + pace.dt });
         return;
     }
     let walker = &mut walkers[index];

@@ -2,8 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::corridor::Flight;
-use super::corridor::{Corridor, Way};
+use super::corridor::{Corridor, Flight, Way};
 use super::order::{Awaiting, Ending, Order, Outcome, describe_ending};
 use crate::geometry::Point;
 use crate::geometry::space::raised;
@@ -39,13 +38,13 @@ pub enum AgentState {
     Done(Outcome),
 }
 
-/// Being told to make way.
+/// A demand that an agent make way.
 #[derive(Clone, Copy, Debug)]
 pub struct Shove {
-    /// Of the agent that it is making way for. The lower one has the right of way.
+    /// The rank of the agent that it is making way for. The lower rank has the right of way.
     pub rank: u64,
     pub heading: DVec2,
-    /// For how much longer.
+    /// For how much longer the shove lasts.
     pub left: f64,
 }
 
@@ -55,31 +54,32 @@ pub struct Walker {
     pub at: DVec2,
     /// `None` until it has stood on a mesh, if it was placed from above.
     pub height: Option<f64>,
-    /// In the crowd's current snapshot.
+    /// The polygon that it stands in, in the crowd's current snapshot.
     pub polygon: Option<(Poly, PolygonId)>,
     pub has_stood: bool,
-    /// Over the last tick, which may be several steps.
+    /// The mean over the last tick, which may be several steps.
     pub velocity: DVec2,
     pub last_step: DVec2,
     pub order: Option<Order>,
     pub ending: Option<Ending>,
     /// The corner that it is walking to, unless that must be found again.
     pub aim: Option<DVec2>,
-    /// With no order, its way back to where it was pushed aside from.
+    /// The way back to where it was pushed aside from, if it has no order.
     pub home: Option<Corridor>,
-    /// For how many seconds in all, since traffic last passed.
+    /// For how many seconds in all it has stalled on its way home, since traffic last passed.
     pub kept_from_home: f64,
-    /// Whether it is so far from its post that it may shove others to get there.
+    /// Whether it is so far from home that it may shove others to get there.
     pub is_astray: bool,
-    /// For how many seconds it has hardly got on.
+    /// For how many seconds it has hardly moved the way that it wants to.
     pub stalled: f64,
-    /// For how many it has walked freely.
+    /// For how many seconds it has walked freely.
     pub unhindered: f64,
     pub way: Way,
     /// Its [right of way](super::right_of_way), if it needs any.
     pub ticket: Option<u64>,
     pub shove: Option<Shove>,
-    /// 0 if it makes way or queues. If it stands behind one who does, how old its word of that is.
+    /// `None` unless it is waiting. It is 0 if it makes way or queues itself, and grows by a step's time with each
+    /// agent that stands between it and one that does.
     pub hold_up: Option<f64>,
     /// Whether it waits for its turn on a link.
     pub is_queuing: bool,
@@ -169,7 +169,7 @@ impl Walker {
         }
     }
 
-    /// As sentences.
+    /// What the agent is doing, as sentences.
     pub fn describe(&self) -> String {
         let Some(order) = &self.order else { return describe_ending(self.ending).to_owned() };
         let doing = match (order.awaiting, &order.corridor) {

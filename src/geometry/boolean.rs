@@ -1,6 +1,6 @@
 //! Polygon booleans and the sweep triangulator, on the lattice. The only user of i_overlay and i_triangle.
 //!
-//! Their float interfaces recentre on each call, which would part the borders of neighbouring tiles.
+//! Their float interfaces recentre the input on each call, so neighbouring tiles would disagree on their border.
 
 use glam::{I64Vec2, IVec2};
 use i_overlay::core::fill_rule::FillRule;
@@ -17,7 +17,7 @@ pub type Contour = Vec<IVec2>;
 /// A counter-clockwise outer contour, then its clockwise holes. Contours may touch, but never cross.
 pub type Outline = Vec<Contour>;
 
-/// What `outer` encloses by the non-zero rule, less what each hole encloses, as rings that wind once round it.
+/// The region inside `outer` by the non-zero rule, less each hole. The rings that are returned wind once round it.
 pub fn fill(outer: &[I64Vec2], holes: &[Vec<I64Vec2>]) -> Vec<Vec<I64Vec2>> {
     let resolved = |ring: &[I64Vec2]| enclosed(&[ring.to_vec()], false);
     // Holes of opposite winding would cancel where they overlap, so each is filled on its own first.
@@ -25,7 +25,7 @@ pub fn fill(outer: &[I64Vec2], holes: &[Vec<I64Vec2>]) -> Vec<Vec<I64Vec2>> {
     if holes.is_empty() { resolved(outer) } else { without(&resolved(outer), &holes) }
 }
 
-/// What the rings enclose together, by the non-zero or the even-odd rule, as rings that wind once round it.
+/// The region inside the rings by the non-zero or the even-odd rule. The rings that are returned wind once round it.
 pub fn enclosed(rings: &[Vec<I64Vec2>], is_even_odd: bool) -> Vec<Vec<I64Vec2>> {
     combined([rings, &[]], OverlayRule::Subject, if is_even_odd { FillRule::EvenOdd } else { FillRule::NonZero })
 }
@@ -49,7 +49,7 @@ fn combined(operands: [&[Vec<I64Vec2>]; 2], rule: OverlayRule, fill: FillRule) -
     shapes.iter().flatten().map(|ring| ring.iter().map(|point| I64Vec2::new(point.x, point.y)).collect()).collect()
 }
 
-/// Where the contours together wind counter-clockwise at least once, within `frame` if there is one.
+/// The region where the contours' winding number is positive, cut to `frame` if there is one.
 pub fn positive(contours: &[Contour], frame: Option<[IVec2; 4]>) -> Vec<Outline> {
     match frame {
         Some(frame) => both(contours, &[frame.to_vec()]),
@@ -57,7 +57,7 @@ pub fn positive(contours: &[Contour], frame: Option<[IVec2; 4]>) -> Vec<Outline>
     }
 }
 
-/// Where each of two lists of contours winds counter-clockwise at least once.
+/// The region where both lists of contours have a positive winding number.
 pub fn both(contours: &[Contour], others: &[Contour]) -> Vec<Outline> {
     positive_overlay([contours, others], OverlayRule::Intersect)
 }

@@ -13,7 +13,7 @@ pub const SLIVER: f64 = 2e-5;
 /// A polygon that more cutters than this meet is halved first, so that each cut stays local.
 const FEW_CUTTERS: usize = 12;
 
-/// Counter-clockwise.
+/// A convex ring, counter-clockwise.
 pub type Convex = SmallVec<[DVec2; 6]>;
 
 /// A linear function of a place in plan: the height of a face, or the distance from a line.
@@ -94,7 +94,7 @@ where
     for &to in ring {
         let to_depth = depth(to);
         if from_depth * to_depth < 0.0 {
-            // The same to the last bit whichever side is kept.
+            // The cut is the same to the last bit whichever side is kept.
             kept.push(from + (to - from) * (from_depth / (from_depth - to_depth)));
         }
         if to_depth >= 0.0 {
@@ -105,7 +105,7 @@ where
     kept
 }
 
-/// The same, but quick if nothing is cut off.
+/// Like [`clip`], but quick if nothing is cut off.
 #[inline]
 pub fn clip_in_place<P>(ring: &mut SmallVec<[P; 6]>, depth: impl Fn(P) -> f64)
 where
@@ -136,7 +136,7 @@ pub fn keeps_out(sides: &[Plane], ring: &[DVec2], depth: f64) -> bool {
     sides.iter().any(|side| ring.iter().all(|&corner| side.at(corner) <= depth))
 }
 
-/// The least convex ring round some points.
+/// The convex hull of some points.
 pub fn hull(mut points: Vec<DVec2>) -> Convex {
     points.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
     let mut hull = Convex::new();
@@ -212,7 +212,7 @@ fn greater(a: f64, b: f64) -> f64 {
 /// What became of a part of a carved polygon.
 pub enum Carved<'a, 'b, T> {
     Covered(&'a T),
-    /// With the cutters that lie right beside it, and perhaps a few more.
+    /// No cutter covers the part. These are the cutters right beside it, and perhaps a few more.
     Left(&'b [&'a Cutter<T>]),
 }
 
@@ -274,7 +274,7 @@ pub fn uncovered<T>(ring: Convex, cutters: &[Cutter<T>]) -> SmallVec<[Convex; 2]
     parts
 }
 
-/// The two sides of a line along an axis, if that parts many cutters.
+/// Splits a ring along an axis, unless most of the cutters would meet one of the halves.
 fn halved<T>(ring: &Convex, cutters: &[&Cutter<T>]) -> Option<[Convex; 2]> {
     let bounds = Bounds::of(ring.iter().copied());
     let boxes: Vec<Bounds> = cutters.iter().map(|it| it.bounds.intersection(bounds)).collect();
@@ -305,7 +305,7 @@ fn split(ring: Convex, line: Plane) -> [Option<Convex>; 2] {
 pub fn delaunay(ring: &[DVec2]) -> Vec<[usize; 3]> {
     let (mut triangles, mut chords) = (Vec::new(), vec![[0, ring.len() - 1]]);
     while let Some([first, last]) = chords.pop() {
-        // Each chord takes the corner that sees it widest, which is never one in line with it.
+        // Each chord takes the corner with the widest angle to its ends, which is never in line with it.
         let angle = |corner: usize| {
             let [back, on] = [first, last].map(|end| ring[end] - ring[corner]);
             on.perp_dot(back).abs().atan2(on.dot(back))

@@ -9,7 +9,7 @@ use super::{cycle, lattice};
 
 #[derive(Default)]
 pub struct EdgeUnion {
-    /// How often each edge is used from its lower end, less the other way.
+    /// How often each edge is used from its lower end, less how often from its higher end.
     uses: FxHashMap<[[i64; 2]; 2], i32>,
 }
 
@@ -31,7 +31,7 @@ impl EdgeUnion {
         };
         let mut edges: Vec<[[i64; 2]; 2]> = self.uses.into_iter().flat_map(directed).collect();
         edges.sort_unstable();
-        // For the first edge from each vertex: how many from there have been taken.
+        // How many edges have been taken from each vertex, stored at the position of its first edge.
         let mut taken = vec![0_u32; edges.len()];
         let mut take = |from: [i64; 2]| {
             let first = edges.partition_point(|edge| edge[0] < from);

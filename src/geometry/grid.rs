@@ -4,7 +4,7 @@ use glam::{DVec2, I64Vec2};
 
 use super::{Bounds, lattice};
 
-/// Which tile. Ordered by row, then column, which is the order of tiles in a mesh.
+/// The row and column of a tile. They sort in the order of the tiles in a mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TileCoord {
     pub row: i32,
@@ -59,7 +59,7 @@ impl TileGrid {
     }
 
     pub fn bounds(self, tile: TileCoord) -> Bounds {
-        Bounds::at(lattice::unsnap(self.center(tile))).grown(self.side as f64 * lattice::STEP / 2.0)
+        Bounds::at(lattice::unsnap(self.center(tile))).grown(self.side() / 2.0)
     }
 
     pub fn tile_at(self, point: DVec2) -> TileCoord {

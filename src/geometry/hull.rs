@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::cycle;
 use super::space::Volume;
 
-/// Points are judged on a grid of this many steps across, where a determinant is exact in 64 bits.
+/// Points are rounded to a grid of this many steps across, on which a determinant is exact in 64 bits.
 const STEPS: f64 = (1 << 19) as f64;
 
 /// Triangles that face outward, as positions in `points`. Empty if those all lie in one plane.

@@ -1,12 +1,18 @@
 //! Finding rectangles by place.
 
+use std::cell::Cell;
+
 use glam::DVec2;
-use smallvec::SmallVec;
 use static_aabb2d_index::{Control, StaticAABB2DIndex, StaticAABB2DIndexBuilder};
 
 use super::Bounds;
 
 const NODE_SIZE: usize = 8;
+
+thread_local! {
+    /// The stack of [`BoxIndex::find_at`], kept so that a call need not allocate one.
+    static STACK: Cell<Vec<usize>> = const { Cell::new(Vec::new()) };
+}
 
 /// A fixed list of rectangles, found by place. Items are named by their position in the list.
 #[derive(Debug)]
@@ -32,25 +38,14 @@ impl BoxIndex {
         self.0.query_iter(min.x, min.y, max.x, max.y)
     }
 
-    /// The first answer that `ask` gives for an item whose box holds the point. It allocates nothing.
+    /// The first answer that `ask` gives for an item whose box holds the point.
     #[inline]
     pub fn find_at<T>(&self, point: DVec2, mut ask: impl FnMut(usize) -> Option<T>) -> Option<T> {
-        let (boxes, indices, ends) = (self.0.all_boxes(), self.0.all_box_indices(), self.0.level_bounds());
-        // Each is the first of a run of boxes, and its level.
-        let mut pending: SmallVec<[(usize, usize); 24]> = SmallVec::new();
-        pending.push((boxes.len().checked_sub(1)?, ends.len() - 1));
-        while let Some((first, level)) = pending.pop() {
-            for at in (first..ends[level].min(first + NODE_SIZE))
-                .filter(|&at| boxes[at].contains(point.x, point.y, point.x, point.y))
-            {
-                if level > 0 {
-                    pending.push((indices[at], level - 1));
-                } else if let Some(answer) = ask(indices[at]) {
-                    return Some(answer);
-                }
-            }
-        }
-        None
+        let mut stack = STACK.take();
+        let mut visit = |item: usize| ask(item).map_or(Control::Continue, Control::Break);
+        let found = self.0.visit_query_with_stack(point.x, point.y, point.x, point.y, &mut visit, &mut stack);
+        STACK.set(stack);
+        if let Control::Break(answer) = found { Some(answer) } else { None }
     }
 
     /// The nearest item within `reach`, and its distance. `measure` gets an item and the distance to beat, and

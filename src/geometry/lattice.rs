@@ -15,7 +15,7 @@ pub const STEP: f64 = 1.0 / STEPS;
 pub const ROUNDING: i32 = 3;
 
 pub fn snap(point: DVec2) -> I64Vec2 {
-    // Ties break just off the half, so that float noise cannot send two spellings of one number apart.
+    // Ties break just off the half, so that two values that differ only by float noise round alike.
     (point * STEPS + 0.5001).floor().as_i64vec2()
 }
 
@@ -42,7 +42,7 @@ pub fn strictly_between(a: IVec2, b: IVec2, point: IVec2) -> bool {
     orient(a, b, point) == 0 && (a - point).as_i64vec2().dot((b - point).as_i64vec2()) < 0
 }
 
-/// Only an edge along an axis is sure to stay on its line when it is cut.
+/// Whether an edge runs along neither axis. Cutting such an edge may round it off its line.
 pub fn is_slanted(a: IVec2, b: IVec2) -> bool {
     a.x != b.x && a.y != b.y
 }

@@ -122,7 +122,7 @@ pub fn douglas_peucker(count: usize, excess: impl Fn([usize; 2], usize) -> f64, 
     }
 }
 
-/// 0 inside it.
+/// The distance from a point to a ring, which is 0 inside it.
 pub fn distance_to_ring(ring: &[DVec2], point: DVec2) -> f64 {
     let to_edges = cycle(ring).map(|[a, b]| distance_to_segment(a, b, point));
     if contains(cycle(ring), point) { 0.0 } else { to_edges.fold(f64::MAX, f64::min) }

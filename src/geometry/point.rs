@@ -24,7 +24,7 @@ impl Point {
         Self { plan: DVec2::new(x, z), height: None }
     }
 
-    /// Its place seen from above, as `[x, z]`.
+    /// The point seen from above, as `[x, z]`.
     pub fn xz(self) -> [f64; 2] {
         self.plan.into()
     }
@@ -52,7 +52,7 @@ impl Point {
         [Some(self.plan.x), self.height, Some(self.plan.y)].into_iter().flatten().collect()
     }
 
-    /// In 3D if this has a height, and otherwise in plan.
+    /// The distance in 3D if this point has a height, and otherwise in plan.
     pub(crate) fn distance_to(self, other: glam::DVec3) -> f64 {
         other.distance(glam::DVec3::new(self.plan.x, self.height.unwrap_or(other.y), self.plan.y))
     }

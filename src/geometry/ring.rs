@@ -4,10 +4,10 @@ use glam::{DVec2, I64Vec2, IVec2};
 
 use super::{Bounds, cycle, lattice};
 
-/// Edges in a run at the bottom of a ring's tree.
+/// How many edges a leaf of a ring's tree holds.
 const RUN: usize = 16;
 
-/// A closed curve on the lattice, which can be clipped to a window in time that follows the part inside it.
+/// A closed curve on the lattice. Clipping it to a window takes time in proportion to the part inside.
 #[derive(Debug)]
 pub struct Ring {
     points: Vec<I64Vec2>,

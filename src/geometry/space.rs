@@ -33,7 +33,7 @@ impl Volume {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// None if it is empty.
+    /// The eight corners, or none if the box is empty.
     pub fn corners(self) -> Vec<DVec3> {
         let sides = self.plan().corners().into_iter().filter(|_| !self.is_empty());
         sides.flat_map(|plan| [raised(plan, self.min.y), raised(plan, self.max.y)]).collect()
@@ -104,7 +104,7 @@ impl Ray {
     }
 }
 
-/// Twice the area long, and on the side from which the corners run counter-clockwise.
+/// A triangle's normal, as long as twice its area. It points to the side from which the corners run counter-clockwise.
 #[inline]
 pub fn normal([a, b, c]: Triangle) -> DVec3 {
     (b - a).cross(c - a)
@@ -143,7 +143,7 @@ pub fn off_the_chord([[from, low], [to, high]]: [[f64; 2]; 2], [along, height]: 
     (height - low - (along - from) * grade).abs()
 }
 
-/// How far along two of a triangle's sides an evenly drawn point of it lies.
+/// A uniform random point of a triangle, as shares of two of its sides.
 pub fn random_shares(random: &mut fastrand::Rng) -> (f64, f64) {
     let (s, t) = (random.f64(), random.f64());
     if s + t > 1.0 { (1.0 - s, 1.0 - t) } else { (s, t) }

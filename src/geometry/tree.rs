@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3, Vec3A, Vec4};
 
 use super::space::{Ray, Volume};
 
-/// As many as one SIMD register holds.
+/// The children of a node: as many as one SIMD register holds.
 const BRANCH: usize = 4;
 /// Sorting fewer items than this is quicker than waking another thread.
 const ITEMS_FOR_A_THREAD: usize = 2048;
@@ -21,7 +21,7 @@ type Node = [Vec4; 6];
 #[derive(Debug)]
 pub struct VolumeTree {
     order: Vec<u32>,
-    /// The lowest first. Node `i` has the children from `BRANCH * i` on of the level below, or of `order`.
+    /// The leaves' level comes first. Node `i` has the children from `BRANCH * i` on, in the level below or in `order`.
     levels: Vec<Vec<Node>>,
     /// A point among the items, which keeps the boxes tight in a level that lies far away.
     origin: DVec3,
@@ -90,8 +90,8 @@ impl VolumeTree {
     }
 }
 
-/// Parts the items by the side of their boxes that varies most, again and again. Going by sides, and not by middles,
-/// also parts a few vast boxes from many small ones.
+/// Splits the items recursively by the side of their boxes that varies most. Using sides, and not centres, also
+/// separates a few vast boxes from many small ones.
 fn arrange(items: &mut [(Sides, u32)]) {
     if items.len() <= BRANCH {
         return;

@@ -1,6 +1,6 @@
 //! Disjoint sets.
 
-/// Numbers, in sets that can be united. A set is named by its lowest number.
+/// Disjoint sets of the numbers from 0 up. A set is named by its lowest number.
 #[derive(Debug)]
 pub struct UnionFind(Vec<u32>);
 

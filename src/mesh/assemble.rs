@@ -1,7 +1,7 @@
 //! Making a snapshot out of tiles.
 //!
-//! After an edit this is the only work that grows with the level. Tiles lie all over the heap, so it is written to
-//! read nothing of an unchanged one but the head of its patch.
+//! After an edit this is the only work that grows with the level. Tiles are scattered over the heap, so of an unchanged
+//! tile it reads only the inline fields of its patch.
 
 use std::sync::Arc;
 
@@ -30,11 +30,8 @@ impl NavMesh {
         let mut patches = reusable_patches(tiles, &around, earlier.map_or(&[], |earlier| &earlier.slots));
         let missing: Vec<_> = patches.iter_mut().enumerate().filter(|(_, patch)| patch.is_none()).collect();
         missing.into_par_iter().with_min_len(WELDS_FOR_A_THREAD).for_each(|(slot, patch)| {
-            *patch = Some(Arc::new(Patch::weld(
-                tiles[slot].1,
-                around[slot].map(|other| other.map(|other| &**tiles[other].1)),
-                relief,
-            )));
+            let neighbors = around[slot].map(|other| other.map(|other| &**tiles[other].1));
+            *patch = Some(Arc::new(Patch::weld(tiles[slot].1, neighbors, relief)));
         });
 
         let mut slots = Vec::with_capacity(tiles.len());
@@ -85,7 +82,7 @@ fn neighboring_slots(tiles: &[Placed]) -> Vec<[Option<usize>; 4]> {
         .collect()
 }
 
-/// A weld stands if its tile and all four neighbours are the very same.
+/// The earlier patch of each tile, if the tile and all four of its neighbours are unchanged.
 fn reusable_patches(tiles: &[Placed], around: &[[Option<usize>; 4]], earlier: &[Slot]) -> Vec<Option<Arc<Patch>>> {
     let mut old = earlier.iter().enumerate().peekable();
     let old_slot = |&(coord, tile): &Placed| {

@@ -50,7 +50,7 @@ pub fn islands_that_border(mesh: &NavMesh, chosen: impl Fn(TileCoord) -> bool) -
     borders
 }
 
-/// The numbers of edges, in a set for each vertex that they begin at. Corners that only touch stay apart.
+/// Groups the edges' numbers by the vertex that they begin at. Corners that only touch stay apart.
 pub fn shared_corners(mesh: &NavMesh) -> UnionFind {
     let mut same = UnionFind::new(mesh.edge_count());
     for edge in mesh.polys().flat_map(|poly| mesh.edges(poly)) {

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use crate::words;
 use glam::DVec2;
+
+use crate::words;
 
 /// Something wrong with a mesh. It prints as a sentence.
 ///
@@ -51,7 +52,7 @@ pub enum Fault {
     /// Walls that touch, or all but do, where the polygons should be joined.
     TJunction,
     Crack,
-    /// The same in plan, with one higher than the other.
+    /// Walls that touch in plan, with one higher than the other.
     Step,
     Flipped,
     /// A face of a file that has no area seen from above. The polygon is the one after it.
@@ -59,7 +60,7 @@ pub enum Fault {
 }
 
 impl Fault {
-    /// A noun that takes an s.
+    /// The fault's name, as a noun whose plural ends in s.
     pub fn title(self) -> &'static str {
         match self {
             Self::NoArea => "flat face",
@@ -87,6 +88,6 @@ pub struct Flaws {
     pub slack: f64,
     /// Whether navscope wrote it, so that a hairline between two faces is a thin wall.
     pub is_own_export: bool,
-    /// Those that were mended as it was read.
+    /// The defects that were mended as the mesh was read.
     pub defects: Vec<Defect>,
 }

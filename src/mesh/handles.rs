@@ -41,7 +41,7 @@ pub struct Edge {
     pub start: DVec2,
     pub end: DVec2,
     pub neighbor: Option<Poly>,
-    /// Below the mesh's count of edges, and different for each edge of a snapshot.
+    /// Unique within a snapshot, and less than its count of edges.
     pub number: usize,
 }
 
@@ -65,7 +65,7 @@ impl Spot {
         DVec3::new(self.at.x, self.height, self.at.y)
     }
 
-    /// In 3D if the point has a height, and otherwise in plan.
+    /// The distance in 3D if the point has a height, and otherwise in plan.
     pub fn distance_to(&self, point: Point) -> f64 {
         point.distance_to(self.position())
     }

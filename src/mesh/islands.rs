@@ -9,7 +9,7 @@ pub struct Islands {
     pub areas: Vec<f64>,
     /// The island of every part, tile after tile.
     of_part: Vec<u32>,
-    /// One more than there are slots.
+    /// Where each slot's parts start in `of_part`, and then where the last one's end.
     first_part: Vec<usize>,
 }
 

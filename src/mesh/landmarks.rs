@@ -16,11 +16,11 @@ pub type Distances = [Vec4; LANDMARKS / 4];
 pub struct Landmarks {
     /// For each edge, its two vertices.
     pub ends: Vec<[u32; 2]>,
-    /// For each vertex. Every island has landmarks of its own, or else zeros.
+    /// Each vertex's distances from the landmarks of its own island, or zeros if that has none.
     pub distances: Vec<Distances>,
 }
 
-/// What the landmarks say of the way to one goal.
+/// Lower bounds on the distance to one goal.
 pub struct LandmarkBounds<'a> {
     landmarks: &'a Landmarks,
     /// The goal is no vertex, so its own distances are only known to lie between these.
@@ -44,7 +44,7 @@ impl Landmarks {
 }
 
 impl LandmarkBounds<'_> {
-    /// The least that is left from the start and from the end of an edge on the goal's island.
+    /// Lower bounds on the distance to the goal from the start and the end of an edge on its island.
     #[inline]
     pub fn at_ends(&self, edge: &Edge) -> [f64; 2] {
         let [start, end] = self.landmarks.ends[edge.number];

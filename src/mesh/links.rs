@@ -24,7 +24,7 @@ pub struct Hop {
     pub to: Spot,
     pub cost: f64,
     pub kind: KindId,
-    /// The second way of a link that has two.
+    /// Whether this is the way back over a two-way link.
     pub is_return: bool,
     pub two_way: bool,
 }
@@ -50,11 +50,8 @@ impl Links {
     /// Whether the same links lead between the same places.
     pub fn are_like(&self, other: &Self) -> bool {
         let ways = |links: &Self| {
-            let mut ways: Vec<_> = links
-                .hops
-                .iter()
-                .map(|hop| (hop.link, hop.is_return, hop.from.position(), hop.to.position()))
-                .collect();
+            let way = |hop: &Hop| (hop.link, hop.is_return, hop.from.position(), hop.to.position());
+            let mut ways: Vec<_> = links.hops.iter().map(way).collect();
             ways.sort_by_key(|way| (way.0, way.1));
             ways
         };

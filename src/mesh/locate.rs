@@ -2,8 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::Spot;
-use super::{NavMesh, Poly};
+use super::{NavMesh, Poly, Spot};
 use crate::geometry::space::{Volume, closest_on_triangle};
 use crate::geometry::{Bounds, NEAR, Point, closest_on_segment, cycle};
 
@@ -13,7 +12,8 @@ impl NavMesh {
         self.locate_where(point, reach, |_| true, |_| true)
     }
 
-    /// The same, among the points that are `wanted` and on an island that is. Only the nearest of each polygon is tried.
+    /// Like [`Self::locate`], among the `wanted` points of the wanted islands. Only the nearest point of each polygon
+    /// is tried.
     pub(crate) fn locate_where(
         &self,
         point: Point,
@@ -22,7 +22,8 @@ impl NavMesh {
         wanted: impl Fn(Spot) -> bool,
     ) -> Option<Spot> {
         let mut best = nearest_where(self, point, reach, &island_is_wanted, &wanted)?;
-        // With no height the lowest floor is meant, even where the place is in the margin that the radius takes from it.
+        // A point with no height means the lowest floor, even if it is in the margin that the radius takes from that
+        // floor.
         while let (None, Some(relief)) = (point.height, self.relief) {
             let is_lower = |spot: Spot| spot.height < best.height - 0.75 * relief.storey && wanted(spot);
             let margin = best.at.distance(point.plan).max(0.75 * self.body.snap).min(reach);
@@ -60,7 +61,7 @@ impl NavMesh {
         Spot { poly, at, height: self.tile_of(poly).height_at(poly.index as usize, at) }
     }
 
-    /// With a height only if the ground is not flat.
+    /// A spot as a point, which has a height only if the ground is not flat.
     pub(crate) fn point_of(&self, spot: Spot) -> Point {
         Point { plan: spot.at, height: self.relief.map(|_| spot.height) }
     }
@@ -118,7 +119,7 @@ fn spot_at(mesh: &NavMesh, point: Point, wanted: impl Fn(Spot) -> bool) -> Optio
     })
 }
 
-/// A point on the true ground is on the mesh, though the mesh only follows that so closely.
+/// Whether a point is at a spot's height, allowing for how far the mesh may be from the true ground.
 #[inline]
 fn is_level_with(mesh: &NavMesh, spot: Spot, point: Point) -> bool {
     let fit = mesh.tile_of(spot.poly).fits.get(spot.poly.index as usize);

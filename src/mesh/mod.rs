@@ -133,7 +133,7 @@ impl NavMesh {
         self.resolve(id).map(|poly| self.surface(poly).map(|[a, b, c]| [a, c, b].map(Into::into)).collect())
     }
 
-    /// Counter-clockwise in plan, as rings are.
+    /// The triangles of a polygon's surface, counter-clockwise in plan as rings are.
     pub(crate) fn surface(&self, poly: Poly) -> impl Iterator<Item = Triangle> {
         self.tile_of(poly).surface(poly.index as usize)
     }
@@ -147,7 +147,7 @@ impl NavMesh {
         let ring = self.ring(poly);
         (0..ring.len()).rev().map(move |index| {
             let end = ring[(index + 1) % ring.len()];
-            ([end.at.x, end.height.into(), end.at.y], self.follow(poly, ring[index].across))
+            (end.position().into(), self.follow(poly, ring[index].across))
         })
     }
 
@@ -161,7 +161,7 @@ impl NavMesh {
         Some(Poly { slot: slot as u32, index: id.index })
     }
 
-    /// Its tile, and its number there.
+    /// A polygon's tile, and its number there.
     pub(crate) fn place_of(&self, poly: Poly) -> (TileCoord, usize) {
         (self.slots[poly.slot as usize].coord, poly.index as usize)
     }
@@ -182,7 +182,7 @@ impl NavMesh {
         self.slot_at(coord).map(|slot| &self.slots[slot].patch)
     }
 
-    /// Stays the same for as long as a tile's polygons, and their links to its neighbours, do.
+    /// A number that changes only when a tile's polygons, or their links to its neighbours, do.
     pub(crate) fn version_at(&self, coord: TileCoord) -> Option<u64> {
         self.slot_at(coord).map(|slot| self.slots[slot].serial)
     }
@@ -233,7 +233,7 @@ impl NavMesh {
         self.edges_of(poly, 0..self.ring(poly).len())
     }
 
-    /// Those that begin at some of its corners.
+    /// The edges that begin at a range of the polygon's corners.
     #[inline]
     pub(crate) fn edges_of(&self, poly: Poly, corners: Range<usize>) -> impl Iterator<Item = Edge> {
         let slot = &self.slots[poly.slot as usize];
@@ -264,7 +264,7 @@ impl NavMesh {
         self.edges(poly).filter_map(|edge| edge.portal())
     }
 
-    /// Whether it has only one way in and out.
+    /// Whether a polygon has at most one portal.
     #[inline]
     pub(crate) fn is_dead_end(&self, poly: Poly) -> bool {
         self.ring(poly).iter().filter(|corner| corner.across != Across::WALL).nth(1).is_none()

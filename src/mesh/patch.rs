@@ -10,10 +10,9 @@ use smallvec::SmallVec;
 
 use super::tile::{BorderEdge, border_direction};
 use super::{Across, Corner, KindId, Polygons, Relief, Tile};
-use crate::geometry::TileCoord;
-use crate::geometry::{Bounds, cycle};
+use crate::geometry::{Bounds, TileCoord, cycle};
 
-/// A connected part of a tile that goes on in a neighbour.
+/// A connected part of a tile, and the part of a neighbour that it continues in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Join {
     pub part: u32,
@@ -27,11 +26,11 @@ pub struct Patch {
     pub tile: Arc<Tile>,
     pub serial: u64,
     pub polygons: Arc<Polygons>,
-    /// These four are held inline, since every snapshot reads them of every patch.
+    /// This field and the next three are stored inline, since every snapshot reads them from every patch.
     pub joins: SmallVec<[Join; 6]>,
     pub part_areas: SmallVec<[f64; 4]>,
     pub kind_bounds: SmallVec<[(KindId, Bounds); 1]>,
-    /// Of polygons and of edges.
+    /// The numbers of polygons and of edges.
     pub counts: [usize; 2],
 }
 
@@ -99,7 +98,7 @@ fn split_edge(
         let step = || tile.height_at(polygon, middle) - neighbor.height_at(other.polygon as usize, middle);
         other.high > low && relief.is_none_or(|relief| relief.joins(step()))
     };
-    // The edges of storeys overlap, so only on flat ground are their far ends in order too.
+    // The edges of different storeys overlap, so their high ends are sorted only on flat ground.
     let first = if relief.is_some() { 0 } else { facing.partition_point(|other| other.high <= low) };
     let (mut reached, mut stretches) = (low, Vec::new());
     for other in facing[first..].iter().take_while(|other| other.low < high).filter(is_level) {
@@ -130,7 +129,7 @@ fn split_edge(
 #[derive(Clone, Debug)]
 pub struct Slot {
     pub coord: TileCoord,
-    /// The patch's.
+    /// The patch's serial.
     pub serial: u64,
     pub patch: Arc<Patch>,
     /// The slots in each direction of [`Across`].

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-/// What lies over an edge, in terms that hold in any snapshot: a wall, or a polygon of this tile or of a neighbour.
+/// What lies across an edge, in terms that hold in any snapshot: a wall, or a polygon of this tile or of a neighbour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Across(u32);
 
@@ -42,7 +42,7 @@ impl Corner {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Polygons {
     corners: Vec<Corner>,
-    /// One more than there are rings.
+    /// Where each ring starts in `corners`, and then where the last one ends.
     starts: Vec<u32>,
 }
 

@@ -8,7 +8,7 @@ use crate::geometry::space::Triangle;
 
 const FACETS_FOR_A_START: usize = 8;
 
-/// What heights mean on one mesh.
+/// The vertical tolerances of a mesh that is not flat.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Relief {
     /// How far the mesh may be above or below the ground.
@@ -42,7 +42,7 @@ pub struct Facet {
 }
 
 impl Facet {
-    /// Beyond the polygon's own edge.
+    /// Stands for no facet, across the polygon's own edge.
     pub const NONE: u32 = u32::MAX;
 
     /// Makes another corner the first.
@@ -69,7 +69,7 @@ impl Detail {
 
     /// Walks toward a point of the polygon. On a Delaunay triangulation such a walk never goes in circles.
     fn facet_at(&self, point: DVec2) -> usize {
-        // From the nearest of a few, which shortens the walk over a large polygon.
+        // Starting from the nearest of a few facets shortens the walk over a large polygon.
         let (mut facet, mut least) = (0, f64::MAX);
         for index in (0..self.facets.len()).step_by(FACETS_FOR_A_START) {
             let distance = self.points[self.facets[index].corners[0] as usize].xz().distance_squared(point);
@@ -120,7 +120,8 @@ impl Detail {
     }
 }
 
-/// On a triangle's plane, but never beyond its corners' heights, since a sliver's plane may point anywhere.
+/// The height of a triangle's plane at a point. It is clamped to the corners' heights, since a sliver's plane may point
+/// anywhere.
 #[inline]
 pub fn height_on([a, b, c]: Triangle, point: DVec2) -> f64 {
     let (u, v, offset) = (b - a, c - a, point - a.xz());

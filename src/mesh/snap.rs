@@ -14,7 +14,7 @@ impl NavMesh {
         self.snap_where(point, reach, |_| true, |_| true)
     }
 
-    /// The same, among the polygons that are `wanted` and on an island that is.
+    /// Like [`Self::snap`], among the `wanted` polygons of the wanted islands.
     pub(crate) fn snap_where(
         &self,
         point: Point,

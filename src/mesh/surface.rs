@@ -1,6 +1,6 @@
 //! Local queries: the nearest point, rays, sliding along walls, clearance and random points.
 
-use glam::{DVec2, DVec3};
+use glam::DVec2;
 use rustc_hash::FxHashSet;
 
 use super::{Edge, NavMesh, Poly, PolygonId, Spot};
@@ -98,11 +98,7 @@ fn weighted<T: Copy>(choices: Vec<(T, f64)>, random: &mut fastrand::Rng) -> Opti
 
 fn hit(start: Spot, spot: Spot, wall: &Edge) -> Hit {
     let inward = (wall.end - wall.start).perp().normalize();
-    Hit {
-        position: spot.position().into(),
-        normal: DVec3::new(inward.x, 0.0, inward.y).into(),
-        distance: start.at.distance(spot.at),
-    }
+    Hit { position: spot.position().into(), normal: [inward.x, 0.0, inward.y], distance: start.at.distance(spot.at) }
 }
 
 fn location(mesh: &NavMesh, spot: Spot) -> Location {
@@ -116,7 +112,7 @@ fn refresh(mesh: &NavMesh, location: Location) -> Option<Spot> {
 }
 
 /// Where a ray stops, and on which wall. Through a vertex it tries both ways round, since one may be open.
-pub fn cast(mesh: &NavMesh, start: Spot, target: DVec2) -> Option<(Spot, Edge)> {
+fn cast(mesh: &NavMesh, start: Spot, target: DVec2) -> Option<(Spot, Edge)> {
     // A start on a corner may have to go more than half way round it.
     let mut pending = flood(mesh, start.poly, |edge| distance_to_segment(edge.start, edge.end, start.at) <= NEAR);
     let mut seen = FxHashSet::from_iter(pending.iter().copied());
@@ -188,7 +184,8 @@ pub fn nearest_wall(mesh: &NavMesh, start: Spot, mut reach: f64) -> Option<(Spot
     best
 }
 
-/// Shows `crosses` every edge of every polygon that it lets the flood into, and returns those polygons.
+/// Floods from `start` over the edges that `crosses` accepts, and returns the polygons reached. `crosses` is called for
+/// every edge of each.
 pub fn flood(mesh: &NavMesh, start: Poly, mut crosses: impl FnMut(&Edge) -> bool) -> Vec<Poly> {
     let mut seen = FxHashSet::from_iter([start]);
     let mut reached = vec![start];

@@ -22,7 +22,7 @@ impl KindId {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Kind {
     pub name: Option<String>,
-    /// For a unit of length on ground; for a link, the factor on its own cost.
+    /// For ground, the cost of a unit of length. For a link, the factor on its own cost.
     pub cost: f64,
 }
 
@@ -44,16 +44,16 @@ pub struct Tile {
     pub frame: Bounds,
     pub polygons: Arc<Polygons>,
     pub kinds: Vec<KindId>,
-    /// For each polygon, or empty on flat ground.
+    /// How each polygon fits the ground. Empty on flat ground.
     pub fits: Vec<Fit>,
     /// For each polygon, which connected part of the tile it is in.
     pub parts: Vec<u32>,
     pub part_areas: Vec<f64>,
     pub kind_bounds: Vec<(KindId, Bounds)>,
     pub index: BoxIndex,
-    /// For each direction, in order along the side.
+    /// The border edges in each direction, in order along the side.
     pub borders: [Vec<BorderEdge>; 4],
-    /// For a tile that was read, and not baked.
+    /// `None` unless the tile was read from a file.
     pub flaws: Option<Box<Flaws>>,
 }
 
@@ -105,11 +105,8 @@ impl Tile {
 
     /// About how much memory it takes, with its weld.
     pub fn bytes(&self) -> usize {
-        let details = self
-            .fits
-            .iter()
-            .flat_map(|fit| &fit.detail)
-            .map(|detail| size_of_val(&detail.points[..]) + size_of_val(&detail.facets[..]) + 64);
+        let details = self.fits.iter().flat_map(|fit| &fit.detail);
+        let details = details.map(|detail| size_of_val(&detail.points[..]) + size_of_val(&detail.facets[..]) + 64);
         let borders = self.borders.iter().map(|side| size_of_val(&side[..]));
         size_of::<Self>()
             + 2 * size_of::<Corner>() * self.polygons.corner_count()
@@ -136,7 +133,7 @@ impl Tile {
         fan.chain(detail.into_iter().flat_map(|detail| (0..detail.facets.len()).map(|facet| detail.triangle(facet))))
     }
 
-    /// `point` is in the polygon.
+    /// The height of a polygon at a point that is in it.
     #[inline]
     pub fn height_at(&self, polygon: usize, point: DVec2) -> f64 {
         if self.fits.is_empty() {

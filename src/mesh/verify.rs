@@ -3,11 +3,10 @@
 use glam::DVec2;
 use rayon::prelude::*;
 
-use super::{Defect, Fault};
-use super::{Edge, NavMesh, Poly};
+use super::{Defect, Edge, Fault, NavMesh, Poly, Portal};
 use crate::geometry::{Bounds, NEAR, Side, crossing, cycle, distance_to_segment, segments_cross, side};
 
-/// A gap that is narrower than this share of the agent's height is a slip, and no wall.
+/// A gap that is narrower than this share of the agent's height is a modelling error, and not a wall.
 const CRACK: f64 = 1.0 / 150.0;
 
 impl NavMesh {
@@ -64,13 +63,11 @@ fn fault_of_shape(mesh: &NavMesh, poly: Poly) -> Option<(Fault, DVec2)> {
 }
 
 fn fault_with_others(mesh: &NavMesh, poly: Poly) -> Option<(Fault, DVec2)> {
-    for portal in mesh.portals(poly) {
-        if !mesh
-            .portals(portal.to)
-            .any(|back| back.to == poly && back.left == portal.right && back.right == portal.left)
-        {
-            return Some((Fault::NotWelded, portal.left.midpoint(portal.right)));
-        }
+    let is_welded = |portal: &Portal| {
+        mesh.portals(portal.to).any(|back| back.to == poly && back.left == portal.right && back.right == portal.left)
+    };
+    if let Some(portal) = mesh.portals(poly).find(|portal| !is_welded(portal)) {
+        return Some((Fault::NotWelded, portal.left.midpoint(portal.right)));
     }
     let widest = widest_crack(mesh, poly);
     mesh.polys_near(Bounds::of(mesh.outline(poly)).grown(widest)).filter(|&other| other > poly).find_map(|other| {
@@ -97,7 +94,7 @@ fn fault_with_others(mesh: &NavMesh, poly: Poly) -> Option<(Fault, DVec2)> {
     })
 }
 
-/// A baked mesh has no cracks, but may have walls that are as thin.
+/// The widest gap that counts as a crack. It is 0 for a baked mesh, which has no cracks but may have walls as thin.
 fn widest_crack(mesh: &NavMesh, poly: Poly) -> f64 {
     let flaws = mesh.tile_of(poly).flaws.as_ref().filter(|flaws| !flaws.is_own_export);
     flaws.map_or(0.0, |flaws| (mesh.body.height * CRACK).max(4.0 * flaws.slack))
@@ -158,15 +155,8 @@ mod tests {
         let coord = grid.tile_at(DVec2::ZERO);
         let tile =
             Arc::new(Tile::new(coord, grid.bounds(coord), polygons, vec![KindId::PLAIN; rings.len()], Vec::new()));
-        let mesh = NavMesh::assemble(
-            grid,
-            &[(coord, &tile)],
-            [Kind { name: None, cost: 1.0 }].into(),
-            std::iter::empty(),
-            Default::default(),
-            None,
-            None,
-        );
+        let (kinds, links) = ([Kind { name: None, cost: 1.0 }].into(), std::iter::empty());
+        let mesh = NavMesh::assemble(grid, &[(coord, &tile)], kinds, links, Default::default(), None, None);
         mesh.verify().iter().map(|defect| defect.fault).collect()
     }
 

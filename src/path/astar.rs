@@ -24,7 +24,7 @@ struct Node {
     is_closed: bool,
 }
 
-/// The nodes of one way, if `search` is the current one.
+/// Where the nodes of one edge or hop start. It is valid only if `search` is the current one.
 #[derive(Clone, Copy, Debug, Default)]
 struct Entry {
     search: u32,
@@ -45,12 +45,12 @@ pub struct Task<'a> {
     pub start: Spot,
     pub goal: Spot,
     pub measure: Measure,
-    /// Between samples.
+    /// The distance between samples along a portal.
     pub spacing: f64,
     /// Ways that cost more are of no interest.
     pub limit: f64,
-    /// For [`Measure::Crossings`].
-    pub bearings: Option<LandmarkBounds<'a>>,
+    /// Used only with [`Measure::Crossings`].
+    pub landmarks: Option<LandmarkBounds<'a>>,
 }
 
 impl Task<'_> {
@@ -125,9 +125,9 @@ impl AStar {
                 if self.nodes[next].is_closed {
                     continue;
                 }
-                let (at, rest) = match &task.bearings {
-                    Some(bearings) => {
-                        let (at, rest) = stops::by_landmarks(&portal, node.at, task.goal.at, bearings.at_ends(&edge));
+                let (at, rest) = match &task.landmarks {
+                    Some(landmarks) => {
+                        let (at, rest) = stops::by_landmarks(&portal, node.at, task.goal.at, landmarks.at_ends(&edge));
                         (at, ground.base * rest)
                     }
                     None => {
@@ -149,14 +149,8 @@ impl AStar {
             let hop = &mesh.links.hops[index];
             if let Some(toll) = ground.hop_cost(hop) {
                 let landing = self.nodes_of(mesh.edge_count() + index, 1, hop.to.poly);
-                self.offer(
-                    landing,
-                    id,
-                    hop.to.at,
-                    [cost_at(hop.from.at) + toll, estimate.from(hop.to.at)],
-                    task,
-                    watch,
-                );
+                let costs = [cost_at(hop.from.at) + toll, estimate.from(hop.to.at)];
+                self.offer(landing, id, hop.to.at, costs, task, watch);
             }
         }
     }
@@ -174,7 +168,7 @@ impl AStar {
         }
     }
 
-    /// The first of a way's nodes, which are made when it is first met.
+    /// The first of the nodes of an edge or a hop, which are made when it is first met.
     #[inline]
     fn nodes_of(&mut self, way: usize, count: usize, poly: Poly) -> usize {
         let entry = &mut self.entries[way];
@@ -231,13 +225,6 @@ impl AStar {
 }
 
 fn unreached(poly: Poly, way: usize) -> Node {
-    Node {
-        at: DVec2::ZERO,
-        cost: f64::INFINITY,
-        total: f64::INFINITY,
-        poly,
-        parent: 0,
-        way: way as u32,
-        is_closed: false,
-    }
+    let (cost, total) = (f64::INFINITY, f64::INFINITY);
+    Node { at: DVec2::ZERO, cost, total, poly, parent: 0, way: way as u32, is_closed: false }
 }

@@ -54,11 +54,8 @@ pub fn smooth(ground: &Ground, [start, goal]: [Spot; 2], moves: &[Move]) -> Vec<
             }
             Move::Hop(index) => {
                 let hop = ground.mesh.links.hops[index];
-                (
-                    Exit::Link { hop, toll: ground.hop_cost(&hop).unwrap_or(f64::INFINITY) },
-                    hop.from.at,
-                    begin(hop.to.poly, hop.to.at),
-                )
+                let toll = ground.hop_cost(&hop).unwrap_or(f64::INFINITY);
+                (Exit::Link { hop, toll }, hop.from.at, begin(hop.to.poly, hop.to.at))
             }
         };
         runs.push(Run { exit: Some(exit), end, ..std::mem::replace(&mut run, next) });
@@ -80,7 +77,12 @@ impl Run {
         if let Some(Exit::Border(portal)) = self.exit { Some(portal) } else { None }
     }
 
-    pub fn points(&self) -> Vec<DVec2> {
+    /// The polygon that the run is in after it has passed `count` portals.
+    pub fn poly_after(&self, count: usize) -> Poly {
+        count.checked_sub(1).map_or(self.first, |last| self.portals[last].to)
+    }
+
+    fn points(&self) -> Vec<DVec2> {
         std::iter::once(self.start).chain(self.bends.iter().map(|bend| bend.at)).chain([self.end]).collect()
     }
 

@@ -6,13 +6,10 @@ use smallvec::SmallVec;
 use super::corridor::Run;
 use crate::geometry::space::off_the_chord;
 use crate::geometry::{closest_on_segment, crossing, douglas_peucker};
-use crate::mesh::profile;
-use crate::mesh::{NavMesh, Poly};
+use crate::mesh::{NavMesh, Portal, profile};
 
 /// A run's ends and bends, with enough points between them to stay within half of `tolerance` of the mesh.
 pub fn along(mesh: &NavMesh, run: &Run, tolerance: f64) -> Vec<DVec3> {
-    let poly_before =
-        |portal: usize| -> Poly { portal.checked_sub(1).map_or(run.first, |earlier| run.portals[earlier].to) };
     let stops = run.bends.iter().map(|bend| (bend.at, bend.portal)).chain([(run.end, run.portals.len())]);
     let mut points = Vec::with_capacity(2 * run.bends.len() + 16);
     points.push(mesh.spot(run.first, run.start).position());
@@ -25,12 +22,11 @@ pub fn along(mesh: &NavMesh, run: &Run, tolerance: f64) -> Vec<DVec3> {
             let mut entry: DVec2 = from;
             for index in first_portal..=last_portal {
                 // A line along a portal crosses it anywhere, so the way is kept from going back.
-                let crossed = |portal: &crate::mesh::Portal| {
-                    closest_on_segment(entry, to, crossing(portal.right, portal.left, from, to))
-                };
+                let crossed =
+                    |portal: &Portal| closest_on_segment(entry, to, crossing(portal.right, portal.left, from, to));
                 let exit = run.portals[..last_portal].get(index).map_or(to, crossed);
                 if exit != entry {
-                    profile(mesh, poly_before(index), [entry, exit], |point| ground_line.push(point));
+                    profile(mesh, run.poly_after(index), [entry, exit], |point| ground_line.push(point));
                 }
                 entry = exit;
             }

@@ -11,12 +11,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::filter::{Estimate, Ground};
 use super::open_list::OpenList;
 use super::{Move, SearchNode, SearchStep};
+use crate::geometry::space::raised;
 use crate::geometry::{NEAR, Side, crossing, distance_to_segment, side, touching};
-use crate::mesh::flood;
-use crate::mesh::{Edge, LandmarkBounds, Poly, Portal, Spot};
+use crate::mesh::{Edge, LandmarkBounds, Poly, Portal, Spot, flood};
 use crate::watch::Watch;
 
-/// In the frontier, landings are numbered from here.
+/// In the open list, landings are numbered from here.
 const LANDINGS: usize = 1 << 31;
 
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +30,7 @@ struct Root {
     is_source: bool,
 }
 
-/// What is waiting in the frontier, or what a node came from. Each is a position in its own list.
+/// An entry of the open list, or the parent of a node, as its position in `nodes` or `landings`.
 #[derive(Clone, Copy, Debug)]
 enum Id {
     Node(u32),
@@ -72,9 +72,9 @@ struct Search<'a, W> {
     ground: &'a Ground<'a>,
     /// `None` for a flood, which takes no links.
     goal: Option<DVec2>,
-    /// If some link costs less than walking as far would.
+    /// `None` unless some link costs less than walking as far would.
     shortcuts: Option<Estimate>,
-    bearings: Option<LandmarkBounds<'a>>,
+    landmarks: Option<LandmarkBounds<'a>>,
     goal_polys: Vec<Poly>,
     /// The polygons that touch a source and have been queued, each with that source.
     source_polys: FxHashSet<(Poly, [u64; 3])>,
@@ -154,10 +154,10 @@ impl Exact {
         self.hops.clear();
         self.open_list.clear();
         self.corners.clear();
-        let (goal, bearings) = (goal.map(|goal| goal.at), goal.and_then(|goal| ground.bearings(goal)));
-        let shortcuts = goal.map(|goal| ground.estimate(goal, false)).filter(Estimate::has_bargains);
+        let (goal, landmarks) = (goal.map(|goal| goal.at), goal.and_then(|goal| ground.landmark_bounds(goal)));
+        let shortcuts = goal.map(|goal| ground.estimate(goal, false)).filter(Estimate::has_shortcuts);
         let source_polys = FxHashSet::default();
-        let mut search = Search { state: self, ground, goal, shortcuts, bearings, goal_polys, source_polys, watch };
+        let mut search = Search { state: self, ground, goal, shortcuts, landmarks, goal_polys, source_polys, watch };
         search.set_out(start, 0.0, None);
         search
     }
@@ -185,7 +185,7 @@ impl Exact {
 }
 
 impl<W: Watch<SearchStep>> Search<'_, W> {
-    /// Passes over those whose root or link has been reached by a shorter way since.
+    /// Pops the next entry, skipping any whose root or link has since been reached by a shorter way.
     fn next(&mut self) -> Option<Id> {
         let Exact { open_list, nodes, landings, hops, corners, .. } = &mut *self.state;
         let is_current = |id: &Id| match *id {
@@ -240,9 +240,9 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
         self.state.landings.push(landing);
     }
 
-    /// The least length of a way to the goal that takes such a link.
+    /// The least length of a way to the goal that takes a shortcut.
     fn by_shortcut(&self, from: DVec2) -> f64 {
-        self.shortcuts.as_ref().map_or(f64::INFINITY, |estimate| estimate.by_bargain(from) / self.ground.base)
+        self.shortcuts.as_ref().map_or(f64::INFINITY, |estimate| estimate.by_shortcut(from) / self.ground.base)
     }
 
     fn expand(&mut self, id: Id, node: &Node) {
@@ -284,12 +284,8 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
                 left_root.or(along_ray).into_iter().for_each(|from| self.push_whole(from, edge, parent));
             } else {
                 let (cut_right, cut_left) = (from_right(edge.start) == Side::Right, from_left(edge.end) == Side::Left);
-                self.push(
-                    root,
-                    Some([if cut_right { right } else { edge.start }, if cut_left { left } else { edge.end }]),
-                    edge,
-                    parent,
-                );
+                let cone = [if cut_right { right } else { edge.start }, if cut_left { left } else { edge.end }];
+                self.push(root, Some(cone), edge, parent);
                 if let Some(turned) = right_root.filter(|_| cut_right) {
                     self.push(turned, Some([edge.start, right + (right - root.at)]), edge, parent);
                 }
@@ -329,11 +325,8 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
             self.push(root, Some([edge.start, edge.end]), edge, parent);
         } else if !is_on(edge.start, edge.end, root.at) {
             // Seen end on: the way through it turns at its nearer end.
-            let nearer = if root.at.distance_squared(edge.start) < root.at.distance_squared(edge.end) {
-                edge.start
-            } else {
-                edge.end
-            };
+            let is_start_nearer = root.at.distance_squared(edge.start) < root.at.distance_squared(edge.end);
+            let nearer = if is_start_nearer { edge.start } else { edge.end };
             if let Some(turned) = self.turn(root, nearer, edge.owner) {
                 self.push(turned, None, edge, parent);
             }
@@ -361,8 +354,8 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
             }
             None => distance_to_segment(span[0], span[1], root.at),
         };
-        if let Some(bearings) = &self.bearings {
-            rest = rest.max(least_by_landmarks(root.at, span, edge, bearings.at_ends(edge)));
+        if let Some(landmarks) = &self.landmarks {
+            rest = rest.max(least_by_landmarks(root.at, span, edge, landmarks.at_ends(edge)));
         }
         if self.shortcuts.is_some() {
             rest = rest.min(self.by_shortcut(root.at).max(distance_to_segment(span[0], span[1], root.at)));
@@ -381,7 +374,7 @@ fn span_of(&Node { root, cone, portal: Portal { left: end, right: start, .. }, .
     cone.map_or([root.at; 2], |[right, left]| [reached(right, start), reached(left, end)])
 }
 
-/// Of the way through a node to a point of the polygon that it enters.
+/// The length of the way through a node to a point of the polygon that it enters.
 fn length_to(node: &Node, target: DVec2) -> f64 {
     let through = best_crossing(node, span_of(node), target);
     node.root.length + node.root.at.distance(through) + through.distance(target)
@@ -401,8 +394,8 @@ fn best_crossing(node: &Node, [right, left]: [DVec2; 2], goal: DVec2) -> DVec2 {
     }
 }
 
-/// What is left falls by no more than the distance from each end of the edge, so the way over the span is least
-/// where those two bounds meet.
+/// A lower bound on the way from `root` over a span to the goal. The bound at each end of the edge falls by at most the
+/// distance from that end, so it is least where the two meet.
 #[inline]
 fn least_by_landmarks(root: DVec2, span: [DVec2; 2], edge: &Edge, [from_start, from_end]: [f64; 2]) -> f64 {
     let (heading, length) = (edge.end - edge.start).normalize_and_length();
@@ -435,7 +428,6 @@ fn key(vertex: DVec2, storey: u32) -> [u64; 3] {
 fn describe(id: usize, node: &Node, goal: DVec2, ground: &Ground) -> SearchNode {
     let at = best_crossing(node, span_of(node), goal);
     let cost = node.root.length + node.root.at.distance(at);
-    let (poly, from) =
-        (node.portal.to, crate::geometry::space::raised(node.root.at, f32::from_bits(node.root.storey).into()));
+    let (poly, from) = (node.portal.to, raised(node.root.at, f32::from_bits(node.root.storey).into()));
     SearchNode { id, at: ground.mesh.spot(poly, at).position(), from, poly, cost, estimate: at.distance(goal) }
 }

@@ -6,8 +6,7 @@ use glam::DVec2;
 use smallvec::SmallVec;
 
 use crate::geometry::Bounds;
-use crate::mesh::slide;
-use crate::mesh::{Hop, Kind, LandmarkBounds, NavMesh, Poly, Spot};
+use crate::mesh::{Hop, Kind, LandmarkBounds, NavMesh, Poly, Spot, slide};
 use crate::scene::{MAX_COST, MIN_COST};
 
 /// Prices or excludes kinds of area and link for one query, with no rebake. Names that a mesh lacks have no effect.
@@ -100,8 +99,8 @@ impl<'a> Ground<'a> {
         slide(self.mesh, start, target, |poly| self.is_open(poly))
     }
 
-    /// If the mesh has landmarks, and no link can beat them.
-    pub fn bearings(&self, goal: Spot) -> Option<LandmarkBounds<'a>> {
+    /// `None` if the mesh has no landmarks, or if a usable link could beat their bounds.
+    pub fn landmark_bounds(&self, goal: Spot) -> Option<LandmarkBounds<'a>> {
         Some(self.mesh.landmarks.as_deref().filter(|_| !self.has_links())?.toward(goal, self.mesh.edges(goal.poly)))
     }
 
@@ -115,38 +114,39 @@ impl<'a> Ground<'a> {
         let links = self.mesh.links.hops.iter().filter_map(|hop| {
             Some((self.hop_cost(hop)? / hop.from.at.distance(hop.to.at), Bounds::of([hop.from.at, hop.to.at])))
         });
-        let bargains =
+        let shortcuts =
             areas.chain(links).filter(|(rate, bounds)| *rate < self.base * (1.0 - 1e-12) && !bounds.is_empty());
-        let (rate, bargains) =
-            bargains.fold((self.base, Bounds::EMPTY), |all, one| (all.0.min(one.0), all.1.union(one.1)));
-        Estimate { goal, base: self.base, rate, bargains, goal_to_bargains: bargains.distance_to(goal) }
+        let (rate, shortcuts) =
+            shortcuts.fold((self.base, Bounds::EMPTY), |all, one| (all.0.min(one.0), all.1.union(one.1)));
+        Estimate { goal, base: self.base, rate, shortcuts, goal_to_shortcuts: shortcuts.distance_to(goal) }
     }
 }
 
-/// The straight line overestimates wherever something is cheaper than plain ground. But a way that uses such a
-/// bargain must walk at full cost to the rectangle that holds them all, and from there to the goal.
+/// A*'s heuristic. The straight line overestimates if there are shortcuts: areas or links that cost less than plain
+/// ground. But a way that uses one must walk at full cost to the rectangle that holds them all, and from there to the
+/// goal.
 pub struct Estimate {
     goal: DVec2,
     base: f64,
     rate: f64,
-    bargains: Bounds,
-    goal_to_bargains: f64,
+    shortcuts: Bounds,
+    goal_to_shortcuts: f64,
 }
 
 impl Estimate {
     #[inline]
     pub fn from(&self, point: DVec2) -> f64 {
         let direct = self.base * point.distance(self.goal);
-        if self.rate == self.base { direct } else { direct.min(self.by_bargain(point)) }
+        if self.rate == self.base { direct } else { direct.min(self.by_shortcut(point)) }
     }
 
-    pub fn has_bargains(&self) -> bool {
+    pub fn has_shortcuts(&self) -> bool {
         self.rate < self.base
     }
 
-    /// Infinite if there is none.
-    pub fn by_bargain(&self, point: DVec2) -> f64 {
-        let outside = self.bargains.distance_to(point) + self.goal_to_bargains;
+    /// A lower bound on the cost of a way that takes a shortcut. Infinite if there is none.
+    pub fn by_shortcut(&self, point: DVec2) -> f64 {
+        let outside = self.shortcuts.distance_to(point) + self.goal_to_shortcuts;
         self.base * outside + self.rate * (point.distance(self.goal) - outside).max(0.0)
     }
 }

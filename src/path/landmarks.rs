@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::exact::Exact;
 use super::{Filter, Ground};
-use crate::mesh::shared_corners;
-use crate::mesh::{Distances, Edge, LANDMARKS, Landmarks, NavMesh};
+use crate::mesh::{Distances, Edge, LANDMARKS, Landmarks, NavMesh, shared_corners};
 
 /// An island with fewer vertices is searched quickly as it is.
 const FEWEST_VERTICES: usize = 100;
@@ -32,7 +31,7 @@ impl NavMesh {
         let mut distances = vec![Distances::default(); vertices.len()];
         let [mut lengths, mut gaps] = [(); 2].map(|()| vec![f64::MAX; vertices.len()]);
         for island in islands.iter().filter(|island| island.len() >= FEWEST_VERTICES) {
-            // Each is as far as can be from those before it. The first vertex only serves to find a far one.
+            // Each landmark is as far as can be from those before it. The first vertex only serves to find a far one.
             let mut source = island[0];
             for slot in std::iter::once(None).chain((0..LANDMARKS).map(Some)) {
                 island.iter().for_each(|&vertex| lengths[vertex] = f64::MAX);
@@ -41,7 +40,7 @@ impl NavMesh {
                     let known = &mut lengths[ends[edge.number][0] as usize];
                     *known = known.min(length);
                 });
-                // A vertex that a broken mesh hides would make every bound on its island a guess.
+                // On a broken mesh the flood may miss a vertex, and then no bound on its island could be trusted.
                 if island.iter().any(|&vertex| lengths[vertex] == f64::MAX) {
                     break;
                 }

@@ -55,7 +55,7 @@ impl NavMesh {
     }
 }
 
-/// Between two ends that are already on the mesh.
+/// A route between two ends that are already on the mesh.
 pub fn route_between(mesh: &NavMesh, start: Spot, goal: Spot, query: &Query) -> Route {
     let ground = Ground::new(mesh, &query.filter);
     SCRATCH

@@ -7,7 +7,7 @@ use std::collections::BinaryHeap;
 pub struct OpenList {
     /// A total and a node in one number, which compares without a branch.
     heap: BinaryHeap<u128>,
-    /// The best one since the last pop. It is mostly the next to go, and then never enters the heap.
+    /// The best entry pushed since the last pop. It is usually popped next, and then never enters the heap.
     held: Option<u128>,
 }
 

@@ -9,8 +9,7 @@ use rustc_hash::FxHashMap;
 use super::filter::Ground;
 use super::open_list::OpenList;
 use super::{Filter, length_of};
-use crate::mesh::profile;
-use crate::mesh::{NavMesh, Poly, Spot};
+use crate::mesh::{NavMesh, Poly, Spot, profile};
 
 const POINTS_ALONG_A_PORTAL: u32 = 8;
 /// The search gives up after laying this many legs on the ground.
@@ -26,7 +25,7 @@ struct Node {
 #[derive(Default)]
 struct Graph {
     nodes: Vec<Node>,
-    /// For each polygon that has been met. A node on a portal is in the polygon across it.
+    /// The nodes of each polygon that has been met. A node on a portal lies in the polygon across it.
     polys: FxHashMap<Poly, Vec<usize>>,
 }
 
@@ -36,7 +35,7 @@ impl Graph {
         self.nodes.len() - 1
     }
 
-    /// Each is where a leg across `poly` may end.
+    /// The nodes at which a leg across `poly` may end.
     fn stops_of(&mut self, poly: Poly, ground: &Ground) -> Vec<usize> {
         if !self.polys.contains_key(&poly) {
             let (mesh, mut stops) = (ground.mesh, Vec::new());

@@ -7,8 +7,7 @@ use super::exact::Exact;
 use super::filter::Ground;
 use super::{Measure, Planner, Query, Route, SearchStep, Status};
 use crate::geometry::Point;
-use crate::mesh::islands_reached;
-use crate::mesh::{NavMesh, Spot};
+use crate::mesh::{NavMesh, Spot, islands_reached};
 use crate::watch::Watch;
 
 /// Samples along portals are about this share of the route's length apart.
@@ -43,17 +42,17 @@ pub fn route(
     Route { moved, ..between(&ground, [start, goal], points[1], query, scratch, watch) }
 }
 
-/// If the goal cannot be reached, the route ends as near to `wish` as it can.
+/// If the goal cannot be reached, the route ends as near as it can to `asked`, the goal before it was snapped.
 pub fn between(
     ground: &Ground,
     [start, goal]: [Spot; 2],
-    wish: Point,
+    asked: Point,
     query: &Query,
     scratch: &mut Scratch,
     watch: &mut impl Watch<SearchStep>,
 ) -> Route {
     let mut planning = Planning { ground, query, scratch, expanded: 0, watch };
-    let found = ground.is_open(start.poly).then(|| planning.toward(start, goal, wish)).flatten();
+    let found = ground.is_open(start.poly).then(|| planning.toward(start, goal, asked)).flatten();
     let stay = || (Route { cost: 0.0, ..Route::along(ground, [start, start], Vec::new()) }, false);
     let (route, arrives) = found.unwrap_or_else(stay);
     Route {
@@ -64,22 +63,22 @@ pub fn between(
     }
 }
 
-/// Open ground if there is any within reach. An end on excluded ground is still on the mesh, but cut off.
+/// Snaps an end to open ground if any is within reach. An end on excluded ground is still on the mesh, but cut off.
 fn locate(ground: &Ground, point: Point, reach: f64) -> Option<Spot> {
     let open = ground.mesh.snap_where(point, reach, |_| true, |poly| ground.is_open(poly));
     open.or_else(|| ground.has_excluded_areas.then(|| ground.mesh.snap(point, reach)).flatten())
 }
 
 impl<W: Watch<SearchStep>> Planning<'_, W> {
-    /// The route to the goal, or else to the reachable point nearest to `wish`; and which of the two it is.
-    fn toward(&mut self, start: Spot, goal: Spot, wish: Point) -> Option<(Route, bool)> {
+    /// The route to the goal, or else to the reachable point nearest to `asked`, and whether it reaches the goal.
+    fn toward(&mut self, start: Spot, goal: Spot, asked: Point) -> Option<(Route, bool)> {
         let (ground, mesh) = (self.ground, self.ground.mesh);
         let mut target = goal;
         if mesh.island_of(start.poly) != mesh.island_of(goal.poly) || !ground.is_open(goal.poly) {
             let reached = islands_reached(mesh, [start.poly], |hop| ground.hop_cost(hop).is_some());
             if !reached[mesh.island_of(goal.poly)] || !ground.is_open(goal.poly) {
                 target =
-                    mesh.locate_where(wish, f64::INFINITY, |island| reached[island], |it| ground.is_open(it.poly))?;
+                    mesh.locate_where(asked, f64::INFINITY, |island| reached[island], |it| ground.is_open(it.poly))?;
             }
         }
         if let Some(route) = self.between([start, target]) {
@@ -87,18 +86,19 @@ impl<W: Watch<SearchStep>> Planning<'_, W> {
         }
         // Islands know nothing of excluded areas, but the search that failed has been everywhere that it can go.
         let entered: FxHashSet<_> = self.scratch.astar.entered().collect();
-        let nearest = mesh.locate_where(wish, f64::INFINITY, |_| true, |spot| entered.contains(&spot.poly))?;
+        let nearest = mesh.locate_where(asked, f64::INFINITY, |_| true, |spot| entered.contains(&spot.poly))?;
         Some((self.between([start, nearest])?, false))
     }
 
-    /// The shortest way is found first. It is also the cheapest unless it crosses dear ground or passes cheap.
+    /// The shortest way is found first. It is also the cheapest, unless it crosses costly ground or passes near cheap
+    /// ground.
     fn between(&mut self, ends: [Spot; 2]) -> Option<Route> {
         let ground = self.ground;
         let shortest = self.exact(ends).or_else(|| self.astar(ends, self.query.measure, 0.0, f64::INFINITY))?;
         if ground.has_one_cost || self.query.measure != Measure::Crossings && !shortest.is_shortest_in_plan {
             return Some(shortest);
         }
-        let least = shortest.cost_without_areas(ground).min(ground.estimate(ends[1].at, true).by_bargain(ends[0].at));
+        let least = shortest.cost_without_areas(ground).min(ground.estimate(ends[1].at, true).by_shortcut(ends[0].at));
         if shortest.cost <= least * (1.0 + 1e-6) {
             return Some(shortest);
         }
@@ -117,7 +117,8 @@ impl<W: Watch<SearchStep>> Planning<'_, W> {
         }
         let moves = self.scratch.exact.search(self.ground, ends, &mut self.expanded, self.watch)?;
         let route = Route::along(self.ground, ends, moves);
-        // Every other way is as long in plan, and rises as far unless it takes a link. One round a hill may be shorter.
+        // Any other way is at least as long in plan, and without links has the same net rise. But one round a hill may
+        // be shorter.
         let rise = if self.ground.mesh.links.hops.is_empty() { ends[1].height - ends[0].height } else { 0.0 };
         let in_plan: f64 = route.walked_legs().map(|[from, to]| from.distance(to)).sum();
         let walked: f64 = route.walked().map(|[from, to]| from.distance(to)).sum();
@@ -125,8 +126,8 @@ impl<W: Watch<SearchStep>> Planning<'_, W> {
     }
 
     fn astar(&mut self, [start, goal]: [Spot; 2], measure: Measure, spacing: f64, limit: f64) -> Option<Route> {
-        let task =
-            Task { ground: self.ground, start, goal, measure, spacing, limit, bearings: self.ground.bearings(goal) };
+        let landmarks = self.ground.landmark_bounds(goal);
+        let task = Task { ground: self.ground, start, goal, measure, spacing, limit, landmarks };
         let moves = self.scratch.astar.search(&task, &mut self.expanded, self.watch)?;
         Some(Route::along(self.ground, [start, goal], moves))
     }

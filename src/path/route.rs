@@ -101,7 +101,7 @@ pub struct Route {
     pub nodes: Vec<DVec3>,
     pub cost: f64,
     pub is_exact: bool,
-    /// The same, as it is seen from above.
+    /// Whether no path is shorter as seen from above.
     pub is_shortest_in_plan: bool,
     pub expanded: usize,
     pub(super) runs: Vec<Run>,
@@ -125,11 +125,9 @@ impl Route {
                     false => route.points.extend(&points[usize::from(is_joined)..]),
                 }
             } else {
-                let last = run.portals.last().map_or(run.first, |portal| portal.to);
-                let bends = run
-                    .bends
-                    .iter()
-                    .map(|bend| (run.portals.get(bend.portal).map_or(last, |portal| portal.to), bend.at));
+                let last = run.poly_after(run.portals.len());
+                let bends =
+                    run.bends.iter().map(|bend| (run.portals.get(bend.portal).map_or(last, |it| it.to), bend.at));
                 let stops = std::iter::once((run.first, run.start)).chain(bends).chain([(last, run.end)]);
                 walk.extend(stops.map(|(poly, at)| mesh.spot(poly, at).position()));
                 route.cost += run.charged(ground);
@@ -151,15 +149,14 @@ impl Route {
     pub(super) fn with_nodes(mut self, mesh: &NavMesh) -> Self {
         let Some((first, last)) = self.runs.first().zip(self.runs.last()) else { return self };
         self.nodes.push(mesh.spot(first.first, first.start).position());
+        let hops = &mesh.links.hops;
         for step in &self.moves {
             match *step {
                 Move::Cross(portal, at) => self.nodes.push(mesh.spot(portal.to, at).position()),
-                Move::Hop(index) => self
-                    .nodes
-                    .extend([mesh.links.hops[index].from, mesh.links.hops[index].to].map(|end| end.position())),
+                Move::Hop(index) => self.nodes.extend([hops[index].from.position(), hops[index].to.position()]),
             }
         }
-        self.nodes.push(mesh.spot(last.portals.last().map_or(last.first, |portal| portal.to), last.end).position());
+        self.nodes.push(mesh.spot(last.poly_after(last.portals.len()), last.end).position());
         self
     }
 
@@ -167,13 +164,13 @@ impl Route {
         length_of(&self.points)
     }
 
-    /// The length if every link cost what it does and all ground cost the base rate.
+    /// The route's cost if all ground cost the base rate. Links keep their own costs.
     pub(super) fn cost_without_areas(&self, ground: &Ground) -> f64 {
         let tolls = self.hops.iter().filter_map(|(_, hop)| ground.hop_cost(hop));
         ground.base * self.walked().map(|[a, b]| a.distance(b)).sum::<f64>() + tolls.sum::<f64>()
     }
 
-    /// What the planners make least.
+    /// The length seen from above, which is what the planners minimise.
     pub fn length_in_plan(&self) -> f64 {
         polyline_length(&self.plan())
     }
@@ -199,20 +196,15 @@ impl Route {
     }
 
     pub fn portals(&self) -> impl Iterator<Item = Portal> {
-        self.runs.iter().flat_map(|run| run.portals.iter().copied().chain(run.border()))
+        portals_of(&self.runs)
     }
 
     /// The parts between links, each as its first polygon, its portals, its end, and the link that begins there.
     pub fn stretches(&self) -> Vec<(Poly, Vec<Portal>, DVec2, Option<Hop>)> {
         let stretch = |runs: &[Run]| {
-            let (last, portals) =
-                (&runs[runs.len() - 1], runs.iter().flat_map(|run| run.portals.iter().copied().chain(run.border())));
-            (
-                runs[0].first,
-                portals.collect(),
-                last.end,
-                if let Some(Exit::Link { hop, .. }) = last.exit { Some(hop) } else { None },
-            )
+            let last = &runs[runs.len() - 1];
+            let hop = if let Some(Exit::Link { hop, .. }) = last.exit { Some(hop) } else { None };
+            (runs[0].first, portals_of(runs).collect(), last.end, hop)
         };
         self.runs.split_inclusive(|run| run.border().is_none()).map(stretch).collect()
     }
@@ -252,10 +244,8 @@ impl Route {
 
     /// Which ends moved to reach the mesh, as a sentence.
     pub fn moves(&self, mesh: &NavMesh) -> Option<String> {
-        let moved = ["start", "goal"]
-            .iter()
-            .zip(self.moved)
-            .filter(|(_, distance)| *distance >= 0.001 + mesh.relief.map_or(0.0, |relief| relief.tolerance));
+        let least = 0.001 + mesh.relief.map_or(0.0, |relief| relief.tolerance);
+        let moved = ["start", "goal"].iter().zip(self.moved).filter(|(_, distance)| *distance >= least);
         let moved: Vec<String> =
             moved.map(|(end, distance)| format!("{end} moved {}", words::length(distance))).collect();
         (!moved.is_empty()).then(|| format!("The {} to reach the mesh.", moved.join(" and the ")))
@@ -283,6 +273,10 @@ impl Route {
             is_exact: self.is_exact,
         }
     }
+}
+
+fn portals_of(runs: &[Run]) -> impl Iterator<Item = Portal> {
+    runs.iter().flat_map(|run| run.portals.iter().copied().chain(run.border()))
 }
 
 pub fn length_of(points: &[DVec3]) -> f64 {

@@ -5,9 +5,9 @@ use glam::DVec2;
 use crate::geometry::touching;
 use crate::mesh::Portal;
 
-/// What is left counts this many times with landmarks. A way from crossing to crossing is longer than its funnel
-/// path, so even a true estimate would send the search down every near miss.
-const EAGERNESS: f64 = 1.1;
+/// With landmarks the heuristic is weighted by this. A way from crossing to crossing is longer than its funnel path, so
+/// even an exact estimate would send the search down every near miss.
+const HEURISTIC_WEIGHT: f64 = 1.1;
 
 /// The point of a portal on the shortest way from `from` to `goal` that touches it.
 #[inline]
@@ -15,19 +15,19 @@ pub fn toward_goal(portal: &Portal, from: DVec2, goal: DVec2) -> DVec2 {
     touching(portal.right, portal.left, from, goal)
 }
 
-/// The same with the least that is left from the portal's right and left end, and what is left from that point. Where
-/// those say more than the straight line, the way crosses in the direction in which they fall.
+/// Where to cross a portal, and the estimate from there, given the landmarks' bounds at its right and left end. If
+/// those beat the straight line, the crossing leans toward the end with the lower bound.
 #[inline]
 pub fn by_landmarks(portal: &Portal, from: DVec2, goal: DVec2, [right, left]: [f64; 2]) -> (DVec2, f64) {
     if right * right <= portal.right.distance_squared(goal) || left * left <= portal.left.distance_squared(goal) {
         let at = toward_goal(portal, from, goal);
-        return (at, EAGERNESS * at.distance(goal));
+        return (at, HEURISTIC_WEIGHT * at.distance(goal));
     }
     let (heading, length) = (portal.left - portal.right).normalize_and_length();
     let (offset, fall) = (from - portal.right, ((right - left) / length).clamp(-0.9999, 0.9999));
     let along =
         (heading.dot(offset) + heading.perp_dot(offset).abs() * fall / (1.0 - fall * fall).sqrt()).clamp(0.0, length);
-    (portal.right + heading * along, EAGERNESS * (right - fall * along))
+    (portal.right + heading * along, HEURISTIC_WEIGHT * (right - fall * along))
 }
 
 /// Points about `spacing` apart along a portal. There is a limit to their number, so a portal that is long for the

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use glam::{DVec2, DVec3};
 
-use crate::bake::{BakedTile, Heightfield, OutlineCounts, SolidRing, Stage, StageTimes, Survey};
+use crate::bake::{BakedTile, Heightfield, OutlineCounts, Phase, SolidRing, Stage, Survey};
+use crate::geometry::space::raised;
 use crate::geometry::{Bounds, Point, TileCoord, TileGrid};
 use crate::mesh::{Defect, NavMesh};
 use crate::scene::{BakeKind, Scene};
@@ -19,23 +20,23 @@ pub struct Baked {
     pub scene: Scene,
     pub kind: BakeKind,
     pub grid: TileGrid,
-    /// What the tiles of that kind of bake share.
+    /// What all tiles of a heightfield bake share. `None` for any other kind.
     pub heightfield: Option<Arc<Heightfield>>,
-    /// In order. Those with shapes but no walkable ground are here too.
+    /// In the order of their coordinates. Tiles with shapes but no walkable ground are here too.
     pub tiles: Arc<[Arc<BakedTile>]>,
     pub walls: Arc<super::walls::Walls>,
     /// The last stage, before `keep` and `min_island_area` dropped anything.
     pub unmasked: NavMesh,
     pub(super) meshes: [Option<NavMesh>; 3],
     pub(super) last: Stage,
-    /// Of the lowest and the highest ground that the level has.
+    /// The heights of the level's lowest and highest ground.
     pub heights: [f64; 2],
     /// Whether it holds only what a crowd has explored.
     pub is_partial: bool,
     pub(super) warnings: Arc<OnceLock<Vec<String>>>,
     pub(super) defects: Arc<OnceLock<Vec<Defect>>>,
     pub linking: Duration,
-    /// From the change to the finished mesh, by the clock.
+    /// The wall-clock time from the change to the finished mesh.
     pub elapsed: Duration,
 }
 
@@ -55,7 +56,7 @@ impl Baked {
         self.heightfield.as_ref().map_or([0.0; 2], |level| [level.cell, level.tolerance])
     }
 
-    /// Of a finished mesh. A baked one is not looked at.
+    /// The defects of a finished mesh. A baked one is not checked.
     pub fn defects(&self) -> &[Defect] {
         // Not `get_or_init`: a thread that waits inside rayon may take up a task that asks for them too.
         self.defects.get().unwrap_or_else(|| {
@@ -75,10 +76,8 @@ impl Baked {
 
     /// A stage that the world was asked for, or else the last.
     pub fn stage(&self, stage: Stage) -> &NavMesh {
-        self.meshes[stage as usize]
-            .as_ref()
-            .or(self.meshes[self.last as usize].as_ref())
-            .expect("a world bakes its last stage")
+        let stage = if self.has(stage) { stage } else { self.last };
+        self.meshes[stage as usize].as_ref().expect("a world bakes its last stage")
     }
 
     pub fn tile(&self, coord: TileCoord) -> Option<&Arc<BakedTile>> {
@@ -97,13 +96,10 @@ impl Baked {
     /// A point as it was given, with the height of the nearest ground if it has none. Flat ground has only one.
     pub fn position_of(&self, point: Point) -> DVec3 {
         let ground = || Some(self.unmasked.locate(point, f64::INFINITY)?.height);
-        crate::geometry::space::raised(
-            point.plan,
-            self.unmasked.relief.and_then(|_| point.height.or_else(ground)).unwrap_or(0.0),
-        )
+        raised(point.plan, self.unmasked.relief.and_then(|_| point.height.or_else(ground)).unwrap_or(0.0))
     }
 
-    /// With its height, unless the ground is flat.
+    /// A place in words, with its height unless the ground is flat.
     pub fn place_in_words(&self, at: DVec3) -> String {
         words::point(Point { height: self.has_heights().then_some(at.y), ..at.into() }.numbers())
     }
@@ -119,21 +115,11 @@ impl Baked {
         counts
     }
 
-    /// What each stage took, summed over the tiles as each was last baked, and so over threads.
+    /// The time of each phase, summed over the last bake of every tile, and so over threads.
     pub fn stage_times(&self) -> Vec<(&'static str, Duration)> {
-        let mut times = StageTimes::default();
-        self.tiles.iter().for_each(|tile| times += tile.times);
-        let StageTimes { spans, filters, steps, layers, erosion, outlines, ears, flips, merge, detail } = times;
-        let mut stages = vec![("outlines", outlines), ("ears", ears), ("flips", flips), ("merge", merge)];
-        if self.kind.is_heightfield() {
-            stages.splice(
-                ..0,
-                [("filters", filters), ("steps", steps), ("spans", spans), ("layers", layers), ("erosion", erosion)],
-            );
-            stages.push(("detail", detail));
-        }
-        stages.push(("linking", self.linking));
-        stages
+        let phases = if self.kind.is_heightfield() { 0..Phase::NAMES.len() } else { Phase::PLANAR };
+        let total = |phase: usize| self.tiles.iter().map(|tile| tile.times[phase]).sum();
+        phases.map(|phase| (Phase::NAMES[phase], total(phase))).chain([("linking", self.linking)]).collect()
     }
 
     /// What the bake made of the ground in a region. `None` for a planar bake.

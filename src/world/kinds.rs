@@ -13,7 +13,7 @@ pub struct KindTable {
 }
 
 impl KindTable {
-    /// The table, and the kind of each of `areas`. Those `of_faces` come straight after plain ground.
+    /// The table, and the kind of each of `areas`. The areas made of faces are numbered straight after plain ground.
     pub fn of_areas<'a>(of_faces: &[FaceArea], areas: impl Iterator<Item = &'a Piece> + Clone) -> (Self, Vec<KindId>) {
         let mut table = Self { kinds: Vec::new(), numbers: FxHashMap::default() };
         table.number(None, 1.0);

@@ -5,9 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::geometry::TileCoord;
-use crate::mesh::islands_reached;
-use crate::mesh::islands_that_border;
-use crate::mesh::{Hop, NavMesh, Placed, Poly, Tile};
+use crate::mesh::{Hop, NavMesh, Placed, Poly, Tile, islands_reached, islands_that_border};
 use crate::scene::Scene;
 
 /// The last snapshot of one stage, before and after masking, so that the next can share what has not changed.
@@ -51,11 +49,8 @@ impl Mask {
             // An end on a dropped island would otherwise attach to whatever other ground is near.
             let is_cut = |hop: &&Hop| [hop.from, hop.to].iter().any(|end| !kept[whole.island_of(end.poly)]);
             let cut = whole.links.hops.iter().filter(is_cut).map(|hop| hop.link).collect();
-            assemble(
-                &trimmed.iter().map(|(coord, tile)| (*coord, tile)).collect::<Vec<_>>(),
-                self.masked.as_ref(),
-                &cut,
-            )
+            let placed: Vec<Placed> = trimmed.iter().map(|(coord, tile)| (*coord, tile)).collect();
+            assemble(&placed, self.masked.as_ref(), &cut)
         };
         (self.whole, self.masked) = (Some(whole.clone()), Some(masked.clone()));
         (whole, masked)
@@ -79,7 +74,7 @@ fn kept_islands(mesh: &NavMesh, scene: &Scene, is_unbaked: impl Fn(TileCoord) ->
             .zip(islands_reached(mesh, starts, |_| true))
             .for_each(|(is_kept, is_reached)| *is_kept &= is_reached);
     }
-    // Nobody knows yet how far such an island goes.
+    // An island that borders an unbaked tile is kept, since its full extent is unknown.
     kept.iter_mut().zip(islands_that_border(mesh, is_unbaked)).for_each(|(is_kept, is_open)| *is_kept |= is_open);
     kept
 }

@@ -1,4 +1,4 @@
-//! The one owner of dirty tiles and caches. It hands out snapshots.
+//! Keeping a scene baked: which tiles are dirty, the caches, and the snapshots that are handed out.
 
 mod baked;
 mod kinds;
@@ -111,14 +111,17 @@ impl World {
         scene.validate_changes(&self.scene).map_err(BakeError)?;
         bake::check_settings(scene).map_err(BakeError)?;
         let (old, new) = (&self.scene.settings, &scene.settings);
-        let refits = old.tile_size != new.tile_size
+        let is_new_level = old.tile_size != new.tile_size
             || old.bounds != new.bounds
             || self.scene.imports != scene.imports
             || self.scene.terrain != scene.terrain
             || self.scene.storeys() != scene.storeys()
             || self.scene.face_areas() != scene.face_areas();
         let least_tile = |scene: &Scene| scene.bake_kind().is_heightfield().then(|| bake::least_tile(scene));
-        if refits || least_tile(scene) != least_tile(&self.scene) || self.tiles.is_empty() && self.dirty.is_empty() {
+        if is_new_level
+            || least_tile(scene) != least_tile(&self.scene)
+            || self.tiles.is_empty() && self.dirty.is_empty()
+        {
             *self = Self { is_partial: self.is_partial, ..Self::with_stages(scene, &self.stages)? };
             return Ok(());
         }
@@ -133,11 +136,11 @@ impl World {
         }
         self.dirty.extend(added);
 
-        let shapes_mesh = |scene: &Scene| {
+        let mesh_settings = |scene: &Scene| {
             let (kind, settings) = (scene.bake_kind(), &scene.settings);
             (kind.limits_of(scene.agent), kind.is_heightfield().then_some((settings.cell_size, settings.cell_height)))
         };
-        if shapes_mesh(scene) != shapes_mesh(&self.scene) {
+        if mesh_settings(scene) != mesh_settings(&self.scene) {
             self.dirty.extend(self.tiles.keys());
         }
         self.heightfield = self.heightfield().map(|known| Heightfield::new(scene, self.grid, Some(known)));
@@ -152,8 +155,8 @@ impl World {
         Ok(())
     }
 
-    pub(crate) fn heightfield(&self) -> Option<&Heightfield> {
-        self.heightfield.as_ref().map(|(heightfield, _)| &**heightfield)
+    pub(crate) fn heightfield(&self) -> Option<&Arc<Heightfield>> {
+        self.heightfield.as_ref().map(|(heightfield, _)| heightfield)
     }
 
     /// Keeps these stages too from now on. The last stage stays the last.
@@ -181,7 +184,7 @@ impl World {
         self.mesh_until(&Progress::default())
     }
 
-    /// If it is called off, the mesh lacks the tiles that it did not get to.
+    /// If `progress` is cancelled, the mesh lacks the tiles that were not yet baked.
     pub(crate) fn mesh_until(&mut self, progress: &Progress) -> NavMesh {
         self.bake_tiles(Bounds::EVERYWHERE, progress);
         self.snapshot().mesh().clone()
@@ -237,10 +240,9 @@ impl World {
     fn bake_these(&mut self, coords: &[TileCoord], progress: &Progress) {
         self.work_began.get_or_insert_with(Timer::start);
         progress.begin(coords.len());
-        self.scene
-            .models()
-            .filter(|_| self.heightfield.is_some() && coords.len() > 1)
-            .for_each(|model| model.prepare());
+        if self.heightfield.is_some() && coords.len() > 1 {
+            self.scene.models().for_each(|model| model.prepare());
+        }
         let bake = |&coord: &TileCoord| {
             progress.check().ok()?;
             let tile = match self.scene.finished() {
@@ -254,13 +256,11 @@ impl World {
             Some(Arc::new(tile))
         };
         let baked: Vec<Arc<BakedTile>> = coords.par_iter().filter_map(bake).collect();
+        let drops_empty_tiles =
+            self.scene.models().next().is_none() && self.scene.terrain.is_none() && !self.is_partial;
         for tile in baked {
             self.dirty.remove(&tile.job.coord);
-            if tile.job.rings.is_empty()
-                && self.scene.models().next().is_none()
-                && self.scene.terrain.is_none()
-                && !self.is_partial
-            {
+            if drops_empty_tiles && tile.job.rings.is_empty() {
                 self.tiles.remove(&tile.job.coord);
             } else {
                 self.tiles.insert(tile.job.coord, tile);
@@ -268,10 +268,10 @@ impl World {
         }
     }
 
-    /// Without the shapes of any terrain, which take a while to make.
+    /// A tile's job, without the shapes of any terrain, which take a while to make.
     fn job(&self, coord: TileCoord) -> TileJob {
         let frame = self.scene.settings.confine(self.grid.bounds(coord));
-        let heightfield = self.heightfield.as_ref().map(|(heightfield, _)| Arc::clone(heightfield));
+        let heightfield = self.heightfield().cloned();
         let mut job =
             TileJob { grid: self.grid, coord, frame, agent: self.scene.agent, rings: Vec::new(), heightfield };
         job.rings = self.solids.near(job.window());
@@ -295,15 +295,8 @@ impl World {
                 self.tiles.iter().filter_map(|(&coord, tile)| Some((coord, tile.stage(stage)?))).collect();
             let assemble = |tiles: &[Placed], earlier: Option<&NavMesh>, cut: &FxHashSet<usize>| {
                 let links = links.iter().copied().enumerate().filter(|(number, _)| !cut.contains(number));
-                NavMesh::assemble(
-                    self.grid,
-                    tiles,
-                    Arc::clone(&kinds),
-                    links,
-                    (body, relief),
-                    Some(walls.clone()),
-                    earlier,
-                )
+                let kinds = Arc::clone(&kinds);
+                NavMesh::assemble(self.grid, tiles, kinds, links, (body, relief), Some(walls.clone()), earlier)
             };
             let scene = Some(&self.scene).filter(|_| !self.is_partial);
             let (whole, masked) = masks[stage as usize].apply(&tiles, scene, |coord| self.is_unbaked(coord), assemble);
@@ -316,7 +309,7 @@ impl World {
             kind: self.scene.bake_kind(),
             scene: self.scene.clone(),
             grid: self.grid,
-            heightfield: self.heightfield.as_ref().map(|(heightfield, _)| Arc::clone(heightfield)),
+            heightfield: self.heightfield().cloned(),
             tiles: Arc::clone(&walls.tiles),
             walls,
             unmasked: unmasked.expect("a world bakes at least one stage"),

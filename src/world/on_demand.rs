@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Progress, World, tiles};
-use crate::bake::{BakedTile, Stage, TileJob};
+use crate::bake::{BakedTile, bake_tile};
 use crate::geometry::lattice::STEP;
 use crate::geometry::{Bounds, TileCoord};
 use crate::mesh::NavMesh;
@@ -16,7 +16,7 @@ impl World {
         self.mesh_within_until(corners, &Progress::default())
     }
 
-    /// If it is called off, the mesh lacks the tiles that it did not get to.
+    /// If `progress` is cancelled, the mesh lacks the tiles that were not yet baked.
     pub(crate) fn mesh_within_until(
         &mut self,
         corners: [[f64; 2]; 2],
@@ -54,13 +54,13 @@ impl World {
         self.tiles.keys().copied()
     }
 
-    /// Makes all that a tile's bake needs, on any thread.
-    pub(crate) fn prepare(&self, coord: TileCoord) -> impl FnOnce() -> (TileJob, Vec<Stage>) + Send + use<> {
+    /// A tile's bake as a closure that can run on any thread.
+    pub(crate) fn prepare(&self, coord: TileCoord) -> impl FnOnce() -> BakedTile + Send + use<> {
         let (job, terrain, stages) = (self.job(coord), self.scene.terrain.clone(), self.stages.clone());
-        move || (job.with_terrain(terrain.as_ref()), stages)
+        move || bake_tile(job.with_terrain(terrain.as_ref()), &stages)
     }
 
-    /// The tile was [prepared](Self::prepare) since the last update.
+    /// The tile must have been [prepared](Self::prepare) since the last update.
     pub(crate) fn insert(&mut self, tile: Arc<BakedTile>) {
         self.dirty.remove(&tile.job.coord);
         self.tiles.insert(tile.job.coord, tile);
@@ -74,7 +74,8 @@ impl World {
         }
     }
 
-    /// Bakes the known tiles that are out of date, and returns their number. Any that it is called off from stay so.
+    /// Bakes the known tiles that are out of date, and returns how many. If `progress` is cancelled, the rest stay
+    /// dirty.
     pub(crate) fn rebake_known(&mut self, progress: &Progress) -> usize {
         let stale: Vec<TileCoord> = self.known().filter(|coord| self.dirty.contains(coord)).collect();
         self.bake_these(&stale, progress);
@@ -82,7 +83,8 @@ impl World {
     }
 }
 
-/// It meets no tile that it only touches, and yet is never a mere point or line, so that it meets some tile.
+/// The rectangle between two corners, shrunk so as to miss the tiles that it only touches. It always has some area, so
+/// it meets at least one tile.
 fn region_between(corners: [[f64; 2]; 2]) -> Bounds {
     let Bounds { min, max } = Bounds::of(corners.map(glam::DVec2::from))
         .intersection(Bounds::at(glam::DVec2::ZERO).grown(crate::scene::MAX_COORDINATE));

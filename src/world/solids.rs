@@ -8,7 +8,7 @@ use rstar::{AABB, RTree, RTreeObject};
 
 use super::kinds::KindTable;
 use crate::bake::{Solid, SolidRing};
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, Point};
 use crate::mesh::{Kind, KindId, LinkPlan};
 use crate::scene::{Link, Piece, Role, Scene};
 
@@ -48,7 +48,7 @@ pub struct Solids {
     imported: usize,
     areas: BTreeMap<usize, Arc<Piece>>,
     table: KindTable,
-    /// For each area of a finished mesh.
+    /// The kind of each area of a finished mesh.
     pub finished_kinds: Vec<KindId>,
     tree: RTree<Entry>,
 }
@@ -57,7 +57,7 @@ pub struct Solids {
 pub struct Change {
     removed: Vec<Arc<Solid>>,
     added: Vec<Arc<Solid>>,
-    /// If any area changed.
+    /// The new areas and their table, if any area changed.
     areas: Option<(BTreeMap<usize, Arc<Piece>>, KindTable)>,
 }
 
@@ -98,7 +98,7 @@ impl Solids {
         self.by_rank.iter().flatten().map(Arc::as_ref)
     }
 
-    /// In the scene's order, whatever the history of the index.
+    /// The rings that meet `window`, in the scene's order whatever order they were indexed in.
     pub fn near(&self, window: Bounds) -> Vec<SolidRing> {
         let mut rings: Vec<SolidRing> =
             self.tree.locate_in_envelope_intersecting(envelope(window)).map(|entry| entry.ring.clone()).collect();
@@ -158,8 +158,7 @@ impl Solids {
         let has_heights = scene.has_heights();
         let plan = |(id, link): (Option<usize>, &Link)| LinkPlan {
             id,
-            ends: [link.from, link.to]
-                .map(|end| if has_heights { end } else { crate::geometry::Point::above(end.plan) }),
+            ends: [link.from, link.to].map(|end| if has_heights { end } else { Point::above(end.plan) }),
             two_way: link.two_way,
             cost: link.cost,
             kind: table.number(link.name.clone(), 1.0),

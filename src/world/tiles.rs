@@ -26,7 +26,7 @@ pub fn within(
     }
 }
 
-/// Those under the bounds of each triangle, so that empty space between the parts of a level costs nothing.
+/// The tiles under the bounds of each triangle, so that empty space between the parts of a level costs nothing.
 pub fn under_models<'a>(
     models: impl Iterator<Item = &'a Arc<Model>>,
     scene: &Scene,

@@ -24,7 +24,7 @@ pub struct Walls {
 // Nothing in it changes but caches of pure functions.
 impl std::panic::RefUnwindSafe for Walls {}
 
-/// From the best to the worst.
+/// What a straight way meets, ordered from the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Passage {
     Clear,
@@ -65,7 +65,8 @@ impl Walls {
         } else if !self.scene.bake_kind().is_heightfield() {
             return self.among_shapes(leg, |piece| piece.blocks(&agent), true);
         }
-        // A point may be given at any height of the body, so the way is judged at the knee of one who stands on the mesh.
+        // A point may be given at any height of the body, so the way is tested at the knee of an agent standing on the
+        // mesh.
         let knee = to.height + agent.knee();
         let reaches_knee = |piece: &Piece| {
             let [underside, top] = self.scene.heights_of(piece);

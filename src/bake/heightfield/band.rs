@@ -20,10 +20,10 @@ const LEVEL: f64 = 1e-3;
 /// A fragment that the bounds cut through is grown by this many lattice steps, which closes the cracks round it.
 const OVERLAP: f64 = 7.0;
 
-/// It is true within the bounds of `area`. `None` if it is the whole layer.
+/// The part of a layer between two heights, valid only within the bounds of `area`. `None` if it is the whole layer.
 ///
-/// On a slope it ends at the very heights. A level floor is also in it if it is up to a step below, so that an area
-/// need not be placed exactly on its floor.
+/// On a slope it ends exactly at those heights. A level floor up to a step below is included too, so that an area need
+/// not be placed exactly on its floor.
 pub fn of(heights: Heights, [underside, top]: [f64; 2], area: &[Outline], limits: &Limits) -> Option<Vec<Outline>> {
     if underside <= heights.raw.heights[0] && heights.raw.heights[1] <= top {
         return None;
@@ -70,6 +70,5 @@ fn outlines_of(heights: Heights, taken: impl Fn(&Fragment, &Convex) -> Option<Co
 fn grown(mut ring: Contour) -> Option<Vec<I64Vec2>> {
     ring.dedup();
     ring.truncate(ring.len() - usize::from(ring.len() > 1 && ring.first() == ring.last()));
-    ring.reverse();
-    (ring.len() > 1).then(|| offset::leftward(&ring, OVERLAP).into_iter().rev().map(IVec2::as_i64vec2).collect())
+    (ring.len() > 1).then(|| offset::rightward(&ring, OVERLAP).into_iter().map(IVec2::as_i64vec2).collect())
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::ground::Ground;
 use crate::geometry::TileCoord;
 
-/// The oldest is forgotten past this. A bake on demand seldom comes back to a tile.
+/// The oldest ground is forgotten past this size. A bake on demand keeps less, since it seldom comes back to a tile.
 const MOST_BYTES: usize = 600 << 20;
 const MOST_BYTES_ON_DEMAND: usize = 24 << 20;
 
@@ -17,7 +17,7 @@ pub struct GroundCache(Mutex<Kept>);
 
 #[derive(Debug, Default)]
 struct Kept {
-    /// Each with a fingerprint of the scene's own shapes in it.
+    /// Each tile's ground, with a hash of the shapes and models that it was made from.
     grounds: FxHashMap<TileCoord, (u64, Arc<Ground>)>,
     oldest_first: VecDeque<TileCoord>,
     bytes: usize,
@@ -31,7 +31,7 @@ impl GroundCache {
         Self(Mutex::new(Kept { most_bytes, ..Kept::default() }))
     }
 
-    /// How many grounds were made for it.
+    /// How many grounds have been made because the cache lacked them.
     #[cfg(test)]
     pub fn made(&self) -> usize {
         self.lock().made

@@ -35,7 +35,7 @@ pub enum Border {
     Cut(Vec<Contour>),
 }
 
-/// Remembers which fragments are in the part at hand, with no clearing between parts.
+/// Remembers which fragments are in the current part. Each part has a new number, so nothing need be cleared.
 pub struct Marks {
     part_of: Vec<u32>,
     part: u32,
@@ -140,7 +140,7 @@ impl<'a> Island<'a> {
         charts
     }
 
-    /// If any of it does, then so does a fragment that has a wall.
+    /// Tests only the fragments that have a wall: if any ground lies over itself, then so does one of those.
     fn lies_over_itself(&self, fragments: &[u32], window: Bounds, marks: &Marks) -> bool {
         let (surface, sides) = (self.surface, Plane::inside(window.grown(FRINGE)));
         let has_wall = |fragment: u32| surface.edges_of(fragment).any(|edge| surface.across(edge).is_none());
@@ -178,7 +178,7 @@ fn halves(surface: &Surface, fragments: &[u32], window: Bounds) -> Option<[Bound
     (leeway > FRINGE / 2.0).then_some([low, high])
 }
 
-/// Those of a ring's edges at whose starts it really turns.
+/// The edges of a ring that start at a true corner, and not along a straight wall.
 pub fn true_corners(surface: &Surface, ring: &[u32]) -> Vec<u32> {
     let start = |edge: u32| surface.ends(edge)[0];
     // Any corner of the hull is a true one.
@@ -232,5 +232,6 @@ pub fn chord(ring: &[DVec2], line: Bounds) -> Bounds {
     Bounds::of(on_line).intersection(line)
 }
 
-/// The two sides of a wall with no thickness are straightened apart, and may cross. This much parts them again.
+/// The two sides of a wall with no thickness are straightened separately, and may cross. Eroding by this much parts
+/// them again.
 pub const LEAST_RADIUS: f64 = 3.0 * STRAIGHT;

@@ -7,7 +7,7 @@ use crate::geometry::{convex, cycle};
 use crate::mesh::{Detail, Facet};
 
 impl Detail {
-    /// Of a ring that is convex in plan.
+    /// Triangulates a ring that is convex in plan.
     pub(super) fn of_ring(points: Vec<DVec3>) -> Self {
         let plan: Vec<DVec2> = points.iter().map(|point| point.xz()).collect();
         let mut facets: Vec<Facet> = Vec::new();

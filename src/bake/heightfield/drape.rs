@@ -24,13 +24,13 @@ pub struct Drape<'a> {
     pub heights: Heights<'a>,
     /// How far the mesh may be from the ground.
     pub tolerance: f64,
-    /// Within this distance of a step it may be farther, since it cannot be on both treads.
+    /// Within this distance of a step the mesh may be farther off, since it cannot lie on both treads.
     pub landing: f64,
 }
 
 impl Drape<'_> {
-    /// The detail of a convex ring, unless the fan of its corners is close enough, and its greatest distance from the
-    /// ground.
+    /// The detail of a convex ring, and its greatest distance from the ground. There is no detail if the fan of the
+    /// ring's corners is close enough.
     pub fn polygon(&self, ring: &[DVec3]) -> (Option<Detail>, f64) {
         let (mut points, mut error) = (Vec::new(), 0.0);
         if self.heights.is_level() {

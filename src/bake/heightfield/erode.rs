@@ -30,7 +30,7 @@ impl<'a> Erosion<'a> {
         Self { layers, radius, moved: layers.charts.iter().map(|_| OnceLock::new()).collect() }
     }
 
-    /// What is left of a sheet within `frame`.
+    /// What the radius leaves of a layer within `frame`.
     pub fn of(&self, raw: &RawLayer, frame: Bounds) -> Vec<Outline> {
         let radius = self.radius * lattice::STEP;
         let is_too_small = raw.bounds.size().min_element() < 2.0 * radius || raw.area < 3.0 * radius * radius;
@@ -99,7 +99,7 @@ fn moved(chart: &Chart, radius: f64) -> Vec<Ring> {
             Border::Closed(ring) => vec![crowded::unrolled(ring)],
             Border::Cut(stretches) => stretches.clone(),
         });
-        contours = crowded::margins(walls, radius);
+        contours = crowded::around_lines(walls, radius);
         contours.iter_mut().for_each(|contour| contour.reverse());
         contours.extend(borders.iter().map(|border| match border {
             Border::Closed(ring) => ring.clone(),

@@ -22,7 +22,7 @@ pub enum Facing {
     Ground,
     /// Upward, but too steep.
     Steep,
-    /// With no width in plan.
+    /// Vertical, and so with no width in plan.
     Upright,
     Down,
 }
@@ -74,7 +74,7 @@ impl Face {
         tidied(within(&ring, &Plane::inside(window)))
     }
 
-    /// Of one that is not upright.
+    /// The face's plane. The face must not be upright.
     #[inline]
     pub fn plane(&self) -> Plane {
         Plane::through(self.corners)
@@ -98,7 +98,7 @@ pub struct Faces {
 }
 
 impl Faces {
-    /// Those that meet `window`. `rings` has all the shapes that do.
+    /// Gathers the faces that meet `window`. `rings` has all the shapes that do.
     pub fn gather(level: &LevelInput, window: Bounds, origin: DVec2, rings: &[SolidRing]) -> Self {
         let mut all = Vec::new();
         let add = |all: &mut Vec<Face>, corners: Triangle, backing: Backing| {
@@ -138,7 +138,7 @@ impl Faces {
         Self { all, tree, caps: (caps, of_caps) }
     }
 
-    /// How many more obstacles, and closed solids, are left than entered on the way straight up from a point.
+    /// How many obstacles, and how many closed solids, a point is inside: exits less entries on the way straight up.
     pub fn depths(&self, point: DVec3) -> [i32; 2] {
         let mut depths = [0; 2];
         self.caps.1.within(Volume { min: point, max: point.with_y(f64::MAX) }, |cap| {
@@ -168,7 +168,7 @@ impl Faces {
     }
 }
 
-/// A floor is a sheet, and an obstacle a closed prism.
+/// A floor gives only a top, and an obstacle a closed prism.
 fn shape_faces(shape: &[SolidRing], heights: [f64; 2], window: Bounds, add: &mut impl FnMut(Triangle, Backing)) {
     let (piece, origin) = (shape[0].piece(), lattice::snap(window.center()));
     if piece.role == Role::Area {

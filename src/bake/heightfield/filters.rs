@@ -30,8 +30,8 @@ pub enum Filter {
 /// The outline of something that stands in the agent's way.
 pub type Wall = Cutter<Filter>;
 
-/// Reports the parts of some ground, which may be of the face of that number. A walkable part comes with the walls that
-/// may stand on its edges.
+/// Cuts a ring of ground into parts, and reports each with its filter. `number` is the ring's own face, if it has one.
+/// A walkable part comes with the walls that may stand on its edges.
 pub fn cut(
     ring: Convex,
     floor: Plane,
@@ -44,7 +44,8 @@ pub fn cut(
     let column =
         Volume { min: min - DVec3::Y * limits.slack, max: max + DVec3::Y * (limits.height + limits.clearance) };
     let own_sides = sides(&ring);
-    // The faces that reach between the floor and the agent's head, and those that may only do so above a hump.
+    // Of the faces between the floor and the agent's head, lids are other ground and walls are the rest. Humps are low
+    // steep faces, over which a ceiling may be too low.
     let (mut lids, mut walls): (SmallVec<[Above; 16]>, SmallVec<[Above; 16]>) = Default::default();
     let (mut humps, mut ceilings): (SmallVec<[&Face; 8]>, SmallVec<[&Face; 8]>) = Default::default();
     faces.within(column, |other, face| {
@@ -73,7 +74,7 @@ pub fn cut(
         }
     });
 
-    // Ground is mostly hidden by other ground, and then the many walls over it need no look.
+    // Lids are cut out first. Where they hide the ground, the many walls over it need not be tested.
     let mut left = SmallVec::<[Convex; 2]>::new();
     let lid = |&Above { face, filter, bias }: &Above| {
         let rise = face.plane() - floor + bias;
@@ -102,7 +103,7 @@ pub fn cut(
     for ring in left {
         carve(ring, &cutters, ON_THE_EDGE, |part, carved| match (carved, inner_point(&part)) {
             (Carved::Covered(&filter), _) => report(&part, filter, &[]),
-            // A solid's walls have parted the ground inside it from the rest, so one point speaks for the part.
+            // A solid's walls have cut the ground inside it from the rest, so testing one point of the part is enough.
             (_, at) if is_enclosed(raised(at, floor.at(at)), faces, limits) => report(&part, Filter::Enclosed, &[]),
             (Carved::Left(walls), _) => report(&part, Filter::Walkable, walls),
         });
@@ -111,9 +112,9 @@ pub fn cut(
 
 struct Above<'a> {
     face: &'a Face,
-    /// What it makes of the ground under it.
+    /// The filter that the ground under the face gets.
     filter: Filter,
-    /// Breaks a tie, if it is ground too.
+    /// Breaks a tie in height, if the face is ground too.
     bias: f64,
 }
 
@@ -148,7 +149,8 @@ pub fn is_enclosed(ground: DVec3, faces: &Faces, limits: &Limits) -> bool {
     // A ceiling of its own makes it a room, even in a solid.
     let mut nearest = above.iter().take_while(|face| face.0 <= above[0].0 + limits.slack);
     let is_a_room = nearest.all(|&(_, face)| is_down(face) && faces.all[face].backing == Backing::Nothing);
-    // A solid may be found with part of a sheet that it is welded to, so the way up from below must enter it too.
+    // A closed solid may include part of an open surface that is welded to it, so the way up from below must enter it
+    // too.
     below.retain(|&(_, face)| faces.all[face].backing == Backing::ClosedSolid);
     let order = |&(height, face): &(f64, usize)| height + if is_down(face) { limits.slack } else { 0.0 };
     below.sort_by(|a, b| order(a).total_cmp(&order(b)));

@@ -2,15 +2,14 @@
 
 use glam::DVec2;
 
-use super::TileInput;
 use super::faces::{Faces, Facing};
 use super::input::LevelInput;
 use super::layers::Layers;
 use super::pieces::{Piece, Pieces, Source};
 use super::steps::Steps;
 use super::surface::Surface;
-use super::{spans, treads};
-use crate::bake::{SolidRing, Stopwatch};
+use super::{TileInput, spans, treads};
+use crate::bake::{Phase, SolidRing, Stopwatch};
 use crate::geometry::Bounds;
 
 #[derive(Debug)]
@@ -27,7 +26,7 @@ impl Ground {
         let (_, surface) = surface(level, tile.window, origin, tile.rings, clock);
         let Bounds { min, max } = tile.window.moved(-origin).grown(1.0);
         let layers = Layers::new(&surface, Bounds { min: min.floor(), max: max.ceil() }, &level.limits);
-        clock.lap(|times| &mut times.layers);
+        clock.lap(Phase::Layers);
         Self { origin, surface, layers }
     }
 
@@ -55,18 +54,18 @@ pub fn surface(
             pieces.add_filtered(ring, Piece { plane: face.plane(), source: Source::Face(number) }, &faces, limits);
         }
     });
-    clock.lap(|times| &mut times.filters);
+    clock.lap(Phase::Filters);
 
     let mut steps = Steps::default();
     _ = steps.join(&pieces, &faces, limits);
-    clock.lap(|times| &mut times.steps);
+    clock.lap(Phase::Steps);
     spans::lay(&mut pieces, &mut steps, &faces, limits);
-    clock.lap(|times| &mut times.spans);
+    clock.lap(Phase::Spans);
 
     let mut surface = Surface::new(&pieces, &steps.all, &faces);
     if let Some(steps) = treads::with_treads(&steps.all, &pieces, &surface, &faces, limits) {
         surface = Surface::new(&pieces, &steps, &faces);
     }
-    clock.lap(|times| &mut times.steps);
+    clock.lap(Phase::Steps);
     (faces, surface)
 }

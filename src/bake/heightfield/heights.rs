@@ -28,7 +28,7 @@ impl<'a> Heights<'a> {
         self.raw.heights[0] == self.raw.heights[1]
     }
 
-    /// Each fragment with the chart in which it is a part of this layer, and their boxes.
+    /// The layer's parts, each as a fragment and its chart, and a tree of their boxes.
     fn index(&self) -> &'a (Vec<[u32; 2]>, VolumeTree) {
         // Not `get_or_init`: a thread that waits inside rayon may take up a task that needs the index.
         self.raw.index.get().unwrap_or_else(|| {
@@ -72,7 +72,7 @@ impl<'a> Heights<'a> {
         reaches.map(within).find(|&range| range != Interval::EMPTY).unwrap_or(Interval::of(self.raw.heights))
     }
 
-    /// On a step it is half way up.
+    /// The height at a place. On a step, that is half way up.
     pub fn at(&self, place: DVec2) -> f64 {
         if self.is_level() { self.raw.heights[0] } else { self.range_at(place).middle() }
     }

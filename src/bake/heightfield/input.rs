@@ -12,7 +12,7 @@ use crate::scene::{FaceArea, Model, Terrain};
 #[derive(Debug)]
 pub struct LevelInput {
     pub models: Vec<Arc<Model>>,
-    /// The first of these is kind 1, the next kind 2, and so on.
+    /// The areas that are made of faces. The first is kind 1, the next kind 2, and so on.
     pub areas: Vec<FaceArea>,
     pub terrain: Option<Terrain>,
     /// The heights of the scene's own floors, rising.

@@ -13,7 +13,7 @@ use super::surface::Surface;
 use crate::geometry::convex::{Plane, within};
 use crate::geometry::{Bounds, UnionFind, VolumeTree, signed_area};
 
-/// Where a chart goes on in another.
+/// A place where a chart's ground continues in another chart.
 #[derive(Clone, Copy, Debug)]
 pub struct Portal {
     /// A stretch of the side that their windows share, or their common corner.
@@ -26,9 +26,9 @@ pub struct Portal {
 pub struct RawLayer {
     pub charts: Vec<u32>,
     pub bounds: Bounds,
-    /// Of its lowest and its highest point.
+    /// The heights of its lowest and its highest point.
     pub heights: [f64; 2],
-    /// Seen from above, with all of each fragment that a window cuts through.
+    /// Its area in plan. A fragment that a window cuts through counts in full.
     pub area: f64,
     pub has_steps: bool,
     /// Whether it is the whole of its island.
@@ -40,7 +40,7 @@ pub struct RawLayer {
 #[derive(Debug, Default)]
 pub struct Layers {
     pub charts: Vec<Chart>,
-    /// These two have an entry for each chart.
+    /// `portals` and `layer_of` have an entry for each chart.
     pub portals: Vec<Vec<Portal>>,
     pub layer_of: Vec<u32>,
     pub raw_layers: Vec<RawLayer>,
@@ -62,7 +62,7 @@ impl Layers {
         self.portals.resize(self.charts.len() + charts.len(), Vec::new());
         let mut joined = UnionFind::new(charts.len());
         if charts.len() > 1 {
-            let mut charts_of: FxHashMap<u32, SmallVec<[u32; 2]>> = FxHashMap::default();
+            let mut charts_of = ChartsOf::default();
             for (chart, number) in charts.iter().zip(0..) {
                 chart.fragments.iter().for_each(|&fragment| charts_of.entry(fragment).or_default().push(number));
             }
@@ -104,8 +104,9 @@ impl Layers {
     }
 }
 
+/// For each fragment, the charts that have a part of it.
 type ChartsOf = FxHashMap<u32, SmallVec<[u32; 2]>>;
-/// For a pair of charts, the places where one goes on in the other.
+/// For each pair of charts, the places where one continues in the other.
 type Portals = BTreeMap<[u32; 2], Vec<Bounds>>;
 
 /// Two charts meet wherever a fragment of both crosses from one's window into the other's.
@@ -130,7 +131,7 @@ fn portals(surface: &Surface, charts: &[Chart], charts_of: &ChartsOf) -> Portals
     portals
 }
 
-/// For each chart, those that lie over or under it, or over or under where it goes on.
+/// For each chart, the charts that lie over or under it, or over or under the fringe round its window.
 fn overlaps(island: &Island, charts: &[Chart], charts_of: &ChartsOf) -> Vec<Vec<u32>> {
     let mut overlaps = vec![Vec::new(); charts.len()];
     for (chart, number) in charts.iter().zip(0..) {

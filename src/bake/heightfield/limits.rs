@@ -7,7 +7,7 @@ pub const TOUCHING: f64 = 2.5e-4;
 /// A face this near to an edge stands on it. That is enough to take in all the edges that touch.
 pub const ON_THE_EDGE: f64 = 1.5 * TOUCHING;
 
-/// Each grows or shrinks with one of the agent's own limits, in the way that never costs a more able agent a route.
+/// Each length follows from one of the agent's own limits, in such a way that a more able agent never loses a route.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {
     /// Heights that differ by no more than this are the same. It covers the rounding of a file's numbers.
@@ -18,7 +18,7 @@ pub struct Limits {
     pub climb: f64,
     /// The highest thing that is stepped over. That is never more than the agent is tall, however well it climbs.
     pub clearance: f64,
-    /// How far the normal of walkable ground rises, at the least.
+    /// The least y of the unit normal of walkable ground.
     pub least_rise: f64,
     pub is_two_sided: bool,
     /// The widest gap that is walked over, whatever is in it.
@@ -39,7 +39,7 @@ impl Limits {
         let ends = scene.models().flat_map(|model| [model.volume.min.y, model.volume.max.y]);
         let farthest = ends.fold(0.0, |farthest, end| end.abs().max(farthest));
         let slack = (2.0 * TOUCHING + farthest * 4.0 * f64::from(f32::EPSILON)).min(agent.height / 8.0);
-        // A tile of terrain makes every chunk that these lengths reach, so a giant's may not be vast.
+        // A tile of terrain generates every chunk that these lengths reach, so they are capped for a giant agent.
         let size = agent.height.min(if scene.has_built_in_terrain() { Recipe::MOST_RADIUS / 4.0 } else { f64::MAX });
         let pace = agent.max_climb.min(size);
         let gap = (pace / 3.0).max(8.0 * TOUCHING) + TOUCHING;

@@ -69,8 +69,8 @@ pub struct Heightfield {
 }
 
 impl Heightfield {
-    /// With the cache that the caller is to hold. `earlier` is of the same imports and grid, and lends its own if that
-    /// still holds.
+    /// Also returns the cache, which the caller must keep alive. `earlier` has the same imports and grid, and its cache
+    /// is reused if that is still valid.
     pub fn new(scene: &Scene, grid: TileGrid, earlier: Option<&Self>) -> (Arc<Self>, Arc<GroundCache>) {
         let limits = Limits::of(scene);
         // The halo has room for a much wider agent, so that the same ground serves as the radius is dragged.
@@ -102,10 +102,8 @@ impl Heightfield {
 
     fn ground(&self, tile: TileInput, clock: &mut Stopwatch) -> Arc<Ground> {
         let mut hasher = FxHasher::default();
-        tile.rings
-            .iter()
-            .filter(|ring| ring.piece().role != Role::Area)
-            .for_each(|ring| ring.solid.serial.hash(&mut hasher));
+        let shapes = tile.rings.iter().filter(|ring| ring.piece().role != Role::Area);
+        shapes.for_each(|ring| ring.solid.serial.hash(&mut hasher));
         let near = self.input.models.iter().filter(|model| model.volume.plan().overlaps(tile.window));
         near.for_each(|model| model.serial.hash(&mut hasher));
         match self.cache() {

@@ -16,7 +16,7 @@ const MOST_CORNERS_IN_A_NOTCH: usize = 8;
 /// `radius` is in lattice steps.
 pub fn closed(borders: &[Border], radius: f64) -> Vec<Border> {
     let is_small = |bounds: Bounds| bounds.size().length() <= NOTCH * radius;
-    // Holes that are small and close together, as under a plant, are one hole. They are filed by a square of a grid.
+    // Small holes that are close together, as under a plant, become one hole. They are grouped by the cells of a grid.
     let (mut kept, mut clumps) = (Vec::new(), FxHashMap::<IVec2, Vec<(Bounds, Vec<DVec2>)>>::default());
     for border in borders {
         match border {

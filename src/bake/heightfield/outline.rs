@@ -5,14 +5,13 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, IVec2};
 use rayon::prelude::*;
 
-use super::TileInput;
 use super::drape::Drape;
 use super::erode::Erosion;
 use super::ground::Ground;
 use super::heights::Heights;
 use super::layers::RawLayer;
-use super::{Heightfield, band, simplify};
-use crate::bake::Stopwatch;
+use super::{Heightfield, TileInput, band, simplify};
+use crate::bake::{Phase, Stopwatch};
 use crate::geometry::boolean::{self, Outline};
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, lattice};
@@ -26,19 +25,15 @@ pub struct Layer {
     pub exact: Vec<Outline>,
     pub seams: Vec<Seam>,
     ground: Arc<Ground>,
-    /// Its number among the ground's sheets.
-    raw: u32,
+    /// Its position among the ground's raw layers.
+    pub(super) raw_index: u32,
     level: Arc<Heightfield>,
     frame: Bounds,
 }
 
 impl Layer {
     pub(super) fn heights(&self) -> Heights<'_> {
-        Heights { ground: &self.ground, raw: &self.ground.layers.raw_layers[self.raw as usize] }
-    }
-
-    pub(super) fn raw(&self) -> u32 {
-        self.raw
+        Heights { ground: &self.ground, raw: &self.ground.layers.raw_layers[self.raw_index as usize] }
     }
 
     pub fn height_at(&self, place: DVec2) -> f64 {
@@ -81,14 +76,9 @@ impl Layer {
 
     /// The parts of an area's `outlines` where this layer is within the area's heights.
     pub fn within_heights(&self, area: &Piece, outlines: Vec<Outline>) -> Vec<Outline> {
-        let Some(band) = band::of(
-            self.heights(),
-            area.heights_among(self.storeys(), self.level.input.limits.height),
-            &outlines,
-            &self.level.input.limits,
-        ) else {
-            return outlines;
-        };
+        let limits = &self.level.input.limits;
+        let range = area.heights_among(self.storeys(), limits.height);
+        let Some(band) = band::of(self.heights(), range, &outlines, limits) else { return outlines };
         boolean::both(&outlines.concat(), &self.simplified_outward(band))
     }
 
@@ -98,7 +88,7 @@ impl Layer {
         exact.into_iter().map(|(kind, it)| (kind, boolean::positive(&self.simplified_outward(it), None))).collect()
     }
 
-    /// It gives ground to an area and takes none, so that no thread of plain ground is left between two.
+    /// Simplifies an area by growing it only, so that no thread of plain ground is left between two areas.
     fn simplified_outward(&self, area: Vec<Outline>) -> Outline {
         let outward: Outline = area.into_iter().flatten().map(|ring| ring.into_iter().rev().collect()).collect();
         let mut area = self.simplified(&[outward], self.level.cell / 4.0).remove(0);
@@ -123,36 +113,36 @@ impl Heightfield {
         let eroded =
             ground.layers.raw_layers.par_iter().enumerate().map(|(number, it)| (number as u32, erosion.of(it, frame)));
         let eroded: Vec<(u32, Vec<Outline>)> = eroded.filter(|(_, outlines)| !outlines.is_empty()).collect();
-        clock.lap(|times| &mut times.erosion);
+        clock.lap(Phase::Erosion);
 
-        let raw_layers: Vec<u32> = eroded.iter().map(|layer| layer.0).collect();
-        let layer = |(raw, exact): (u32, Vec<Outline>)| {
-            let seams = seams(&ground, raw, &raw_layers);
+        let survivors: Vec<u32> = eroded.iter().map(|layer| layer.0).collect();
+        let layer = |(raw_index, exact): (u32, Vec<Outline>)| {
+            let seams = seams(&ground, raw_index, &survivors);
             let (ground, level) = (Arc::clone(&ground), Arc::clone(self));
-            let layer = Layer { outlines: Vec::new(), exact, seams, ground, raw, level, frame };
+            let layer = Layer { outlines: Vec::new(), exact, seams, ground, raw_index, level, frame };
             Layer { outlines: layer.simplified(&layer.exact, self.cell), ..layer }
         };
         eroded.into_iter().map(layer).collect()
     }
 }
 
-/// The portals of a sheet to others. `raw_layers` are those that became layers, in order.
-fn seams(ground: &Ground, raw: u32, raw_layers: &[u32]) -> Vec<Seam> {
+/// The portals from one raw layer to others. `survivors` are the raw layers that erosion left, in order.
+fn seams(ground: &Ground, raw_index: u32, survivors: &[u32]) -> Vec<Seam> {
     let layers = &ground.layers;
-    let RawLayer { charts, .. } = &layers.raw_layers[raw as usize];
+    let RawLayer { charts, .. } = &layers.raw_layers[raw_index as usize];
     let portals = charts.iter().flat_map(|&chart| &layers.portals[chart as usize]);
     let seams = portals.filter_map(|portal| {
-        let other = Some(layers.layer_of[portal.chart as usize]).filter(|&other| other != raw)?;
+        let other = Some(layers.layer_of[portal.chart as usize]).filter(|&other| other != raw_index)?;
         let ends = [portal.place.min, portal.place.max].map(|end| lattice::snap(end).as_ivec2());
-        Some(Seam { ends, other: raw_layers.binary_search(&other).ok()? as u32 })
+        Some(Seam { ends, other: survivors.binary_search(&other).ok()? as u32 })
     });
     seams.filter(|seam| seam.ends[0] != seam.ends[1]).collect()
 }
 
-/// A line along an axis, beyond which a layer goes on in another.
+/// A line along an axis, beyond which a layer continues in another.
 #[derive(Clone, Copy, Debug)]
 pub struct Seam {
-    /// The lesser first.
+    /// The lesser end comes first.
     pub ends: [IVec2; 2],
     pub other: u32,
 }

@@ -10,7 +10,7 @@ use crate::geometry::{Bounds, VolumeTree, signed_area};
 
 pub struct Patch {
     pub ring: Convex,
-    /// Of the lowest point round the hole.
+    /// The height of the lowest point round the hole.
     pub height: f64,
     /// The ledges round the hole, by their numbers.
     pub ledges: Vec<usize>,

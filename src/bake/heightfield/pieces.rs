@@ -41,18 +41,18 @@ pub struct Corner {
     walls_end: u32,
 }
 
-/// Their rings are stored end to end. Each corner begins a side, which has its number.
+/// The pieces' rings are stored end to end. Each corner begins the side of the same number.
 #[derive(Default)]
 pub struct Pieces {
     pub all: Vec<Piece>,
     pub corners: Vec<Corner>,
-    /// For each piece. It is empty once the piece has been removed.
+    /// The sides of each piece. The range is empty once the piece has been removed.
     sides: Vec<Range<u32>>,
     walls: Vec<Interval>,
 }
 
 impl Pieces {
-    /// Has `add` add to them for each item, on any thread but in order.
+    /// Calls `add` for each item in parallel, and keeps the new pieces in the order of the items.
     pub fn par_extend<T: Sync>(&mut self, items: &[T], add: impl Fn(&mut Self, &T) + Sync) {
         let batch = |items: &[T]| {
             let mut pieces = Self::default();
@@ -101,7 +101,7 @@ impl Pieces {
         &self.walls[first as usize..self.corners[side as usize].walls_end as usize]
     }
 
-    /// The others keep their numbers.
+    /// The other pieces keep their numbers.
     pub fn remove(&mut self, piece: u32) {
         self.sides[piece as usize].end = self.sides[piece as usize].start;
     }

@@ -3,15 +3,16 @@
 use glam::{DVec2, Vec3Swizzles};
 
 use super::limits::Limits;
+use crate::bake::density::uncrowded;
 use crate::geometry::TileGrid;
-use crate::scene::{Agent, Invalid, Scene};
+use crate::scene::{Invalid, Scene};
 
-/// An outline is only true to about half of this.
+/// The finest cell size. An outline is only accurate to about half of this.
 const LEAST_CELL: f64 = 0.004;
 /// A level with no more triangles than this is one tile.
 const SMALL_LEVEL: usize = 60_000;
 /// Tiles shrink until a typical triangle shares its tile with about this many.
-const CROWD: f64 = 16_000.0;
+const TRIANGLES_IN_A_TILE: f64 = 16_000.0;
 const MOST_SAMPLES: usize = 4_000;
 
 /// How much ground the outline may give up to save a vertex. By default that is enough to square a right-angled corner,
@@ -26,7 +27,7 @@ pub fn check_cell_size(scene: &Scene) -> Result<(), Invalid> {
     Err(Invalid::new(cause).within("cell_size").within("bake"))
 }
 
-/// How closely the mesh follows the ground. With a path's own share on top, it stays within the agent's climb.
+/// How closely the mesh follows the ground. Even with a path's own error added, it stays within the agent's climb.
 pub fn tolerance(scene: &Scene) -> f64 {
     let agent = scene.agent;
     let wanted = scene.settings.cell_height.unwrap_or(agent.max_climb / 2.0);
@@ -35,9 +36,8 @@ pub fn tolerance(scene: &Scene) -> f64 {
 
 /// A smaller tile would spend its time on its halo. Terrain gets tiles of this size, since agents wait for each.
 pub fn least_tile(scene: &Scene) -> f64 {
-    let Agent { height, .. } = scene.agent;
     let most = if scene.has_built_in_terrain() { 256.0 } else { 65_536.0 };
-    (16.0 * height).log2().round().exp2().clamp(0.25, most)
+    (16.0 * scene.agent.height).log2().round().exp2().clamp(0.25, most)
 }
 
 /// `vertices` are those of the scene's own shapes.
@@ -62,5 +62,5 @@ pub fn choose_grid(scene: &Scene, vertices: impl Iterator<Item = DVec2> + Clone)
         scene.models().flat_map(|model| (0..model.len()).step_by(stride).map(|face| model.triangle(face)[0].xz()));
     let samples: Vec<DVec2> =
         corners.chain(vertices.step_by(stride.div_ceil(4))).filter(|&at| extent.contains(at)).collect();
-    crate::bake::density::uncrowded(extent, &[extent], &samples, CROWD / stride as f64, least_tile(scene))
+    uncrowded(extent, &[extent], &samples, TRIANGLES_IN_A_TILE / stride as f64, least_tile(scene))
 }

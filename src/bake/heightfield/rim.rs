@@ -51,7 +51,7 @@ pub struct Interval {
 impl Interval {
     pub const EMPTY: Self = Self { from: f64::INFINITY, to: f64::NEG_INFINITY };
 
-    /// The least that holds all of `values`.
+    /// The shortest interval that holds all of `values`.
     #[inline]
     pub fn of(values: impl IntoIterator<Item = f64>) -> Self {
         values.into_iter().fold(Self::EMPTY, Self::including)
@@ -72,7 +72,7 @@ impl Interval {
         self.from.midpoint(self.to)
     }
 
-    /// One that is only a rounding long counts as empty.
+    /// An interval that is only a rounding error long counts as empty.
     #[inline]
     pub fn is_empty(self) -> bool {
         self.to - self.from < SLIVER / 4.0
@@ -126,7 +126,7 @@ pub struct Sight {
     /// Where along this one the other is in sight.
     pub range: Interval,
     pub distance: Linear,
-    /// Of the other above this one.
+    /// The height of the other rim above this one.
     pub rise: Linear,
     /// Which point of the other is seen.
     pub along_other: Linear,

@@ -34,7 +34,7 @@ struct Vertex {
 #[derive(Clone, Copy)]
 enum Cut {
     Drop,
-    /// It and the next give way to one vertex here.
+    /// The vertex and the next one are replaced by one vertex here.
     Merge(IVec2),
 }
 
@@ -47,7 +47,8 @@ struct Thinning<'a> {
     depth: f64,
     /// The area, the vertex and its revision in one number, which compares without a branch.
     offers: BinaryHeap<Reverse<u128>>,
-    /// Of the exact outline's edges. An edge never strays far from those that it stands for, so this finds it too.
+    /// The boxes of the exact outline's edges. A thinned edge stays near those that it stands for, so this finds it
+    /// too.
     index: BoxIndex,
     /// For each exact edge, the vertex whose edge stands for it.
     owners: Vec<u32>,
@@ -89,16 +90,8 @@ impl<'a> Thinning<'a> {
             boxes.extend(cycle(points).map(|ends| Bounds::of(ends.map(IVec2::as_dvec2))));
         }
         let (counts, owners) = (exact.iter().map(|ring| ring.len()).collect(), (0..vertices.len() as u32).collect());
-        Self {
-            exact,
-            firsts,
-            vertices,
-            counts,
-            depth,
-            offers: BinaryHeap::new(),
-            index: BoxIndex::new(boxes.into_iter()),
-            owners,
-        }
+        let index = BoxIndex::new(boxes.into_iter());
+        Self { exact, firsts, vertices, counts, depth, offers: BinaryHeap::new(), index, owners }
     }
 
     fn vertex(&self, number: u32) -> Vertex {
@@ -106,7 +99,7 @@ impl<'a> Thinning<'a> {
     }
 
     /// Notes which exact edges a vertex's edge now stands for.
-    fn file(&mut self, number: u32) {
+    fn claim_exact_edges(&mut self, number: u32) {
         let vertex = self.vertex(number);
         let (first, count) = (self.firsts[vertex.ring as usize], self.exact[vertex.ring as usize].len() as u32);
         for passed in 0..(self.vertex(vertex.next).exact + count - vertex.exact) % count {
@@ -165,21 +158,22 @@ impl<'a> Thinning<'a> {
         self.vertices[gone.previous as usize].next = gone.next;
         self.vertices[gone.next as usize].previous = gone.previous;
         self.counts[vertex.ring as usize] -= 1;
-        self.file(gone.previous);
+        self.claim_exact_edges(gone.previous);
         if let Cut::Merge(_) = cut {
-            self.file(vertex.previous);
+            self.claim_exact_edges(vertex.previous);
         }
         for other in [self.vertex(gone.previous).previous, gone.previous, gone.next] {
             self.offer(other);
         }
     }
 
+    /// The exact point half way along those that a vertex's edge stands for.
     fn halfway(&self, vertex: Vertex) -> u32 {
         let count = self.exact[vertex.ring as usize].len() as u32;
         (vertex.exact + (self.vertex(vertex.next).exact + count - vertex.exact) % count / 2) % count
     }
 
-    fn allows(&mut self, number: u32, cut: Cut) -> bool {
+    fn allows(&self, number: u32, cut: Cut) -> bool {
         let vertex = self.vertex(number);
         let [before, after] = [vertex.previous, vertex.next].map(|other| self.vertex(other));
         match cut {
@@ -217,7 +211,7 @@ impl<'a> Thinning<'a> {
 
     /// Whether no edge but the `own` two meets the triangle, other than by touching its first or last corner.
     fn is_clear(&self, [first, middle, last]: [IVec2; 3], own: [u32; 2]) -> bool {
-        let [min, max] = extent([first, middle, last]);
+        let (min, max) = (first.min(middle).min(last), first.max(middle).max(last));
         let triangle = if orient(first, middle, last) >= 0 { [first, middle, last] } else { [last, middle, first] };
         let sides = [[0, 1], [1, 2], [2, 0]].map(|ends| ends.map(|end| triangle[end]));
         let meets = |&number: &u32| {
@@ -249,8 +243,4 @@ impl<'a> Thinning<'a> {
         let near = self.index.overlapping(Bounds::of([min, max].map(IVec2::as_dvec2)).grown(2.0 * self.depth + SLACK));
         !near.map(|edge| &self.owners[edge]).any(meets)
     }
-}
-
-fn extent(points: impl IntoIterator<Item = IVec2>) -> [IVec2; 2] {
-    points.into_iter().fold([IVec2::MAX, IVec2::MIN], |[min, max], point| [min.min(point), max.max(point)])
 }

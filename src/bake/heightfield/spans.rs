@@ -37,26 +37,27 @@ struct Landings {
 
 /// Adds the spans to `pieces`, and joins them to the rest.
 pub fn lay(pieces: &mut Pieces, steps: &mut Steps, faces: &Faces, limits: &Limits) {
-    // A side is looked from when it is new, and again whenever what it saw may have changed.
+    // A side is due to be searched for gaps when it is new, and again whenever the ground across from it may have
+    // changed.
     let (mut is_due, mut trees) = (vec![true; pieces.corners.len()], Vec::new());
-    let mut unfiled = pieces.numbers();
+    let mut unindexed = pieces.numbers();
     for _ in 0..ROUNDS {
         let (spans, first_side) = (propose(pieces, steps, &mut is_due, faces, limits), pieces.corners.len());
         add_filtered(pieces, &spans, faces, limits);
         if pieces.corners.len() == first_side && !is_due.contains(&true) {
             return;
         }
-        let (spans, first) = (unfiled.end..pieces.numbers().end, unfiled.start);
+        let (spans, first) = (unindexed.end..pieces.numbers().end, unindexed.start);
         trees.push((first, VolumeTree::new(pieces.all.len() - first as usize, |it| pieces.volume(first + it as u32))));
         let left = trim(pieces, spans.clone(), &trees, limits);
         add_filtered(pieces, &left, faces, limits);
-        unfiled = spans.end..pieces.numbers().end;
+        unindexed = spans.end..pieces.numbers().end;
         is_due.resize(pieces.corners.len(), true);
         steps.join(pieces, faces, limits).for_each(|freed| is_due[freed as usize] = true);
     }
 }
 
-/// The spans of one round, before they are filtered. Only the sides that were put off are left due.
+/// The spans of one round, before they are filtered. Afterwards only the sides that were put off are still due.
 fn propose(
     pieces: &Pieces,
     steps: &Steps,
@@ -98,7 +99,7 @@ fn in_front(rim: &Rim, reach: f64, climb: f64) -> Volume {
     Volume { min: min - margin, max: max + margin }
 }
 
-/// Also says whether it left a gap to the ledge on the other side, and so is to be looked from again.
+/// The spans from one ledge, and whether it left a gap for the facing ledge to span, and so is due again.
 fn from_ledge(number: usize, landings: &Landings, faces: &Faces, limits: &Limits) -> (Vec<(Convex, Piece)>, bool) {
     let (rim, most) = (&landings.rims[number], limits.climb - 1.5 * SAG * limits.slack);
     let mut sights: SmallVec<[(Sight, usize); 8]> = SmallVec::new();
@@ -135,7 +136,7 @@ fn from_ledge(number: usize, landings: &Landings, faces: &Faces, limits: &Limits
     (spans, is_put_off)
 }
 
-/// What lies between a range of a rim and the rim in sight. `None` if they touch.
+/// The strip between a range of a rim and the rim in sight. `None` if they touch.
 fn strip(rim: &Rim, sight: &Sight, range: Interval) -> Option<Convex> {
     let widths = range.ends().map(|along| sight.distance.at(along).max(0.0));
     if range.is_empty() || widths[0].max(widths[1]) < 0.4 * TOUCHING {
@@ -146,7 +147,7 @@ fn strip(rim: &Rim, sight: &Sight, range: Interval) -> Option<Convex> {
     tidied(Convex::from_slice(&corners))
 }
 
-/// Level across the gap: through the lower rim, and through the higher one.
+/// Two planes that are level across the gap: one through the lower rim, and one through the higher.
 fn planes(rim: &Rim, sight: &Sight, range: Interval) -> [Plane; 2] {
     let [near, far] =
         [rim.height, rim.height + sight.rise].map(|it: Linear| Plane::new(rim.start, it.start, rim.heading * it.rate));
@@ -178,7 +179,7 @@ fn add_filtered(pieces: &mut Pieces, more: &[(Convex, Piece)], faces: &Faces, li
     pieces.par_extend(more, |pieces, (ring, piece)| pieces.add_filtered(ring.clone(), *piece, faces, limits));
 }
 
-/// Wherever one of the new `spans` and another piece are in each other's way, removes one of them. Returns what is left of those.
+/// Removes the loser wherever one of the new `spans` overlaps another piece. Returns the losers' other parts.
 fn trim(
     pieces: &mut Pieces,
     spans: std::ops::Range<u32>,

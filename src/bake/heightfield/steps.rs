@@ -16,21 +16,21 @@ use crate::geometry::space::{Volume, raised};
 /// A stretch of one piece's side, and the stretch of another's that an agent can step to from it.
 #[derive(Clone, Copy, Debug)]
 pub struct Step {
-    /// The lower one first.
+    /// The lower side comes first.
     pub sides: [u32; 2],
     pub ranges: [Interval; 2],
     pub is_level: bool,
 }
 
 impl Step {
-    /// The part that has this range of its first side.
+    /// The part of the step that lies on this range of its first side.
     pub fn part(&self, range: Interval) -> Self {
         let [ours, theirs] = self.ranges;
         let across = |along: f64| theirs.to - (along - ours.from) / (ours.to - ours.from) * (theirs.to - theirs.from);
         Self { ranges: [range, Interval { from: across(range.to), to: across(range.from) }], ..*self }
     }
 
-    /// The parts of a level one that no wall stands on.
+    /// The parts of a level step that no wall stands on.
     #[inline]
     fn without_walls(self, pieces: &Pieces) -> impl Iterator<Item = Self> {
         let theirs = pieces.walls(self.sides[1]).iter().map(|&wall| self.reversed().part(wall).ranges[1]);
@@ -43,7 +43,7 @@ impl Step {
     }
 }
 
-/// No stretch of a side is in two steps. One that is in none, and has no wall on it, is a ledge.
+/// The steps between all pieces. No stretch of a side is in two. A stretch with no step and no wall is a ledge.
 #[derive(Default)]
 pub struct Steps {
     pub all: Vec<Step>,
@@ -123,20 +123,12 @@ impl Steps {
                 // The longer side has the truer heading.
                 let pair = if rims[ours].length < rims[theirs].length { [theirs, ours] } else { [ours, theirs] };
                 if theirs < ours {
-                    across(
-                        pair.map(|it| &rims[it]),
-                        pair.map(|it| open[it].side),
-                        pieces,
-                        faces,
-                        limits,
-                        |cost, step| {
-                            offers.push((
-                                cost,
-                                if step.sides[0] == open[ours].side { [ours, theirs] } else { [theirs, ours] },
-                                step,
-                            ));
-                        },
-                    );
+                    let (facing, sides) = (pair.map(|it| &rims[it]), pair.map(|it| open[it].side));
+                    steps_between(facing, sides, pieces, faces, limits, |cost, step| {
+                        let lower_first =
+                            if step.sides[0] == open[ours].side { [ours, theirs] } else { [theirs, ours] };
+                        offers.push((cost, lower_first, step));
+                    });
                 }
             });
             offers
@@ -162,9 +154,9 @@ impl Steps {
     }
 }
 
-/// Offers the steps that there could be between two sides. Those with the least cost are to be taken.
+/// Offers each possible step between two sides, with a cost. The cheapest offers are taken first.
 #[inline]
-fn across(
+fn steps_between(
     [rim, other]: [&Rim; 2],
     sides: [u32; 2],
     pieces: &Pieces,

@@ -43,9 +43,9 @@ pub struct Surface {
 }
 
 impl Surface {
-    /// It has a fragment for each piece, with no edges if that was removed.
+    /// Makes a fragment of each piece. A piece that was removed gives one with no edges.
     pub fn new(pieces: &Pieces, steps: &[Step], faces: &Faces) -> Self {
-        // The halves of the steps on each side, each as twice its step's number and which half it is.
+        // A counting sort of the steps' halves by side. Half `2 * step + i` lies on `sides[i]` of that step.
         let mut starts = vec![0_u32; pieces.corners.len() + 2];
         steps.iter().flat_map(|step| step.sides).for_each(|side| starts[side as usize + 2] += 1);
         (1..starts.len()).for_each(|side| starts[side] += starts[side - 1]);
@@ -124,7 +124,7 @@ impl Surface {
         self.corners(fragment).collect()
     }
 
-    /// Of the lowest and the highest point of some fragments.
+    /// The heights of the lowest and the highest point of some fragments.
     pub fn height_range(&self, fragments: &[u32]) -> [f64; 2] {
         Interval::of(fragments.iter().flat_map(|&it| self.corners(it).map(move |at| self[it].plane.at(at)))).ends()
     }
@@ -145,7 +145,7 @@ impl Surface {
         [edge, self.next(edge)].map(|edge| self.edges[edge as usize].start)
     }
 
-    /// With the heights of its own fragment.
+    /// The ends of an edge, at the heights of its own fragment.
     pub fn raised_ends(&self, edge: u32) -> [DVec3; 2] {
         self.ends(edge).map(|end| raised(end, self[self.owner(edge)].plane.at(end)))
     }
@@ -174,8 +174,8 @@ impl Surface {
         }
     }
 
-    /// The edges round some fragments, as closed rings with them on the left. A wall between two of them is in there
-    /// from both sides.
+    /// The edges round some fragments, as closed rings with the fragments on the left. A wall between two of them is
+    /// listed from both sides.
     pub fn borders(&self, members: &[u32], is_member: impl Fn(u32) -> bool) -> Vec<Vec<u32>> {
         let is_border = |edge: u32| self.across(edge).is_none_or(|other| !is_member(other));
         let (mut rings, mut seen) = (Vec::new(), FxHashSet::default());

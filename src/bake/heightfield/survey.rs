@@ -3,13 +3,12 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
-use super::Heightfield;
 use super::charts::{FRINGE, Marks, true_corners};
-use super::faces::{BEYOND_ALL, Backing, Faces, Facing};
+use super::faces::{BEYOND_ALL, Backing, Face, Faces, Facing};
 use super::filters::{self, Filter};
-use super::ground;
 use super::limits::{Limits, TOUCHING};
 use super::surface::Surface;
+use super::{Heightfield, ground};
 use crate::bake::{SolidRing, Stopwatch};
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, closest_on_segment, cycle, distance_to_ring, distance_to_segment, lattice, signed_area};
@@ -17,13 +16,13 @@ use crate::geometry::{Bounds, closest_on_segment, cycle, distance_to_ring, dista
 /// What ends the ground on one side.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Obstruction {
-    /// The headroom.
+    /// A ceiling, with the headroom under it.
     Low(f64),
     Steep,
     /// The rise to the next walkable floor, which is negative for a drop.
     Step(f64),
     Wall,
-    /// A face that would go on with the ground if it did not point down.
+    /// A face that would continue the ground if it did not point down.
     Flipped,
     /// Nothing is there at any height.
     Void,
@@ -46,10 +45,10 @@ pub struct ReflexCorner {
     pub walls: Vec<[DVec3; 2]>,
 }
 
-/// It takes and gives places of the world.
+/// The faces and the walkable surface of a region. Its methods take and return world coordinates.
 pub struct Survey {
     origin: DVec2,
-    /// Where it is true, measured from the origin.
+    /// The region in which the survey is valid, measured from the origin.
     region: Bounds,
     faces: Faces,
     surface: Surface,
@@ -59,12 +58,12 @@ pub struct Survey {
 }
 
 impl Heightfield {
-    /// All that bears on the ground in `region`.
+    /// The window that holds everything that can affect the ground in `region`.
     pub fn survey_window(&self, region: Bounds) -> Bounds {
         region.grown(self.input.limits.reach() + 0.1)
     }
 
-    /// `rings` has those in the [window](Self::survey_window).
+    /// `rings` are the shapes in the [window](Self::survey_window).
     pub fn survey(&self, region: Bounds, rings: &[SolidRing]) -> Survey {
         let (origin, window) = (lattice::unsnap(lattice::snap(region.center())), self.survey_window(region));
         let (faces, surface) = ground::surface(&self.input, window, origin, rings, &mut Stopwatch::start());
@@ -75,7 +74,7 @@ impl Heightfield {
 }
 
 impl Survey {
-    /// From the lowest up, without those that other ground lies right on top of.
+    /// The floors at a place from the lowest up, without those that other ground lies right on top of.
     pub fn floors(&self, place: DVec2) -> Vec<Floor> {
         let (place, limits) = (place - self.origin, &self.limits);
         let column = self.faces.above(raised(place, f64::NEG_INFINITY));
@@ -85,19 +84,13 @@ impl Survey {
                 Facing::Steep if height < BEYOND_ALL => {}
                 Facing::Ground => {
                     let mut nearest = f64::MAX;
-                    let (face, window) = (&self.faces.all[number], Bounds::at(place).grown(FRINGE));
-                    filters::cut(
-                        face.plan_within(window)?,
-                        face.plane(),
-                        Some(number),
-                        &self.faces,
-                        limits,
-                        |part, found, _| {
-                            if distance_to_ring(part, place) < nearest {
-                                (nearest, filter) = (distance_to_ring(part, place), found);
-                            }
-                        },
-                    );
+                    let face = &self.faces.all[number];
+                    let ring = face.plan_within(Bounds::at(place).grown(FRINGE))?;
+                    filters::cut(ring, face.plane(), Some(number), &self.faces, limits, |part, found, _| {
+                        if distance_to_ring(part, place) < nearest {
+                            (nearest, filter) = (distance_to_ring(part, place), found);
+                        }
+                    });
                 }
                 _ => return None,
             }
@@ -114,10 +107,8 @@ impl Survey {
     pub fn is_flipped_at(&self, point: DVec3) -> bool {
         let column = self.faces.above(point - raised(self.origin, self.limits.climb));
         let mut level = column.iter().take_while(|face| face.0 <= point.y + self.limits.climb).peekable();
-        level.peek().is_some()
-            && level
-                .map(|face| self.faces.all[face.1])
-                .all(|it| it.facing == Facing::Down && it.backing == Backing::Nothing)
+        let is_flipped = |face: &Face| face.facing == Facing::Down && face.backing == Backing::Nothing;
+        level.peek().is_some() && level.all(|face| is_flipped(&self.faces.all[face.1]))
     }
 
     /// The nearest point of each wall or ledge within `reach` of a point of the ground, nearest first, with a way to ask
@@ -156,7 +147,7 @@ impl Survey {
         edges.filter(|&edge| self.surface.across(edge).is_none() && faces_it(edge) && is_true(edge)).collect()
     }
 
-    /// Those of the islands that have at least `least_area`, each with the walls within `reach` of it.
+    /// The reflex corners of the islands that have at least `least_area`, each with the walls within `reach` of it.
     pub fn reflex_corners(&self, reach: f64, least_area: f64) -> impl Iterator<Item = ReflexCorner> {
         let (surface, origin) = (&self.surface, raised(self.origin, 0.0));
         let is_wanted = move |island: &Vec<u32>| {
@@ -170,8 +161,8 @@ impl Survey {
             .flat_map(|ring| cycle(&cycle(&ring).collect::<Vec<_>>()).collect::<Vec<_>>());
         turns.filter_map(move |[[before, edge], [_, after]]| {
             let [before, at, after] = [before, edge, after].map(|edge| surface.ends(edge)[0]);
-            let is_jut = (at - before).perp_dot(after - at) < 0.0 || before == after;
-            (is_jut && self.region.contains(at)).then(|| {
+            let is_reflex = (at - before).perp_dot(after - at) < 0.0 || before == after;
+            (is_reflex && self.region.contains(at)).then(|| {
                 let walls = self.walls_seen(surface.owner(edge), at, reach).into_iter();
                 ReflexCorner {
                     before: self.origin + before,
@@ -183,7 +174,7 @@ impl Survey {
         })
     }
 
-    /// Judged from what lies just beyond a point of a wall.
+    /// What ends the ground at a point of a wall, judged by what lies just beyond it.
     fn obstruction(&self, edge: u32, at: DVec2) -> Obstruction {
         let ([a, b], limits) = (self.surface.ends(edge), &self.limits);
         let (at, outward) = (at.move_towards(a.midpoint(b), 4.0 * FRINGE), (a - b).perp().normalize());

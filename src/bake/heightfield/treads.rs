@@ -1,7 +1,7 @@
 //! A step needs a tread. Ledges that are too shallow for a foot do not divide a climb into smaller ones.
 //!
-//! Each step is looked back from, straight across it, until there is a tread. The steps down that are met on the way
-//! count toward its own height. That keeps an agent off a wall with a skirting board, and lets it cross a grating.
+//! Beams are cast back from each step, at right angles to it, until they find a tread. The steps down that they meet
+//! count toward its height. That keeps an agent off a wall with a skirting board, and lets it cross a grating.
 
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
@@ -16,15 +16,15 @@ use super::surface::Surface;
 use crate::geometry::convex::{Plane, clip};
 use crate::geometry::space::{Volume, raised};
 
-/// The most fragments that a look passes through. Ground that is finer than that is taken to be a tread.
+/// The most fragments that a beam passes through. Ground that is finer than that is taken to be a tread.
 const MOST_PASSED: u32 = 256;
 
-/// Part of the look back from a step, as it enters a fragment. Each length is a function of the place along the step.
+/// A beam cast back from a step, as it enters a fragment. Each length is a function of the place along the step.
 #[derive(Clone, Copy)]
 struct Beam {
     fragment: u32,
     range: Interval,
-    /// From the step.
+    /// How far it is from the step.
     distance: Linear,
     /// How much of the level's own ground it has passed since the last change of height.
     tread: Linear,
@@ -89,18 +89,13 @@ fn too_high(step: &Step, pieces: &Pieces, surface: &Surface, faces: &Faces, limi
                 height_behind(&rim, zero, surface[higher].plane) - height_behind(&rim, distance, surface[next].plane);
             let too_high = range.with(rise, limits.climb, f64::MAX).with(climb, limits.climb, f64::MAX);
             refused.extend((!too_high.is_empty()).then_some(too_high));
-            // Where the way back has come up as high again, any step farther on answers for itself.
+            // Where the ground is back up to the height of the step, the beam ends. Any step beyond is checked on its
+            // own.
             let (onward, tread) = (range.with(rise, 0.0, f64::MAX), if is_level { tread } else { zero });
             if !onward.is_empty() && beam.passed < MOST_PASSED {
                 let ranges = onward.without((!too_high.is_empty()).then_some(too_high)).into_iter();
-                beams.extend(ranges.map(|range| Beam {
-                    fragment: next,
-                    range,
-                    distance,
-                    tread,
-                    rise,
-                    passed: beam.passed + 1,
-                }));
+                let passed = beam.passed + 1;
+                beams.extend(ranges.map(|range| Beam { fragment: next, range, distance, tread, rise, passed }));
             }
         }
     }

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
-use super::TileInput;
 use super::faces::{BEYOND_ALL, Faces, Facing};
 use super::filters::{self, Filter};
-use super::{Heightfield, Layer};
+use super::{Heightfield, TileInput};
 use crate::bake::{Stopwatch, triangles_of};
 use crate::geometry::convex::{Carved, Convex, Cutter, Plane, carve, within};
 use crate::geometry::space::raised;
@@ -37,6 +36,7 @@ impl Heightfield {
             let corners = ring.iter().map(|&at| raised(ground.origin + at, plane.at(at))).collect();
             parts.extend((ring.len() > 2).then_some(Part { corners, fate, is_span }));
         };
+        let limits = &self.input.limits;
         let faces = Faces::gather(&self.input, tile.window, ground.origin, tile.rings);
         for (number, face) in faces.all.iter().enumerate().filter(|(_, face)| face.corners[0].y < BEYOND_ALL) {
             let mut removed = |ring: &[DVec2], filter: Filter| {
@@ -46,16 +46,15 @@ impl Heightfield {
             };
             match (face.facing, face.plan_within(frame)) {
                 (Facing::Ground, Some(ring)) => {
-                    filters::cut(ring, face.plane(), Some(number), &faces, &self.input.limits, |it, why, _| {
-                        removed(it, why)
-                    });
+                    filters::cut(ring, face.plane(), Some(number), &faces, limits, |it, why, _| removed(it, why));
                 }
                 (Facing::Steep, Some(ring)) => removed(&ring, Filter::Steep),
                 _ => {}
             }
         }
         for (raw, number) in ground.layers.raw_layers.iter().zip(0..) {
-            let kept = layers.binary_search_by_key(&number, Layer::raw).map_or(&[][..], |found| &layers[found].exact);
+            let found = layers.binary_search_by_key(&number, |layer| layer.raw_index);
+            let kept = found.map_or(&[][..], |found| &layers[found].exact);
             let triangles: Vec<[DVec2; 3]> =
                 kept.iter().flat_map(triangles_of).map(|it| it.map(|corner| lattice::unsnap(corner.into()))).collect();
             let index = BoxIndex::new(triangles.iter().map(|&corners| Bounds::of(corners)));

@@ -21,7 +21,7 @@ impl Crowd {
         Ok(Self { explorer: Some(explorer), ..crowd })
     }
 
-    pub(crate) fn take_in_bakes(&mut self, due: u64) {
+    pub(in crate::crowd) fn take_in_bakes(&mut self, due: u64) {
         if let Some(explorer) = &mut self.explorer
             && explorer.take_in_bakes(due, self.tick)
         {
@@ -87,25 +87,16 @@ impl Crowd {
         self.explorer.as_ref().map(|explorer| &explorer.baked)
     }
 
-    pub(crate) fn drop_far_tiles(&mut self) {
+    pub(in crate::crowd) fn drop_far_tiles(&mut self) {
         let Some(explorer) = self.explorer.as_mut().filter(|explorer| explorer.is_over_budget()) else { return };
         let (mut needed, mut oldest) = (FxHashSet::default(), self.tick);
+        let snap = self.mesh.body.snap;
         for walker in &self.walkers {
-            needed.extend(
-                explorer.tiles_within(
-                    walker.at,
-                    walker
-                        .order
-                        .as_ref()
-                        .map_or(self.mesh.body.snap, |order| bake_radius(order, explorer).max(self.mesh.body.snap)),
-                ),
-            );
+            let radius = walker.order.as_ref().map_or(snap, |order| bake_radius(order, explorer).max(snap));
+            needed.extend(explorer.tiles_within(walker.at, radius));
             let Some(order) = &walker.order else { continue };
-            needed.extend(
-                explorer
-                    .tiles_within(order.goal.plan, order.snap)
-                    .chain(order.itinerary.first().map(|first| first.next)),
-            );
+            needed.extend(explorer.tiles_within(order.goal.plan, order.snap));
+            needed.extend(order.itinerary.first().map(|first| first.next));
             needed.extend(order.corridor.iter().flat_map(|corridor| corridor.tiles()));
             oldest = oldest.min(order.began);
         }
@@ -122,22 +113,27 @@ fn bake_radius(order: &Order, explorer: &Explorer) -> f64 {
     (first * settings.growth.powi(order.attempts.min(1_000) as i32)).min(greatest)
 }
 
-/// The next errand of an agent on a partial path. `there` is the distance within which it has reached that path's end.
-pub fn next_wait(order: &mut Order, at: glam::DVec2, there: f64, explorer: &mut Explorer) -> Result<Awaiting, Ending> {
+/// What an agent on a partial path waits for next. Within `reach` of that path's end it counts as being there.
+pub fn advance_on_partial_path(
+    order: &mut Order,
+    at: glam::DVec2,
+    reach: f64,
+    explorer: &mut Explorer,
+) -> Result<Awaiting, Ending> {
     let (settings, awaited) = (explorer.scene().explore, order.itinerary.first().map(|first| first.next));
     let Some(end) = order.corridor.as_ref().map(|corridor| corridor.end()) else { return Ok(Awaiting::Begin) };
     let [first, greatest] = settings.radii(explorer.tile_side());
     if order.explored > settings.max_distance {
         return Err(Ending::TooFar);
     } else if awaited.is_some_and(|tile| explorer.graph.is_baked(tile)) {
-        // Somebody else has been there.
+        // Another agent has had that tile baked.
         return Ok(Awaiting::Queued);
-    } else if at.distance(end) > if awaited.is_some() { first / 2.0 } else { 0.0 } + 4.0 * there {
-        return Ok(Awaiting::None);
+    } else if at.distance(end) > if awaited.is_some() { first / 2.0 } else { 0.0 } + 4.0 * reach {
+        return Ok(Awaiting::Nothing);
     }
     let (distance, was_widest) =
         (end.distance(order.goal.plan), bake_radius(order, explorer) == greatest || settings.growth == 1.0);
-    let is_nearer = distance < order.nearest - there;
+    let is_nearer = distance < order.nearest - reach;
     (order.nearest, order.attempts) = if is_nearer { (distance, 0) } else { (order.nearest, order.attempts + 1) };
     let radius = bake_radius(order, explorer);
     if order.attempts > settings.max_attempts {

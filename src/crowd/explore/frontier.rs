@@ -1,4 +1,4 @@
-//! Searching the atlas for the most promising border to ground that nobody has seen.
+//! Searching the tile graph for the most promising border to ground that nobody has seen.
 
 use std::collections::VecDeque;
 
@@ -18,11 +18,11 @@ pub struct Waypoint {
     pub next: TileCoord,
 }
 
-/// The atlas, with the links that a query may take.
+/// The tile graph, with the links that a query may take.
 pub struct Map<'a> {
     graph: &'a TileGraph,
     mesh: &'a NavMesh,
-    /// Each with its two ends.
+    /// The two ends of each hop.
     hops: Vec<[(Part, DVec2); 2]>,
 }
 
@@ -101,7 +101,7 @@ impl<'a> Map<'a> {
         }
     }
 
-    /// Each with its point that is most in line from `here` to `goal`, and the tile that it leads to.
+    /// The gates and hops out of a part, each with its best point from `here` to `goal`, and the tile that it leads to.
     fn ways_out(&self, part: Part, here: DVec2, goal: DVec2) -> impl Iterator<Item = (Way, DVec2, TileCoord)> {
         let gates = self.graph.gates_of(part).map(move |(number, gate)| {
             let [a, b] = gate.ends;

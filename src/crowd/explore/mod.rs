@@ -13,12 +13,12 @@ use glam::DVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::jobs::Jobs;
-use crate::bake::{BakedTile, Stage, bake_tile};
-use crate::geometry::{Bounds, TileCoord};
+use crate::bake::{BakedTile, Stage};
+use crate::geometry::{Bounds, Point, TileCoord};
 use crate::path::Filter;
 use crate::scene::{BakeError, Scene};
 use crate::world::{Baked, Progress, World};
-pub use controls::next_wait;
+pub use controls::advance_on_partial_path;
 use tile_graph::{Entry, TileGraph};
 
 const BAKES_EACH_TICK: usize = 4;
@@ -41,14 +41,14 @@ pub struct Explorer {
     pub graph: Arc<TileGraph>,
     filter: Filter,
     queue: VecDeque<TileCoord>,
-    /// Those that are in the queue or being baked.
+    /// The ticket of each tile that is in the queue or being baked.
     tickets: FxHashMap<TileCoord, Ticket>,
     issued: Ticket,
     served: Ticket,
     jobs: Jobs<BakedTile>,
     /// For each baked tile, the tick at which it was last needed, and its size.
     uses: BTreeMap<TileCoord, (u64, usize)>,
-    /// The tiles about the ends of links, each with the others of those links. A link is only known once both its
+    /// Each tile near an end of a link, with all the tiles near that link's ends. A link is only known once both its
     /// ends are, so they are baked together and never dropped.
     linked: FxHashMap<TileCoord, Vec<TileCoord>>,
     pub bytes: usize,
@@ -105,7 +105,7 @@ impl Explorer {
         self.tiles_within(center, radius).all(|coord| !self.world.is_unbaked(coord))
     }
 
-    /// They are all baked once the ticket [is served](Self::has_served).
+    /// Queues tiles to be baked. They are all done once the ticket [is served](Self::has_served).
     pub fn ask(&mut self, tiles: impl IntoIterator<Item = TileCoord>) -> Ticket {
         let (mut pending, mut latest): (VecDeque<TileCoord>, _) = (tiles.into_iter().collect(), Ticket(0));
         let mut seen = FxHashSet::default();
@@ -130,11 +130,7 @@ impl Explorer {
 
     pub fn start_bakes(&mut self, tick: u64) {
         for coord in self.queue.drain(..self.queue.len().min(BAKES_EACH_TICK)) {
-            let bake = self.world.prepare(coord);
-            self.jobs.start(tick + TICKS_FOR_A_BAKE, move || {
-                let (job, stages) = bake();
-                bake_tile(job, &stages)
-            });
+            self.jobs.start(tick + TICKS_FOR_A_BAKE, self.world.prepare(coord));
         }
     }
 
@@ -190,10 +186,9 @@ impl Explorer {
                 break;
             }
             self.remove(coord);
-            Arc::make_mut(&mut self.graph)
-                .entries
-                .entry(coord)
-                .and_modify(|entry| *entry = Arc::new(entry.dropped(tick)));
+            if let Some(entry) = Arc::make_mut(&mut self.graph).entries.get_mut(&coord) {
+                *entry = Arc::new(entry.dropped(tick));
+            }
         }
         Arc::make_mut(&mut self.graph)
             .entries
@@ -258,10 +253,8 @@ impl Explorer {
     fn find_linked(&mut self) {
         let mut linked: FxHashMap<TileCoord, Vec<TileCoord>> = FxHashMap::default();
         for link in self.scene().all_links() {
-            let tiles: Vec<TileCoord> = [link.from, link.to]
-                .iter()
-                .flat_map(|end| self.tiles_within(end.plan, self.scene().agent.snap()))
-                .collect();
+            let near = |end: Point| self.tiles_within(end.plan, self.scene().agent.snap());
+            let tiles: Vec<TileCoord> = near(link.from).chain(near(link.to)).collect();
             tiles.iter().for_each(|&coord| linked.entry(coord).or_default().extend(&tiles));
         }
         self.linked = linked;

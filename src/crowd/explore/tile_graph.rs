@@ -36,9 +36,9 @@ impl Gate {
 #[derive(Debug, Default)]
 pub struct Entry {
     pub gates: Vec<Gate>,
-    /// For each polygon. Empty once the tile is dropped.
+    /// The part that each polygon is in. Empty once the tile is dropped.
     parts: Vec<u32>,
-    /// The tick at which that was.
+    /// The tick at which the tile was dropped.
     pub dropped_at: Option<u64>,
 }
 
@@ -53,7 +53,7 @@ impl Entry {
         let mut gates = Vec::new();
         for direction in (0..4).filter(|&direction| exists(tile.coord.neighbors()[direction])) {
             let place = |along: f64| on_side(tile.frame, direction, along);
-            // The edges of each gate. Those of storeys are mixed, so each goes on whichever gate it meets.
+            // The edges of each gate. Storeys are mixed in the list, so each edge extends whichever gate it meets.
             let mut runs: Vec<Vec<&BorderEdge>> = Vec::new();
             for edge in tile.borders[direction].iter().filter(|edge| parts[edge.polygon as usize] != NO_PART) {
                 let height = |polygon: u32| tile.height_at(polygon as usize, place(edge.low));
@@ -127,13 +127,10 @@ impl TileGraph {
         self.entries.get(&coord).is_some_and(|entry| entry.dropped_at.is_none())
     }
 
-    /// Each with its position in its entry.
+    /// The gates of a part, each with its position in its tile's entry.
     pub fn gates_of(&self, (coord, part): Part) -> impl Iterator<Item = (usize, &Gate)> {
-        self.entries
-            .get(&coord)
-            .into_iter()
-            .flat_map(|entry| entry.gates.iter().enumerate())
-            .filter(move |(_, gate)| gate.part == part)
+        let gates = self.entries.get(&coord).into_iter().flat_map(|entry| entry.gates.iter().enumerate());
+        gates.filter(move |(_, gate)| gate.part == part)
     }
 
     /// The parts that a gate leads to. `None` if nothing is known of the tile beyond it.

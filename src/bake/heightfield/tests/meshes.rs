@@ -7,16 +7,10 @@ use crate::mesh::random_spot;
 use crate::testing::levels::{self, Faces, cuboid, flipped, hills, jumble, moved, quad, ramp, scene_of, sheet, spiral};
 use crate::testing::scenes::{self, between, block, seeds};
 use crate::world::{Baked, Progress};
-use crate::{Link, Method, NavMesh, Piece, Planner, Point, Query, Scene, Status, World};
+use crate::{Link, Method, Piece, Planner, Point, Query, Scene, Status, World};
 
 fn baked(scene: &Scene) -> Baked {
     World::new(scene).unwrap().bake(&Progress::default()).unwrap()
-}
-
-fn export(mesh: &NavMesh) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    mesh.export_to(&mut bytes, crate::MeshFormat::Json).unwrap();
-    bytes
 }
 
 fn is_walkable(scene: &Scene, at: [f64; 3]) -> bool {
@@ -127,7 +121,7 @@ fn an_edited_world_is_a_fresh_bake_and_a_new_radius_keeps_its_ground() {
                 _ => scene.agent.radius = between(&mut random, 0.0, 1.2),
             }
             world.update(&scene).unwrap();
-            assert!(export(&world.mesh()) == export(&scene.bake().unwrap()), "seed {seed}, step {step}");
+            assert!(world.mesh().to_bytes() == scene.bake().unwrap().to_bytes(), "seed {seed}, step {step}");
         }
     }
     let mut scene = scene_of(&[moved(hills(22, |x, _| x / 4.0), 0.0, [2.0, 0.0, 2.0])]);
