@@ -143,7 +143,7 @@ fn shove_others(
         let (walker, blocker) = (&walkers[index], &walkers[other]);
         let (toward, distance) = (blocker.at - at).normalize_and_length();
         let is_in_the_way = distance < TOUCHING * pace.radius && toward.dot(heading) > 0.2;
-        let is_going_along = walker.shove.is_none() && walker.goes_with(blocker)
+        let is_going_along = own != IN_THE_AIR && walker.shove.is_none() && walker.goes_with(blocker)
             || blocker.shove.is_none() && blocker.last_step.dot(heading) > 0.5 * pace.stride;
         // Between the holders of one ticket, the earlier order goes first.
         let serial = |walker: &Walker| walker.order.as_ref().map_or(u64::MAX, |order| order.serial);

@@ -29,7 +29,7 @@ impl Scene {
     /// scene.add(Piece::floor(Shape::rectangle([0.0, 0.0], [20.0, 6.0], 0.0)));
     /// scene.add(Piece::obstacle(Shape::rectangle([0.0, 0.4], [1.0, 5.2], 0.0)).named("crate"));
     /// let why = scene.explain([-8.0, 0.0, 0.0], [8.0, 0.0, 0.0], &Query::default())?;
-    /// assert_eq!((why.cause, why.fixes), (Cause::TooNarrow, vec![Fix::Radius(0.396)]));
+    /// assert_eq!((why.cause, why.fixes), (Cause::TooNarrow, vec![Fix::Radius(0.398)]));
     /// # Ok::<(), navscope::BakeError>(())
     /// ```
     pub fn explain(

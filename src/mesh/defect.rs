@@ -82,7 +82,7 @@ impl Fault {
 }
 
 /// What is known to be wrong with a mesh that was read from a file.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Flaws {
     /// How far the file's rounding may have moved a vertex.
     pub slack: f64,

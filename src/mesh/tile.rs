@@ -100,7 +100,8 @@ impl Tile {
             polygons.close_ring();
         }
         let fits = survivors.iter().filter_map(|&index| self.fits.get(index).cloned()).collect();
-        Self::new(self.coord, self.frame, polygons, survivors.iter().map(|&index| self.kinds[index]).collect(), fits)
+        let kinds = survivors.iter().map(|&index| self.kinds[index]).collect();
+        Self { flaws: self.flaws.clone(), ..Self::new(self.coord, self.frame, polygons, kinds, fits) }
     }
 
     /// About how much memory it takes, with its weld.

@@ -228,8 +228,11 @@ impl Scene {
 
     /// The areas that are made of faces, each listed once, in order.
     pub(crate) fn face_areas(&self) -> Vec<FaceArea> {
-        let (mut seen, all) = (BTreeSet::new(), self.models().flat_map(|model| model.areas()));
-        all.filter(|area| seen.insert((&area.name, area.cost.to_bits()))).cloned().collect()
+        let all = self.models().flat_map(|model| model.areas());
+        all.map(|area| ((&area.name, area.cost.to_bits()), area.clone()))
+            .collect::<BTreeMap<_, _>>()
+            .into_values()
+            .collect()
     }
 
     /// A mesh that is used as it is. A valid scene with one has nothing else to stand on or walk round.

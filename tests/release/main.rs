@@ -177,3 +177,26 @@ fn endless_ground_is_baked_and_walked() -> Result<(), BakeError> {
     assert_eq!(crowd.agents().len(), 0);
     Ok(())
 }
+
+#[test]
+fn triangles_are_given_and_a_mesh_is_explained_and_kept_as_bytes() -> Result<(), Box<dyn Error>> {
+    use navscope::{Cause, Explanation, Fix, PathLink, TriangleMesh, TriangleMeshId};
+    value::<(Explanation, Fix, PathLink)>();
+    choice::<Cause>();
+    id::<TriangleMeshId>();
+    let mut scene = yard();
+    let corners: [[f32; 3]; 3] = [[20.0, 0.0, 0.0], [20.0, 0.0, 9.0], [29.0, 0.0, 0.0]];
+    let id: TriangleMeshId =
+        scene.add_triangles(TriangleMesh::new(corners).part("a", []).area("b", 2.0, [[0, 1, 2]]))?;
+    let Explanation { cause, message, at, gap, fixes, link, .. } =
+        scene.explain([0.0; 3], [22.0, 0.0, 2.0], &Query::default())?;
+    assert!(cause == Cause::Separated && !message.is_empty() && at.is_some() && gap.is_none() && fixes.is_empty());
+    let [from, to] = link.unwrap_or([[0.0; 3], [22.0, 0.0, 2.0]].map(Point::from));
+    scene.add_link(Link::new(from, to));
+    let (mesh, mut bytes) = (NavMesh::from_bytes(&scene.bake()?.to_bytes())?, Vec::new());
+    let PathLink { leg, id: link, name, is_reversed, .. } = mesh.find_path([0.0; 3], [22.0, 0.0, 2.0]).links[0].clone();
+    assert!(leg < 2 && link.is_none() && name.is_none() && !is_reversed);
+    assert!(mesh.export_to(&mut bytes, MeshFormat::Json)?.is_empty() && bytes == mesh.to_bytes());
+    scene.remove_triangles(id);
+    Ok(())
+}

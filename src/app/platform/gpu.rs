@@ -126,7 +126,7 @@ impl Gpu {
         let line =
             [include_str!("../../../assets/shaders/line.vert"), include_str!("../../../assets/shaders/line.frag")];
         let ground_image =
-            [include_str!("../../../assets/shaders/poster.vert"), include_str!("../../../assets/shaders/poster.frag")];
+            [include_str!("../../../assets/shaders/image.vert"), include_str!("../../../assets/shaders/image.frag")];
         let painters = [
             Painter::new(fill, &[point("point"), pair("light")], &[0, 1, 2], &[]),
             Painter::new(line, &[point("start"), point("end"), pair("corner")], &[0, 1, 2, 2, 1, 3], &[]),

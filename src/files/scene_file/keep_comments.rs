@@ -139,7 +139,9 @@ fn merge_table(table: &mut dyn TableLike, old: &Keys, new: &Keys, as_sections: b
     for (key, before) in old.iter().filter(|(key, _)| !new.contains_key(*key)) {
         match table.get_mut(key).and_then(Item::as_table_like_mut) {
             // A section stays, with its comments and whatever it spells out that is a default.
-            Some(section) if key == "bake" => merge_table(section, &keys_in(before), &Keys::new(), false),
+            Some(section) if key == "bake" || key == "explore" => {
+                merge_table(section, &keys_in(before), &Keys::new(), false)
+            }
             _ => drop(table.remove(key)),
         }
     }

@@ -72,6 +72,8 @@ fn saving_and_opening_loses_nothing() {
 fn a_save_changes_only_what_was_edited() {
     assert_eq!(resaved(COMMENTED, |_| {}), COMMENTED);
     assert_eq!(resaved(&COMMENTED.replace('\n', "\r\n"), |_| {}), COMMENTED.replace('\n', "\r\n"));
+    let roomy = format!("{COMMENTED}[explore]  # for the server\nmemory = 512\n");
+    assert!(resaved(&roomy, |scene| scene.explore = Default::default()).contains("# for the server"));
     let moved = resaved(COMMENTED, |scene| {
         scene.agent.radius = 0.25;
         scene.replace(PieceId(0), Piece::floor(Shape::polygon([[0.0, -1.0], [30.0, 0.0], [30.0, 20.0]])));
