@@ -38,9 +38,8 @@ impl TileJob {
     pub fn with_terrain(mut self, terrain: Option<&Terrain>) -> Self {
         let window = self.window();
         for land in terrain.iter().flat_map(|terrain| terrain.chunks_near(window)) {
-            for (number, piece) in
-                land.pieces.iter().enumerate().filter(|(_, piece)| piece.shape.bounds().overlaps(window))
-            {
+            let near = land.pieces.iter().enumerate().filter(|(_, piece)| piece.shape.bounds().overlaps(window));
+            for (number, piece) in near {
                 let solid =
                     Arc::new(Solid::generated(Arc::clone(piece), (terrain.map(Terrain::serial), land.coord, number)));
                 self.rings.extend((0..solid.rings.len()).map(|index| SolidRing { solid: Arc::clone(&solid), index }));
@@ -57,9 +56,8 @@ impl TileJob {
 
     /// The tile's layers, of which a planar bake has none.
     pub fn layers(&self) -> Vec<Layer> {
-        self.heightfield
-            .as_ref()
-            .map_or_else(Vec::new, |heightfield| heightfield.layers(self.input(), &mut Stopwatch::start()))
+        let Some(heightfield) = &self.heightfield else { return Vec::new() };
+        heightfield.layers(self.input(), &mut Stopwatch::start())
     }
 
     pub(super) fn origin(&self) -> I64Vec2 {

@@ -55,8 +55,8 @@ pub fn leftward_stretch(stretch: &[IVec2], radius: f64, moved: &mut Contour) {
     let mut edges: Vec<MovedEdge> = stretch.windows(2).map(|ends| MovedEdge::new([ends[0], ends[1]], radius)).collect();
     moved.push(stretch[0]);
     let (Some(&first), Some(&last)) = (edges.first(), edges.last()) else { return };
-    let (out, back) =
-        (MovedEdge { heading: first.heading.perp(), ..first }, MovedEdge { heading: -last.heading.perp(), ..last });
+    let out = MovedEdge { heading: first.heading.perp(), ..first };
+    let back = MovedEdge { heading: -last.heading.perp(), ..last };
     edges.insert(0, out);
     edges.push(back);
     moved.push(stretch[0] + out.shift().round().as_ivec2());

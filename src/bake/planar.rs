@@ -110,9 +110,8 @@ impl TileJob {
         Role::ALL.map(|role| {
             let mut hasher = FxHasher::default();
             [near.min, near.max].map(lattice::snap).hash(&mut hasher);
-            for ring in
-                self.rings.iter().filter(|ring| ring.piece().role == role && ring.ring().bounds().overlaps(near))
-            {
+            let of_role = self.rings.iter().filter(|ring| ring.piece().role == role);
+            for ring in of_role.filter(|ring| ring.ring().bounds().overlaps(near)) {
                 (ring.solid.serial, ring.piece().blocks(&self.agent)).hash(&mut hasher);
             }
             hasher.finish()

@@ -21,11 +21,10 @@ fn distance_to(shape: &Shape, at: DVec2) -> f64 {
     match &shape.0 {
         Form::Box { center, size, angle } => to_box(*center, *size, DVec2::from_angle(angle.to_radians())),
         Form::Circle { center, radius } => center.distance(at) - radius,
-        Form::Wall { points, thickness } => to_box(
-            points[0].midpoint(points[1]),
-            DVec2::new(points[0].distance(points[1]), *thickness),
-            (points[1] - points[0]).normalize(),
-        ),
+        Form::Wall { points, thickness } => {
+            let (from, to) = (points[0], points[1]);
+            to_box(from.midpoint(to), DVec2::new(from.distance(to), *thickness), (to - from).normalize())
+        }
         _ => unreachable!(),
     }
 }
@@ -59,9 +58,8 @@ fn the_mesh_keeps_the_radius_from_walls_and_no_more_than_four_percent_over() {
             }
         }
         // A circle's polygon stands out by up to 0.02.
-        for at in
-            (0..2000).map(|_| shift + scenes::place(&mut random)).filter(|&at| clearance(at) >= 1.04 * radius + 0.022)
-        {
+        let places = (0..2000).map(|_| shift + scenes::place(&mut random));
+        for at in places.filter(|&at| clearance(at) >= 1.04 * radius + 0.022) {
             assert!(on_mesh(&mesh, at), "seed {seed}: {at} is missing");
         }
     }
@@ -89,22 +87,15 @@ fn the_promise_holds_where_margins_pile_up() {
 
         let (mesh, radius) = (scene.bake().unwrap(), scene.agent.radius);
         let clearance = |at: DVec2| {
-            heap.iter()
-                .map(|shape| distance_to(shape, at))
-                .fold((24.0 - at.length()).min((at.length() - 7.0).abs() - 1.0), f64::min)
+            let to_floor_edge = (24.0 - at.length()).min((at.length() - 7.0).abs() - 1.0);
+            heap.iter().map(|shape| distance_to(shape, at)).fold(to_floor_edge, f64::min)
         };
         assert_eq!(mesh.verify(), [], "seed {seed}");
-        assert!(
-            mesh.polys()
-                .flat_map(|poly| mesh.edges(poly))
-                .all(|edge| clearance(edge.start.midpoint(edge.end)) >= radius - 0.002),
-            "seed {seed}"
-        );
+        let mut middles = mesh.polys().flat_map(|poly| mesh.edges(poly)).map(|edge| edge.start.midpoint(edge.end));
+        assert!(middles.all(|at| clearance(at) >= radius - 0.002), "seed {seed}");
         let places = (0..3000).map(|_| (scenes::place(&mut random) - SIDE / 2.0) * 2.0);
-        assert!(
-            places.filter(|&at| clearance(at) >= 1.04 * radius + 0.002).all(|at| on_mesh(&mesh, at)),
-            "seed {seed}"
-        );
+        let mut clear = places.filter(|&at| clearance(at) >= 1.04 * radius + 0.002);
+        assert!(clear.all(|at| on_mesh(&mesh, at)), "seed {seed}");
     }
 }
 
@@ -138,10 +129,8 @@ fn every_stage_is_sound_and_covers_the_same_ground_and_the_merge_is_complete() {
         let mesh = baked.mesh();
         let alike = |portal: &crate::mesh::Portal| mesh.kind_of(portal.from) == mesh.kind_of(portal.to);
         let tile_of = |poly| mesh.grid.tile_at(mesh.center_of(poly));
-        let mut inner = mesh
-            .polys()
-            .flat_map(|poly| mesh.portals(poly))
-            .filter(|portal| alike(portal) && tile_of(portal.from) == tile_of(portal.to));
+        let portals = mesh.polys().flat_map(|poly| mesh.portals(poly));
+        let mut inner = portals.filter(|portal| alike(portal) && tile_of(portal.from) == tile_of(portal.to));
         assert_eq!(inner.find(|&portal| could_merge(mesh, portal)), None, "seed {seed}");
     }
 }
@@ -157,20 +146,13 @@ fn the_later_area_wins_an_overlap() {
         let mesh = scene.bake().unwrap();
         for spot in (0..300).filter_map(|_| random_spot(&mesh, &mut random)) {
             let is_on_a_border = |shape: &Shape| {
-                shape
-                    .drawn_rings(true)
-                    .iter()
-                    .flat_map(|ring| cycle(ring))
-                    .any(|[a, b]| distance_to_segment(a, b, spot.at) < 0.002)
+                let rings = shape.drawn_rings(true);
+                rings.iter().flat_map(|ring| cycle(ring)).any(|[a, b]| distance_to_segment(a, b, spot.at) < 0.002)
             };
             if !areas.iter().any(|(_, shape)| is_on_a_border(shape)) {
                 let expected = areas.iter().rfind(|(_, shape)| shape.contains(spot.at)).map(|(name, _)| name);
-                assert_eq!(
-                    mesh.kinds[mesh.kind_of(spot.poly).0 as usize].name.as_ref(),
-                    expected,
-                    "seed {seed} at {}",
-                    spot.at
-                );
+                let kind = &mesh.kinds[mesh.kind_of(spot.poly).0 as usize];
+                assert_eq!(kind.name.as_ref(), expected, "seed {seed} at {}", spot.at);
             }
         }
     }
@@ -182,11 +164,8 @@ fn cells_come_out_exactly_at_any_tile_size() {
         let grid = Grid::random(&mut Rng::with_seed(seed));
         let (whole, tiled) = (grid.scene(0.0).bake().unwrap(), grid.scene(1.0 + seed as f64 / 20.0).bake().unwrap());
         let open_cells = Grid::cells().filter(|&cell| !grid.is_blocked(cell)).count() as f64;
-        assert_eq!(
-            (whole.area(), tiled.area(), tiled.island_count()),
-            (open_cells, open_cells, whole.island_count()),
-            "seed {seed}"
-        );
+        assert_eq!((whole.area(), tiled.area()), (open_cells, open_cells), "seed {seed}");
+        assert_eq!(tiled.island_count(), whole.island_count(), "seed {seed}");
     }
 }
 
@@ -195,11 +174,8 @@ fn the_mesh_is_the_same_on_any_number_of_threads() {
     for seed in 0..10 {
         let scene = scenes::clutter(&mut Rng::with_seed(seed));
         let on = |threads| {
-            rayon::ThreadPoolBuilder::new()
-                .num_threads(threads)
-                .build()
-                .unwrap()
-                .install(|| exported(&scene.bake().unwrap()))
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| exported(&scene.bake().unwrap()))
         };
         assert_eq!(on(1), on(4), "seed {seed}");
     }
@@ -212,9 +188,8 @@ fn turned_floors_that_abut_are_one_and_those_that_touch_at_a_corner_are_two() {
         let (angle, shift, offset) =
             (between(&mut random, 0.0, 360.0), scenes::place(&mut random), between(&mut random, 1.0, 5.0));
         let (radius, tile_size) = ([0.0, 0.3][seed as usize % 2], [0.0, 3.7][seed as usize / 2 % 2]);
-        for (second, is_joined) in
-            [(block(10.0, offset, 20.0, offset + 2.0), true), (block(10.0, 10.0, 20.0, 20.0), false)]
-        {
+        let cases = [(block(10.0, offset, 20.0, offset + 2.0), true), (block(10.0, 10.0, 20.0, 20.0), false)];
+        for (second, is_joined) in cases {
             let mut scene = Scene::default();
             (scene.agent.radius, scene.settings.tile_size) = (radius, Some(tile_size));
             let ends = [block(0.0, 0.0, 10.0, 10.0), second].map(|shape| {
@@ -222,11 +197,8 @@ fn turned_floors_that_abut_are_one_and_those_that_touch_at_a_corner_are_two() {
                 scene.add(Piece::floor(shape.clone()));
                 Point::above(shape.bounds().center())
             });
-            assert_eq!(
-                scene.bake().unwrap().find_path(ends[0], ends[1]).status == Status::Complete,
-                is_joined,
-                "seed {seed}"
-            );
+            let path = scene.bake().unwrap().find_path(ends[0], ends[1]);
+            assert_eq!(path.status == Status::Complete, is_joined, "seed {seed}");
         }
     }
 }
@@ -251,9 +223,8 @@ fn a_fan_of_long_thin_floors_has_no_seams() {
 fn a_door_of_width_one_passes_just_under_half_that() {
     let passes = |radius: f64| {
         let mut scene = room(10.0, 6.0, radius);
-        [block(4.0, 0.0, 6.0, 2.5), block(4.0, 3.5, 6.0, 6.0)]
-            .into_iter()
-            .for_each(|shape| _ = scene.add(Piece::obstacle(shape)));
+        scene.add(Piece::obstacle(block(4.0, 0.0, 6.0, 2.5)));
+        scene.add(Piece::obstacle(block(4.0, 3.5, 6.0, 6.0)));
         scene.bake().unwrap().island_count() == 1
     };
     assert_eq!([0.49, 0.499, 0.5, 0.51].map(passes), [true, true, false, false]);
@@ -267,14 +238,10 @@ fn only_what_stands_between_climb_and_height_blocks_however_thin() {
         scene.bake().unwrap().island_count() == 2
     };
     let beam = || block(5.0, -1.0, 6.0, 5.0);
-    assert_eq!(
-        [(0.0, 0.4), (0.0, 0.41), (1.99, 1.0), (2.0, 1.0)].map(|(elevation, height)| blocks(beam(), elevation, height)),
-        [false, true, true, false]
-    );
-    assert!(
-        blocks(block(5.0, -1.0, 5.00001, 5.0), 0.0, 1.0)
-            && blocks(Shape::wall([[5.0, -1.0], [5.0, 5.0]], 1e-6), 0.0, 1.0)
-    );
+    let spans = [(0.0, 0.4), (0.0, 0.41), (1.99, 1.0), (2.0, 1.0)];
+    assert_eq!(spans.map(|(elevation, height)| blocks(beam(), elevation, height)), [false, true, true, false]);
+    assert!(blocks(block(5.0, -1.0, 5.00001, 5.0), 0.0, 1.0));
+    assert!(blocks(Shape::wall([[5.0, -1.0], [5.0, 5.0]], 1e-6), 0.0, 1.0));
     assert!(!blocks(block(5.0, -1.0, 5.0, 5.0), 0.0, 1.0));
 }
 
@@ -282,13 +249,10 @@ fn only_what_stands_between_climb_and_height_blocks_however_thin() {
 fn a_huge_tile_is_swept_and_a_huge_scene_stays_exact() {
     let mut scene = room(100.0, 100.0, 0.0);
     scene.settings.tile_size = Some(0.0);
-    (0..900).for_each(|index| {
-        _ = scene.add(Piece::obstacle(Shape::rectangle(
-            [2.0 + 3.0 * f64::from(index % 30), 2.0 + 3.0 * f64::from(index / 30)],
-            [2.0, 2.0],
-            0.0,
-        )))
-    });
+    for index in 0..900 {
+        let center = [2.0 + 3.0 * f64::from(index % 30), 2.0 + 3.0 * f64::from(index / 30)];
+        scene.add(Piece::obstacle(Shape::rectangle(center, [2.0, 2.0], 0.0)));
+    }
     let baked = World::new(&scene).unwrap().bake(&Progress::default()).unwrap();
     assert_eq!((baked.counts().swept, baked.mesh().area(), baked.mesh().verify()), (1, 10_000.0 - 3600.0, vec![]));
 
@@ -300,19 +264,16 @@ fn a_huge_tile_is_swept_and_a_huge_scene_stays_exact() {
 #[test]
 fn keep_follows_links_and_bounds_cut_without_a_margin() {
     let mut scene = room(30.0, 10.0, 0.0);
-    [block(9.0, 0.0, 10.0, 10.0), block(19.0, 0.0, 20.0, 10.0)]
-        .into_iter()
-        .for_each(|shape| _ = scene.add(Piece::obstacle(shape)));
+    scene.add(Piece::obstacle(block(9.0, 0.0, 10.0, 10.0)));
+    scene.add(Piece::obstacle(block(19.0, 0.0, 20.0, 10.0)));
     scene.add_link(crate::Link { two_way: false, ..crate::Link::new(Point::plan(5.0, 5.0), Point::plan(25.0, 5.0)) });
     let area = |change: &dyn Fn(&mut crate::BakeSettings)| {
         let mut scene = scene.clone();
         change(&mut scene.settings);
         scene.bake().unwrap().area()
     };
-    assert_eq!(
-        [5.0, 15.0, 25.0].map(|x| area(&|settings| settings.keep = vec![Point::plan(x, 1.0)])),
-        [190.0, 90.0, 100.0]
-    );
+    let kept_from = |x: f64| area(&|settings| settings.keep = vec![Point::plan(x, 1.0)]);
+    assert_eq!([5.0, 15.0, 25.0].map(kept_from), [190.0, 90.0, 100.0]);
     assert_eq!(area(&|settings| settings.min_island_area = Some(95.0)), 100.0);
     assert_eq!(area(&|settings| settings.bounds = Some([[5.0, 8.0], [2.0, -3.0]])), 24.0);
 }

@@ -62,8 +62,8 @@ impl Planner {
             return Plan::Complete(corridor);
         }
         let Some(graph) = self.graph.as_deref() else { return Plan::Unreachable(Reason::Separated) };
-        let (map, [from, to]) =
-            (Map::new(graph, &ground), [start, goal].map(|end| (graph.part_of(&self.mesh, end.poly), end.at)));
+        let map = Map::new(graph, &ground);
+        let [from, to] = [start, goal].map(|end| (graph.part_of(&self.mesh, end.poly), end.at));
         let Surroundings::Open(near_goal) = map.surroundings(to.0, from.0) else {
             return Plan::Unreachable(Reason::GoalSealed);
         };

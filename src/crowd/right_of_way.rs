@@ -134,8 +134,8 @@ fn shove_others(
     random: &mut fastrand::Rng,
 ) {
     let walker = &walkers[index];
-    let (at, own, heading) =
-        (walker.at, rank(walker), walker.shove.map_or(wish.normalize_or_zero(), |shove| shove.heading));
+    let (at, own) = (walker.at, rank(walker));
+    let heading = walker.shove.map_or(wish.normalize_or_zero(), |shove| shove.heading);
     if own == NO_TICKET || walker.shove.map_or(walker.is_waiting(), |_| walker.stalled < 0.1) {
         return;
     }

@@ -29,10 +29,8 @@ pub fn finish(crowd: &mut Crowd, scene: &Scene, seconds: f64, mut watch: impl Fn
             return crowd.agents().filter_map(outcome).collect();
         }
     }
-    panic!(
-        "still walking: {:?}",
-        crowd.agents().map(|agent| (at(crowd, agent), crowd.describe(agent))).collect::<Vec<_>>()
-    );
+    let agents: Vec<_> = crowd.agents().map(|agent| (at(crowd, agent), crowd.describe(agent))).collect();
+    panic!("still walking: {agents:?}");
 }
 
 pub fn send(crowd: &mut Crowd, from: [f64; 2], to: [f64; 2]) -> AgentId {
@@ -133,9 +131,8 @@ fn agents_plan_again_when_a_new_mesh_or_filter_changes_their_way() {
     let open = world.mesh();
     scene.add(Piece::obstacle(block(14.0, 6.0, 16.0, 10.0)));
     world.update(&scene).unwrap();
-    for (filter, outcome) in
-        [(Filter::default(), Outcome::Arrived), (Filter::default().exclude("hatch"), Outcome::Unreachable)]
-    {
+    let cases = [(Filter::default(), Outcome::Arrived), (Filter::default().exclude("hatch"), Outcome::Unreachable)];
+    for (filter, outcome) in cases {
         let mut crowd = Crowd::on(&open, scene.agent).unwrap();
         let agent = send(&mut crowd, [2.0, 8.0], [28.0, 8.0]);
         (0..30).for_each(|_| crowd.tick());
@@ -174,11 +171,8 @@ fn every_order_ends_and_nobody_overlaps_at_any_speed() {
         scene.add_link(Link::new(Point::plan(13.0, 8.0), Point::plan(if has_link { 17.0 } else { 13.0 }, 8.0)));
         scene.agent.speed = speed;
         let seconds = 1.0 + 600.0 / speed;
-        assert_eq!(
-            finish(&mut swap_rooms(&scene, 1), &scene, seconds, |_| {}),
-            [Outcome::Arrived; 16],
-            "speed {speed}"
-        );
+        let outcomes = finish(&mut swap_rooms(&scene, 1), &scene, seconds, |_| {});
+        assert_eq!(outcomes, [Outcome::Arrived; 16], "speed {speed}");
     }
 }
 
@@ -190,9 +184,8 @@ fn two_streams_cross_a_stepping_stone_between_links() {
         for [west, north, east, south] in [[0.0, 0.0, 12.0, 16.0], [14.5, 7.5, 15.5, 8.5], [18.0, 0.0, 30.0, 16.0]] {
             scene.add(Piece::floor(block(west, north, east, south)));
         }
-        [11.5, 18.5]
-            .into_iter()
-            .for_each(|x| _ = scene.add_link(Link::new(Point::plan(x, 8.0), Point::plan(15.0, 8.0))));
+        scene.add_link(Link::new(Point::plan(11.5, 8.0), Point::plan(15.0, 8.0)));
+        scene.add_link(Link::new(Point::plan(18.5, 8.0), Point::plan(15.0, 8.0)));
         assert_eq!(finish(&mut swap_rooms(&scene, seed), &scene, 180.0, |_| {}), [Outcome::Arrived; 16], "seed {seed}");
     }
 }
@@ -219,9 +212,8 @@ fn nobody_arrives_by_touching_a_group_through_a_wall() {
 #[test]
 fn two_large_crowds_flow_through_one_door_and_end_at_their_goals() {
     let mut scene = room(80.0, 40.0, 0.5);
-    [[0.0, 19.0], [21.0, 40.0]]
-        .into_iter()
-        .for_each(|[from, to]| _ = scene.add(Piece::obstacle(block(39.5, from, 40.5, to))));
+    scene.add(Piece::obstacle(block(39.5, 0.0, 40.5, 19.0)));
+    scene.add(Piece::obstacle(block(39.5, 21.0, 40.5, 40.0)));
     let mut crowd = Crowd::on(&scene.bake().unwrap(), scene.agent).unwrap();
     let places = (0..120).map(|cell| [30.0 - f64::from(2 * (cell / 12)), 9.0 + f64::from(2 * (cell % 12))]);
     let ends = places.flat_map(|[x, z]| [([x, z], [80.0 - x, z]), ([80.0 - x, z], [x, z])]);

@@ -60,10 +60,8 @@ fn only_in(mesh: &NavMesh, other: &NavMesh, progress: &Progress) -> Result<Groun
     let tiles = mesh.patches().map(|patch| &*patch.tile);
     let changed: Vec<&Tile> =
         tiles.filter(|tile| other.patch_at(tile.coord).is_none_or(|same| same.tile.serial != tile.serial)).collect();
-    let pieces: Vec<Ground> = changed
-        .par_iter()
-        .map(|tile| progress.check().map(|()| only_in_tile(mesh, tile, other)))
-        .collect::<Result<_, _>>()?;
+    let pieces = changed.par_iter().map(|tile| progress.check().map(|()| only_in_tile(mesh, tile, other)));
+    let pieces: Vec<Ground> = pieces.collect::<Result<_, _>>()?;
     let (triangles, edges): (Vec<_>, Vec<_>) = pieces.into_iter().map(|piece| (piece.triangles, piece.edges)).unzip();
     Ok(Ground { triangles: triangles.concat(), edges: edges.concat() })
 }
@@ -117,9 +115,8 @@ impl Ground {
             let edges: Vec<[DVec2; 2]> =
                 outline.iter().flat_map(|ring| cycle(ring)).map(|edge| edge.map(to_world)).collect();
             let perimeter: f64 = edges.iter().map(|[a, b]| a.distance(*b)).sum();
-            if 2.0 * triangles.iter().map(|triangle| signed_area(triangle)).sum::<f64>()
-                > perimeter * THINNEST_CHANGE * lattice::STEP
-            {
+            let area: f64 = triangles.iter().map(|triangle| signed_area(triangle)).sum();
+            if 2.0 * area > perimeter * THINNEST_CHANGE * lattice::STEP {
                 self.triangles.extend(triangles.into_iter().map(|triangle| triangle.map(raise)));
                 self.edges.extend(
                     edges.into_iter().filter(|&edge| !tile.frame.has_on_side(edge)).map(|edge| edge.map(raise)),

@@ -199,11 +199,9 @@ fn one_limit(
 /// Relaxes every limit until the way opens, then takes back as much of each change as the way allows.
 fn several_limits(baked: &Baked, trials: &mut Trials) -> Result<Option<Diagnosis>, Cancelled> {
     let agent = baked.scene.agent;
-    let limits: Vec<(Limit, Vec<f64>)> = [Limit::Climb, Limit::Slope, Limit::Height, Limit::Radius]
-        .into_iter()
-        .map(|limit| (limit, limit.relaxed_values(&baked.scene)))
-        .filter(|(_, values)| !values.is_empty())
-        .collect();
+    let all = [Limit::Climb, Limit::Slope, Limit::Height, Limit::Radius];
+    let relaxed = all.into_iter().map(|limit| (limit, limit.relaxed_values(&baked.scene)));
+    let limits: Vec<(Limit, Vec<f64>)> = relaxed.filter(|(_, values)| !values.is_empty()).collect();
     let stages = if baked.kind.is_heightfield() { &[0, 1, 2, usize::MAX][..] } else { &[usize::MAX] };
     let mut open = None;
     for &stage in stages.iter().filter(|_| limits.len() >= 2) {
@@ -279,11 +277,8 @@ fn blame_limit(baked: &Baked, limit: Limit, bracket: &Bracket, ends: [Point; 2])
 fn narrowness(baked: &Baked, Blockage { at, gap, title }: &Blockage) -> String {
     let needs = 2.0 * baked.scene.agent.radius;
     let Some((gap, title)) = gap.zip(title.as_ref()) else {
-        return format!(
-            "The way closes near {} for this agent, which needs {}.",
-            baked.place_in_words(*at),
-            length(needs)
-        );
+        let place = baked.place_in_words(*at);
+        return format!("The way closes near {place} for this agent, which needs {}.", length(needs));
     };
     let to_spare = if gap.width() <= needs - ON_THE_WALL { "" } else { ", and a little to spare" };
     format!("The gap {title} is {}; this agent needs {}{to_spare}.", gap.spelt_width(), length(needs))

@@ -51,11 +51,8 @@ impl Limit {
         } else if self == Self::Radius {
             return Vec::from_iter((scene.agent.radius > 0.0).then_some(0.0));
         }
-        let mut values: Vec<f64> = scene
-            .all_pieces()
-            .filter(|piece| piece.blocks(&scene.agent))
-            .filter_map(|piece| self.threshold(piece))
-            .collect();
+        let blocking = scene.all_pieces().filter(|piece| piece.blocks(&scene.agent));
+        let mut values: Vec<f64> = blocking.filter_map(|piece| self.threshold(piece)).collect();
         values.sort_by(|a, b| if self == Self::Climb { a.total_cmp(b) } else { b.total_cmp(a) });
         values.dedup();
         values

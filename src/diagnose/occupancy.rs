@@ -88,10 +88,8 @@ impl Occupancy {
             Self::Free(words) | Self::Blocked(words) => words.clone(),
             Self::Inside(piece) if piece.elevation > agent.max_climb => {
                 let [underside, height] = [piece.elevation, agent.height].map(words::length);
-                format!(
-                    "under {}, which leaves {underside} of headroom; this agent needs {height}",
-                    scene.title_of(piece)
-                )
+                let title = scene.title_of(piece);
+                format!("under {title}, which leaves {underside} of headroom; this agent needs {height}")
             }
             Self::Inside(piece) if piece.top() < agent.height => {
                 let [top, climb] = [piece.top(), agent.max_climb].map(words::length);

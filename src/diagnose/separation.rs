@@ -40,11 +40,8 @@ pub fn separation(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Diagnos
         });
         format!("The start and the goal are on separate islands of this finished mesh.{}", hint.unwrap_or_default())
     } else if let Some(found) = pairs.hole(baked, baked.scene.agent.height / 2.0) {
-        let found = hole.insert(found);
-        format!(
-            "The start and the goal are on separate ground. There is {}; a link or more floor would cross it.",
-            found.words
-        )
+        let gap = &hole.insert(found).words;
+        format!("The start and the goal are on separate ground. There is {gap}; a link or more floor would cross it.")
     } else {
         let reach = 1.1 * baked.scene.agent.radius + baked.tolerances()[0] + 0.01;
         let wall = last.and_then(|at| match baked.survey(Bounds::at(at.xz()).grown(reach)) {

@@ -59,8 +59,8 @@ impl Attempt {
             return !self.may_lead_beyond();
         }
         let (Some(from), Some(to)) = (self.route.points.first(), self.route.points.last()) else { return true };
-        let (Bounds { min, max }, [from, to]) =
-            (self.baked.scene.settings.confine(Bounds::EVERYWHERE), [from.xz(), to.xz()]);
+        let Bounds { min, max } = self.baked.scene.settings.confine(Bounds::EVERYWHERE);
+        let [from, to] = [from.xz(), to.xz()];
         // A way that touches a side is no shorter than the line to the goal's mirror image in that side.
         let images = [min, max].map(|corner| 2.0 * corner - to).map(|image| [to.with_x(image.x), to.with_y(image.y)]);
         let by_a_side = images.as_flattened().iter().map(|image| image.distance(from)).fold(f64::MAX, f64::min);

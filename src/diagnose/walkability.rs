@@ -93,13 +93,12 @@ pub fn edge_title(baked: &Baked, ground: DVec3, edge: DVec3, what: Obstruction) 
 pub fn name_toward(baked: &Baked, ground: DVec3, edge: DVec3) -> Option<String> {
     let agent = baked.scene.agent;
     let beyond: DVec2 = edge.xz() + (edge - ground).xz().normalize_or_zero() * agent.height / 16.0;
-    [agent.max_climb.min(agent.height) * 0.9 + 1e-3, agent.height / 2.0, agent.height * 0.95].into_iter().find_map(
-        |lift| {
-            let ends = [ground.xz(), beyond].map(|end| raised(end, edge.y + lift));
-            let piece = piece_across(baked, ends).map(|piece| baked.scene.title_of(&piece));
-            piece.or_else(|| name_hit_by(baked, Ray::between(ends[0], ends[1])))
-        },
-    )
+    let lifts = [agent.max_climb.min(agent.height) * 0.9 + 1e-3, agent.height / 2.0, agent.height * 0.95];
+    lifts.into_iter().find_map(|lift| {
+        let ends = [ground.xz(), beyond].map(|end| raised(end, edge.y + lift));
+        let piece = piece_across(baked, ends).map(|piece| baked.scene.title_of(&piece));
+        piece.or_else(|| name_hit_by(baked, Ray::between(ends[0], ends[1])))
+    })
 }
 
 /// The scene's own obstacles that are near `window` and reach `height`.

@@ -119,10 +119,8 @@ pub fn slope(triangle: Triangle) -> f64 {
 pub fn closest_on_triangle([a, b, c]: Triangle, point: DVec3) -> DVec3 {
     let up = normal([a, b, c]);
     let on_edge = |[from, to]: [DVec3; 2]| {
-        from.lerp(
-            to,
-            ((point - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0),
-        )
+        let share = (point - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
+        from.lerp(to, share.clamp(0.0, 1.0))
     };
     let facing = [[a, b], [b, c], [c, a]].into_iter().filter(|&[from, to]| normal([from, to, point]).dot(up) <= 0.0);
     let nearest = facing.map(on_edge).min_by(|p, q| p.distance_squared(point).total_cmp(&q.distance_squared(point)));

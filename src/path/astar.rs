@@ -214,10 +214,8 @@ impl AStar {
             let node = self.nodes[id];
             id = node.parent as usize;
             let crossed = mesh.edge(self.nodes[id].poly, node.way as usize).and_then(|edge| edge.portal());
-            moves.push(crossed.map_or_else(
-                || Move::Hop(node.way as usize - mesh.edge_count()),
-                |portal| Move::Cross(portal, node.at),
-            ));
+            let hop = || Move::Hop(node.way as usize - mesh.edge_count());
+            moves.push(crossed.map_or_else(hop, |portal| Move::Cross(portal, node.at)));
         }
         moves.reverse();
         moves

@@ -45,9 +45,8 @@ impl NavMesh {
 
     /// Finds a path with a choice of planner, snap distance, costs and exclusions.
     pub fn find_path_with(&self, from: impl Into<Point>, to: impl Into<Point>, query: &Query) -> Path {
-        SCRATCH
-            .with_borrow_mut(|scratch| plan::route(self, [from.into(), to.into()], query, scratch, &mut ()))
-            .to_path(self)
+        let ends = [from.into(), to.into()];
+        SCRATCH.with_borrow_mut(|scratch| plan::route(self, ends, query, scratch, &mut ())).to_path(self)
     }
 
     pub(crate) fn route(&self, ends: [Point; 2], query: &Query) -> Route {

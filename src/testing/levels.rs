@@ -121,10 +121,8 @@ pub fn moved(faces: Faces, degrees: f64, offset: [f64; 3]) -> Faces {
 
 pub fn hills(side: u32, height: impl Fn(f64, f64) -> f64) -> Faces {
     let at = |x: u32, z: u32| [f64::from(2 * x), height(f64::from(2 * x), f64::from(2 * z)), f64::from(2 * z)];
-    (0..side)
-        .flat_map(|x| (0..side).map(move |z| (x, z)))
-        .flat_map(|(x, z)| quad([at(x, z), at(x, z + 1), at(x + 1, z + 1), at(x + 1, z)]))
-        .collect()
+    let cells = (0..side).flat_map(|x| (0..side).map(move |z| (x, z)));
+    cells.flat_map(|(x, z)| quad([at(x, z), at(x, z + 1), at(x + 1, z + 1), at(x + 1, z)])).collect()
 }
 
 pub fn scene_of(parts: &[Faces]) -> Scene {
@@ -144,42 +142,30 @@ pub fn jumble(random: &mut Rng) -> (Scene, Faces) {
     let mut parts = vec![hills(8, |x, z| swell * (x / 2.3).sin() * (z / 3.1).cos())];
     for _ in 0..random.usize(2..12) {
         let mut length = |low: f64, high: f64| {
-            Some(between(random, low, high))
-                .map_or(0.0, |value| if is_on_grid { (value * 2.0).ceil() / 2.0 } else { value })
+            let value = between(random, low, high);
+            if is_on_grid { (value * 2.0).ceil() / 2.0 } else { value }
         };
-        let (plan, height, place) = (
-            [0.0, 0.0, length(0.3, 7.0), length(0.3, 5.0)],
-            length(0.1, 4.0),
-            [length(1.0, 14.0), 0.0, length(1.0, 14.0)],
-        );
+        let plan = [0.0, 0.0, length(0.3, 7.0), length(0.3, 5.0)];
+        let height = length(0.1, 4.0);
+        let place = [length(1.0, 14.0), 0.0, length(1.0, 14.0)];
+        let stair = |step: f64| cuboid([0.4 * step, 0.0, 0.4 * (step + 1.0), plan[3]], [0.0, 0.25 * (step + 1.0)]);
         let part = match random.u8(..12) {
             0 => [ramp([-1.4 * height, 0.0, 0.0, plan[3]], [0.0, height]), sheet(plan, height)].concat(),
-            1 => (0..8)
-                .flat_map(|step| {
-                    cuboid(
-                        [0.4 * f64::from(step), 0.0, 0.4 * f64::from(step + 1), plan[3]],
-                        [0.0, 0.25 * f64::from(step + 1)],
-                    )
-                })
-                .collect(),
+            1 => (0..8).map(f64::from).flat_map(stair).collect(),
             2 => cuboid(plan, [height, height + 0.3]),
             3 => spiral(between(random, 0.7, 2.4), [1.0, 3.0], 2.5),
             4 => ramp(plan, [0.0, height]),
             5 => flight(8, between(random, 0.17, 0.3), between(random, 0.01, 0.1), between(random, 0.1, 0.3), plan[3]),
-            6 => moved(
-                flight(10, between(random, 0.1, 0.4), between(random, 0.01, 0.1), 0.0, plan[3]),
-                0.0,
-                [0.0, height / 3.0, 0.0],
-            ),
+            6 => {
+                let planks = flight(10, between(random, 0.1, 0.4), between(random, 0.01, 0.1), 0.0, plan[3]);
+                moved(planks, 0.0, [0.0, height / 3.0, 0.0])
+            }
             7 => boulder(random, [plan[2] / 3.0, height / 2.0, plan[3] / 3.0]),
             8 => quad([[0.0, -2.0, 0.0], [plan[2], -2.0, 0.0], [plan[2], height, 0.0], [0.0, height, 0.0]]),
             _ => cuboid(plan, [-2.0 * swell, height]),
         };
-        parts.push(moved(
-            part,
-            if is_on_grid { 90.0 * f64::from(random.u8(..4)) } else { between(random, 0.0, 360.0) },
-            place,
-        ));
+        let degrees = if is_on_grid { 90.0 * f64::from(random.u8(..4)) } else { between(random, 0.0, 360.0) };
+        parts.push(moved(part, degrees, place));
     }
     let mut scene = scene_of(&parts);
     scene.agent.radius = [0.0, 0.05, 0.2, 0.3, 0.5, 0.8][random.usize(..6)];
@@ -206,21 +192,16 @@ pub fn clearance(faces: &Faces, at: DVec2, [low, high]: [f64; 2]) -> f64 {
     let cut = |ring: Vec<DVec3>, depth: &dyn Fn(DVec3) -> f64| -> Vec<DVec3> {
         let edges = (0..ring.len()).map(|index| (ring[index], ring[(index + 1) % ring.len()]));
         let kept = edges.flat_map(|(a, b)| {
-            [
-                (depth(a) >= 0.0).then_some(a),
-                (depth(a) * depth(b) < 0.0).then(|| a.lerp(b, depth(a) / (depth(a) - depth(b)))),
-            ]
+            let crossing = (depth(a) * depth(b) < 0.0).then(|| a.lerp(b, depth(a) / (depth(a) - depth(b))));
+            [(depth(a) >= 0.0).then_some(a), crossing]
         });
         kept.flatten().collect()
     };
     let distance = |face: &[DVec3; 3]| {
         let ring = cut(cut(face.to_vec(), &|point| point.y - low), &|point| high - point.y);
         let edges = (0..ring.len()).map(|index| [ring[index].xz(), ring[(index + 1) % ring.len()].xz()]);
-        edges
-            .map(|[a, b]| {
-                at.distance(a.lerp(b, ((at - a).dot(b - a) / a.distance_squared(b).max(1e-18)).clamp(0.0, 1.0)))
-            })
-            .fold(f64::MAX, f64::min)
+        let share = |a: DVec2, b: DVec2| ((at - a).dot(b - a) / a.distance_squared(b).max(1e-18)).clamp(0.0, 1.0);
+        edges.map(|[a, b]| at.distance(a.lerp(b, share(a, b)))).fold(f64::MAX, f64::min)
     };
     let is_covered = column(faces, at).iter().any(|(height, _)| (low..high).contains(height));
     if is_covered { 0.0 } else { faces.iter().map(distance).fold(f64::MAX, f64::min) }

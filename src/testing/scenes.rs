@@ -78,42 +78,28 @@ pub fn edit(scene: &mut Scene, random: &mut Rng) {
     match (random.u8(..14), chosen) {
         (0 | 1, Some((id, _))) => scene.remove(id),
         (2..=4, Some((id, old))) => {
-            let shape = old.shape.transformed(
-                old.shape.bounds().center(),
-                between(random, 0.7, 1.3),
-                15.0,
-                (place(random) - SIDE / 2.0) / 4.0,
-            );
+            let (scale, shift) = (between(random, 0.7, 1.3), (place(random) - SIDE / 2.0) / 4.0);
+            let shape = old.shape.transformed(old.shape.bounds().center(), scale, 15.0, shift);
             scene.replace(id, Piece { shape, ..old });
         }
         (5, Some((id, _))) => scene.replace(id, piece(random)),
         (6, _) => scene.agent.radius = f64::from(random.u8(..8)) / 10.0,
         (7, _) => (scene.agent.max_climb, scene.agent.height) = if random.bool() { (0.2, 0.9) } else { (0.4, 2.0) },
         (8, _) => {
-            _ = scene.add_link(Link {
-                two_way: random.bool(),
-                cost: random.bool().then_some(1.5),
-                ..Link::new(from, to)
-            })
+            let (two_way, cost) = (random.bool(), random.bool().then_some(1.5));
+            scene.add_link(Link { two_way, cost, ..Link::new(from, to) });
         }
         (9, _) => {
-            _ = scene.probes.push(Probe {
-                name: None,
-                from,
-                to,
-                reachable: random.bool(),
-                max_length: random.bool().then_some(30.5),
-            })
+            let (reachable, max_length) = (random.bool(), random.bool().then_some(30.5));
+            scene.probes.push(Probe { name: None, from, to, reachable, max_length });
         }
         (10, _) => {
-            (scene.settings.keep, scene.settings.min_island_area) =
-                (Vec::from_iter(random.bool().then_some(from)), random.bool().then_some(2.0))
+            scene.settings.keep = Vec::from_iter(random.bool().then_some(from));
+            scene.settings.min_island_area = random.bool().then_some(2.0);
         }
         (11, _) => {
-            _ = scene.profiles.insert(
-                format!("ogre {}", random.u8(..2)),
-                Profile { radius: Some(random.f64()), ..Profile::default() },
-            )
+            let name = format!("ogre {}", random.u8(..2));
+            scene.profiles.insert(name, Profile { radius: Some(random.f64()), ..Profile::default() });
         }
         _ => _ = scene.add(piece(random)),
     }
@@ -123,8 +109,8 @@ pub fn edit(scene: &mut Scene, random: &mut Rng) {
 pub fn contents(scene: &Scene) -> String {
     let pieces = Role::ALL
         .map(|role| scene.pieces().map(|(_, piece)| piece).filter(|piece| piece.role == role).collect::<Vec<_>>());
-    let (links, probes): (Vec<_>, Vec<_>) =
-        (scene.all_links().collect(), scene.probes.iter().map(|(_, probe)| probe).collect());
+    let links: Vec<_> = scene.all_links().collect();
+    let probes: Vec<_> = scene.probes.iter().map(|(_, probe)| probe).collect();
     format!("{:?}", (scene.agent, &scene.settings, &scene.profiles, pieces, links, probes))
 }
 

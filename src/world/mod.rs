@@ -208,14 +208,12 @@ impl World {
 
     /// A world of a finished bake's scene and grid, with nothing baked yet.
     pub(crate) fn resuming(baked: &Baked) -> Self {
+        let known = baked.heightfield.as_deref();
         Self {
             scene: baked.scene.clone(),
             grid: baked.grid,
             solids: solids::Solids::new(&baked.scene),
-            heightfield: baked
-                .heightfield
-                .as_deref()
-                .map(|known| Heightfield::new(&baked.scene, baked.grid, Some(known))),
+            heightfield: known.map(|known| Heightfield::new(&baked.scene, baked.grid, Some(known))),
             is_partial: false,
             stages: vec![Stage::Merged],
             tiles: BTreeMap::new(),

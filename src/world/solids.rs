@@ -76,11 +76,8 @@ impl Solids {
         let imported: Vec<&Arc<Piece>> = scene.imports.iter().flat_map(|import| &import.level.pieces).collect();
         let own = scene.pieces.iter().map(|(id, piece)| (imported.len() + id, piece));
         let pieces: Vec<(usize, &Arc<Piece>)> = imported.iter().copied().enumerate().chain(own).collect();
-        let areas = pieces
-            .iter()
-            .filter(|(_, piece)| piece.role == Role::Area)
-            .map(|&(rank, piece)| (rank, Arc::clone(piece)))
-            .collect();
+        let areas = pieces.iter().filter(|(_, piece)| piece.role == Role::Area);
+        let areas = areas.map(|&(rank, piece)| (rank, Arc::clone(piece))).collect();
         let (mut table, kinds) = kinds_of(scene, &areas);
         let finished = scene.finished().into_iter().flat_map(|mesh| &mesh.areas);
         let finished_kinds = finished.map(|(name, cost)| table.number(name.clone(), *cost)).collect();

@@ -48,11 +48,8 @@ impl Walls {
         } else {
             self.tiles.iter().collect()
         };
-        let mut rings: Vec<&SolidRing> = tiles
-            .iter()
-            .flat_map(|tile| &tile.job.rings)
-            .filter(|ring| ring.ring().bounds().overlaps(window))
-            .collect();
+        let all = tiles.iter().flat_map(|tile| &tile.job.rings);
+        let mut rings: Vec<&SolidRing> = all.filter(|ring| ring.ring().bounds().overlaps(window)).collect();
         rings.sort_by_key(|ring| (ring.solid.rank, ring.index));
         rings.dedup_by_key(|ring| (ring.solid.rank, ring.index));
         rings
@@ -104,10 +101,9 @@ impl Walls {
         let mut rings = self.rings_near(window);
         rings.retain(|ring| blocks(ring.piece()) || needs_floor && ring.piece().role == Role::Floor);
         let edges_of = |ring: &&SolidRing| cycle(&ring.ring().near(window)).collect::<Vec<_>>();
-        let solids: Vec<(Role, Vec<[DVec2; 2]>)> = rings
-            .chunk_by(|a, b| a.solid.serial == b.solid.serial)
-            .map(|solid| (solid[0].piece().role, solid.iter().flat_map(edges_of).collect()))
-            .collect();
+        let by_solid = rings.chunk_by(|a, b| a.solid.serial == b.solid.serial);
+        let solids: Vec<(Role, Vec<[DVec2; 2]>)> =
+            by_solid.map(|solid| (solid[0].piece().role, solid.iter().flat_map(edges_of).collect())).collect();
         let is_crossed = |&&[a, b]: &&[DVec2; 2]| {
             side(from, to, a) != side(from, to, b) && (side(a, b, from) != side(a, b, to) || side(a, b, to) == Side::On)
         };

@@ -42,8 +42,8 @@ impl Drape<'_> {
             return (None, error);
         }
         let mut detail = Detail::of_ring(points);
-        let (mut unseen, mut errors): (VecDeque<u32>, Vec<Option<f64>>) =
-            ((0..detail.facets.len() as u32).collect(), vec![None; detail.facets.len()]);
+        let mut unseen: VecDeque<u32> = (0..detail.facets.len() as u32).collect();
+        let mut errors: Vec<Option<f64>> = vec![None; detail.facets.len()];
         while let Some(facet) = unseen.pop_front() {
             let error = errors[facet as usize].insert(0.0);
             if let Some(worst) = self.worst_in(detail.triangle(facet as usize), ring, error) {
@@ -120,8 +120,8 @@ impl Drape<'_> {
         if (plan[1] - plan[0]).perp_dot(plan[2] - plan[0]) <= 1e-9 {
             return None;
         }
-        let (mesh, sides) =
-            (Plane::through(triangle), [0, 1, 2].map(|it| Plane::left_of([plan[it], plan[(it + 1) % 3]])));
+        let mesh = Plane::through(triangle);
+        let sides = [0, 1, 2].map(|it| Plane::left_of([plan[it], plan[(it + 1) % 3]]));
         let has_room = |place: DVec2| {
             plan.iter().all(|corner| corner.distance(place) >= ROOM)
                 && cycle(polygon).all(|edge| Plane::left_of(edge.map(DVec3::xz)).at(place) >= ROOM)

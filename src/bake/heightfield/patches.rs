@@ -47,8 +47,8 @@ pub fn over_holes(ledges: &[Rim], tree: &VolumeTree, limits: &Limits) -> Vec<Pat
 /// `None` if the ring is round an island, or is too wide or too uneven.
 fn patch(ring: &[usize], ledges: &[Rim], limits: &Limits) -> Option<Patch> {
     let ends = || ring.iter().flat_map(|&ledge| [0.0, ledges[ledge].length].map(|along| ledges[ledge].at(along)));
-    let (corners, heights): (Vec<DVec2>, _) =
-        (ends().map(|end| end.xz()).collect(), Interval::of(ends().map(|end| end.y)));
+    let corners: Vec<DVec2> = ends().map(|end| end.xz()).collect();
+    let heights = Interval::of(ends().map(|end| end.y));
     let is_small = Bounds::of(corners.iter().copied()).size().max_element() <= limits.hole;
     if !is_small || signed_area(&corners) >= 0.0 || heights.to - heights.from > limits.climb - limits.slack {
         return None;

@@ -81,9 +81,8 @@ fn propose(
         }
     }
     let due = (0..sides.len()).into_par_iter().with_min_len(32).filter(|&ledge| landings.is_due[ledge]);
-    for (side, (strips, is_put_off)) in
-        due.map(|it| (sides[it], from_ledge(it, &landings, faces, limits))).collect::<Vec<_>>()
-    {
+    let found: Vec<_> = due.map(|it| (sides[it], from_ledge(it, &landings, faces, limits))).collect();
+    for (side, (strips, is_put_off)) in found {
         spans.extend(strips);
         is_due[side as usize] |= is_put_off;
     }
@@ -94,8 +93,8 @@ fn propose(
 #[inline]
 fn in_front(rim: &Rim, reach: f64, climb: f64) -> Volume {
     let ([start, end], out) = (rim.whole().ends().map(|along| rim.at(along)), raised(rim.outward() * reach, 0.0));
-    let (Volume { min, max }, margin) =
-        (Volume::of([start, end, start + out, end + out]), DVec3::new(TOUCHING, climb, TOUCHING));
+    let Volume { min, max } = Volume::of([start, end, start + out, end + out]);
+    let margin = DVec3::new(TOUCHING, climb, TOUCHING);
     Volume { min: min - margin, max: max + margin }
 }
 
@@ -121,10 +120,8 @@ fn from_ledge(number: usize, landings: &Landings, faces: &Faces, limits: &Limits
                 continue;
             }
             let narrow = range.with(sight.distance, -TOUCHING, limits.gap);
-            let wide = range
-                .without([narrow])
-                .into_iter()
-                .flat_map(|range| grooves(rim, &Sight { range, ..sight }, faces, limits));
+            let rest = range.without([narrow]).into_iter();
+            let wide = rest.flat_map(|range| grooves(rim, &Sight { range, ..sight }, faces, limits));
             let ranges = wide.map(|range| (range, Source::Groove)).chain([(narrow, Source::Gap)]);
             spans.extend(ranges.filter_map(|(range, source)| {
                 let ([plane, _], ring) = (planes(rim, &sight, range), strip(rim, &sight, range)?);
@@ -220,8 +217,8 @@ fn trim(
     let (owners, cutters): (Vec<u32>, Vec<Cutter<()>>) = cuts.into_iter().unzip();
     let (mut rest, mut left) = (&cutters[..], Vec::new());
     for run in owners.chunk_by(|a, b| a == b) {
-        let (own, ring, piece) =
-            (rest.split_off(..run.len()).unwrap_or_default(), pieces.ring(run[0]), pieces.all[run[0] as usize]);
+        let own = rest.split_off(..run.len()).unwrap_or_default();
+        let (ring, piece) = (pieces.ring(run[0]), pieces.all[run[0] as usize]);
         let parts = uncovered(ring.clone(), own);
         if parts.first() != Some(&ring) {
             pieces.remove(run[0]);

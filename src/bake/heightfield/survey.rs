@@ -184,11 +184,10 @@ impl Survey {
         let (ceiling, floors) = (own.map_or(f64::INFINITY, |own| height + own.headroom), self.floors(beyond));
         // A steep face may have risen a little more by there.
         let is_level = |floor: &&Floor| (floor.height - height).abs() <= limits.climb + 100.0 * TOUCHING;
+        let mut walkable = floors.iter().filter(|floor| floor.filter == Filter::Walkable);
         // The next floor that has the same open air over it.
-        let next = floors
-            .iter()
-            .filter(|floor| floor.filter == Filter::Walkable)
-            .find(|floor| floor.height < ceiling && floor.height + floor.headroom > height + limits.clearance);
+        let next =
+            walkable.find(|floor| floor.height < ceiling && floor.height + floor.headroom > height + limits.clearance);
         let ahead = self.faces.above(raised(beyond - self.origin, height + limits.clearance));
         let is_under_a_top = ahead.first().is_some_and(|face| self.faces.all[face.1].facing != Facing::Down);
         let opening = |floor: &Floor| ceiling.min(floor.height + floor.headroom) - floor.height.max(height);

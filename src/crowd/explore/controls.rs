@@ -131,8 +131,8 @@ pub fn advance_on_partial_path(
     } else if at.distance(end) > if awaited.is_some() { first / 2.0 } else { 0.0 } + 4.0 * reach {
         return Ok(Awaiting::Nothing);
     }
-    let (distance, was_widest) =
-        (end.distance(order.goal.plan), bake_radius(order, explorer) == greatest || settings.growth == 1.0);
+    let distance = end.distance(order.goal.plan);
+    let was_widest = bake_radius(order, explorer) == greatest || settings.growth == 1.0;
     let is_nearer = distance < order.nearest - reach;
     (order.nearest, order.attempts) = if is_nearer { (distance, 0) } else { (order.nearest, order.attempts + 1) };
     let radius = bake_radius(order, explorer);

@@ -66,9 +66,8 @@ impl<'a> Map<'a> {
         let mut closed: FxHashSet<Way> = FxHashSet::default();
         loop {
             for (part, here, cost, parent) in entered.drain(..) {
-                for (way, at, next) in
-                    self.ways_out(part, here, to).chain((part == goal).then_some((Way::Goal, to, part.0)))
-                {
+                let to_goal = (part == goal).then_some((Way::Goal, to, part.0));
+                for (way, at, next) in self.ways_out(part, here, to).chain(to_goal) {
                     let cost = cost + here.distance(at);
                     let (total, known) = (cost + at.distance(to), best.entry(way).or_insert(f64::MAX));
                     if total < *known && !closed.contains(&way) {

@@ -77,12 +77,8 @@ fn an_explorer_with_no_limits_arrives_exactly_when_the_full_mesh_has_a_path() {
         let agent = crowd.add(start);
         crowd.send(agent, goal);
         let outcome = finish(&mut crowd, &scene, 3_000.0, |_| {});
-        assert_eq!(
-            outcome,
-            [if has_path { Outcome::Arrived } else { Outcome::Unreachable }],
-            "seed {seed}: {:?}",
-            crowd.describe(agent)
-        );
+        let expected = if has_path { Outcome::Arrived } else { Outcome::Unreachable };
+        assert_eq!(outcome, [expected], "seed {seed}: {:?}", crowd.describe(agent));
         assert!(!has_path || at(&crowd, agent).distance(goal.into()) <= 2.0 * scene.agent.radius + 0.01, "seed {seed}");
         tally[usize::from(has_path)] += 1;
     }
@@ -108,10 +104,8 @@ fn a_dead_end_traps_only_the_nearest_strategy_and_each_limit_ends_an_order() {
     };
     assert_eq!(outcome(|_| {}).0, Outcome::Arrived);
     assert_eq!(outcome(|explore| explore.memory = 1e-3).0, Outcome::Arrived);
-    assert_eq!(
-        outcome(|explore| (explore.strategy, explore.max_bake_radius) = (Strategy::Nearest, Some(120.0))).0,
-        Outcome::Arrived
-    );
+    let far_sighted = outcome(|explore| (explore.strategy, explore.max_bake_radius) = (Strategy::Nearest, Some(120.0)));
+    assert_eq!(far_sighted.0, Outcome::Arrived);
     for ((outcome, words), cause) in [
         (outcome(|explore| explore.strategy = Strategy::Nearest), "trapped"),
         (outcome(|explore| explore.max_attempts = 2), "too many attempts"),
@@ -166,15 +160,12 @@ fn the_brush_and_forgetting_never_leave_a_path_over_unknown_ground() {
             (0..2).for_each(|_| crowd.tick());
             crowd.forget_round(Point::plan(24.0, 20.0), radius);
             assert!(!scenes::on_mesh(crowd.mesh(), DVec2::new(24.0, 20.0)));
-            let is_known =
-                |crowd: &Crowd| {
-                    for pair in crowd.line(agent).unwrap_or_default().windows(2) {
-                        assert!((0..=8).all(|step| scenes::on_mesh(
-                            crowd.mesh(),
-                            pair[0].lerp(pair[1], f64::from(step) / 8.0).xz()
-                        )));
-                    }
-                };
+            let is_known = |crowd: &Crowd| {
+                for pair in crowd.line(agent).unwrap_or_default().windows(2) {
+                    let mut along = (0..=8).map(|step| pair[0].lerp(pair[1], f64::from(step) / 8.0).xz());
+                    assert!(along.all(|at| scenes::on_mesh(crowd.mesh(), at)));
+                }
+            };
             is_known(&crowd);
             assert_eq!(finish(&mut crowd, &scene, 40.0, is_known), [Outcome::Arrived]);
         });
@@ -254,10 +245,8 @@ fn a_generator_of_ones_own_is_explored_in_level_memory_and_a_sealed_goal_is_foun
     send(&mut crowd, [0.0, 0.0], [-3_200.0, 640.0]);
     send(&mut crowd, [4.0, 0.0], [112.0, 16.0]);
     let mut most = 0;
-    assert_eq!(
-        finish(&mut crowd, &scene, 400.0, |crowd| most = most.max(crowd.load().tiles)),
-        [Outcome::Arrived, Outcome::Unreachable]
-    );
+    let outcomes = finish(&mut crowd, &scene, 400.0, |crowd| most = most.max(crowd.load().tiles));
+    assert_eq!(outcomes, [Outcome::Arrived, Outcome::Unreachable]);
     assert!(crowd.load().tiles_baked > 300 && most < 80, "{most} of {:?}", crowd.load());
 }
 

@@ -38,10 +38,8 @@ impl FunnelRecording {
             done: route.corridor().flat_map(|poly| mesh.surface(poly)).map(Vec::from).collect(),
             ..Frame::default()
         };
-        let steps = route
-            .funnel_steps(mesh)
-            .into_iter()
-            .flat_map(|(start, steps)| steps.into_iter().map(move |step| (start, step)));
+        let stretches = route.funnel_steps(mesh).into_iter();
+        let steps = stretches.flat_map(|(start, steps)| steps.into_iter().map(move |step| (start, step)));
         Self { corridor, steps: steps.collect(), result: route.points.clone(), length: route.length() }
     }
 }

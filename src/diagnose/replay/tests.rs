@@ -31,19 +31,12 @@ fn the_last_step_of_every_replay_is_the_real_result() {
         for (phase, stage) in Phase::ALL.into_iter().zip(Stage::ALL) {
             let replay = Replay::of_tile(&tile.job, start.position(), phase);
             let last = replay.frame(replay.last_step());
-            let real = tile
-                .stage(stage)
-                .unwrap()
-                .polygons
-                .rings()
-                .flat_map(cycle)
-                .map(|ends| ends.map(|corner| corner.position()));
+            let staged = tile.stage(stage).unwrap();
+            let real = staged.polygons.rings().flat_map(cycle).map(|ends| ends.map(|corner| corner.position()));
             assert!(undirected(last.edges.into_iter().chain(last.kept)) == undirected(real), "seed {seed}, {phase:?}");
         }
-        let (ends, query) = (
-            [start.at, goal.at].map(Point::above),
-            Query::default().planner([Planner::AStar, Planner::Optimal][seed as usize % 2]),
-        );
+        let ends = [start.at, goal.at].map(Point::above);
+        let query = Query::default().planner([Planner::AStar, Planner::Optimal][seed as usize % 2]);
         let route = baked.mesh().route(ends, &query);
         let [search, funnel] =
             [Phase::Search, Phase::Funnel].map(|phase| Replay::of_query(baked.mesh(), ends, &query, phase));
@@ -62,9 +55,8 @@ fn the_last_step_of_every_replay_is_the_real_result() {
 #[test]
 fn each_hole_shows_its_bridge() {
     let mut scene = room(20.0, 20.0, 0.0);
-    [block(3.0, 4.0, 5.0, 7.0), block(11.0, 9.5, 14.0, 12.0)]
-        .into_iter()
-        .for_each(|shape| _ = scene.add(Piece::obstacle(shape)));
+    scene.add(Piece::obstacle(block(3.0, 4.0, 5.0, 7.0)));
+    scene.add(Piece::obstacle(block(11.0, 9.5, 14.0, 12.0)));
     let baked = World::new(&scene).unwrap().bake(&Progress::default()).unwrap();
     let bridges = Replay::of_tile(&baked.tiles[0].job, DVec3::ZERO, Phase::Ears).frame(0).bridges;
     assert_eq!(bridges.len(), 2);
@@ -74,9 +66,8 @@ fn each_hole_shows_its_bridge() {
 #[test]
 fn a_replay_shows_the_reason_for_each_step() {
     let mut scene = room(20.0, 20.0, 0.0);
-    [block(3.0, 4.0, 5.0, 7.0), block(11.0, 9.5, 14.0, 12.0)]
-        .into_iter()
-        .for_each(|shape| _ = scene.add(Piece::obstacle(shape)));
+    scene.add(Piece::obstacle(block(3.0, 4.0, 5.0, 7.0)));
+    scene.add(Piece::obstacle(block(11.0, 9.5, 14.0, 12.0)));
     let baked = World::new(&scene).unwrap().bake(&Progress::default()).unwrap();
     let [ears, flips] =
         [Phase::Ears, Phase::Flips].map(|phase| Replay::of_tile(&baked.tiles[0].job, DVec3::ZERO, phase));
@@ -94,8 +85,6 @@ fn a_replay_shows_the_reason_for_each_step() {
     let ends = [Point::plan(9.0, 11.5), Point::plan(16.0, 11.9)];
     let funnel = Replay::of_query(baked.mesh(), ends, &Query::default(), Phase::Funnel);
     let turn = (0..funnel.last_step()).map(|step| funnel.frame(step)).find(|frame| frame.crossing.is_some()).unwrap();
-    assert!(
-        turn.caption.contains("the right side would cross the left")
-            && turn.sides.unwrap()[0][1] == turn.focus.unwrap()
-    );
+    assert!(turn.caption.contains("the right side would cross the left"));
+    assert_eq!(turn.sides.unwrap()[0][1], turn.focus.unwrap());
 }

@@ -127,10 +127,10 @@ impl Recording for TileRecording {
         let ring = |triangle: [IVec2; 3]| triangle.map(|point| self.position(point)).to_vec();
         let mut frame = Frame { caption: self.caption(last), ..Frame::default() };
 
-        let outlines = self
-            .steps
-            .iter()
-            .filter_map(|step| if let BakeStep::Outline(outline) = step { Some(outline) } else { None });
+        let outlines = self.steps.iter().filter_map(|step| match step {
+            BakeStep::Outline(outline) => Some(outline),
+            _ => None,
+        });
         frame.outline = outlines.flatten().flat_map(|contour| cycle(contour)).map(world).collect();
         for (&[a, b], &c) in &triangles.0 {
             if a.to_array() < b.to_array() && a.to_array() < c.to_array() {
@@ -169,11 +169,10 @@ impl Recording for TileRecording {
             frame.caption += &match self.phase {
                 Phase::Ears => format!(" That is all: {}.", counted(faces, "triangle")),
                 Phase::Flips => " No edge is left to flip, so the triangles are Delaunay.".to_owned(),
-                _ => format!(
-                    " That is all: {} became {}.",
-                    counted(frame.done.len(), "triangle"),
-                    counted(faces, "polygon")
-                ),
+                _ => {
+                    let triangles = counted(frame.done.len(), "triangle");
+                    format!(" That is all: {triangles} became {}.", counted(faces, "polygon"))
+                }
             };
         }
         Frame {

@@ -42,10 +42,8 @@ fn the_narrowest_door_is_named_with_a_radius_that_gets_through_it() {
             scene.agent.radius = radius;
             let found = why(&scene, [4.0, 5.0], [36.0, 5.0]);
             let Some(Fix::Radius(fits)) = found.fix else { panic!("seed {seed}: {found:?}") };
-            assert!(
-                found.cause == cause && (0.985 * width / 2.0..width / 2.0).contains(&fits),
-                "seed {seed}: {found:?}"
-            );
+            assert_eq!(found.cause, cause, "seed {seed}: {found:?}");
+            assert!((0.985 * width / 2.0..width / 2.0).contains(&fits), "seed {seed}: {found:?}");
             assert!(found.at.unwrap().distance(DVec3::new(x + 0.5, 0.0, z)) < 0.51, "seed {seed}: {found:?}");
         }
     }
@@ -113,15 +111,11 @@ fn each_cause_has_its_sentence() {
         "The step onto 'beam' is 0.50; this agent climbs 0.40. An agent with climb 0.5 gets through."
     );
     assert_eq!(with(2.0, Some(beam(0.3, 0.15))).cause, Cause::StepTooHigh);
-    assert_eq!(
-        with(0.9, Some(beam(0.0, 0.5))).fixes().cloned().collect::<Vec<_>>(),
-        [Fix::Climb(0.5), Fix::Radius(0.445)]
-    );
+    let fixes: Vec<_> = with(0.9, Some(beam(0.0, 0.5))).fixes().cloned().collect();
+    assert_eq!(fixes, [Fix::Climb(0.5), Fix::Radius(0.445)]);
     assert_eq!(with(0.0, None).cause, Cause::Separated);
-    assert_eq!(
-        with(2.0, Some(Piece::obstacle(Shape::circle([26.0, 5.0], 0.1)))).message,
-        "The goal is inside obstacle 3."
-    );
+    let post = Piece::obstacle(Shape::circle([26.0, 5.0], 0.1));
+    assert_eq!(with(2.0, Some(post)).message, "The goal is inside obstacle 3.");
 
     let mut scene = room(30.0, 10.0, 0.5);
     scene.add(Piece::area(block(10.0, 0.0, 11.0, 10.0), "gate", 1.0));
@@ -196,18 +190,12 @@ fn a_diff_measures_the_ground_and_names_what_broke() {
 
 #[test]
 fn an_audit_shows_that_polygon_centres_choose_worse_corridors() {
-    let mesh = crate::open::Opened::from_toml("office", include_str!("../../../scenes/office.toml"), &[])
-        .unwrap()
-        .scene
-        .bake()
-        .unwrap();
+    let office = crate::open::Opened::from_toml("office", include_str!("../../../scenes/office.toml"), &[]).unwrap();
+    let mesh = office.scene.bake().unwrap();
     let [crossings, centers] = [Measure::Crossings, Measure::Centers]
         .map(|measure| audit(&mesh, &Query { measure, ..Query::default() }, 300, &Progress::default()).unwrap());
-    assert!(
-        crossings.samples.len() == 300
-            && crossings.mean() < centers.mean()
-            && centers.samples[0].excess > centers.mean()
-    );
+    assert_eq!(crossings.samples.len(), 300);
+    assert!(crossings.mean() < centers.mean() && centers.samples[0].excess > centers.mean());
 }
 
 #[test]
@@ -218,19 +206,15 @@ fn only_what_changed_is_drawn_anew() {
     let all = drawing.show(&scene).unwrap();
     assert_eq!((all, drawing.show(&scene).unwrap()), (600, 0));
     scene.add(Piece::obstacle(Shape::circle([45.0, 45.0], 1.0)));
-    assert_eq!(
-        drawing.show(&scene).unwrap(),
-        1 + 5 * 3,
-        "its tile's obstacles, and three mesh layers of that tile and its four neighbours"
-    );
+    let redrawn = drawing.show(&scene).unwrap();
+    assert_eq!(redrawn, 1 + 5 * 3, "its tile's obstacles, and three mesh layers of that tile and its four neighbours");
 }
 
 #[test]
 fn a_link_to_a_dropped_island_is_dropped_with_it_and_told_of() {
     let mut scene = room(10.0, 10.0, 0.5);
-    [block(20.0, 4.0, 21.2, 5.2), block(21.25, 0.0, 30.0, 10.0)]
-        .into_iter()
-        .for_each(|shape| _ = scene.add(Piece::floor(shape)));
+    scene.add(Piece::floor(block(20.0, 4.0, 21.2, 5.2)));
+    scene.add(Piece::floor(block(21.25, 0.0, 30.0, 10.0)));
     scene.add_link(crate::Link::new(Point::plan(5.0, 5.0), Point::plan(20.9, 4.6)));
     scene.settings.min_island_area = Some(1.0);
     let baked = baked(&scene);

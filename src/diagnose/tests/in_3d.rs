@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::bake::Stage;
 use crate::diagnose::{Cause, Diagnosis, Fix, Phase, Replay, cover_at, diff, explain, gaps_within};
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, contains, cycle};
 use crate::testing::levels::{Faces, Pose, cuboid, flipped, jumble, moved, ramp, scene_of, sheet, spiral};
 use crate::testing::scenes::{between, seeds};
 use crate::world::{Baked, Progress};
@@ -110,10 +110,8 @@ fn every_fix_in_a_jumble_works_when_it_is_baked() {
         let (scene, _) = jumble(&mut random);
         let mesh = scene.bake().unwrap();
         let ends = [0, mesh.island_count() - 1].map(|island| {
-            let largest = mesh
-                .polys()
-                .filter(|&poly| mesh.island_of(poly) == island)
-                .max_by(|&a, &b| mesh.area_of(a).total_cmp(&mesh.area_of(b)));
+            let polys = mesh.polys().filter(|&poly| mesh.island_of(poly) == island);
+            let largest = polys.max_by(|&a, &b| mesh.area_of(a).total_cmp(&mesh.area_of(b)));
             Point::from(mesh.middle_of(largest.unwrap()))
         });
         let found = explained(&scene, ends);
@@ -175,12 +173,8 @@ fn a_replay_is_of_the_layer_that_was_pointed_at() {
         let place = DVec3::new(0.0, height, 3.5);
         let replay = Replay::of_tile(&baked.tiles[0].job, place, Phase::Ears);
         let ears = replay.frame(replay.last_step()).done;
-        let is_over = |ear: &&Vec<DVec3>| {
-            crate::geometry::contains(
-                crate::geometry::cycle(ear).map(|edge| edge.map(|end| end.xz())),
-                DVec2::new(0.01, 3.5),
-            )
-        };
+        let is_over =
+            |ear: &&Vec<DVec3>| contains(cycle(ear).map(|edge| edge.map(|end| end.xz())), DVec2::new(0.01, 3.5));
         let over: Vec<_> = ears.iter().filter(is_over).collect();
         assert!(over.len() == 1 && over[0].iter().all(|corner| (corner.y - height).abs() < 1.2), "{over:?}");
     }
@@ -211,11 +205,8 @@ fn a_hole_at_the_top_of_the_stairs_is_found_and_its_link_opens_the_way() {
         let hole = found.hole.as_ref().unwrap_or_else(|| panic!("{found:?}"));
         // A better climber also strides over a wider hole, up to a third of its height.
         let can_be_crossed = width < scene.agent.height / 3.0;
-        assert_eq!(
-            found.cause,
-            if can_be_crossed { Cause::StepTooHigh } else { Cause::Separated },
-            "{width} at {degrees}: {found:?}"
-        );
+        let cause = if can_be_crossed { Cause::StepTooHigh } else { Cause::Separated };
+        assert_eq!(found.cause, cause, "{width} at {degrees}: {found:?}");
         assert!(found.message.contains("a hole about"), "{found:?}");
         assert!((hole.gap.width() - width).abs() < 0.1, "{hole:?}");
         assert!(hole.gap.center().distance(place([4.8 + width / 2.0, 3.1, 1.0])) < 1.0, "{hole:?}");

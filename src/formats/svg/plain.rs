@@ -78,9 +78,8 @@ impl Styler {
                 element.set(name, value);
             }
         }
-        for Declaration { property, value, .. } in
-            declarations.iter().filter(|it| is_property(&it.property) || &*it.property == "d")
-        {
+        let known = declarations.iter().filter(|it| is_property(&it.property) || &*it.property == "d");
+        for Declaration { property, value, .. } in known {
             self.declare(&mut element, property, value)?;
         }
         for child in source.children().filter(is_drawn) {

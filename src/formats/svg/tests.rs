@@ -11,17 +11,12 @@ fn page(contents: &str) -> String {
 
 #[test]
 fn the_floor_is_the_view_box_or_else_the_page() {
-    let mesh = baked(&[(
-        "a.SVG",
-        r#"<svg width="5cm" viewBox="-10,100,40,20"><rect x="-8" y="102" width="2" height="3"/></svg>"#,
-    )]);
+    let view_box = r#"<svg width="5cm" viewBox="-10,100,40,20"><rect x="-8" y="102" width="2" height="3"/></svg>"#;
+    let mesh = baked(&[("a.SVG", view_box)]);
     assert_area(&mesh, 794.0, 0.0);
     assert_ground(&mesh, &[[-9.0, 119.0]], &[[-7.0, 103.0], [5.0, 5.0]]);
-    assert_area(
-        &baked(&[("a.svg", r#"<svg xmlns="http://www.w3.org/2000/svg" width="1in" height="10"/>"#)]),
-        960.0,
-        0.0,
-    );
+    let bare_page = r#"<svg xmlns="http://www.w3.org/2000/svg" width="1in" height="10"/>"#;
+    assert_area(&baked(&[("a.svg", bare_page)]), 960.0, 0.0);
 }
 
 #[test]
@@ -106,10 +101,8 @@ fn dark_paint_blocks_and_light_paint_clears_it() {
         let area = baked(&[("a.svg", &page(contents))]).area();
         assert!((800.0 - blocked - area).abs() < 0.06, "{contents} blocks {}", 800.0 - area);
     }
-    assert_eq!(
-        baked(&[("a.svg", &page(r#"<path d="M9 -1V21" stroke="black" stroke-width="1e-6"/>"#))]).island_count(),
-        2
-    );
+    let hairline = page(r#"<path d="M9 -1V21" stroke="black" stroke-width="1e-6"/>"#);
+    assert_eq!(baked(&[("a.svg", &hairline)]).island_count(), 2);
 }
 
 #[test]

@@ -37,8 +37,8 @@ pub fn size_of(node: Node, default: IVec2) -> Result<IVec2, Fault> {
 pub fn blocks_of(layer: Node, map_size: IVec2, is_infinite: bool, budget: &mut Budget) -> Result<Vec<Block>, Fault> {
     let data = if let Node::Xml(_) = layer { layer.child("data") } else { Some(layer) };
     let Some(data) = data else { return Ok(Vec::new()) };
-    let (encoding, compression) =
-        (data.text("encoding").unwrap_or_default(), data.text("compression").unwrap_or_default());
+    let encoding = data.text("encoding").unwrap_or_default();
+    let compression = data.text("compression").unwrap_or_default();
     let mut block = |holder: Node, corner: IVec2, size: IVec2| {
         let count = size.x as usize * size.y as usize;
         budget.spend(count)?;

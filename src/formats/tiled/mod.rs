@@ -189,8 +189,8 @@ impl Reader<'_> {
             let collides = object.collides.or(tile_ref.and_then(TileRef::collides)).or(of_class);
             let (whole, own) = match tile_ref {
                 Some(tile_ref) => {
-                    let (place, is_hidden) =
-                        (object.tile_place(tile_ref, &self.layout), scope.is_hidden || object.is_hidden);
+                    let place = object.tile_place(tile_ref, &self.layout);
+                    let is_hidden = scope.is_hidden || object.is_hidden;
                     self.tile_object(tile_ref, place, Scope { is_hidden, ..scope }).map_err(blame)?
                 }
                 None => (object.shape(&self.layout, scope.offset), None),

@@ -32,8 +32,8 @@ fn with_objects(attributes: &str, objects: &str) -> crate::NavMesh {
 fn every_encoding_reads_the_same_in_both_syntaxes() {
     let gids = [1_u32, 2, 0, 0, 0, 0, 3 | 1 << 31, 0, 0, 0, 0, 2];
     let bytes: Vec<u8> = gids.iter().flat_map(|gid| gid.to_le_bytes()).collect();
-    let (mut zlib, mut gzip) =
-        (ZlibEncoder::new(Vec::new(), Default::default()), GzEncoder::new(Vec::new(), Default::default()));
+    let mut zlib = ZlibEncoder::new(Vec::new(), Default::default());
+    let mut gzip = GzEncoder::new(Vec::new(), Default::default());
     zlib.write_all(&bytes).and(gzip.write_all(&bytes)).unwrap();
     let zstd = ruzstd::encoding::compress_to_vec(&bytes[..], ruzstd::encoding::CompressionLevel::Fastest);
     let mut xml = vec![
@@ -41,9 +41,8 @@ fn every_encoding_reads_the_same_in_both_syntaxes() {
         format!("<data>{}</data>", gids.map(|gid| format!("<tile gid='{gid}'/>")).concat()),
     ];
     let mut layers = vec![json!({"type": "tilelayer", "data": gids})];
-    for (name, packed) in
-        [("", bytes.clone()), ("zlib", zlib.finish().unwrap()), ("gzip", gzip.finish().unwrap()), ("zstd", zstd)]
-    {
+    let (zlib, gzip) = (zlib.finish().unwrap(), gzip.finish().unwrap());
+    for (name, packed) in [("", bytes.clone()), ("zlib", zlib), ("gzip", gzip), ("zstd", zstd)] {
         let text = base64::engine::general_purpose::STANDARD.encode(packed);
         xml.push(format!("<data encoding='base64' compression='{name}'>\n   {text}\n  </data>"));
         layers.push(json!({"type": "tilelayer", "encoding": "base64", "compression": name, "data": text}));
@@ -81,21 +80,13 @@ fn a_tile_s_shapes_follow_each_of_its_eight_flips() {
 
 #[test]
 fn each_shape_of_object_blocks_what_it_covers() {
+    let capsule = r#"<object x="10" y="10" width="20" height="8"><capsule/></object>"#;
+    let triangle = r#"<object x="9" y="9" rotation="180"><polygon points="0,0 6,0 0,4"/></object>"#;
     let cases = [
         (r#"<object x="20" y="5" width="10" height="4" rotation="90"/>"#, 40.0, [18.0, 14.0], [21.0, 6.0]),
         (r#"<object x="10" y="10" width="20" height="8"><ellipse/></object>"#, 40.0 * PI, [29.0, 14.0], [11.0, 10.5]),
-        (
-            r#"<object x="10" y="10" width="20" height="8"><capsule/></object>"#,
-            96.0 + 16.0 * PI,
-            [14.0, 10.1],
-            [10.5, 10.5],
-        ),
-        (
-            r#"<object x="9" y="9" rotation="180"><polygon points="0,0 6,0 0,4"/></object>"#,
-            12.0,
-            [8.0, 8.0],
-            [10.0, 10.0],
-        ),
+        (capsule, 96.0 + 16.0 * PI, [14.0, 10.1], [10.5, 10.5]),
+        (triangle, 12.0, [8.0, 8.0], [10.0, 10.0]),
         (r#"<object x="10" y="25" gid="1" width="20" height="5"/>"#, 100.0, [29.0, 21.0], [11.0, 26.0]),
         (r#"<object x="10" y="25" gid="3" width="20" height="20"/>"#, 8.0, [14.0, 12.0], [11.0, 24.0]),
     ];
@@ -104,10 +95,8 @@ fn each_shape_of_object_blocks_what_it_covers() {
         assert_area(&mesh, 1200.0 - area, 0.005 * area + 0.01);
         assert_ground(&mesh, &[free], &[blocked]);
     }
-    assert_eq!(
-        with_objects(SQUARE, r#"<object x="20" y="-1"><polyline points="0,0 3,15 0,32"/></object>"#).island_count(),
-        2
-    );
+    let fence = r#"<object x="20" y="-1"><polyline points="0,0 3,15 0,32"/></object>"#;
+    assert_eq!(with_objects(SQUARE, fence).island_count(), 2);
     let marks =
         r#"<object x="5" y="5"><point/></object><object x="5" y="5" width="9" height="9"><text>hi</text></object>"#;
     assert_area(&with_objects(SQUARE, marks), 1200.0, 0.0);
@@ -168,10 +157,8 @@ fn an_infinite_map_reaches_as_far_as_its_tiles() {
 #[test]
 fn an_infinite_map_s_floor_moves_with_its_layers() {
     let chunk = layer("ground", r#"<chunk x="0" y="0" width="2" height="1">1,2</chunk>"#);
-    let mesh = baked(&[(
-        "a.tmx",
-        &map(&format!("{SQUARE} infinite='1'"), &format!("{TILES}<group offsetx='160'>{chunk}</group>")),
-    )]);
+    let text = map(&format!("{SQUARE} infinite='1'"), &format!("{TILES}<group offsetx='160'>{chunk}</group>"));
+    let mesh = baked(&[("a.tmx", &text)]);
     assert_ground(&mesh, &[[165.0, 5.0]], &[[5.0, 5.0], [175.0, 5.0]]);
 }
 
@@ -188,10 +175,8 @@ fn a_tile_s_own_image_gives_its_size_and_is_never_written_over() {
 #[test]
 fn layers_are_chosen_made_solid_or_left_out_by_name() {
     let layers = [("Walls", "1,0,0,0"), ("water", "0,1,1,0"), ("props", "0,0,0,3")];
-    let text = map(
-        "width='4' height='1' tilewidth='10' tileheight='10'",
-        &(TILES.to_owned() + &layers.map(|(name, gids)| layer(name, gids)).concat()),
-    );
+    let contents = TILES.to_owned() + &layers.map(|(name, gids)| layer(name, gids)).concat();
+    let text = map("width='4' height='1' tilewidth='10' tileheight='10'", &contents);
     let choices = [
         ("", 298.0),
         ("layers = ['WATER']", 200.0),
@@ -200,10 +185,8 @@ fn layers_are_chosen_made_solid_or_left_out_by_name() {
         ("scale = 0.5", 74.5),
     ];
     choices.into_iter().for_each(|(keys, area)| assert_area(&imported(keys, &[("a.tmx", &text)]), area, 0.0));
-    assert_refused(
-        &[("s.toml", "[[import]]\npath = 'a.tmx'\nsolid = ['watr']"), ("a.tmx", &text)],
-        "the nearest is 'water'",
-    );
+    let misspelt = "[[import]]\npath = 'a.tmx'\nsolid = ['watr']";
+    assert_refused(&[("s.toml", misspelt), ("a.tmx", &text)], "the nearest is 'water'");
 
     let unmarked =
         map("width='1' height='1' tilewidth='8' tileheight='8'", &(layer("grass", "1") + &layer("trees", "1")));
@@ -239,11 +222,7 @@ fn a_map_in_which_only_a_prop_blocks_is_warned_of() {
             <objectgroup name="props"><object x="40" width="2" height="2"><properties><property name="collides" type="bool" value="true"/></properties></object></objectgroup></map>"#,
             ",0".repeat(19)
         );
-        crate::testing::files::opened(&[("map.tmx", map.as_bytes())])
-            .unwrap()
-            .import_notes()
-            .cloned()
-            .collect::<String>()
+        opened(&[("map.tmx", map.as_bytes())]).unwrap().import_notes().cloned().collect::<String>()
     };
     assert!(notes("Tile Layer 2").contains("--solid: 'Tile Layer 2'") && notes("Walls").is_empty());
 }

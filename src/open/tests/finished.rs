@@ -30,12 +30,8 @@ fn a_loaded_mesh_is_sound_and_gives_the_paths_of_the_baked_one() {
                 assert_eq!(ours.status, theirs.status, "seed {seed}, {name}");
                 let slack = if name == "a.json" { 0.002 } else { 0.03 };
                 let is_alike = (ours.length - theirs.length).abs() <= slack * (1.0 + theirs.length);
-                assert!(
-                    is_alike || ours.status != Status::Complete,
-                    "seed {seed}, {name}: {} for {}",
-                    ours.length,
-                    theirs.length
-                );
+                let is_complete = ours.status == Status::Complete;
+                assert!(is_alike || !is_complete, "seed {seed}, {name}: {} for {}", ours.length, theirs.length);
             }
         }
     }
@@ -53,10 +49,8 @@ fn areas_and_links_come_back_and_export_as_they_were() {
     assert_eq!(exported(&mesh), text);
     assert!((mesh.find_path(west, east).cost - 19.5).abs() < 1e-9);
     assert_eq!(mesh.find_path(east, west).status, Status::Partial);
-    assert_eq!(
-        mesh.find_path_with(west, east, &Query::default().filter(Filter::default().exclude("mud"))).status,
-        Status::Partial
-    );
+    let dry = Query::default().filter(Filter::default().exclude("mud"));
+    assert_eq!(mesh.find_path_with(west, east, &dry).status, Status::Partial);
 }
 
 #[test]

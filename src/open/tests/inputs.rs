@@ -1,6 +1,7 @@
 //! Scenes and grids, however they were saved or damaged.
 
 use fastrand::Rng;
+use glam::IVec2;
 
 use crate::testing::files::opened;
 use crate::testing::grid::{CELLS, Grid};
@@ -28,11 +29,8 @@ fn one_room_reads_the_same_in_every_format_and_however_it_was_saved() {
         ];
         for (form, bytes) in forms.iter().enumerate() {
             let mesh = opened(&[(name, bytes)]).unwrap().bake().unwrap();
-            assert_eq!(
-                (mesh.area(), mesh.island_count(), mesh.nearest(Point::plan(2.5, 0.5), 0.4)),
-                (5.0, 1, None),
-                "{name}, form {form}"
-            );
+            let found = (mesh.area(), mesh.island_count(), mesh.nearest(Point::plan(2.5, 0.5), 0.4));
+            assert_eq!(found, (5.0, 1, None), "{name}, form {form}");
         }
     }
 }
@@ -73,11 +71,8 @@ fn a_grid_file_is_its_cells() {
         });
         let text = format!("type octile\nheight {CELLS}\nwidth {CELLS}\nmap\n{}", cells.collect::<String>());
         let mesh = opened(&[("a.map", text.as_bytes())]).unwrap().bake().unwrap();
-        assert!(
-            Grid::cells()
-                .all(|cell| mesh.nearest(Point::above(cell.as_dvec2() + 0.5), 0.49).is_none() == grid.is_blocked(cell)),
-            "seed {seed}"
-        );
+        let is_off_mesh = |cell: IVec2| mesh.nearest(Point::above(cell.as_dvec2() + 0.5), 0.49).is_none();
+        assert!(Grid::cells().all(|cell| is_off_mesh(cell) == grid.is_blocked(cell)), "seed {seed}");
         assert_eq!(mesh.island_count(), grid.scene(0.0).bake().unwrap().island_count(), "seed {seed}");
     }
 }
@@ -85,36 +80,23 @@ fn a_grid_file_is_its_cells() {
 #[test]
 fn an_impassable_edge_of_a_mesh_file_is_a_wall() {
     let fenced = MESH_3.replace("-3 2 0", "-3 -2 0").replace("6 1 -3", "6 -1 -3");
-    assert_eq!(
-        opened(&[("a.mesh", fenced.as_bytes())])
-            .unwrap()
-            .bake()
-            .unwrap()
-            .find_path(Point::plan(1.0, 1.5), Point::plan(2.5, 1.5))
-            .status,
-        Status::Partial
-    );
+    let mesh = opened(&[("a.mesh", fenced.as_bytes())]).unwrap().bake().unwrap();
+    assert_eq!(mesh.find_path(Point::plan(1.0, 1.5), Point::plan(2.5, 1.5)).status, Status::Partial);
 }
 
 #[test]
 fn imports_nest_and_are_scaled_then_moved() {
     let outer = b"[[import]]\npath = 'inner.toml'\nscale = 2\noffset = [100, 0, 0]";
-    let mesh = opened(&[
-        ("outer.toml", outer),
-        ("inner.toml", b"[[import]]\npath = '.\\a.map'\noffset = [0, 10]"),
-        ("a.map", MAP.as_bytes()),
-    ])
-    .unwrap()
-    .bake()
-    .unwrap();
-    assert_eq!(
-        (mesh.area(), mesh.bounds().min.to_array(), mesh.bounds().max.to_array()),
-        (20.0, [100.0, 20.0], [106.0, 24.0])
-    );
+    let inner = b"[[import]]\npath = '.\\a.map'\noffset = [0, 10]";
+    let scene = opened(&[("outer.toml", outer), ("inner.toml", inner), ("a.map", MAP.as_bytes())]).unwrap();
+    let mesh = scene.bake().unwrap();
+    assert_eq!(mesh.area(), 20.0);
+    assert_eq!((mesh.bounds().min.to_array(), mesh.bounds().max.to_array()), ([100.0, 20.0], [106.0, 24.0]));
 }
 
 #[test]
 fn bad_input_is_refused_with_its_file_line_and_cause() {
+    let standstill = JSON.replace("{\"floor", "{\n\"agent\": {\n\"speed\": 0},\"floor");
     let rows = [
         ("a.toml", format!("[agent]\nraduis = 1\n{TOML}"), 2, "unknown key 'raduis'; the nearest is 'radius'"),
         ("a.toml", format!("{TOML}[agent]\n\nradius = -1"), 9, "agent.radius: must not be negative"),
@@ -127,12 +109,7 @@ fn bad_input_is_refused_with_its_file_line_and_cause() {
         ("a.toml", format!("{TOML}[[import]]\npath = 'a.toml'"), 8, "importing itself"),
         ("a.toml", format!("{TOML}[[import]]\npath = 'gone.map'"), 8, "gone.map: cannot be read"),
         ("a.toml", format!("x = {}", "[".repeat(100_000)), 1, "recurs"),
-        (
-            "a.json",
-            JSON.replace("{\"floor", "{\n\"agent\": {\n\"speed\": 0},\"floor"),
-            3,
-            "agent.speed: must be above 0",
-        ),
+        ("a.json", standstill, 3, "agent.speed: must be above 0"),
         ("a.json", JSON.replace("[2, 1]", "\n[2, \"1\"]"), 2, "expected a number"),
         ("a.map", MAP.replace("S..", "S."), 6, "this row has 2 cells, but the width is 3"),
         ("a.map", MAP.replace("height 2", "height 90000"), 6, "the map ends after 2 rows"),
@@ -141,25 +118,21 @@ fn bad_input_is_refused_with_its_file_line_and_cause() {
     ];
     for (name, text, line, cause) in rows {
         let error = opened(&[(name, text.as_bytes())]).unwrap_err();
-        assert!(
-            error.path().ends_with(name) && error.line() == Some(line) && error.to_string().contains(cause),
-            "{error}"
-        );
+        assert!(error.path().ends_with(name) && error.line() == Some(line), "{error}");
+        assert!(error.to_string().contains(cause), "{error}");
     }
 }
 
 #[test]
 fn no_damage_to_a_file_causes_a_panic() {
     let (mut random, mut refused) = (Rng::with_seed(1), 0);
-    for (name, text) in
-        [("a.toml", TOML), ("a.json", JSON), ("a.map", MAP), ("a.mesh", MESH_2), ("a.mesh", MESH_3)].repeat(300)
-    {
+    let files = [("a.toml", TOML), ("a.json", JSON), ("a.map", MAP), ("a.mesh", MESH_2), ("a.mesh", MESH_3)];
+    for (name, text) in files.repeat(300) {
         let mut bytes = text.as_bytes().to_vec();
         let at = random.usize(..bytes.len());
-        bytes.splice(
-            at..(at + random.usize(..3)).min(bytes.len()),
-            ["", "-", "0", "9", "99999", "\n", " ", "\u{0}", "é", "1e9"][random.usize(..10)].bytes(),
-        );
+        let end = (at + random.usize(..3)).min(bytes.len());
+        let damage = ["", "-", "0", "9", "99999", "\n", " ", "\u{0}", "é", "1e9"][random.usize(..10)];
+        bytes.splice(at..end, damage.bytes());
         match opened(&[(name, &bytes)]) {
             Ok(scene) => assert_eq!(scene.bake().unwrap().verify(), []),
             Err(_) => refused += 1,

@@ -16,10 +16,8 @@ fn rate_at(rates: &[f64], points: [DVec2; 2]) -> Option<f64> {
         (at - (DVec2::new((patch % PATCHES) as f64, (patch / PATCHES) as f64) + 0.5) * PATCH).abs().max_element()
             <= PATCH / 2.0 + 1e-3
     };
-    (0..rates.len())
-        .filter(|&patch| points.iter().all(|&at| holds(patch, at)))
-        .map(|patch| rates[patch])
-        .reduce(f64::min)
+    let touched = (0..rates.len()).filter(|&patch| points.iter().all(|&at| holds(patch, at)));
+    touched.map(|patch| rates[patch]).reduce(f64::min)
 }
 
 #[test]
@@ -53,15 +51,11 @@ fn over_patches_of_many_costs_the_cost_is_true_and_near_the_cheapest() {
             });
             let nodes: Vec<DVec2> = ends.into_iter().chain(borders.map(DVec2::from)).collect();
             let is_near = |a: usize, b: usize| (nodes[a] - nodes[b]).abs().max_element() <= PATCH;
-            ratios.push(
-                route.cost
-                    / dijkstra(nodes.len(), |a, b, _| {
-                        Some(
-                            is_near(a, b).then(|| rate_at(&rates, [nodes[a], nodes[b]]))??
-                                * nodes[a].distance(nodes[b]),
-                        )
-                    }),
-            );
+            let cheapest = dijkstra(nodes.len(), |a, b, _| {
+                let rate = is_near(a, b).then(|| rate_at(&rates, [nodes[a], nodes[b]]))??;
+                Some(rate * nodes[a].distance(nodes[b]))
+            });
+            ratios.push(route.cost / cheapest);
         }
     }
     let (mean, worst) = (ratios.iter().sum::<f64>() / ratios.len() as f64, ratios.iter().copied().fold(0.0, f64::max));
@@ -91,23 +85,16 @@ fn excluding_a_door_shuts_it_without_a_rebake_even_on_a_slant() {
         scene.add(Piece::floor(turned(block(0.0, 0.0, 20.0, 6.0))));
         scene.add(Piece::area(turned(block(9.0, 0.0, 11.0, 3.0)), "left leaf", 1.0));
         scene.add(Piece::area(turned(block(8.0, 3.0, 12.0, 6.0)), "right leaf", 1.0));
-        let (mesh, ends) = (
-            scene.bake().unwrap(),
-            [1.0, 19.0].map(|x| {
-                Point::above(DVec2::from_angle((f64::from(angle) * 3.1).to_radians()).rotate(DVec2::new(x, 1.0)))
-            }),
-        );
+        let mesh = scene.bake().unwrap();
+        let heading = DVec2::from_angle((f64::from(angle) * 3.1).to_radians());
+        let ends = [1.0, 19.0].map(|x| Point::above(heading.rotate(DVec2::new(x, 1.0))));
         for planner in [Planner::AStar, Planner::Optimal] {
             let route = |filter: Filter| mesh.route(ends, &Query::default().planner(planner).filter(filter));
-            let (ajar, shut) = (
-                route(Filter::default().exclude("left leaf")),
-                route(Filter::default().exclude("left leaf").exclude("right leaf")),
-            );
+            let ajar = route(Filter::default().exclude("left leaf"));
+            let shut = route(Filter::default().exclude("left leaf").exclude("right leaf"));
             assert_eq!((ajar.status, shut.status), (Status::Complete, Status::Partial), "angle {angle}");
-            assert!(
-                (ajar.length() - (2.0 + 2.0 * 68_f64.sqrt())).abs() < 0.01 && (shut.length() - 8.0).abs() < 0.01,
-                "angle {angle}"
-            );
+            assert!((ajar.length() - (2.0 + 2.0 * 68_f64.sqrt())).abs() < 0.01, "angle {angle}");
+            assert!((shut.length() - 8.0).abs() < 0.01, "angle {angle}");
         }
     }
 }
@@ -124,14 +111,10 @@ fn links_go_their_own_way_at_their_own_cost() {
     });
     let (mesh, west, east) = (scene.bake().unwrap(), Point::plan(1.0, 3.0), Point::plan(19.0, 3.0));
     let path = mesh.find_path(west, east);
-    assert_eq!(
-        (path.status, path.length, path.cost, path.link_legs, path.points.len()),
-        (Status::Complete, 18.0, 15.0, vec![1], 4)
-    );
+    assert_eq!((path.status, path.length, path.cost), (Status::Complete, 18.0, 15.0));
+    assert_eq!((path.link_legs, path.points.len()), (vec![1], 4));
     assert_eq!(mesh.find_path(east, west).points.last(), Some(&[11.0, 0.0, 3.0]));
     let with = |filter: Filter| mesh.find_path_with(west, east, &Query::default().filter(filter));
-    assert_eq!(
-        (with(Filter::default().cost("jump", 5.0)).cost, with(Filter::default().exclude("jump")).status),
-        (19.0, Status::Partial)
-    );
+    assert_eq!(with(Filter::default().cost("jump", 5.0)).cost, 19.0);
+    assert_eq!(with(Filter::default().exclude("jump")).status, Status::Partial);
 }

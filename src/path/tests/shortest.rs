@@ -23,21 +23,13 @@ fn optimal_is_exact_and_astar_is_close_where_everything_lines_up() {
             for (mesh, planner) in meshes.iter().flat_map(|mesh| [(mesh, Planner::AStar), (mesh, Planner::Optimal)]) {
                 let route = mesh.route(ends.map(Point::above), &Query::default().planner(planner));
                 let label = format!("seed {seed}, {ends:?}, {planner:?}, tiles of {:?}", mesh.grid.tile_size());
-                assert_eq!(
-                    route.status,
-                    if shortest.is_finite() { Status::Complete } else { Status::Partial },
-                    "{label}"
-                );
-                assert!(
-                    route.plan().windows(2).all(|leg| grid.is_free(leg[0]) && grid.is_clear(leg[0], leg[1])),
-                    "{label}"
-                );
+                let expected = if shortest.is_finite() { Status::Complete } else { Status::Partial };
+                assert_eq!(route.status, expected, "{label}");
+                let is_clear = |leg: &[DVec2]| grid.is_free(leg[0]) && grid.is_clear(leg[0], leg[1]);
+                assert!(route.plan().windows(2).all(is_clear), "{label}");
                 if shortest.is_finite() && planner == Planner::Optimal {
-                    assert!(
-                        route.is_exact && (route.length() - shortest).abs() < 1e-6,
-                        "{label}: {} for {shortest}",
-                        route.length()
-                    );
+                    let length = route.length();
+                    assert!(route.is_exact && (length - shortest).abs() < 1e-6, "{label}: {length} for {shortest}");
                 } else if shortest.is_finite() && shortest > 0.0 {
                     (excess, routes) = (excess + route.length() / shortest - 1.0, routes + 1.0);
                 }
@@ -59,10 +51,8 @@ fn the_exact_length_does_not_depend_on_the_tiles_and_nothing_beats_it() {
                 meshes.each_ref().map(|mesh| mesh.route(ends, &Query::default().planner(Planner::Optimal)));
             if whole.status == Status::Complete {
                 assert!(tiled.is_exact && (whole.length() - tiled.length()).abs() < 1e-6, "seed {seed}, {ends:?}");
-                assert!(
-                    whole.length() < meshes[1].route(ends, &Query::default()).length() + 1e-6,
-                    "seed {seed}, {ends:?}"
-                );
+                let quick = meshes[1].route(ends, &Query::default());
+                assert!(whole.length() < quick.length() + 1e-6, "seed {seed}, {ends:?}");
             }
         }
     }
@@ -76,10 +66,8 @@ fn every_measure_gives_a_chain_of_neighbours_and_a_line_that_stays_on_the_mesh()
         for measure in [Measure::Crossings, Measure::Midpoints, Measure::Centers].repeat(4) {
             let [Some(start), Some(goal)] = [(); 2].map(|()| random_spot(&mesh, &mut random)) else { continue };
             let path = mesh.find_path_with(start.position(), goal.position(), &Query { measure, ..Query::default() });
-            assert!(
-                path.corridor.windows(2).all(|pair| mesh.neighbors(pair[0]).unwrap().contains(&Some(pair[1]))),
-                "seed {seed}"
-            );
+            let mut pairs = path.corridor.windows(2);
+            assert!(pairs.all(|pair| mesh.neighbors(pair[0]).unwrap().contains(&Some(pair[1]))), "seed {seed}");
             let points: Vec<DVec2> = path.points.iter().map(|point| DVec2::new(point[0], point[2])).collect();
             let mut along =
                 points.windows(2).flat_map(|leg| (0..=40).map(|step| leg[0].lerp(leg[1], f64::from(step) / 40.0)));
@@ -109,10 +97,8 @@ fn ends_move_to_the_mesh_only_within_the_snap_distance() {
     scene.add(Piece::obstacle(block(12.0, 0.0, 13.0, 10.0)));
     let mesh = scene.bake().unwrap();
     let path = mesh.find_path([-0.25, 0.0, 5.0], [11.75, 0.0, 5.0]);
-    assert_eq!(
-        (path.status, path.points, path.start_moved, path.goal_moved),
-        (Status::Complete, vec![[0.5, 0.0, 5.0], [11.5, 0.0, 5.0]], 0.75, 0.25)
-    );
+    assert_eq!((path.status, path.start_moved, path.goal_moved), (Status::Complete, 0.75, 0.25));
+    assert_eq!(path.points, [[0.5, 0.0, 5.0], [11.5, 0.0, 5.0]]);
     for start in [[-0.6, 0.0, 5.0], [3.0, 1.1, 5.0], [f64::NAN, 0.0, 5.0]] {
         let path = mesh.find_path(start, [6.0, 0.0, 5.0]);
         assert_eq!((path.status, path.points.len()), (Status::OffMesh, 0));
@@ -178,11 +164,8 @@ fn the_exact_planner_takes_links_at_their_costs() {
         let ends = [places[0], places[1]].map(Point::above);
         let route = scene.bake().unwrap().route(ends, &Query::default().planner(Planner::Optimal));
         assert_eq!(route.status == Status::Complete, cheapest.is_finite(), "seed {seed}");
-        assert!(
-            cheapest.is_infinite() || route.is_exact && (route.cost - cheapest).abs() < 1e-6,
-            "seed {seed}: {} for {cheapest}",
-            route.cost
-        );
+        let is_cheapest = route.is_exact && (route.cost - cheapest).abs() < 1e-6;
+        assert!(cheapest.is_infinite() || is_cheapest, "seed {seed}: {} for {cheapest}", route.cost);
     }
 }
 
@@ -210,10 +193,8 @@ fn no_end_of_a_path_or_a_link_moves_through_a_wall() {
         scene.add_link(Link::new(hall, closet));
         let mesh = scene.bake().unwrap();
         let status = |from: Point, to: Point| mesh.find_path(from, to).status;
-        assert_eq!(
-            [status(hall, margin), status(hall, closet), status(closet, hall)],
-            [Status::Complete, Status::OffMesh, Status::OffMesh]
-        );
+        assert_eq!(status(hall, margin), Status::Complete);
+        assert_eq!([status(hall, closet), status(closet, hall)], [Status::OffMesh; 2]);
         assert!(mesh.links.hops.is_empty(), "{method:?}");
     }
 }

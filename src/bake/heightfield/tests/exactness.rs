@@ -126,12 +126,8 @@ fn a_more_able_agent_keeps_every_route() {
         let places: Vec<_> = (0..60).filter_map(|_| Some(mesh.random_point(random.u64(..))?.position)).collect();
         for (&from, &to) in places.iter().zip(&places[places.len().min(1)..]) {
             let [before, after] = [&mesh, &other].map(|mesh| mesh.find_path_with(from, to, &query).status);
-            assert!(
-                before != Status::Complete || after == before,
-                "seed {seed}: {from:?} to {to:?}, {:?}, {:?}",
-                scene.agent,
-                abler.agent
-            );
+            let is_kept = before != Status::Complete || after == before;
+            assert!(is_kept, "seed {seed}: {from:?} to {to:?}, {:?}, {:?}", scene.agent, abler.agent);
         }
     }
 }
@@ -161,14 +157,10 @@ fn open_ground_is_in_the_mesh_whatever_is_on_the_other_storeys() {
                 .map(|[a, b]| crate::geometry::distance_to_segment(a.xz(), b.xz(), at.xz()));
             let others: Faces = faces.iter().copied().filter(|&other| other != face).collect();
             let lean = room * slope(face).to_radians().tan();
+            let overhead = || levels::column(&others, at.xz()).into_iter().filter(|it| it.0 > at.y);
             let is_open = sides.fold(f64::MAX, f64::min) > room
                 && levels::clearance(&others, at.xz(), [at.y - lean - 0.01, at.y + lean + agent.height]) > room
-                && levels::column(&others, at.xz())
-                    .iter()
-                    .filter(|it| it.0 > at.y)
-                    .map(|it| it.1.signum())
-                    .sum::<f64>()
-                    <= 0.0;
+                && overhead().map(|it| it.1.signum()).sum::<f64>() <= 0.0;
             assert!(!is_open || levels::is_over(&mesh, at.into(), agent.max_climb), "seed {seed}: {at} is missing");
         }
     }
@@ -206,10 +198,8 @@ fn the_mesh_keeps_the_radius_from_the_walls_and_ledges_of_a_spiral() {
             // The rims are chords, which come in by up to 0.02.
             let room = (distance - 1.0).min(4.0 - distance).min(if (turns - 1.0).abs() < 0.5 { post } else { 9.0 });
             let is_in = levels::is_over(&mesh, at.into(), 0.35);
-            assert!(
-                if is_in { room > radius - 0.01 } else { room < 1.04 * radius + 0.03 },
-                "seed {seed}: {at}, {room}"
-            );
+            let is_right = if is_in { room > radius - 0.01 } else { room < 1.04 * radius + 0.03 };
+            assert!(is_right, "seed {seed}: {at}, {room}");
         }
     }
 }
@@ -220,21 +210,15 @@ fn rough_terrain_is_the_same_in_any_tiles_and_keeps_from_its_cliffs() {
         let mut random = Rng::with_seed(seed);
         let (scale, roughness) = ([1.0, 0.25][seed as usize % 2], between(&mut random, 0.6, 1.6));
         let noise = |x: f64, z: f64| roughness * Rng::with_seed(seed << 32 | (x * 1000.0 + z) as u64).f64();
-        let faces: Faces = hills(16, |x, z| 3.0 * (x / 5.0).sin() + noise(x, z))
-            .into_iter()
-            .map(|it| it.map(|at| at * scale))
-            .collect();
+        let terrain = hills(16, |x, z| 3.0 * (x / 5.0).sin() + noise(x, z));
+        let faces: Faces = terrain.into_iter().map(|it| it.map(|at| at * scale)).collect();
         let mut scene = scene_of(std::slice::from_ref(&faces));
         let whole = exact(&scene);
         scene.settings.tile_size = Some(between(&mut random, 1.0, 6.0));
         let tiled = exact(&scene);
         assert_eq!(tiled.verify(), [], "seed {seed}");
-        assert!(
-            (whole.area() / tiled.area() - 1.0).abs() < 0.003,
-            "seed {seed}: {} and {}",
-            whole.area(),
-            tiled.area()
-        );
+        let (whole_area, tiled_area) = (whole.area(), tiled.area());
+        assert!((whole_area / tiled_area - 1.0).abs() < 0.003, "seed {seed}: {whole_area} and {tiled_area}");
         // Spans reach into the tips of a steep face, and leave its middle.
         for face in faces.iter().filter(|&&face| slope(face) > 45.1 && scale == 1.0) {
             let middle = face.iter().sum::<DVec3>().xz() / 3.0;

@@ -41,12 +41,8 @@ fn a_jumble_bakes_to_a_sound_mesh_that_lies_on_the_ground_and_keeps_from_walls()
         let mesh = &baked.unmasked;
         assert_eq!((mesh.verify(), baked.counts().lost), (Vec::new(), 0), "seed {seed}");
         for poly in mesh.polys() {
-            let areas: Vec<f64> =
-                mesh.surface(poly).map(|corners| crate::geometry::signed_area(&corners.map(DVec3::xz))).collect();
-            assert!(
-                (areas.iter().map(|area| area.abs()).sum::<f64>() - mesh.area_of(poly)).abs() < 1e-6,
-                "seed {seed}"
-            );
+            let areas = mesh.surface(poly).map(|corners| crate::geometry::signed_area(&corners.map(DVec3::xz)));
+            assert!((areas.map(f64::abs).sum::<f64>() - mesh.area_of(poly)).abs() < 1e-6, "seed {seed}");
         }
         let corners = mesh.polys().flat_map(|poly| mesh.ring(poly)).map(|corner| corner.position()).step_by(3);
         let inner: Vec<DVec3> = (0..60).filter_map(|_| Some(random_spot(mesh, &mut random)?.position())).collect();
@@ -90,16 +86,11 @@ fn paths_follow_the_ground_and_the_exact_one_is_never_longer() {
             let [quick, exact] =
                 [Planner::AStar, Planner::Optimal].map(|planner| mesh.route(ends, &Query::default().planner(planner)));
             let is_joined = mesh.island_of(start.poly) == mesh.island_of(goal.poly);
-            assert_eq!(
-                [quick.status == Status::Complete, exact.status == Status::Complete, exact.is_shortest_in_plan],
-                [is_joined, is_joined, true],
-                "seed {seed}"
-            );
+            assert_eq!([quick.status, exact.status].map(|it| it == Status::Complete), [is_joined; 2], "seed {seed}");
+            assert!(exact.is_shortest_in_plan, "seed {seed}");
             assert!(exact.length_in_plan() <= quick.length_in_plan() + 1e-6, "seed {seed}");
-            assert!(
-                quick.points[0].distance(start.position()) < 1e-6 && (quick.cost - quick.length()).abs() < 1e-6,
-                "seed {seed}"
-            );
+            assert!(quick.points[0].distance(start.position()) < 1e-6, "seed {seed}");
+            assert!((quick.cost - quick.length()).abs() < 1e-6, "seed {seed}");
             for at in quick.walked().flat_map(|[a, b]| [0.0, 0.3, 0.7].map(|share| a.lerp(b, share))) {
                 assert!(is_carried(&faces, &scene, at), "seed {seed}: nothing is under {at}");
             }
@@ -147,10 +138,8 @@ fn a_flat_scene_comes_out_as_its_planar_bake() {
             let [ours, theirs] = [&solid, &planar].map(|mesh| mesh.random_point(random.u64(..)).unwrap());
             assert!(planar.nearest(ours.position, 0.04 * radius + 0.004).is_some(), "seed {seed}: {ours:?} is unsafe");
             let is_well_inside = planar.distance_to_wall(theirs, 0.04 * radius + 0.01).is_none();
-            assert!(
-                !is_well_inside || solid.nearest(theirs.position, 1e-6).is_some(),
-                "seed {seed}: {theirs:?} is missing"
-            );
+            let is_missing = is_well_inside && solid.nearest(theirs.position, 1e-6).is_none();
+            assert!(!is_missing, "seed {seed}: {theirs:?} is missing");
         }
     }
 }
@@ -175,14 +164,12 @@ fn no_floor_is_walkable_inside_a_closed_solid_however_it_meets_the_floor() {
         scene.settings.min_island_area = Some(0.0);
         assert!(!is_walkable(&scene, [11.0, 0.0, 11.0]) && is_walkable(&scene, [2.0, 0.0, 2.0]), "{name}");
     }
+    let fine_sheet = moved(hills(10, |_, _| 0.0), 0.0, [0.0, 5.0, 0.0]);
     let covers = [
         ("a sheet", sheet(plan, 5.0)),
         ("a ceiling", flipped(sheet(plan, 5.0))),
         ("a solid overhead", cuboid(plan, [2.0, 5.0])),
-        (
-            "a beam welded to a sheet",
-            [moved(hills(10, |_, _| 0.0), 0.0, [0.0, 5.0, 0.0]), cuboid([10.0, 10.0, 12.0, 12.0], [4.0, 5.0])].concat(),
-        ),
+        ("a beam welded to a sheet", [fine_sheet, cuboid([10.0, 10.0, 12.0, 12.0], [4.0, 5.0])].concat()),
         ("a room turned inward", flipped(cuboid(plan, [0.0, 5.0]))),
         ("a room turned inward overhead", flipped(cuboid(plan, [2.0, 5.0]))),
         ("a hollow solid", [cuboid([5.0, 5.0, 15.0, 15.0], [-1.0, 6.0]), flipped(cuboid(plan, [0.0, 5.0]))].concat()),
@@ -202,18 +189,12 @@ fn steps_headroom_and_slopes_are_judged_exactly_at_any_cell_size() {
         };
         let floor = sheet([0.0, 0.0, 12.0, 4.0], 0.0);
         for (step, is_open) in [(0.35, true), (0.36, false)] {
-            assert_eq!(
-                joins(&[floor.clone(), cuboid([6.0, 0.0, 12.0, 4.0], [0.0, step])], step),
-                is_open,
-                "step {step}, cell {cell}"
-            );
+            let parts = [floor.clone(), cuboid([6.0, 0.0, 12.0, 4.0], [0.0, step])];
+            assert_eq!(joins(&parts, step), is_open, "step {step}, cell {cell}");
         }
         for (headroom, is_open) in [(1.8, true), (1.79, false)] {
-            assert_eq!(
-                joins(&[floor.clone(), cuboid([5.0, -1.0, 7.0, 5.0], [headroom, 4.0])], 0.0),
-                is_open,
-                "headroom {headroom}, cell {cell}"
-            );
+            let parts = [floor.clone(), cuboid([5.0, -1.0, 7.0, 5.0], [headroom, 4.0])];
+            assert_eq!(joins(&parts, 0.0), is_open, "headroom {headroom}, cell {cell}");
         }
         for (rise, is_open) in [(4.0, true), (4.02, false)] {
             let parts = [
@@ -251,10 +232,8 @@ fn stairs_with_sloping_risers_and_floors_with_bevelled_joints_are_walked() {
         ramp([5.15, 0.0, 5.3, 4.0], [-0.2, 0.0]),
         sheet([5.3, 0.0, 11.0, 4.0], 0.0),
     ];
-    let mut hill = scene_of(&[hills(60, |x, _| 1.3 * x.clamp(40.0, 80.0))
-        .into_iter()
-        .map(|face| face.map(|corner| corner / 10.0))
-        .collect()]);
+    let large_hill = hills(60, |x, _| 1.3 * x.clamp(40.0, 80.0));
+    let mut hill = scene_of(&[large_hill.into_iter().map(|face| face.map(|corner| corner / 10.0)).collect()]);
     hill.settings.cell_size = Some(0.05);
     assert!(!is_joined(&hill, [2.0, 5.2, 6.0], [10.0, 10.4, 6.0]) && !is_walkable(&hill, [6.0, 7.8, 6.0]));
     for cell in [0.05, 0.125, 0.3] {
@@ -305,10 +284,8 @@ fn shapes_and_links_of_the_scene_keep_to_their_storeys() {
     let mesh = scene.bake().unwrap();
     let walk = |height: f64, x: f64| mesh.find_path([2.0, height, 3.0], [x, height, 3.0]);
     assert_eq!([walk(-3.0, 9.0).cost.round(), walk(2.0, 9.0).cost.round()], [7.0, 15.0]);
-    assert_eq!(
-        [walk(-3.0, 13.0), walk(2.0, 13.0), walk(2.0, 19.0)].map(|path| path.status),
-        [Status::Partial, Status::Complete, Status::Partial]
-    );
+    let statuses = [walk(-3.0, 13.0), walk(2.0, 13.0), walk(2.0, 19.0)].map(|path| path.status);
+    assert_eq!(statuses, [Status::Partial, Status::Complete, Status::Partial]);
     let climb = mesh.find_path([2.0, -3.0, 3.0], [2.0, 2.0, 3.0]);
     assert_eq!((climb.status, climb.link_legs, climb.length), (Status::Complete, vec![1], 7.0));
     assert!(mesh.nearest([2.0, 0.0, 12.0], 1e-6).is_some());

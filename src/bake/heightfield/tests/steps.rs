@@ -14,10 +14,9 @@ use crate::{Scene, Status};
 /// Whether the agent, which is 1.8 high and climbs 0.35, walks straight along x over `middle`. That lies between a floor
 /// that ends at x = 0 and one that begins at `end`, `rise` higher.
 fn crosses(random: &mut Rng, middle: Faces, end: f64, rise: f64) -> bool {
-    let (pose, mut faces) = (
-        Pose::random(random),
-        [sheet([-4.0, 0.0, 0.0, 3.0], 0.0), middle, cuboid([end, 0.0, end + 4.0, 3.0], [-1.0, rise])].concat(),
-    );
+    let pose = Pose::random(random);
+    let landing = cuboid([end, 0.0, end + 4.0, 3.0], [-1.0, rise]);
+    let mut faces = [sheet([-4.0, 0.0, 0.0, 3.0], 0.0), middle, landing].concat();
     if random.bool() {
         faces = retessellated(random, faces);
     }
@@ -45,11 +44,8 @@ fn a_step_needs_a_tread() {
         let (count, rise) = (random.u32(1..8), between(random, 0.18, 0.35));
         for (depth, is_a_tread) in [(between(random, 0.001, 0.06), false), (between(random, 0.15, 0.5), true)] {
             let [end, top] = [f64::from(count) * depth, f64::from(count + 1) * rise];
-            assert_eq!(
-                crosses(random, courses(count, depth, rise), end, top),
-                is_a_tread,
-                "seed {seed}, depth {depth}"
-            );
+            let stairs = courses(count, depth, rise);
+            assert_eq!(crosses(random, stairs, end, top), is_a_tread, "seed {seed}, depth {depth}");
         }
         let (depth, rise) = (between(random, 0.005, 0.04), between(random, 0.03, 0.1));
         assert!(!crosses(random, courses(30, depth, rise), 30.0 * depth, 31.0 * rise), "seed {seed}: fine courses");
@@ -61,8 +57,8 @@ fn a_step_needs_a_tread() {
 fn a_wall_of_battered_courses_is_no_staircase() {
     for seed in seeds(20) {
         let random = &mut Rng::with_seed(seed);
-        let (batter, ledge, rise) =
-            (between(random, 0.05, 0.25), between(random, 0.005, 0.05), between(random, 0.27, 0.34));
+        let (batter, ledge) = (between(random, 0.05, 0.25), between(random, 0.005, 0.05));
+        let rise = between(random, 0.27, 0.34);
         let end = 4.0 * (batter + ledge);
         let course = |number: f64| {
             let (x, y) = (number * (batter + ledge), number * rise);
@@ -130,8 +126,8 @@ fn cobbles(random: &mut Rng, side: f64, joint: f64, is_bevelled: bool) -> Faces 
     let posts: Vec<Vec<DVec2>> = (0..=count).map(|x| (0..=count).map(|z| post(x, z)).collect()).collect();
     let mut faces = Faces::new();
     for (x, z) in (0..count).flat_map(|x| (0..count).map(move |z| (x, z))) {
-        let (foot, height) =
-            ([posts[x][z], posts[x][z + 1], posts[x + 1][z + 1], posts[x + 1][z]], between(random, 0.0, 0.05));
+        let foot = [posts[x][z], posts[x][z + 1], posts[x + 1][z + 1], posts[x + 1][z]];
+        let height = between(random, 0.0, 0.05);
         let middle = foot.iter().sum::<DVec2>() / 4.0;
         let top = foot.map(|at| raised(at.move_towards(middle, joint * between(random, 0.2, 0.5)), height).to_array());
         faces.extend(quad(top));
@@ -160,8 +156,8 @@ fn cobbles_and_pebbles_leave_no_holes() {
             1 => cobbles(random, side, 0.25, true),
             _ => {
                 let pebble = |_| {
-                    let (size, place) =
-                        ([(); 3].map(|()| between(random, 0.05, 0.28)), DVec3::new(random.f64(), 0.0, random.f64()));
+                    let size = [(); 3].map(|()| between(random, 0.05, 0.28));
+                    let place = DVec3::new(random.f64(), 0.0, random.f64());
                     moved(boulder(random, size), 0.0, (place * 4.0).into())
                 };
                 (0..40).flat_map(pebble).chain(sheet([0.0, 0.0, 4.0, 4.0], 0.0)).collect()
@@ -179,11 +175,8 @@ fn headroom_is_measured_straight_up() {
         for (headroom, is_enough) in [(1.801, true), (1.79, false)] {
             let roof = ramp([0.5, -1.0, 3.5, 4.0], [top / 8.0 + headroom, top * 7.0 / 8.0 + headroom]);
             let roof = if random.bool() { flipped(roof) } else { roof };
-            assert_eq!(
-                crosses(random, [ramp([0.0, 0.0, 4.0, 3.0], [0.0, top]), roof].concat(), 4.0, top),
-                is_enough,
-                "seed {seed}"
-            );
+            let passage = [ramp([0.0, 0.0, 4.0, 3.0], [0.0, top]), roof].concat();
+            assert_eq!(crosses(random, passage, 4.0, top), is_enough, "seed {seed}");
         }
     }
 }
