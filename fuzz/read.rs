@@ -30,7 +30,11 @@ fn use_as_it_is(path: &Path) {
     if let Some((from, to)) = mesh.random_point(1).zip(mesh.random_point(2)) {
         mesh.find_path(from.position, to.position);
     }
-    mesh.export(BENCH.folder.path().join("out.glb")).unwrap();
+    for name in ["out.glb", "out.tscn"] {
+        mesh.export(BENCH.folder.path().join(name)).unwrap();
+    }
+    // A mesh may not fit Detour's tiles.
+    mesh.export(BENCH.folder.path().join("out.bin")).ok();
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -52,9 +52,8 @@ pub fn tile(job: &TileJob, mesh: &FinishedMesh, kinds: &[KindId], has_heights: b
     let welded: Vec<u32> = mesh.vertices.iter().map(|&vertex| points.number(vertex)).collect();
     // Other tools keep 32 bits of each number, or six decimals.
     let largest = points.list.iter().fold(0.0, |largest, point| point.xz().abs().max_element().max(largest));
-    let is_exact = mesh.faces.iter().all(|face| !face.walls.is_empty());
-    let slack = if is_exact { 0.0 } else { (2.0 * f64::from(f32::EPSILON) * largest).max(WELD) };
-    let flaws = Flaws { slack, is_own_export: is_exact || mesh.is_own_export, defects: Vec::new() };
+    let slack = if mesh.is_exact { 0.0 } else { (2.0 * f64::from(f32::EPSILON) * largest).max(WELD) };
+    let flaws = Flaws { slack, has_no_cracks: mesh.has_no_cracks, defects: Vec::new() };
     let mut builder = Builder { points, rings: Vec::new(), flaws };
     let mut walls = rustc_hash::FxHashSet::default();
     for (number, face) in mesh.faces.iter().enumerate() {

@@ -9,6 +9,7 @@ use clap::{Args, ValueEnum};
 use serde_json::json;
 
 use super::args::LevelFlags;
+use super::level::check_kinds;
 use super::{Answer, Outcome};
 use crate::bake::Stage;
 use crate::files::{MeshFormat, Written, check_not_a_source, write_mesh};
@@ -17,12 +18,15 @@ use crate::world::Baked;
 
 #[derive(Args)]
 pub struct Options {
-    /// Write the mesh to this file: .json, .obj, .glb, .tres (Godot) or .mesh (Polyanya)
+    /// Write the mesh to this file: .json, .obj, .glb, .bin (Detour), .tscn or .tres (Godot), or .mesh (Polyanya)
     #[arg(long, value_name = "MESH")]
     out: Option<PathBuf>,
-    /// The format to write [default: by the extension; a .tres is 3D if the ground has heights]
+    /// The format to write [default: by the extension; a file for Godot is 3D if the ground has heights]
     #[arg(long, requires = "out", ignore_case = true, value_parser = formats())]
     format: Option<MeshFormat>,
+    /// Leave the areas and links of this name out of the file. May be repeated
+    #[arg(long, value_name = "NAME", requires = "out")]
+    exclude: Vec<String>,
     /// Where to stop
     #[arg(long, default_value = "polygons")]
     stage: StageFlag,
@@ -55,13 +59,18 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         options.format.map_or_else(|| MeshFormat::of(path, scene.has_heights()), Ok)
     };
     let format = options.out.as_ref().map(target).transpose()?;
+    check_kinds("--exclude", &options.exclude, &scene, &options.level.file)?;
     let stage = match options.stage {
         StageFlag::Ears => Stage::Ears,
         StageFlag::Triangles => Stage::Flipped,
         StageFlag::Polygons => Stage::Merged,
     };
     let baked = options.level.bake(&scene, &[stage])?;
-    let written = options.out.as_ref().zip(format).map(|(path, format)| write_mesh(baked.mesh(), path, format));
+    let written = options
+        .out
+        .as_ref()
+        .zip(format)
+        .map(|(path, format)| write_mesh(&baked.mesh().without(&options.exclude), path, format));
     let written = written.transpose()?;
     written.iter().flat_map(|written| &written.losses).for_each(|loss| super::remark("warning", loss));
     if options.json {

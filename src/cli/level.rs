@@ -100,16 +100,24 @@ impl BakeFlags {
 impl SearchFlags {
     /// Refuses a name that the scene does not have, since a misspelt `--exclude` would silently leave a door open.
     pub fn query(&self, planner: Planner, scene: &Scene, file: &Path) -> Result<Query, Failure> {
-        let known = scene.kind_names();
-        let priced = self.cost.iter().map(|(name, _)| ("--cost", name));
-        let excluded = self.exclude.iter().map(|name| ("--exclude", name));
-        if let Some((flag, name)) = priced.chain(excluded).find(|(_, name)| !known.contains(*name)) {
-            return Err(unknown_name(flag, "area or link", name, known.iter(), file));
-        }
+        check_kinds("--cost", self.cost.iter().map(|(name, _)| name), scene, file)?;
+        check_kinds("--exclude", &self.exclude, scene, file)?;
         let filter = self.cost.iter().fold(Filter::default(), |filter, (name, factor)| filter.cost(name, *factor));
         let filter = self.exclude.iter().fold(filter, |filter, name| filter.exclude(name));
         Ok(Query { planner, snap: self.snap, filter, ..Query::default() })
     }
+}
+
+/// Refuses the name of an area or a link that the scene lacks.
+pub fn check_kinds<'a>(
+    flag: &str,
+    names: impl IntoIterator<Item = &'a String>,
+    scene: &Scene,
+    file: &Path,
+) -> Result<(), Failure> {
+    let known = scene.kind_names();
+    let unknown = names.into_iter().find(|name| !known.contains(*name));
+    unknown.map_or(Ok(()), |name| Err(unknown_name(flag, "area or link", name, known.iter(), file)))
 }
 
 fn unknown_name<'a>(

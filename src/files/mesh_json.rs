@@ -123,7 +123,8 @@ pub fn read(text: &str) -> Result<Level, Fault> {
     let reason = "as it was for the bake";
     let suggestion = document.agent.map(|body| Suggestion { agent: body.agent(), reason });
     let mesh = FinishedMesh {
-        is_own_export: true,
+        has_no_cracks: true,
+        is_exact: document.polygons.iter().all(|polygon| !polygon.neighbors.is_empty()),
         vertices: document.vertices.into_iter().map(DVec3::from).collect(),
         faces: document.polygons.iter().map(face).collect(),
         areas: document.areas.into_iter().map(|area| (area.name, area.cost)).collect(),

@@ -2,7 +2,8 @@
 //! share.
 
 pub mod error;
-mod export;
+pub mod export;
+pub mod extras;
 pub mod mesh_json;
 mod output;
 pub mod paths;

@@ -1,5 +1,7 @@
 //! A mesh as files hold it: one list of vertices, which neighbours share.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
@@ -16,6 +18,15 @@ pub struct Welded {
 pub struct Faces {
     pub vertices: Vec<DVec3>,
     pub faces: Vec<(Vec<usize>, KindId)>,
+}
+
+impl Faces {
+    /// The numbers of the faces of each kind of ground.
+    pub fn by_kind(&self) -> BTreeMap<KindId, Vec<usize>> {
+        let mut kinds: BTreeMap<KindId, Vec<usize>> = BTreeMap::new();
+        self.faces.iter().enumerate().for_each(|(number, face)| kinds.entry(face.1).or_default().push(number));
+        kinds
+    }
 }
 
 impl Welded {

@@ -9,9 +9,9 @@ use crate::files::syntax::Syntax;
 use crate::files::{FileError, extension_of, mesh_json, text};
 use crate::scene::{Import, UpAxis};
 
-pub const EXTENSIONS: [&str; 17] = [
+pub const EXTENSIONS: [&str; 21] = [
     "toml", "json", "tmx", "tmj", "svg", "png", "pgm", "bmp", "jpg", "jpeg", "yaml", "yml", "obj", "gltf", "glb",
-    "map", "mesh",
+    "map", "mesh", "bin", "navmesh", "tscn", "tres",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,8 @@ pub enum Format {
     Gltf,
     MovingAi,
     Polyanya,
+    Detour,
+    Godot,
 }
 
 /// The keys that tell the three kinds of `.json` apart.
@@ -48,10 +50,13 @@ impl Format {
             "gltf" | "glb" => Self::Gltf,
             "map" => Self::MovingAi,
             "mesh" => Self::Polyanya,
+            "bin" | "navmesh" => Self::Detour,
+            "tscn" | "tres" => Self::Godot,
             _ => {
                 path.metadata().map_err(|error| FileError::io(path, "read", &error))?;
                 let known = "scenes (.toml, .json), Tiled maps (.tmx, .tmj, .json), floor plans (.svg), masks (.png, .pgm, \
-                    .bmp, .jpg), ROS maps (.yaml), 3D levels (.obj, .gltf, .glb), Moving AI grids (.map) and meshes (.json, .mesh)";
+                    .bmp, .jpg), ROS maps (.yaml), 3D levels (.obj, .gltf, .glb), Moving AI grids (.map), meshes (.json, .mesh), \
+                    Detour's (.bin, .navmesh) and Godot's text files (.tscn, .tres)";
                 return Err(FileError::new(path, format!("unknown format; navscope opens {known}")));
             }
         })
@@ -78,8 +83,8 @@ impl Format {
             (import.heightmap.is_some() && self != Image, "cannot be a heightmap, which is a .png image"),
             (import.heightmap.is_some() && import.up == UpAxis::Z, "is a heightmap, which always has Y up"),
             (
-                import.as_mesh && !matches!(self, Obj | Gltf | MeshJson),
-                "cannot be used as a finished mesh, which is an .obj, a .gltf, a .glb or navscope's own .json",
+                import.as_mesh && !matches!(self, Obj | Gltf | MeshJson | Detour | Godot),
+                "cannot be used as a finished mesh, which is an .obj, a glTF, Detour's or Godot's file, or navscope's own .json",
             ),
             (
                 import.simplify > 0.0 && (import.heightmap.is_some() || !matches!(self, Image | Ros | MovingAi)),

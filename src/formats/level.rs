@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::format::Format;
 use super::names::Selection;
-use super::{conventions, moving_ai, obj, polyanya};
+use super::{conventions, detour, godot, moving_ai, obj, polyanya};
 #[cfg(feature = "formats")]
 use super::{gltf, heightmap, images, ros, svg, tiled};
 use crate::files::error::Fault;
@@ -13,7 +13,7 @@ use crate::files::{FileError, mesh_json, text};
 use crate::scene::{FinishedMesh, Import, Level, Model, Origin, TriangleSoup};
 
 pub fn read_level(path: &Path, format: Format, import: &Import) -> Result<Level, FileError> {
-    let is_large = matches!(format, Format::Obj | Format::Gltf | Format::Image | Format::MeshJson);
+    let is_large = matches!(format, Format::Obj | Format::Gltf | Format::Image | Format::MeshJson | Format::Detour);
     let bytes = text::read_bytes(path, if is_large { text::MAX_MODEL_MEGABYTES } else { text::MAX_FILE_MEGABYTES })?;
     parse_level(&bytes, path, format, import)
 }
@@ -27,6 +27,8 @@ pub fn parse_level(bytes: &[u8], path: &Path, format: Format, import: &Import) -
         Format::MeshJson => mesh_json::read(&text()),
         Format::MovingAi => moving_ai::read(&text(), import.simplify),
         Format::Polyanya => polyanya::read(&text()),
+        Format::Detour => detour::read(bytes),
+        Format::Godot => godot::read(&text(), path),
         Format::Obj => of_obj(&text(), path, import),
         _ => of_optional_format(bytes, path, format, import),
     }
@@ -37,7 +39,9 @@ pub fn parse_level(bytes: &[u8], path: &Path, format: Format, import: &Import) -
 fn of_optional_format(bytes: &[u8], path: &Path, format: Format, import: &Import) -> Result<Level, Fault> {
     let (text, selection) = (|| text::decode(bytes).content, Selection::of(import));
     match (format, import.heightmap) {
-        (Format::Gltf, _) => of_triangles(|selection| gltf::read(bytes, path, selection), import),
+        (Format::Gltf, _) => {
+            gltf::with_extras(of_triangles(|selection| gltf::read(bytes, path, selection), import)?, bytes)
+        }
         (Format::Tiled, _) => tiled::read(&text(), path, selection),
         (Format::Svg, _) => svg::read(&text(), path, selection),
         (Format::Ros, _) => ros::read(&text(), path, import.simplify),
@@ -92,6 +96,6 @@ fn of_model(soup: TriangleSoup, level: Level, import: &Import) -> Result<Level, 
 fn of_finished(mesh: FinishedMesh, level: Level, import: &Import) -> Result<Level, Fault> {
     check_has_faces(mesh.faces.len(), import)?;
     let Level { models, finished, .. } =
-        Level::of_finished(FinishedMesh { is_own_export: level.is_own_export, ..mesh });
+        Level::of_finished(FinishedMesh { has_no_cracks: level.is_own_export, ..mesh });
     Ok(Level { origin: Origin::Model, models, finished, ..level })
 }

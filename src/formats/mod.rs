@@ -3,9 +3,11 @@
 mod bitmap;
 mod budget;
 mod conventions;
+mod detour;
 mod format;
 #[cfg(feature = "formats")]
 mod gltf;
+mod godot;
 #[cfg(feature = "formats")]
 mod heightmap;
 #[cfg(feature = "formats")]
@@ -17,6 +19,7 @@ mod obj;
 mod polyanya;
 #[cfg(feature = "formats")]
 mod ros;
+mod stitch;
 #[cfg(feature = "formats")]
 mod svg;
 #[cfg(all(test, feature = "formats"))]

@@ -86,8 +86,8 @@ impl Fault {
 pub struct Flaws {
     /// How far the file's rounding may have moved a vertex.
     pub slack: f64,
-    /// Whether navscope wrote it, so that a hairline between two faces is a thin wall.
-    pub is_own_export: bool,
+    /// Whether a hairline between two faces is known to be a thin wall.
+    pub has_no_cracks: bool,
     /// The defects that were mended as the mesh was read.
     pub defects: Vec<Defect>,
 }

@@ -18,6 +18,7 @@ mod surface;
 mod tests;
 mod tile;
 mod verify;
+mod without;
 
 use std::fmt::Debug;
 use std::ops::Range;
@@ -55,6 +56,7 @@ pub trait Barriers: Debug + Send + Sync + RefUnwindSafe {
 pub struct Body {
     pub radius: f64,
     pub height: f64,
+    pub climb: f64,
     /// How far the end of a path may move, unless its query says otherwise.
     pub snap: f64,
 }

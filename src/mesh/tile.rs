@@ -85,11 +85,11 @@ impl Tile {
         }
     }
 
-    /// A tile of just the parts for which `kept` is true.
-    pub fn with_parts(&self, kept: &[bool]) -> Self {
-        let survivors: Vec<usize> = (0..self.parts.len()).filter(|&index| kept[self.parts[index] as usize]).collect();
+    /// A tile of just the polygons that are `kept`, by their numbers.
+    pub fn with_only(&self, kept: impl Fn(usize) -> bool) -> Self {
+        let survivors: Vec<usize> = (0..self.parts.len()).filter(|&index| kept(index)).collect();
         let renumbered = |(direction, old): (usize, u32)| {
-            Across::new(direction, survivors.partition_point(|&index| index < old as usize) as u32)
+            survivors.binary_search(&(old as usize)).map_or(Across::WALL, |new| Across::new(direction, new as u32))
         };
         let mut polygons = Polygons::with_capacity(survivors.len(), self.polygons.corner_count());
         for &index in &survivors {

@@ -96,7 +96,7 @@ fn fault_with_others(mesh: &NavMesh, poly: Poly) -> Option<(Fault, DVec2)> {
 
 /// The widest gap that counts as a crack. It is 0 for a baked mesh, which has no cracks but may have walls as thin.
 fn widest_crack(mesh: &NavMesh, poly: Poly) -> f64 {
-    let flaws = mesh.tile_of(poly).flaws.as_ref().filter(|flaws| !flaws.is_own_export);
+    let flaws = mesh.tile_of(poly).flaws.as_ref().filter(|flaws| !flaws.has_no_cracks);
     flaws.map_or(0.0, |flaws| (mesh.body.height * CRACK).max(4.0 * flaws.slack))
 }
 

@@ -13,8 +13,10 @@ pub struct FinishedMesh {
     pub areas: Vec<(Option<String>, f64)>,
     /// How far it may be from the ground that it was baked on, if that was uneven.
     pub tolerance: Option<f64>,
-    /// Whether navscope wrote it, so that a hairline between two faces is a thin wall and no crack.
-    pub is_own_export: bool,
+    /// Whether its file says what is joined, or navscope wrote it, so that a hairline between two faces is a thin wall.
+    pub has_no_cracks: bool,
+    /// Whether its numbers were never rounded to 32 bits.
+    pub is_exact: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -41,6 +43,14 @@ impl FinishedMesh {
             mesh.faces.push(Face { corners, ..Face::default() });
         }
         mesh
+    }
+
+    /// The number of a kind of ground, which is added if it is new.
+    pub fn area_number(&mut self, name: Option<String>, cost: f64) -> usize {
+        self.areas.iter().position(|area| area.0 == name && area.1 == cost).unwrap_or_else(|| {
+            self.areas.push((name, cost));
+            self.areas.len() - 1
+        })
     }
 
     /// A transformed copy. `transform` must scale uniformly.

@@ -52,6 +52,14 @@ impl Suggestion {
         Self { agent: Agent::default(), reason }.times(rounded / Agent::default().radius)
     }
 
+    /// The agent that a finished mesh says it was baked for. `None` if that makes no sense.
+    pub fn of_a_bake(radius: f64, height: Option<f64>, max_climb: Option<f64>) -> Option<Self> {
+        let usual = Agent::default();
+        let (height, speed) = (height.unwrap_or(usual.height.max(4.0 * radius)), usual.speed.max(7.0 * radius));
+        let agent = Agent { radius, height, max_climb: max_climb.unwrap_or(usual.max_climb), speed, ..usual };
+        agent.validate().is_ok().then_some(Self { agent, reason: "as it was for the bake" })
+    }
+
     pub fn times(self, factor: f64) -> Self {
         let Agent { radius, height, max_climb, speed, .. } = self.agent;
         let [radius, height, max_climb, speed] =

@@ -76,7 +76,7 @@ impl Piece {
 }
 
 impl Link {
-    fn validate(&self) -> Checked {
+    pub(crate) fn validate(&self) -> Checked {
         within("from", check_point(&self.from))?;
         within("to", check_point(&self.to))?;
         optional("cost", self.cost, |cost| between(cost, 0.0, MAX_COST))

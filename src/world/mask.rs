@@ -41,7 +41,10 @@ impl Mask {
                     return None;
                 }
                 let known = earlier.remove(&tile.serial).filter(|known| known.0 == parts);
-                let trimmed = known.map_or_else(|| Arc::new(tile.with_parts(&parts)), |known| known.1);
+                let trimmed = known.map_or_else(
+                    || Arc::new(tile.with_only(|polygon| parts[tile.parts[polygon] as usize])),
+                    |known| known.1,
+                );
                 self.trimmed.insert(tile.serial, (parts, Arc::clone(&trimmed)));
                 Some((coord, trimmed))
             };

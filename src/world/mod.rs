@@ -282,7 +282,7 @@ impl World {
         let mut meshes: [Option<NavMesh>; 3] = Default::default();
         let (mut unmasked, mut masks) = (None, std::mem::take(&mut self.masks));
         let Agent { radius, height, .. } = self.scene.agent;
-        let body = Body { radius, height, snap: self.scene.agent.snap() };
+        let body = Body { radius, height, climb: self.scene.agent.max_climb, snap: self.scene.agent.snap() };
         let tolerance = self.heightfield().map(|known| known.tolerance).or_else(|| self.scene.finished()?.tolerance);
         let relief =
             self.scene.has_heights().then(|| Relief { tolerance: tolerance.unwrap_or(height / 10.0), storey: height });

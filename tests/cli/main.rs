@@ -346,7 +346,7 @@ fn a_level_is_read_by_its_flags_exported_and_checked_as_a_finished_mesh() {
 
     let told = run(folder.path(), "bake door.toml --out door.tres --format godot-3d").errors;
     assert!(
-        told.contains("1 link")
+        told.contains("links only in its metadata")
             && fs::read_to_string(folder.path().join("door.tres")).unwrap().contains("NavigationMesh")
     );
     for arguments in
@@ -354,6 +354,23 @@ fn a_level_is_read_by_its_flags_exported_and_checked_as_a_finished_mesh() {
     {
         assert_eq!(run(folder.path(), arguments).status, 2, "{arguments}");
     }
+}
+
+#[test]
+fn an_engine_s_file_is_written_without_a_door_and_opened_as_the_game_has_it() {
+    let folder = folder();
+    for (out, mark) in
+        [("a.bin", "TESM"), ("a.bin --format detour-64", "TESM"), ("a.tscn --format godot-3d", "[gd_scene")]
+    {
+        let name = out.split(' ').next().unwrap();
+        for (flags, status) in [("", 0), ("--exclude door", 1)] {
+            answer(&folder, &format!("bake door.toml --out {out} {flags}"), 0);
+            assert!(fs::read(folder.path().join(name)).unwrap().starts_with(mark.as_bytes()));
+            answer(&folder, &format!("explain {name} --from 2,5 --to 18,5"), status);
+            answer(&folder, &format!("check {name}"), 0);
+        }
+    }
+    assert!(run(folder.path(), "bake door.toml --out a.bin --exclude dor").errors.contains("the nearest is 'door'"));
 }
 
 #[test]

@@ -35,8 +35,9 @@ impl Exports {
         let is_as_chosen = extension_of(path) == chosen.extension();
         let format = if is_as_chosen { chosen } else { MeshFormat::of(path, scene.has_heights())? };
         model.last_export = std::path::absolute(path).ok().map(|path| (path, format));
+        let shut: Vec<String> = model.filter.excluded.iter().filter(|_| model.exports_without_shut).cloned().collect();
         self.start(path, model, move |path| {
-            scene.bake().map_err(|error| FileError::new(path, error))?.export_as(path, format)
+            scene.bake().map_err(|error| FileError::new(path, error))?.without(&shut).export_as(path, format)
         });
         Ok(())
     }

@@ -38,6 +38,8 @@ pub struct Model {
     /// The start and the goal, once there is a mesh to choose them on.
     pub ends: Option<[Point; 2]>,
     pub filter: Filter,
+    /// Whether an exported mesh leaves out the areas and links that the filter shuts.
+    pub exports_without_shut: bool,
     pub comparison: Option<Comparison>,
     pub pinned: Option<Arc<Baked>>,
     pub replay: Option<Playback>,
@@ -63,6 +65,7 @@ impl Model {
             prefs,
             ends: None,
             filter: Filter::default(),
+            exports_without_shut: false,
             comparison: None,
             pinned: None,
             replay: None,

@@ -77,6 +77,13 @@ fn mesh_formats(ui: &mut Ui, model: &mut Model) {
         let is_chosen = item(ui, format.title(), &format!(".{}", format.extension()), true);
         model.commands.extend(is_chosen.then_some(Command::Choose(Purpose::ExportMesh(format))));
     }
+    ui.separator();
+    let tick = egui::Checkbox::new(&mut model.exports_without_shut, "Leave out shut areas and links");
+    let tip = "Untick an area or a link in the Areas and links section to shut it";
+    ui.add_enabled(!model.filter.excluded.is_empty(), tick)
+        .on_hover_text(tip)
+        .on_disabled_hover_text(tip)
+        .named("Leave out shut");
 }
 
 fn recent(ui: &mut Ui, model: &mut Model) {

@@ -5,14 +5,16 @@ use std::io::{self, Write};
 use glam::Vec3;
 use serde_json::json;
 
+use crate::files::extras::Extras;
 use crate::files::welded::Faces;
+use crate::mesh::NavMesh;
 
 const FLOAT: u32 = 5126;
 const UNSIGNED_INT: u32 = 5125;
 const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
-pub fn write(Faces { vertices, faces }: &Faces, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(mesh: &NavMesh, all @ Faces { vertices, faces }: &Faces, out: &mut dyn Write) -> io::Result<()> {
     let positions: Vec<Vec3> = vertices.iter().map(|vertex| vertex.as_vec3()).collect();
     let mut data: Vec<u8> = positions.iter().flat_map(Vec3::to_array).flat_map(f32::to_le_bytes).collect();
     let first_index = data.len();
@@ -22,7 +24,7 @@ pub fn write(Faces { vertices, faces }: &Faces, out: &mut dyn Write) -> io::Resu
         "asset": {"version": "2.0", "generator": "navscope"},
         "scene": 0,
         "scenes": [{"nodes": [0]}],
-        "nodes": [{"name": "navmesh"}],
+        "nodes": [{"name": "navmesh", "extras": Extras::of(mesh, all)}],
     });
     // The format forbids a mesh with no triangles.
     if !faces.is_empty() {

@@ -1,9 +1,12 @@
 //! Writing a mesh for an engine.
 
+mod convex;
+pub mod detour;
 mod glb;
-mod godot;
+pub mod godot;
 mod obj;
 mod polyanya;
+mod spacing;
 mod surface;
 #[cfg(test)]
 mod tests;
@@ -48,14 +51,47 @@ pub enum MeshFormat {
     Godot3d,
     /// A Polyanya mesh, version 2.
     Polyanya,
+    /// A Godot 4 scene in 2D, with a region for each kind of ground and a node for each link.
+    Godot2dScene,
+    /// The same in 3D.
+    Godot3dScene,
+    /// A Detour navmesh set with 32-bit references, as RecastDemo and recast-navigation-js read.
+    Detour,
+    /// The same with 64-bit references, for Detour built with `DT_POLYREF64`, and for DotRecast.
+    Detour64,
 }
 
+/// The key, the extension and the title of each format, in the order of the enum.
+const FORMATS: [[&str; 3]; 10] = [
+    ["json", "json", "navscope JSON"],
+    ["obj", "obj", "OBJ"],
+    ["glb", "glb", "GLB"],
+    ["godot-2d", "tres", "Godot 2D NavigationPolygon"],
+    ["godot-3d", "tres", "Godot 3D NavigationMesh"],
+    ["polyanya", "mesh", "Polyanya mesh"],
+    ["godot-2d-scene", "tscn", "Godot 2D scene"],
+    ["godot-3d-scene", "tscn", "Godot 3D scene"],
+    ["detour", "bin", "Detour navmesh set"],
+    ["detour-64", "bin", "Detour set, 64-bit"],
+];
+
 impl MeshFormat {
-    pub(crate) const ALL: [Self; 6] = [Self::Json, Self::Obj, Self::Glb, Self::Godot2d, Self::Godot3d, Self::Polyanya];
+    pub(crate) const ALL: [Self; 10] = [
+        Self::Json,
+        Self::Detour,
+        Self::Detour64,
+        Self::Godot2dScene,
+        Self::Godot3dScene,
+        Self::Godot2d,
+        Self::Godot3d,
+        Self::Glb,
+        Self::Obj,
+        Self::Polyanya,
+    ];
 
     /// The name of the format for `--format` and in the window's settings.
     pub(crate) fn key(self) -> &'static str {
-        ["json", "obj", "glb", "godot-2d", "godot-3d", "polyanya"][self as usize]
+        FORMATS[self as usize][0]
     }
 
     pub(crate) fn with_key(key: &str) -> Option<Self> {
@@ -63,19 +99,35 @@ impl MeshFormat {
     }
 
     pub(crate) fn extension(self) -> &'static str {
-        ["json", "obj", "glb", "tres", "tres", "mesh"][self as usize]
+        FORMATS[self as usize][1]
     }
 
     pub(crate) fn title(self) -> &'static str {
-        ["navscope JSON", "OBJ", "GLB", "Godot 2D NavigationPolygon", "Godot 3D NavigationMesh", "Polyanya mesh"]
-            [self as usize]
+        FORMATS[self as usize][2]
+    }
+
+    fn is_godot(self) -> bool {
+        self.key().starts_with("godot")
+    }
+
+    fn is_flat(self) -> bool {
+        matches!(self, Self::Godot2d | Self::Godot2dScene | Self::Polyanya)
+    }
+
+    /// For Godot, the extension chooses between a scene and a resource.
+    fn suited_to(self, path: &Path) -> Self {
+        let fits = |other: &Self| {
+            other.extension() == extension_of(path) && other.is_godot() && other.is_flat() == self.is_flat()
+        };
+        Self::ALL.into_iter().find(fits).filter(|_| self.is_godot()).unwrap_or(self)
     }
 
     /// The format that the extension names. For Godot, that depends on whether the mesh has heights.
     pub(crate) fn of(path: &Path, has_heights: bool) -> Result<Self, FileError> {
-        let fits =
-            |format: &Self| format.extension() == extension_of(path) && !(*format == Self::Godot2d && has_heights);
-        let known = ".json, .obj, .glb, .tres (Godot) and .mesh (Polyanya)";
+        let fits = |format: &Self| {
+            format.extension() == extension_of(path) && !(format.is_flat() && format.is_godot() && has_heights)
+        };
+        let known = ".json, .obj, .glb, .bin (Detour), .tscn and .tres (Godot), and .mesh (Polyanya)";
         let unknown = || FileError::new(path, format!("unknown format for a mesh; navscope writes {known}"));
         Self::ALL.into_iter().find(fits).ok_or_else(unknown)
     }
@@ -90,8 +142,8 @@ pub struct Written {
 }
 
 impl NavMesh {
-    /// Writes the mesh in the format that the extension names: `.json`, `.obj`, `.glb`, `.tres` or `.mesh`. A `.tres`
-    /// is for Godot in 2D if the ground is flat, and otherwise in 3D. See [`Self::export_as`].
+    /// Writes the mesh in the format that the extension names: `.json`, `.obj`, `.glb`, `.bin`, `.tscn`, `.tres` or
+    /// `.mesh`. A file for Godot is in 2D if the ground is flat, and otherwise in 3D. See [`Self::export_as`].
     pub fn export(&self, path: impl AsRef<Path>) -> Result<Vec<String>, FileError> {
         self.export_as(&path, MeshFormat::of(path.as_ref(), self.relief.is_some())?)
     }
@@ -117,57 +169,58 @@ impl NavMesh {
 
 pub fn write_mesh(mesh: &NavMesh, path: &Path, format: MeshFormat) -> Result<Written, FileError> {
     let mut written = Written::default();
-    write_atomically(path, |out| write(mesh, format, out).map(|done| written = done))?;
+    write_atomically(path, |out| write(mesh, format.suited_to(path), out).map(|done| written = done))?;
     Ok(written)
 }
 
 fn write(mesh: &NavMesh, format: MeshFormat, out: &mut dyn Write) -> io::Result<Written> {
-    let (welded, mut written) =
-        (Welded::of(mesh), Written { faces: mesh.polygon_count(), losses: losses(mesh, format) });
-    let mut triangles = |welded: Welded| {
-        let triangles = surface::triangles(mesh, welded);
-        written.faces = triangles.faces.len();
-        triangles
-    };
-    match format {
-        MeshFormat::Json => mesh_json::write(mesh, welded, out),
-        MeshFormat::Obj => obj::write(mesh, &triangles(welded), out),
-        MeshFormat::Glb => glb::write(&triangles(welded), out),
-        MeshFormat::Godot2d | MeshFormat::Godot3d => {
-            let is_3d = format == MeshFormat::Godot3d;
-            let faces = if is_3d && mesh.relief.is_some() { triangles(welded) } else { welded.faces(mesh) };
-            written.losses.extend(godot::warning_of_cells(&faces, is_3d));
-            godot::write(mesh, &faces, is_3d, out)
+    use MeshFormat::*;
+    let (welded, mut losses) = (Welded::of(mesh), losses(mesh, format));
+    let faces = match format {
+        Json => mesh_json::write(mesh, welded, out).map(|()| mesh.polygon_count()),
+        Polyanya => polyanya::write(mesh, &welded, out).map(|()| mesh.polygon_count()),
+        Detour | Detour64 => detour::write(mesh, &welded, format == Detour64, out),
+        Obj | Glb => {
+            let wall_length = if format == Glb { surface::wall_length(mesh) } else { f64::INFINITY };
+            let triangles = surface::triangles(mesh, welded, wall_length);
+            let write = if format == Obj { obj::write } else { glb::write };
+            write(mesh, &triangles, out).map(|()| triangles.faces.len())
         }
-        MeshFormat::Polyanya => polyanya::write(mesh, &welded, out),
+        Godot2d | Godot3d | Godot2dScene | Godot3dScene => {
+            let has_heights = !format.is_flat() && mesh.relief.is_some();
+            let faces = if has_heights { surface::triangles(mesh, welded, f64::INFINITY) } else { welded.faces(mesh) };
+            let godot = godot::Godot::new(mesh, faces, !format.is_flat());
+            losses.extend(godot.warnings());
+            let written =
+                if matches!(format, Godot2d | Godot3d) { godot.write_resource(out) } else { godot.write_scene(out) };
+            written.map(|()| godot.faces.faces.len())
+        }
     }?;
-    Ok(written)
+    Ok(Written { faces, losses })
 }
 
 fn losses(mesh: &NavMesh, format: MeshFormat) -> Vec<String> {
     use MeshFormat::*;
     let has_areas = mesh.polys().any(|poly| mesh.kind_of(poly) != KindId::PLAIN);
     let links = mesh.links.hops.iter().filter(|hop| !hop.is_return).count();
-    let (links, has_links, title) = (words::counted(links, "link"), links > 0, format.title());
-    let (bounds, is_godot) = (mesh.bounds(), matches!(format, Godot2d | Godot3d));
+    let (links, has_links, title, bounds) = (words::counted(links, "link"), links > 0, format.title(), mesh.bounds());
     let is_far = !bounds.is_empty() && bounds.min.abs().max(bounds.max.abs()).max_element() > FARTHEST_IN_32_BITS;
     let mut losses = Vec::new();
-    if has_areas && format == Obj {
-        losses.push("OBJ holds no costs; each area is a group of its name.".to_owned());
-    } else if has_areas && matches!(format, Glb | Polyanya) {
-        losses.push(format!("A {title} holds no areas, so all ground costs the same."));
-    } else if has_areas && is_godot {
-        losses.push("Godot has one cost for a region, so areas are only in the resource's metadata.".to_owned());
+    match format {
+        Obj if has_areas => losses.push("OBJ holds no costs; each area is a group of its name.".to_owned()),
+        Polyanya if has_areas => losses.push(format!("A {title} holds no areas, so all ground costs the same.")),
+        Godot2d | Godot3d if has_areas || has_links => losses.push(
+            "A Godot resource has its areas and links only in its metadata. A .tscn has them as nodes.".to_owned(),
+        ),
+        Detour | Detour64 => losses.extend(detour::losses(mesh)),
+        _ => {}
     }
-    if has_links && is_godot {
-        losses.push(format!("Godot's links are nodes, so the resource has its {links} only in its metadata."));
-    } else if has_links && format != Json {
+    if has_links && matches!(format, Obj | Polyanya) {
         losses.push(format!(
-            "The {title} cannot hold the mesh's {links}, so ground that only a link joins is cut off in it. \
-            JSON and Godot's files hold links."
+            "The {title} cannot hold the mesh's {links}, so ground that only a link joins is cut off in it."
         ));
     }
-    if mesh.relief.is_some() && matches!(format, Godot2d | Polyanya) {
+    if mesh.relief.is_some() && format.is_flat() {
         losses.push(format!("A {title} is flat: heights are lost, and storeys overlap."));
     }
     if is_far && !matches!(format, Json | Obj) {

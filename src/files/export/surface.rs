@@ -14,6 +14,7 @@ use crate::mesh::{NavMesh, Poly};
 const ON_AN_EDGE: f64 = 2e-5;
 /// Points of an edge that are nearer than this to each other become one.
 const LEAST_SPACING: f64 = 2e-3;
+const MOST_PARTS: f64 = 64.0;
 
 struct Builder {
     vertices: Vec<DVec3>,
@@ -21,15 +22,27 @@ struct Builder {
     edge_vertices: FxHashMap<[usize; 2], Vec<usize>>,
 }
 
-pub fn triangles(mesh: &NavMesh, Welded { vertices, mut rings }: Welded) -> Faces {
+/// The length into which long walls are cut for a simple search. Triangles that fan out from the ends of a long wall
+/// have their middles far from the way through them, which misleads a search that goes by those.
+pub fn wall_length(mesh: &NavMesh) -> f64 {
+    2.5 * (mesh.area() / (mesh.edge_count() - 2 * mesh.polygon_count()) as f64).sqrt()
+}
+
+/// No wall of level ground is longer than `wall_length`.
+pub fn triangles(mesh: &NavMesh, Welded { vertices, mut rings }: Welded, wall_length: f64) -> Faces {
     rings.iter_mut().for_each(|ring| ring[1..].reverse());
     let mut builder =
         Builder { vertices: vertices.into_iter().map(DVec3::from).collect(), edge_vertices: FxHashMap::default() };
     builder.find_edge_vertices(mesh, &rings);
     let mut faces = Vec::new();
     for (poly, ring) in mesh.polys().zip(&rings) {
-        let border = builder.border(ring);
         let is_level = !mesh.has_detail(poly) && cycle(mesh.ring(poly)).all(|[a, b]| a.height == b.height);
+        for (edge, ends) in mesh.edges(poly).zip(cycle(ring)) {
+            if is_level && edge.neighbor.is_none() {
+                builder.divide(ends, wall_length);
+            }
+        }
+        let border = builder.border(ring);
         let triangles =
             if is_level { builder.delaunay(&border) } else { builder.detail_triangles(mesh, poly, &border) };
         faces.extend(triangles.into_iter().map(|[a, b, c]| (vec![a, c, b], mesh.kind_of(poly))));
@@ -63,6 +76,16 @@ impl Builder {
                     reached = along;
                 }
             }
+        }
+    }
+
+    fn divide(&mut self, [a, b]: [usize; 2], longest: f64) {
+        let edge = [a.min(b), a.max(b)];
+        let [start, end] = edge.map(|end| self.vertices[end]);
+        let parts = (start.distance(end) / longest).ceil().min(MOST_PARTS);
+        for part in 1..parts as u32 {
+            self.edge_vertices.entry(edge).or_default().push(self.vertices.len());
+            self.vertices.push(start.lerp(end, f64::from(part) / parts));
         }
     }
 

@@ -71,27 +71,91 @@ fn an_obj_is_one_welded_surface() {
     }
 }
 
+/// The vertices of a Godot resource, and its polygons as they are written.
+fn godot_arrays(resource: &str, width: usize) -> (Vec<DVec3>, Vec<Vec<usize>>) {
+    let arrays = |key: &str| -> Vec<Vec<f64>> {
+        let line = resource.lines().find(|line| line.starts_with(key)).unwrap();
+        let lists = line.split('(').skip(1).map(|rest| rest.split(')').next().unwrap());
+        lists
+            .map(|list| list.split_terminator(", ").map(|word| word.parse::<f32>().unwrap().into()).collect())
+            .collect()
+    };
+    let point = |at: &[f64]| DVec3::new(at[0], if width == 3 { at[1] } else { 0.0 }, at[width - 1]);
+    let faces = arrays("polygons = ").into_iter().map(|face| face.into_iter().map(|corner| corner as usize).collect());
+    (arrays("vertices = ")[0].chunks(width).map(point).collect(), faces.collect())
+}
+
 #[test]
-fn a_godot_resource_runs_clockwise_from_above() {
-    for seed in seeds(9) {
-        let mesh = any_mesh(seed);
-        for (format, width) in
-            [(MeshFormat::Godot3d, 3), (MeshFormat::Godot2d, 2)].into_iter().take(if seed % 3 == 0 { 2 } else { 1 })
-        {
-            let resource = text(&mesh, format);
-            let arrays = |key: &str| -> Vec<Vec<f64>> {
-                let line = resource.lines().find(|line| line.starts_with(key)).unwrap();
-                let lists = line.split('(').skip(1).map(|rest| rest.split(')').next().unwrap());
-                lists
-                    .map(|list| list.split_terminator(", ").map(|word| word.parse::<f32>().unwrap().into()).collect())
-                    .collect()
-            };
-            let point = |at: &[f64]| DVec3::new(at[0], if width == 3 { at[1] } else { 0.0 }, at[width - 1]);
-            let vertices: Vec<DVec3> = arrays("vertices = ")[0].chunks(width).map(point).collect();
-            let faces = arrays("polygons = ")
-                .into_iter()
-                .map(|face| face.iter().rev().map(|&corner| corner as usize).collect());
-            assert_is_surface_of(&mesh, &vertices, &faces.collect::<Vec<_>>(), seed);
+fn godot_joins_a_resource_by_its_cells_exactly_as_the_mesh_is_joined() {
+    for seed in seeds(30) {
+        let (mesh, formats) = (any_mesh(seed), [(MeshFormat::Godot3d, 3, 0.025), (MeshFormat::Godot2d, 2, 0.1)]);
+        for (format, width, cell) in formats.into_iter().take(if seed % 3 == 0 { 2 } else { 1 }) {
+            let (bytes, warnings) = written(&mesh, format);
+            assert!(warnings.iter().all(|warning| !warning.contains("too close")), "seed {seed}: {warnings:?}");
+            let (vertices, faces) = godot_arrays(&String::from_utf8(bytes).unwrap(), width);
+            // Wherever the region is put.
+            let shift = DVec3::splat(0.013 * seed as f64);
+            let (mut on_edge, mut joined) =
+                (HashMap::<_, Vec<u32>>::new(), crate::geometry::UnionFind::new(faces.len()));
+            let mut area = 0.0;
+            for (face, number) in faces.iter().zip(0..) {
+                let downward = |[a, b]: [usize; 2]| {
+                    -crate::geometry::space::normal([face[0], a, b].map(|it| vertices[it])).y / 2.0
+                };
+                assert!(downward([face[1], face[2]]) > 1e-7, "seed {seed}");
+                for edge in crate::geometry::cycle(face) {
+                    let [from, to] = edge.map(|end| ((vertices[end] + shift) / cell).floor().as_i64vec3().to_array());
+                    let sharing = on_edge.entry([from.min(to), from.max(to)]).or_default();
+                    sharing.push(number);
+                    assert!(from != to && sharing.len() <= 2, "seed {seed}");
+                    joined.unite(sharing[0], number);
+                    area += downward(edge);
+                }
+            }
+            let islands = (0..faces.len() as u32).filter(|&face| joined.find(face) == face).count();
+            assert!(
+                islands == mesh.island_count() && (area - mesh.area()).abs() <= 0.002 * area + cell * cell,
+                "seed {seed}: {area}"
+            );
+        }
+    }
+}
+
+#[test]
+fn godot_is_warned_of_an_island_that_it_may_give_up_on() {
+    let mut scene = room(130.0, 130.0, 0.0);
+    for cell in 0..64 * 64 {
+        let [x, z] = [cell % 64, cell / 64].map(|step| f64::from(1 + 2 * step));
+        scene.add(Piece::obstacle(crate::Shape::rectangle([x, z], [0.5, 0.5], 30.0)));
+    }
+    assert!(written(&scene.bake().unwrap(), MeshFormat::Godot2dScene).1[0].contains("path_search_max_polygons"));
+}
+
+#[test]
+fn engines_files_read_back_with_their_routes_and_without_what_is_left_out() {
+    let mut scene = room(40.0, 10.0, 0.3);
+    scene.settings.tile_size = Some(4.0);
+    scene.add(Piece::obstacle(block(9.0, 0.0, 31.0, 10.0)));
+    scene.add(Piece::area(block(3.0, 0.0, 5.0, 10.0), "mud", 4.0));
+    let jump = Link::new(Point::plan(8.0, 4.0), Point::plan(32.0, 4.0));
+    scene.add_link(Link { name: Some("a/b: \"jump\"".into()), two_way: false, cost: Some(1.0), ..jump });
+    let (baked, folder) = (scene.bake().unwrap(), tempfile::tempdir().unwrap());
+    let (west, east) = ([1.0, 0.0, 4.0], [38.0, 0.0, 4.0]);
+    for format in MeshFormat::ALL.into_iter().filter(|it| ![MeshFormat::Obj, MeshFormat::Polyanya].contains(it)) {
+        let file = folder.path().join(format!("a.{}", format.extension()));
+        let again = |mesh: &NavMesh| mesh.export_as(&file, format).and_then(|_| NavMesh::load(&file)).unwrap();
+        let mesh = again(&baked);
+        let (path, has_costs) = (mesh.find_path(west, east), format.extension() != "bin");
+        assert!((path.cost - if has_costs { 20.0 } else { 37.0 }).abs() < 0.1, "{format:?}: {path:?}");
+        assert_eq!(path.links[0].name.as_deref(), Some(if has_costs { "a/b: \"jump\"" } else { "area 2" }));
+        assert_eq!((mesh.find_path(east, west).status, mesh.verify()), (Status::Partial, vec![]), "{format:?}");
+        for (name, islands) in [("mud", 3), ("a/b: \"jump\"", 2)] {
+            let less = again(&baked.without(&[name]));
+            assert_eq!(
+                (less.island_count(), less.find_path(west, east).status),
+                (islands, Status::Partial),
+                "{format:?}"
+            );
         }
     }
 }
@@ -140,7 +204,12 @@ fn names_stay_text_and_each_loss_is_told() {
     );
     for format in MeshFormat::ALL {
         let told = written(&mesh, format).1.join(" ");
-        assert_eq!([told.contains("area"), told.contains("1 link")], [format != MeshFormat::Json; 2], "{told}");
+        let holds_both = ["json", "glb", "tscn"].contains(&format.extension());
+        assert_eq!(
+            [told.contains("area"), told.contains("link")],
+            [!holds_both, !holds_both && format.extension() != "bin"],
+            "{told}"
+        );
         assert_eq!(written(&room(10.0, 10.0, 0.0).bake().unwrap(), format).1, [""; 0]);
         assert!(written(&room(1.0, 1.0, 2.0).bake().unwrap(), format).1[0].contains("empty"));
     }

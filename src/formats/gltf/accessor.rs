@@ -7,7 +7,8 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use rustc_hash::FxHashMap;
 
-use super::schema::{Accessor, Root, item};
+use super::compressed;
+use super::schema::{Accessor, DRACO, MESHOPT, Primitive, Root, index, item};
 use crate::files::paths::identity;
 use crate::files::text;
 use crate::words;
@@ -20,6 +21,10 @@ pub struct Buffers<'a> {
     root: &'a Root,
     folder: &'a Path,
     loaded: FxHashMap<usize, Cow<'a, [u8]>>,
+    /// The buffer views that meshopt had compressed.
+    decoded_views: FxHashMap<usize, Vec<u8>>,
+    /// The numbers of each accessor of the Draco primitive that is being read.
+    decoded_accessors: FxHashMap<usize, Vec<f64>>,
     numbers: usize,
     /// The files that were read.
     pub files: Vec<PathBuf>,
@@ -44,7 +49,15 @@ impl<'a> Buffers<'a> {
     pub fn new(root: &'a Root, embedded: Option<&'a [u8]>, file: &'a Path) -> Self {
         let embedded = embedded.filter(|_| root.buffers.first().is_some_and(|first| first.uri.is_none()));
         let loaded = embedded.map(|bytes| (0, bytes.into())).into_iter().collect();
-        Self { root, folder: file.parent().unwrap_or(Path::new("")), loaded, numbers: 0, files: Vec::new() }
+        Self {
+            root,
+            folder: file.parent().unwrap_or(Path::new("")),
+            loaded,
+            decoded_views: FxHashMap::default(),
+            decoded_accessors: FxHashMap::default(),
+            numbers: 0,
+            files: Vec::new(),
+        }
     }
 
     /// Counts work against the limit, in units of the time that reading one number takes.
@@ -73,13 +86,16 @@ impl<'a> Buffers<'a> {
         if width != N {
             return Err(format!("its elements have {width} numbers, and {N} are needed"));
         }
+        if let Some(numbers) = self.decoded_accessors.get(&number) {
+            return Ok(numbers.as_chunks().0.into());
+        }
         let count = accessor.count.0;
         // With no view, every element that is not sparse is zero. Far more zeros than this would only waste memory.
         let most_without_view = accessor.sparse.as_ref().map_or(0, |it| it.count.0.saturating_add(1 << 16)).max(zeros);
         let mut elements = match accessor.buffer_view {
             Some(_) => self.gather(accessor, accessor, count)?,
             None if count <= most_without_view => Vec::new(),
-            None => return Err("it has no data, as happens in a compressed file".to_owned()),
+            None => return Err("it has no data".to_owned()),
         };
         if let Some(sparse) = &accessor.sparse {
             let places = self.gather::<1>(&sparse.indices, &sparse.indices, sparse.count.0)?;
@@ -105,11 +121,7 @@ impl<'a> Buffers<'a> {
         let (size, read, one) = component(kind.component_type.0).ok_or("its type is not one of glTF's")?;
         let stride = view.byte_stride.unwrap_or_default().0.max(N * size);
         let within_limit = self.spend(count.saturating_mul(N));
-        let buffer = self.buffer(view.buffer.0).map_err(|cause| format!("buffer {}: {cause}", view.buffer.0))?;
-        let within_view =
-            buffer.get(view.byte_offset.unwrap_or_default().0..).and_then(|rest| rest.get(..view.byte_length.0));
-        let within_view =
-            within_view.ok_or_else(|| format!("buffer view {number} reaches past the end of its buffer"))?;
+        let within_view = self.view(number)?;
         let needed = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(N * size));
         let bytes = within_view.get(place.byte_offset.0..).and_then(|rest| rest.get(..needed));
         let bytes = bytes.ok_or_else(|| format!("it reaches past the end of buffer view {number}"))?;
@@ -117,6 +129,56 @@ impl<'a> Buffers<'a> {
         let value =
             |bytes: &[u8]| if kind.normalized && size < 4 { (read(bytes) / one).max(-1.0) } else { read(bytes) };
         Ok(bytes.chunks(stride).map(|element| std::array::from_fn(|index| value(&element[index * size..]))).collect())
+    }
+
+    /// Decodes a primitive if Draco compressed it, so that its attributes can be read. Returns its triangles' corners.
+    pub fn decode_draco(&mut self, primitive: &Primitive) -> Result<Option<Vec<[f64; 1]>>, String> {
+        self.decoded_accessors.clear();
+        let Some(extension) = primitive.extensions.get(DRACO) else { return Ok(None) };
+        let mesh =
+            compressed::draco(self.view(index(&extension["bufferView"]).ok_or("its Draco data has no buffer view")?)?)?;
+        let wanted = primitive
+            .attributes
+            .iter()
+            .filter(|(name, _)| ["POSITION", "JOINTS", "WEIGHTS"].iter().any(|it| name.starts_with(it)));
+        for (name, number) in wanted.filter_map(|(name, number)| Some((name, index(number)?))) {
+            let Some(id) = index(&extension["attributes"][name]) else { continue };
+            let attribute = mesh
+                .attribute_by_unique_id(id as u32)
+                .ok_or_else(|| format!("its Draco data has no {}", words::quoted(name)))?;
+            let (accessor, width) =
+                (item(&self.root.accessors, number, "accessor")?, if name == "POSITION" { 3 } else { 4 });
+            let one = component(accessor.component_type.0).filter(|_| accessor.normalized).map_or(1.0, |kind| kind.2);
+            self.spend(width * mesh.num_points())?;
+            let numbers =
+                attribute.read_f32s(mesh.num_points(), width).into_iter().map(|number| f64::from(number) / one);
+            self.decoded_accessors.insert(number, numbers.collect());
+        }
+        self.spend(30 * mesh.num_faces())?;
+        Ok(Some(mesh.faces().iter().flatten().map(|corner| [f64::from(corner.0)]).collect()))
+    }
+
+    fn view(&mut self, number: usize) -> Result<&[u8], String> {
+        let view = item(&self.root.buffer_views, number, "buffer view")?;
+        let Some(extension) = MESHOPT.iter().find_map(|name| view.extensions.get(name)) else {
+            return self
+                .bytes(number, [view.buffer, view.byte_offset.unwrap_or_default(), view.byte_length].map(|it| it.0));
+        };
+        if !self.decoded_views.contains_key(&number) {
+            let bytes = self
+                .bytes(number, ["buffer", "byteOffset", "byteLength"].map(|key| index(&extension[key]).unwrap_or(0)))?;
+            let decoded =
+                compressed::meshopt(extension, bytes).map_err(|cause| format!("buffer view {number}: {cause}"))?;
+            self.spend(decoded.len() / 4)?;
+            self.decoded_views.insert(number, decoded);
+        }
+        Ok(&self.decoded_views[&number])
+    }
+
+    fn bytes(&mut self, view: usize, [buffer, offset, length]: [usize; 3]) -> Result<&[u8], String> {
+        let whole = self.buffer(buffer).map_err(|cause| format!("buffer {buffer}: {cause}"))?;
+        let part = whole.get(offset..).and_then(|rest| rest.get(..length));
+        part.ok_or_else(|| format!("buffer view {view} reaches past the end of its buffer"))
     }
 
     fn buffer(&mut self, number: usize) -> Result<&[u8], String> {

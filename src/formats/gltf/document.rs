@@ -2,14 +2,14 @@
 
 use serde::de::DeserializeOwned;
 
-use super::schema::{Header, Root};
+use super::schema::{DRACO, Header, INSTANCING, MESHOPT, Root};
 use crate::files::error::Fault;
 use crate::files::syntax::{Syntax, deserialize};
 use crate::files::text;
 use crate::words;
 
 /// Prefixes of the extensions that a file may require: those read here, and those that do not change its geometry.
-const KNOWN: [&str; 19] = [
+const KNOWN: [&str; 22] = [
     "KHR_materials_",
     "KHR_texture_",
     "EXT_texture_",
@@ -28,7 +28,10 @@ const KNOWN: [&str; 19] = [
     "OMI_collider",
     "MSFT_lod",
     "GODOT_single_root",
-    super::INSTANCING,
+    INSTANCING,
+    DRACO,
+    MESHOPT[0],
+    MESHOPT[1],
 ];
 
 pub fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), Fault> {
@@ -56,7 +59,7 @@ fn read<T: DeserializeOwned>(json: &str, is_binary: bool) -> Result<T, Fault> {
     })
 }
 
-/// Splits a GLB into its JSON and its buffer. The `gltf` crate refuses chunks of other kinds, which must be skipped.
+/// Splits a GLB into its JSON and its buffer. Chunks of other kinds are skipped.
 fn unpack(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), Fault> {
     let word = |bytes: &[u8], at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
     if let Some(version) = word(bytes, 4).filter(|&version| version != 2) {

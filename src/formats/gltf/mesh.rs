@@ -103,14 +103,19 @@ impl<'a> Meshes<'a> {
             else {
                 return Ok(());
             };
-            if !ranges.contains_key(&positions) || !primitive.targets.is_empty() {
+            let decoded = self.buffers.decode_draco(primitive)?;
+            if !ranges.contains_key(&positions) || !primitive.targets.is_empty() || decoded.is_some() {
                 let first = geometry.vertices.len() as u32;
                 geometry.vertices.extend(self.vertices(primitive, positions, weights, joints)?);
                 ranges.insert(positions, first..geometry.vertices.len() as u32);
             }
             let material = primitive.material.and_then(|material| self.root.materials.get(material.0));
             geometry.has_one_sided_faces |= material.is_none_or(|material| material.double_sided != true);
-            self.add_triangles(primitive, mode, ranges[&positions].clone(), &mut geometry.triangles)?;
+            // Draco gives a list of triangles, even for a strip.
+            let mode = if decoded.is_some() { TRIANGLES } else { mode };
+            let indices =
+                decoded.map(Ok).or_else(|| primitive.indices.map(|it| self.buffers.read(it.0))).transpose()?;
+            add_triangles(indices, mode, ranges[&positions].clone(), &mut geometry.triangles)?;
             check_size(geometry.vertices.len(), geometry.triangles.len())
         };
         mesh.primitives.iter().try_for_each(add).map_err(|cause| format!("mesh {number}: {cause}"))?;
@@ -150,32 +155,6 @@ impl<'a> Meshes<'a> {
         let skinned = |((sum, total), unmoved): ((DVec3, f64), DVec3)| if total > 0.0 { sum / total } else { unmoved };
         Ok(sums.into_iter().zip(vertices).map(skinned).collect())
     }
-
-    fn add_triangles(
-        &mut self,
-        primitive: &Primitive,
-        mode: usize,
-        range: Range<u32>,
-        triangles: &mut Vec<[u32; 3]>,
-    ) -> Result<(), String> {
-        let corner = |[index]: [f64; 1]| match (0.0..range.len() as f64).contains(&index) {
-            true => Ok(range.start + index as u32),
-            false => Err(format!("a triangle uses vertex {index}, but there are {}", range.len())),
-        };
-        let corners: Vec<u32> = match primitive.indices {
-            Some(indices) => self.buffers.read::<1>(indices.0)?.into_iter().map(corner).collect::<Result<_, _>>()?,
-            None => range.clone().collect(),
-        };
-        match mode {
-            TRIANGLE_STRIP => {
-                triangles
-                    .extend(corners.windows(3).zip(0..).map(|(c, index)| [c[0], c[1 + index % 2], c[2 - index % 2]]));
-            }
-            TRIANGLE_FAN => triangles.extend(corners.windows(2).skip(1).map(|pair| [pair[0], pair[1], corners[0]])),
-            _ => triangles.extend(corners.as_chunks::<3>().0),
-        }
-        Ok(())
-    }
 }
 
 fn accessor(attributes: &Attributes, name: &str) -> Option<usize> {
@@ -186,6 +165,30 @@ pub fn check_size(vertices: usize, triangles: usize) -> Result<(), String> {
     if triangles > MAX_TRIANGLES || vertices > 3 * MAX_TRIANGLES {
         let most = words::grouped(MAX_TRIANGLES);
         return Err(format!("the level has more than {most} triangles, or three times as many vertices"));
+    }
+    Ok(())
+}
+
+fn add_triangles(
+    indices: Option<Vec<[f64; 1]>>,
+    mode: usize,
+    range: Range<u32>,
+    triangles: &mut Vec<[u32; 3]>,
+) -> Result<(), String> {
+    let corner = |[index]: [f64; 1]| match (0.0..range.len() as f64).contains(&index) {
+        true => Ok(range.start + index as u32),
+        false => Err(format!("a triangle uses vertex {index}, but there are {}", range.len())),
+    };
+    let corners: Vec<u32> = match indices {
+        Some(indices) => indices.into_iter().map(corner).collect::<Result<_, _>>()?,
+        None => range.clone().collect(),
+    };
+    match mode {
+        TRIANGLE_STRIP => {
+            triangles.extend(corners.windows(3).zip(0..).map(|(c, index)| [c[0], c[1 + index % 2], c[2 - index % 2]]));
+        }
+        TRIANGLE_FAN => triangles.extend(corners.windows(2).skip(1).map(|pair| [pair[0], pair[1], corners[0]])),
+        _ => triangles.extend(corners.as_chunks::<3>().0),
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod accessor;
 mod collider;
+mod compressed;
 mod document;
 mod mesh;
 mod nodes;
@@ -12,10 +13,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
+use serde_json::Value;
 
 use super::conventions;
 use super::names::{PartStatus, Selection};
 use crate::files::error::Fault;
+use crate::files::extras::Extras;
 use crate::files::paths;
 use crate::scene::{Level, TriangleSoup};
 use accessor::Buffers;
@@ -98,6 +101,17 @@ fn top_nodes(root: &Root, nodes: &Nodes, selection: &mut Selection) -> Result<Ve
     visits.sort_by_key(|visit| !visit.outer.is_included());
     visits.reverse();
     Ok(visits)
+}
+
+/// Gives a finished mesh that navscope exported its agent, areas and links back. Another tool may have changed the
+/// order of the triangles, and its files do not say that navscope wrote them.
+pub fn with_extras(level: Level, bytes: &[u8]) -> Result<Level, Fault> {
+    let Some(mesh) = level.finished.as_deref().filter(|_| level.is_own_export) else { return Ok(level) };
+    let extras = document::parse(bytes)?.0.nodes.into_iter().map(|node| node.extras).find(Value::is_object);
+    let extras = extras.map_or(Ok(Extras::default()), serde_json::from_value).map_err(|error| error.to_string());
+    let Level { finished, links, suggestion, .. } =
+        extras.and_then(|it| it.onto(mesh.clone())).map_err(|cause| Fault::whole(format!("its extras: {cause}")))?;
+    Ok(Level { finished, links, suggestion, ..level })
 }
 
 impl Reader<'_> {

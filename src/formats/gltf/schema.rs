@@ -80,6 +80,7 @@ pub struct Node {
     pub translation: Option<[f64; 3]>,
     pub rotation: Option<[f64; 4]>,
     pub scale: Option<[f64; 3]>,
+    pub extras: Value,
     pub extensions: Value,
 }
 
@@ -99,6 +100,7 @@ pub struct Primitive {
     pub indices: Option<Unsigned>,
     pub material: Option<Unsigned>,
     pub mode: Option<Unsigned>,
+    pub extensions: Value,
 }
 
 /// The index of an accessor for each attribute, by its name.
@@ -145,6 +147,8 @@ pub struct BufferView {
     pub byte_offset: Option<Unsigned>,
     pub byte_length: Unsigned,
     pub byte_stride: Option<Unsigned>,
+    #[serde(default)]
+    pub extensions: Value,
 }
 
 #[derive(Deserialize)]
@@ -165,3 +169,6 @@ pub const COLLIDERS: [(&str, &str, &str); 5] = [
     ("/OMI_physics_shape/shape", "OMI_physics_shape", "shapes"),
     ("/OMI_collider/collider", "OMI_collider", "colliders"),
 ];
+
+pub const DRACO: &str = "KHR_draco_mesh_compression";
+pub const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];

@@ -174,11 +174,7 @@ fn a_gltf_buffer_is_embedded_or_beside_it_and_never_fetched() {
 #[test]
 fn a_bad_gltf_is_refused_by_place_and_never_panics() {
     let faults = [
-        (
-            "/extensionsRequired/0",
-            json!("KHR_draco_mesh_compression"),
-            "needs the extension KHR_draco_mesh_compression",
-        ),
+        ("/extensionsRequired/0", json!("EXT_unheard_of"), "needs the extension EXT_unheard_of"),
         ("/nodes/0", json!({"children": [0]}), "node 0: it has two parents, or is its own ancestor"),
         ("/nodes/0/mesh", json!(77), "there is no mesh 77"),
         ("/accessors/0/count", json!(3), "uses vertex 3, but there are 3"),
@@ -392,4 +388,24 @@ fn a_mesh_stands_where_its_morph_weights_and_its_skin_put_it() {
     document["meshes"][0]["primitives"][0]["attributes"] = json!({"POSITION": 0, "JOINTS_0": 5, "WEIGHTS_0": 6});
     document["skins"] = json!([{"joints": [2]}]);
     assert_eq!(imported("", ("a.glb", &glb(&(document, buffer)))).unwrap()[0][0], DVec3::new(0.0, 7.0, 0.0));
+}
+
+/// Each is the yard of `yard.obj` beside it, as glTF Transform compressed it.
+#[test]
+fn a_compressed_level_is_the_level_and_damage_to_it_never_panics() {
+    let read = |name: &str| {
+        std::fs::read(std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)).unwrap()
+    };
+    let plain = facing(&imported("", ("a.obj", &read("yard.obj"))).unwrap());
+    let mut random = fastrand::Rng::with_seed(1);
+    for sound in ["yard-draco.glb", "yard-meshopt.glb"].map(read) {
+        let [up, down] = facing(&imported("", ("a.glb", &sound)).unwrap());
+        assert!((up - plain[0]).abs() < 0.1 && (down - plain[1]).abs() < 0.1, "{up}, {down} for {plain:?}");
+        let refused = (0..200).filter(|_| {
+            let mut bytes = sound.clone();
+            bytes[sound.len() - random.usize(1..200)] = random.u8(..);
+            imported("", ("a.glb", &bytes)).is_err()
+        });
+        assert!(refused.count() > 10);
+    }
 }

@@ -1,0 +1,73 @@
+//! Detour files, by way of navscope's own exports.
+
+use crate::testing::files::opened;
+use crate::testing::levels::{any_mesh, hills, scene_of};
+use crate::testing::scenes::{block, room, seeds};
+use crate::{MeshFormat, NavMesh, Piece, Status};
+
+fn bytes_of(mesh: &NavMesh, format: MeshFormat) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    mesh.export_to(&mut bytes, format).unwrap();
+    bytes
+}
+
+fn loaded(bytes: &[u8]) -> Result<NavMesh, String> {
+    Ok(opened(&[("a.bin", bytes)]).map_err(|error| error.to_string())?.bake().unwrap())
+}
+
+fn assert_reads_back(mesh: &NavMesh, format: MeshFormat, label: u64) {
+    let bytes = bytes_of(mesh, format);
+    let tiles = super::bytes::tiles(&bytes).unwrap();
+    assert!(tiles.iter().flat_map(|tile| &tile.polygons).all(|polygon| !polygon.detail.is_empty()), "{label}");
+    let again = loaded(&bytes).unwrap();
+    assert!(again.island_count() == mesh.island_count() && (again.area() - mesh.area()).abs() < 0.02, "{label}");
+    for point in (0..50).map(|seed| mesh.random_point(seed).unwrap().position) {
+        assert!(again.nearest(point, 0.02).is_some(), "{label}: {point:?}");
+    }
+}
+
+#[test]
+fn an_export_has_the_same_islands_and_surface() {
+    for (seed, mesh) in seeds(30).map(|seed| (seed, any_mesh(seed))).filter(|(_, mesh)| mesh.polygon_count() > 0) {
+        assert_reads_back(&mesh, [MeshFormat::Detour, MeshFormat::Detour64][seed as usize % 2], seed);
+    }
+}
+
+#[test]
+fn one_polygon_over_many_hills_is_split_for_its_detail() {
+    let mesh = scene_of(&[hills(60, |x, z| 0.5 * (0.8 * x).sin() * (0.8 * z).sin())]).bake().unwrap();
+    assert!(mesh.polys().any(|poly| mesh.surface(poly).count() > 255));
+    assert_reads_back(&mesh, MeshFormat::Detour, 0);
+}
+
+#[test]
+fn a_door_that_leaves_a_hair_on_a_tile_s_side_stays_open() {
+    let mut scene = room(16.0, 8.0, 0.497);
+    scene.settings.tile_size = Some(8.0);
+    [[0.0, 3.0], [4.0, 8.0]]
+        .into_iter()
+        .for_each(|[from, to]| _ = scene.add(Piece::obstacle(block(7.0, from, 9.0, to))));
+    let mesh = loaded(&bytes_of(&scene.bake().unwrap(), MeshFormat::Detour)).unwrap();
+    assert_eq!(mesh.find_path([2.0, 0.0, 2.0], [14.0, 0.0, 2.0]).status, Status::Complete);
+}
+
+#[test]
+fn a_damaged_file_is_refused_by_cause_and_never_panics() {
+    let sound = bytes_of(&any_mesh(1), MeshFormat::Detour);
+    let with = |at: usize, bytes: &[u8]| [&sound[..at], bytes, &sound[at + bytes.len()..]].concat();
+    let cases = [
+        (with(0, b"TEST"), "tile cache"),
+        (with(0, b"glTF"), "is not a Detour navmesh set"),
+        (with(4, &[9]), "version 9"),
+        (with(48 + 24, &[255; 4]), "tile 0: it is cut short"),
+        (with(48 + 100, &f32::NAN.to_le_bytes()), "not finite"),
+        (sound[..sound.len() - 1].to_vec(), "cut short"),
+    ];
+    for (bytes, words) in cases {
+        let message = loaded(&bytes).map(drop).unwrap_err();
+        assert!(message.contains("a.bin") && message.contains(words), "{message}");
+    }
+    let mut random = fastrand::Rng::with_seed(1);
+    let damaged = (0..300).map(|_| with(random.usize(..sound.len().min(2_000)), &[random.u8(..)]));
+    assert!(damaged.filter(|bytes| loaded(bytes).is_err()).count() > 10);
+}

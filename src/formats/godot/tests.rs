@@ -1,0 +1,86 @@
+//! Godot's scenes, written as its editor writes them.
+
+use crate::testing::files::{assert_area, assert_ground, assert_refused, baked};
+use crate::{Point, Status};
+
+const SQUARE: &str = "vertices = PackedVector2Array(0, 0, 40, 0, 40, 40, 0, 40)\n\
+    polygons = Array[PackedInt32Array]([PackedInt32Array(0, 1, 2, 3)])\n";
+
+fn scene(resources: &str, nodes: &str) -> String {
+    let square = format!("[sub_resource type=\"NavigationPolygon\" id=\"square\"]\n{SQUARE}");
+    format!("[gd_scene load_steps=2 format=3]\n{resources}\n{square}\n[node name=\"Root\" type=\"Node2D\"]\n{nodes}")
+}
+
+fn region(name: &str, parent: &str, keys: &str) -> String {
+    format!(
+        "[node name=\"{name}\" type=\"NavigationRegion2D\" parent=\"{parent}\"]\nnavigation_polygon = SubResource(\"square\")\n{keys}\n"
+    )
+}
+
+#[test]
+fn a_region_is_where_its_nodes_put_it() {
+    let wing = "[node name=\"Wing\" type=\"Node2D\" parent=\".\" groups=[\"a]\"]] ; a comment\n\
+        position = Vector2(100, 0)\nrotation = 1.5707964\nscale = Vector2(-1, 2)\n\
+        0:0/0/data = {\n\"a\": [1, &\"b\", Object(InputEventKey,\"c\":-inf)]\n}\n\
+        [node name=\"Plain\" type=\"Node\" parent=\"Wing\"]\n";
+    let regions = [
+        region("A", "Wing", ""),
+        region("B", "Wing/Plain", ""),
+        region("C", ".", "position = Vector2(0, 99)\nenabled = false"),
+    ];
+    let text = scene("", &format!("{wing}{}", regions.concat()));
+    for text in [format!("\u{feff}{}", text.replace('\n', "\r\n")), text] {
+        let mesh = baked(&[("a.TSCN", &text)]);
+        assert_area(&mesh, 4800.0, 0.01);
+        assert_ground(&mesh, &[[25.0, -35.0], [95.0, -5.0], [5.0, 35.0]], &[[105.0, 5.0], [5.0, 120.0]]);
+        assert_eq!(mesh.verify(), []);
+    }
+}
+
+#[test]
+fn regions_are_joined_as_godot_joins_them() {
+    let cases = [
+        ("position = Vector2(40.05, 0)\nuse_edge_connections = false", Status::Complete),
+        ("position = Vector2(40, 25)", Status::Complete),
+        ("position = Vector2(40.8, 25)", Status::Complete),
+        ("position = Vector2(40.8, 25)\nuse_edge_connections = false", Status::Partial),
+        ("position = Vector2(41.2, 25)", Status::Partial),
+    ];
+    for (keys, status) in cases {
+        let mesh = baked(&[("a.tscn", &scene("", &(region("A", ".", "") + &region("B", ".", keys))))]);
+        assert_eq!(mesh.find_path(Point::plan(20.0, 30.0), Point::plan(60.0, 30.0)).status, status, "{keys}");
+    }
+}
+
+#[test]
+fn instanced_scenes_resources_links_and_costs_count() {
+    let room = "[gd_scene format=3]\n[ext_resource type=\"NavigationPolygon\" path=\"res://square.tres\" id=\"1\"]\n\
+        [node name=\"Room\" type=\"Node2D\"]\n[node name=\"Floor\" type=\"NavigationRegion2D\" parent=\".\"]\n\
+        navigation_polygon = ExtResource(\"1\")";
+    let nodes = "[node name=\"A\" parent=\".\" instance=ExtResource(\"room\")]\n\
+        [node name=\"B\" parent=\".\" instance=ExtResource(\"room\")]\nposition = Vector2(100, 0)\n\
+        [node name=\"Floor\" parent=\"B\" index=\"0\"]\ntravel_cost = 3.0\n\
+        [node name=\"Bridge\" type=\"NavigationLink2D\" parent=\".\"]\nposition = Vector2(0, 20)\n\
+        start_position = Vector2(43, 0)\nend_position = Vector2(100, 0)\nenter_cost = 7.0\ntravel_cost = 0.0";
+    let level = scene("[ext_resource type=\"PackedScene\" path=\"res://room.tscn\" id=\"room\"]", nodes);
+    let square = format!("[gd_resource type=\"NavigationPolygon\" format=3]\n[resource]\n{SQUARE}");
+    let mesh = baked(&[("a.tscn", &level), ("room.tscn", room), ("square.tres", &square)]);
+    let path = mesh.find_path(Point::plan(30.0, 20.0), Point::plan(110.0, 20.0));
+    assert_eq!((path.cost, path.links[0].name.as_deref()), (47.0, Some("Bridge")));
+}
+
+#[test]
+fn a_bad_scene_is_refused_by_place_and_cause() {
+    let (sound, own) = (scene("", &region("A", ".", "")), "[ext_resource path=\"a.tscn\" id=\"1\"]");
+    let cases = [
+        (sound.replace("format=3", "format=2"), "line 1: is from Godot 3"),
+        (sound.replace("2, 3)", "2, 4)"), "the node 'A': polygon 0 uses a vertex that is not among the 4"),
+        (sound.replace("40, 40", "40, 1e30"), "a vertex must be"),
+        (sound.replace("0, 40)", "0, 40"), "line 5"),
+        (sound.replace("polygons =", "outlines ="), "bake one in Godot"),
+        (format!("{sound}a = {}", "[".repeat(9_999)), "nested more than 200 deep"),
+        (scene(own, "[node name=\"A\" parent=\".\" instance=ExtResource(\"1\")]"), "instances itself"),
+        ("hello".to_owned(), "is not a Godot"),
+    ];
+    cases.iter().for_each(|(text, words)| assert_refused(&[("a.tscn", text)], words));
+}
