@@ -50,15 +50,15 @@ mod watch;
 mod words;
 mod world;
 
-pub use crowd::{AgentId, AgentState, Crowd, Outcome};
-pub use diagnose::{Cause, Explanation, Fix};
+pub use crowd::{AgentId, AgentState, Crowd, Outcome, ProfileId};
+pub use diagnose::{Cause, Difference, Door, Explanation, Fix, Island, ProbeChange, Reach, Stake, StoreyChange};
 pub use files::{FileError, MeshFormat};
 pub use geometry::Point;
 pub use mesh::{Defect, Hit, Location, NavMesh, PolygonId};
 pub use path::{Filter, Path, PathLink, Planner, Query, Status};
 pub use scene::{
-    Agent, BakeError, BakeSettings, Chunk, ExploreSettings, Generator, Link, LinkId, Method, Piece, PieceId, Role,
-    Scene, Shape, TriangleMesh, TriangleMeshId,
+    Agent, BakeError, BakeSettings, Chunk, ExploreSettings, Generator, Link, LinkId, Mark, Method, Piece, PieceId,
+    Role, Scene, Shape, TriangleMesh, TriangleMeshId,
 };
 pub use world::World;
 

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use egui_macroquad::egui::{Pos2, Rect};
 use glam::{DVec2, DVec3};
 
-use super::model::{Model, Side, Source};
+use super::model::{Before, Drawer, Layout, Model, Side};
 use super::results::{Drawn, PaneResults, Results};
 use crate::bake::Stage;
 use crate::diagnose::Cause;
 use crate::geometry::Bounds;
-use crate::overlay::{self, Depth, Figure, Layer, Layers, Picture, Style, Viewport};
+use crate::overlay::{self, Depth, Figure, Layer, Layers, Picture, Sheet, Style, Viewport};
 use crate::words;
 use crate::world::Baked;
 
@@ -20,7 +20,10 @@ pub enum Part {
     Layer(Layer),
     /// The imported triangles.
     Level,
+    Cut,
+    Selection,
     Diagnosis,
+    Reach,
     Diff,
     Replay,
     /// The ends and the keep points.
@@ -65,6 +68,8 @@ impl PaneContent {
         if model.replay.is_some() {
             figures.extend(results.step.value().map(|(_, drawn)| (Part::Replay, drawn.clone())));
         } else if is_current {
+            let selected = results.selected_part.value().filter(|_| model.selected_part.is_some());
+            figures.extend(selected.map(|drawn| (Part::Selection, drawn.clone())));
             if let Some(report) = &results.crowd.report {
                 figures.extend([(Part::Agents, report.agents.clone()), (Part::CrowdPaths, report.paths.clone())]);
             }
@@ -73,19 +78,31 @@ impl PaneContent {
             let still_holds = |found: &&(crate::diagnose::Diagnosis, Drawn)| {
                 results.explanation.fresh().is_some() || (found.0.cause == Cause::None) == pane.has_complete_path()
             };
-            let shows_diagnosis = !model.crowd.has_focus && !baked.is_partial;
-            let diagnosis = results.explanation_of(model).filter(|found| shows_diagnosis && still_holds(found));
+            // While the agent gets through, its tightest place is only marked where nothing else claims the eye.
+            let is_wanted = |found: &&(crate::diagnose::Diagnosis, Drawn)| {
+                found.0.cause != Cause::None || model.comparison.is_none() && !pane.layers.contains(&Layer::Clearance)
+            };
+            let diagnosis = results.explanation_of(model).filter(still_holds).filter(is_wanted);
             figures.extend(diagnosis.map(|(_, drawn)| (Part::Diagnosis, drawn.clone())));
-            let diff = results.diff.value().filter(|_| model.pinned.is_some());
+            let doors = results.findings.doors.value().filter(|_| pane.layers.contains(&Layer::Clearance));
+            figures.extend(doors.map(|(_, drawn)| (Part::Layer(Layer::Clearance), drawn.clone())));
+            let reach = results.findings.reach.value().filter(|_| model.drawer == Some(Drawer::Findings));
+            figures.extend(reach.map(|(_, drawn)| (Part::Reach, drawn.clone())));
+            let diff =
+                results.diff.value().filter(|_| model.comparing().is_some_and(|it| it.layout == Layout::Changes));
             figures.extend(diff.map(|(_, drawn)| (Part::Diff, drawn.clone())));
         }
         figures.extend(pane.figures().map(|(layer, drawn)| (Part::Layer(*layer), drawn.clone())));
-        let level = results.level.value().filter(|_| pane.layers.contains(&Layer::Level));
+        let is_this_level = !side.is_before || !matches!(model.before(), Some(Before::File(_)));
+        let level = results.level.value().filter(|_| pane.layers.contains(&Layer::Level) && is_this_level);
         figures.extend(level.map(|drawn| (Part::Level, drawn.clone())));
-        let has_source = pane.layers.contains(&Layer::Source) && Depth::of(&baked, &viewport).is_none();
+        let cut = results.cut.value().filter(|_| viewport.ceiling.is_finite() && level.is_some());
+        figures.extend(cut.map(|drawn| (Part::Cut, drawn.clone())));
+        let has_source =
+            pane.layers.contains(&Layer::Source) && is_this_level && Depth::of(&baked, &viewport).is_none();
         let source = results.source.value().filter(|_| has_source);
         figures.extend(source.map(|drawn| (Part::Layer(Layer::Source), drawn.clone())));
-        let caption = (model.sides().len() > 1).then(|| caption(side, pane, &baked));
+        let caption = (model.sides().len() > 1).then(|| caption(side, pane, &baked, model));
         let of_layers = pane.layers.iter().flat_map(|&layer| overlay::key_of(layer));
         let of_replay = model.replay.iter().flat_map(|playback| overlay::key_of_replay(playback.phase));
         Some(Self {
@@ -138,24 +155,36 @@ impl PaneContent {
     }
 }
 
-fn caption(side: &Side, pane: &PaneResults, baked: &Baked) -> String {
-    let radius = words::length(baked.scene.agent.radius);
-    let source = match &side.source {
-        Source::Current => None,
-        Source::Pinned => Some(format!("pinned, radius {radius}")),
-        Source::Agent(name) => {
-            Some(format!("{}, radius {radius}", words::printable(name.as_deref().unwrap_or("default"))))
-        }
+fn caption(side: &Side, pane: &PaneResults, baked: &Baked, model: &Model) -> String {
+    let agent = |name: &Option<String>| {
+        format!(
+            "{}, radius {}",
+            words::printable(name.as_deref().unwrap_or("default")),
+            words::length(baked.scene.agent.radius)
+        )
     };
-    let parts = [source, Some(side.shown.counts(baked)), pane.found().map(|search| search.lengths(&pane.layers))];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    let source = match model.before() {
+        Some(Before::Agent(name)) => Some(agent(if side.is_before { name } else { &model.document.profile })),
+        Some(Before::Bake(_)) => Some(format!("radius {}", words::length(baked.scene.agent.radius))),
+        Some(Before::File(file)) => {
+            Some(words::printable(if side.is_before { &file.title } else { &model.document.title }))
+        }
+        _ => None,
+    };
+    let counts = (!matches!(model.before(), Some(Before::Nodes))).then(|| side.shown.counts(baked));
+    let parts = [source, counts, pane.found().map(|search| search.lengths(&pane.layers))];
+    format!(
+        "{}: {}",
+        if side.is_before { "Before" } else { "After" },
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    )
 }
 
-pub fn picture(panes: &[PaneContent]) -> Picture {
+pub fn picture(panes: &[PaneContent], title: &str) -> Picture {
     let whole = panes.iter().fold(Rect::NOTHING, |whole, pane| whole.union(pane.rect));
     let place = |position: Pos2| DVec2::new((position.x - whole.min.x).into(), (position.y - whole.min.y).into());
     let pane = |content: &PaneContent| {
-        let exported = content.figures.iter().filter(|(part, _)| *part != Part::Tool);
+        let exported = content.figures.iter().filter(|(part, _)| !matches!(part, Part::Tool | Part::Selection));
         let mut figures: Vec<Figure> = exported.map(|(_, drawn)| Figure::clone(&drawn.figure)).collect();
         figures.extend(content.view().figures());
         let clip = Bounds { min: place(content.clip.min), max: place(content.clip.max) };
@@ -170,8 +199,10 @@ pub fn picture(panes: &[PaneContent]) -> Picture {
             caption,
         }
     };
+    let drawn: Vec<overlay::Pane> = panes.iter().map(pane).collect();
     Picture {
         size: if panes.is_empty() { DVec2::ONE } else { place(whole.max) },
-        panes: panes.iter().map(pane).collect(),
+        sheet: panes.last().map(|last| Sheet::new(title, &last.baked, &drawn)),
+        panes: drawn,
     }
 }

@@ -39,7 +39,7 @@ impl Inspector {
     }
 }
 
-fn state_of(App { model, results, canvas, .. }: &App) -> Value {
+fn state_of(App { model, results, canvas, tools, .. }: &App) -> Value {
     let route = results.main_pane().found().map(|search| &search.route);
     let explanation = results.explanation.fresh().map(|(explanation, _)| explanation);
     json!({
@@ -55,7 +55,7 @@ fn state_of(App { model, results, canvas, .. }: &App) -> Value {
         "length": route.map(|route| route.length()),
         "cause": explanation.map(|explanation| explanation.cause.key()),
         "message": explanation.map(|explanation| &explanation.message),
-        "probes": results.probes.fresh().map(|probes| probes.iter().map(|(_, result)| result.passed).collect::<Vec<_>>()),
+        "probes": results.probes.fresh().map(|probes| probes.iter().map(|result| result.passed).collect::<Vec<_>>()),
         "panes": model.sides().iter().zip(&results.panes).map(|(side, pane)| pane.baked.as_ref().map(|baked| side.shown.counts(baked))).collect::<Vec<_>>(),
         "replay": results.step.fresh().map(|(caption, _)| caption),
         "hover": canvas.hover.as_ref().map(|hover| &hover.text),
@@ -68,8 +68,16 @@ fn state_of(App { model, results, canvas, .. }: &App) -> Value {
         "convergence": canvas.camera.convergence(),
         "crowd": results.crowd.report.as_ref().map(|report| json!({
             "counts": report.counts, "center": report.center.to_array(), "seconds": report.seconds, "moving": report.is_moving,
-            "tiles": report.baked.as_ref().map(|baked| baked.tiles.len()), "selected": report.selected.as_ref().map(|selected| &selected.1),
+            "tiles": report.baked.as_ref().map(|baked| baked.tiles.len()), "selected": report.selected.as_ref().map(|selected| &selected.words),
+            "trail": report.selected.as_ref().map(|selected| selected.trail.len()),
         })),
+        "selected": tools.edit.selection.len(),
+        "part": model.selected_part.as_ref().map(|(_, part)| part.to_string()),
+        "links": results.baker.baked().map(|baked| baked.mesh().links.in_order().len()),
+        "reach": results.findings.reach.fresh().and_then(|(reach, _)| reach.as_ref().ok()).map(|it| [it.cut_off.len(), it.traps.len()]),
+        "doors": results.findings.doors.fresh().map(|(doors, _)| doors.iter().map(|door| door.is_open).collect::<Vec<_>>()),
+        "lost": results.diff.fresh().map(|(diff, _)| diff.difference.lost),
+        "at": explanation.and_then(|explanation| explanation.at).map(|at| at.to_array()),
         "ceiling": model.view.ceiling,
         "defects": results.baker.baked().map(|baked| baked.defects().len()),
     })

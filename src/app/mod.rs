@@ -57,15 +57,18 @@ impl App {
         panels::status(ctx, model, results, tools, canvas);
         panels::side(ctx, model, results, tools);
         panels::toolbar(ctx, model, results, tools, || canvas.middle(results));
+        panels::drawer(ctx, model, results, tools);
         panels::replay(ctx, model, results);
         let panes = canvas.show(ctx, model, results, tools, is_menu_open);
-        panels::cards(ctx, model, results, canvas.rect());
+        panels::cards(ctx, model, results, canvas);
         panels::view_controls(ctx, model, canvas.rect());
         panels::help(ctx, model);
         files.update(ctx, model, &panes);
 
         // A drag or a typed number is one step to undo, however many frames it took.
-        if !ctx.input(|input| input.pointer.any_down()) && !ctx.wants_keyboard_input() {
+        if !ctx.input(|input| input.pointer.any_down())
+            && (!ctx.wants_keyboard_input() || tools.edit.naming != tools::Naming::No)
+        {
             model.document.settle();
         }
         panes

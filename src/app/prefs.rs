@@ -54,6 +54,8 @@ pub struct Remembered {
     pub ends: Option<[Vec<f64>; 2]>,
     /// Radius, height, climb, slope and speed, for a level that has no scene file to hold them.
     pub agent: Option<[f64; 5]>,
+    /// That agent's drop, mantle and jump.
+    pub leaps: [f64; 3],
     pub tile_size: Option<f64>,
     pub min_island_area: Option<f64>,
     pub cell_size: Option<f64>,

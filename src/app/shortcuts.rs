@@ -2,9 +2,9 @@
 
 use egui_macroquad::egui::{self, Key, KeyboardShortcut, Modifiers};
 
-use super::model::{Command, Model, Purpose};
+use super::model::{Command, Drawer, Model, Purpose};
 use super::results::Results;
-use super::tools::{ToolKind, Tools};
+use super::tools::{Naming, ToolKind, Tools};
 use crate::geometry::Point;
 use crate::overlay::{Layer, Shown};
 
@@ -32,6 +32,10 @@ pub const REDO: KeyboardShortcut = shifted(Key::Z);
 
 /// `pointer` is the place in the world that the user is looking at.
 pub fn handle(ctx: &egui::Context, model: &mut Model, results: &Results, tools: &mut Tools, pointer: Point) {
+    let is_for_the_shape = |event: &egui::Event| matches!(event, egui::Event::Key { key, pressed: true, modifiers, .. } if modifiers.command || matches!(key, Key::Delete | Key::Escape));
+    if tools.edit.naming == Naming::Offered && ctx.input(|input| input.events.iter().any(is_for_the_shape)) {
+        ctx.memory_mut(|memory| memory.stop_text_input());
+    }
     let is_typing = ctx.wants_keyboard_input();
     ctx.input_mut(|input| {
         for (_, shortcut, command) in FILE_COMMANDS {
@@ -74,6 +78,8 @@ fn press(key: Key, modifiers: Modifiers, model: &mut Model, results: &Results, t
         (Key::E, ..) => tools.choose(ToolKind::Edit),
         (Key::M, ..) => tools.choose(ToolKind::Crowd),
         (Key::C, ..) => model.toggle(Layer::Clearance),
+        (Key::I, ..) => model.toggle_drawer(Drawer::Findings),
+        (Key::L, ..) => model.toggle_drawer(Drawer::Level),
         (Key::F1 | Key::H, ..) => model.shows_help = true,
         (Key::Num1, ..) => model.show_stage(Shown::Outline),
         (Key::Num2, ..) => model.show_stage(Shown::Ears),

@@ -27,7 +27,8 @@ use std::sync::Arc;
 
 pub use ears::{OutlineCounts, triangles_of};
 pub use heightfield::{
-    Fate, Filter, Floor, GroundCache, Heightfield, Layer, Obstruction, Part, ReflexCorner, Survey, least_tile,
+    Fate, Filter, Floor, GroundCache, Heightfield, Layer, LeapLink, LeapSearch, Obstruction, Part, ReflexCorner,
+    Survey, least_tile,
 };
 pub use job::TileJob;
 pub use solid::{Solid, SolidRing};

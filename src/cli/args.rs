@@ -8,12 +8,12 @@ use clap::{Args, ValueEnum};
 
 use crate::geometry::Point;
 use crate::path::Planner;
-use crate::scene::{Heightmap, Import, MAX_COORDINATE, MAX_COST, MIN_COST, Method, UpAxis, check_point};
+use crate::scene::{Heightmap, Import, MAX_COORDINATE, MAX_COST, MIN_COST, Mark, Method, UpAxis, check_point};
 
 #[derive(Args)]
 pub struct LevelFlags {
     /// A scene (.toml, .json), a flat level (.tmx, .tmj, .svg, .png, .pgm, a ROS .yaml, .map, .mesh), a 3D level
-    /// (.obj, .gltf, .glb) or an exported mesh (.json)
+    /// (.obj, .gltf, .glb) or a finished mesh (.json, Detour's .bin, Godot's .tscn or .tres)
     pub file: PathBuf,
     #[command(flatten)]
     pub import: ImportFlags,
@@ -30,6 +30,13 @@ pub struct ImportFlags {
     /// Make all of this layer block, or take this part though a 3D file hides it; may be repeated
     #[arg(long, value_name = "NAME", requires = "file")]
     solid: Vec<String>,
+    /// Make a part, layer or group an area, as in 'pond*=water:5'; begin with material: or grey: for one of those; may
+    /// be repeated
+    #[arg(long, value_name = "NAME=AREA[:COST]", value_parser = area_mark, requires = "file")]
+    mark: Vec<Mark>,
+    /// Make a part, layer or group unwalkable; begin with material: or grey: for one of those; may be repeated
+    #[arg(long, value_name = "NAME", value_parser = marked, requires = "file")]
+    unwalkable: Vec<Mark>,
     /// Use an OBJ or glTF file as a finished navmesh, with no bake
     #[arg(long, requires = "file")]
     as_mesh: bool,
@@ -52,6 +59,7 @@ impl ImportFlags {
         Import {
             layers: self.layer.clone(),
             solid: self.solid.clone(),
+            marks: self.mark.iter().cloned().chain(self.unwalkable.iter().cloned().map(Mark::unwalkable)).collect(),
             as_mesh: self.as_mesh,
             scale: self.scale.unwrap_or(1.0),
             up: if self.up.as_ref().is_some_and(|axis| axis.eq_ignore_ascii_case("z")) { UpAxis::Z } else { UpAxis::Y },
@@ -80,6 +88,15 @@ pub struct BakeFlags {
     /// The steepest walkable ground
     #[arg(long, value_name = "DEGREES", allow_hyphen_values = true)]
     pub max_slope: Option<f64>,
+    /// Make links down ledges up to this high, in a 3D level
+    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
+    pub max_drop: Option<f64>,
+    /// Make links up ledges up to this high
+    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
+    pub max_mantle: Option<f64>,
+    /// Make links over gaps up to this wide
+    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
+    pub max_jump: Option<f64>,
     /// The side of a tile; 0 makes one tile [default: chosen from the scene]
     #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
     pub tile_size: Option<f64>,
@@ -151,6 +168,28 @@ fn distance(text: &str) -> Result<f64, String> {
 
 fn price(text: &str) -> Result<(String, f64), String> {
     let (name, factor) = text.rsplit_once('=').ok_or("it must be NAME=FACTOR, like mud=4")?;
-    let complaint = "the factor must be a positive number, from 1e-12 to 1e15";
-    Ok((name.to_owned(), number_in(factor.trim(), MIN_COST..=MAX_COST, complaint)?))
+    Ok((name.to_owned(), self::factor(factor)?))
+}
+
+fn factor(text: &str) -> Result<f64, String> {
+    number_in(text.trim(), MIN_COST..=MAX_COST, "the factor must be a positive number, from 1e-12 to 1e15")
+}
+
+/// A mark that names a part, `material:NAME`, or `grey:DARKEST-LIGHTEST`, and does nothing yet.
+fn marked(text: &str) -> Result<Mark, String> {
+    let Some(greys) = text.strip_prefix("grey:") else {
+        return Ok(text
+            .strip_prefix("material:")
+            .map_or_else(|| Mark::parts(&[text]), |name| Mark::materials(&[name])));
+    };
+    let (darkest, lightest) = greys.split_once('-').unwrap_or((greys, greys));
+    let range = darkest.trim().parse().and_then(|darkest| Ok(darkest..=lightest.trim().parse()?));
+    range.map(Mark::greys).map_err(|_| "greys are from 0 to 255, like grey:128 or grey:100-200".to_owned())
+}
+
+fn area_mark(text: &str) -> Result<Mark, String> {
+    let (name, area) = text.rsplit_once('=').ok_or("it must be NAME=AREA or NAME=AREA:COST, like pond=water:5")?;
+    let (area, cost) =
+        area.rsplit_once(':').map_or(Ok((area, 1.0)), |(area, cost)| factor(cost).map(|cost| (area, cost)))?;
+    Ok(marked(name)?.area(area, cost))
 }

@@ -3,16 +3,17 @@
 use std::io::Write;
 
 use clap::Args;
-use glam::Vec3Swizzles;
 use serde_json::json;
 
 use super::args::{LevelFlags, PlannerFlag, SearchFlags};
 use super::level::with_progress;
 use super::{Answer, Outcome};
-use crate::diagnose::{check_probe, explain, probe_title};
-use crate::geometry::Point;
-use crate::mesh::island_places;
-use crate::words::{self, counted};
+use crate::diagnose::{Diagnosis, ProbeResult, check_own_probes, explain_all, probe_title};
+use crate::mesh::linked_islands;
+use crate::path::Query;
+use crate::scene::Probe;
+use crate::words::{counted, grouped, length};
+use crate::world::{Baked, Cancelled, Progress};
 
 const MOST_DEFECTS_SHOWN: usize = 20;
 const MOST_ISLANDS_SHOWN: usize = 8;
@@ -36,32 +37,23 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     let routes: Vec<_> = scene.probes.iter().map(|(_, probe)| [probe.from, probe.to]).collect();
     let query = options.search.query(options.planner.into(), &scene, &options.level.file)?;
     let baked = options.level.bake_for(&scene, &routes, &query)?;
-    let (mesh, islands) = (baked.mesh(), island_places(baked.mesh()));
+    let (mesh, islands) = (baked.mesh(), linked_islands(baked.mesh()));
     let found = if scene.bake_kind().is_finished() { baked.defects().to_vec() } else { mesh.verify() };
     let mut defects: Vec<String> = found.iter().map(ToString::to_string).collect();
     let lost = baked.counts().lost;
     defects.extend((lost > 0).then(|| format!("{} could not be triangulated", counted(lost, "outline"))));
     defects.extend((mesh.polygon_count() == 0).then(|| "nothing is walkable".to_owned()));
 
-    let mut probes = Vec::new();
-    for (_, probe) in scene.probes.iter() {
-        let result = check_probe(&baked, probe, &query);
-        let is_shut_wrongly = probe.reachable && result.length.is_none();
-        let why = |progress: &_| explain(&baked, [probe.from, probe.to], &query, progress);
-        probes.push((probe, result, is_shut_wrongly.then(|| with_progress("trying other agents", why)).transpose()?));
-    }
+    let probes = with_progress("checking probes", |progress| checked(&baked, &query, progress))?;
     let failed = probes.iter().filter(|(_, result, _)| !result.passed).count();
     let passed = defects.is_empty() && failed == 0;
 
     if options.json {
         let probes = probes.iter().map(|(probe, result, why)| {
             let why = why.as_ref().map(super::explain::to_json);
-            json!({"name": probe.name, "passed": result.passed, "length": result.length, "summary": result.summary, "explanation": why})
+            json!({"name": probe.name, "agent": probe.agent, "passed": result.passed, "length": result.length, "summary": result.summary, "explanation": why})
         });
-        let islands: Vec<_> = islands
-            .iter()
-            .map(|&(island, at)| json!({"area": mesh.islands.areas[island], "at": at.to_array()}))
-            .collect();
+        let islands: Vec<_> = islands.iter().map(|&(area, at)| json!({"area": area, "at": at.to_array()})).collect();
         let probes: Vec<_> = probes.collect();
         writeln!(out, "{}", json!({"passed": passed, "defects": defects, "islands": islands, "probes": probes}))?;
         return Ok(Answer::from(passed));
@@ -69,14 +61,12 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     let label = |passed: bool| if passed { "ok  " } else { "FAIL" };
     let polygons = counted(baked.mesh().polygon_count(), "polygon");
     writeln!(out, "{} the mesh has {polygons} and {}", label(defects.is_empty()), counted(defects.len(), "defect"))?;
-    defects.iter().take(MOST_DEFECTS_SHOWN).try_for_each(|defect| writeln!(out, "     {defect}"))?;
+    write_some(&defects, MOST_DEFECTS_SHOWN, "--json lists them all", out)?;
     if islands.len() > 1 {
-        writeln!(out, "note it is in {}", counted(islands.len(), "island"))?;
-        for &(island, at) in islands.iter().take(MOST_ISLANDS_SHOWN) {
-            let area = words::length(mesh.islands.areas[island]);
-            let at = words::point(mesh.relief.map_or(Point::above(at.xz()), |_| at.into()).numbers());
-            writeln!(out, "     island {island} has area {area}, round {at}")?;
-        }
+        writeln!(out, "note it is in {} that no link joins", counted(islands.len(), "island"))?;
+        let lines =
+            islands.iter().map(|&(area, at)| format!("area {} round {}", length(area), baked.place_in_words(at)));
+        write_some(&lines.collect::<Vec<_>>(), MOST_ISLANDS_SHOWN, "`explain --all` lists them, and says why", out)?;
     }
     for (position, (probe, result, why)) in probes.iter().enumerate() {
         writeln!(out, "{} {} is {}", label(result.passed), probe_title(probe, position), result.summary)?;
@@ -86,4 +76,26 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     }
     writeln!(out, "{} of {} passed", probes.len() - failed, counted(probes.len(), "probe"))?;
     Ok(Answer::from(passed))
+}
+
+fn write_some(lines: &[String], most: usize, advice: &str, out: &mut impl Write) -> std::io::Result<()> {
+    let rest = (lines.len() > most).then(|| format!("and {} more; {advice}", grouped(lines.len() - most)));
+    lines.iter().take(most).chain(&rest).try_for_each(|line| writeln!(out, "     {line}"))
+}
+
+/// A probe with its result, and why it has no path if it should have one.
+type Checked<'a> = (&'a Probe, ProbeResult, Option<Diagnosis>);
+
+fn checked<'a>(baked: &'a Baked, query: &Query, progress: &Progress) -> Result<Vec<Checked<'a>>, Cancelled> {
+    let results = baked.scene.probes.iter().zip(check_own_probes(baked, query, progress)?);
+    let mut probes: Vec<_> = results.map(|((_, probe), result)| (&**probe, result, None)).collect();
+    let mut shut: Vec<_> =
+        probes.iter_mut().filter(|(probe, result, _)| probe.reachable && result.length.is_none()).collect();
+    shut.sort_by_key(|(probe, ..)| &probe.agent);
+    for of_a_profile in shut.chunk_by_mut(|a, b| a.0.agent == b.0.agent) {
+        let routes: Vec<_> = of_a_profile.iter().map(|(probe, ..)| [probe.from, probe.to]).collect();
+        let explanations = explain_all(&of_a_profile[0].1.baked, &routes, query, progress)?;
+        of_a_profile.iter_mut().zip(explanations).for_each(|(probe, why)| probe.2 = Some(why));
+    }
+    Ok(probes)
 }

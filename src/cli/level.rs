@@ -12,7 +12,7 @@ use crate::bake::Stage;
 use crate::diagnose::bake_for;
 use crate::files::FileError;
 use crate::geometry::Point;
-use crate::open::open_with;
+use crate::open::{Opened, open_with};
 use crate::path::{Filter, Planner, Query};
 use crate::scene::{Invalid, Key, Profile, Scene};
 use crate::words;
@@ -24,9 +24,12 @@ const PATIENCE: Duration = Duration::from_millis(300);
 impl LevelFlags {
     pub fn open(&self) -> Result<Scene, Failure> {
         self.bake.set_threads()?;
-        let given = self.bake.given();
-        let opened = open_with(&self.file, &self.import.options(), given)?;
-        let scene = self.bake.applied_to(opened.scene, &self.file)?;
+        self.adjusted(open_with(&self.file, &self.import.options(), self.bake.given())?, &self.file)
+    }
+
+    /// Applies the flags to a file that has been opened, and says what was chosen for it.
+    pub fn adjusted(&self, opened: Opened, file: &Path) -> Result<Scene, Failure> {
+        let (scene, given) = (self.bake.applied_to(opened.scene, file)?, self.bake.given());
         match opened.note {
             Some(note) if scene.bake_kind().is_finished() => remark("note", &note),
             Some(note) => remark("note", &format!("{note} Flags such as --radius set another agent.")),
@@ -39,19 +42,19 @@ impl LevelFlags {
     }
 
     pub fn bake(&self, scene: &Scene, stages: &[Stage]) -> Result<Baked, Failure> {
-        self.bake_quietly(scene, stages).inspect(remark_on)
+        bake_quietly(scene, stages, &self.file).inspect(remark_on)
     }
 
     /// Bakes the scene, or, if its terrain is endless, enough of it to answer for `routes`.
     pub fn bake_for(&self, scene: &Scene, routes: &[[Point; 2]], query: &Query) -> Result<Baked, Failure> {
-        bake_for(scene, routes, query, |part| self.bake_quietly(part, &[Stage::Merged])).inspect(remark_on)
+        bake_for(scene, routes, query, |part| bake_quietly(part, &[Stage::Merged], &self.file)).inspect(remark_on)
     }
+}
 
-    fn bake_quietly(&self, scene: &Scene, stages: &[Stage]) -> Result<Baked, Failure> {
-        scene.check_is_finite().map_err(|error| FileError::new(&self.file, error))?;
-        let mut world = World::with_stages(scene, stages).map_err(|error| FileError::new(&self.file, error))?;
-        with_progress("baking tiles", |progress| world.bake(progress))
-    }
+pub fn bake_quietly(scene: &Scene, stages: &[Stage], file: &Path) -> Result<Baked, Failure> {
+    scene.check_is_finite().map_err(|error| FileError::new(file, error))?;
+    let mut world = World::with_stages(scene, stages).map_err(|error| FileError::new(file, error))?;
+    with_progress("baking tiles", |progress| world.bake(progress))
 }
 
 fn remark_on(baked: &Baked) {
@@ -72,15 +75,14 @@ impl BakeFlags {
 
     /// The agent's limits that the flags give.
     pub fn given(&self) -> Profile {
-        let Self { radius, height, max_climb, max_slope, .. } = *self;
-        Profile { radius, height, max_climb, max_slope, speed: None }
+        let Self { radius, height, max_climb, max_slope, max_drop, max_mantle, max_jump, .. } = *self;
+        Profile { radius, height, max_climb, max_slope, speed: None, max_drop, max_mantle, max_jump }
     }
 
     pub fn applied_to(&self, mut scene: Scene, file: &Path) -> Result<Scene, Failure> {
         if let Some(name) = &self.agent {
-            scene.agent = scene
-                .profile(name)
-                .ok_or_else(|| unknown_name("--agent", "profile", name, scene.profiles.keys(), file))?;
+            let unknown = || unknown_name("--agent", "profile", name, scene.profiles.keys(), file);
+            scene = scene.for_agent(scene.profile(name).ok_or_else(unknown)?);
         }
         scene.agent = self.given().applied_to(scene.agent);
         let settings = &mut scene.settings;

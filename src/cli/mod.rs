@@ -3,6 +3,8 @@
 mod args;
 mod bake;
 mod check;
+mod clearance;
+mod diff;
 mod explain;
 mod level;
 mod outcome;
@@ -10,6 +12,7 @@ mod path;
 mod program;
 mod render;
 mod simulate;
+mod stuck;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -52,6 +55,8 @@ pub fn main() -> ExitCode {
         Some(Command::Path(options)) => path::run(&options, &mut out),
         Some(Command::Explain(options)) => explain::run(&options, &mut out),
         Some(Command::Check(options)) => check::run(&options, &mut out),
+        Some(Command::Clearance(options)) => clearance::run(&options, &mut out),
+        Some(Command::Diff(options)) => diff::run(&options, &mut out),
         Some(Command::Render(options)) => render::run(&options, &mut out),
         Some(Command::Simulate(options)) => simulate::run(&options, &mut out),
         Some(Command::Completions { shell }) => {

@@ -1,5 +1,6 @@
 //! The `path` command.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -69,18 +70,28 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     let query = options.search.query(options.planner.into(), &scene, file)?;
     let routes = match &options.queries {
         Some(queries) => read_queries(queries, &scene)?,
-        None => Vec::from_iter(options.from.zip(options.to).map(<[Point; 2]>::from)),
+        None => Vec::from_iter(options.from.zip(options.to).map(|ends| (ends.into(), None))),
     };
-    let baked = options.level.bake_for(&scene, &routes, &query)?;
-    let mesh = &if options.landmarks { baked.mesh().with_landmarks() } else { baked.mesh().clone() };
+    let mut by_profile =
+        BTreeMap::<Option<&str>, Vec<[Point; 2]>>::from_iter(routes.is_empty().then_some((None, Vec::new())));
+    routes.iter().for_each(|(ends, profile)| by_profile.entry(profile.as_deref()).or_default().push(*ends));
+    let mut bakes = BTreeMap::new();
+    for (profile, routes) in by_profile {
+        let baked = options.level.bake_for(&scene.for_profile(profile), &routes, &query)?;
+        bakes.insert(
+            profile,
+            (if options.landmarks { baked.mesh().with_landmarks() } else { baked.mesh().clone() }, baked),
+        );
+    }
     let (mut all_complete, mut all_exact) = (true, true);
     let answer_all = |progress: &crate::world::Progress| {
         progress.begin(routes.len());
-        Ok(routes.iter().try_for_each(|&ends| {
+        Ok(routes.iter().try_for_each(|&(ends, ref profile)| {
+            let (mesh, baked) = &bakes[&profile.as_deref()];
             let began = Instant::now();
             let route = mesh.route(ends, &query);
             let mut report = report(mesh, &route, began.elapsed());
-            report.exact &= !baked.scene.is_excerpt || Attempt::new(&baked, ends, &query).is_final();
+            report.exact &= !baked.scene.is_excerpt || Attempt::new(baked, ends, &query).is_final();
             all_complete &= route.status == Status::Complete;
             all_exact &= route.is_shortest_in_plan || route.points.len() < 2;
             progress.advance();
@@ -95,8 +106,9 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     };
     with_progress("finding paths", answer_all)??;
     for (name, end) in ["start", "goal"].into_iter().zip(options.from.into_iter().chain(options.to)) {
-        if let Some(cover) = Some(cover_at(&baked, end)).filter(|cover| !cover.is_free() && !options.json) {
-            remark("note", &format!("The {name} is {}.", cover.describe(&baked)));
+        let baked = &bakes[&None].1;
+        if let Some(cover) = Some(cover_at(baked, end)).filter(|cover| !cover.is_free() && !options.json) {
+            remark("note", &format!("The {name} is {}.", cover.describe(baked)));
         }
     }
     if query.planner == Planner::Optimal && !all_exact {

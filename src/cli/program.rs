@@ -6,7 +6,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
 use super::args::{BakeFlags, ImportFlags};
-use super::{bake, check, explain, path, render, simulate};
+use super::{bake, check, clearance, diff, explain, path, render, simulate};
 use crate::words;
 
 const AFTER_HELP: &str = "\
@@ -44,6 +44,10 @@ pub enum Command {
     Explain(explain::Options),
     /// Verify the mesh and run the scene's probes
     Check(check::Options),
+    /// List the doors that matter, with their widths, and say which are shut
+    Clearance(clearance::Options),
+    /// Compare two levels or meshes: ground lost and gained, and probes that changed
+    Diff(diff::Options),
     /// Draw a stage or a route to SVG or PNG, with no display
     Render(render::Options),
     /// Walk a crowd with no display, on a finished mesh or baking on demand

@@ -14,7 +14,7 @@ use crate::diagnose::{self, Phase, Replay};
 use crate::files::check_not_a_source;
 use crate::geometry::space::Volume;
 use crate::geometry::{Bounds, Point};
-use crate::overlay::{self, Depth, Figure, Layer, Layers, Orbit, Pane, Picture, Search, Shown, Viewport};
+use crate::overlay::{self, Depth, Figure, Layer, Layers, Orbit, Pane, Picture, Search, Sheet, Shown, Viewport};
 use crate::path::{Query, Status};
 use crate::world::Baked;
 
@@ -58,6 +58,9 @@ pub struct Options {
     /// Cut away whatever is higher than this, to see lower storeys
     #[arg(long, value_name = "HEIGHT", value_parser = height, allow_hyphen_values = true)]
     cut: Option<f64>,
+    /// Leave out the title, the legend and the scale bar
+    #[arg(long)]
+    plain: bool,
     /// The width of the picture, in pixels
     #[arg(long, default_value_t = 1200, value_parser = clap::value_parser!(u32).range(100..=8000))]
     width: u32,
@@ -130,7 +133,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     let captions = drawn.iter().filter(|_| has_captions).map(|(_, caption)| caption);
     let top = captions.map(|caption| overlay::caption_height(caption, width)).fold(0.0, f64::max);
 
-    let mut picture = Picture { size: DVec2::new(options.width.into(), size.y + top), panes: Vec::new() };
+    let mut picture = Picture { size: DVec2::new(options.width.into(), size.y + top), panes: Vec::new(), sheet: None };
     for (number, (shown, (figures, caption))) in options.stage.iter().zip(drawn).enumerate() {
         let corner = DVec2::new(number as f64 * width, top);
         let clip = Bounds { min: corner.with_y(0.0), max: corner + size };
@@ -145,6 +148,8 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
             caption: has_captions.then_some(caption),
         });
     }
+    let title = options.level.file.file_name().unwrap_or_default().to_string_lossy();
+    picture.sheet = (!options.plain).then(|| Sheet::new(&title, &baked, &picture.panes));
     picture.save(&options.out, 1.0)?;
     writeln!(out, "Wrote {}", options.out.display())?;
     Ok(Answer::Yes)
@@ -173,7 +178,7 @@ impl Options {
             if search.route.status != Status::Complete {
                 let explanation =
                     with_progress("trying other agents", |progress| diagnose::explain(baked, ends, query, progress))?;
-                figures.push(overlay::explanation_figure(&explanation));
+                figures.push(overlay::explanation_figure(&explanation, baked));
             }
             caption = format!("{caption} · {}", search.lengths(&layers));
             figures
@@ -194,6 +199,11 @@ impl Options {
             figures.push(overlay::frame_figure(&frame, phase));
             caption = frame.caption;
         }
+        if layers.contains(&Layer::Clearance) {
+            let doors = with_progress("measuring gaps", |progress| diagnose::doors(baked, progress))?;
+            figures.push(overlay::doors_figure(&doors, mesh));
+        }
+        figures.push(overlay::cut_figure(baked, viewport.ceiling));
         figures.extend(
             layers.iter().filter_map(|&layer| overlay::whole_layer(baked, shown.stage(), layer, viewport.bounds())),
         );

@@ -1,5 +1,6 @@
 //! The `simulate` command.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -9,16 +10,18 @@ use serde_json::json;
 
 use super::args::{LevelFlags, SearchFlags, number_in};
 use super::level::with_progress;
+use super::stuck::{Profile, stuck};
 use super::{Answer, Failure, Outcome};
 use crate::bake::Stage;
-use crate::crowd::{self, AgentState, Crowd, Places};
+use crate::crowd::{self, AgentState, Crowd, Places, ProfileId};
 use crate::files::{FileError, check_not_a_source, read_queries, write_atomically};
-use crate::path::Planner;
+use crate::path::{Planner, Query};
 use crate::scene::Scene;
 use crate::words::{counted, duration, grouped};
 use crate::world::Progress;
 
 const MOST_AGENTS: usize = 100_000;
+const MOST_SHOWN: usize = 5;
 const TICKS_FOR_A_LINE: usize = 3;
 /// Once every order has ended, agents that were pushed aside get this many ticks to go back.
 const TICKS_TO_SETTLE: usize = 900;
@@ -28,7 +31,8 @@ pub struct Options {
     /// Walk this many agents, between places that the seed chooses
     #[arg(long, value_name = "COUNT", required_unless_present = "queries", conflicts_with = "queries", value_parser = clap::value_parser!(u32).range(..=MOST_AGENTS as i64))]
     agents: Option<u32>,
-    /// Walk an agent for each line of this file: JSON Lines of {"from": P, "to": P}, or a .scen
+    /// Walk an agent for each line of this file: JSON Lines of {"from": P, "to": P}, with "agent" to name a profile, or
+    /// a .scen
     #[arg(long, value_name = "FILE")]
     queries: Option<PathBuf>,
     /// Stop after this many simulated seconds, or sooner if every agent is done
@@ -62,7 +66,8 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         check_not_a_source(trace, file, &scene)?;
         options.queries.iter().try_for_each(|queries| check_not_a_source(trace, queries, &scene))?;
     }
-    let (mut crowd, prebaked) = options.crowd(&scene)?;
+    let query = options.search.query(Planner::AStar, &scene, file)?;
+    let (mut crowd, profiles) = options.crowd(&scene, &query)?;
     let mut millis = with_progress("walking", |progress| {
         let mut millis = Vec::new();
         let mut walk = |trace: Option<&mut dyn Write>| {
@@ -84,12 +89,15 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     let [arrived, unreachable, out_of_budget] =
         [crowd::Outcome::Arrived, crowd::Outcome::Unreachable, crowd::Outcome::OutOfBudget].map(count);
     let (agents, load) = (crowd.agents().len(), crowd.load());
+    let prebaked: usize = profiles.iter().flat_map(|profile| &profile.baked).map(|baked| baked.tiles.len()).sum();
+    let stuck = with_progress("trying other agents", |progress| stuck(&crowd, &profiles, &query, progress))?;
     let (walking, tiles_baked) = (agents - arrived - unreachable - out_of_budget, prebaked + load.tiles_baked);
     if options.json {
         let report = json!({
             "agents": agents, "arrived": arrived, "unreachable": unreachable, "out_of_budget": out_of_budget, "walking": walking,
             "seconds": crowd.seconds(), "tiles_baked": tiles_baked, "tiles_kept": load.tiles,
             "tick_millis": {"median": median, "p99": p99},
+            "stuck": stuck.iter().map(|stuck| stuck.to_json(&crowd, &profiles)).collect::<Vec<_>>(),
         });
         writeln!(out, "{report}")?;
         return Ok(Answer::Yes);
@@ -102,35 +110,45 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     )?;
     let (tiles, [median, p99]) = (counted(tiles_baked, "tile"), [median, p99].map(|millis| duration(millis / 1e3)));
     writeln!(out, "  {tiles} baked; a tick took {median}, and {p99} at the 99th percentile")?;
-    let failed = crowd
-        .agents()
-        .zip(1..)
-        .filter(|(agent, _)| crowd.state(*agent) != Some(AgentState::Done(crowd::Outcome::Arrived)));
-    for (agent, number) in failed.take(5) {
-        writeln!(out, "  agent {number}: {}", crowd.describe(agent).unwrap_or_default())?;
+    stuck.iter().take(MOST_SHOWN).try_for_each(|stuck| writeln!(out, "  {}", stuck.in_words(&crowd)))?;
+    if stuck.len() > MOST_SHOWN {
+        writeln!(out, "  and {} more; --json lists them all", grouped(stuck.len() - MOST_SHOWN))?;
     }
     Ok(Answer::Yes)
 }
 
 impl Options {
-    /// Returns the crowd with its orders given, and the number of tiles that were baked for it beforehand.
-    fn crowd(&self, scene: &Scene) -> Result<(Crowd, usize), Failure> {
+    /// Returns the crowd with its orders given, and its profiles.
+    fn crowd(&self, scene: &Scene, query: &Query) -> Result<(Crowd, Vec<Profile>), Failure> {
         let file = &self.level.file;
         let refuse = |error| Failure::from(FileError::new(file, error));
-        let query = self.search.query(Planner::AStar, scene, file)?;
         let listed = self.queries.as_ref().map(|path| read_queries(path, scene)).transpose()?;
         if listed.as_ref().is_some_and(|listed| listed.len() > MOST_AGENTS) {
             return Err(Failure::Usage(format!("--queries: a crowd may have at most {} agents", grouped(MOST_AGENTS))));
         }
-        let baked =
-            (!self.on_demand && !scene.is_on_demand()).then(|| self.level.bake(scene, &[Stage::Merged])).transpose()?;
+        let names: BTreeSet<Option<String>> = listed.iter().flatten().map(|(_, name)| name.clone()).collect();
+        let profile = |name: Option<String>| -> Result<Profile, Failure> {
+            let scene = scene.for_profile(name.as_deref());
+            let baked = (!self.on_demand && !scene.is_on_demand()).then(|| self.level.bake(&scene, &[Stage::Merged]));
+            Ok(Profile { name, baked: baked.transpose()?, scene })
+        };
+        let names = if names.is_empty() { BTreeSet::from([None]) } else { names };
+        let profiles: Vec<Profile> = names.into_iter().map(profile).collect::<Result<_, _>>()?;
+        let Profile { scene: first, baked, .. } = &profiles[0];
         let crowd =
-            baked.as_ref().map_or_else(|| Crowd::exploring(scene), |baked| Crowd::on(baked.mesh(), scene.agent));
+            baked.as_ref().map_or_else(|| Crowd::exploring(first), |baked| Crowd::on(baked.mesh(), first.agent));
         let mut crowd = crowd.map_err(refuse)?.seeded(self.seed);
-        crowd.set_query(&query);
+        for Profile { scene, baked, .. } in &profiles[1..] {
+            match baked {
+                Some(baked) => crowd.add_profile(baked.mesh(), scene.agent),
+                None => crowd.add_exploring_profile(scene),
+            }
+            .map_err(refuse)?;
+        }
+        crowd.set_query(query);
 
         let (count, mut random) = (self.agents.unwrap_or(0) as usize, fastrand::Rng::with_seed(self.seed));
-        let (routes, snap) = match (listed, &baked) {
+        let (routes, snap) = match (listed, baked) {
             (Some(listed), _) => (listed, None),
             (None, baked) => {
                 let places = baked.as_ref().map_or_else(
@@ -145,14 +163,14 @@ impl Options {
                 }
                 let (goals, snap) =
                     places.goals(&starts.iter().map(|start| start.plan).collect::<Vec<_>>(), &mut random);
-                (starts.into_iter().zip(goals).map(Into::into).collect(), snap)
+                (starts.into_iter().zip(goals).map(|ends| (ends.into(), None)).collect(), snap)
             }
         };
-        for [from, to] in routes {
-            let agent = crowd.add(from);
+        for ([from, to], name) in routes {
+            let agent = crowd.add_as(ProfileId(profiles.partition_point(|profile| profile.name < name)), from);
             crowd.send_near(agent, to, snap);
         }
-        Ok((crowd, baked.map_or(0, |baked| baked.tiles.len())))
+        Ok((crowd, profiles))
     }
 }
 

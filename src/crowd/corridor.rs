@@ -31,7 +31,8 @@ struct Step {
 /// A link, taken one way.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LinkCrossing {
-    pub link: usize,
+    /// Tells the link from others, from one snapshot to the next.
+    pub link: u64,
     pub is_return: bool,
     pub landing: DVec3,
     /// Whether it lands on an island that has no room to pass or to queue.
@@ -62,11 +63,14 @@ pub struct Corridor {
 impl Corridor {
     pub fn of(route: &Route, mesh: &NavMesh) -> Option<Self> {
         let (stretches, room) = (route.stretches(), ROOM * mesh.body.radius);
-        let crossing = |hop: Hop, next_stop: DVec2| LinkCrossing {
-            link: hop.link,
-            is_return: hop.is_return,
-            landing: hop.to.position(),
-            is_cramped: mesh.islands.areas[mesh.island_of(hop.to.poly)] < (hop.to.at.distance(next_stop) + room) * room,
+        let crossing = |hop: Hop, next_stop: DVec2| {
+            // A generated link is known by its ends, so that a drop and the mantle back up it take turns.
+            let [from, to] = [hop.from, hop.to].map(|end| end.position().as_vec3().to_array().map(f32::to_bits));
+            let by_ends = (FxBuildHasher.hash_one([from.min(to), from.max(to)]), to < from);
+            let (link, is_return) = if hop.is_generated { by_ends } else { (hop.link as u64, hop.is_return) };
+            let is_cramped =
+                mesh.islands.areas[mesh.island_of(hop.to.poly)] < (hop.to.at.distance(next_stop) + room) * room;
+            LinkCrossing { link, is_return, landing: hop.to.position(), is_cramped }
         };
         let legs = stretches.iter().enumerate().map(|(number, (first, portals, end, hop))| Leg {
             here: mesh.id_of(*first),

@@ -6,9 +6,8 @@ use rayon::prelude::*;
 
 use super::explore::advance_on_partial_path;
 use super::order::{Awaiting, Ending, Reason};
-use super::placing::{least_island, place_on_mesh};
 use super::planner::{Plan, Planner, Request};
-use super::{Crowd, Explorer, TICK};
+use super::{Crowd, Explorer, Group, TICK};
 use crate::path::Ground;
 
 const TICKS_FOR_A_SEARCH: u64 = 3;
@@ -18,7 +17,9 @@ const FEWEST_SEARCHES: usize = 32;
 impl Crowd {
     pub(super) fn end_order(&mut self, index: usize, ending: Ending) {
         let walker = &mut self.walkers[index];
-        if walker.order.take().is_some() {
+        if let Some(order) = walker.order.take() {
+            walker.rests_at = if let Ending::Arrived(end) = ending { Some(end) } else { None };
+            let ending = order.doom.filter(|_| ending != Ending::Replaced).map_or(ending, Ending::Unreachable);
             (walker.ending, walker.aim, walker.stalled) = (Some(ending), None, 0.0);
             (walker.way, walker.is_queuing) = Default::default();
             walker.has_claim &= walker.flight.is_some();
@@ -28,15 +29,17 @@ impl Crowd {
 
     /// Finds the agents again on a new snapshot. If tiles were only added, every corridor still holds.
     pub(super) fn relocate_agents(&mut self, has_lost_tiles: bool) {
-        let ground = Ground::new(&self.mesh, &self.query.filter);
+        let grounds: Vec<Ground> =
+            self.groups.iter().map(|group| Ground::new(&group.mesh, &self.query.filter)).collect();
         for walker in &mut self.walkers {
-            walker.polygon = walker.polygon.and_then(|(_, id)| Some((self.mesh.resolve(id)?, id)));
+            let group @ Group { mesh, .. } = &self.groups[walker.group];
+            walker.polygon = walker.polygon.and_then(|(_, id)| Some((mesh.resolve(id)?, id)));
             if walker.polygon.is_none() {
-                place_on_mesh(walker, &ground, self.explorer.as_ref(), self.query.snap);
+                group.place(walker, &grounds[walker.group], self.query.snap);
             }
-            walker.home.take_if(|home| has_lost_tiles && !home.is_on(&self.mesh));
+            walker.home.take_if(|home| has_lost_tiles && !home.is_on(mesh));
             if let Some(order) = walker.order.as_mut().filter(|_| has_lost_tiles)
-                && order.corridor.as_ref().is_some_and(|corridor| !corridor.is_on(&self.mesh))
+                && order.corridor.as_ref().is_some_and(|corridor| !corridor.is_on(mesh))
             {
                 order.restart();
             }
@@ -52,6 +55,7 @@ impl Crowd {
         for order in self.walkers.iter_mut().filter_map(|walker| walker.order.as_mut()) {
             order.itinerary.clear();
             if !order.is_complete
+                || order.doom.is_some()
                 || order.awaiting != Awaiting::Nothing
                 || have_links_changed && order.corridor.as_ref().is_some_and(|corridor| corridor.has_links())
             {
@@ -64,31 +68,40 @@ impl Crowd {
         while let Some(replies) = self.searches.take_due(self.tick) {
             self.searching -= replies.len();
             for (agent, request, plan) in replies {
-                let Some(index) = self.index_of(agent) else { continue };
-                let walker = &mut self.walkers[index];
-                let Some(order) = walker.order.as_mut().filter(|order| order.awaiting == Awaiting::Searching(request))
-                else {
-                    continue;
-                };
-                let mut corridor;
-                (corridor, order.is_complete, order.itinerary, order.near_goal) = match plan {
-                    Plan::Complete(corridor) => (corridor, true, Vec::new(), None),
-                    Plan::Partial { corridor, itinerary, near_goal } => (corridor, false, itinerary, near_goal),
-                    Plan::Unreachable(reason) => {
-                        self.end_order(index, Ending::Unreachable(reason));
-                        continue;
-                    }
-                };
-                // Tiles may have been dropped meanwhile, and the agent may have walked on.
-                if corridor.is_on(&self.mesh)
-                    && walker.polygon.is_some_and(|(poly, _)| corridor.follow(poly, &self.mesh))
-                {
-                    (order.corridor, order.awaiting, walker.aim) = (Some(corridor), Awaiting::Nothing, None);
-                    order.progress.start_a_new_path();
-                } else {
-                    order.restart();
+                if let Some(index) = self.index_of(agent) {
+                    self.take_in(index, request, plan);
                 }
             }
+        }
+    }
+
+    fn take_in(
+        &mut self,
+        index: usize,
+        request: u64,
+        Plan { corridor, is_complete, itinerary, near_goal, doom }: Plan,
+    ) {
+        let walker = &mut self.walkers[index];
+        let Group { mesh, explorer, .. } = &mut self.groups[walker.group];
+        let Some(order) = walker.order.as_mut().filter(|order| order.awaiting == Awaiting::Searching(request)) else {
+            return;
+        };
+        // Ground that is walled in may still have a generated link to a tile that nobody has seen.
+        if let Some((explorer, (_, sealed))) = explorer.as_mut().zip(doom.as_ref())
+            && let Some(ticket) = explorer.ask_within_a_leap(sealed)
+        {
+            (order.corridor, order.is_complete, order.awaiting) = (None, false, Awaiting::Baking(ticket));
+            return;
+        }
+        (order.is_complete, order.itinerary, order.near_goal, order.doom) =
+            (is_complete, itinerary, near_goal, doom.map(|doom| doom.0));
+        let Some(mut corridor) = corridor else { return self.end_order(index, Ending::Unreachable(Reason::Separated)) };
+        // Tiles may have been dropped meanwhile, and the agent may have walked on.
+        if corridor.is_on(mesh) && walker.polygon.is_some_and(|(poly, _)| corridor.follow(poly, mesh)) {
+            (order.corridor, order.awaiting, walker.aim) = (Some(corridor), Awaiting::Nothing, None);
+            order.progress.start_a_new_path();
+        } else {
+            order.restart();
         }
     }
 
@@ -97,9 +110,10 @@ impl Crowd {
             let walker = &mut self.walkers[index];
             let (agent, at, is_on_mesh) = (walker.id, walker.at, walker.polygon.is_some());
             let Some(order) = walker.order.as_mut().filter(|_| walker.flight.is_none()) else { continue };
-            let step = match (order.awaiting, &mut self.explorer) {
+            let Group { agent: body, mesh, explorer } = &mut self.groups[walker.group];
+            let step = match (order.awaiting, explorer) {
                 (Awaiting::Begin, Some(explorer)) => {
-                    let radius = explorer.scene().explore.radii(explorer.tile_side())[0].max(self.mesh.body.snap);
+                    let radius = explorer.scene().explore.radii(explorer.tile_side())[0].max(mesh.body.snap);
                     let near_goal = explorer.tiles_within(order.goal.plan, order.snap);
                     Ok(Awaiting::Baking(explorer.ask(explorer.tiles_within(at, radius).chain(near_goal))))
                 }
@@ -107,7 +121,7 @@ impl Crowd {
                 (Awaiting::Begin | Awaiting::Baking(_), _) if is_on_mesh => Ok(Awaiting::Queued),
                 (Awaiting::Begin | Awaiting::Baking(_), _) => Err(Ending::Unreachable(Reason::StartOffMesh)),
                 (Awaiting::Nothing, Some(explorer)) if !order.is_complete => {
-                    advance_on_partial_path(order, at, self.agent.radius + self.agent.speed * TICK, explorer)
+                    advance_on_partial_path(order, at, body.radius + body.speed * TICK, explorer)
                 }
                 _ => continue,
             };
@@ -122,7 +136,7 @@ impl Crowd {
     }
 
     pub(super) fn start_searches(&mut self) {
-        if self.explorer.as_ref().is_some_and(Explorer::awaits_links) {
+        if self.explorers().any(Explorer::awaits_links) {
             return;
         }
         let most = FEWEST_SEARCHES.max((self.walkers.len() as f64 * TICK) as usize);
@@ -131,35 +145,37 @@ impl Crowd {
             && let Some((agent, serial)) = self.queue.pop_front()
         {
             let Some(walker) = self.index_of(agent).map(|index| &mut self.walkers[index]) else { continue };
-            let start = walker.spot();
+            let (start, group) = (walker.spot(), walker.group);
             let Some(order) =
                 walker.order.as_mut().filter(|order| order.serial == serial && order.awaiting == Awaiting::Queued)
             else {
                 continue;
             };
             let knows_goal = |explorer: &Explorer| explorer.knows(order.goal.plan, order.snap);
-            let Some(start) = start.filter(|_| self.explorer.as_ref().is_none_or(knows_goal)) else {
+            let Some(start) = start.filter(|_| self.groups[group].explorer.as_ref().is_none_or(knows_goal)) else {
                 order.awaiting = Awaiting::Begin;
                 continue;
             };
             self.serial += 1;
             order.awaiting = Awaiting::Searching(self.serial);
             let request = Request { start, goal: order.goal, snap: order.snap, itinerary: order.itinerary.clone() };
-            requests.push((agent, self.serial, request));
+            requests.push((agent, group, self.serial, request));
         }
         if requests.is_empty() {
             return;
         }
         self.searching += requests.len();
-        let planner = Planner {
-            mesh: self.mesh.clone(),
+        let planner = |group @ Group { mesh, explorer, .. }: &Group| Planner {
+            mesh: mesh.clone(),
             query: self.query.clone(),
-            graph: self.explorer.as_ref().map(|explorer| Arc::clone(&explorer.graph)),
-            strategy: self.explorer.as_ref().map(|explorer| explorer.scene().explore.strategy).unwrap_or_default(),
-            least_island: least_island(self.explorer.as_ref()),
+            graph: explorer.as_ref().map(|explorer| Arc::clone(&explorer.graph)),
+            strategy: explorer.as_ref().map(|explorer| explorer.scene().explore.strategy).unwrap_or_default(),
+            least_island: group.least_island(),
         };
+        let planners: Vec<Planner> = self.groups.iter().map(planner).collect();
         let search = move || {
-            requests.into_par_iter().map(|(agent, number, request)| (agent, number, planner.plan(request))).collect()
+            let plans = requests.into_par_iter();
+            plans.map(|(agent, group, number, request)| (agent, number, planners[group].plan(request))).collect()
         };
         self.searches.start(self.tick + TICKS_FOR_A_SEARCH, search);
     }

@@ -24,52 +24,54 @@ fn goal_ahead(walker: &Walker) -> Option<DVec2> {
     Some(order.corridor.as_ref().filter(|corridor| !corridor.has_links())?.end())
 }
 
-fn goal_reached(walker: &Walker) -> Option<DVec2> {
-    if let (None, Some(Ending::Arrived(goal))) = (&walker.order, walker.ending) { Some(goal) } else { None }
-}
-
 /// Whether an agent touches one that has arrived at the same goal, with no wall between them.
-fn meets_group(walkers: &[Walker], index: usize, goal: DVec2, neighbors: &Neighbors, pace: &Pace) -> bool {
-    let Some(spot) = walkers[index].spot() else { return false };
+fn meets_group(walkers: &[Walker], index: usize, goal: DVec2, neighbors: &Neighbors, paces: &[Pace]) -> bool {
+    let (walker, Some(spot)) = (&walkers[index], walkers[index].spot()) else { return false };
     neighbors.of[index].among(walkers).any(|other| {
-        goal_reached(other).is_some_and(|theirs| theirs.distance(goal) <= 2.0 * pace.radius)
-            && other.at.distance(spot.at) < TOUCHING * pace.radius
-            && pace.ground.slide(spot, other.at).at == other.at
+        // A thinner agent may stand where this one cannot.
+        let is_in_sight = || {
+            let short = paces[walker.group].ground.slide(spot, other.at).at.distance(other.at);
+            short <= (walker.radius - other.radius).max(0.0)
+        };
+        other.rests_at.is_some_and(|theirs| theirs.distance(goal) <= 2.0 * walker.radius.max(other.radius))
+            && other.at.distance(spot.at) < TOUCHING * walker.radius_with(other)
+            && is_in_sight()
     })
 }
 
 /// Turns aside the agents that have met their group, so that it grows into a disc and not a queue.
-pub fn skirt(walkers: &mut [Walker], wishes: &mut [DVec2], neighbors: &Neighbors, pace: &Pace) {
+pub fn skirt(walkers: &mut [Walker], wishes: &mut [DVec2], neighbors: &Neighbors, paces: &[Pace]) {
     for (index, wish) in wishes.iter_mut().enumerate() {
         let is_there =
-            goal_ahead(&walkers[index]).is_some_and(|goal| meets_group(walkers, index, goal, neighbors, pace));
+            goal_ahead(&walkers[index]).is_some_and(|goal| meets_group(walkers, index, goal, neighbors, paces));
         let walker = &mut walkers[index];
         if let Some(order) = walker.order.as_mut().filter(|_| is_there && walker.shove.is_none()) {
             *wish = wish.rotate(DVec2::from_angle(if index % 2 == 0 { SKIRT_ANGLE } else { -SKIRT_ANGLE }));
-            (order.skirted, walker.stalled) = (order.skirted + pace.dt, walker.stalled.min(SETTLES_AFTER));
+            (order.skirted, walker.stalled) = (order.skirted + paces[0].dt, walker.stalled.min(SETTLES_AFTER));
         }
     }
 }
 
 /// The agents that have just arrived.
-pub fn arrivals(walkers: &[Walker], neighbors: &Neighbors, pace: &Pace) -> Vec<(usize, Ending)> {
-    let radius = pace.radius;
-    let key = |goal: DVec2| (goal / (2.0 * radius)).round().as_i64vec2();
+pub fn arrivals(walkers: &[Walker], neighbors: &Neighbors, paces: &[Pace]) -> Vec<(usize, Ending)> {
+    let widest = paces.iter().map(|pace| pace.radius).fold(0.0, f64::max);
+    let key = |goal: DVec2| (goal / (2.0 * widest)).round().as_i64vec2();
     let mut gathered: Option<FxHashMap<_, f64>> = None;
     let mut has_arrived = |walker: &Walker, index: usize| {
-        let goal = goal_ahead(walker)?;
+        let (goal, radius) = (goal_ahead(walker)?, walker.radius);
         let (distance, is_stalled) = (walker.at.distance(goal), walker.stalled > SETTLES_AFTER);
         if walker.aim == Some(goal) && distance <= if is_stalled { 1.5 * radius } else { 0.25 * radius } + 1e-3 {
             return Some(goal);
         }
-        meets_group(walkers, index, goal, neighbors, pace).then_some(())?;
+        meets_group(walkers, index, goal, neighbors, paces).then_some(())?;
         let gathered = gathered.get_or_insert_with(|| {
-            let mut counts = FxHashMap::default();
-            walkers.iter().filter_map(goal_reached).for_each(|goal| *counts.entry(key(goal)).or_default() += 1.0);
-            counts
+            let mut areas = FxHashMap::default();
+            let resting = walkers.iter().filter_map(|other| Some((other.rests_at?, other.radius)));
+            resting.for_each(|(goal, radius)| *areas.entry(key(goal)).or_default() += radius * radius);
+            areas
         });
         // Discs pack into a circle of about this size.
-        let is_compact = distance <= radius * (1.6 + 1.2 * gathered.get(&key(goal)).copied().unwrap_or(1.0).sqrt());
+        let is_compact = distance <= 1.6 * radius + 1.2 * gathered.get(&key(goal)).map_or(radius, |area| area.sqrt());
         (is_compact || walker.order.as_ref()?.skirted > LONGEST_SKIRT).then_some(goal)
     };
     let ending = |(index, walker)| Some((index, Ending::Arrived(has_arrived(walker, index)?)));

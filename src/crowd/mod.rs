@@ -4,13 +4,13 @@ mod corridor;
 mod dispatch;
 mod explore;
 mod gathering;
+mod group;
 mod jobs;
 mod neighbors;
 mod orca;
 mod order;
 mod pace;
 mod places;
-mod placing;
 mod planner;
 mod progress;
 mod right_of_way;
@@ -25,6 +25,7 @@ use std::time::Duration;
 
 use glam::{DVec2, DVec3};
 
+pub use group::ProfileId;
 pub use order::Outcome;
 pub use places::Places;
 pub use walker::{AgentId, AgentState};
@@ -34,14 +35,17 @@ use crate::geometry::Point;
 use crate::mesh::NavMesh;
 use crate::path::{Ground, Query};
 use crate::scene::{Agent, BakeError, check_point};
+use crate::world::Progress;
 use explore::Explorer;
+use group::Group;
 use order::{Awaiting, Ending, Order};
 use pace::{TICK, TICKS_IN_A_SECOND};
 use walker::Walker;
 
 const TICKS_BETWEEN_DROPS: u64 = 15;
 
-/// Agents of one size that follow paths, avoid each other, and plan again when the ground changes.
+/// Agents that follow paths, avoid each other, and plan again when the ground changes. They may be of several sizes,
+/// each on a mesh of its own: see [`Self::add_profile`].
 ///
 /// Searches and bakes run on rayon's pool, and take effect a fixed number of ticks after they were asked for. So the
 /// same calls give the same walk on any number of threads, and a tick waits if a worker is late.
@@ -63,11 +67,9 @@ const TICKS_BETWEEN_DROPS: u64 = 15;
 /// # Ok::<(), navscope::BakeError>(())
 /// ```
 pub struct Crowd {
-    agent: Agent,
+    /// One for each profile, and so at least one.
+    groups: Vec<Group>,
     query: Query,
-    mesh: NavMesh,
-    /// `None` on a finished mesh.
-    explorer: Option<Explorer>,
     /// In the order of their ids.
     walkers: Vec<Walker>,
     ever_added: u64,
@@ -107,12 +109,13 @@ impl Crowd {
 
     /// A crowd on a finished mesh. Only the radius, height and speed of `agent` matter.
     pub fn on(mesh: &NavMesh, agent: Agent) -> Result<Self, BakeError> {
-        agent.validate().map_err(|invalid| BakeError(invalid.within("agent")))?;
-        Ok(Self {
-            agent,
+        Ok(Self::of(Group::on(mesh, agent)?))
+    }
+
+    fn of(group: Group) -> Self {
+        Self {
+            groups: vec![group],
             query: Query::default(),
-            mesh: mesh.clone(),
-            explorer: None,
             walkers: Vec::new(),
             ever_added: 0,
             steering: steering::Steering::new(0),
@@ -123,7 +126,18 @@ impl Crowd {
             searching: 0,
             outcomes: Vec::new(),
             tick_time: Duration::ZERO,
-        })
+        }
+    }
+
+    /// Adds another size of agent, with the mesh that was baked for it. Agents of all profiles avoid each other.
+    pub fn add_profile(&mut self, mesh: &NavMesh, agent: Agent) -> Result<ProfileId, BakeError> {
+        Ok(self.add_group(Group::on(mesh, agent)?))
+    }
+
+    fn add_group(&mut self, group: Group) -> ProfileId {
+        self.groups.push(group);
+        self.set_query(&self.query.clone());
+        ProfileId(self.groups.len() - 1)
     }
 
     /// The same crowd with other noise in its steering.
@@ -134,11 +148,18 @@ impl Crowd {
 
     /// Adds an agent, which moves to the nearest mesh within the query's snap distance once there is any.
     pub fn add(&mut self, at: impl Into<Point>) -> AgentId {
-        let id = AgentId(self.ever_added);
+        self.add_as(ProfileId::default(), at)
+    }
+
+    /// Like [`Self::add`], for an agent of one of this crowd's profiles.
+    ///
+    /// # Panics
+    /// If the profile is another crowd's.
+    pub fn add_as(&mut self, profile: ProfileId, at: impl Into<Point>) -> AgentId {
+        let (id, group) = (AgentId(self.ever_added), &self.groups[profile.0]);
         self.ever_added += 1;
-        let mut walker = Walker::new(id, in_range_or_far(at.into()));
-        let ground = Ground::new(&self.mesh, &self.query.filter);
-        placing::place_on_mesh(&mut walker, &ground, self.explorer.as_ref(), self.query.snap);
+        let mut walker = Walker::new(id, profile.0, group.agent, in_range_or_far(at.into()));
+        group.place(&mut walker, &Ground::new(&group.mesh, &self.query.filter), self.query.snap);
         self.walkers.push(walker);
         id
     }
@@ -174,16 +195,18 @@ impl Crowd {
         if let Some(index) = self.index_of(agent) {
             self.end_order(index, Ending::Replaced);
             self.serial += 1;
-            (self.walkers[index].home, self.walkers[index].is_astray) = (None, false);
-            self.walkers[index].order = Some(Order {
+            let (walker, goal) = (&mut self.walkers[index], in_range_or_far(goal));
+            (walker.home, walker.is_astray, walker.goal, walker.rests_at) = (None, false, Some(goal), None);
+            walker.order = Some(Order {
                 serial: self.serial,
                 progress: order::Progress::default(),
                 began: self.tick,
-                goal: in_range_or_far(goal),
-                snap: snap.or(self.query.snap).unwrap_or(self.mesh.body.snap),
+                goal,
+                snap: snap.or(self.query.snap).unwrap_or(self.groups[walker.group].mesh.body.snap),
                 awaiting: Awaiting::Begin,
                 corridor: None,
                 is_complete: false,
+                doom: None,
                 itinerary: Vec::new(),
                 near_goal: None,
                 attempts: 0,
@@ -196,15 +219,14 @@ impl Crowd {
 
     /// Moves time on by [`Self::TICK`].
     pub fn tick(&mut self) {
-        let waited =
-            |crowd: &Self| crowd.searches.waited + crowd.explorer.as_ref().map_or(Duration::ZERO, Explorer::waited);
+        let waited = |crowd: &Self| crowd.searches.waited + crowd.explorers().map(Explorer::waited).sum::<Duration>();
         let (began, waited_before) = (Timer::start(), waited(self));
         self.tick += 1;
         self.take_in_bakes(self.tick);
         self.take_in_plans();
         self.advance_orders();
         self.start_searches();
-        self.explorer.iter_mut().for_each(|explorer| explorer.start_bakes(self.tick));
+        self.groups.iter_mut().flat_map(|group| &mut group.explorer).for_each(|it| it.start_bakes(self.tick));
         self.walk();
         if self.tick.is_multiple_of(TICKS_BETWEEN_DROPS) {
             self.drop_far_tiles();
@@ -213,12 +235,12 @@ impl Crowd {
     }
 
     fn walk(&mut self) {
-        let mesh = self.mesh.clone();
-        let ground = Ground::new(&mesh, &self.query.filter);
-        let pace = pace::Pace::new(&ground, self.agent);
+        let (filter, bodies): (_, Vec<_>) =
+            (self.query.filter.clone(), self.groups.iter().map(|it| (it.agent, it.mesh.clone())).collect());
+        let paces = pace::Pace::of_each(&bodies, &filter);
         self.walkers.iter_mut().for_each(|walker| walker.velocity = DVec2::ZERO);
-        for _ in 0..pace.steps {
-            for (index, ending) in self.steering.step(&mut self.walkers, &pace) {
+        for _ in 0..paces[0].steps {
+            for (index, ending) in self.steering.step(&mut self.walkers, &paces) {
                 self.end_order(index, ending);
             }
             self.walkers.iter_mut().for_each(|walker| walker.velocity += walker.last_step / TICK);
@@ -255,35 +277,62 @@ impl Crowd {
         std::mem::take(&mut self.outcomes)
     }
 
-    /// The ground that it now walks on.
+    /// The ground that the agents of its first profile now walk on.
     pub fn mesh(&self) -> &NavMesh {
-        &self.mesh
+        self.mesh_of(ProfileId::default())
     }
 
-    /// Puts the crowd on a finished mesh, such as the next one of a [`World`](crate::World). Agents whose way is on a
-    /// tile that has changed plan again.
+    pub(crate) fn mesh_of(&self, profile: ProfileId) -> &NavMesh {
+        &self.groups[profile.0].mesh
+    }
+
+    /// Puts the agents of its first profile on a finished mesh, such as the next one of a [`World`](crate::World).
+    /// Those whose way is on a tile that has changed plan again.
     pub fn set_mesh(&mut self, mesh: &NavMesh) {
-        let have_links_changed = !mesh.links.are_like(&self.mesh.links);
-        (self.mesh, self.explorer) = (mesh.clone(), None);
+        self.set_mesh_of(ProfileId::default(), mesh);
+    }
+
+    /// Like [`Self::set_mesh`], for one of this crowd's profiles.
+    ///
+    /// # Panics
+    /// If the profile is another crowd's.
+    pub fn set_mesh_of(&mut self, profile: ProfileId, mesh: &NavMesh) {
+        let group = &mut self.groups[profile.0];
+        let have_links_changed = !mesh.links.are_like(&group.mesh.links);
+        (group.mesh, group.explorer) = (mesh.clone(), None);
         self.invalidate_plans(have_links_changed);
     }
 
     /// Sets the planner, the snap distance, and the costs and exclusions of every search. Every agent plans again.
     pub fn set_query(&mut self, query: &Query) {
         self.query.clone_from(query);
-        if let Some(scene) = self.explorer.as_ref().map(|explorer| explorer.scene().clone()) {
-            self.update(&scene).expect("the scene is the one that is being explored");
+        for profile in self.profiles() {
+            if let Some(scene) = self.groups[profile.0].explorer.as_ref().map(|explorer| explorer.scene().clone()) {
+                let updated = self.update_profile(profile, &scene, &[], &Progress::default());
+                updated.expect("the scene is the one that is being explored");
+            }
         }
         self.walkers.iter_mut().filter_map(|walker| walker.order.as_mut()).for_each(Order::restart);
         self.invalidate_plans(true);
     }
 
-    pub(crate) fn body(&self) -> Agent {
-        self.agent
+    pub(crate) fn profiles(&self) -> impl ExactSizeIterator<Item = ProfileId> + use<> {
+        (0..self.groups.len()).map(ProfileId)
     }
 
-    pub(crate) fn set_body(&mut self, agent: Agent) {
-        self.agent = agent;
+    /// The profile that an agent was added as.
+    pub fn profile(&self, agent: AgentId) -> Option<ProfileId> {
+        self.walker(agent).map(|walker| ProfileId(walker.group))
+    }
+
+    pub(crate) fn body(&self, profile: ProfileId) -> Agent {
+        self.groups[profile.0].agent
+    }
+
+    pub(crate) fn set_body(&mut self, profile: ProfileId, agent: Agent) {
+        self.groups[profile.0].agent = agent;
+        let walkers = self.walkers.iter_mut().filter(|walker| walker.group == profile.0);
+        walkers.for_each(|walker| (walker.radius, walker.stature) = (agent.radius, agent.height));
     }
 
     pub(crate) fn seconds(&self) -> f64 {
@@ -293,22 +342,22 @@ impl Crowd {
     /// Whether nothing will change until it is told something.
     pub(crate) fn is_at_rest(&self) -> bool {
         let is_still = |walker: &Walker| {
-            walker.order.is_none() && walker.flight.is_none() && walker.velocity.length() < 0.02 * self.agent.speed
+            walker.order.is_none()
+                && walker.flight.is_none()
+                && walker.velocity.length() < 0.02 * self.groups[walker.group].agent.speed
         };
         self.load().queued == 0 && self.walkers.iter().all(is_still)
     }
 
     pub(crate) fn load(&self) -> Load {
-        let searches = self.queue.len() + self.searching;
-        let Some(explorer @ &Explorer { bytes, tiles_baked, .. }) = self.explorer.as_ref() else {
-            return Load {
-                queued: searches,
-                tiles: self.mesh.patches().len(),
-                bytes: self.mesh.bytes(),
-                tiles_baked: 0,
-            };
-        };
-        Load { queued: searches + explorer.queue_length(), tiles: explorer.baked.tiles.len(), bytes, tiles_baked }
+        let mut load = Load { queued: self.queue.len() + self.searching, ..Load::default() };
+        for Group { mesh, explorer, .. } in &self.groups {
+            load.queued += explorer.as_ref().map_or(0, Explorer::queue_length);
+            load.tiles += explorer.as_ref().map_or(mesh.patches().len(), |explorer| explorer.baked.tiles.len());
+            load.bytes += explorer.as_ref().map_or_else(|| mesh.bytes(), |explorer| explorer.bytes);
+            load.tiles_baked += explorer.as_ref().map_or(0, |explorer| explorer.tiles_baked);
+        }
+        load
     }
 
     pub(crate) fn describe(&self, agent: AgentId) -> Option<String> {
@@ -320,8 +369,18 @@ impl Crowd {
         Some(&self.walker(agent)?.corridor()?.line)
     }
 
-    pub(crate) fn goal(&self, agent: AgentId) -> Option<Point> {
-        Some(self.walker(agent)?.order.as_ref()?.goal)
+    /// The goal of an agent's last order. If that was unreachable, [`Scene::explain`](crate::Scene::explain) from the
+    /// agent's position to this says why.
+    pub fn goal(&self, agent: AgentId) -> Option<Point> {
+        self.walker(agent)?.goal
+    }
+
+    /// Where an agent stands and where it was sent, if it has found that no path joins them.
+    pub(crate) fn failed_route(&self, agent: AgentId) -> Option<[Point; 2]> {
+        let walker = self.walker(agent).filter(|walker| walker.order.is_none())?;
+        let has_no_path = matches!(walker.ending?, Ending::Unreachable(reason) if reason != order::Reason::Blocked);
+        let height = walker.height.filter(|_| self.groups[walker.group].mesh.relief.is_some());
+        has_no_path.then_some([Point { plan: walker.at, height }, walker.goal?])
     }
 }
 

@@ -1,20 +1,29 @@
 //! Each agent's nearest neighbours, from a hashed grid that is made anew for every step.
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
+use smallvec::SmallVec;
 
-/// The most neighbours that are kept, which is more than can touch one agent.
+/// The most neighbours that are kept, which is more than can touch one agent: among equals, and among smaller ones.
 const MOST: usize = 8;
+const MOST_IF_MIXED: usize = 24;
 
+/// An agent as its neighbours see it.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Near {
-    count: usize,
-    /// Nearest first, with their squared distances.
-    agents: [(f32, u32); MOST],
+pub struct Presence {
+    pub at: DVec3,
+    pub radius: f32,
+    pub height: f32,
+    /// How wide a gap between itself and another it still looks across.
+    pub sight: f32,
 }
+
+/// Nearest first, each with its squared distance in the mean of the two radii.
+#[derive(Clone, Debug, Default)]
+pub struct Near(SmallVec<[(f32, u32); MOST]>);
 
 impl Near {
     pub fn iter(&self) -> impl Iterator<Item = usize> {
-        self.agents[..self.count].iter().map(|agent| agent.1 as usize)
+        self.0.iter().map(|agent| agent.1 as usize)
     }
 
     /// The same neighbours, looked up in the list of all agents.
@@ -22,23 +31,25 @@ impl Near {
         self.iter().map(move |other| &all[other])
     }
 
-    /// The distance to the nearest.
+    /// The distance to the nearest, in radii.
     pub fn nearest(&self) -> Option<f64> {
-        (self.count > 0).then(|| f64::from(self.agents[0].0).sqrt())
+        self.0.first().map(|agent| f64::from(agent.0).sqrt())
     }
 
     #[inline]
-    fn offer(&mut self, agent: (f32, u32)) {
-        if self.count == MOST && agent.0 >= self.agents[MOST - 1].0 {
+    fn offer(&mut self, agent: (f32, u32), most: usize) {
+        if self.0.len() < most {
+            self.0.push(agent);
+        } else if agent.0 >= self.0[most - 1].0 {
             return;
         }
-        self.count = (self.count + 1).min(MOST);
-        let mut place = self.count - 1;
-        while place > 0 && self.agents[place - 1].0 > agent.0 {
-            self.agents[place] = self.agents[place - 1];
+        let agents = self.0.as_mut_slice();
+        let mut place = agents.len() - 1;
+        while place > 0 && agents[place - 1].0 > agent.0 {
+            agents[place] = agents[place - 1];
             place -= 1;
         }
-        self.agents[place] = agent;
+        agents[place] = agent;
     }
 }
 
@@ -46,13 +57,16 @@ impl Near {
 pub struct Neighbors {
     pub of: Vec<Near>,
     starts: Vec<u32>,
-    /// Each agent's position and number, sorted by bucket.
-    sorted: Vec<(DVec3, u32)>,
+    /// Each agent with its number, sorted by bucket.
+    sorted: Vec<(Presence, u32)>,
 }
 
 impl Neighbors {
-    /// Agents are neighbours within `reach` in plan and `rise` in height.
-    pub fn find(&mut self, places: impl ExactSizeIterator<Item = DVec3> + Clone, reach: f64, rise: f64) {
+    /// An agent with no radius has no neighbours, and is nobody's.
+    pub fn find(&mut self, places: impl ExactSizeIterator<Item = Presence> + Clone) {
+        let widest = places.clone().map(|it| it.radius).fold(0.0, f32::max);
+        let most = if places.clone().all(|it| it.radius == widest) { MOST } else { MOST_IF_MIXED };
+        let reach = f64::from(places.clone().map(|it| it.radius + widest + it.sight).fold(1e-3, f32::max));
         // The table is square, so that the three cells of a row are three buckets in a row, and no two of the nine
         // share one.
         let side = ((places.len() as f64).sqrt().ceil() as usize).next_power_of_two().max(4);
@@ -60,28 +74,32 @@ impl Neighbors {
         let bucket = |cell: IVec2| (cell.y as usize & (side - 1)) * side + (cell.x as usize & (side - 1));
         self.starts.clear();
         self.starts.resize(side * side + 2, 0);
-        places.clone().for_each(|place| self.starts[bucket(cell(place.xz())) + 2] += 1);
+        places.clone().for_each(|place| self.starts[bucket(cell(place.at.xz())) + 2] += 1);
         (1..self.starts.len()).for_each(|index| self.starts[index] += self.starts[index - 1]);
         self.sorted.resize(places.len(), Default::default());
         for (place, agent) in places.zip(0..) {
-            let next = &mut self.starts[bucket(cell(place.xz())) + 1];
+            let next = &mut self.starts[bucket(cell(place.at.xz())) + 1];
             self.sorted[*next as usize] = (place, agent);
             *next += 1;
         }
 
         self.of.resize(self.sorted.len(), Near::default());
         for &(place, agent) in &self.sorted {
-            let (mut near, own) = (Near::default(), cell(place.xz()));
-            for step in [(0, 0), (-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)] {
-                let bucket = bucket(own.wrapping_add(step.into()));
+            let (near, own) = (&mut self.of[agent as usize], cell(place.at.xz()));
+            near.0.clear();
+            let cells = [(0, 0), (-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
+            for bucket in
+                cells.map(|step| bucket(own.wrapping_add(step.into()))).into_iter().filter(|_| place.radius > 0.0)
+            {
                 for &(other, number) in &self.sorted[self.starts[bucket] as usize..self.starts[bucket + 1] as usize] {
-                    let distance = place.xz().distance_squared(other.xz());
-                    if distance < reach * reach && number != agent && (other.y - place.y).abs() < rise {
-                        near.offer((distance as f32, number));
+                    let (offset, width) = ((other.at - place.at).as_vec3(), place.radius + other.radius);
+                    let distance = offset.xz().length_squared();
+                    let is_level = -0.9 * other.height < offset.y && offset.y < 0.9 * place.height;
+                    if distance < (width + place.sight).powi(2) && number != agent && is_level && other.radius > 0.0 {
+                        near.offer((4.0 * distance / (width * width), number), most);
                     }
                 }
             }
-            self.of[agent as usize] = near;
         }
     }
 }

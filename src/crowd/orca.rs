@@ -19,17 +19,19 @@ pub struct HalfPlane {
 }
 
 impl HalfPlane {
-    /// The velocities that keep an agent clear of another at `offset`, if it takes on `share` of the avoiding.
-    pub fn avoiding(offset: DVec2, [own, theirs]: [DVec2; 2], share: f64) -> Self {
-        let (closing, tangent_squared) = (own - theirs, offset.length_squared() - BERTH * BERTH);
+    /// The velocities that keep an agent clear of another at `offset`, if it takes on `share` of the avoiding. `size`
+    /// is the mean of their radii.
+    pub fn avoiding(offset: DVec2, size: f64, [own, theirs]: [DVec2; 2], share: f64) -> Self {
+        let berth = BERTH * size;
+        let (closing, tangent_squared) = (own - theirs, offset.length_squared() - berth * berth);
         // The velocities that collide are a cone, with its tip cut off by a circle.
         let time = if tangent_squared > 0.0 { HORIZON } else { PARTING };
         let (outward, distance) = (closing - offset / time).normalize_and_length();
-        let (normal, depth) = if tangent_squared <= 0.0 || outward.dot(offset) < -BERTH {
-            (outward, BERTH / time - distance)
+        let (normal, depth) = if tangent_squared <= 0.0 || outward.dot(offset) < -berth {
+            (outward, berth / time - distance)
         } else {
             let side = offset.perp_dot(closing).signum();
-            let leg = offset.rotate(DVec2::new(tangent_squared.sqrt(), side * BERTH)) / offset.length_squared();
+            let leg = offset.rotate(DVec2::new(tangent_squared.sqrt(), side * berth)) / offset.length_squared();
             (side * leg.perp(), -side * leg.perp_dot(closing))
         };
         Self { normal, least: own.dot(normal) + share * depth }
@@ -92,8 +94,8 @@ mod tests {
             |low: f64, high: f64| DVec2::from_angle(7.0 * random.f64()) * (low + (high - low) * random.f64());
         for _ in 0..2_000 {
             let (offset, [own, theirs, wish, their_wish]) = (within(2.1, 9.0), [(); 4].map(|()| within(0.0, 0.5)));
-            let ours = best_velocity(&[HalfPlane::avoiding(offset, [own, theirs], 0.5)], wish);
-            let closing = ours - best_velocity(&[HalfPlane::avoiding(-offset, [theirs, own], 0.5)], their_wish);
+            let ours = best_velocity(&[HalfPlane::avoiding(offset, 1.0, [own, theirs], 0.5)], wish);
+            let closing = ours - best_velocity(&[HalfPlane::avoiding(-offset, 1.0, [theirs, own], 0.5)], their_wish);
             assert!(crate::geometry::distance_to_segment(DVec2::ZERO, closing * HORIZON, offset) > BERTH - 1e-9);
         }
     }

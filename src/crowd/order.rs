@@ -30,7 +30,8 @@ use crate::geometry::{Point, TileCoord};
 pub enum Outcome {
     /// The agent is within twice its radius of the goal, or in a group that has gathered there.
     Arrived,
-    /// There is no way, the agent or its goal is off the mesh, or others block the way for good.
+    /// There is no way, the agent or its goal is off the mesh, or others block the way for good. The agent has walked
+    /// as near as it can.
     Unreachable,
     /// It hit a [limit on exploring](crate::ExploreSettings).
     OutOfBudget,
@@ -60,7 +61,10 @@ pub struct Order {
     pub snap: f64,
     pub awaiting: Awaiting,
     pub corridor: Option<Corridor>,
+    /// Whether the order is over at the end of its corridor.
     pub is_complete: bool,
+    /// Why the goal cannot be reached, once that is known.
+    pub doom: Option<Reason>,
     pub itinerary: Vec<Waypoint>,
     pub near_goal: Option<TileCoord>,
     /// Attempts in a row that brought it no nearer than `nearest`.
@@ -75,14 +79,14 @@ pub struct Order {
 impl Order {
     /// Forgets its path, and begins again from where the agent is.
     pub fn restart(&mut self) {
-        (self.awaiting, self.corridor, self.is_complete) = (Awaiting::Begin, None, false);
+        (self.awaiting, self.corridor, self.is_complete, self.doom) = (Awaiting::Begin, None, false, None);
     }
 }
 
 /// How an order ended, with the detail that its words need.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ending {
-    /// The agent reached its goal, which was at this place on the mesh.
+    /// The agent reached the end of its path, which was at this place on the mesh.
     Arrived(DVec2),
     Unreachable(Reason),
     TooManyAttempts,

@@ -8,7 +8,7 @@ use super::explore::tile_graph::TileGraph;
 use super::order::Reason;
 use super::walker::AgentId;
 use crate::geometry::{Point, TileCoord, lattice};
-use crate::mesh::{NavMesh, Spot, islands_reached};
+use crate::mesh::{Hop, NavMesh, Spot, islands_leading_to, islands_reached};
 use crate::path::{Ground, Query, Status, route_between};
 use crate::scene::Strategy;
 
@@ -31,16 +31,23 @@ pub struct Request {
     pub itinerary: Vec<Waypoint>,
 }
 
-pub enum Plan {
-    Complete(Corridor),
-    Partial {
-        corridor: Corridor,
-        /// It begins with the waypoint at which the corridor ends.
-        itinerary: Vec<Waypoint>,
-        /// The tile to bake to learn whether the goal is walled in.
-        near_goal: Option<TileCoord>,
-    },
-    Unreachable(Reason),
+pub struct Plan {
+    /// `None` if there is nowhere to go.
+    pub corridor: Option<Corridor>,
+    /// Whether the order is over at the corridor's end.
+    pub is_complete: bool,
+    /// It begins with the waypoint at which the corridor ends.
+    pub itinerary: Vec<Waypoint>,
+    /// The tile to bake to learn whether the goal is walled in.
+    pub near_goal: Option<TileCoord>,
+    /// Why the goal cannot be reached, with the tiles of the ground that is walled in.
+    pub doom: Option<(Reason, Vec<TileCoord>)>,
+}
+
+impl Plan {
+    fn ending_with(corridor: Option<Corridor>, doom: Option<(Reason, Vec<TileCoord>)>) -> Self {
+        Self { corridor, is_complete: true, itinerary: Vec::new(), near_goal: None, doom }
+    }
 }
 
 /// On flat ground a point's height does not count.
@@ -53,40 +60,70 @@ pub fn locate(ground: &Ground, point: Point, reach: f64, least_island: f64) -> O
 
 impl Planner {
     pub fn plan(&self, request: Request) -> Plan {
-        let (ground, start) = (Ground::new(&self.mesh, &self.query.filter), request.start);
-        let Some(goal) = locate(&ground, request.goal, request.snap, self.least_island) else {
-            return Plan::Unreachable(Reason::GoalOffMesh);
-        };
-        let reached = islands_reached(&self.mesh, [start.poly], |hop| ground.hop_cost(hop).is_some());
-        if let Some(corridor) = reached[self.mesh.island_of(goal.poly)].then(|| self.corridor(start, goal)).flatten() {
-            return Plan::Complete(corridor);
+        let (mesh, start) = (&self.mesh, request.start);
+        let ground = Ground::new(mesh, &self.query.filter);
+        let is_open = |hop: &Hop| ground.hop_cost(hop).is_some();
+        let goal = locate(&ground, request.goal, request.snap, self.least_island);
+        let reached = islands_reached(mesh, [start.poly], is_open);
+        let whole_way =
+            goal.filter(|goal| reached[mesh.island_of(goal.poly)]).and_then(|goal| self.corridor(start, goal));
+        if whole_way.is_some() {
+            return Plan::ending_with(whole_way, None);
         }
-        let Some(graph) = self.graph.as_deref() else { return Plan::Unreachable(Reason::Separated) };
-        let map = Map::new(graph, &ground);
-        let [from, to] = [start, goal].map(|end| (graph.part_of(&self.mesh, end.poly), end.at));
-        let Surroundings::Open(near_goal) = map.surroundings(to.0, from.0) else {
-            return Plan::Unreachable(Reason::GoalSealed);
+        let point = goal
+            .map_or(Point { height: request.goal.height.filter(|_| mesh.relief.is_some()), ..request.goal }, |goal| {
+                mesh.point_of(goal)
+            });
+        let nearest = || {
+            let end =
+                mesh.locate_where(point, f64::INFINITY, |island| reached[island], |spot| ground.is_open(spot.poly))?;
+            Corridor::of(&route_between(mesh, start, end, &self.query), mesh)
+        };
+        let mut doom = goal.is_none().then(|| (Reason::GoalOffMesh, Vec::new()));
+        let Some(graph) = self.graph.as_deref() else {
+            return Plan::ending_with(nearest(), doom.or(Some((Reason::Separated, Vec::new()))));
         };
 
+        let (map, from) = (Map::new(graph, &ground), (graph.part_of(mesh, start.poly), start.at));
+        let to = (goal.map(|goal| graph.part_of(mesh, goal.poly)), point.plan);
+        let near_goal = goal.zip(to.0).and_then(|(goal, part)| match map.surroundings(part, from.0) {
+            Surroundings::Open(tile) => tile,
+            Surroundings::Sealed => {
+                doom = Some((Reason::GoalSealed, self.tiles_of(&islands_leading_to(mesh, goal.poly, is_open))));
+                None
+            }
+        });
         // An itinerary is kept until its end has been seen. Choosing afresh at each step could go back and forth for ever.
-        let is_promising =
-            |last: &Waypoint| last.next == to.0.0 && last.at == to.1 || !graph.entries.contains_key(&last.next);
-        let is_still_promising = request.itinerary.last().is_some_and(is_promising);
+        let is_promising = |last: &Waypoint| {
+            to.0.is_some_and(|to| last.next == to.0) && last.at == to.1 || !graph.entries.contains_key(&last.next)
+        };
+        let is_still_promising = doom.is_none() && request.itinerary.last().is_some_and(is_promising);
         let kept = is_still_promising.then(|| self.follow(graph, start, request.itinerary)).flatten();
         let found = kept.or_else(|| {
             let itinerary = map.itinerary(from, to)?;
+            // With no hope of arriving, only a frontier about as near to the goal as any known ground is worth a look.
+            let known = || nearest().map_or(0.0, |way| way.end().distance(point.plan));
+            if doom.is_some() && itinerary.last()?.at.distance(point.plan) > 1.25 * known() + mesh.body.radius {
+                return None;
+            }
             match self.strategy {
                 Strategy::Frontier => {
                     self.follow(graph, start, itinerary).or_else(|| Some((self.corridor(start, start)?, Vec::new())))
                 }
-                Strategy::Nearest => {
-                    let route = route_between(&self.mesh, start, goal, &self.query);
-                    Some((Corridor::of(&route, &self.mesh)?, Vec::new()))
-                }
+                Strategy::Nearest => Some((nearest()?, Vec::new())),
             }
         });
-        let Some((corridor, itinerary)) = found else { return Plan::Unreachable(Reason::StartSealed) };
-        Plan::Partial { corridor, itinerary, near_goal }
+        match found {
+            Some((corridor, itinerary)) => {
+                Plan { corridor: Some(corridor), is_complete: false, itinerary, near_goal, doom }
+            }
+            None => Plan::ending_with(nearest(), doom.or_else(|| Some((Reason::StartSealed, self.tiles_of(&reached))))),
+        }
+    }
+
+    fn tiles_of(&self, islands: &[bool]) -> Vec<TileCoord> {
+        let tiles = self.mesh.patches().map(|patch| patch.tile.coord);
+        tiles.filter(|&coord| self.mesh.islands_in(coord).iter().any(|&island| islands[island as usize])).collect()
     }
 
     /// The way to the last waypoint before a tile that is not baked, and the waypoints from there on.

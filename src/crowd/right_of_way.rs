@@ -63,19 +63,20 @@ impl RightOfWay {
         walkers: &mut [Walker],
         wishes: &mut [DVec2],
         neighbors: &Neighbors,
-        pace: &Pace,
+        paces: &[Pace],
         random: &mut fastrand::Rng,
     ) {
-        self.hand_out_tickets(walkers, neighbors, pace);
+        self.hand_out_tickets(walkers, neighbors, paces[0].dt);
         for (index, &wish) in wishes.iter().enumerate() {
-            shove_others(walkers, index, wish, neighbors, pace, random);
+            shove_others(walkers, index, wish, neighbors, paces, random);
         }
         for index in 0..walkers.len() {
             let (walker, heading) = (&walkers[index], wishes[index].normalize_or_zero());
+            let pace = &paces[walker.group];
             // Pressing on behind an agent that waits would leave it no room to make way.
             let is_ahead = |other: &&Walker| {
                 let (toward, distance) = (other.at - walker.at).normalize_and_length();
-                distance < SPACING * pace.radius && toward.dot(heading) > 0.5 && walker.goes_with(other)
+                distance < SPACING * walker.radius_with(other) && toward.dot(heading) > 0.5 && walker.goes_with(other)
             };
             let waiters = neighbors.of[index].among(walkers).filter(|other| other.is_waiting());
             let hold_up = waiters.filter(is_ahead).filter_map(|other| Some(other.hold_up? + pace.dt)).reduce(f64::min);
@@ -92,9 +93,9 @@ impl RightOfWay {
         }
     }
 
-    fn hand_out_tickets(&mut self, walkers: &mut [Walker], neighbors: &Neighbors, pace: &Pace) {
+    fn hand_out_tickets(&mut self, walkers: &mut [Walker], neighbors: &Neighbors, dt: f64) {
         self.tickets.retain(|_, Ticket { in_vain, .. }| {
-            *in_vain += pace.dt;
+            *in_vain += dt;
             *in_vain < IN_VAIN
         });
         let last_order = walkers.iter().filter_map(|walker| Some(walker.order.as_ref()?.serial)).max().unwrap_or(0);
@@ -130,7 +131,7 @@ fn shove_others(
     index: usize,
     wish: DVec2,
     neighbors: &Neighbors,
-    pace: &Pace,
+    paces: &[Pace],
     random: &mut fastrand::Rng,
 ) {
     let walker = &walkers[index];
@@ -141,8 +142,8 @@ fn shove_others(
     }
     for other in neighbors.of[index].iter() {
         let (walker, blocker) = (&walkers[index], &walkers[other]);
-        let (toward, distance) = (blocker.at - at).normalize_and_length();
-        let is_in_the_way = distance < TOUCHING * pace.radius && toward.dot(heading) > 0.2;
+        let ((toward, distance), pace) = ((blocker.at - at).normalize_and_length(), &paces[blocker.group]);
+        let is_in_the_way = distance < TOUCHING * walker.radius_with(blocker) && toward.dot(heading) > 0.2;
         let is_going_along = own != IN_THE_AIR && walker.shove.is_none() && walker.goes_with(blocker)
             || blocker.shove.is_none() && blocker.last_step.dot(heading) > 0.5 * pace.stride;
         // Between the holders of one ticket, the earlier order goes first.

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, Vec3Swizzles};
 
-use super::neighbors::Neighbors;
+use super::neighbors::{Near, Neighbors, Presence};
 use super::orca::{HORIZON, HalfPlane, best_velocity};
 use super::order::Ending;
 use super::pace::{LONGEST_STEP, Pace};
@@ -38,23 +38,26 @@ impl Steering {
     }
 
     /// Returns the agents whose orders end.
-    pub fn step(&mut self, walkers: &mut [Walker], pace: &Pace) -> Vec<(usize, Ending)> {
-        let Pace { radius, height, stride, .. } = *pace;
-        let (reach, rise) = if radius > 0.0 {
-            (2.0 * radius + (HORIZON * radius).max(2.0 * stride), 0.9 * height)
-        } else {
-            (1e-3, 0.0)
-        };
+    pub fn step(&mut self, walkers: &mut [Walker], paces: &[Pace]) -> Vec<(usize, Ending)> {
         self.count += 1;
-        self.neighbors.find(walkers.iter().map(Walker::position), reach, rise);
+        self.neighbors.find(walkers.iter().map(|walker| Presence {
+            at: walker.position(),
+            radius: walker.radius as f32,
+            height: walker.stature as f32,
+            sight: (HORIZON * walker.radius).max(2.0 * paces[walker.group].stride) as f32,
+        }));
         // Two agents that each go at most half way to the other cannot jump past each other.
-        let room = |distance: f64| (distance / 2.0 - radius).max(LONGEST_STEP * radius).min(stride);
+        let stride = |(walker, near): (&Walker, &Near)| {
+            let room = near.nearest().map_or(f64::MAX, |radii| (radii / 2.0 - 1.0).max(LONGEST_STEP) * walker.radius);
+            room.min(paces[walker.group].stride)
+        };
         self.strides.clear();
-        self.strides.extend(self.neighbors.of.iter().map(|near| near.nearest().map_or(stride, room)));
+        self.strides.extend(walkers.iter().zip(&self.neighbors.of).map(stride));
 
-        self.traffic.update(walkers, pace);
+        self.traffic.update(walkers, paces[0].dt);
         self.wishes.clear();
         for (index, near) in self.neighbors.of.iter().enumerate() {
+            let pace = &paces[walkers[index].group];
             walkers[index].aim.take_if(|_| (self.count + index as u64).is_multiple_of(STEPS_TO_AN_AIM));
             let wish = match walkers[index] {
                 Walker { order: None, flight: None, .. } => gathering::return_home(walkers, index, near, pace),
@@ -62,21 +65,22 @@ impl Steering {
             };
             self.wishes.push(wish.clamp_length_max(self.strides[index]));
         }
-        gathering::skirt(walkers, &mut self.wishes, &self.neighbors, pace);
-        self.right_of_way.settle(walkers, &mut self.wishes, &self.neighbors, pace, &mut self.random);
-        self.avoid(walkers, pace);
+        gathering::skirt(walkers, &mut self.wishes, &self.neighbors, paces);
+        self.right_of_way.settle(walkers, &mut self.wishes, &self.neighbors, paces, &mut self.random);
+        self.avoid(walkers, paces);
         for index in 0..walkers.len() {
+            let pace = &paces[walkers[index].group];
             match walkers[index].flight {
                 Some(_) => traffic::fly(walkers, index, &self.neighbors.of[index], self.strides[index], pace),
                 None => self.walk(walkers, index, pace),
             }
         }
-        let mut endings = gathering::arrivals(walkers, &self.neighbors, pace);
-        endings.extend(progress::update(walkers, &self.neighbors, pace));
+        let mut endings = gathering::arrivals(walkers, &self.neighbors, paces);
+        endings.extend(progress::update(walkers, &self.neighbors, paces[0].dt));
         endings
     }
 
-    fn avoid(&mut self, walkers: &[Walker], pace: &Pace) {
+    fn avoid(&mut self, walkers: &[Walker], paces: &[Pace]) {
         let mut planes = Vec::new();
         self.steps.clear();
         for (index, (walker, near)) in walkers.iter().zip(&self.neighbors.of).enumerate() {
@@ -88,10 +92,12 @@ impl Steering {
             }
             planes.clear();
             planes.extend(near.among(walkers).map(|other| {
-                // An agent in the air cannot step aside, so this one does all of the avoiding.
-                let share = if other.polygon.is_some() { 0.5 } else { 1.0 };
-                let velocities = [walker, other].map(|it| it.last_step / stride);
-                HalfPlane::avoiding((other.at - walker.at) / pace.radius, velocities, share)
+                // The quicker agent does more of the avoiding, and all of it if the other is in the air.
+                let [own, theirs] = [walker, other].map(|it| paces[it.group].stride);
+                let share = if other.polygon.is_some() { own / (own + theirs) } else { 1.0 };
+                let (offset, size) =
+                    ((other.at - walker.at) / walker.radius, walker.radius_with(other) / walker.radius);
+                HalfPlane::avoiding(offset, size, [walker, other].map(|it| it.last_step / stride), share)
             }));
             let noise = DVec2::new(self.random.f64() - 0.5, self.random.f64() - 0.5) * 2.0 * JITTER * wish.length();
             self.steps.push(best_velocity(&planes, (wish + noise) / stride) * stride);
@@ -103,15 +109,17 @@ impl Steering {
         let (walker, near, longest) = (&walkers[index], &self.neighbors.of[index], self.strides[index]);
         let Some(start) = walker.spot() else { return };
         let blocker = |to: DVec2| {
-            near.iter().map(|other| walkers[other].at).find(|other| {
-                other.distance_squared(to) < (NEAREST * pace.radius).powi(2).min(other.distance_squared(walker.at))
-            })
+            let least = |other: &Walker| {
+                (NEAREST * walker.radius_with(other)).powi(2).min(other.at.distance_squared(walker.at))
+            };
+            near.among(walkers).find(|other| other.at.distance_squared(to) < least(other)).map(|other| other.at)
         };
         let push = |other: usize| {
             // Two agents in the very same place part in opposite directions, along a line that depends on both.
             let fallback = DVec2::from_angle((index + other) as f64) * if index < other { 1.0 } else { -1.0 };
             let offset = walker.at - walkers[other].at;
-            offset.try_normalize().unwrap_or(fallback) * (2.0 - offset.length() / pace.radius).max(0.0) * longest * 1.5
+            let overlap = (2.0 - offset.length() / walker.radius_with(&walkers[other])).max(0.0);
+            offset.try_normalize().unwrap_or(fallback) * overlap * longest * 1.5
         };
         let stride = (self.steps[index] + near.iter().map(push).sum::<DVec2>()).clamp_length_max(longest);
         let mut end = start;

@@ -35,18 +35,18 @@ struct Turn {
     is_held_up: bool,
 }
 
-/// The turn on each link, by the link's number.
+/// The turn on each link.
 #[derive(Debug, Default)]
 pub struct Traffic {
-    turns: FxHashMap<usize, Turn>,
+    turns: FxHashMap<u64, Turn>,
     /// The least time that any agent with a claim has lost.
     least_lost: f64,
 }
 
 impl Traffic {
-    pub fn update(&mut self, walkers: &[Walker], pace: &Pace) {
+    pub fn update(&mut self, walkers: &[Walker], dt: f64) {
         self.turns.retain(|_, Turn { began, claimed, contested, is_held_up, .. }| {
-            [began, &mut *claimed, contested].into_iter().for_each(|age| *age += pace.dt);
+            [began, &mut *claimed, contested].into_iter().for_each(|age| *age += dt);
             *is_held_up = false;
             *claimed < 4.0 * GAP
         });
@@ -115,11 +115,12 @@ pub fn fly(walkers: &mut [Walker], index: usize, near: &Near, stride: f64, pace:
     let (walker, Some(mut flight)) = (&walkers[index], walkers[index].flight) else { return };
     let (from, target) = (walker.position(), flight.target());
     let to = from.move_towards(target, stride);
-    let apart = |a: DVec3, b: DVec3| a.xz().distance(b.xz()).max((a.y - b.y).abs() * pace.radius / pace.height * 2.0);
+    let apart =
+        |a: DVec3, b: DVec3| a.xz().distance(b.xz()).max((a.y - b.y).abs() * walker.radius / walker.stature * 2.0);
     let is_in_the_way = |other: &&Walker| {
         let is_ahead = other.flight.is_some_and(|it| it.target() == target)
             && other.position().distance(target) < from.distance(target);
-        let berth = if is_ahead { BEHIND } else { NEAREST } * pace.radius;
+        let berth = if is_ahead { BEHIND } else { NEAREST } * walker.radius_with(other);
         apart(other.position(), to) < berth.min(apart(other.position(), from))
     };
     let blocker = near.among(walkers).find(is_in_the_way);

@@ -7,6 +7,7 @@ use super::order::{Awaiting, Ending, Order, Outcome, describe_ending};
 use crate::geometry::Point;
 use crate::geometry::space::raised;
 use crate::mesh::{NavMesh, Poly, PolygonId, Spot};
+use crate::scene::Agent;
 use crate::words::{counted, length};
 
 /// Agents this many radii apart are touching.
@@ -30,7 +31,7 @@ pub enum AgentState {
     Idle,
     /// It stands until ground has been baked or a path found.
     Waiting,
-    /// It is on a path to the edge of known ground.
+    /// It is on a partial path: to the edge of known ground, or as near as it can get to a goal that is out of reach.
     Exploring,
     /// It is on a path to its goal.
     Walking,
@@ -51,6 +52,11 @@ pub struct Shove {
 #[derive(Debug)]
 pub struct Walker {
     pub id: AgentId,
+    /// The position of its profile among the crowd's.
+    pub group: usize,
+    /// Its profile's radius and height, which its neighbours need at every step.
+    pub radius: f64,
+    pub stature: f64,
     pub at: DVec2,
     /// `None` until it has stood on a mesh, if it was placed from above.
     pub height: Option<f64>,
@@ -62,6 +68,10 @@ pub struct Walker {
     pub last_step: DVec2,
     pub order: Option<Order>,
     pub ending: Option<Ending>,
+    /// The goal of its last order.
+    pub goal: Option<Point>,
+    /// The end of the path that it has walked to the end of. Others that come there gather round it.
+    pub rests_at: Option<DVec2>,
     /// The corner that it is walking to, unless that must be found again.
     pub aim: Option<DVec2>,
     /// The way back to where it was pushed aside from, if it has no order.
@@ -89,9 +99,12 @@ pub struct Walker {
 }
 
 impl Walker {
-    pub fn new(id: AgentId, place: Point) -> Self {
+    pub fn new(id: AgentId, group: usize, agent: Agent, place: Point) -> Self {
         Self {
             id,
+            group,
+            radius: agent.radius,
+            stature: agent.height,
             at: place.plan,
             height: place.height,
             polygon: None,
@@ -99,6 +112,8 @@ impl Walker {
             velocity: DVec2::ZERO,
             order: None,
             ending: None,
+            goal: None,
+            rests_at: None,
             aim: None,
             home: None,
             is_astray: false,
@@ -118,6 +133,11 @@ impl Walker {
 
     pub fn position(&self) -> DVec3 {
         raised(self.at, self.height.unwrap_or(0.0))
+    }
+
+    /// The radius in which distances between the two are counted.
+    pub fn radius_with(&self, other: &Self) -> f64 {
+        self.radius.midpoint(other.radius)
     }
 
     pub fn spot(&self) -> Option<Spot> {
@@ -162,7 +182,7 @@ impl Walker {
     pub fn state(&self) -> AgentState {
         match (&self.order, self.ending) {
             (Some(order), _) if order.corridor.is_none() => AgentState::Waiting,
-            (Some(order), _) if order.is_complete => AgentState::Walking,
+            (Some(order), _) if order.is_complete && order.doom.is_none() => AgentState::Walking,
             (Some(_), _) => AgentState::Exploring,
             (None, Some(ending)) => AgentState::Done(ending.outcome()),
             (None, None) => AgentState::Idle,
@@ -179,6 +199,7 @@ impl Walker {
             (Awaiting::Begin | Awaiting::Baking(_), None) => "It is waiting for ground to be baked.".to_owned(),
             (_, None) => "It is waiting for a path.".to_owned(),
             _ if self.stalled > 1.0 => "It is held up by others.".to_owned(),
+            _ if order.doom.is_some() => "It cannot reach its goal, and is walking as near as it can.".to_owned(),
             _ if order.is_complete => "It is walking a complete path.".to_owned(),
             (_, Some(corridor)) => {
                 let place = if order.itinerary.is_empty() { "the known point nearest its goal" } else { "a frontier" };

@@ -25,6 +25,8 @@ pub struct Blockage {
     pub gap: Option<Gap>,
     /// What is in the way, if it has a name.
     pub title: Option<String>,
+    /// The two ends of the headroom or the step there, if that was measured.
+    pub measure: Option<[DVec3; 2]>,
 }
 
 /// Finds what stops the agent of `bracket.shut` but not that of `bracket.open`. The two differ only in `limit`.
@@ -40,7 +42,8 @@ pub fn find_blockage(baked: &Baked, bracket: &Bracket, limit: Limit) -> Blockage
         _ if baked.kind.is_heightfield() => wall_passed(&as_in(&bracket.shut), limit, bracket),
         _ => {
             let (title, at) = obstacle_passed(baked, limit, bracket);
-            Blockage { at: raised(at, 0.0), gap: None, title: Some(title) }
+            let measure = Some([0.0, limit.of(bracket.agent())].map(|height| raised(at, height)));
+            Blockage { at: raised(at, 0.0), gap: None, title: Some(title), measure }
         }
     }
 }
@@ -88,7 +91,7 @@ fn tightest_gap(baked: &Baked, bracket: &Bracket) -> Blockage {
         let gaps = gaps_within(baked, Bounds::of(stretch.iter().map(|at| at.xz())).grown(widest + step), widest);
         Some(gaps.into_iter().filter_map(crossed).min_by(|a, b| a.1.total_cmp(&b.1))?.0)
     });
-    Blockage { at: gap.map_or(here, |gap| gap.center()), gap, title: gap.map(|gap| gap.describe(baked)) }
+    Blockage { at: gap.map_or(here, |gap| gap.center()), gap, title: gap.map(|gap| gap.describe(baked)), measure: None }
 }
 
 /// Whether a leg of a route crosses a gap, or ends on it.
@@ -126,7 +129,7 @@ fn wall_passed(baked: &Baked, limit: Limit, bracket: &Bracket) -> Blockage {
     let (samples, last) = last_in_reach(bracket, margin / 8.0);
     // The last sample may already be past the wall, so the walls are looked at from a little way back.
     let (here, before, reach) = (samples[last], samples[last.saturating_sub(8)], 4.0 * margin);
-    let blockage = Blockage { at: here, gap: None, title: None };
+    let blockage = Blockage { at: here, gap: None, title: None, measure: None };
     let Some(survey) = baked.survey(Bounds::at(before.xz()).grown(reach)) else {
         return blockage;
     };
@@ -150,5 +153,9 @@ fn wall_passed(baked: &Baked, limit: Limit, bracket: &Bracket) -> Blockage {
     let own = || (0..8).find_map(|step| piece_at(baked, ray.at(f64::from(step) / 8.0)));
     let name = name_hit_by(baked, ray).or_else(|| Some(baked.scene.title_of(&*own()?)));
     let title = name.or_else(|| name_toward(baked, before, at).filter(|_| limit != Limit::Slope));
-    Blockage { at, gap: None, title }
+    let measure = blamed.and_then(|(_, what)| match what() {
+        Obstruction::Low(measure) | Obstruction::Step(measure) => Some([at, at + DVec3::Y * measure]),
+        _ => None,
+    });
+    Blockage { at, gap: None, title, measure }
 }

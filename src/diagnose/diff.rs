@@ -1,17 +1,19 @@
 //! What changed between two bakes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::occupancy::spot_under;
-use super::probe::{check_probe, probe_query, probe_title};
+use super::probe::{check_probes, probe_query, probe_title};
 use crate::bake::triangles_of;
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, Ring, boolean, cycle, lattice, signed_area};
-use crate::mesh::{NavMesh, Poly, Tile};
-use crate::words::length;
+use crate::mesh::{NavMesh, Poly, Tile, storeys};
+use crate::path::Query;
+use crate::scene::{BakeError, Probe, Scene};
+use crate::words::{counted, length};
 use crate::world::{Baked, Cancelled, ON_THE_WALL, Progress};
 
 /// Two bakes of one wall differ by rounding, which leaves slivers thinner than this many lattice steps.
@@ -30,30 +32,120 @@ impl Ground {
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct Diff {
-    pub gained: Ground,
-    pub lost: Ground,
-    /// How many islands of the earlier mesh are now in several pieces.
-    pub split: usize,
-    /// How many islands of the later mesh were in several pieces before.
-    pub joined: usize,
-    /// A sentence for each probe that changed, and whether it is for the worse.
-    pub probes: Vec<(bool, String)>,
+/// What [`Scene::diff`] found. Areas are as seen from above.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The area of the ground that only the earlier mesh has.
+    pub lost: f64,
+    /// The area of the ground that only the later mesh has.
+    pub gained: f64,
+    /// The same for each storey that changed, from the lowest up.
+    pub storeys: Vec<StoreyChange>,
+    /// The probes, of either scene, that pass on one mesh and fail on the other.
+    pub probes: Vec<ProbeChange>,
 }
 
-pub fn diff(before: &Baked, after: &Baked, progress: &Progress) -> Result<Diff, Cancelled> {
+/// The ground that was lost and gained nearest to one height.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StoreyChange {
+    /// The height of its floor.
+    pub height: f64,
+    /// The area that was lost.
+    pub lost: f64,
+    /// The area that was gained.
+    pub gained: f64,
+    /// A place in the largest change.
+    pub at: [f64; 3],
+}
+
+/// A probe whose verdict changed.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ProbeChange {
+    /// Its own name.
+    pub name: Option<String>,
+    /// Whether it passed before. It does the opposite after.
+    pub passed_before: bool,
+}
+
+impl Difference {
+    /// Whether no ground and no probe's verdict differs.
+    pub fn is_empty(&self) -> bool {
+        self.storeys.is_empty() && self.probes.is_empty()
+    }
+}
+
+/// A [`Difference`] with all that is drawn and said of it.
+#[derive(Clone, Debug)]
+pub struct Diff {
+    pub difference: Difference,
+    pub gained: Ground,
+    pub lost: Ground,
+    /// A sentence on the islands that split or joined, and on each probe that changed, and whether that is for the worse.
+    pub remarks: Vec<(bool, String)>,
+}
+
+impl Scene {
+    /// Bakes this scene and a later one, and compares their meshes and probes. Either may be a finished mesh.
+    ///
+    /// ```
+    /// use navscope::{Piece, Scene, Shape};
+    ///
+    /// let mut before = Scene::default();
+    /// before.agent.radius = 0.0;
+    /// before.add(Piece::floor(Shape::rectangle([0.0, 0.0], [20.0, 6.0], 0.0)));
+    /// let mut after = before.clone();
+    /// after.add(Piece::obstacle(Shape::rectangle([0.0, 0.0], [2.0, 3.0], 0.0)));
+    /// assert_eq!(before.diff(&after)?.lost, 6.0);
+    /// # Ok::<(), navscope::BakeError>(())
+    /// ```
+    pub fn diff(&self, after: &Self) -> Result<Difference, BakeError> {
+        let query = probe_query();
+        let before = self.diagnosed(&[], &query, |baked, _| Ok(baked.clone()))?;
+        after.diagnosed(&[], &query, |after, progress| Ok(diff(&before, after, &query, progress)?.difference))
+    }
+}
+
+pub fn diff(before: &Baked, after: &Baked, query: &Query, progress: &Progress) -> Result<Diff, Cancelled> {
     let (old, new) = (before.mesh(), after.mesh());
     let (gained, lost) = (only_in(new, old, progress)?, only_in(old, new, progress)?);
     let mut overlaps: BTreeSet<[usize; 2]> = shared_islands(old, new).collect();
     overlaps.extend(shared_islands(new, old).map(|[new, old]| [old, new]));
-    let in_pieces = |side: usize| {
+    let in_pieces = |(side, verb): (usize, &str)| {
         let mut islands: Vec<usize> = overlaps.iter().map(|pair| pair[side]).collect();
         islands.sort_unstable();
-        islands.chunk_by(usize::eq).filter(|run| run.len() > 1).count()
+        let count = islands.chunk_by(usize::eq).filter(|run| run.len() > 1).count();
+        (count > 0).then(|| (side == 0, format!("{} {verb}", counted(count, "island"))))
     };
-    progress.check()?;
-    Ok(Diff { gained, lost, split: in_pieces(0), joined: in_pieces(1), probes: probe_changes(before, after) })
+    let remarks = ["split", "formed by joining"].into_iter().enumerate().filter_map(in_pieces).collect();
+    let storeys = by_storey([&lost, &gained], if old.area() > new.area() { old } else { new });
+    let difference = Difference { lost: lost.area(), gained: gained.area(), storeys, probes: Vec::new() };
+    let mut diff = Diff { difference, gained, lost, remarks };
+    diff.add_probes([before, after], query, progress)?;
+    Ok(diff)
+}
+
+fn by_storey(lost_and_gained: [&Ground; 2], mesh: &NavMesh) -> Vec<StoreyChange> {
+    let (floors, height) = (storeys(mesh), mesh.body.height);
+    // With each storey, the area of the triangle that its place is in.
+    let mut changes: BTreeMap<i64, (StoreyChange, f64)> = BTreeMap::new();
+    for (side, ground) in lost_and_gained.into_iter().enumerate() {
+        for triangle in &ground.triangles {
+            let (at, area) = (triangle.iter().sum::<DVec3>() / 3.0, signed_area(&triangle.map(DVec3::xz)));
+            let nearest = floors.iter().copied().min_by(|a, b| (a - at.y).abs().total_cmp(&(b - at.y).abs()));
+            // A storey that is new, or gone, or very small, is known only by the change itself.
+            let floor = nearest.filter(|floor| (floor - at.y).abs() <= height).unwrap_or(at.y);
+            let fresh = StoreyChange { height: floor, lost: 0.0, gained: 0.0, at: at.into() };
+            let (change, largest) = changes.entry((2.0 * floor / height).round() as i64).or_insert((fresh, 0.0));
+            *[&mut change.lost, &mut change.gained][side] += area;
+            if area > *largest {
+                (change.at, *largest) = (at.into(), area);
+            }
+        }
+    }
+    changes.into_values().map(|(change, _)| change).collect()
 }
 
 fn only_in(mesh: &NavMesh, other: &NavMesh, progress: &Progress) -> Result<Ground, Cancelled> {
@@ -133,19 +225,30 @@ fn shared_islands<'a>(mesh: &'a NavMesh, other: &'a NavMesh) -> impl Iterator<It
     })
 }
 
-fn probe_changes(before: &Baked, after: &Baked) -> Vec<(bool, String)> {
-    let probes = after.scene.probes.iter().enumerate().filter_map(|(position, (_, probe))| {
-        let [old, new] = [before, after].map(|baked| check_probe(baked, probe, &probe_query()));
-        let title = probe_title(probe, position);
-        match (old.length, new.length) {
-            _ if old.passed && !new.passed => Some((true, format!("{title} is broken: {}", new.summary))),
-            _ if !old.passed && new.passed => Some((false, format!("{title} is mended: {}", new.summary))),
-            (Some(was), Some(is)) if (is - was).abs() >= 0.005 => {
+impl Diff {
+    fn add_probes(
+        &mut self,
+        [before, after]: [&Baked; 2],
+        query: &Query,
+        progress: &Progress,
+    ) -> Result<(), Cancelled> {
+        let mut probes: Vec<&Probe> = after.scene.probes.iter().map(|(_, probe)| &**probe).collect();
+        let is_gone = |old: &&Probe| !probes.iter().any(|new| new == old || new.name.is_some() && new.name == old.name);
+        let gone: Vec<&Probe> = before.scene.probes.iter().map(|(_, probe)| &**probe).filter(is_gone).collect();
+        probes.extend(gone);
+        let check =
+            |baked: &Baked, other: &Baked| check_probes(baked, probes.iter().copied(), &other.scene, query, progress);
+        for (position, (old, new)) in check(before, after)?.into_iter().zip(check(after, before)?).enumerate() {
+            let (probe, title) = (probes[position], probe_title(probes[position], position));
+            if old.passed != new.passed {
+                self.difference.probes.push(ProbeChange { name: probe.name.clone(), passed_before: old.passed });
+                let change = if old.passed { "broken" } else { "mended" };
+                self.remarks.push((old.passed, format!("{title} is {change}: {}", new.summary)));
+            } else if let Some((was, is)) = old.length.zip(new.length).filter(|(was, is)| (is - was).abs() >= 0.005) {
                 let change = if is > was { "longer" } else { "shorter" };
-                Some((is > was, format!("{title} is {change}: {} to {}", length(was), length(is))))
+                self.remarks.push((is > was, format!("{title} is {change}: {} to {}", length(was), length(is))));
             }
-            _ => None,
         }
-    });
-    probes.collect()
+        Ok(())
+    }
 }

@@ -5,14 +5,16 @@ use glam::DVec3;
 use super::blockage::{Blockage, find_blockage};
 use super::excerpt::bake_for;
 use super::explanation::{Cause, Diagnosis, END_NAMES, Explanation, Fix};
-use super::flipped::{FlippedFace, flipped_face};
+use super::flipped::{FlippedFace, flipped_face, with_two_sides};
 use super::floor_hole::ClosestPairs;
-use super::limits::{Bracket, Limit, high_climbs};
+use super::leaps::leap_fixes;
+use super::limits::{Bracket, Limit, high_climbs, relaxed_together};
 use super::occupancy::cover_at;
 use super::room::room_to_spare;
 use super::separation::separation;
 use super::trial::{Attempt, BEYOND, Trials};
 use crate::geometry::Point;
+use crate::mesh::islands_reached;
 use crate::path::Query;
 use crate::scene::{BakeError, BakeKind, Scene, check_point};
 use crate::words::length;
@@ -38,13 +40,24 @@ impl Scene {
         to: impl Into<Point>,
         query: &Query,
     ) -> Result<Explanation, BakeError> {
+        let ends = [from.into(), to.into()];
+        self.diagnosed(&[ends], query, |baked, progress| Ok(explain(baked, ends, query, progress)?.into()))
+    }
+
+    /// Bakes the scene, or enough of endless terrain for `routes`, and asks something of that.
+    pub(super) fn diagnosed<T>(
+        &self,
+        routes: &[[Point; 2]],
+        query: &Query,
+        ask: impl FnOnce(&Baked, &Progress) -> Result<T, Cancelled>,
+    ) -> Result<T, BakeError> {
         const FINISHES: &str = "nothing else holds the progress, so nothing cancels it";
-        let (ends, progress) = ([from.into(), to.into()], Progress::default());
-        for (end, name) in ends.iter().zip(END_NAMES) {
+        let progress = Progress::default();
+        for (end, name) in routes.iter().flat_map(|ends| ends.iter().zip(END_NAMES)) {
             check_point(end).map_err(|invalid| BakeError(invalid.within(name)))?;
         }
-        let baked = bake_for(self, &[ends], query, |part| Ok(World::new(part)?.bake(&progress).expect(FINISHES)))?;
-        Ok(explain(&baked, ends, query, &progress).expect(FINISHES).into())
+        let baked = bake_for(self, routes, query, |part| Ok(World::new(part)?.bake(&progress).expect(FINISHES)))?;
+        Ok(ask(&baked, &progress).expect(FINISHES))
     }
 }
 
@@ -56,16 +69,27 @@ pub fn explain(baked: &Baked, ends: [Point; 2], query: &Query, progress: &Progre
     } else if attempt.gets_through() {
         return room_to_spare(attempt, query, progress);
     }
-    if let Some(diagnosis) = misplaced_end(&attempt, ends, query).or_else(|| exclusion(baked, ends, query)) {
+    if let Some(diagnosis) = without_trials(&attempt, ends, query) {
         return Ok(diagnosis);
-    } else if is_finished {
-        return Ok(separation(&attempt, ends, query));
     }
-    let mut diagnosis = blame_agent(&attempt, ends, query, progress)?;
-    if attempt.may_lead_beyond() {
+    let diagnosis = blame_agent(&attempt, ends, query, progress)?;
+    let two_sided = with_two_sides(baked).map(|it| Trials::new(&it, ends, query, progress).attempt(baked.scene.agent));
+    let flipped = two_sided.transpose()?.and_then(|two_sided| flipped_face(baked, &two_sided));
+    let leaps = leap_fixes(baked, &[ends], query).pop().flatten();
+    Ok(with_remarks(diagnosis.with_leaps(leaps), &attempt, flipped))
+}
+
+/// The diagnosis of a shut route, if no other agent need be tried for it.
+pub(super) fn without_trials(shut: &Attempt, ends: [Point; 2], query: &Query) -> Option<Diagnosis> {
+    let diagnosis = misplaced_end(shut, ends, query).or_else(|| exclusion(&shut.baked, ends, query));
+    diagnosis.or_else(|| shut.baked.kind.is_finished().then(|| separation(shut, ends, query)))
+}
+
+pub(super) fn with_remarks(mut diagnosis: Diagnosis, shut: &Attempt, flipped: Option<FlippedFace>) -> Diagnosis {
+    if shut.may_lead_beyond() {
         diagnosis.message += &format!(" {BEYOND}");
     }
-    Ok(match flipped_face(baked, ends, query, progress)? {
+    match flipped {
         None => diagnosis,
         Some(FlippedFace { at, words }) if diagnosis.fixes().next().is_none() => {
             let message = format!("There is {words}. Turning it over opens the way.");
@@ -75,14 +99,13 @@ pub fn explain(baked: &Baked, ends: [Point; 2], query: &Query, progress: &Progre
             let message = format!("{} There is also {words}. Turning it over opens the way.", diagnosis.message);
             Diagnosis { message, ..diagnosis }
         }
-    })
+    }
 }
 
 /// Finds which of the agent's limits shut the way, by trying other agents from the slightest change to the greatest.
 fn blame_agent(shut: &Attempt, ends: [Point; 2], query: &Query, progress: &Progress) -> Result<Diagnosis, Cancelled> {
     let (baked, mut trials) = (&shut.baked, Trials::new(&shut.baked, ends, query, progress));
-    let candidates = [Limit::Radius, Limit::Height, Limit::Slope, Limit::Climb]
-        .map(|limit| (limit, limit.relaxed_values(&baked.scene)));
+    let candidates = Limit::ALL.map(|limit| (limit, limit.relaxed_values(&baked.scene)));
     if let Some(diagnosis) = one_limit(shut, candidates.into(), &mut trials)? {
         return Ok(with_hole(diagnosis, baked, ends, query));
     }
@@ -95,7 +118,7 @@ fn blame_agent(shut: &Attempt, ends: [Point; 2], query: &Query, progress: &Progr
 
 /// Adds a hole in the floor to a diagnosis that blames the climb. A better climber may stride over a hole or get round
 /// it, but the hole is what is wrong with the level.
-fn with_hole(mut diagnosis: Diagnosis, baked: &Baked, ends: [Point; 2], query: &Query) -> Diagnosis {
+pub(super) fn with_hole(mut diagnosis: Diagnosis, baked: &Baked, ends: [Point; 2], query: &Query) -> Diagnosis {
     if diagnosis.cause == Cause::StepTooHigh && baked.has_heights() {
         diagnosis.hole = ClosestPairs::find(baked, ends, query).hole(baked, baked.scene.agent.max_climb);
     }
@@ -171,7 +194,7 @@ fn one_limit(
     let (baked, agent) = (&shut.baked, shut.baked.scene.agent);
     let mut best: Option<(f64, Limit, Bracket)> = None;
     for (limit, mut values) in candidates {
-        let change_to = |value: f64| (value - limit.of(agent)).abs() / limit.of(agent);
+        let change_to = |value: f64| limit.change(agent, value);
         if !baked.kind.is_heightfield() {
             values.drain(..values.len().saturating_sub(1));
         }
@@ -197,17 +220,9 @@ fn one_limit(
 }
 
 /// Relaxes every limit until the way opens, then takes back as much of each change as the way allows.
-fn several_limits(baked: &Baked, trials: &mut Trials) -> Result<Option<Diagnosis>, Cancelled> {
-    let agent = baked.scene.agent;
-    let all = [Limit::Climb, Limit::Slope, Limit::Height, Limit::Radius];
-    let relaxed = all.into_iter().map(|limit| (limit, limit.relaxed_values(&baked.scene)));
-    let limits: Vec<(Limit, Vec<f64>)> = relaxed.filter(|(_, values)| !values.is_empty()).collect();
-    let stages = if baked.kind.is_heightfield() { &[0, 1, 2, usize::MAX][..] } else { &[usize::MAX] };
-    let mut open = None;
-    for &stage in stages.iter().filter(|_| limits.len() >= 2) {
-        let relaxed = limits
-            .iter()
-            .fold(agent, |relaxed, (limit, values)| limit.set(relaxed, values[stage.min(values.len() - 1)]));
+pub(super) fn several_limits(baked: &Baked, trials: &mut Trials) -> Result<Option<Diagnosis>, Cancelled> {
+    let (agent, mut open) = (baked.scene.agent, None);
+    for relaxed in relaxed_together(&baked.scene, &[0, 1, 2, usize::MAX]) {
         open = Some(trials.attempt(relaxed)?).filter(Attempt::gets_through);
         if open.is_some() {
             break;
@@ -215,7 +230,10 @@ fn several_limits(baked: &Baked, trials: &mut Trials) -> Result<Option<Diagnosis
     }
     let Some(mut open) = open else { return Ok(None) };
     let mut parts = Vec::new();
-    for (limit, _) in limits {
+    for limit in Limit::ALL.into_iter().rev() {
+        if limit.of(open.baked.scene.agent) == limit.of(agent) {
+            continue;
+        }
         let restored = trials.attempt(limit.set(open.baked.scene.agent, limit.of(agent)))?;
         if restored.gets_through() {
             open = restored;
@@ -237,7 +255,7 @@ fn several_limits(baked: &Baked, trials: &mut Trials) -> Result<Option<Diagnosis
     Ok(Some(Diagnosis { parts, ..Diagnosis::new(Cause::Several, at, message) }))
 }
 
-fn with_fix(mut diagnosis: Diagnosis) -> Diagnosis {
+pub(super) fn with_fix(mut diagnosis: Diagnosis) -> Diagnosis {
     if let Some(fix) = &diagnosis.fix {
         diagnosis.message += &format!(" An agent with {fix} gets through.");
     }
@@ -245,9 +263,9 @@ fn with_fix(mut diagnosis: Diagnosis) -> Diagnosis {
 }
 
 /// The diagnosis for one limit. Its message states only the problem; `with_fix` adds the fix.
-fn blame_limit(baked: &Baked, limit: Limit, bracket: &Bracket, ends: [Point; 2]) -> Diagnosis {
+pub(super) fn blame_limit(baked: &Baked, limit: Limit, bracket: &Bracket, ends: [Point; 2]) -> Diagnosis {
     let (had, value) = (limit.of(baked.scene.agent), limit.of(bracket.agent()));
-    let (is, needs) = (length(value), length(if limit == Limit::Radius { 2.0 * had } else { had }));
+    let needs = length(if limit == Limit::Radius { 2.0 * had } else { had });
     let was_dropped = |end: usize| bracket.shut.baked.unmasked.locate(ends[end], ON_THE_WALL).is_some();
     if let Some(end) = (0..2).find(|&end| limit == Limit::Radius && bracket.shut.stranded[end] && !was_dropped(end)) {
         let problem = format!("The {} is in a space too tight for this agent, which needs {needs}.", END_NAMES[end]);
@@ -256,25 +274,44 @@ fn blame_limit(baked: &Baked, limit: Limit, bracket: &Bracket, ends: [Point; 2])
     }
     let blockage = find_blockage(baked, bracket, limit);
     let named = |word: &str| blockage.title.as_ref().map_or_else(String::new, |title| format!(" {word} {title}"));
-    let (cause, fix, problem) = match limit {
-        Limit::Radius => (Cause::TooNarrow, Fix::Radius(value), narrowness(baked, &blockage)),
-        Limit::Height => {
-            let problem = format!("The headroom{} is {is}; this agent needs {needs}.", named("under"));
-            (Cause::TooLow, Fix::Height(value), problem)
-        }
-        Limit::Slope => {
-            let problem = format!("The slope{} is {value}°; this agent walks up to {had}°.", named("of"));
-            (Cause::TooSteep, Fix::Slope(value), problem)
-        }
-        Limit::Climb => {
-            let problem = format!("The step{} is {is}; this agent climbs {needs}.", named("onto"));
-            (Cause::StepTooHigh, Fix::Climb(value), problem)
-        }
+    // A bracket that was not narrowed all the way only bounds what is in the way.
+    let is_wide = limit.between(bracket.values(limit), &limit.relaxed_values(&baked.scene), baked.kind).is_some();
+    let bound = if !is_wide {
+        ""
+    } else if limit == Limit::Height {
+        "at least "
+    } else {
+        "at most "
     };
-    Diagnosis { gap: blockage.gap, fix: Some(fix), ..Diagnosis::new(cause, Some(blockage.at), problem) }
+    let is = blockage
+        .measure
+        .filter(|_| is_wide)
+        .map_or_else(|| format!("{bound}{}", length(value)), |[low, high]| length(low.distance(high)));
+    let problem = match limit {
+        Limit::Radius => narrowness(baked, &blockage),
+        Limit::Height => format!("The headroom{} is {is}; this agent needs {needs}.", named("under")),
+        Limit::Slope => format!("The slope{} is {bound}{value}°; this agent walks up to {had}°.", named("of")),
+        Limit::Climb => format!("The step{} is {is}; this agent climbs {needs}.", named("onto")),
+    };
+    let (cause, fix) = limit.blamed(value);
+    let (mesh, &Blockage { gap, measure, .. }) = (baked.mesh(), &blockage);
+    let reached = islands_reached(mesh, mesh.snap(ends[0], mesh.body.snap).map(|start| start.poly), |_| true);
+    let stand = mesh.locate_where(
+        blockage.at.into(),
+        4.0 * mesh.body.snap.max(mesh.body.height),
+        |island| reached[island],
+        |_| true,
+    );
+    Diagnosis {
+        gap,
+        measure,
+        stopped_at: stand.map(|spot| spot.position()),
+        fix: Some(fix),
+        ..Diagnosis::new(cause, Some(blockage.at), problem)
+    }
 }
 
-fn narrowness(baked: &Baked, Blockage { at, gap, title }: &Blockage) -> String {
+fn narrowness(baked: &Baked, Blockage { at, gap, title, .. }: &Blockage) -> String {
     let needs = 2.0 * baked.scene.agent.radius;
     let Some((gap, title)) = gap.zip(title.as_ref()) else {
         let place = baked.place_in_words(*at);

@@ -4,7 +4,9 @@ use glam::{DVec3, Vec3Swizzles};
 
 use super::floor_hole::FloorHole;
 use super::gaps::Gap;
+use super::leaps::LeapFix;
 use crate::geometry::Point;
+use crate::scene::Agent;
 use crate::words;
 use crate::world::Baked;
 
@@ -35,6 +37,21 @@ pub enum Cause {
 }
 
 impl Cause {
+    /// The cause in a few words, for a label.
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::None => "open",
+            Self::TooNarrow => "too narrow",
+            Self::TooLow => "too low",
+            Self::TooSteep => "too steep",
+            Self::StepTooHigh => "step too high",
+            Self::Several => "several causes",
+            Self::Excluded => "excluded",
+            Self::Separated => "the ground ends here",
+            Self::OffMesh => "off the mesh",
+        }
+    }
+
     /// The name of the cause in JSON output.
     pub(crate) fn key(self) -> &'static str {
         match self {
@@ -63,8 +80,31 @@ pub enum Fix {
     Climb(f64),
     /// This `max_slope`, or more.
     Slope(f64),
+    /// This `max_drop`, or more.
+    Drop(f64),
+    /// This `max_mantle`, or more.
+    Mantle(f64),
+    /// This `max_jump`, or more.
+    Jump(f64),
     /// A query that does not exclude these names.
     Allow(Vec<String>),
+}
+
+impl Fix {
+    /// The agent with this change made.
+    pub fn applied_to(&self, mut agent: Agent) -> Agent {
+        match *self {
+            Self::Radius(radius) => agent.radius = radius,
+            Self::Height(height) => agent.height = height,
+            Self::Climb(climb) => agent.max_climb = climb,
+            Self::Slope(slope) => agent.max_slope = slope,
+            Self::Drop(depth) => agent.max_drop = depth,
+            Self::Mantle(height) => agent.max_mantle = height,
+            Self::Jump(width) => agent.max_jump = width,
+            Self::Allow(_) => {}
+        }
+        agent
+    }
 }
 
 impl std::fmt::Display for Fix {
@@ -74,6 +114,9 @@ impl std::fmt::Display for Fix {
             Self::Height(height) => write!(out, "height {height}"),
             Self::Climb(climb) => write!(out, "climb {climb}"),
             Self::Slope(slope) => write!(out, "slope {slope}°"),
+            Self::Drop(depth) => write!(out, "a drop of {depth}"),
+            Self::Mantle(height) => write!(out, "a mantle of {height}"),
+            Self::Jump(width) => write!(out, "a jump of {width}"),
             Self::Allow(names) => {
                 out.write_str(&names.iter().map(|name| words::quoted(name)).collect::<Vec<_>>().join(" and "))
             }
@@ -95,6 +138,8 @@ pub struct Explanation {
     pub gap: Option<f64>,
     /// The changes that open the way, if all are made. With [`Cause::None`], the largest radius that gets through.
     pub fixes: Vec<Fix>,
+    /// Limits for generated links that together open the way too, with no other change.
+    pub leaps: Vec<Fix>,
     /// The two ends of a link that would cross a hole in the floor, if only that hole separates the start and the goal.
     pub link: Option<[Point; 2]>,
 }
@@ -107,9 +152,17 @@ impl std::fmt::Display for Explanation {
 
 impl From<Diagnosis> for Explanation {
     fn from(found: Diagnosis) -> Self {
-        let (fixes, Diagnosis { cause, message, at, gap, hole, .. }) = (found.fixes().cloned().collect(), found);
+        let (fixes, Diagnosis { cause, message, at, gap, hole, leaps, .. }) = (found.fixes().cloned().collect(), found);
         let (gap, link) = (gap.map(|gap| gap.width()), hole.map(|hole| hole.link));
-        Self { cause, message, at: at.map(Into::into), gap, fixes, link }
+        Self {
+            cause,
+            message,
+            at: at.map(Into::into),
+            gap,
+            fixes,
+            leaps: leaps.map_or_else(Vec::new, |leaps| leaps.fixes),
+            link,
+        }
     }
 }
 
@@ -120,6 +173,10 @@ pub struct Diagnosis {
     pub message: String,
     pub at: Option<DVec3>,
     pub gap: Option<Gap>,
+    /// The two ends of the headroom or the step that is in the way.
+    pub measure: Option<[DVec3; 2]>,
+    /// Where the agent stands when it is stopped.
+    pub stopped_at: Option<DVec3>,
     /// The route through the gap, if it is not the one that this agent takes.
     pub detour: Vec<DVec3>,
     /// With [`Cause::None`], this is the largest radius that still gets through.
@@ -128,11 +185,33 @@ pub struct Diagnosis {
     pub parts: Vec<Diagnosis>,
     /// A hole in the floor between the start and the goal, which a link could cross.
     pub hole: Option<FloorHole>,
+    pub leaps: Option<LeapFix>,
 }
 
 impl Diagnosis {
     pub(super) fn new(cause: Cause, at: Option<DVec3>, message: String) -> Self {
-        Self { cause, message, at, gap: None, detour: Vec::new(), fix: None, parts: Vec::new(), hole: None }
+        Self {
+            cause,
+            message,
+            at,
+            gap: None,
+            measure: None,
+            stopped_at: None,
+            detour: Vec::new(),
+            fix: None,
+            parts: Vec::new(),
+            hole: None,
+            leaps: None,
+        }
+    }
+
+    pub(super) fn with_leaps(mut self, leaps: Option<LeapFix>) -> Self {
+        if let Some(LeapFix { fixes, .. }) = &leaps {
+            let listed = fixes.iter().map(Fix::to_string).collect::<Vec<_>>().join(" and ");
+            let too = if self.fixes().next().is_some() { " too" } else { "" };
+            self.message += &format!(" A{} {} there{too}.", &listed[1..], if fixes.len() > 1 { "get" } else { "gets" });
+        }
+        Self { leaps, ..self }
     }
 
     /// Where to look, as a sentence.

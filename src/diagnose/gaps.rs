@@ -41,6 +41,11 @@ impl Gap {
         raised(self.middle(), self.height)
     }
 
+    /// Its two ends, on the ground.
+    pub fn span(&self) -> [DVec3; 2] {
+        self.ends.map(|end| raised(end, self.height))
+    }
+
     /// Completes "the gap ...".
     pub fn describe(&self, baked: &Baked) -> String {
         let title = |end: DVec2| match baked.heightfield {

@@ -1,8 +1,9 @@
 //! Searching for the value of one of the agent's limits at which a way opens. Every value found has been baked.
 
+use super::explanation::{Cause, Fix};
 use super::rounding::{round_between, round_down};
 use super::trial::{Attempt, Trials};
-use crate::scene::{Agent, Piece, Scene};
+use crate::scene::{Agent, BakeKind, Piece, Scene};
 use crate::world::Cancelled;
 
 /// The steepest slope that is offered as a fix, in degrees. Anything steeper is a wall.
@@ -17,6 +18,34 @@ pub enum Limit {
 }
 
 impl Limit {
+    pub const ALL: [Self; 4] = [Self::Radius, Self::Height, Self::Slope, Self::Climb];
+
+    /// The cause that it is, and the fix that sets it to `value`.
+    pub fn blamed(self, value: f64) -> (Cause, Fix) {
+        match self {
+            Self::Radius => (Cause::TooNarrow, Fix::Radius(value)),
+            Self::Height => (Cause::TooLow, Fix::Height(value)),
+            Self::Slope => (Cause::TooSteep, Fix::Slope(value)),
+            Self::Climb => (Cause::StepTooHigh, Fix::Climb(value)),
+        }
+    }
+
+    /// By what share of the agent's own value another differs from it.
+    pub fn change(self, agent: Agent, value: f64) -> f64 {
+        (value - self.of(agent)).abs() / self.of(agent).max(f64::MIN_POSITIVE.sqrt())
+    }
+
+    /// A value to try between two others. `None` if they are as close as a fix needs. `thresholds` are the scene's
+    /// [relaxed values](Self::relaxed_values).
+    pub fn between(self, [a, b]: [f64; 2], thresholds: &[f64], kind: BakeKind) -> Option<f64> {
+        if self == Self::Radius || kind.is_heightfield() {
+            return round_between(a.min(b), a.max(b));
+        }
+        let between: Vec<f64> =
+            thresholds.iter().copied().filter(|&value| a.min(b) < value && value < a.max(b)).collect();
+        between.get(between.len() / 2).copied()
+    }
+
     pub fn of(self, mut agent: Agent) -> f64 {
         *self.field(&mut agent)
     }
@@ -97,22 +126,30 @@ impl Bracket {
         self.open.baked.scene.agent
     }
 
+    /// The value that gets through, and the one that does not.
+    pub fn values(&self, limit: Limit) -> [f64; 2] {
+        [&self.open, &self.shut].map(|attempt| limit.of(attempt.baked.scene.agent))
+    }
+
     /// Bisects between the two attempts, whose agents differ only in `limit`.
     pub fn narrow(mut self, limit: Limit, trials: &mut Trials) -> Result<Self, Cancelled> {
         let values = limit.relaxed_values(&self.shut.baked.scene);
         loop {
-            let [open, shut] = [&self.open, &self.shut].map(|attempt| limit.of(attempt.baked.scene.agent));
-            let between: Vec<f64> =
-                values.iter().copied().filter(|&value| open.min(shut) < value && value < open.max(shut)).collect();
-            let next = if limit == Limit::Radius || self.shut.baked.kind.is_heightfield() {
-                round_between(open.min(shut), open.max(shut))
-            } else {
-                between.get(between.len() / 2).copied()
-            };
-            let Some(value) = next else { return Ok(self) };
+            let Some(value) = limit.between(self.values(limit), &values, self.shut.baked.kind) else { return Ok(self) };
             let attempt = trials.attempt(limit.set(self.agent(), value))?;
             let side = if attempt.gets_through() { &mut self.open } else { &mut self.shut };
             *side = attempt;
         }
     }
+}
+
+/// The scene's agent with every limit relaxed, at each stage in turn. Nothing if it has only one limit to relax.
+pub fn relaxed_together(scene: &Scene, stages: &[usize]) -> Vec<Agent> {
+    let limits = Limit::ALL.map(|limit| (limit, limit.relaxed_values(scene)));
+    let limits = || limits.iter().filter(|(_, values)| !values.is_empty());
+    let stages = if scene.bake_kind().is_heightfield() { stages } else { &[usize::MAX] };
+    let relaxed = |&stage: &usize| {
+        limits().fold(scene.agent, |agent, (limit, values)| limit.set(agent, values[stage.min(values.len() - 1)]))
+    };
+    stages.iter().filter(|_| limits().count() >= 2).map(relaxed).collect()
 }

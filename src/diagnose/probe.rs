@@ -1,14 +1,17 @@
 //! Checking a probe against a bake. A probe passes only if the bake proves what it expects.
 
+use std::collections::btree_map::{BTreeMap, Entry};
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use super::explain::misplaced_end;
 use super::occupancy::is_only_unfit;
 use super::trial::{Attempt, BEYOND};
 use crate::path::{Planner, Query, length_of, way_within};
-use crate::scene::Probe;
+use crate::scene::{Probe, Scene};
 use crate::words::{self, length};
-use crate::world::Baked;
+use crate::world::{Baked, Cancelled, Progress, World};
 
 #[derive(Clone, Debug)]
 pub struct ProbeResult {
@@ -19,6 +22,8 @@ pub struct ProbeResult {
     pub summary: String,
     /// The points of the probe's route, as far as that goes.
     pub points: Vec<DVec3>,
+    /// The bake that it was checked on.
+    pub baked: Arc<Baked>,
 }
 
 /// The query that `navscope check` uses without flags. A probe is saved with its scene, so no temporary filter applies.
@@ -26,7 +31,36 @@ pub fn probe_query() -> Query {
     Query::default().planner(Planner::Optimal)
 }
 
-pub fn check_probe(baked: &Baked, probe: &Probe, query: &Query) -> ProbeResult {
+/// Checks probes, each on a bake for the profile that it names. A profile that the bake's scene lacks is `source`'s.
+pub fn check_probes<'a>(
+    baked: &Baked,
+    probes: impl IntoIterator<Item = &'a Probe>,
+    source: &Scene,
+    query: &Query,
+    progress: &Progress,
+) -> Result<Vec<ProbeResult>, Cancelled> {
+    let mut bakes = BTreeMap::from([(None, Arc::new(baked.clone()))]);
+    let check = |probe: &'a Probe| {
+        progress.check()?;
+        if let Entry::Vacant(entry) = bakes.entry(probe.agent.as_ref()) {
+            let agent =
+                probe.agent.as_ref().and_then(|name| baked.scene.profile(name).or_else(|| source.profile(name)));
+            let other = agent.filter(|&agent| agent != baked.scene.agent);
+            let again = other.map(|agent| baked.again(&mut World::resuming(baked), agent, progress)).transpose()?;
+            entry.insert(Arc::new(again.unwrap_or_else(|| baked.clone())));
+        }
+        Ok(check_probe(&bakes[&probe.agent.as_ref()], probe, query))
+    };
+    probes.into_iter().map(check).collect()
+}
+
+/// Checks the probes of a bake's own scene, in their order.
+pub fn check_own_probes(baked: &Baked, query: &Query, progress: &Progress) -> Result<Vec<ProbeResult>, Cancelled> {
+    check_probes(baked, baked.scene.probes.iter().map(|(_, probe)| &**probe), &baked.scene, query, progress)
+}
+
+/// Checks a probe on this very bake, whichever profile it names.
+pub fn check_probe(baked: &Arc<Baked>, probe: &Probe, query: &Query) -> ProbeResult {
     let attempt = Attempt::new(baked, [probe.from, probe.to], query);
     let points = way_within_limit(&attempt, probe, query).unwrap_or_else(|| attempt.route.points.clone());
     let found = attempt.gets_through().then(|| length_of(&points));
@@ -42,7 +76,7 @@ pub fn check_probe(baked: &Baked, probe: &Probe, query: &Query) -> ProbeResult {
             None => (true, "shut, as it should be".to_owned()),
         },
     };
-    ProbeResult { passed, length: found, summary, points }
+    ProbeResult { passed, length: found, summary, points, baked: Arc::clone(baked) }
 }
 
 /// A way within the probe's length limit. If only hills make the shortest route in plan too long, one may go round
@@ -64,5 +98,6 @@ fn doubt(attempt: &Attempt, probe: &Probe, query: &Query) -> Option<String> {
 
 /// What to call a probe in a sentence. `position` counts from 0.
 pub fn probe_title(probe: &Probe, position: usize) -> String {
-    probe.name.as_deref().map_or_else(|| format!("probe {}", position + 1), words::quoted)
+    let title = probe.name.as_deref().map_or_else(|| format!("probe {}", position + 1), words::quoted);
+    probe.agent.iter().fold(title, |title, agent| format!("{title} for {}", words::printable(agent)))
 }

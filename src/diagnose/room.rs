@@ -32,7 +32,7 @@ pub fn room_to_spare(mut open: Attempt, query: &Query, progress: &Progress) -> R
         let attempt = trials.attempt(Limit::Radius.set(baked.scene.agent, wider))?;
         if !attempt.gets_through() {
             let bracket = Bracket { open, shut: attempt }.narrow(Limit::Radius, &mut trials)?;
-            let Blockage { at, gap, title } = find_blockage(&baked, &bracket, Limit::Radius);
+            let Blockage { at, gap, title, .. } = find_blockage(&baked, &bracket, Limit::Radius);
             let widest = bracket.agent().radius;
             let place = gap.zip(title).map_or_else(
                 || format!("near {}", baked.place_in_words(at)),

@@ -21,3 +21,8 @@ pub fn round_between(low: f64, high: f64) -> Option<f64> {
     let middle = (low.midpoint(high) * scale / multiple).round() * multiple / scale;
     (low < middle && middle < high).then_some(middle)
 }
+
+pub fn round_up(value: f64) -> f64 {
+    let (multiple, scale) = round_step(value);
+    (value * scale / multiple).ceil() * multiple / scale
+}

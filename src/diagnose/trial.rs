@@ -96,8 +96,9 @@ impl<'a> Trials<'a> {
             baked.scene.agent = agent;
             return Ok(Attempt { baked, route: Route::default(), stranded: [false; 2] });
         }
+        let scene = &self.baked.scene;
         let needs_everything =
-            self.baked.scene.all_links().next().is_some() || !self.baked.scene.settings.keep.is_empty();
+            scene.all_links().next().is_some() || scene.has_leaps() || !scene.settings.keep.is_empty();
         let [from, to]: [DVec2; 2] = self.ends.map(|end| end.plan);
         let mut margin = if needs_everything {
             f64::INFINITY

@@ -11,6 +11,7 @@ use crate::scene::{Piece, Role};
 use crate::words::{self, length};
 use crate::world::{Baked, ON_THE_WALL};
 
+const UNWALKABLE: &str = "ground that is marked unwalkable";
 const FLIPPED: &str = "a flipped face, which points down";
 
 /// Whether some agent could stand at a place that is off the mesh, and words that complete "This place is ...". `None`
@@ -45,6 +46,7 @@ pub fn occupancy_in_3d(baked: &Baked, point: Point) -> Option<(bool, String)> {
             let angle = baked.scene.first_hit(down, |triangle| normal(triangle).y > 0.0).map(|hit| slope(hit.triangle));
             steepness(angle.filter(|&angle| angle > agent.max_slope), agent.max_slope)
         }
+        Filter::Unwalkable => format!("on {UNWALKABLE}"),
         Filter::Low | Filter::Blocked | Filter::Hidden => {
             let under = above.map_or_else(String::new, |name| format!(" under {name}"));
             format!("where the headroom{under} is {}; this agent needs {}", length(headroom), length(agent.height))
@@ -84,6 +86,7 @@ pub fn edge_title(baked: &Baked, ground: DVec3, edge: DVec3, what: Obstruction) 
             format!("a step of {}{}", length(rise), name.map_or_else(String::new, |name| format!(" onto {name}")))
         }
         Obstruction::Flipped => FLIPPED.to_owned(),
+        Obstruction::Unwalkable => UNWALKABLE.to_owned(),
         Obstruction::Void => "the level's edge".to_owned(),
         Obstruction::Step(_) | Obstruction::Wall => name.unwrap_or_else(|| "a wall".to_owned()),
     }

@@ -16,29 +16,39 @@ use crate::scene::{Import, Origin, Scene, check_point};
 struct Line {
     from: Place,
     to: Place,
+    agent: Option<String>,
 }
 
+/// A route, with the profile that its line names.
+pub type Listed = ([Point; 2], Option<String>);
+
 /// Reads the ends of each route. If the scene imports a grid, a scenario's whole numbers mean the centres of its cells.
-pub fn read_queries(path: &Path, scene: &Scene) -> Result<Vec<[Point; 2]>, FileError> {
+pub fn read_queries(path: &Path, scene: &Scene) -> Result<Vec<Listed>, FileError> {
     let grid = scene.imports.iter().find(|import| import.level.origin == Origin::Grid);
     let text = text::read_stream(path)?.content;
     let is_scenario = extension_of(path) == "scen"
         || text.trim_start().get(..7).is_some_and(|word| word.eq_ignore_ascii_case("version"));
     let read = |(line, text): (usize, &str)| {
-        let ends = if is_scenario { scenario_row(text, grid) } else { json_row(text).map(Some) };
-        let checked = |ends: [Point; 2]| {
-            ends.iter().try_for_each(check_point).map(|()| ends).map_err(|invalid| format!("a coordinate {invalid}"))
+        let ends = if is_scenario {
+            scenario_row(text, grid).map(|ends| Some((ends?, None)))
+        } else {
+            json_row(text).map(Some)
+        };
+        let checked = |(ends, profile): Listed| {
+            ends.iter().try_for_each(check_point).map_err(|invalid| format!("a coordinate {invalid}"))?;
+            profile.iter().try_for_each(|name| scene.known_profile(name).map(drop)).map_err(|invalid| invalid.cause)?;
+            Ok((ends, profile))
         };
         Some(ends.transpose()?.and_then(checked).map_err(|cause| Fault::at(line, cause).in_file(path)))
     };
     text::filled_lines(&text).filter_map(read).collect()
 }
 
-fn json_row(text: &str) -> Result<[Point; 2], String> {
+fn json_row(text: &str) -> Result<Listed, String> {
     let line: Line = serde_json::from_str(text).map_err(|error| {
         format!(r#"{}; each line should be like {{"from": [0, 0], "to": [5, 2]}}"#, plain_cause(&error.to_string()))
     })?;
-    Ok([line.from.0, line.to.0])
+    Ok(([line.from.0, line.to.0], line.agent))
 }
 
 /// The ends of one route of a scenario. `None` for the header.

@@ -19,18 +19,22 @@ pub struct Bitmap {
 }
 
 impl Bitmap {
-    /// The floor and the walls. `place` must not mirror. Staircase outlines become diagonals, which may take up to
-    /// `simplify` cells of the free ground.
+    /// The floor and the walls. `place` must not mirror.
     pub fn pieces(&self, place: DAffine2, simplify: f64, walls_name: &str) -> Result<Vec<Arc<Piece>>, Fault> {
+        let frame = Bounds { min: DVec2::ZERO, max: self.size.as_dvec2() };
+        let floor = Shape::polygon(frame.corners().map(|corner| place.transform_point2(corner)));
+        let walls = self.region(place, simplify)?;
+        Ok([Piece::floor(floor).named("map edge"), Piece::obstacle(walls).named(walls_name)].map(Arc::new).into())
+    }
+
+    /// The blocked cells. Staircase outlines become diagonals, which may take up to `simplify` cells of the rest.
+    pub fn region(&self, place: DAffine2, simplify: f64) -> Result<Shape, Fault> {
         let mut rings = self.trace()?;
         if simplify > 0.0 {
             rings = rings.iter().map(|ring| without_stairs(ring, simplify)).filter(|ring| ring.len() > 2).collect();
         }
         rings.iter_mut().flatten().for_each(|corner| *corner = place.transform_point2(*corner));
-        let frame = Bounds { min: DVec2::ZERO, max: self.size.as_dvec2() };
-        let floor = Shape::polygon(frame.corners().map(|corner| place.transform_point2(corner)));
-        let walls = Shape::region(rings);
-        Ok([Piece::floor(floor).named("map edge"), Piece::obstacle(walls).named(walls_name)].map(Arc::new).into())
+        Ok(Shape::region(rings))
     }
 
     /// Traces the outlines, as rings with the blocked cells on their left.

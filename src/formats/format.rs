@@ -94,6 +94,11 @@ impl Format {
                 !import.solid.is_empty() && !matches!(self, Tiled | Svg | Obj | Gltf),
                 "has no layers to make solid, as a Tiled map, an SVG or a 3D level has",
             ),
+            (
+                import.marks.iter().any(|mark| mark.greys.is_some())
+                    && (import.heightmap.is_some() || !matches!(self, Image | Ros)),
+                "has no greys to mark, as a mask or a ROS map has",
+            ),
         ];
         misfits.into_iter().find(|misfit| misfit.0).map_or(Ok(()), |misfit| Err(misfit.1))
     }

@@ -6,10 +6,10 @@ use std::path::Path;
 use glam::{DAffine2, IVec2};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
-use super::bitmap::Bitmap;
+use super::greys::{self, Pixel};
 use crate::files::error::Fault;
 use crate::files::{FileError, text};
-use crate::scene::{Artwork, Level, Origin, Suggestion};
+use crate::scene::{Artwork, Import, Level, Origin, Suggestion};
 use crate::words;
 
 pub const MAX_PIXELS: usize = 100_000_000;
@@ -75,15 +75,15 @@ pub fn size_of(image: &DynamicImage) -> IVec2 {
 }
 
 /// Reads an image as a mask. Dark pixels block, and transparent ones are taken to lie on white.
-pub fn mask(image: &DynamicImage, path: &Path, simplify: f64) -> Result<Level, Fault> {
+pub fn mask(image: &DynamicImage, path: &Path, import: &Import) -> Result<Level, Fault> {
     let size = size_of(image);
-    let blocked = map_pixels(image, |lightness, opacity| (1.0 - lightness) * opacity > 0.5);
+    let pixels =
+        map_pixels(image, |lightness, opacity| Pixel::new(lightness, opacity, (1.0 - lightness) * opacity > 0.5));
     let radius = (f64::from(size.max_element()) / 200.0).max(0.4);
     Ok(Level {
         origin: Origin::Mask,
-        pieces: Bitmap { size, blocked }.pieces(DAffine2::IDENTITY, simplify, "dark pixels")?,
         artwork: vec![Artwork::of_image(path, size.as_dvec2(), DAffine2::IDENTITY)],
         suggestion: Some(Suggestion::scaled(radius, "to suit the image's size")),
-        ..Level::default()
+        ..greys::level(&pixels, size, DAffine2::IDENTITY, import, "dark pixels")?
     })
 }

@@ -44,8 +44,8 @@ fn of_optional_format(bytes: &[u8], path: &Path, format: Format, import: &Import
         }
         (Format::Tiled, _) => tiled::read(&text(), path, selection),
         (Format::Svg, _) => svg::read(&text(), path, selection),
-        (Format::Ros, _) => ros::read(&text(), path, import.simplify),
-        (_, None) => images::mask(&images::decode(bytes, images::MAX_PIXELS)?, path, import.simplify),
+        (Format::Ros, _) => ros::read(&text(), path, import),
+        (_, None) => images::mask(&images::decode(bytes, images::MAX_PIXELS)?, path, import),
         (_, Some(map)) => {
             let soup = heightmap::read(&images::decode(bytes, heightmap::MAX_PIXELS)?, map)?;
             Ok(Level { origin: Origin::Heightmap, ..of_model(soup, Level::default(), import)? })
@@ -72,15 +72,17 @@ fn of_triangles(
     import: &Import,
 ) -> Result<Level, Fault> {
     match conventions::read(import, read, |soup| soup.triangles.is_empty())? {
-        (TriangleSoup { vertices, triangles, .. }, level) if import.as_mesh => {
-            of_finished(FinishedMesh::of_faces(&vertices, triangles.into_iter().map(Vec::from)), level, import)
+        (soup, level) if import.as_mesh => {
+            let faces =
+                soup.triangles.iter().enumerate().map(|(face, corners)| (corners.into(), soup.marking_of(face)));
+            of_finished(FinishedMesh::of_faces(&soup.vertices, faces), level, import)
         }
         (soup, level) => of_model(soup, level, import),
     }
 }
 
 fn check_has_faces(count: usize, import: &Import) -> Result<(), Fault> {
-    let is_whole = import.exclude.is_empty() && import.layers.is_empty();
+    let is_whole = import.exclude.is_empty() && import.layers.is_empty() && import.marks.is_empty();
     if count == 0 && is_whole { Err(Fault::whole("has no faces")) } else { Ok(()) }
 }
 

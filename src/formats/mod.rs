@@ -9,10 +9,13 @@ mod format;
 mod gltf;
 mod godot;
 #[cfg(feature = "formats")]
+mod greys;
+#[cfg(feature = "formats")]
 mod heightmap;
 #[cfg(feature = "formats")]
 mod images;
 mod level;
+mod marks;
 mod moving_ai;
 mod names;
 mod obj;
@@ -31,6 +34,7 @@ mod xml;
 
 pub use format::{EXTENSIONS, Format};
 pub use level::{parse_level, read_level};
+pub use marks::Markable;
 pub use names::{check_names, forget_stray_names, set_included};
 #[cfg(feature = "app")]
 pub use {

@@ -1,4 +1,4 @@
-//! Wavefront OBJ. Only vertices, faces and names are read. It is read here, and not by a crate, so that a fault can
+//! Wavefront OBJ. Only vertices, faces and the names of parts and materials are read. It is read here, and not by a crate, so that a fault can
 //! name its line.
 
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use super::names::{PartStatus, Selection};
 use crate::files::error::Fault;
 use crate::files::{paths, text};
 use crate::geometry::cycle;
-use crate::scene::{FinishedMesh, Level, MAX_COORDINATE, MAX_TRIANGLES, TriangleSoup};
+use crate::scene::{FaceLabel, FinishedMesh, Level, MAX_COORDINATE, MAX_TRIANGLES, TriangleSoup};
 use crate::words;
 
 /// The limit for a face that is not convex, or is in a navmesh. Ear clipping is quadratic in the worst case.
@@ -28,7 +28,8 @@ const METRES: [(&str, f64); 6] = [
 struct Face {
     line: usize,
     corners: std::ops::Range<usize>,
-    name: Option<Arc<str>>,
+    /// Its position in [`Reader::labels`].
+    label: usize,
 }
 
 struct Reader {
@@ -39,17 +40,18 @@ struct Reader {
     selection: Selection,
     /// What follows each `mtllib`.
     libraries: Vec<String>,
+    /// The last is that of the faces that come next.
+    labels: Vec<FaceLabel>,
     /// The object and the group that faces are now in.
     scopes: [(PartStatus, Option<Arc<str>>); 2],
 }
 
 pub fn read(text: &str, file: &Path, selection: Selection) -> Result<(TriangleSoup, Level), Fault> {
-    let Reader { vertices, faces, corners, selection, libraries, .. } = parse(text, selection)?;
-    let (mut soup, mut name) = (TriangleSoup::default(), None);
+    let Reader { vertices, faces, corners, selection, libraries, labels, .. } = parse(text, selection)?;
+    let (mut soup, mut label) = (TriangleSoup::default(), None);
     for face in faces {
-        if face.name != name {
-            name = face.name;
-            soup.begin(name.clone());
+        if label.replace(face.label) != Some(face.label) {
+            soup.begin(labels[face.label].clone());
         }
         triangulate(&corners[face.corners], &vertices, &mut soup.triangles)
             .map_err(|cause| Fault::at(face.line, cause))?;
@@ -60,12 +62,13 @@ pub fn read(text: &str, file: &Path, selection: Selection) -> Result<(TriangleSo
 
 /// Reads the file as a finished mesh, whose faces are not triangulated.
 pub fn read_faces(text: &str, file: &Path, selection: Selection) -> Result<(FinishedMesh, Level), Fault> {
-    let Reader { vertices, faces, corners, selection, libraries, .. } = parse(text, selection)?;
+    let Reader { vertices, faces, corners, selection, libraries, labels, .. } = parse(text, selection)?;
     if let Some(face) = faces.iter().find(|face| face.corners.len() > MOST_FACE_CORNERS) {
         let cause = format!("a face of a navmesh may have at most {} vertices", words::grouped(MOST_FACE_CORNERS));
         return Err(Fault::at(face.line, cause));
     }
-    let mesh = FinishedMesh::of_faces(&vertices, faces.into_iter().map(|face| corners[face.corners].to_vec()));
+    let marked = |face: Face| (corners[face.corners].to_vec(), labels[face.label].marking.as_ref());
+    let mesh = FinishedMesh::of_faces(&vertices, faces.into_iter().map(marked));
     Ok((mesh, level(text, file, selection, &libraries)))
 }
 
@@ -75,11 +78,10 @@ fn level(text: &str, file: &Path, selection: Selection, libraries: &[String]) ->
     // Maya states its unit in a comment on the first line.
     let unit = first_line.strip_prefix("# This file uses ").and_then(|rest| rest.split_whitespace().next());
     Level {
-        parts: selection.into_parts(),
         metre: METRES.iter().find(|known| Some(known.0) == unit).map(|known| known.1),
         mentioned_files: materials_and_textures(file, libraries),
         is_own_export: first_line.contains("from navscope"),
-        ..Level::default()
+        ..selection.into_level()
     }
 }
 
@@ -105,7 +107,8 @@ fn materials_and_textures(file: &Path, libraries: &[String]) -> Vec<PathBuf> {
 fn parse(text: &str, selection: Selection) -> Result<Reader, Fault> {
     let scopes = [(); 2].map(|()| (selection.outermost(), None));
     let (vertices, faces, corners, libraries) = Default::default();
-    let mut reader = Reader { vertices, faces, corners, selection, libraries, scopes };
+    let mut reader =
+        Reader { vertices, faces, corners, selection, libraries, labels: vec![FaceLabel::default()], scopes };
     let mut continued = String::new();
     // The empty line ends a statement that the file's last backslash left open.
     for (line, content) in (1..).zip(text.lines().chain([""])) {
@@ -139,6 +142,7 @@ impl Reader {
             "o" | "O" => {
                 let object = self.selection.enter(self.selection.outermost(), rest.trim());
                 self.scopes = [object.clone(), (object.0, None)];
+                self.relabel(None);
             }
             "g" | "G" => {
                 // A group may have several names, and many exporters write one name with spaces in it.
@@ -149,11 +153,21 @@ impl Reader {
                     }
                 }
                 self.scopes[1] = self.selection.enter(status, rest.trim());
+                self.relabel(None);
             }
+            "usemtl" => self.relabel(Some(rest.trim())),
             "mtllib" => self.libraries.push(rest.trim().to_owned()),
             _ => {}
         }
         Ok(())
+    }
+
+    /// A material lasts from one part into the next, until another is named.
+    fn relabel(&mut self, material: Option<&str>) {
+        let (last, [(_, object), (status, group)]) =
+            (self.labels.last().and_then(|it| it.material.as_deref()), &self.scopes);
+        let label = self.selection.label(*status, group.as_ref().or(object.as_ref()).cloned(), material.or(last));
+        self.labels.push(label);
     }
 
     fn vertex<'a>(&mut self, mut values: impl Iterator<Item = &'a str>) -> Result<(), String> {
@@ -190,13 +204,9 @@ impl Reader {
         } else if self.corners.len() - 2 * self.faces.len() > MAX_TRIANGLES {
             return Err(format!("there are more than {} triangles", words::grouped(MAX_TRIANGLES)));
         }
-        match &self.scopes {
-            [_, (status, _)] if !status.is_included() => self.corners.truncate(first),
-            [(_, object), (_, group)] => self.faces.push(Face {
-                line,
-                corners: first..self.corners.len(),
-                name: group.as_ref().or(object.as_ref()).cloned(),
-            }),
+        match self.scopes[1].0.is_included() {
+            true => self.faces.push(Face { line, corners: first..self.corners.len(), label: self.labels.len() - 1 }),
+            false => self.corners.truncate(first),
         }
         Ok(())
     }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use glam::{DAffine2, DVec2};
 use serde_json::Value;
 
-use super::bitmap::Bitmap;
+use super::greys::{self, Pixel};
 use super::images;
 use crate::files::error::Fault;
 use crate::files::paths::{beside, identity};
 use crate::files::{FileError, text};
-use crate::scene::{Agent, Artwork, Level, MAX_COORDINATE, Origin, Suggestion};
+use crate::scene::{Agent, Artwork, Import, Level, MAX_COORDINATE, Origin, Suggestion};
 use crate::words;
 
 const MAX_BYTES: usize = 1_000_000;
@@ -131,14 +131,15 @@ impl Map {
     }
 }
 
-pub fn read(text: &str, path: &Path, simplify: f64) -> Result<Level, Fault> {
+pub fn read(text: &str, path: &Path, import: &Import) -> Result<Level, Fault> {
     let map = parse(text)?;
     let image_path = map.image_path(path)?;
     let blame = |error: FileError| key_fault(text, "image", &error.to_string());
     let image = images::read(&image_path, images::MAX_PIXELS).map_err(blame)?;
     let size = images::size_of(&image);
-    let from_the_top = images::map_pixels(&image, |lightness, opacity| !map.is_free(lightness, opacity));
-    let blocked = from_the_top.rchunks_exact(size.x as usize).flatten().copied().collect();
+    let pixel = |lightness: f64, opacity: f64| Pixel::new(lightness, opacity, !map.is_free(lightness, opacity));
+    let pixels: Vec<Pixel> =
+        images::map_pixels(&image, pixel).rchunks_exact(size.x as usize).flatten().copied().collect();
 
     let is_grey_free = map.is_free(UNKNOWN_GREY, 1.0) && !map.is_negated;
     let has_grey = || images::map_pixels(&image, |lightness, _| lightness == UNKNOWN_GREY).contains(&true);
@@ -150,12 +151,11 @@ pub fn read(text: &str, path: &Path, simplify: f64) -> Result<Level, Fault> {
     let robot = Agent { radius: 0.2, height: 0.5, max_climb: 0.02, speed: 0.5, ..Agent::default() };
     Ok(Level {
         origin: Origin::Ros,
-        pieces: Bitmap { size, blocked }.pieces(place, simplify, "occupied or unknown ground")?,
         artwork: vec![Artwork::of_image(&image_path, size.as_dvec2(), place * upright)],
         suggestion: Some(Suggestion { agent: robot, reason: "like a small robot's" }),
         notes: Vec::from_iter((is_grey_free && has_grey()).then(|| note.to_owned())),
         z_points_up: true,
         files: vec![identity(&image_path)],
-        ..Level::default()
+        ..greys::level(&pixels, size, place, import, "occupied or unknown ground")?
     })
 }

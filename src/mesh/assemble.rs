@@ -108,8 +108,8 @@ fn attach_links(plans: impl Iterator<Item = (usize, LinkPlan)>, mesh: &NavMesh) 
         match plan.ends.map(|end| mesh.snap(end, mesh.body.snap)) {
             [Some(from), Some(to)] => {
                 let cost = plan.cost.unwrap_or_else(|| from.position().distance(to.position()));
-                let hop =
-                    Hop { link, id: plan.id, from, to, cost, kind: plan.kind, is_return: false, two_way: plan.two_way };
+                let LinkPlan { id, kind, two_way, is_generated, .. } = plan;
+                let hop = Hop { link, id, from, to, cost, kind, is_return: false, two_way, is_generated };
                 links.hops.push(hop);
                 links.hops.extend(plan.two_way.then_some(Hop { from: to, to: from, is_return: true, ..hop }));
             }

@@ -1,5 +1,7 @@
 //! What is joined to what: islands by links and by tiles, and corners by their vertices.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 
 use super::{Hop, Links, NavMesh, Poly};
@@ -36,6 +38,49 @@ pub fn islands_reached(
         }
     }
     reached
+}
+
+/// For each island, whether `goal` can be reached from it over the links that `allowed` accepts.
+pub fn islands_leading_to(mesh: &NavMesh, goal: Poly, allowed: impl Fn(&Hop) -> bool) -> Vec<bool> {
+    let mut sources = vec![Vec::new(); mesh.island_count()];
+    for hop in mesh.links.hops.iter().filter(|hop| allowed(hop)) {
+        sources[mesh.island_of(hop.to.poly)].push(mesh.island_of(hop.from.poly));
+    }
+    let (mut leads, mut pending) = (vec![false; mesh.island_count()], vec![mesh.island_of(goal)]);
+    while let Some(island) = pending.pop() {
+        leads[island] = true;
+        pending.append(&mut sources[island]);
+    }
+    leads
+}
+
+/// The area and a place of each group of islands that links join, from the largest down.
+pub fn linked_islands(mesh: &NavMesh) -> Vec<(f64, DVec3)> {
+    let mut joined = UnionFind::new(mesh.island_count());
+    mesh.links
+        .hops
+        .iter()
+        .for_each(|hop| joined.unite(mesh.island_of(hop.from.poly) as u32, mesh.island_of(hop.to.poly) as u32));
+    let mut groups: BTreeMap<u32, (f64, DVec3)> = BTreeMap::new();
+    for (island, place) in island_places(mesh) {
+        groups.entry(joined.find(island as u32)).or_insert((0.0, place)).0 += mesh.islands.areas[island];
+    }
+    let mut groups: Vec<(f64, DVec3)> = groups.into_values().collect();
+    groups.sort_by(|a, b| b.0.total_cmp(&a.0));
+    groups
+}
+
+/// The heights at which there is at least a room's area of ground, rising.
+pub fn storeys(mesh: &NavMesh) -> Vec<f64> {
+    let height = mesh.body.height;
+    // For each band of heights, the area of its ground and the sum of area times height, which give its mean height.
+    let mut bands: BTreeMap<i64, (f64, f64)> = BTreeMap::new();
+    for poly in mesh.polys() {
+        let (floor, area) = (mesh.middle_of(poly).y, mesh.area_of(poly));
+        let band = bands.entry((2.0 * floor / height).round() as i64).or_default();
+        *band = (band.0 + area, band.1 + area * floor);
+    }
+    bands.into_values().filter(|band| band.0 >= 3.0 * height * height).map(|(area, moment)| moment / area).collect()
 }
 
 /// For each island, whether it runs up to the side of one of the `chosen` tiles.

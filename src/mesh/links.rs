@@ -12,12 +12,14 @@ pub struct LinkPlan {
     pub two_way: bool,
     pub cost: Option<f64>,
     pub kind: KindId,
+    /// Whether the bake made it, from the agent's limits.
+    pub is_generated: bool,
 }
 
 /// A link, taken one way.
 #[derive(Clone, Copy, Debug)]
 pub struct Hop {
-    /// Its position among the scene's links.
+    /// Its position among the scene's links, which the generated ones follow.
     pub link: usize,
     pub id: Option<usize>,
     pub from: Spot,
@@ -27,6 +29,7 @@ pub struct Hop {
     /// Whether this is the way back over a two-way link.
     pub is_return: bool,
     pub two_way: bool,
+    pub is_generated: bool,
 }
 
 #[derive(Debug, Default)]

@@ -28,7 +28,9 @@ use std::sync::Arc;
 use glam::DVec2;
 
 pub use assemble::Placed;
-pub use connectivity::{island_places, islands_reached, islands_that_border, shared_corners};
+pub use connectivity::{
+    island_places, islands_leading_to, islands_reached, islands_that_border, linked_islands, shared_corners, storeys,
+};
 pub use defect::{Defect, Fault, Flaws};
 pub use handles::{Edge, Poly, PolygonId, Portal, Spot};
 pub use islands::Islands;

@@ -16,6 +16,8 @@ pub struct KindId(pub u32);
 impl KindId {
     /// Ground outside every area.
     pub const PLAIN: Self = Self(0);
+    /// Faces that a mark makes unwalkable. No polygon has it.
+    pub const UNWALKABLE: Self = Self(u32::MAX);
 }
 
 /// A sort of ground or of link, which a query can price or exclude by name.

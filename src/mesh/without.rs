@@ -21,8 +21,18 @@ impl NavMesh {
         let is_kept =
             |hop: &&Hop| [hop.kind, self.kind_of(hop.from.poly), self.kind_of(hop.to.poly)].into_iter().all(stays);
         let links = self.links.in_order().into_iter().filter(is_kept).map(
-            |&Hop { link, id, from, to, cost, kind, two_way, .. }| {
-                (link, LinkPlan { id, ends: [from, to].map(|end| self.point_of(end)), two_way, cost: Some(cost), kind })
+            |&Hop { link, id, from, to, cost, kind, two_way, is_generated, .. }| {
+                (
+                    link,
+                    LinkPlan {
+                        id,
+                        ends: [from, to].map(|end| self.point_of(end)),
+                        two_way,
+                        cost: Some(cost),
+                        kind,
+                        is_generated,
+                    },
+                )
             },
         );
         Self::assemble(

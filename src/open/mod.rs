@@ -15,7 +15,7 @@ use crate::files::{FileError, text};
 use crate::formats::{Format, check_names, parse_level, read_level};
 
 use crate::mesh::NavMesh;
-use crate::scene::{Import, Invalid, Level, MAX_TRIANGLES, Profile, Scene};
+use crate::scene::{Import, Invalid, Level, MAX_TRIANGLES, Mark, Profile, Scene};
 use crate::words;
 
 const MAX_IMPORT_DEPTH: usize = 32;
@@ -38,6 +38,28 @@ impl Scene {
     /// agent that suits its units.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, FileError> {
         Ok(open_with(path.as_ref(), &Import::default(), Profile::default())?.scene)
+    }
+
+    /// Marks parts, materials or greys of the level files that the scene was opened with, by reading them again. It
+    /// fails if none of them has all the mark's names. A later mark overrules an earlier one.
+    ///
+    /// ```
+    /// use navscope::{Mark, Scene};
+    ///
+    /// let mut scene = Scene::open("scenes/quarry.obj")?;
+    /// let whole = scene.bake()?.area();
+    /// scene.mark(&Mark::materials(&["lava"]).unwalkable())?;
+    /// assert!(scene.bake()?.area() < whole);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn mark(&mut self, mark: &Mark) -> Result<(), FileError> {
+        let mut outcome = Err(FileError::new(Path::new("the scene"), "imports no file to mark"));
+        for import in &mut self.imports {
+            let marked = Import { marks: [&import.marks[..], std::slice::from_ref(mark)].concat(), ..import.clone() };
+            let read = import.level.files.first().map(|path| Reader::default().filled(path, &marked));
+            outcome = read.map_or(outcome.clone(), |read| outcome.or(read.map(|read| *import = read)));
+        }
+        outcome
     }
 }
 
@@ -68,6 +90,15 @@ pub fn open_with(path: &Path, options: &Import, given: Profile) -> Result<Opened
 /// Like [`open_with`], but naming a layer that a level lacks is only a warning, so that the user can mend the scene.
 pub fn open_to_edit(path: &Path, options: &Import, given: Profile) -> Result<Opened, FileError> {
     read(path, options, given, Reader::forgiving(&[]))
+}
+
+/// Gives a bare level the agent of what it is compared with, so that they do not differ by a guess.
+pub fn share_agent([before, after]: &mut [Opened; 2]) {
+    let is_guessed = |opened: &Opened| opened.original.is_none() && opened.scene.finished().is_none();
+    let (from, to) = if is_guessed(after) { (before, after) } else { (after, before) };
+    if is_guessed(to) {
+        (to.scene.agent, to.note) = (from.scene.agent, None);
+    }
 }
 
 /// Whether `scene` is a small scene file that itself imports `file`. Nothing that it imports is read.
@@ -206,11 +237,11 @@ impl<'a> Reader<'a> {
     }
 
     fn place(&self, mut level: Level, import: &mut Import) -> Result<(), Invalid> {
-        match check_names(import, &level.parts) {
+        match check_names(import, &level) {
             Err(invalid) if self.allows_stray_names => {
                 level.has_stray_names = true;
                 let file = words::quoted(&import.path);
-                level.notes.push(format!("In {file}, {}. The Import panel can forget it.", invalid.cause));
+                level.notes.push(format!("In {file}, {}. The Level drawer can forget it.", invalid.cause));
             }
             checked => checked?,
         }

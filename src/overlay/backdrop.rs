@@ -126,6 +126,13 @@ impl Backdrop {
         *pixel = opaque(mixed).unwrap_or(*pixel);
     }
 
+    /// Whether something stands well in front of a place on the ground.
+    pub fn hides(&self, at: DVec3) -> bool {
+        let pixel = self.viewport.to_screen(at).map(|it| it.y as usize * self.viewport.size.x as usize + it.x as usize);
+        let nearest = pixel.and_then(|pixel| self.distances.get(pixel));
+        nearest.is_some_and(|&nearest| self.viewport.seen(at).z - f64::from(nearest) > self.depth.agent_height / 2.0)
+    }
+
     /// Splits a segment into visible and hidden stretches, and reports each on the screen with whether it is visible.
     pub fn stretches(&self, ends: [DVec3; 2], lift: f64, report: &mut impl FnMut([DVec2; 2], bool)) {
         let view = &self.viewport;

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, FloatExt, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
 use super::{Figure, Style};
-use crate::crowd::{AgentId, AgentState, Crowd, Outcome};
+use crate::crowd::{AgentId, AgentState, Crowd, Outcome, ProfileId};
 use crate::geometry::space::raised;
 use crate::geometry::{TileCoord, distance_to_segment};
 use crate::mesh::draped;
@@ -42,19 +42,19 @@ pub fn state_number(state: Option<AgentState>) -> usize {
 }
 
 pub fn agents_figure(crowd: &Crowd, selected: Option<AgentId>) -> Figure {
-    let body = crowd.body();
     let (mut figure, is_few) = (Figure::on(crowd.mesh()), crowd.agents().len() <= FEW);
-    figure.slack += body.radius;
+    figure.slack += crowd.body(ProfileId::default()).radius;
     let sides = if is_few { 14 } else { 6 };
-    let ring: Vec<DVec3> = (0..sides)
-        .map(|side| raised(DVec2::from_angle(f64::from(side) * TAU / f64::from(sides)) * body.radius, 0.0))
-        .collect();
+    let ring: Vec<DVec3> =
+        (0..sides).map(|side| raised(DVec2::from_angle(f64::from(side) * TAU / f64::from(sides)), 0.0)).collect();
     // After a great change of radius thousands may overlap, and filling each would paint the view thousands of times.
     let mut filled = FxHashSet::default();
     for agent in crowd.agents() {
         let (at, state) = (DVec3::from(crowd.position(agent).unwrap_or_default()), state_number(crowd.state(agent)));
-        if filled.insert((at / body.radius).floor().as_i64vec3()) {
-            figure.convex(STATES[state].0, ring.iter().map(|corner| at + *corner));
+        let profile = crowd.profile(agent).unwrap_or_default();
+        let body = crowd.body(profile);
+        if filled.insert((profile, (at / body.radius).floor().as_i64vec3())) {
+            figure.convex(STATES[state].0, ring.iter().map(|corner| at + *corner * body.radius));
         }
         // A dot keeps the agent visible when the view is zoomed far out.
         figure.dots(if is_few { Style::Speck(state as u8) } else { STATES[state].0 }, [at]);
@@ -98,11 +98,17 @@ pub fn paths_figure(crowd: &Crowd, shows_all: bool, selected: Option<AgentId>) -
             (false, false) => Style::PartialPath(faintness),
         };
         figure.polyline(style, &points);
-        if let Some(goal) = crowd.goal(agent).filter(|_| is_selected) {
-            let end = line[line.len() - 1];
-            let goal = if is_complete { end } else { raised(goal.plan, goal.height.unwrap_or(end.y)) };
-            figure.segments(Style::Unreached, (!is_complete).then_some([end, goal]));
-            figure.dots(Style::Focus, [goal]);
+    }
+    // An agent that cannot arrive shows where it was going, even if it is not selected.
+    let is_stuck = |agent: &AgentId| shows_all && matches!(state_number(crowd.state(*agent)), 4..);
+    let unarrived = selected.filter(|&agent| crowd.state(agent) != Some(AgentState::Done(Outcome::Arrived)));
+    for agent in unarrived.into_iter().chain(crowd.agents().filter(is_stuck).take(FEW)) {
+        let (Some(goal), Some(at)) = (crowd.goal(agent), crowd.position(agent)) else { continue };
+        let end = crowd.line(agent).and_then(<[_]>::last).copied().unwrap_or(at.into());
+        let goal = raised(goal.plan, goal.height.unwrap_or(end.y));
+        figure.segments(Style::Unreached, [[end, goal]]);
+        figure.dots(Style::MinorHandle, [goal]);
+        if selected == Some(agent) {
             figure.tag(Style::Unreached, goal, "its goal");
         }
     }
@@ -168,7 +174,7 @@ mod tests {
         let discs = |crowd: &Crowd| agents_figure(crowd, None).fills.values().map(Vec::len).sum::<usize>() / 12;
         assert_eq!(discs(&crowd), 400);
         scene.agent.radius = 10.0;
-        crowd.set_body(scene.agent);
+        crowd.set_body(ProfileId::default(), scene.agent);
         assert_eq!(discs(&crowd), 4);
     }
 }

@@ -22,6 +22,7 @@ pub struct Depth {
     pub least_rise: f64,
     /// Whether the mesh hides what is under it, as it must once there are storeys.
     pub has_storeys: bool,
+    pub agent_height: f64,
 }
 
 impl Depth {
@@ -31,6 +32,7 @@ impl Depth {
             heights: baked.heights,
             least_rise: baked.scene.agent.least_rise(),
             has_storeys: baked.has_heights(),
+            agent_height: baked.scene.agent.height,
         })
     }
 
@@ -61,6 +63,6 @@ pub fn light(triangle: Triangle, style: Style) -> [f32; 2] {
     let up = normal(triangle).normalize_or(DVec3::Y);
     // Only the level has a front and a back.
     let up = if style.is_solid() || up.y >= 0.0 { up } else { -up };
-    let lit = |up: DVec3| 0.36 + 0.14 * up.y + 0.5 * up.dot(SUN).max(0.0) + 0.12 * (-up.dot(SUN)).max(0.0);
+    let lit = |up: DVec3| 0.44 + 0.2 * up.y + 0.42 * up.dot(SUN).max(0.0) + 0.1 * (-up.dot(SUN)).max(0.0);
     [(lit(up) / lit(DVec3::Y)) as f32, up.y as f32]
 }

@@ -80,21 +80,34 @@ impl Label {
         text.chars().count() as f64 * 0.28 * Self::TEXT_SIZE + 6.0
     }
 
-    /// The label's rectangle on the screen.
-    pub fn plate(&self, viewport: &Viewport) -> Option<Bounds> {
-        let half = DVec2::new(Self::half_width(&self.text), 9.0);
-        let center =
-            viewport.to_screen(self.at)? - if self.kind == LabelKind::Letter { DVec2::ZERO } else { DVec2::Y * 19.0 };
+    /// The label's rectangle on the screen, which a tag keeps within `view`. `None` if its place is not in that.
+    fn plate(&self, viewport: &Viewport, view: Bounds) -> Option<Bounds> {
+        let (half, at) = (
+            DVec2::new(Self::half_width(&self.text), 9.0),
+            viewport.to_screen(self.at).filter(|&at| view.contains(at))?,
+        );
+        let above = (at - DVec2::Y * 19.0).min(view.max - half - 2.0).max(view.min + half + 2.0);
+        let center = if self.kind == LabelKind::Letter { at } else { above };
         Some(Bounds { min: center - half, max: center + half })
     }
 
-    /// Those of `labels` that are in view and not crowded out, with their plates.
-    pub fn placed<'a>(labels: impl Iterator<Item = &'a Self>, viewport: &Viewport) -> Vec<(&'a Self, Bounds)> {
-        let view = Bounds { min: DVec2::ZERO, max: viewport.size };
+    /// The labels of `figures` that are in `view` and not crowded out, with their plates. Unless a figure is on top, its
+    /// labels are left out where they are cut away or hidden.
+    pub fn placed<'a>(
+        figures: impl IntoIterator<Item = &'a Figure>,
+        viewport: &Viewport,
+        view: Bounds,
+        is_hidden: impl Fn(DVec3) -> bool,
+    ) -> Vec<(&'a Self, Bounds)> {
         let mut placed: Vec<(&Self, Bounds)> = Vec::new();
-        for label in labels.filter(|label| viewport.to_screen(label.at).is_some_and(|at| view.contains(at))) {
-            let Some(plate) = label.plate(viewport) else { continue };
-            if label.kind == LabelKind::Letter || !placed.iter().any(|(_, other)| other.grown(2.0).overlaps(plate)) {
+        let labels = figures
+            .into_iter()
+            .flat_map(|figure| figure.labels.iter().map(|label| (label, figure.slack.is_infinite())));
+        for (label, is_on_top) in labels {
+            let Some(plate) = label.plate(viewport, view) else { continue };
+            let has_room =
+                label.kind == LabelKind::Letter || !placed.iter().any(|(_, other)| other.grown(2.0).overlaps(plate));
+            if has_room && (is_on_top || label.at.y <= viewport.ceiling && !is_hidden(label.at)) {
                 placed.push((label, plate));
             }
             if placed.len() == MOST_LABELS {
@@ -155,6 +168,23 @@ impl Figure {
             .collect();
         self.convex(style, ring.iter().copied());
         self.segments(style, cycle(&ring));
+    }
+
+    /// An upright cylinder that stands on `foot`, as an agent's body.
+    pub fn cylinder(&mut self, style: Style, foot: DVec3, radius: f64, height: f64) {
+        let rim = |step: u32| foot + raised(DVec2::from_angle(f64::from(step) * TAU / 24.0) * radius, 0.0);
+        let up = DVec3::Y * height;
+        (0..24).for_each(|step| self.convex(style, [rim(step), rim(step + 1), rim(step + 1) + up, rim(step) + up]));
+        [foot, foot + up].into_iter().for_each(|center| self.disc(style, center, radius));
+    }
+
+    /// A dimension line, with a tick across each end.
+    pub fn dimension(&mut self, style: Style, ends @ [from, to]: [DVec3; 2]) {
+        let (along, length) = (to - from).normalize_and_length();
+        let ticks = along.cross(DVec3::Y).try_normalize().map_or(vec![DVec3::X, DVec3::Z], |across| vec![across]);
+        let across =
+            ticks.into_iter().flat_map(|tick| ends.map(|end| [-0.12, 0.12].map(|side| end + tick * side * length)));
+        self.segments(style, across.chain([ends]));
     }
 
     pub fn tag(&mut self, style: Style, at: impl Place, text: impl Into<String>) {

@@ -1,23 +1,22 @@
 //! Figures of what `diagnose` finds, and of the layers that are drawn whole and not by tile.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 use rustc_hash::FxHashSet;
 
 use super::{Figure, Layer, Style};
 use crate::bake::Stage;
-use crate::diagnose::{Cause, Diagnosis, Diff, Gap, check_probe, gaps_within, probe_query};
-use crate::geometry::Bounds;
+use crate::diagnose::{Cause, Diagnosis, Diff, Door, Reach, check_own_probes, probe_query};
 use crate::geometry::space::raised;
-use crate::mesh::{Defect, NavMesh, island_places};
-use crate::scene::Scene;
+use crate::geometry::{Bounds, cycle};
+use crate::mesh::{Defect, KindId, NavMesh, island_places};
+use crate::scene::Role;
 use crate::words;
-use crate::world::Baked;
+use crate::world::{Baked, Progress};
 
 /// How many nodes, or islands, get a label. More would hide the mesh.
 pub const MOST_LABELLED: usize = 40;
-
-/// Choke points are not looked for if the tiles in view have more than about this many vertices.
-const MOST_VERTICES_FOR_GAPS: usize = 30_000;
 
 /// The figure of a layer that is drawn whole. `None` for one that is drawn by tile or belongs to the route.
 pub fn whole_layer(baked: &Baked, stage: Stage, layer: Layer, view: Bounds) -> Option<Figure> {
@@ -30,45 +29,40 @@ pub fn whole_layer(baked: &Baked, stage: Stage, layer: Layer, view: Bounds) -> O
         Layer::Islands => Some(islands_figure(baked.stage(stage))),
         Layer::Defects => Some(defects_figure(baked)),
         Layer::Probes => Some(probes_figure(baked)),
-        Layer::Clearance => Some(gaps_figure(baked, view)),
+        Layer::Areas => Some(areas_figure(baked)),
         _ => None,
     }
 }
 
-/// The imported triangles.
-pub fn level_figure(scene: &Scene) -> Figure {
-    let mut figure = Figure::default();
-    figure.triangles(Style::Level, scene.models().flat_map(|model| model.triangles()));
-    figure
-}
-
-pub fn explanation_figure(explanation: &Diagnosis) -> Figure {
-    let mut figure = Figure::on_top();
-    explanation.parts.iter().for_each(|part| figure.add(&explanation_figure(part)));
+pub fn explanation_figure(explanation: &Diagnosis, baked: &Baked) -> Figure {
+    let (mut figure, agent) = (Figure::on_top(), baked.scene.agent);
+    explanation.parts.iter().for_each(|part| figure.add(&explanation_figure(part, baked)));
     if let Some(hole) = &explanation.hole {
-        span(&mut figure, Style::Trouble, &hole.gap);
+        figure.dimension(Style::Trouble, hole.gap.span());
         figure.tag(Style::Trouble, hole.gap.center(), format!("hole: {:.2}", hole.gap.width()));
     }
+    explanation.leaps.iter().for_each(|leaps| figure.polyline(Style::Detour, &super::route::arc(leaps.link)));
     let (style, text) = match explanation.cause {
         Cause::Separated if explanation.hole.is_some() => return figure,
-        Cause::None => (Style::Gap, "tightest"),
-        Cause::TooNarrow => (Style::Trouble, "too narrow"),
-        Cause::TooLow => (Style::Trouble, "too low"),
-        Cause::TooSteep => (Style::Trouble, "too steep"),
-        Cause::StepTooHigh => (Style::Trouble, "too high"),
-        Cause::Excluded => (Style::Trouble, "excluded"),
-        Cause::Separated => (Style::Trouble, "no way on"),
-        Cause::OffMesh => (Style::Trouble, "off the mesh"),
         Cause::Several => return figure,
+        Cause::None => (Style::Gap, "tightest"),
+        cause => (Style::Trouble, cause.title()),
     };
     figure.polyline(Style::Detour, &explanation.detour);
-    match (explanation.gap, explanation.at) {
-        (Some(gap), _) => {
-            span(&mut figure, style, &gap);
+    if let Some(foot) = explanation.stopped_at.filter(|_| explanation.cause != Cause::None) {
+        figure.cylinder(Style::Stopped, foot, agent.radius, agent.height);
+    }
+    match (explanation.gap, explanation.measure, explanation.at) {
+        (Some(gap), ..) => {
+            figure.dimension(style, gap.span());
             let route = if explanation.detour.is_empty() { "" } else { " on the widest route" };
             figure.tag(style, gap.center(), format!("{text}{route}: {}", gap.spelt_width()));
         }
-        (None, Some(at)) if explanation.cause != Cause::None => {
+        (_, Some(ends @ [low, high]), _) => {
+            figure.dimension(style, ends);
+            figure.tag(style, low.midpoint(high), format!("{text}: {}", words::length(low.distance(high))));
+        }
+        (.., Some(at)) if explanation.cause != Cause::None => {
             figure.dots(Style::Pin, [at]);
             figure.tag(style, at, text);
         }
@@ -77,41 +71,74 @@ pub fn explanation_figure(explanation: &Diagnosis) -> Figure {
     figure
 }
 
-/// A dimension line, with a tick across each end.
-fn span(figure: &mut Figure, style: Style, gap: &Gap) {
-    let tick = (gap.ends[1] - gap.ends[0]).perp() * 0.12;
-    let lines = gap.ends.map(|end| [end - tick, end + tick]).into_iter().chain([gap.ends]);
-    figure.segments(style, lines.map(|ends| ends.map(|end| raised(end, gap.height))));
+/// Tints the ground that is cut off, and the traps.
+pub fn reach_figure(reach: &Reach<Diagnosis>, mesh: &NavMesh) -> Figure {
+    let (mut figure, mut styles) = (Figure::on(mesh), vec![None; mesh.island_count()]);
+    for (islands, style) in [(&reach.cut_off, Style::Faulty), (&reach.traps, Style::Active)] {
+        let spots = islands.iter().filter_map(|island| mesh.locate(island.point.into(), f64::INFINITY));
+        spots.for_each(|spot| styles[mesh.island_of(spot.poly)] = Some(style));
+    }
+    mesh.polys()
+        .filter_map(|poly| Some((styles[mesh.island_of(poly)]?, poly)))
+        .for_each(|(style, poly)| figure.polygons(style, mesh, [poly]));
+    reach
+        .cut_off
+        .iter()
+        .take(MOST_LABELLED / 4)
+        .for_each(|island| figure.tag(Style::Faulty, DVec3::from(island.point), "cut off"));
+    reach
+        .traps
+        .iter()
+        .take(MOST_LABELLED / 4)
+        .for_each(|island| figure.tag(Style::Active, DVec3::from(island.point), "trap"));
+    figure
 }
 
-fn gaps_figure(baked: &Baked, view: Bounds) -> Figure {
-    let (mut figure, radius) = (Figure::default(), baked.scene.agent.radius);
-    let region = view.intersection(baked.scene.extent());
-    let tiles = baked.tiles.iter().filter(|tile| tile.job.frame.overlaps(view));
-    if baked.tiles.len() > 1 && tiles.map(|tile| tile.counts.triangles).sum::<usize>() > MOST_VERTICES_FOR_GAPS {
-        figure.tag(Style::Gap, view.center(), "zoom in to see the choke points");
-        return figure;
+/// Each door with its width. They come by rank, so the labels of those that matter most win a crowded place.
+pub fn doors_figure(doors: &[Door], mesh: &NavMesh) -> Figure {
+    let mut figure = Figure::on(mesh);
+    for Door { is_open, gap, .. } in doors {
+        let (style, mark) = if *is_open { (Style::Gap, "") } else { (Style::ShutGap, "× ") };
+        figure.dimension(style, gap.span());
+        figure.tag(style, gap.center(), format!("{mark}{}", gap.spelt_width()));
     }
-    if region.is_empty() {
-        return figure;
+    figure
+}
+
+/// The name of each kind of ground on its largest polygon, and in a 3D level the volume of each area that has one.
+fn areas_figure(baked: &Baked) -> Figure {
+    let (mesh, mut largest) = (baked.mesh(), BTreeMap::new());
+    let mut figure = Figure::on(mesh);
+    let has_areas = mesh.kind_bounds.iter().skip(1).any(|bounds| !bounds.is_empty());
+    for poly in mesh.polys().filter(|&poly| has_areas && mesh.kind_of(poly) != KindId::PLAIN) {
+        let best = largest.entry(mesh.kind_of(poly)).or_insert(poly);
+        *best = if mesh.area_of(poly) > mesh.area_of(*best) { poly } else { *best };
     }
-    let gaps = gaps_within(baked, region, 2.0 * baked.scene.widest_likely_radius());
-    // Gaps near the agent's own size matter most, so their labels win a crowded place.
-    let mut gaps: Vec<&Gap> = gaps.iter().collect();
-    gaps.sort_by(|a, b| (a.passes - radius).abs().total_cmp(&(b.passes - radius).abs()));
-    for gap in gaps {
-        let is_shut = gap.width() <= 2.0 * radius;
-        let style = if is_shut { Style::ShutGap } else { Style::Gap };
-        span(&mut figure, style, gap);
-        figure.tag(style, gap.center(), format!("{}r {}", if is_shut { "× " } else { "" }, gap.passes));
+    for (&kind, &poly) in largest.iter().take(MOST_LABELLED) {
+        let name = mesh.kinds[kind.0 as usize].name.as_deref().map(words::printable);
+        name.into_iter()
+            .for_each(|name| figure.tag(Style::AreaEdge(Style::area_shade(kind)), mesh.middle_of(poly), name));
+    }
+    let areas = baked.rings_near(Bounds::EVERYWHERE).into_iter().filter(|ring| ring.piece().role == Role::Area);
+    for ring in areas.filter(|ring| baked.kind.is_heightfield() && ring.piece().height.is_some()) {
+        let (style, heights) =
+            (Style::AreaEdge(Style::area_shade(ring.solid.kind)), baked.scene.heights_of(ring.piece()));
+        let corners = ring.ring().near(ring.ring().bounds());
+        heights
+            .into_iter()
+            .for_each(|height| figure.segments(style, cycle(&corners).map(|edge| edge.map(|end| raised(end, height)))));
+        figure.segments(
+            style,
+            corners.iter().step_by(corners.len() / 12 + 1).map(|&at| heights.map(|height| raised(at, height))),
+        );
     }
     figure
 }
 
 fn probes_figure(baked: &Baked) -> Figure {
     let mut figure = Figure::on(baked.mesh());
-    for (_, probe) in baked.scene.probes.iter() {
-        let result = check_probe(baked, probe, &probe_query());
+    let results = check_own_probes(baked, &probe_query(), &Progress::default()).unwrap_or_default();
+    for ((_, probe), result) in baked.scene.probes.iter().zip(results) {
         let (style, mark) = if result.passed { (Style::ProbePassing, "✓") } else { (Style::ProbeFailing, "✗") };
         figure.polyline(style, &result.points);
         let last = result.points.last().copied().unwrap_or_else(|| baked.position_of(probe.from));
@@ -122,8 +149,8 @@ fn probes_figure(baked: &Baked) -> Figure {
     figure
 }
 
-pub fn diff_figure(diff: &Diff, mesh: &NavMesh) -> Figure {
-    let mut figure = Figure::on(mesh);
+pub fn diff_figure(diff: &Diff, bakes: [&Baked; 2]) -> Figure {
+    let mut figure = Figure::within(bakes.map(|baked| Figure::on(baked.mesh()).slack).into_iter().fold(0.0, f64::max));
     for (style, ground) in [(Style::Gained, &diff.gained), (Style::Lost, &diff.lost)] {
         figure.triangles(style, ground.triangles.iter().copied());
         figure.segments(style, ground.edges.iter().copied());

@@ -69,6 +69,14 @@ impl Layer {
         .into()
     }
 
+    /// The level and its mesh, with nothing that could be taken for a finding.
+    pub fn of_a_plain_mesh() -> Layers {
+        [Self::Level, Self::FloorBorder, Self::Obstacles, Self::Walkable].into()
+    }
+
+    /// The four that tell the story of a bake and a search.
+    pub const MAIN: [Self; 4] = [Self::Ears, Self::Merged, Self::NodePath, Self::FunnelPath];
+
     /// The stage of triangles that the layer needs. A bake only keeps such a stage when it is asked to.
     pub fn triangles(self) -> Option<Stage> {
         match self {
@@ -167,7 +175,11 @@ impl Layer {
                 "Floor that the agent's centre cannot reach, because its body would touch a wall.",
             ),
             Self::Areas => ("Areas", Style::Area(0), "Ground with a name and a cost of its own."),
-            Self::Links => ("Links", Style::Link, "Jumps, ladders and teleporters."),
+            Self::Links => (
+                "Links",
+                Style::Link,
+                "Ladders and teleporters that were drawn, and arcs for generated drops, mantles and jumps.",
+            ),
             Self::Walkable => ("Walkable fill", Style::Walkable(1), "Where the agent's centre may be."),
             Self::Ears => ("Raw triangles", Style::EarEdge, "The triangles as ear clipping left them."),
             Self::Flipped => (
@@ -199,11 +211,9 @@ impl Layer {
             Self::Tiles => {
                 ("Tile borders", Style::TileBorder, "Each tile is baked on its own. A small scene is one tile.")
             }
-            Self::Clearance => (
-                "Clearance",
-                Style::Gap,
-                "Choke points, each with the largest radius that passes. Red ones stop this agent.",
-            ),
+            Self::Clearance => {
+                ("Clearance", Style::Gap, "The doors that matter, each with its width. Those marked × stop this agent.")
+            }
             Self::Explored => ("Nodes explored", Style::ClosedNode, "Where the search has been, and by which ways."),
             Self::Corridor => (
                 "Corridor, portals",
@@ -219,7 +229,7 @@ impl Layer {
             Self::ExactPath => {
                 ("Exact path", Style::ExactPath, "The shortest path over the whole mesh, to hold A*'s against.")
             }
-            Self::Probes => ("Probes", Style::ProbePassing, "The routes that are pinned in the scene."),
+            Self::Probes => ("Probes", Style::ProbePassing, "The routes that are saved in the scene."),
         }
     }
 }

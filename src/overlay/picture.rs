@@ -9,7 +9,7 @@ use glam::{DVec2, DVec3};
 use resvg::{tiny_skia, usvg};
 
 use super::backdrop::Backdrop;
-use super::{BACKGROUND, Depth, Figure, Label, LabelKind, Rgba, Style, TAG_BACKGROUND, Viewport};
+use super::{BACKGROUND, Depth, Figure, Label, LabelKind, Rgba, Sheet, Style, TAG_BACKGROUND, Viewport};
 use crate::files::{FileError, extension_of, write_atomically};
 use crate::geometry::Bounds;
 use crate::geometry::space::raised;
@@ -20,8 +20,10 @@ const CAPTION_LINE: f64 = 20.0;
 /// One or more views, side by side or overlapping.
 #[derive(Default)]
 pub struct Picture {
+    /// The size of the panes together.
     pub size: DVec2,
     pub panes: Vec<Pane>,
+    pub sheet: Option<Sheet>,
 }
 
 pub struct Pane {
@@ -79,7 +81,8 @@ impl Picture {
 /// As SVG.
 impl fmt::Display for Picture {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let [width, height] = self.size.round().to_array();
+        let [top, bottom] = self.sheet.as_ref().map_or([0.0; 2], |sheet| [Sheet::TOP, sheet.bottom(self.size.x)]);
+        let [width, height] = (self.size + DVec2::Y * (top + bottom)).round().to_array();
         write!(
             out,
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}""#
@@ -90,10 +93,11 @@ impl fmt::Display for Picture {
             Label::TEXT_SIZE
         )?;
         writeln!(out, r#"<rect width="{width}" height="{height}" {}/>"#, paint("fill", BACKGROUND))?;
+        self.sheet.iter().try_for_each(|sheet| sheet.write(out, self.size))?;
         for (number, pane) in self.panes.iter().enumerate() {
             writeln!(
                 out,
-                r#"<clipPath id="pane{number}"><rect {}/></clipPath><g clip-path="url(#pane{number})">"#,
+                r#"<clipPath id="pane{number}"><rect {}/></clipPath><g transform="translate(0 {top})" clip-path="url(#pane{number})">"#,
                 rectangle(pane.clip)
             )?;
             pane.write(out)?;
@@ -201,7 +205,8 @@ impl Pane {
             None => self.write_fills(out).and_then(|()| self.write_ground_images(out))?,
         }
         self.write_lines(out, backdrop.as_ref())?;
-        for (label, plate) in Label::placed(self.figures.iter().flat_map(|figure| &figure.labels), &self.viewport) {
+        let is_hidden = |at: DVec3| backdrop.as_ref().is_some_and(|backdrop| backdrop.hides(at));
+        for (label, plate) in Label::placed(&self.figures, &self.viewport, self.clip.moved(-self.corner), is_hidden) {
             let plate = Bounds { min: plate.min + self.corner, max: plate.max + self.corner };
             match label.kind {
                 LabelKind::Letter => write_text(out, &label.text, plate, None, BACKGROUND)?,
@@ -230,9 +235,13 @@ fn write_text(
     if let Some(background) = background {
         write!(out, r#"<rect {} rx="4" {}/>"#, rectangle(plate), paint("fill", background))?;
     }
-    let escaped = crate::formats::escaped_for_xml(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+    let escaped = escaped(text);
     let at = plate.center() + DVec2::Y * Label::TEXT_SIZE * 0.36;
     writeln!(out, r#"<text x="{:.1}" y="{:.1}" {}>{escaped}</text>"#, at.x, at.y, paint("fill", color))
+}
+
+pub(super) fn escaped(text: &str) -> String {
+    crate::formats::escaped_for_xml(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
 /// The room that a caption needs over a pane of this width.
@@ -269,7 +278,7 @@ fn rectangle(bounds: Bounds) -> String {
     format!(r#"x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}""#)
 }
 
-fn paint(property: &str, [red, green, blue, alpha]: Rgba) -> String {
+pub(super) fn paint(property: &str, [red, green, blue, alpha]: Rgba) -> String {
     let opacity = if alpha == u8::MAX {
         String::new()
     } else {

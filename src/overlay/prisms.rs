@@ -55,11 +55,6 @@ pub fn draw(figure: &mut Figure, baked: &Baked, job: &TileJob, role: Role) {
             };
             let triangles = triangles_of(&outline);
             figure.triangles(style, triangles.iter().map(|&[a, b, c]| [a, c, b].map(|corner| at(corner, top))));
-            if baked.kind.is_heightfield() && top > bottom {
-                // This underside is seen where the view is cut away, so that a wall does not look hollow.
-                let underside = bottom + ((top - bottom) / 2.0).min(baked.scene.agent.height / 8.0);
-                figure.triangles(style, triangles.iter().map(|corners| corners.map(|corner| at(corner, underside))));
-            }
             let sides = outline
                 .iter()
                 .flat_map(|ring| cycle(ring))

@@ -49,9 +49,9 @@ impl Search {
     pub fn lengths(&self, layers: &Layers) -> String {
         match self.route.status {
             Status::Complete if layers.contains(&Layer::NodePath) && !layers.contains(&Layer::FunnelPath) => {
-                format!("node path {}", words::length(length_of(&self.route.nodes)))
+                format!("A* node path {}", words::length(length_of(&self.route.nodes)))
             }
-            Status::Complete => format!("path {}", words::length(self.route.length())),
+            Status::Complete => format!("funnel path {}", words::length(self.route.length())),
             _ => "no path".to_owned(),
         }
     }
@@ -83,7 +83,10 @@ fn funnel_path(mesh: &NavMesh, route: &Route, goal: Point) -> Figure {
     let mut figure = Figure::on(mesh);
     figure.segments(Style::PathHalo, route.walked());
     figure.segments(Style::Path, route.walked());
-    figure.segments(Style::PathLink, route.hops.iter().map(|(_, hop)| [hop.from.position(), hop.to.position()]));
+    for (_, hop) in &route.hops {
+        let ends = [hop.from.position(), hop.to.position()];
+        figure.polyline(Style::PathLink, &if hop.is_generated { arc(ends) } else { ends.into() });
+    }
     if let Some(&last) = route.points.last().filter(|_| route.status == Status::Partial) {
         figure.segments(Style::Unreached, [[last, raised(goal.plan, route.ends[1].map_or(last.y, |end| end.height))]]);
         figure.dots(Style::Focus, [last]);
@@ -132,9 +135,35 @@ pub fn ends_figure(
     figure
 }
 
+/// The curve of a drop, a mantle or a jump. It rises from the higher end, so that it clears the ledge.
+pub fn arc([from, to]: [DVec3; 2]) -> Vec<DVec3> {
+    const STEPS: u32 = 10;
+    let (high, low) = if from.y >= to.y { (from, to) } else { (to, from) };
+    let span = high.xz().distance(low.xz());
+    let bend = raised(
+        high.xz().lerp(low.xz(), 0.5 + 0.5 * ((high.y - low.y) / span.max(1e-9)).min(1.0)),
+        high.y + 0.45 * span,
+    );
+    (0..=STEPS)
+        .map(|step| f64::from(step) / f64::from(STEPS))
+        .map(|t| from.lerp(bend, t).lerp(bend.lerp(to, t), t))
+        .collect()
+}
+
 /// Every link of the scene, with an arrowhead at each end that it leads to.
 pub fn links_figure(baked: &Baked) -> Figure {
     let mut figure = Figure::on(baked.mesh());
+    for hop in baked.mesh().links.hops.iter().filter(|hop| hop.is_generated && !hop.is_return) {
+        let points = arc([hop.from.position(), hop.to.position()]);
+        let [.., before, tip] = points[..] else { continue };
+        let back = (before - tip).normalize_or_zero() * baked.scene.agent.height / 10.0;
+        let aside = raised((hop.to.at - hop.from.at).normalize_or_zero().perp(), 0.0) * back.length() / 2.0;
+        figure.polyline(Style::Leap, &points);
+        figure.segments(
+            Style::Leap,
+            [aside, -aside].map(|aside| [tip, tip + back + aside]).into_iter().filter(|_| !hop.two_way),
+        );
+    }
     let loose = &baked.unmasked.links.loose;
     for (number, link) in baked.scene.all_links().enumerate() {
         let (from, to) = (baked.position_of(link.from), baked.position_of(link.to));

@@ -22,12 +22,13 @@ pub enum Shown {
     Erosion,
     /// The walkable outline
     Outline,
-    /// Triangles as they were clipped
+    /// Raw triangles, as ear clipping left them
+    #[value(alias = "raw")]
     Ears,
-    /// Triangles after the Delaunay flips
+    /// Flipped triangles, after the Delaunay flips
     #[value(alias = "triangles")]
     Flipped,
-    /// Convex polygons
+    /// Merged polygons
     #[default]
     #[value(alias = "polygons")]
     Merged,
@@ -59,7 +60,7 @@ impl Shown {
     }
 
     pub fn title(self) -> &'static str {
-        ["Filters", "Spans", "Layers", "Erosion", "Outline", "Ears", "Flipped", "Merged"][self as usize]
+        if self == Self::Outline { "Outline" } else { self.layer().legend().0 }
     }
 
     /// A count of what this stage is made of, such as "12 polygons".

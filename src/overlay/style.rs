@@ -7,6 +7,8 @@ pub type Rgba = [u8; 4];
 pub const BACKGROUND: Rgba = [0x12, 0x15, 0x1a, 0xff];
 pub const TAG_BACKGROUND: Rgba = [0x0c, 0x0e, 0x12, 0xe6];
 
+/// Three shades for the dark ground of a flat view, and three for a lit level.
+const MESH_COLORS: [u32; 6] = [0x1f425d, 0x214662, 0x1d3f59, 0x2f6a98, 0x326f9e, 0x2c6592];
 const ISLAND_COLORS: [u32; 8] = [0x2a5d80, 0x7d6226, 0x2a6e5a, 0x74496c, 0x84482a, 0x4a4f8f, 0x666b2c, 0x3d7480];
 const STATE_COLORS: [u32; 6] = [0xf2f5f9, 0xffb13d, 0x9aa4b2, 0x3ddbb0, 0xff6f6f, 0xd08cff];
 const AREA_COLORS: [u32; 6] = [0xd9a441, 0x4fc9a0, 0xd884bd, 0xe0dc6a, 0xe5794d, 0x9d9bf5];
@@ -20,6 +22,8 @@ pub enum Style {
     Prism,
     Foliage,
     Water,
+    /// The inside of a solid, where the view is cut through it.
+    Cap,
     /// The tint of the level where it is too steep.
     Steep,
     /// All of the floor, which shows wherever the mesh does not cover it.
@@ -44,6 +48,7 @@ pub enum Style {
     TooLow,
     Blocked,
     Enclosed,
+    Unwalkable,
     Eroded,
     Done,
     Explored,
@@ -56,6 +61,8 @@ pub enum Style {
     /// Hatching over ground that is not baked.
     Unknown,
     Grid,
+    Crease,
+    CutEdge,
     TileBorder,
     ObstacleEdge,
     FloorBorder,
@@ -77,9 +84,13 @@ pub enum Style {
     ShutGap,
     Detour,
     Frontier,
+    /// Where the selected agent has been.
+    Trail,
     /// A path in a crowd. Its opacity is divided by the number.
     CompletePath(u8),
     PartialPath(u8),
+    /// A link that the bake made.
+    Leap,
     Link,
     LinkEnd,
     ProbePassing,
@@ -106,6 +117,8 @@ pub enum Style {
     Nose,
     Hover,
     Selection,
+    /// The agent, where something stops it.
+    Stopped,
     Trouble,
     /// A dot on the place of some trouble.
     Pin,
@@ -210,30 +223,37 @@ impl Style {
         let look = Look::new;
         let area = |number: u8| AREA_COLORS[usize::from(number) % AREA_COLORS.len()];
         match self {
-            Self::Level => look(0x565d69, 1.0, 0.0),
-            Self::Prism => look(0x626b7a, 1.0, 0.0),
-            Self::Foliage => look(0x4a7d5a, 1.0, 0.0),
+            Self::Level => look(0x9ba1aa, 1.0, 0.0),
+            Self::Prism => look(0x969eab, 1.0, 0.0),
+            Self::Cap => look(0x2a2e36, 1.0, 0.0),
+            Self::Crease => look(0x14171c, 0.42, 1.0),
+            Self::CutEdge => look(0xdfe4ec, 0.8, 1.2),
+            Self::Stopped => look(0x3ddbb0, 0.9, 1.3).filled(0.12),
+            Self::Leap => look(0xe6c8ff, 0.9, 1.5),
+            Self::Foliage => look(0x62a074, 1.0, 0.0),
             Self::Water => look(0x1b5f66, 1.0, 0.0),
             Self::Unknown => look(0x9aa4b2, 0.26, 1.0),
+            Self::Trail => look(0x6cc0ff, 0.9, 2.0),
             Self::Frontier => look(0xf2d45c, 0.95, 2.4),
             Self::CompletePath(faintness) => look(0xffffff, 0.5 / f32::from(faintness), 1.2),
             Self::PartialPath(faintness) => look(0xffb13d, 0.7 / f32::from(faintness), 1.2).dashed(4.0, 4.0),
             Self::Body(state) => look(STATE_COLORS[usize::from(state) % 6], 1.0, 2.5).filled(0.996),
             Self::Speck(state) => look(STATE_COLORS[usize::from(state) % 6], 1.0, 6.0),
             Self::Nose => look(0x10141a, 0.9, 1.4).fading(60.0),
-            Self::Steep => look(0x8a664c, 1.0, 0.0),
+            Self::Steep => look(0xc29572, 1.0, 0.0),
             Self::Ground => look(0x356d94, 1.0, 0.0),
             Self::Span => look(0xf2d25c, 1.0, 0.0),
             Self::TooSteep => look(0xc9853f, 1.0, 0.0),
             Self::TooLow => look(0xb987d6, 1.0, 0.0),
             Self::Blocked => look(0xe8e2c8, 1.0, 0.0),
             Self::Enclosed => look(0x3fa583, 1.0, 0.0),
+            Self::Unwalkable => look(0xa8433c, 1.0, 0.0),
             Self::Eroded => look(0xb0794a, 1.0, 0.0),
             Self::Traced => look(0xffb454, 0.95, 1.2),
             Self::Margin => look(0x352c25, 1.0, 0.0),
             Self::Dropped => look(0x22262d, 1.0, 0.0),
             Self::Bare => look(0x191d24, 1.0, 0.0),
-            Self::Walkable(shade) => look([0x1f425d, 0x214662, 0x1d3f59][usize::from(shade) % 3], 1.0, 0.0),
+            Self::Walkable(shade) => look(MESH_COLORS[usize::from(shade) % MESH_COLORS.len()], 1.0, 0.0),
             Self::Island(number) => look(ISLAND_COLORS[usize::from(number) % ISLAND_COLORS.len()], 1.0, 0.0),
             Self::Area(number) => look(area(number), 0.24, 0.0),
             Self::AreaEdge(number) => look(area(number), 0.8, 1.2).dashed(2.0, 4.0),

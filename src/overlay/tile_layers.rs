@@ -259,7 +259,11 @@ impl TileLayer<'_> {
                 if self.is_filled || self.has_margin {
                     let shades = if self.is_shaded { 3 } else { 1 };
                     fill(&|polygon| {
-                        if self.is_filled { Style::Walkable((polygon % shades) as u8) } else { Style::Bare }
+                        if self.is_filled {
+                            Style::Walkable((polygon % shades) as u8 + 3 * u8::from(self.baked.has_heights()))
+                        } else {
+                            Style::Bare
+                        }
                     });
                 }
                 figure.segments(Style::Wall, self.edges(stage, |_, across| across.is_none()));

@@ -180,6 +180,12 @@ impl Viewport {
         }
     }
 
+    /// The length on the screen of a scale bar that takes no more than `room`, and what it stands for.
+    pub fn scale_bar(&self, room: f64, unit: &str) -> (f64, String) {
+        let length = self.round_length(room);
+        (length * self.scale, format!("{length} {}", if length == 1.0 { unit.trim_end_matches('s') } else { unit }))
+    }
+
     /// The greatest length of the form 1, 2 or 5 times a power of ten that takes no more than `room` on the screen.
     pub fn round_length(&self, room: f64) -> f64 {
         let most = room / self.scale;

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3};
 
-use super::{Model, TriangleSoup};
+use super::{Marking, Model, TriangleSoup};
 use crate::geometry::space::Triangle;
 
 #[derive(Clone, Debug, Default)]
@@ -30,17 +30,19 @@ pub struct Face {
 }
 
 impl FinishedMesh {
-    /// A mesh of these faces. Vertices that no face uses are left out.
-    pub fn of_faces(vertices: &[DVec3], faces: impl Iterator<Item = Vec<u32>>) -> Self {
+    /// A mesh of those of the faces that are walkable. Vertices that none of them uses are left out.
+    pub fn of_faces<'a>(vertices: &[DVec3], faces: impl Iterator<Item = (Vec<u32>, Option<&'a Marking>)>) -> Self {
         let (mut mesh, mut numbers) = (Self::default(), vec![None; vertices.len()]);
-        for mut corners in faces {
+        for (mut corners, marking) in faces.filter(|face| face.1 != Some(&Marking::Unwalkable)) {
             for corner in &mut corners {
                 *corner = *numbers[*corner as usize].get_or_insert_with(|| {
                     mesh.vertices.push(vertices[*corner as usize]);
                     mesh.vertices.len() as u32 - 1
                 });
             }
-            mesh.faces.push(Face { corners, ..Face::default() });
+            let area =
+                marking.and_then(Marking::area).map(|area| mesh.area_number(Some(area.name.to_string()), area.cost));
+            mesh.faces.push(Face { corners, area, ..Face::default() });
         }
         mesh
     }

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
-use super::Scene;
+use super::{Origin, Scene};
 use crate::geometry::space::Volume;
 
 impl Scene {
@@ -36,6 +36,16 @@ impl Scene {
         let side = self.extent().size().max_element();
         let widest = if radius > 0.0 { (2.0 * radius).max(4.0 * self.agent.radius) } else { side / 100.0 };
         widest.max(side.min(30.0) / 20.0)
+    }
+
+    /// What to call its unit of length.
+    pub(crate) fn unit(&self) -> &'static str {
+        match self.imports.first().filter(|import| import.scale == 1.0).map(|import| import.level.origin) {
+            Some(Origin::Grid) => "cells",
+            Some(Origin::Tiled | Origin::Mask) => "px",
+            Some(Origin::Ros) => "m",
+            _ => "units",
+        }
     }
 
     /// Whether the top view should draw +z upward, as the editors of some imported formats do.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
 
-use super::{Artwork, Level, Link, Piece, Role};
+use super::{Artwork, Level, Link, Mark, Piece, Role};
 use crate::geometry::Point;
 use crate::geometry::convex::Plane;
 
@@ -31,6 +31,8 @@ pub struct Import {
     pub solid: Vec<String>,
     /// The parts to leave out.
     pub exclude: Vec<String>,
+    /// Where several name one face, the last counts.
+    pub marks: Vec<Mark>,
     /// How many pixels of free ground may go to turning stairs into slopes.
     pub simplify: f64,
     /// Whether a 3D file is used as a finished navmesh.
@@ -62,6 +64,7 @@ impl Default for Import {
             layers: Vec::new(),
             solid: Vec::new(),
             exclude: Vec::new(),
+            marks: Vec::new(),
             simplify: 0.0,
             as_mesh: false,
             heightmap: None,

@@ -81,6 +81,9 @@ pub struct Level {
     pub finished: Option<Arc<FinishedMesh>>,
     /// The named parts, in the file's order.
     pub parts: Vec<Part>,
+    pub materials: Vec<Arc<str>>,
+    /// The bands of grey that an image has, each as its darkest and its lightest.
+    pub greys: Vec<[u8; 2]>,
     /// Whether its import names a part that the file lacks.
     pub has_stray_names: bool,
     /// The size of a tile in the file's own units, for a map of upright rectangular tiles.

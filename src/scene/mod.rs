@@ -11,6 +11,7 @@ mod invalid;
 mod level;
 mod limits;
 mod list;
+mod mark;
 mod model;
 mod piece;
 mod settings;
@@ -36,9 +37,10 @@ pub use invalid::{BakeError, Invalid, Key, check_each, check_point};
 pub use level::{Level, Origin, Part, Suggestion};
 pub use limits::{MAX_COORDINATE, MAX_COST, MAX_RADIUS, MAX_TRIANGLES, MIN_COST};
 pub use list::List;
-pub use model::{FaceArea, Model, RayHit, TriangleSoup};
+pub use mark::{FaceArea, Mark, Marking};
+pub use model::{FaceLabel, Model, RayHit, TriangleSoup};
 pub use piece::{Link, LinkId, Piece, PieceId, Probe, Role};
-pub use settings::{Agent, BakeSettings, Method, Profile};
+pub use settings::{Agent, BakeSettings, Leap, Method, Profile};
 pub use shape::{Form, Shape};
 pub use terrain::{Chunk, Generator, Recipe, Terrain, TerrainKind};
 pub use triangles::{TriangleMesh, TriangleMeshId};
@@ -179,7 +181,8 @@ impl Scene {
 
     /// Whether it has anything to stand on of its own.
     pub(crate) fn has_ground(&self) -> bool {
-        self.terrain.is_some() || !self.imports.is_empty() || self.pieces().any(|(_, piece)| piece.role == Role::Floor)
+        let has_floor = || self.pieces().any(|(_, piece)| piece.role == Role::Floor);
+        self.terrain.is_some() || !self.imports.is_empty() || self.models().next().is_some() || has_floor()
     }
 
     /// The scene's agent with the changes of one `[agents.NAME]` table.
@@ -187,9 +190,16 @@ impl Scene {
         self.profiles.get(name).map(|profile| profile.applied_to(self.agent))
     }
 
-    /// The same scene for another agent.
+    /// The same scene for one of its profiles, or as it is for none.
+    pub(crate) fn for_profile(&self, name: Option<&str>) -> Self {
+        self.for_agent(name.and_then(|name| self.profile(name)).unwrap_or(self.agent))
+    }
+
+    /// The same scene for another agent. Its profiles stand for the same agents as before.
     pub(crate) fn for_agent(&self, agent: Agent) -> Self {
-        Self { agent, ..self.clone() }
+        let mut scene = Self { agent, ..self.clone() };
+        scene.profiles.values_mut().for_each(|it| *it = it.turning(agent, it.applied_to(self.agent)));
+        scene
     }
 
     /// Every piece. The imported ones come first, so that the scene's own areas win.
@@ -218,7 +228,11 @@ impl Scene {
     pub(crate) fn kind_names(&self) -> BTreeSet<String> {
         let areas = self.all_pieces().filter(|piece| piece.role == Role::Area).map(|area| &area.name);
         let finished = self.finished().into_iter().flat_map(|mesh| &mesh.areas).map(|(name, _)| name);
-        areas.chain(finished).chain(self.all_links().map(|link| &link.name)).flatten().cloned().collect()
+        let named = areas.chain(finished).chain(self.all_links().map(|link| &link.name)).flatten().cloned();
+        let of_faces = self.face_areas().into_iter().map(|area| area.name.to_string());
+        let agents = self.profiles.keys().filter_map(|name| self.profile(name)).chain([self.agent]);
+        let moves = agents.flat_map(|agent| self.bake_kind().leaps_of(agent)).map(|leap| leap.name().to_owned());
+        named.chain(of_faces).chain(moves).collect()
     }
 
     pub(crate) fn models(&self) -> impl Iterator<Item = &Arc<Model>> {
@@ -276,6 +290,11 @@ impl Scene {
             }
             _ => BakeKind::Planar,
         }
+    }
+
+    /// Whether links are generated for its agent.
+    pub(crate) fn has_leaps(&self) -> bool {
+        self.bake_kind().leaps_of(self.agent).next().is_some()
     }
 
     /// A test for whether a piece can be stood on. In a heightfield the top of an obstacle is ground like any other.

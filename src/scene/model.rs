@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine3, DVec3};
 
-use super::closed;
+use super::{FaceArea, Marking, closed};
 use crate::geometry::space::{Ray, Triangle, Volume, normal};
 use crate::geometry::{Bounds, VolumeTree};
 
@@ -31,19 +31,20 @@ impl PartialEq for Model {
     }
 }
 
-/// Consecutive triangles that share a name, from `first` up to the next run.
+/// Consecutive triangles that share a label, from `first` up to the next run.
 #[derive(Clone, Debug)]
 struct Run {
     first: usize,
-    name: Option<Arc<str>>,
-    area: Option<FaceArea>,
+    label: FaceLabel,
 }
 
-/// An area that is made of faces, and not drawn as a shape.
-#[derive(Clone, Debug, PartialEq)]
-pub struct FaceArea {
-    pub name: Arc<str>,
-    pub cost: f64,
+/// What a level says of a face, besides where it is.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FaceLabel {
+    /// The name of its part.
+    pub name: Option<Arc<str>>,
+    pub material: Option<Arc<str>>,
+    pub marking: Option<Marking>,
 }
 
 /// Sums over a model's triangles.
@@ -75,17 +76,21 @@ pub struct TriangleSoup {
 }
 
 impl TriangleSoup {
-    /// Names the triangles that are added from now on.
-    pub fn begin(&mut self, name: Option<Arc<str>>) {
+    /// Labels the triangles that are added from now on.
+    pub fn begin(&mut self, label: FaceLabel) {
         self.runs.pop_if(|last| last.first == self.triangles.len());
-        self.runs.push(Run { first: self.triangles.len(), name, area: None });
+        if self.runs.last().is_none_or(|last| last.label != label) {
+            self.runs.push(Run { first: self.triangles.len(), label });
+        }
     }
 
-    /// Makes the triangles that are added from now on an area.
-    pub fn begin_area(&mut self, area: FaceArea) {
-        self.begin(Some(Arc::clone(&area.name)));
-        self.runs.last_mut().into_iter().for_each(|run| run.area = Some(area.clone()));
+    pub fn marking_of(&self, triangle: usize) -> Option<&Marking> {
+        label_of(&self.runs, triangle)?.marking.as_ref()
     }
+}
+
+fn label_of(runs: &[Run], triangle: usize) -> Option<&FaceLabel> {
+    runs[..runs.partition_point(|run| run.first <= triangle)].last().map(|run| &run.label)
 }
 
 impl Model {
@@ -154,24 +159,29 @@ impl Model {
         self.closed.get_or_init(|| closed::solid_faces(&self.vertices, &self.triangles))
     }
 
+    /// Each stretch of consecutive triangles that have one name, or none.
     fn ranges(&self) -> impl Iterator<Item = (&Option<Arc<str>>, std::ops::Range<usize>)> {
-        let ends = self.runs.iter().skip(1).map(|next| next.first).chain([self.len()]);
-        self.runs.iter().zip(ends).map(|(run, end)| (&run.name, run.first..end))
-    }
-
-    fn run_of(&self, triangle: usize) -> Option<&Run> {
-        self.runs[..self.runs.partition_point(|run| run.first <= triangle)].last()
+        let parts = || self.runs.chunk_by(|a, b| a.label.name == b.label.name).map(|runs| &runs[0]);
+        let ends = parts().skip(1).map(|next| next.first).chain([self.len()]);
+        parts().zip(ends).map(|(run, end)| (&run.label.name, run.first..end))
     }
 
     pub fn areas(&self) -> impl Iterator<Item = &FaceArea> {
-        self.runs.iter().filter_map(|run| run.area.as_ref())
+        self.runs.iter().filter_map(|run| run.label.marking.as_ref()?.area())
     }
 
-    pub fn area_of(&self, triangle: usize) -> Option<&FaceArea> {
-        self.run_of(triangle)?.area.as_ref()
+    pub fn label_of(&self, triangle: usize) -> Option<&FaceLabel> {
+        label_of(&self.runs, triangle)
     }
 
-    /// Each run of triangles that was begun with a name, or with none.
+    /// The triangles whose label is `wanted`.
+    pub fn labelled(&self, wanted: impl Fn(&FaceLabel) -> bool) -> impl Iterator<Item = Triangle> {
+        let ends = self.runs.iter().skip(1).map(|next| next.first).chain([self.len()]);
+        let runs = self.runs.iter().zip(ends).filter(move |(run, _)| wanted(&run.label));
+        runs.flat_map(|(run, end)| run.first..end).map(|index| self.triangle(index))
+    }
+
+    /// The triangles of each part, with its name if it has one.
     pub fn parts(&self) -> impl Iterator<Item = (Option<&str>, impl Iterator<Item = Triangle>)> {
         self.ranges().map(|(name, range)| (name.as_deref(), range.map(|index| self.triangle(index))))
     }
@@ -234,7 +244,7 @@ impl Model {
             }
         });
         first.map(|(t, index)| {
-            let name = self.run_of(index).and_then(|run| run.name.clone());
+            let name = self.label_of(index).and_then(|label| label.name.clone());
             RayHit { t, at: ray.at(t), triangle: self.triangle(index), name, is_of_a_solid: self.closed()[index] }
         })
     }

@@ -194,6 +194,8 @@ pub struct Probe {
     pub name: Option<String>,
     pub from: Point,
     pub to: Point,
+    /// The profile that it is for. `None` is whichever agent the scene is baked for.
+    pub agent: Option<String>,
     pub reachable: bool,
     pub max_length: Option<f64>,
 }

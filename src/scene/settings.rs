@@ -25,15 +25,56 @@ pub struct Agent {
     pub max_slope: f64,
     /// Units a second; above 0. Default 3.5. It gives a path its walking time, and does not change the mesh.
     pub speed: f64,
+    /// How far it drops off a ledge. In a 3D level, this makes one-way links named `drop`. Default 0, which makes none.
+    pub max_drop: f64,
+    /// How high a ledge it pulls itself onto. This makes one-way links named `mantle`. Default 0.
+    pub max_mantle: f64,
+    /// How wide a gap it jumps, from edge to edge of the ground. This makes links named `jump`. Default 0.
+    pub max_jump: f64,
+}
+
+/// A way of leaving the ground, for which a bake makes links.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Leap {
+    Drop,
+    Mantle,
+    Jump,
+}
+
+impl Leap {
+    pub const ALL: [Self; 3] = [Self::Drop, Self::Mantle, Self::Jump];
+
+    /// The name of its links.
+    pub fn name(self) -> &'static str {
+        ["drop", "mantle", "jump"][self as usize]
+    }
 }
 
 impl Default for Agent {
     fn default() -> Self {
-        Self { radius: 0.5, height: 2.0, max_climb: 0.4, max_slope: 45.0, speed: 3.5 }
+        Self {
+            radius: 0.5,
+            height: 2.0,
+            max_climb: 0.4,
+            max_slope: 45.0,
+            speed: 3.5,
+            max_drop: 0.0,
+            max_mantle: 0.0,
+            max_jump: 0.0,
+        }
     }
 }
 
 impl Agent {
+    /// Its limit for each of [`Leap::ALL`].
+    pub(crate) fn leaps(&self) -> [f64; 3] {
+        [self.max_drop, self.max_mantle, self.max_jump]
+    }
+
+    pub(crate) fn with_leaps(self, [max_drop, max_mantle, max_jump]: [f64; 3]) -> Self {
+        Self { max_drop, max_mantle, max_jump, ..self }
+    }
+
     /// How far the end of a path or a link may move to reach the mesh, unless a query says otherwise.
     pub(crate) fn snap(&self) -> f64 {
         (2.0 * self.radius).max(0.01)
@@ -59,6 +100,9 @@ pub struct Profile {
     pub max_climb: Option<f64>,
     pub max_slope: Option<f64>,
     pub speed: Option<f64>,
+    pub max_drop: Option<f64>,
+    pub max_mantle: Option<f64>,
+    pub max_jump: Option<f64>,
 }
 
 impl Profile {
@@ -69,6 +113,9 @@ impl Profile {
             max_climb: self.max_climb.unwrap_or(agent.max_climb),
             max_slope: self.max_slope.unwrap_or(agent.max_slope),
             speed: self.speed.unwrap_or(agent.speed),
+            max_drop: self.max_drop.unwrap_or(agent.max_drop),
+            max_mantle: self.max_mantle.unwrap_or(agent.max_mantle),
+            max_jump: self.max_jump.unwrap_or(agent.max_jump),
         }
     }
 
@@ -81,6 +128,9 @@ impl Profile {
             max_climb: keep(self.max_climb, base.max_climb, wanted.max_climb),
             max_slope: keep(self.max_slope, base.max_slope, wanted.max_slope),
             speed: keep(self.speed, base.speed, wanted.speed),
+            max_drop: keep(self.max_drop, base.max_drop, wanted.max_drop),
+            max_mantle: keep(self.max_mantle, base.max_mantle, wanted.max_mantle),
+            max_jump: keep(self.max_jump, base.max_jump, wanted.max_jump),
         }
     }
 }

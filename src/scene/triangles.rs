@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::invalid::{Invalid, between, check_each, check_point};
 use super::limits::{MAX_COST, MAX_TRIANGLES, MIN_COST};
-use super::model::{FaceArea, Model, TriangleSoup};
+use super::{FaceArea, FaceLabel, Marking, Model, TriangleSoup};
 
 /// Names a [`TriangleMesh`] of one scene, and of its clones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -38,17 +38,25 @@ impl TriangleMesh {
 
     /// Adds triangles. Explanations call them by `name`.
     #[must_use]
-    pub fn part(mut self, name: &str, triangles: impl IntoIterator<Item = [u32; 3]>) -> Self {
-        self.0.begin(Some(name.into()));
-        self.0.triangles.extend(triangles);
-        self
+    pub fn part(self, name: &str, triangles: impl IntoIterator<Item = [u32; 3]>) -> Self {
+        self.with(name, None, triangles)
     }
 
     /// Adds triangles whose ground is an area: a unit of length on them costs `cost`, and a query can reprice or
     /// exclude them by `name`. The storeys above and below them are not in it.
     #[must_use]
-    pub fn area(mut self, name: &str, cost: f64, triangles: impl IntoIterator<Item = [u32; 3]>) -> Self {
-        self.0.begin_area(FaceArea { name: Arc::from(name), cost });
+    pub fn area(self, name: &str, cost: f64, triangles: impl IntoIterator<Item = [u32; 3]>) -> Self {
+        self.with(name, Some(Marking::Area(FaceArea { name: Arc::from(name), cost })), triangles)
+    }
+
+    /// Adds triangles that block, and give no ground.
+    #[must_use]
+    pub fn unwalkable(self, name: &str, triangles: impl IntoIterator<Item = [u32; 3]>) -> Self {
+        self.with(name, Some(Marking::Unwalkable), triangles)
+    }
+
+    fn with(mut self, name: &str, marking: Option<Marking>, triangles: impl IntoIterator<Item = [u32; 3]>) -> Self {
+        self.0.begin(FaceLabel { name: Some(name.into()), material: None, marking });
         self.0.triangles.extend(triangles);
         self
     }

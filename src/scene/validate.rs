@@ -7,8 +7,10 @@ use super::invalid::{
 };
 use super::limits::{MAX_COORDINATE, MAX_COST, MAX_RADIUS, MIN_COST};
 use super::{
-    Agent, BakeSettings, ExploreSettings, Form, Heightmap, Import, Level, Link, Method, Piece, Probe, Recipe, Scene,
+    Agent, BakeSettings, ExploreSettings, Form, Heightmap, Import, Level, Link, Mark, Method, Piece, Probe, Recipe,
+    Scene,
 };
+use crate::words;
 
 impl Agent {
     pub(crate) fn validate(&self) -> Checked {
@@ -16,6 +18,9 @@ impl Agent {
         within("height", positive(self.height))?;
         within("max_climb", distance(self.max_climb))?;
         within("max_slope", between(self.max_slope, 0.0, 90.0))?;
+        within("max_drop", distance(self.max_drop))?;
+        within("max_mantle", distance(self.max_mantle))?;
+        within("max_jump", distance(self.max_jump))?;
         within("speed", positive(self.speed))
     }
 }
@@ -84,9 +89,10 @@ impl Link {
 }
 
 impl Probe {
-    fn validate(&self) -> Checked {
+    fn validate(&self, scene: &Scene) -> Checked {
         within("from", check_point(&self.from))?;
         within("to", check_point(&self.to))?;
+        self.agent.iter().try_for_each(|name| within("agent", scene.known_profile(name).map(drop)))?;
         optional("max_length", self.max_length, |length| between(length, 0.0, MAX_COST))
     }
 }
@@ -96,6 +102,7 @@ impl Import {
         within("scale", positive(self.scale))?;
         within("offset", self.offset.to_array().into_iter().try_for_each(coordinate))?;
         within("simplify", between(self.simplify, 0.0, 1_000.0))?;
+        within("mark", check_each(&self.marks, Mark::validate))?;
         if let Some(Heightmap { height, size }) = self.heightmap {
             let sides = size.map_or(Ok(()), |size| positive(size.x).and(positive(size.y)));
             within("heightmap", within("height", distance(height)).and(within("size", sides)))?;
@@ -126,7 +133,7 @@ impl Scene {
             })?;
         }
         within("link", check_each(self.links.iter(), |(_, link)| link.validate()))?;
-        within("probe", check_each(self.probes.iter(), |(_, probe)| probe.validate()))?;
+        within("probe", check_each(self.probes.iter(), |(_, probe)| probe.validate(self)))?;
         if self.bake_kind().is_finished() {
             self.validate_finished()?;
         } else if self.settings.method == Method::Planar
@@ -139,6 +146,14 @@ impl Scene {
             within("import", check_each(&self.imports, Import::validate))?;
         }
         Ok(())
+    }
+
+    /// Like [`Self::profile`], for a name that a user has typed.
+    pub(crate) fn known_profile(&self, name: &str) -> Result<Agent, Invalid> {
+        self.profile(name).ok_or_else(|| {
+            let advice = words::hint(name, self.profiles.keys().map(String::as_str));
+            Invalid::new(format!("the scene has no profile named {}; {advice}", words::quoted(name)))
+        })
     }
 
     fn validate_finished(&self) -> Checked {

@@ -91,7 +91,7 @@ pub fn edit(scene: &mut Scene, random: &mut Rng) {
         }
         (9, _) => {
             let (reachable, max_length) = (random.bool(), random.bool().then_some(30.5));
-            scene.probes.push(Probe { name: None, from, to, reachable, max_length });
+            scene.probes.push(Probe { name: None, from, to, reachable, max_length, agent: None });
         }
         (10, _) => {
             scene.settings.keep = Vec::from_iter(random.bool().then_some(from));

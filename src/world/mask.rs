@@ -18,6 +18,11 @@ pub struct Mask {
 }
 
 impl Mask {
+    /// The whole mesh before it has links. [`Self::apply`] will share its welds.
+    pub fn unlinked(&mut self, assemble: impl FnOnce(Option<&NavMesh>) -> NavMesh) -> &NavMesh {
+        self.whole.insert(assemble(self.whole.clone().as_ref()))
+    }
+
     /// The whole mesh, and what is left of it by the settings of `scene`, if there is one. `assemble` is given an
     /// earlier mesh, and the numbers of the links to leave out.
     pub fn apply(
@@ -69,7 +74,11 @@ fn kept_islands(mesh: &NavMesh, scene: &Scene, is_unbaked: impl Fn(TileCoord) ->
         settings.keep.iter().filter_map(|&point| Some(mesh.snap(point, mesh.body.snap)?.poly)).collect();
     let mut kept: Vec<bool> = mesh.islands.areas.iter().map(|&area| area >= least).collect();
     if settings.min_island_area.is_none() {
-        let linked = mesh.links.hops.iter().flat_map(|hop| [hop.from.poly, hop.to.poly]);
+        let (generated, drawn): (Vec<&Hop>, Vec<&Hop>) = mesh.links.hops.iter().partition(|hop| hop.is_generated);
+        // Every table top has a drop from it. Only ground that is both reached and left may be a stepping stone.
+        let reached: FxHashSet<usize> = generated.iter().map(|hop| mesh.island_of(hop.to.poly)).collect();
+        let stones = generated.iter().map(|hop| hop.from.poly).filter(|&poly| reached.contains(&mesh.island_of(poly)));
+        let linked = drawn.iter().flat_map(|hop| [hop.from.poly, hop.to.poly]).chain(stones);
         linked.chain(starts.iter().copied()).for_each(|poly| kept[mesh.island_of(poly)] = true);
     }
     if !settings.keep.is_empty() {

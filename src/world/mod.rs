@@ -2,6 +2,7 @@
 
 mod baked;
 mod kinds;
+mod leaps;
 mod mask;
 mod on_demand;
 mod progress;
@@ -22,7 +23,7 @@ pub use baked::Baked;
 pub use progress::{Cancelled, Progress};
 pub use walls::{ON_THE_WALL, Passage};
 
-use crate::bake::{self, BakedTile, GroundCache, Heightfield, MAX_TILES, Stage, TileJob};
+use crate::bake::{self, BakedTile, GroundCache, Heightfield, LeapSearch, MAX_TILES, Stage, TileJob};
 use crate::clock::Timer;
 use crate::geometry::{Bounds, TileCoord, TileGrid};
 use crate::mesh::{Body, NavMesh, Placed, Relief};
@@ -55,6 +56,7 @@ pub struct World {
     stages: Vec<Stage>,
     tiles: BTreeMap<TileCoord, Arc<BakedTile>>,
     dirty: BTreeSet<TileCoord>,
+    leaps: leaps::Leaps,
     /// By [`Stage`].
     masks: [mask::Mask; 3],
     /// When the work that the next snapshot reports began.
@@ -100,6 +102,7 @@ impl World {
             stages: stages.to_vec(),
             tiles: BTreeMap::new(),
             dirty,
+            leaps: Default::default(),
             masks: Default::default(),
             work_began,
         })
@@ -218,6 +221,7 @@ impl World {
             stages: vec![Stage::Merged],
             tiles: BTreeMap::new(),
             dirty: baked.tiles.iter().map(|tile| tile.job.coord).collect(),
+            leaps: Default::default(),
             masks: Default::default(),
             work_began: None,
         }
@@ -278,7 +282,6 @@ impl World {
 
     pub(crate) fn snapshot(&mut self) -> Baked {
         let linking_began = Timer::start();
-        let (kinds, links) = self.solids.kinds_and_links(&self.scene);
         let mut meshes: [Option<NavMesh>; 3] = Default::default();
         let (mut unmasked, mut masks) = (None, std::mem::take(&mut self.masks));
         let Agent { radius, height, .. } = self.scene.agent;
@@ -288,9 +291,22 @@ impl World {
             self.scene.has_heights().then(|| Relief { tolerance: tolerance.unwrap_or(height / 10.0), storey: height });
         let tiles = self.tiles.values().cloned().collect();
         let walls = Arc::new(walls::Walls { scene: self.scene.clone(), grid: self.grid, tiles });
+        let last = self.stages[self.stages.len() - 1];
+        let placed = |stage: Stage| -> Vec<Placed> {
+            self.tiles.iter().filter_map(|(&coord, tile)| Some((coord, tile.stage(stage)?))).collect()
+        };
+        let mut leaps = Vec::new();
+        if let Some((heightfield, _)) = self.heightfield.as_ref().filter(|_| self.scene.has_leaps()) {
+            let mesh = masks[last as usize].unlinked(|earlier| {
+                let kinds = self.solids.kinds_and_links(&self.scene, &[]).0;
+                NavMesh::assemble(self.grid, &placed(last), kinds, std::iter::empty(), (body, relief), None, earlier)
+            });
+            let search = LeapSearch { heightfield, mesh, agent: self.scene.agent, joins_islands: false };
+            leaps = self.leaps.find(search, &walls);
+        }
+        let (kinds, links) = self.solids.kinds_and_links(&self.scene, &leaps);
         for &stage in &self.stages {
-            let tiles: Vec<Placed> =
-                self.tiles.iter().filter_map(|(&coord, tile)| Some((coord, tile.stage(stage)?))).collect();
+            let tiles = placed(stage);
             let assemble = |tiles: &[Placed], earlier: Option<&NavMesh>, cut: &FxHashSet<usize>| {
                 let links = links.iter().copied().enumerate().filter(|(number, _)| !cut.contains(number));
                 let kinds = Arc::clone(&kinds);
@@ -301,7 +317,6 @@ impl World {
             (unmasked, meshes[stage as usize]) = (Some(whole), Some(masked));
         }
         self.masks = masks;
-        let last = self.stages[self.stages.len() - 1];
         Baked {
             serial: crate::serial::next(),
             kind: self.scene.bake_kind(),

@@ -40,15 +40,18 @@ impl Barriers for Walls {
 }
 
 impl Walls {
+    /// The tiles that meet `window`, in order.
+    pub(super) fn tiles_near(&self, window: Bounds) -> Vec<&Arc<BakedTile>> {
+        let tile = |coord| Some(&self.tiles[self.tiles.binary_search_by_key(&coord, |tile| tile.job.coord).ok()?]);
+        match self.grid.count_in(window.grown(1e-3)) < self.tiles.len() as f64 {
+            true => self.grid.tiles_in(window.grown(1e-3)).filter_map(tile).collect(),
+            false => self.tiles.iter().collect(),
+        }
+    }
+
     /// The rings whose bounds meet `window`, each once, in the scene's order.
     pub fn rings_near(&self, window: Bounds) -> Vec<&SolidRing> {
-        let tile = |coord| Some(&self.tiles[self.tiles.binary_search_by_key(&coord, |tile| tile.job.coord).ok()?]);
-        let tiles: Vec<&Arc<BakedTile>> = if self.grid.count_in(window.grown(1e-3)) < self.tiles.len() as f64 {
-            self.grid.tiles_in(window.grown(1e-3)).filter_map(tile).collect()
-        } else {
-            self.tiles.iter().collect()
-        };
-        let all = tiles.iter().flat_map(|tile| &tile.job.rings);
+        let all = self.tiles_near(window).into_iter().flat_map(|tile| &tile.job.rings);
         let mut rings: Vec<&SolidRing> = all.filter(|ring| ring.ring().bounds().overlaps(window)).collect();
         rings.sort_by_key(|ring| (ring.solid.rank, ring.index));
         rings.dedup_by_key(|ring| (ring.solid.rank, ring.index));

@@ -82,10 +82,17 @@ impl Baked {
             let name = links[link].name.as_deref().map_or_else(|| (link + 1).to_string(), words::quoted);
             warnings.push(format!("Link {name} is not used: its end at {} is {fate}.", words::point(end.numbers())));
         };
-        whole.links.loose.iter().for_each(|&(link, end)| warn(link, end, "off the mesh"));
+        whole
+            .links
+            .loose
+            .iter()
+            .filter(|loose| loose.0 < links.len())
+            .for_each(|&(link, end)| warn(link, end, "off the mesh"));
         let used: FxHashSet<usize> = mesh.links.hops.iter().map(|hop| hop.link).collect();
         let leaves_the_mesh = |hop: &&Hop| mesh.locate(hop.from.position().into(), 1e-6).is_some();
-        for hop in whole.links.hops.iter().filter(|hop| !used.contains(&hop.link)).filter(leaves_the_mesh) {
+        for hop in
+            whole.links.hops.iter().filter(|hop| !hop.is_generated && !used.contains(&hop.link)).filter(leaves_the_mesh)
+        {
             let end = if hop.is_return { links[hop.link].from } else { links[hop.link].to };
             warn(hop.link, end, "on an island that is dropped");
         }
@@ -118,6 +125,7 @@ impl Baked {
                 Fate::Filtered(Filter::Low) => format!("has less headroom than height {height}"),
                 Fate::Filtered(Filter::Blocked) => format!("is under things higher than max_climb {max_climb}"),
                 Fate::Filtered(Filter::Enclosed) => "is inside a closed solid".to_owned(),
+                Fate::Filtered(Filter::Unwalkable) => "is marked unwalkable".to_owned(),
                 _ => format!("is within radius {radius} of a wall, a ledge or a step over max_climb {max_climb}"),
             };
             format!("{:.0}% {rule}", 100.0 * area / total)

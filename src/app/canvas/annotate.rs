@@ -2,15 +2,21 @@
 
 use egui_macroquad::egui::{self, Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, pos2, vec2};
 
+use super::pick::{is_hidden, to_vector};
 use crate::app::compose::PaneContent;
 use crate::app::theme;
+use crate::geometry::Bounds;
 use crate::overlay::{BACKGROUND, Label, LabelKind, TAG_BACKGROUND};
 
 pub fn paint(ui: &egui::Ui, panes: &[PaneContent], wipe: Option<f32>, unit: &str) {
     for (index, pane) in panes.iter().enumerate() {
         let painter = ui.painter_at(pane.clip);
-        let labels = pane.figures.iter().flat_map(|(_, drawn)| &drawn.figure.labels);
-        for (label, plate) in Label::placed(labels, &pane.viewport) {
+        let (figures, view) =
+            (pane.figures.iter().map(|(_, drawn)| &*drawn.figure), pane.clip.translate(-pane.rect.min.to_vec2()));
+        let view = Bounds { min: to_vector(view.min.to_vec2()), max: to_vector(view.max.to_vec2()) };
+        for (label, plate) in
+            Label::placed(figures, &pane.viewport, view, |at| is_hidden(at, &pane.viewport, &pane.baked))
+        {
             let center = pane.rect.min + vec2(plate.center().x as f32, plate.center().y as f32);
             match label.kind {
                 LabelKind::Letter => {
@@ -71,11 +77,10 @@ fn divider(painter: &Painter, right: Rect, has_grip: bool) {
 }
 
 fn scale_bar(painter: &Painter, pane: &PaneContent, unit: &str) {
-    let length = pane.viewport.round_length(110.0);
-    let (start, width) = (pane.rect.left_bottom() + vec2(14.0, -12.0), (length * pane.viewport.scale) as f32);
+    let (width, words) = pane.viewport.scale_bar(110.0, unit);
+    let (start, width) = (pane.rect.left_bottom() + vec2(14.0, -12.0), width as f32);
     let corners = vec![start - vec2(0.0, 5.0), start, start + vec2(width, 0.0), start + vec2(width, -5.0)];
     painter.line(corners, Stroke::new(1.0, theme::WEAK));
-    let unit = if length == 1.0 { unit.trim_end_matches('s') } else { unit };
     let (anchor, font) = (start + vec2(width + 7.0, -3.0), FontId::proportional(11.5));
-    painter.text(anchor, Align2::LEFT_CENTER, format!("{length} {unit}"), font, theme::WEAK);
+    painter.text(anchor, Align2::LEFT_CENTER, words, font, theme::WEAK);
 }

@@ -1,9 +1,12 @@
-//! Moving the view with the wheel and the keys.
+//! Moving the view with the wheel and the keys, and turning it to see a place.
 
 use egui_macroquad::egui::{InputState, Key};
 use glam::{DVec2, DVec3};
 
-use crate::overlay::Viewport;
+use super::pick::is_hidden;
+use crate::app::model::Sight;
+use crate::overlay::{Orbit, Viewport};
+use crate::world::Baked;
 
 /// The logarithm of the zoom for each point that the wheel scrolls.
 const ZOOM_RATE: f64 = 0.004;
@@ -49,4 +52,21 @@ pub fn follow_keys(camera: &mut Viewport, input: &InputState, has_arrows: bool) 
         let heading = right * (held(Key::D) - held(Key::A)) + ahead * (held(Key::W) - held(Key::S));
         camera.shift(heading * speed * f64::from(input.unstable_dt.min(0.1)));
     }
+}
+
+/// The first view of `framed`, by turns and tilts, that shows all the places of a sight, or else the one that shows
+/// most. With it comes whether that is all.
+pub fn with_sight(
+    camera: Viewport,
+    sight: &Sight,
+    framed: impl Fn(Viewport) -> Viewport,
+    baked: &Baked,
+) -> (Viewport, bool) {
+    let Some(orbit) = camera.orbit else { return (camera, true) };
+    let turns = [0.0, -115.0, 45.0, -45.0, 90.0, -90.0, 135.0, 180.0].map(|by| sight.turn.unwrap_or(orbit.turn) + by);
+    let orbits =
+        sight.tilts.iter().flat_map(|&tilt| turns.map(|turn| Some(Orbit { turn: turn.rem_euclid(360.0), tilt })));
+    let hidden = |view: &Viewport| sight.places.iter().filter(|&&at| is_hidden(at, view, baked)).count();
+    let best = orbits.map(|orbit| framed(Viewport { orbit, ..camera })).min_by_key(hidden).unwrap_or(camera);
+    (best, hidden(&best) == 0)
 }

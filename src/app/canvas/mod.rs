@@ -9,15 +9,16 @@ use egui_macroquad::egui::{self, CursorIcon, Event, Key, PointerButton, Pos2, Re
 use glam::DVec2;
 
 use super::compose::{PaneContent, Part};
-use super::model::Model;
+use super::model::{Layout, Model, Sight};
 use super::results::{Drawn, Results};
 use super::tools::{Gesture, Pointer, Tools};
 use crate::geometry::Point;
 use crate::overlay::{Figure, Orbit, Viewport};
 use crate::world::Baked;
 use hover::Hover;
+use pick::to_vector;
 
-const FRAMING_MARGIN: f64 = 40.0;
+const FRAMING_MARGIN: f64 = 26.0;
 /// A press that moves less than this is a click.
 const CLICK_SLACK: f32 = 4.0;
 const WIPE_GRIP: f32 = 7.0;
@@ -61,10 +62,6 @@ impl Default for Canvas {
     }
 }
 
-fn to_vector(offset: egui::Vec2) -> DVec2 {
-    DVec2::new(offset.x.into(), offset.y.into())
-}
-
 impl Canvas {
     pub fn rect(&self) -> Rect {
         self.rect
@@ -73,6 +70,12 @@ impl Canvas {
     /// The place under the pointer, or else the middle of the view.
     pub fn pointer(&self) -> Point {
         self.hover.as_ref().map_or(self.camera.target().into(), |hover| hover.picked.point)
+    }
+
+    /// Where a place is on the screen, in the last pane.
+    pub fn on_screen(&self, at: glam::DVec3, model: &Model) -> Option<Pos2> {
+        let offset = self.camera.to_screen(at)?.as_vec2();
+        Some(self.layout(model).last()?[0].min + egui::vec2(offset.x, offset.y))
     }
 
     /// What is in the middle of the view.
@@ -91,9 +94,13 @@ impl Canvas {
         let contents = |ui: &mut egui::Ui| {
             let response = ui.allocate_rect(ui.max_rect(), egui::Sense::click_and_drag());
             self.rect = response.rect;
-            self.fit_camera(model);
-            let is_free = !is_menu_open;
-            let baked = results.baker.baked().cloned();
+            let (baked, is_free) = (results.baker.baked().cloned(), !is_menu_open);
+            self.fit_camera(model, baked.as_deref());
+            let followed = results.crowd.report.as_ref().and_then(|report| report.selected.as_ref()?.trail.back());
+            if let Some(&at) = followed.filter(|_| model.crowd.follows) {
+                self.framed = None;
+                self.camera.shift(at - self.camera.target());
+            }
             self.follow_pointer(ui, model, tools, baked.as_deref(), is_free);
             let position = ui
                 .input(|input| input.pointer.latest_pos())
@@ -156,13 +163,12 @@ impl Canvas {
 
     /// The screen x of the wipe, which is the divider that can be dragged across a comparison.
     fn wipe(&self, model: &Model) -> Option<f32> {
-        let share = model.comparison.as_ref().filter(|_| model.replay.is_none())?.wipe?;
+        let Layout::Wipe(share) = model.comparing()?.layout else { return None };
         Some(egui::lerp(self.rect.x_range(), share).round())
     }
 
-    fn fit_camera(&mut self, model: &mut Model) {
+    fn fit_camera(&mut self, model: &mut Model, baked: Option<&Baked>) {
         self.orbit = self.camera.orbit.unwrap_or(self.orbit);
-        self.orbit.tilt = model.view.least_tilt.take().map_or(self.orbit.tilt, |least| self.orbit.tilt.max(least));
         self.framed = model.view.to_frame.take().or(self.framed.take());
         let camera = Viewport {
             size: to_vector(self.layout(model)[0][0].size()).max(DVec2::ONE),
@@ -171,7 +177,19 @@ impl Canvas {
             ceiling: model.view.ceiling.filter(|_| model.has_heights()).unwrap_or(f64::INFINITY),
             ..self.camera
         };
-        self.camera = self.framed.as_ref().map_or(camera, |points| camera.framing(points, FRAMING_MARGIN));
+        let points = self.framed.as_ref();
+        let framed = |camera: Viewport| points.map_or(camera, |points| camera.framing(points, FRAMING_MARGIN));
+        let camera = framed(camera);
+        self.camera = camera;
+        // A camera that the user has moved is left alone.
+        if let Some((sight, baked)) = model.view.sight.take().filter(|_| self.framed.is_some()).zip(baked) {
+            let (turned, shows_all) = camera::with_sight(self.camera, &sight, framed, baked);
+            self.camera = turned;
+            if let Some(ceiling) = sight.cut.filter(|_| !shows_all) {
+                (model.view.ceiling, model.view.sight) = (Some(ceiling), Some(Sight { cut: None, ..sight }));
+                model.view.frame(&model.document.scene);
+            }
+        }
     }
 
     fn move_camera(&mut self, ui: &egui::Ui, model: &Model, baked: Option<&Baked>, position: Option<Pos2>) {
@@ -249,7 +267,7 @@ impl Canvas {
                 }
                 Some((Drag::Wipe, _)) => {
                     let share = egui::remap_clamp(position.x, self.rect.x_range(), 0.0..=1.0).clamp(0.02, 0.98);
-                    model.comparison.iter_mut().for_each(|comparison| comparison.wipe = Some(share));
+                    model.comparison.iter_mut().for_each(|comparison| comparison.layout = Layout::Wipe(share));
                 }
                 &mut Some((Drag::Tool(pane), _)) => tools.handle(gesture, &pointer(self, pane), model),
                 Some((Drag::Orbit(..), _)) | None => {}
@@ -282,6 +300,7 @@ impl Canvas {
             height,
             ground: picked.point,
             piece: picked.piece.map(|(piece, _)| piece),
+            part: picked.face.and_then(|face| face.name),
             screen,
             viewport: self.camera,
             shift,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use egui_macroquad::egui;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::geometry::space::{Ray, Triangle, Volume, normal};
@@ -25,6 +26,10 @@ impl Picked {
     pub fn position(&self) -> DVec3 {
         self.point.xyz().into()
     }
+}
+
+pub fn to_vector(offset: egui::Vec2) -> DVec2 {
+    DVec2::new(offset.x.into(), offset.y.into())
 }
 
 /// The height of the plane that shapes are drawn and moved on.

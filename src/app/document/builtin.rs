@@ -6,7 +6,7 @@ pub struct Builtin {
     pub text: &'static str,
 }
 
-pub const BUILTINS: [Builtin; 10] = [
+pub const BUILTINS: [Builtin; 11] = [
     Builtin {
         title: "Office",
         about: "Rooms, doors of several widths, and three agents.",
@@ -44,6 +44,11 @@ pub const BUILTINS: [Builtin; 10] = [
         text: include_str!("../../../scenes/lighthouse.toml"),
     },
     Builtin {
+        title: "Quarry",
+        about: "Water and lava, drops and jumps, a trap and a cut-off room.",
+        text: include_str!("../../../scenes/quarry.toml"),
+    },
+    Builtin {
         title: "Wilderness",
         about: "Endless hills, baked by the agents that cross them.",
         text: include_str!("../../../scenes/wilderness.toml"),
@@ -56,7 +61,10 @@ pub const BUILTINS: [Builtin; 10] = [
 ];
 
 /// What the built-in scenes import.
-pub const LEVELS: [(&str, &str); 1] = [("lighthouse.obj", include_str!("../../../scenes/lighthouse.obj"))];
+pub const LEVELS: [(&str, &str); 2] = [
+    ("lighthouse.obj", include_str!("../../../scenes/lighthouse.obj")),
+    ("quarry.obj", include_str!("../../../scenes/quarry.obj")),
+];
 
 /// What File > New starts from.
 pub const BLANK: Builtin = Builtin {

@@ -15,7 +15,7 @@ pub use draft::{Draft, Provenance};
 
 use crate::files::{FileError, Original, save_scene};
 use crate::open::{Opened, open_to_edit};
-use crate::scene::{Agent, Import, Origin, Profile, Scene};
+use crate::scene::{Agent, Import, Profile, Scene};
 use history::History;
 
 pub struct Document {
@@ -99,18 +99,23 @@ impl Document {
         self.source.as_deref().filter(|_| self.is_scene_file)
     }
 
+    /// Whether it was begun with File > New, and has not been saved.
+    pub fn is_blank(&self) -> bool {
+        self.source.is_none() && self.title == BLANK.title
+    }
+
     /// The key of this level in the remembered settings.
     pub fn identity(&self) -> String {
         self.source.as_ref().map_or_else(|| self.title.clone(), |source| source.to_string_lossy().into_owned())
     }
 
     pub fn unit(&self) -> &'static str {
-        match self.scene.imports.first().filter(|import| import.scale == 1.0).map(|import| import.level.origin) {
-            Some(Origin::Grid) => "cells",
-            Some(Origin::Tiled | Origin::Mask) => "px",
-            Some(Origin::Ros) => "m",
-            _ => "units",
-        }
+        self.scene.unit()
+    }
+
+    /// What the level's own tools call the second axis of the ground.
+    pub fn second_axis(&self) -> &'static str {
+        if self.scene.z_points_up() && !self.scene.has_heights() { "y" } else { "z" }
     }
 
     /// Fits the sliders to a level whose size has changed.

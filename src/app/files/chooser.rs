@@ -38,6 +38,7 @@ pub struct Chooser {
 fn wording(purpose: Purpose) -> (&'static str, &'static str, Vec<&'static str>) {
     match purpose {
         Purpose::Open => ("Open a level", "Open", EXTENSIONS.into()),
+        Purpose::Compare => ("Compare with another level or mesh", "Compare", EXTENSIONS.into()),
         Purpose::SaveAs => ("Save the scene", "Save", vec!["toml", "json"]),
         Purpose::ExportMesh(format) => ("Export the mesh", "Export", vec![format.extension()]),
         Purpose::ExportView => ("Export the view", "Export", vec!["png", "svg"]),
@@ -60,7 +61,7 @@ impl Chooser {
         let stem = Path::new(&document.title).file_stem().unwrap_or_default().to_string_lossy();
         let stem = if document.source.is_some() { stem.into_owned() } else { stem.to_lowercase().replace(' ', "-") };
         let name = match purpose {
-            Purpose::Open => String::new(),
+            Purpose::Open | Purpose::Compare => String::new(),
             Purpose::SaveAs => format!("{stem}.toml"),
             Purpose::ExportMesh(format) => format!("{stem}.navmesh.{}", format.extension()),
             Purpose::ExportView => format!("{stem}.view.png"),
@@ -81,7 +82,7 @@ impl Chooser {
         outside_the_frame(move || {
             let dialog = FileDialog::new().set_title(title).add_filter(extensions.join(", "), &either_case);
             let _ = sender.send(match (purpose, suggestion.parent(), suggestion.file_name()) {
-                (Purpose::Open, ..) => dialog.set_directory(&suggestion).pick_file(),
+                (Purpose::Open | Purpose::Compare, ..) => dialog.set_directory(&suggestion).pick_file(),
                 (_, Some(folder), Some(name)) => {
                     dialog.set_directory(folder).set_file_name(name.to_string_lossy()).save_file()
                 }
@@ -101,7 +102,7 @@ impl Chooser {
         let (title, verb, extensions) = wording(self.purpose);
         if let Some((dialog, since)) = &mut self.system {
             match dialog.try_recv() {
-                Ok(Some(file)) if self.purpose == Purpose::Open || file.extension().is_some() => {
+                Ok(Some(file)) if self.purpose.reads() || file.extension().is_some() => {
                     return Choice::Path(file);
                 }
                 Ok(Some(file)) => {
@@ -159,7 +160,7 @@ impl Chooser {
             .strip_prefix("~/")
             .zip(dirs::home_dir())
             .map_or_else(|| PathBuf::from(&text), |(rest, home)| home.join(rest));
-        if self.purpose != Purpose::Open && path.extension().is_none() && !path.is_dir() {
+        if !self.purpose.reads() && path.extension().is_none() && !path.is_dir() {
             path.set_extension(wording(self.purpose).2[0]);
         }
         path
@@ -167,7 +168,7 @@ impl Chooser {
 
     fn accept(&mut self) -> Choice {
         let path = self.path();
-        if self.purpose == Purpose::Open || !path.is_file() || self.warned_of.as_ref() == Some(&path) {
+        if self.purpose.reads() || !path.is_file() || self.warned_of.as_ref() == Some(&path) {
             return Choice::Path(path);
         }
         (self.remark, self.warned_of, self.is_new) =

@@ -22,8 +22,8 @@ impl Exports {
 
     pub fn view(&mut self, path: &Path, panes: &[PaneContent], model: &mut Model) -> Result<(), FileError> {
         check_picture_path(path).and_then(|()| check_target(path, &model.document))?;
-        let panes = panes.to_vec();
-        self.start(path, model, move |path| compose::picture(&panes).save(path, 2.0).map(|()| Vec::new()));
+        let (panes, title) = (panes.to_vec(), model.document.title.clone());
+        self.start(path, model, move |path| compose::picture(&panes, &title).save(path, 2.0).map(|()| Vec::new()));
         Ok(())
     }
 

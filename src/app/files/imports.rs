@@ -42,8 +42,8 @@ impl Rereader {
         for (index, new) in imports {
             // The scene file may have been reloaded meanwhile, with other imports.
             if let Some(old) = scene.imports.get_mut(index).filter(|old| old.path == new.path) {
-                has_moved |=
-                    (old.scale, old.up, old.heightmap.is_some()) != (new.scale, new.up, new.heightmap.is_some());
+                has_moved |= (old.scale, old.up, old.as_mesh, old.heightmap.is_some())
+                    != (new.scale, new.up, new.as_mesh, new.heightmap.is_some());
                 *old = new;
             }
         }

@@ -15,7 +15,7 @@ use egui_macroquad::egui;
 
 use super::compose::PaneContent;
 use super::document::{BLANK, BUILTINS, Builtin, Document, Draft};
-use super::model::{Command, Model, Purpose};
+use super::model::{Before, Command, Model, OtherFile, Purpose};
 use super::prefs::own_folder;
 use super::worker::{Pace, Worker};
 use crate::files::FileError;
@@ -37,6 +37,7 @@ enum Pending {
 
 pub struct Files {
     opener: Worker<u64, Result<Loaded, FileError>>,
+    other_file: Worker<u64, Result<OtherFile, FileError>>,
     reloader: Reloader,
     exports: Exports,
     draft_writer: DraftWriter,
@@ -55,10 +56,18 @@ fn find_abandoned(document: &Document) -> Option<AbandonedDraft> {
     AbandonedDraft::find(&drafts_folder()?, document.source.as_deref())
 }
 
+fn other_file(path: &Path) -> Result<OtherFile, FileError> {
+    let document = Document::open(path)?;
+    document.scene.check_is_finite().map_err(|error| FileError::new(path, error))?;
+    let takes_the_agent = document.path().is_none() && document.scene.finished().is_none();
+    Ok(OtherFile { title: document.title, scene: document.scene, takes_the_agent })
+}
+
 impl Files {
     pub fn new(document: &Document) -> Self {
         Self {
             opener: Worker::new(Pace::LIVE),
+            other_file: Worker::new(Pace::LIVE),
             reloader: Reloader::new(document),
             exports: Exports::default(),
             draft_writer: DraftWriter::new(drafts_folder()),
@@ -74,7 +83,11 @@ impl Files {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.opener.is_busy() || self.reloader.is_busy() || self.exports.is_busy() || self.draft_writer.is_busy()
+        self.opener.is_busy()
+            || self.other_file.is_busy()
+            || self.reloader.is_busy()
+            || self.exports.is_busy()
+            || self.draft_writer.is_busy()
     }
 
     pub fn update(&mut self, ctx: &egui::Context, model: &mut Model, panes: &[PaneContent]) {
@@ -93,6 +106,12 @@ impl Files {
                 self.pending = Some(Pending::Loaded(loaded.into()))
             }
             Some(Ok(loaded)) => self.install(loaded, model),
+            Some(Err(error)) => model.complain(error),
+            None => {}
+        }
+        self.other_file.poll(Duration::ZERO);
+        match self.other_file.take() {
+            Some(Ok(file)) => model.compare(Before::File(file.into())),
             Some(Err(error)) => model.complain(error),
             None => {}
         }
@@ -237,6 +256,12 @@ impl Files {
             Purpose::Open => {
                 path.metadata().map_err(|error| FileError::io(path, "read", &error))?;
                 self.carry_out(Command::Open(path.to_owned()), model);
+                Ok(())
+            }
+            Purpose::Compare => {
+                path.metadata().map_err(|error| FileError::io(path, "read", &error))?;
+                let path = path.to_owned();
+                self.other_file.want(crate::serial::next(), |_| move |_: &Progress| Ok(other_file(&path)));
                 Ok(())
             }
             Purpose::SaveAs => self.save(path, model),

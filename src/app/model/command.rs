@@ -21,7 +21,15 @@ pub enum Command {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     Open,
+    Compare,
     SaveAs,
     ExportMesh(MeshFormat),
     ExportView,
+}
+
+impl Purpose {
+    /// Whether the file is to be read, and not written.
+    pub fn reads(self) -> bool {
+        matches!(self, Self::Open | Self::Compare)
+    }
 }

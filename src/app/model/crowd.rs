@@ -12,6 +12,10 @@ pub struct CrowdChoice {
     pub is_paused: bool,
     pub speed: f64,
     pub shows_paths: bool,
+    /// Whether the agents are of all the scene's profiles, and not only of the chosen one.
+    pub is_mixed: bool,
+    /// Whether the camera follows the selected agent.
+    pub follows: bool,
     pub brush_radius: f64,
     pub actions: Vec<CrowdAction>,
 }
@@ -44,6 +48,8 @@ impl CrowdChoice {
             is_paused: false,
             speed: 1.0,
             shows_paths: true,
+            is_mixed: false,
+            follows: false,
             brush_radius: Self::usual_brush(side),
             actions: Vec::new(),
         }

@@ -27,7 +27,8 @@ impl Model {
             .and_then(|[from, to]| Some([Point::from_numbers(from)?, Point::from_numbers(to)?]))
             .filter(|ends| ends.iter().all(|end| extent.contains(end.plan)));
         if let Some([radius, height, max_climb, max_slope, speed]) = level.agent.filter(|_| document.path().is_none()) {
-            let agent = Agent { radius, height, max_climb, max_slope, speed };
+            let agent =
+                Agent { radius, height, max_climb, max_slope, speed, ..Agent::default() }.with_leaps(level.leaps);
             let settings = BakeSettings {
                 tile_size: level.tile_size,
                 min_island_area: level.min_island_area,
@@ -56,11 +57,12 @@ impl Model {
 
     pub fn remember_level(&mut self) {
         let (document, scene) = (&self.document, &self.document.scene);
-        let Agent { radius, height, max_climb, max_slope, speed } = scene.agent;
+        let Agent { radius, height, max_climb, max_slope, speed, .. } = scene.agent;
         self.prefs.remember(Remembered {
             identity: document.identity(),
             ends: self.ends.map(|ends| ends.map(Point::numbers)),
             agent: document.path().is_none().then_some([radius, height, max_climb, max_slope, speed]),
+            leaps: scene.agent.leaps(),
             ceiling: self.view.ceiling,
             // JSON cannot hold a name that is not Unicode.
             export: self

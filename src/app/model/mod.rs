@@ -10,25 +10,31 @@ mod view;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 pub use command::{Command, Purpose};
-pub use comparison::{Comparison, Paths, Side, Source};
+pub use comparison::{Before, Comparison, Layout, OtherFile, Paths, Side};
 pub use crowd::{CrowdAction, CrowdChoice, MOST_AGENTS};
 pub use notice::{Notice, Tone};
 pub use playback::Playback;
-pub use view::View;
+pub use view::{Sight, View};
 
 use super::document::Document;
 use super::prefs::Prefs;
 use crate::bake::Stage;
 use crate::diagnose::{Fix, Phase};
 use crate::files::MeshFormat;
+use crate::formats::Markable;
 use crate::geometry::Point;
 use crate::overlay::{Layer, Shown};
-use crate::path::{Filter, Query};
+use crate::path::{Filter, Measure, Planner, Query};
 use crate::scene::{Import, check_point};
-use crate::world::Baked;
+
+/// What the drawer lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Drawer {
+    Findings,
+    Level,
+}
 
 pub struct Model {
     pub document: Document,
@@ -41,7 +47,10 @@ pub struct Model {
     /// Whether an exported mesh leaves out the areas and links that the filter shuts.
     pub exports_without_shut: bool,
     pub comparison: Option<Comparison>,
-    pub pinned: Option<Arc<Baked>>,
+    /// `None` while it is shut.
+    pub drawer: Option<Drawer>,
+    /// What is selected of an imported file, with that import's position.
+    pub selected_part: Option<(usize, Markable)>,
     pub replay: Option<Playback>,
     pub crowd: CrowdChoice,
     pub wants_audit: bool,
@@ -67,7 +76,8 @@ impl Model {
             filter: Filter::default(),
             exports_without_shut: false,
             comparison: None,
-            pinned: None,
+            drawer: None,
+            selected_part: None,
             replay: None,
             wants_audit: false,
             shows_help: false,
@@ -83,11 +93,15 @@ impl Model {
 
     pub fn open(&mut self, document: Document) {
         self.remember_level();
-        *self = Self::new(document, self.prefs.clone());
+        *self = Self { drawer: self.drawer, ..Self::new(document, self.prefs.clone()) };
     }
 
     pub fn query(&self) -> Query {
-        let (planner, measure) = self.prefs.search.planner_and_measure();
+        let (planner, measure) = match (self.prefs.search.planner_and_measure(), self.before()) {
+            // The usual search already cuts corners, so its nodes would show nothing of what the funnel does.
+            ((_, Measure::Crossings), Some(Before::Nodes)) => (Planner::AStar, Measure::Midpoints),
+            (chosen, _) => chosen,
+        };
         Query { planner, measure, snap: None, filter: self.filter.clone() }
     }
 
@@ -122,10 +136,17 @@ impl Model {
 
     /// What each pane shows.
     pub fn sides(&self) -> Vec<Side> {
-        match &self.comparison {
-            Some(comparison) if self.replay.is_none() => comparison.sides.to_vec(),
-            _ => vec![Side { shown: self.shown(), ..Side::default() }],
-        }
+        let single = || vec![Side { shown: self.shown(), ..Side::default() }];
+        self.comparing().map_or_else(single, |comparison| comparison.sides(self.shown()))
+    }
+
+    /// The comparison that is on show. A replay hides it.
+    pub fn comparing(&self) -> Option<&Comparison> {
+        self.comparison.as_ref().filter(|_| self.replay.is_none())
+    }
+
+    pub fn before(&self) -> Option<&Before> {
+        self.comparing().map(|comparison| &comparison.before)
     }
 
     /// The stages that the panes and the ticked layers need.
@@ -144,20 +165,17 @@ impl Model {
     }
 
     pub fn show_stage(&mut self, shown: Shown) {
-        (self.prefs.shown, self.comparison) = (shown, None);
+        self.prefs.shown = shown;
+        self.comparison.take_if(|comparison| matches!(comparison.before, Before::Stage(_)));
         self.prefs.layers = shown.applied_to(&self.prefs.layers);
     }
 
-    /// Compares two bakes at the chosen stage, side by side unless a wipe is already showing.
-    pub fn compare(&mut self, sources: [Source; 2]) {
-        let sides = sources.map(|source| Side { source, shown: self.prefs.shown, ..Side::default() });
-        let wipe = self.comparison.as_ref().and_then(|comparison| comparison.wipe);
-        (self.comparison, self.replay) = (Some(Comparison { sides, wipe }), None);
+    pub fn compare(&mut self, before: Before) {
+        (self.comparison, self.replay) = (Some(Comparison::new(before)), None);
     }
 
-    pub fn unpin(&mut self) {
-        self.pinned = None;
-        self.comparison.take_if(|comparison| comparison.sides.iter().any(|side| side.source == Source::Pinned));
+    pub fn toggle_drawer(&mut self, drawer: Drawer) {
+        self.drawer = Some(drawer).filter(|_| self.drawer != Some(drawer));
     }
 
     pub fn start_replay(&mut self, place: Point) {
@@ -170,16 +188,14 @@ impl Model {
         self.replay.as_ref().is_some_and(|playback| playback.phase.is_of_the_bake())
     }
 
-    pub fn apply(&mut self, fix: &Fix) {
-        let mut agent = self.document.agent();
-        match fix {
-            Fix::Radius(radius) => agent.radius = *radius,
-            Fix::Height(height) => agent.height = *height,
-            Fix::Climb(climb) => agent.max_climb = *climb,
-            Fix::Slope(slope) => agent.max_slope = *slope,
-            Fix::Allow(names) => self.filter.excluded.retain(|name| !names.contains(name)),
+    /// Changes the agent of a profile, or the scene's own.
+    pub fn apply(&mut self, fix: &Fix, profile: Option<&String>) {
+        if let Fix::Allow(names) = fix {
+            self.filter.excluded.retain(|name| !names.contains(name));
         }
-        self.document.set_agent(agent);
+        let chosen = std::mem::replace(&mut self.document.profile, profile.cloned());
+        self.document.set_agent(fix.applied_to(self.document.agent()));
+        self.document.profile = chosen;
     }
 
     pub fn tell(&mut self, text: impl Into<String>) {

@@ -1,12 +1,11 @@
 //! Where the user wants to look, and the height at which a 3D level is cut away.
 
-use std::collections::BTreeMap;
-
-use glam::DVec3;
+use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::app::document::Document;
+use crate::diagnose::Diagnosis;
 use crate::geometry::space::Volume;
-use crate::mesh::NavMesh;
+use crate::mesh::{NavMesh, storeys};
 use crate::scene::Scene;
 
 /// How far over a floor a storey is cut, as a share of the agent's height: above its steps, and under the tops of its
@@ -21,13 +20,22 @@ pub struct View {
     pub is_3d: bool,
     /// The height above which the level is cut away.
     pub ceiling: Option<f64>,
-    /// The least angle, in degrees, at which the camera should next look down.
-    pub least_tilt: Option<f64>,
+    pub sight: Option<Sight>,
+}
+
+/// Places that the camera should next turn to see, if anything hides them.
+pub struct Sight {
+    pub places: Vec<DVec3>,
+    /// The turn to try first, and the tilts to try, in degrees.
+    pub turn: Option<f64>,
+    pub tilts: &'static [f64],
+    /// Where to cut the level, if no angle shows them all.
+    pub cut: Option<f64>,
 }
 
 impl View {
     pub fn of(scene: &Scene) -> Self {
-        Self { to_frame: Some(scene.silhouette()), is_3d: scene.has_heights(), ceiling: None, least_tilt: None }
+        Self { to_frame: Some(scene.silhouette()), is_3d: scene.has_heights(), ceiling: None, sight: None }
     }
 
     pub fn frame(&mut self, scene: &Scene) {
@@ -35,14 +43,43 @@ impl View {
         self.to_frame = Some(scene.silhouette().into_iter().map(under_the_cut).collect());
     }
 
+    /// Turns to where both ends of a route can be seen.
+    pub fn show_ends(&mut self, ends: [DVec3; 2], document: &Document) {
+        let cut = Some(ends[0].y.max(ends[1].y) + CUT_HEIGHT * document.agent().height)
+            .filter(|&cut| cut < document.scene.heights()[1]);
+        self.sight = Some(Sight { places: ends.into(), turn: None, tilts: &[48.0, 62.0], cut });
+    }
+
     /// Goes close to a place, and cuts away the storeys over it.
     pub fn inspect(&mut self, at: DVec3, document: &Document) {
+        self.close_in(&[at], at.y + CUT_HEIGHT * document.agent().height, document);
+        self.sight = Some(Sight { places: vec![at], turn: None, tilts: &[55.0, 80.0], cut: None });
+    }
+
+    /// Looks at what stops an agent from the side, with the agent and all that it is measured against left standing.
+    pub fn inspect_cause(&mut self, cause: &Diagnosis, document: &Document) {
+        let Some(at) = cause.at else { return };
+        let (Some([low, high]), Some(foot)) = (cause.measure, cause.stopped_at) else {
+            return self.inspect(at, document);
+        };
+        let height = document.agent().height;
+        let places = vec![low.lerp(high, 0.5), foot + DVec3::Y * height / 2.0];
+        self.close_in(
+            &[low, high, foot, foot + DVec3::Y * height],
+            low.y.max(high.y).max(foot.y + height) + height / 5.0,
+            document,
+        );
+        let ahead = DVec2::from_angle(1.0).rotate((at - foot).xz());
+        let turn = Some((-ahead.x).atan2(-ahead.y).to_degrees());
+        (self.is_3d, self.sight) = (true, Some(Sight { places, turn, tilts: &[14.0, 30.0, 55.0], cut: None }));
+    }
+
+    fn close_in(&mut self, places: &[DVec3], ceiling: f64, document: &Document) {
         let (scene, agent) = (&document.scene, document.agent());
         let reach = (2.5 * document.widest_radius).max(if scene.has_heights() { 1.5 * agent.height } else { 0.0 });
-        self.to_frame = Some(Volume::of([at]).widened(reach).corners());
+        self.to_frame = Some(Volume::of(places.iter().copied()).widened(reach).corners());
         if scene.has_heights() && scene.terrain.is_none() {
-            let ceiling = at.y + CUT_HEIGHT * agent.height;
-            (self.ceiling, self.least_tilt) = ((ceiling < scene.heights()[1]).then_some(ceiling), Some(80.0));
+            self.ceiling = (ceiling < scene.heights()[1]).then_some(ceiling);
         }
     }
 
@@ -60,17 +97,4 @@ impl View {
         };
         self.ceiling = (ceiling < highest).then_some(ceiling.max(lowest + agent.max_climb));
     }
-}
-
-/// The heights at which there is at least a room's area of ground.
-fn storeys(mesh: &NavMesh) -> impl Iterator<Item = f64> + use<> {
-    let height = mesh.body.height;
-    // For each band of heights, the area of its ground and the sum of area times height, which give its mean height.
-    let mut bands: BTreeMap<i64, (f64, f64)> = BTreeMap::new();
-    for poly in mesh.polys() {
-        let (floor, area) = (mesh.middle_of(poly).y, mesh.area_of(poly));
-        let band = bands.entry((2.0 * floor / height).round() as i64).or_default();
-        *band = (band.0 + area, band.1 + area * floor);
-    }
-    bands.into_values().filter(move |band| band.0 >= 3.0 * height * height).map(|(area, moment)| moment / area)
 }

@@ -3,13 +3,13 @@
 use egui_macroquad::egui::{self, Ui};
 
 use super::popup::menu_button;
-use super::widgets::{Setting, TAIL_WIDTH, choice, fixed_height, note, rail, row};
-use crate::app::model::{Model, Source};
+use super::widgets::{Setting, TAIL_WIDTH, brief, choice, fold, rail, row};
+use crate::app::model::Model;
 use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::theme;
-use crate::diagnose::{Cause, Fix};
-use crate::scene::{MAX_COORDINATE, MAX_RADIUS, Profile, Scene};
+use crate::diagnose::Fix;
+use crate::scene::{Agent, MAX_COORDINATE, MAX_RADIUS, Probe, Profile, Scene};
 use crate::words::printable;
 
 pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
@@ -27,56 +27,61 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
         allowed: 0.0..=MAX_RADIUS,
         default: saved.radius,
     };
+    let explanation =
+        results.explanation_of(model).map(|(explanation, _)| explanation).filter(|_| !model.crowd.has_focus);
+    let widest = explanation
+        .and_then(|it| if let Some(Fix::Radius(radius)) = it.fix { Some((radius, &it.message)) } else { None });
     row(ui, radius.label, tip, |ui| {
-        ui.add_space(ui.available_width() - TAIL_WIDTH + ui.spacing().item_spacing.x);
+        let room = ui.available_width() - TAIL_WIDTH + ui.spacing().item_spacing.x;
+        let text = |(radius, message): (f64, &String)| {
+            brief(ui, format!("fits up to {radius}")).on_hover_text(message).rect.width()
+        };
+        let taken = widest.map(text).map_or(0.0, |width| width + ui.spacing().item_spacing.x);
+        ui.add_space((room - taken).max(0.0));
         radius.number(ui, &mut agent.radius);
     });
     let slider = radius.slider(ui, &mut agent.radius, ui.available_width());
-    if !model.crowd.has_focus && !model.document.scene.is_on_demand() && !model.is_finished() {
-        widest_fit(ui, slider.rect, model, results);
-    }
-    document.note.iter().filter(|_| before == saved).for_each(|text| _ = note(ui, text));
+    widest.into_iter().for_each(|(radius, _)| mark_on_rail(ui, slider.rect, radius / document.widest_radius));
 
-    egui::CollapsingHeader::new("Height, climb, slope, speed")
-        .id_salt(model.is_heightfield())
-        .default_open(model.is_heightfield())
-        .show_unindented(ui, |ui| {
-            let (tallest, most) = (2.0 * saved.height, MAX_COORDINATE);
-            let mut show = |label, tip, unit, likely, allowed, value: &mut f64, default| {
-                Setting { label, tip, unit, likely, allowed, default }.show(ui, value);
-            };
-            let tip = "The headroom that it needs. It passes under an obstacle that hangs this high.";
-            show("Height", tip, unit, 0.01..=tallest, 1e-6..=most, &mut agent.height, saved.height);
-            let tip = "The highest step that it takes. It walks over an obstacle no taller than this.";
-            show("Climb", tip, unit, 0.0..=tallest / 2.0, 0.0..=most, &mut agent.max_climb, saved.max_climb);
-            let tip = "The steepest ground that it walks on. Flat scenes have no slopes.";
-            show("Slope", tip, "°", 0.0..=90.0, 0.0..=90.0, &mut agent.max_slope, saved.max_slope);
-            let tip = "Gives a path its walking time. It does not change the mesh.";
-            show("Speed", tip, "/s", 0.1..=3.0 * saved.speed, 1e-6..=most, &mut agent.speed, saved.speed);
-        });
+    let (is_3d, tallest, most) = (model.is_heightfield(), 2.0 * saved.height, MAX_COORDINATE);
+    let show = |ui: &mut Ui, label, tip, unit, likely, allowed, value: &mut f64, default| {
+        Setting { label, tip, unit, likely, allowed, default }.show(ui, value);
+    };
+    let body = |ui: &mut Ui, agent: &mut Agent| {
+        let tip = "The headroom that it needs. It passes under an obstacle that hangs this high.";
+        show(ui, "Height", tip, unit, 0.01..=tallest, 1e-6..=most, &mut agent.height, saved.height);
+        let tip = "The highest step that it takes. It walks over an obstacle no taller than this.";
+        show(ui, "Climb", tip, unit, 0.0..=tallest / 2.0, 0.0..=most, &mut agent.max_climb, saved.max_climb);
+    };
+    if is_3d {
+        body(ui, &mut agent);
+        let tip = "The steepest ground that it walks on.";
+        show(ui, "Slope", tip, "°", 0.0..=90.0, 0.0..=90.0, &mut agent.max_slope, saved.max_slope);
+    }
+    fold(ui, if is_3d { "Drop, mantle, jump, speed" } else { "Height, climb, speed" }, false, |ui| {
+        if is_3d {
+            let tip = "Makes one-way links down every ledge up to this high. 0 makes none.";
+            show(ui, "Drop", tip, unit, 0.0..=2.5 * tallest, 0.0..=most, &mut agent.max_drop, saved.max_drop);
+            let tip = "Makes one-way links up every ledge up to this high. 0 makes none.";
+            show(ui, "Mantle", tip, unit, 0.0..=1.25 * tallest, 0.0..=most, &mut agent.max_mantle, saved.max_mantle);
+            let tip = "Makes links over every gap up to this wide. 0 makes none.";
+            show(ui, "Jump", tip, unit, 0.0..=1.25 * tallest, 0.0..=most, &mut agent.max_jump, saved.max_jump);
+        } else {
+            body(ui, &mut agent);
+        }
+        let tip = "Gives a path its walking time. It does not change the mesh.";
+        show(ui, "Speed", tip, "/s", 0.1..=3.0 * saved.speed, 1e-6..=most, &mut agent.speed, saved.speed);
+    });
     if agent != before {
         model.document.set_agent(agent);
     }
 }
 
-/// Marks on the slider the largest radius that has a path, and says what limits it.
-fn widest_fit(ui: &mut Ui, slider: egui::Rect, model: &Model, results: &Results) {
-    let explanation = results.explanation_of(model).map(|(explanation, _)| explanation);
-    if let Some(Fix::Radius(radius)) = explanation.and_then(|explanation| explanation.fix.as_ref()) {
-        let share = (radius / model.document.widest_radius).min(1.0) as f32;
-        let tip = egui::pos2(egui::lerp(rail(slider), share), slider.bottom() - 6.0);
-        let corners = vec![tip, tip + egui::vec2(4.5, 7.0), tip + egui::vec2(-4.5, 7.0)];
-        ui.painter().add(egui::Shape::convex_polygon(corners, theme::CAUTION, egui::Stroke::NONE));
-    }
-    let text = match explanation {
-        Some(explanation) if explanation.cause == Cause::None => explanation.message.clone(),
-        Some(crate::diagnose::Diagnosis { fix: Some(Fix::Radius(radius)), .. }) => {
-            format!("The largest agent that gets through has radius {radius}.")
-        }
-        None if results.main_pane().has_complete_path() => "Finding the largest agent that gets through…".to_owned(),
-        _ => String::new(),
-    };
-    fixed_height(ui, 43.0, |ui| note(ui, text));
+/// Marks on the slider the largest radius that has a path.
+fn mark_on_rail(ui: &Ui, slider: egui::Rect, share: f64) {
+    let tip = egui::pos2(egui::lerp(rail(slider), share.min(1.0) as f32), slider.bottom() - 7.0);
+    let corners = vec![tip, tip + egui::vec2(4.5, 7.0), tip + egui::vec2(-4.5, 7.0)];
+    ui.painter().add(egui::Shape::convex_polygon(corners, theme::CAUTION, egui::Stroke::NONE));
 }
 
 /// The scene's own agent and each of its profiles, with their titles.
@@ -91,15 +96,17 @@ fn profiles(ui: &mut Ui, model: &mut Model) {
     document.profile.take_if(|name| !document.scene.profiles.contains_key(name));
     row(ui, "Profile", "Named agents, kept in the scene. Each changes some of the default agent's limits.", |ui| {
         choice(ui, "profile", &mut model.document.profile, &options, 96.0);
-        let current = model.document.profile.clone();
-        let other = options.iter().map(|option| option.0.clone()).find(|name| *name != current);
-        let compare = ui.add_enabled(other.is_some(), egui::Button::new("Compare"));
-        if compare.on_hover_text("Two profiles side by side.").named("compare profiles").clicked() {
-            model.compare([other.flatten(), current].map(Source::Agent));
-        }
         menu_button(ui, "…", |ui| manage_profiles(ui, model))
             .on_hover_text("Add or remove a profile.")
             .named("manage profiles");
+        let document = &model.document;
+        if let Some(guess) =
+            document.note.as_ref().filter(|_| document.agent() == document.saved().agent && !model.is_finished())
+        {
+            ui.label(egui::RichText::new("guessed").small().color(theme::CAUTION))
+                .on_hover_text(guess)
+                .named("guessed");
+        }
     });
 }
 
@@ -119,7 +126,11 @@ fn manage_profiles(ui: &mut Ui, model: &mut Model) {
         ui.close_menu();
     }
     if ui.add_enabled(document.profile.is_some(), egui::Button::new("Remove this profile")).clicked() {
-        document.profile.take().map(|name| document.scene.profiles.remove(&name));
+        let gone = document.profile.take();
+        gone.iter().for_each(|name| _ = document.scene.profiles.remove(name));
+        for (id, probe) in document.scene.probes.clone().iter().filter(|(_, probe)| probe.agent == gone) {
+            document.scene.probes.replace(id, Probe { agent: None, ..Probe::clone(probe) });
+        }
         ui.close_menu();
     }
     ui.data_mut(|data| data.insert_temp(id, name));

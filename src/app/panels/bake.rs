@@ -2,7 +2,7 @@
 
 use egui_macroquad::egui::{self, Ui};
 
-use super::widgets::{Setting, TAIL_WIDTH, choice, note, number, reset_button, row};
+use super::widgets::{Setting, TAIL_WIDTH, choice, fold, note, number, number_or, reset_button, row};
 use crate::app::model::Model;
 use crate::app::named::Named;
 use crate::app::results::Results;
@@ -17,7 +17,6 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results, tools: &mut Tools
         return;
     };
     let (saved, unit) = (model.document.saved().settings.clone(), model.document.unit());
-    method_and_cells(ui, model, baked);
     let unset = BakeSettings { min_island_area: None, ..baked.scene.settings.clone() };
     let chosen_least = Scene { settings: unset, ..baked.scene.clone() }.least_island_area();
     let (side, settings) = (model.document.side, &mut model.document.scene.settings);
@@ -31,7 +30,9 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results, tools: &mut Tools
         setting.slider(ui, &mut size, ui.available_width() - TAIL_WIDTH);
         // Tiles so small that they would swamp the machine can be typed, but not dragged to by accident.
         size = if size != chosen && size > 0.0 { size.max(crate::diagnose::round_down(side / 64.0)) } else { size };
-        number(ui, &mut size, setting.allowed.clone(), side / 1000.0, unit).on_hover_text(tip).named(setting.label);
+        number_or(ui, &mut size, setting.allowed.clone(), side / 1000.0, unit, Some("one tile"))
+            .on_hover_text(tip)
+            .named(setting.label);
         settings.tile_size = if size == chosen { settings.tile_size } else { Some(size) };
         if reset_button(ui, settings.tile_size.is_some(), "Choose it from the scene") {
             settings.tile_size = None;
@@ -59,7 +60,10 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results, tools: &mut Tools
             settings.keep.clear();
         }
     });
-    numbers(ui, baked);
+    fold(ui, "Method, detail and times", false, |ui| {
+        method_and_cells(ui, model, baked);
+        numbers(ui, baked);
+    });
 }
 
 fn method_and_cells(ui: &mut Ui, model: &mut Model, baked: &Baked) {

@@ -4,26 +4,33 @@ use std::time::Duration;
 
 use egui_macroquad::egui::{self, Align2, Color32, Rect, RichText, Ui, vec2};
 
+use super::findings::is_in_the_drawer;
+use super::fixes;
 use super::widgets::note;
-use crate::app::model::{Model, Tone};
+use crate::app::canvas::Canvas;
+use crate::app::model::{Drawer, Model, Tone};
 use crate::app::named::Named;
-use crate::app::results::{PaneResults, Results};
+use crate::app::results::Results;
 use crate::app::theme;
-use crate::diagnose::{Cause, Diagnosis, Fix};
-use crate::scene::Link;
+use crate::diagnose::{Cause, Diagnosis};
 use crate::world::Baked;
 
 const NOTICE_TIME: Duration = Duration::from_secs(4);
-const MOST_WARNINGS: usize = 3;
+const MOST_WARNINGS: usize = 1;
 
-pub fn cards(ctx: &egui::Context, model: &mut Model, results: &Results, canvas: Rect) {
+pub fn cards(ctx: &egui::Context, model: &mut Model, results: &Results, view: &Canvas) {
     model.notice.take_if(|notice| notice.tone == Tone::Good && notice.since.elapsed() > NOTICE_TIME);
-    let area = egui::Area::new("cards".into())
-        .pivot(Align2::CENTER_BOTTOM)
-        .fixed_pos(canvas.center_bottom() - vec2(0.0, 26.0))
-        .fade_in(false);
+    let (id, canvas) = (egui::Id::new("cards"), view.rect());
+    let size = ctx.memory(|memory| memory.area_rect(id)).map_or(egui::Vec2::ZERO, |last| last.size());
+    let [bottom, top] = [canvas.center_bottom() - vec2(0.0, 26.0), canvas.center_top() + vec2(0.0, 36.0)];
+    let cause =
+        results.explanation_of(model).filter(|(found, _)| found.cause != Cause::None).and_then(|(found, _)| found.at);
+    let covers = |place: egui::Pos2| Align2::CENTER_BOTTOM.anchor_size(bottom, size).expand(36.0).contains(place);
+    let is_in_the_way = cause.and_then(|at| view.on_screen(at, model)).is_some_and(covers);
+    let (pivot, anchor) = if is_in_the_way { (Align2::CENTER_TOP, top) } else { (Align2::CENTER_BOTTOM, bottom) };
+    let area = egui::Area::new(id).pivot(pivot).fixed_pos(anchor).fade_in(false);
     area.constrain_to(canvas).show(ctx, |ui| {
-        ui.set_width((canvas.width() - 40.0).clamp(100.0, 560.0));
+        ui.set_width((canvas.width() - 130.0).clamp(100.0, 560.0));
         if let Some(notice) = &model.notice {
             let is_dismissed = card(ui, [theme::GOOD, theme::CAUTION, theme::TROUBLE][notice.tone as usize], |ui| {
                 ui.label(&notice.text);
@@ -50,9 +57,12 @@ pub fn cards(ctx: &egui::Context, model: &mut Model, results: &Results, canvas: 
             });
         }
         let Some(baked) = results.baker.baked() else { return };
-        warnings(ui, baked, model.opening);
-        if model.replay.is_none() && !model.crowd.has_focus && !baked.is_partial {
-            why_not(ui, model, results, baked);
+        // The drawer says all of this too.
+        if model.drawer != Some(Drawer::Findings) {
+            warnings(ui, baked, model.opening);
+        }
+        if model.replay.is_none() && (model.crowd.has_focus || !is_in_the_drawer(ui, model)) {
+            why_not(ui, model, results);
         }
     });
 }
@@ -90,48 +100,54 @@ fn card<T>(ui: &mut Ui, accent: Color32, contents: impl FnOnce(&mut Ui) -> T) ->
     shown.inner
 }
 
-fn why_not(ui: &mut Ui, model: &mut Model, results: &Results, baked: &Baked) {
-    let is_current = |pane: &&PaneResults| pane.baked.as_ref().is_some_and(|shown| shown.serial == baked.serial);
-    let Some(pane) = results.panes.iter().find(is_current).filter(|pane| pane.found().is_some()) else { return };
+fn why_not(ui: &mut Ui, model: &mut Model, results: &Results) {
+    let Some((baked, _)) = results.route_to_explain(model) else { return };
     let is_fresh = results.explanation.fresh().is_some();
-    let explanation = results
-        .explanation_of(model)
-        .map(|(explanation, _)| explanation)
-        .filter(|explanation| explanation.cause != Cause::None);
+    let explanation =
+        results.explanation_of(model).map(|(it, _)| it).filter(|explanation| explanation.cause != Cause::None);
+    let stuck =
+        results.crowd.report.as_ref().and_then(|report| report.selected.as_ref()).filter(|_| model.crowd.has_focus);
+    let is_shut = stuck.is_some() && !is_fresh
+        || stuck.is_none() && results.main_pane().found().is_some() && !results.main_pane().has_complete_path();
     // A complete path may still need a card: one of its ends may have snapped to the mesh through a wall.
-    if pane.has_complete_path() && !(is_fresh && explanation.is_some()) {
+    if !(is_shut || is_fresh && explanation.is_some()) {
         return;
     }
-    card(ui, theme::TROUBLE, |ui| match explanation {
-        None => _ = ui.label(RichText::new("No path. Looking for the cause…").color(theme::WEAK)),
-        Some(explanation) => {
-            ui.label(RichText::new(&explanation.message).color(if is_fresh { theme::TEXT } else { theme::WEAK }));
-            explanation.directions(baked).into_iter().for_each(|directions| _ = note(ui, directions));
-            ui.add_enabled_ui(is_fresh, |ui| ui.horizontal_wrapped(|ui| actions(ui, explanation, model)));
-        }
+    let profile = stuck.map_or(&model.document.profile, |stuck| &stuck.profile).clone();
+    let (id, subject) = (
+        ui.id().with("folded"),
+        stuck.map_or("No path".to_owned(), |stuck| format!("Agent {} is stuck", stuck.agent.0 + 1)),
+    );
+    let is_folded = ui.data(|data| data.get_temp(id)).unwrap_or(false);
+    card(ui, theme::TROUBLE, |ui| {
+        ui.horizontal(|ui| {
+            ui.label(theme::strong(format!(
+                "{subject}: {}",
+                explanation.map_or("looking for the cause…", |it| it.cause.title())
+            )))
+            .named("no path");
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                if ui.small_button(if is_folded { "Unfold" } else { "Fold" }).named("fold").clicked() {
+                    ui.data_mut(|data| data.insert_temp(id, !is_folded));
+                }
+            });
+        });
+        let Some(explanation) = explanation.filter(|_| !is_folded) else { return };
+        ui.label(RichText::new(&explanation.message).color(if is_fresh { theme::TEXT } else { theme::WEAK }));
+        explanation.directions(&baked).into_iter().for_each(|directions| _ = note(ui, directions));
+        ui.add_enabled_ui(is_fresh, |ui| ui.horizontal_wrapped(|ui| actions(ui, explanation, profile.as_ref(), model)));
     });
 }
 
-fn actions(ui: &mut Ui, explanation: &Diagnosis, model: &mut Model) {
-    let changes: Vec<String> = explanation.fixes().map(Fix::to_string).collect();
-    let verb = if explanation.cause == Cause::Excluded { "Allow" } else { "Use" };
-    if let Some(hole) = &explanation.hole
-        && theme::primary_button(ui, "Add a link over the hole").named("add link").clicked()
-    {
-        model.document.scene.add_link(Link::new(hole.link[0], hole.link[1]));
-    }
-    let title = format!("{verb} {}", changes.join(" and "));
-    let mut button = || if explanation.hole.is_some() { ui.button(&title) } else { theme::primary_button(ui, &title) };
-    if !changes.is_empty() && button().named("fix").clicked() {
-        explanation.fixes().for_each(|fix| model.apply(fix));
-    }
+fn actions(ui: &mut Ui, explanation: &Diagnosis, profile: Option<&String>, model: &mut Model) {
+    fixes::buttons(ui, explanation, profile, model);
     let hole = explanation.hole.as_ref().map(|hole| hole.gap.center());
-    let place = explanation.at.filter(|&at| Some(at) != hole);
-    for (name, at) in [("place", place), ("hole", hole)] {
-        if let Some(at) = at
-            && ui.button(format!("Zoom to the {name}")).named(&format!("zoom to the {name}")).clicked()
-        {
-            model.view.inspect(at, &model.document);
-        }
+    if explanation.at.is_some_and(|at| Some(at) != hole)
+        && ui.button("Zoom to the place").named("zoom to the place").clicked()
+    {
+        model.view.inspect_cause(explanation, &model.document);
+    }
+    if let Some(hole) = hole.filter(|_| ui.button("Zoom to the hole").named("zoom to the hole").clicked()) {
+        model.view.inspect(hole, &model.document);
     }
 }

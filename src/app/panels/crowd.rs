@@ -4,13 +4,13 @@ use egui_macroquad::egui::{self, Ui, vec2};
 use egui_plot::{Line, PlotPoints};
 
 use super::show::swatch;
-use super::widgets::{TAIL_WIDTH, choice, fixed_height, fixed_plot, note, number, row, tapped_at};
+use super::widgets::{TAIL_WIDTH, choice, fixed_height, fixed_plot, fold, note, number, row, tapped_at};
 use crate::app::model::{CrowdAction, MOST_AGENTS, Model};
 use crate::app::named::Named;
 use crate::app::results::{Report, Results, Sample};
 use crate::app::theme;
 use crate::overlay::STATES;
-use crate::words::{duration, grouped};
+use crate::words::{duration, grouped, printable};
 
 pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
     let Some(report) = results.crowd.report.as_deref() else {
@@ -26,6 +26,17 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
         ui.checkbox(&mut model.crowd.shows_paths, "Draw every path")
             .on_hover_text("Complete paths are solid, and partial ones dashed.")
             .named("all paths");
+    });
+    ui.horizontal(|ui| {
+        let tip = "Agents of every profile walk together, each on ground that fits it. Add profiles under Agent.";
+        let tick = egui::Checkbox::new(&mut model.crowd.is_mixed, "Mix the profiles");
+        ui.add_enabled(!model.document.scene.profiles.is_empty(), tick)
+            .on_hover_text(tip)
+            .on_disabled_hover_text(tip)
+            .named("mix");
+        let tip = "The camera follows the selected agent.";
+        let tick = egui::Checkbox::new(&mut model.crowd.follows, "Follow");
+        ui.add_enabled(report.selected.is_some(), tick).on_hover_text(tip).on_disabled_hover_text(tip).named("follow");
     });
     let grid = egui::Grid::new("states").num_columns(2).min_col_width(138.0).min_row_height(16.0).spacing([2.0, 2.0]);
     grid.show(ui, |ui| {
@@ -44,13 +55,16 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
     });
     fixed_height(ui, 43.0, |ui| match (&report.shortfall, &report.selected) {
         (Some(shortfall), _) => ui.label(egui::RichText::new(shortfall).small().color(theme::CAUTION)),
-        (_, Some((agent, words))) => ui.small(format!("Agent {}: {words}", agent.0 + 1)),
+        (_, Some(it)) => {
+            let profile = it.profile.as_deref().map_or_else(String::new, |name| format!(" ({})", printable(name)));
+            ui.small(format!("Agent {}{profile}: {}", it.agent.0 + 1, it.words))
+        }
         _ => note(
             ui,
             "Click an agent to see what it is doing, or the ground to spawn one. Right click sends the selected agent, or all.",
         ),
     });
-    plots(ui, report);
+    fold(ui, "What it costs", false, |ui| plots(ui, report));
 }
 
 fn count(ui: &mut Ui, model: &mut Model, report: &Report, is_behind: bool) {

@@ -2,7 +2,7 @@
 
 use egui_macroquad::egui::Ui;
 
-use super::widgets::{Setting, choice, number, row};
+use super::widgets::{Setting, choice, note, number, row};
 use crate::app::model::{CrowdAction, CrowdChoice, Model};
 use crate::app::named::Named;
 use crate::app::results::Results;
@@ -23,6 +23,7 @@ pub fn exploring(ui: &mut Ui, model: &mut Model, results: &Results) {
     };
     let tip =
         "The best frontier always finds a way if there is one. The nearest known point is trapped by a deep dead end.";
+    note(ui, "Each agent bakes the ground round itself.");
     row(ui, "Head for", tip, |ui| {
         let options = [(Strategy::Frontier, "The best frontier"), (Strategy::Nearest, "The nearest known point")];
         choice(ui, "strategy", &mut settings.strategy, &options, 190.0).on_hover_text(tip);
@@ -38,13 +39,13 @@ pub fn exploring(ui: &mut Ui, model: &mut Model, results: &Results) {
     let ([first, greatest], [usual_first, _]) = (settings.radii(side), saved.radii(side));
     let tip =
         "How far round itself an agent bakes. More gives better paths, and bakes more ground that nobody walks on.";
-    let chosen = show("Bakes", tip, unit, [side / 8.0, 4.0 * side, MAX_COORDINATE], (first, usual_first));
+    let chosen = show("Reach", tip, unit, [side / 8.0, 4.0 * side, MAX_COORDINATE], (first, usual_first));
     settings.bake_radius = if chosen == usual_first { saved.bake_radius } else { Some(chosen) };
-    let tip = "The factor on the bake radius after each attempt that brings an agent no nearer.";
+    let tip = "The factor on the reach after each attempt that brings an agent no nearer.";
     settings.growth = show("Growth", tip, "×", [1.0, 3.0, 100.0], (settings.growth, saved.growth));
     let usual = crate::ExploreSettings { max_bake_radius: saved.max_bake_radius, ..*settings }.radii(side)[1];
-    let tip = "The bake radius grows no further than this.";
-    let chosen = show("At most", tip, unit, [side / 8.0, 8.0 * side, MAX_COORDINATE], (greatest, usual));
+    let tip = "The reach grows no further than this.";
+    let chosen = show("Max reach", tip, unit, [side / 8.0, 8.0 * side, MAX_COORDINATE], (greatest, usual));
     if chosen != greatest {
         settings.max_bake_radius = if chosen == usual { saved.max_bake_radius } else { Some(chosen) };
     }

@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 use egui_macroquad::egui::Ui;
 use glam::DVec2;
 
-use super::widgets::{name_field, note, number, optional_number, row};
-use crate::app::model::Model;
+use super::widgets::{brief, name_field, note, number, optional_number, row, select_all};
+use crate::app::model::{Drawer, Model};
 use crate::app::named::Named;
-use crate::app::tools::{EditTool, Selection};
+use crate::app::tools::{EditTool, Naming, Selection};
 use crate::scene::{Form, Link, MAX_COORDINATE, MAX_COST, Piece, Role};
 use crate::words::counted;
 
@@ -21,6 +21,7 @@ struct Lengths {
     unit: &'static str,
     speed: f64,
     has_storeys: bool,
+    second_axis: &'static str,
 }
 
 pub fn show(ui: &mut Ui, model: &mut Model, tool: &mut EditTool) {
@@ -28,34 +29,42 @@ pub fn show(ui: &mut Ui, model: &mut Model, tool: &mut EditTool) {
         unit: model.document.unit(),
         speed: model.document.widest_radius / 100.0,
         has_storeys: model.has_heights(),
+        second_axis: model.document.second_axis(),
     };
     let scene = &mut model.document.scene;
-    match tool.selection {
-        Some(Selection::Piece(id)) if let Some(before) = scene.piece(id) => {
+    match tool.selection[..] {
+        [Selection::Piece(id)] if let Some(before) = scene.piece(id) => {
             let mut piece = before.clone();
+            name_row(ui, &mut piece.name, &mut tool.naming);
             piece_rows(ui, &mut piece, lengths);
             if piece != *before {
                 scene.replace(id, piece);
             }
         }
-        Some(Selection::Link(id)) if let Some(before) = scene.links.get(id) => {
+        [Selection::Link(id)] if let Some(before) = scene.links.get(id) => {
             let mut link = before.clone();
+            name_row(ui, &mut link.name, &mut tool.naming);
             link_rows(ui, &mut link, lengths);
             if link != *before {
                 scene.links.replace(id, link);
             }
         }
+        [_, _, ..] => _ = ui.label(format!("{} selected. Drag one to move them all.", tool.selection.len())),
         _ => {
-            let imported =
-                if scene.imports.is_empty() { "" } else { " Imported shapes are edited in their own files." };
-            note(ui, format!("Click a shape, or choose one above the scene and draw it.{imported}"));
+            tool.naming = Naming::No;
+            let part = model.selected_part.as_ref().map(|(_, part)| format!("{part}, of an imported file."));
+            ui.horizontal(|ui| {
+                if part.is_some() && model.drawer != Some(Drawer::Level) && ui.button("Mark…").named("Mark").clicked()
+                {
+                    model.drawer = Some(Drawer::Level);
+                }
+                brief(ui, part.unwrap_or_else(|| "Click a shape, or choose one above and draw it.".to_owned()));
+            });
             return;
         }
     }
     ui.horizontal(|ui| {
-        if matches!(tool.selection, Some(Selection::Piece(_)))
-            && ui.button("Duplicate").on_hover_text("Ctrl+D").clicked()
-        {
+        if ui.button("Duplicate").on_hover_text("Ctrl+D").clicked() {
             tool.duplicate(scene);
         }
         if ui.button("Delete").on_hover_text("Delete").named("Delete").clicked() {
@@ -64,11 +73,21 @@ pub fn show(ui: &mut Ui, model: &mut Model, tool: &mut EditTool) {
     });
 }
 
+fn name_row(ui: &mut Ui, name: &mut Option<String>, naming: &mut Naming) {
+    let tip = "Explanations use it. Areas and links of one name are one kind, which a query can price or exclude.";
+    let field = row(ui, "Name", tip, |ui| name_field(ui, name, 200.0));
+    *naming = match *naming {
+        Naming::Due => {
+            select_all(&field);
+            Naming::Offered
+        }
+        Naming::Offered if field.has_focus() && !field.changed() => Naming::Offered,
+        _ => Naming::No,
+    };
+}
+
 fn piece_rows(ui: &mut Ui, piece: &mut Piece, lengths: Lengths) {
-    let Lengths { unit, speed, has_storeys } = lengths;
-    row(ui, "Name", "Explanations use it. Areas and links of one name are one kind.", |ui| {
-        name_field(ui, &mut piece.name, 200.0)
-    });
+    let Lengths { unit, speed, has_storeys, .. } = lengths;
     row(ui, "Role", "What it does to the ground under it.", |ui| {
         for role in Role::ALL {
             if ui.selectable_value(&mut piece.role, role, role.key()).changed() {
@@ -83,7 +102,9 @@ fn piece_rows(ui: &mut Ui, piece: &mut Piece, lengths: Lengths) {
         Form::Box { center, size, angle } => {
             pair(ui, "Centre", center, ANYWHERE, lengths);
             pair(ui, "Size", size, ANY_LENGTH, lengths);
-            row(ui, "Angle", "Turns +x toward +z.", |ui| number(ui, angle, -360.0..=360.0, 0.5, "°"));
+            row(ui, "Angle", &format!("Turns +x toward +{}.", lengths.second_axis), |ui| {
+                number(ui, angle, -360.0..=360.0, 0.5, "°")
+            });
         }
         Form::Circle { center, radius } => {
             pair(ui, "Centre", center, ANYWHERE, lengths);
@@ -99,8 +120,9 @@ fn piece_rows(ui: &mut Ui, piece: &mut Piece, lengths: Lengths) {
         Form::Region { .. } => {}
     }
     if piece.role == Role::Area {
-        let tip = "For each unit of length; plain ground costs 1.";
-        row(ui, "Cost", tip, |ui| optional_number(ui, &mut piece.cost, "as its kind", 1.0, 0.001..=MAX_COST, "×"));
+        let tip =
+            "For each unit of length; plain ground costs 1. It can share the cost of the other areas of its name.";
+        row(ui, "Cost", tip, |ui| optional_number(ui, &mut piece.cost, "shared", 1.0, 0.001..=MAX_COST, "×"));
     }
     if piece.role == Role::Obstacle || piece.role == Role::Area && has_storeys {
         let tip = "An agent walks over an obstacle whose top is no higher than its climb.";
@@ -112,9 +134,6 @@ fn piece_rows(ui: &mut Ui, piece: &mut Piece, lengths: Lengths) {
 }
 
 fn link_rows(ui: &mut Ui, link: &mut Link, lengths: Lengths) {
-    row(ui, "Name", "Links of one name are one kind, which a query can price or exclude.", |ui| {
-        name_field(ui, &mut link.name, 200.0)
-    });
     pair(ui, "From", &mut link.from.plan, ANYWHERE, lengths);
     pair(ui, "To", &mut link.to.plan, ANYWHERE, lengths);
     if lengths.has_storeys {
@@ -132,7 +151,7 @@ fn link_rows(ui: &mut Ui, link: &mut Link, lengths: Lengths) {
 }
 
 fn pair(ui: &mut Ui, label: &str, value: &mut DVec2, allowed: RangeInclusive<f64>, lengths: Lengths) {
-    row(ui, label, "Along x, then along z.", |ui| {
+    row(ui, label, &format!("Along x, then along {}.", lengths.second_axis), |ui| {
         (0..2).for_each(|axis| _ = number(ui, &mut value[axis], allowed.clone(), lengths.speed, lengths.unit))
     });
 }

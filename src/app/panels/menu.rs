@@ -4,7 +4,7 @@ use egui_macroquad::egui::{self, Ui};
 
 use super::popup::menu_button;
 use crate::app::document::BUILTINS;
-use crate::app::model::{Command, Model, Purpose};
+use crate::app::model::{Command, Drawer, Model, Purpose};
 use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::shortcuts::{FILE_COMMANDS, REDO, UNDO};
@@ -27,6 +27,17 @@ pub fn menu(ctx: &egui::Context, model: &mut Model, results: &Results) {
             button.named(&format!("{title} menu"));
         }
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            let drawers = [
+                (Drawer::Level, "Level", "The level's shapes, parts and materials (L)"),
+                (Drawer::Findings, "Findings", "What is cut off, shut or broken, worst first (I)"),
+            ];
+            for (drawer, title, tip) in drawers {
+                let fill = if model.drawer == Some(drawer) { theme::ACCENT } else { theme::RULE };
+                if ui.add(egui::Button::new(title).fill(fill)).on_hover_text(tip).named(title).clicked() {
+                    model.toggle_drawer(drawer);
+                }
+            }
+            ui.add_space(12.0);
             let document = &model.document;
             let title = ui.label(format!("{}{}", document.title, if document.has_unsaved_edits() { " *" } else { "" }));
             title.on_hover_text(
@@ -119,7 +130,7 @@ fn view(ui: &mut Ui, model: &mut Model, results: &Results) {
     ui.separator();
     for shown in Shown::all_for(model.is_heightfield()).filter(|_| has_stages) {
         let number = (shown as usize + 4) % 8 + 1;
-        if item(ui, &format!("{} stage", shown.title()), &number.to_string(), true) {
+        if item(ui, shown.title(), &number.to_string(), true) {
             model.show_stage(shown);
         }
     }

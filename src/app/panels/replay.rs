@@ -2,8 +2,7 @@
 
 use egui_macroquad::egui::{self, Ui};
 
-use super::toolbar::tab;
-use super::widgets::{choice, fixed_height, note, tapped_at};
+use super::widgets::{choice, fixed_height, note, tab, tapped_at};
 use crate::app::model::{Model, Playback};
 use crate::app::named::Named;
 use crate::app::results::Results;
@@ -44,7 +43,7 @@ pub fn replay(ctx: &egui::Context, model: &mut Model, results: &Results) {
             }
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 is_closed = ui.button("×").on_hover_text("End the replay (R)").clicked();
-                let speeds = [1, 3, 8, 30, 100, 1000]
+                let speeds = [1_u32, 3, 8, 30, 100, 1000]
                     .map(|speed| (f64::from(speed), format!("{} a second", grouped(speed as usize))));
                 choice(ui, "speed", &mut playback.speed, &speeds, 122.0).on_hover_text("Steps a second");
             });

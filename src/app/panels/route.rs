@@ -1,8 +1,8 @@
 //! The Path section: the two ends, the search, and its result.
 
-use egui_macroquad::egui::{RichText, Ui};
+use egui_macroquad::egui::{Label, RichText, Ui};
 
-use super::widgets::{choice, note, parsed_field, reset_button, row};
+use super::widgets::{brief, choice, note, parsed_field, reset_button, row};
 use crate::app::model::Model;
 use crate::app::prefs::SearchChoice;
 use crate::app::results::Results;
@@ -17,11 +17,9 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
     // With heights, each end has three numbers and needs a line of its own.
     let width = if model.has_heights() { 180.0 } else { 94.0 };
     ui.horizontal_wrapped(|ui| {
-        let fields = [
-            ("Start", "Type x, z or x, y, z, or click the scene."),
-            ("Goal", "Type x, z or x, y, z, or right click the scene."),
-        ];
-        for (end, (label, tip)) in fields.into_iter().enumerate() {
+        let axes = if model.has_heights() { "y, z" } else { model.document.second_axis() };
+        for (end, (label, click)) in [("Start", "click"), ("Goal", "right click")].into_iter().enumerate() {
+            let tip = &format!("Type x, {axes}, or {click} the scene.");
             if model.has_heights() {
                 if end == 1 {
                     ui.end_row();
@@ -59,28 +57,25 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
 fn outcome(ui: &mut Ui, search: &Search, goal: Point, model: &Model, results: &Results) {
     let route = &search.route;
     let (mark, color) = if route.status == Status::Complete { ("✓", theme::GOOD) } else { ("✗", theme::TROUBLE) };
-    ui.label(RichText::new(format!("{mark} {}", route.outcome(goal))).color(color));
+    ui.add(Label::new(RichText::new(format!("{mark} {}", route.outcome(goal))).color(color)).truncate());
     if route.status == Status::OffMesh {
-        note(ui, format!("An end may move up to {} to reach it.", length(model.document.agent().snap())));
+        brief(ui, format!("An end may move up to {} to reach it.", length(model.document.agent().snap())));
         return;
     }
-    let walk = route.length() / model.document.agent().speed;
-    let (nodes, time) = (counted(route.expanded, "node"), duration(search.time.as_secs_f64()));
-    note(ui, format!("{nodes} expanded in {time} · {walk:.1} s to walk"));
-    if !route.hops.is_empty() {
-        note(ui, format!("It takes {}, drawn dotted.", counted(route.hops.len(), "link")));
-    }
     let wants_exact = model.prefs.layers.contains(&Layer::ExactPath) || model.prefs.search == SearchChoice::Exact;
-    match search.excess().zip(search.shortest) {
-        Some((excess, shortest)) => {
-            _ = note(ui, format!("{excess:.2}% over the exact shortest path of {}.", length(shortest)))
-        }
-        None if wants_exact && !route.is_shortest_in_plan => {
-            _ = note(ui, "No exact path: the costs of areas bear on this route, so A* is used.")
-        }
-        None => {}
-    }
-    results.baker.baked().and_then(|baked| route.moves(baked.mesh())).into_iter().for_each(|moves| _ = note(ui, moves));
+    let has_none = wants_exact && !route.is_shortest_in_plan;
+    let facts = [
+        search
+            .excess()
+            .zip(search.shortest)
+            .map(|(excess, shortest)| format!("{excess:.2}% over the exact {}", length(shortest))),
+        has_none.then(|| "no exact path, as areas' costs bear on it".to_owned()),
+        (!route.hops.is_empty()).then(|| counted(route.hops.len(), "link")),
+        Some(format!("{:.1} s to walk", route.length() / model.document.agent().speed)),
+        Some(format!("{} in {}", counted(route.expanded, "node"), duration(search.time.as_secs_f64()))),
+        results.baker.baked().and_then(|baked| route.moves(baked.mesh())),
+    ];
+    brief(ui, facts.into_iter().flatten().collect::<Vec<_>>().join(" · "));
 }
 
 /// Parses `x, z` or `x, y, z`, with commas, spaces or brackets.

@@ -5,12 +5,12 @@ use std::time::Duration;
 use egui_macroquad::egui::{self, Align, Layout, RichText, Ui};
 
 use crate::app::canvas::Canvas;
-use crate::app::model::Model;
+use crate::app::model::{Drawer, Model};
 use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::theme;
 use crate::app::tools::Tools;
-use crate::overlay::{Layer, Shown};
+use crate::overlay::Shown;
 use crate::path::Status;
 use crate::words::{counted, duration, length};
 
@@ -34,7 +34,7 @@ pub fn status(ctx: &egui::Context, model: &mut Model, results: &mut Results, too
 
 fn hover_and_hint(ui: &mut Ui, model: &Model, tools: &Tools, canvas: &Canvas) {
     if let Some(hover) = &canvas.hover {
-        ui.label(RichText::new(coordinates(hover.picked.point)).color(theme::WEAK));
+        ui.label(RichText::new(coordinates(hover.picked.point, model.document.second_axis())).color(theme::WEAK));
         ui.separator();
         ui.add(egui::Label::new(&hover.text).truncate());
         ui.separator();
@@ -49,9 +49,9 @@ fn connections(ui: &mut Ui, model: &mut Model, results: &Results) {
     let Some(baked) = results.baker.baked().filter(|baked| !baked.is_partial) else { return };
     if let count @ 2.. = baked.mesh().island_count() {
         ui.separator();
-        let tip = "Parts of the mesh that cannot be walked between. Click to colour them, or to stop.";
+        let tip = "Parts of the mesh that cannot be walked between. Click to see which are cut off, and why.";
         if ui.link(counted(count, "island")).on_hover_text(tip).named("islands").clicked() {
-            model.toggle(Layer::Islands);
+            model.toggle_drawer(Drawer::Findings);
         }
     }
     if let Some(search) = results.main_pane().found().filter(|_| !model.crowd.has_focus) {
@@ -63,9 +63,9 @@ fn connections(ui: &mut Ui, model: &mut Model, results: &Results) {
     }
 }
 
-fn coordinates(point: crate::Point) -> String {
+fn coordinates(point: crate::Point, second_axis: &str) -> String {
     let height = point.height.map_or_else(String::new, |height| format!("  y {}", length(height)));
-    format!("x {}{height}  z {}", length(point.plan.x), length(point.plan.y))
+    format!("x {}{height}  {second_axis} {}", length(point.plan.x), length(point.plan.y))
 }
 
 fn bake_state(ui: &mut Ui, model: &Model, results: &mut Results) {

@@ -2,8 +2,7 @@
 
 use egui_macroquad::egui::{self, Align2, Rect, Ui, vec2};
 
-use super::toolbar::tab;
-use super::widgets::note;
+use super::widgets::{note, tab};
 use crate::app::model::Model;
 use crate::app::named::Named;
 use crate::app::theme;

@@ -14,6 +14,28 @@ const NUMBER_WIDTH: f32 = 88.0;
 /// What a number and its reset button take at the end of a row.
 pub const TAIL_WIDTH: f32 = NUMBER_WIDTH + RESET_WIDTH + 12.0;
 
+/// A panel whose contents can never widen it.
+pub fn fixed_panel(ctx: &egui::Context, panel: egui::SidePanel, width: f32, contents: impl FnOnce(&mut Ui)) {
+    let frame =
+        egui::Frame::new().fill(theme::PANEL).inner_margin(egui::Margin { left: 12, right: 2, top: 4, bottom: 0 });
+    panel
+        .exact_width(width)
+        .resizable(false)
+        .frame(frame)
+        .show(ctx, |ui| contents(&mut ui.new_child(egui::UiBuilder::new())));
+}
+
+/// Controls that are seldom needed, under a quiet heading.
+pub fn fold(ui: &mut Ui, title: &str, is_open: bool, contents: impl FnOnce(&mut Ui)) {
+    let header = egui::CollapsingHeader::new(RichText::new(title).color(theme::WEAK)).id_salt((title, is_open));
+    header.default_open(is_open).show_unindented(ui, contents).header_response.named(title);
+}
+
+/// One line, which shows the rest of itself when it is pointed at.
+pub fn brief(ui: &mut Ui, text: impl Into<String>) -> Response {
+    ui.add(egui::Label::new(RichText::new(text).small().color(theme::WEAK)).truncate())
+}
+
 pub fn section(ui: &mut Ui, title: &str, is_open: bool, contents: impl FnOnce(&mut Ui)) {
     let shown = egui::CollapsingHeader::new(theme::strong(title)).default_open(is_open).show_unindented(ui, contents);
     shown.header_response.named(title);
@@ -112,6 +134,20 @@ pub fn tapped_at(slider: &Response) -> Option<f64> {
 
 /// A number that can be dragged or typed, with a comma or a point.
 pub fn number(ui: &mut Ui, value: &mut f64, allowed: RangeInclusive<f64>, speed: f64, unit: &str) -> Response {
+    number_or(ui, value, allowed, speed, unit, None)
+}
+
+/// Like [`number`], with words to show in place of 0.
+pub fn number_or(
+    ui: &mut Ui,
+    value: &mut f64,
+    allowed: RangeInclusive<f64>,
+    speed: f64,
+    unit: &str,
+    zero: Option<&str>,
+) -> Response {
+    let words = zero.filter(|_| *value == 0.0);
+    let unit = if words.is_some() { "" } else { unit };
     let suffix = if unit.starts_with(char::is_alphabetic) { format!(" {unit}") } else { unit.to_owned() };
     let field = egui::DragValue::new(value)
         .range(allowed)
@@ -119,7 +155,7 @@ pub fn number(ui: &mut Ui, value: &mut f64, allowed: RangeInclusive<f64>, speed:
         .speed(speed)
         .suffix(suffix)
         .update_while_editing(false)
-        .custom_formatter(|value, _| format!("{}", (value * 1e6).round() / 1e6))
+        .custom_formatter(|value, _| words.map_or_else(|| format!("{}", (value * 1e6).round() / 1e6), str::to_owned))
         .custom_parser(|text| text.trim().replace(',', ".").parse().ok().filter(|value: &f64| value.is_finite()));
     ui.add_sized([NUMBER_WIDTH, ui.spacing().interact_size.y], field)
 }
@@ -164,11 +200,22 @@ pub fn parsed_field<T>(
 }
 
 /// A field for a name, which is `None` when the field is empty.
-pub fn name_field(ui: &mut Ui, name: &mut Option<String>, width: f32) {
+pub fn name_field(ui: &mut Ui, name: &mut Option<String>, width: f32) -> Response {
     let mut text = name.clone().unwrap_or_default();
-    if ui.add(egui::TextEdit::singleline(&mut text).hint_text("no name").desired_width(width)).named("name").changed() {
+    let field = ui.add(egui::TextEdit::singleline(&mut text).hint_text("no name").desired_width(width)).named("name");
+    if field.changed() {
         *name = Some(text).filter(|text| !text.is_empty());
     }
+    field
+}
+
+/// Gives a field the keyboard, with all of its text selected.
+pub fn select_all(field: &Response) {
+    field.request_focus();
+    let mut state = egui::TextEdit::load_state(&field.ctx, field.id).unwrap_or_default();
+    let [start, end] = [0, usize::MAX].map(egui::text::CCursor::new);
+    state.cursor.set_char_range(Some(egui::text::CCursorRange::two(start, end)));
+    state.store(&field.ctx, field.id);
 }
 
 /// A drop-down list of values with their titles.
@@ -187,4 +234,9 @@ pub fn choice<T: PartialEq + Clone>(
     };
     let combo = egui::ComboBox::from_id_salt(name).selected_text(title).width(width).truncate();
     combo.show_ui(ui, list).response.named(name)
+}
+
+/// A button that stays lit while it is chosen.
+pub fn tab(ui: &mut Ui, is_selected: bool, title: &str, tip: &str) -> Response {
+    ui.add(egui::Button::new(title).selected(is_selected)).on_hover_text(tip).named(title)
 }

@@ -53,7 +53,9 @@ impl Input {
                     Event::Key { .. } | Event::Text(_) | Event::Copy | Event::Cut | Event::MouseWheel { .. }
                 )
             });
-            input.events.extend(self.events.drain(..).filter_map(with_clipboard));
+            input
+                .events
+                .extend(self.events.drain(..).flat_map(|event| for_the_clipboard(&event).into_iter().chain([event])));
             // Keys and buttons that are released in another window send no event here.
             if std::mem::take(&mut self.has_lost_focus) {
                 input.keys_down.clear();
@@ -83,15 +85,14 @@ impl Input {
     }
 }
 
-fn with_clipboard(event: Event) -> Option<Event> {
-    let Event::Key { key, pressed: true, modifiers: Modifiers { command: true, .. }, .. } = event else {
-        return Some(event);
-    };
+/// What a key means to a field of text. The key is passed on too, for the tools.
+fn for_the_clipboard(event: &Event) -> Option<Event> {
+    let Event::Key { key, pressed: true, modifiers: Modifiers { command: true, .. }, .. } = event else { return None };
     match key {
         Key::C => Some(Event::Copy),
         Key::X => Some(Event::Cut),
         Key::V => window::clipboard_get().map(|text| Event::Paste(text.trim_end_matches(['\r', '\n']).to_owned())),
-        _ => Some(event),
+        _ => None,
     }
 }
 

@@ -14,7 +14,8 @@ use super::model::{Command, Model};
 use super::prefs::Prefs;
 use super::{App, theme};
 
-const NO_DISPLAY: &str = "cannot open a window: there is no X display with OpenGL here; bake, path, explain, check, render and simulate need none";
+const NO_DISPLAY: &str =
+    "cannot open a window: there is no X display with OpenGL here; the commands that --help lists need none";
 const SAVE_PREFS_EVERY: Duration = Duration::from_secs(2);
 
 /// The pointer is no longer grabbed once it has rested this long with a button down.

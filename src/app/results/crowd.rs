@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::Instant;
 
-use super::runner::{Ground, Message, Report, Runner, Setup};
+use super::Report;
+use super::runner::{Ground, Message, Runner, Setup};
 use crate::app::model::Model;
 use crate::app::worker::{Pace, locked};
 use crate::world::{Baked, Progress};
@@ -77,9 +78,18 @@ impl CrowdResults {
             Some(baked) if !baked.is_partial => Ground::Finished(Arc::clone(baked)),
             _ => return,
         };
+        let (scene, chosen) = (&model.document.scene, &model.document.profile);
+        let others = std::iter::once(None)
+            .chain(scene.profiles.keys().cloned().map(Some))
+            .filter(|name| model.crowd.is_mixed && name != chosen);
+        let others = others.map(|name| (name.clone(), scene.for_profile(name.as_deref()).agent));
+        let profiles: Vec<_> = std::iter::once((chosen.clone(), ground.scene().agent)).chain(others).collect();
+        // A crowd's profiles are added as it is made.
+        self.connection.take_if(|it| it.setup.as_ref().is_some_and(|setup| setup.profiles.len() != profiles.len()));
         let (connection, choice) = (self.connection.get_or_insert_with(Connection::start), &mut model.crowd);
         connection.set_up(Setup {
             ground,
+            profiles,
             filter: model.filter.clone(),
             speed: if choice.is_paused { 0.0 } else { choice.speed },
             shows_paths: choice.shows_paths,

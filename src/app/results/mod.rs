@@ -3,8 +3,10 @@
 mod baker;
 mod crowd;
 mod drawn;
+mod findings;
 mod first_route;
 mod pane;
+mod report;
 mod runner;
 
 use std::sync::Arc;
@@ -12,12 +14,13 @@ use std::sync::Arc;
 pub use baker::Baker;
 pub use drawn::{Drawn, SAME_FRAME};
 pub use pane::PaneResults;
-pub use runner::{Report, Sample};
+pub use report::{Report, Sample};
 
-use super::model::Model;
+use super::model::{Before, Model};
 use super::worker::{Pace, Worker};
 use crate::bake::Stage;
 use crate::diagnose::{self, Audit, Diagnosis, Diff, Phase, ProbeResult, Replay, probe_query};
+use crate::formats::Markable;
 use crate::geometry::space::Volume;
 use crate::geometry::{Bounds, Point, TileCoord};
 use crate::overlay::{self, Layer};
@@ -40,6 +43,13 @@ pub struct Results {
     opening: u64,
     replayed_tile: Option<TileCoord>,
     pub baker: Baker,
+    /// It bakes what a comparison holds the scene against, if that is another agent or file, or a stage that an earlier
+    /// bake did not keep.
+    before_baker: Baker,
+    pub before: Option<Arc<Baked>>,
+    pub findings: findings::Findings,
+    pub cut: Worker<(u64, f64), Drawn>,
+    pub selected_part: Worker<(Arc<Level>, Markable), Drawn>,
     pub crowd: crowd::CrowdResults,
     pub panes: [PaneResults; 2],
     pub explanation: Worker<(u64, [Point; 2], Filter), (Diagnosis, Drawn)>,
@@ -47,7 +57,7 @@ pub struct Results {
     pub level: Worker<Vec<Arc<Level>>, Drawn>,
     /// The figure of the images that those levels were read from.
     pub source: Worker<Vec<Arc<Level>>, Drawn>,
-    pub probes: Worker<u64, Vec<(usize, ProbeResult)>>,
+    pub probes: Worker<u64, Vec<ProbeResult>>,
     pub audit: Worker<(u64, Stage, Query), Audit>,
     pub diff: Worker<[u64; 2], (Diff, Drawn)>,
     pub replay: Worker<ReplayKey, Arc<Replay>>,
@@ -61,6 +71,11 @@ impl Default for Results {
             opening: 0,
             replayed_tile: None,
             baker: Baker::default(),
+            before_baker: Baker::default(),
+            before: None,
+            findings: Default::default(),
+            cut: Worker::new(Pace::LIVE),
+            selected_part: Worker::new(Pace::LIVE),
             crowd: Default::default(),
             panes: Default::default(),
             explanation: Worker::new(Pace::WHEN_AT_REST),
@@ -105,28 +120,95 @@ impl Results {
         // A bake from before an import was turned or scaled has its ground elsewhere.
         if model.ends.is_none() && baked.scene.imports == model.document.scene.imports {
             model.ends = first_route::choose(&baked);
+            if let Some(ends) =
+                model.ends.filter(|_| baked.has_heights() && !baked.is_partial && model.view.ceiling.is_none())
+            {
+                model.view.show_ends(ends.map(|end| baked.position_of(end)), &model.document);
+            }
         }
+        self.before = self.bake_before(model, &baked);
         let sides = model.sides();
-        for (index, pane) in self.panes.iter_mut().enumerate() {
-            pane.update(sides.get(index), model, &baked, view);
+        for (side, pane) in [sides.first(), sides.get(1)].into_iter().zip(&mut self.panes) {
+            pane.update(
+                side,
+                model,
+                if side.is_some_and(|side| side.is_before) { self.before.as_ref() } else { Some(&baked) },
+                view,
+            );
         }
+        self.want_sections(model, &baked);
+        self.findings.update(model, Some(&baked).filter(|baked| self.baker.is_fresh() || baked.is_partial));
         if !baked.is_partial {
             self.want_probes(&baked);
         }
         self.want_diff(model, &baked);
         self.want_replay(model, &baked, view);
         // The explanation and the audit use every core, so they wait while a bake runs.
+        let is_at_rest = self.baker.is_fresh() || baked.is_partial;
+        match self.route_to_explain(model).filter(|_| is_at_rest) {
+            Some((baked, ends)) => self.want_explanation(model, baked, ends),
+            None => self.explanation.rest(),
+        }
         if self.baker.is_fresh() && !model.crowd.has_focus {
-            self.want_explanation(model, &baked);
             self.want_audit(model, &baked);
         } else {
-            self.explanation.rest();
             self.audit.rest();
+        }
+    }
+
+    fn bake_before(&mut self, model: &Model, current: &Arc<Baked>) -> Option<Arc<Baked>> {
+        let (document, stages) = (&model.document, model.stages());
+        let scene = match model.before() {
+            Some(Before::Agent(profile)) => document.scene.for_profile(profile.as_deref()),
+            Some(Before::File(file)) if file.takes_the_agent => file.scene.for_agent(document.agent()),
+            Some(Before::File(file)) => file.scene.clone(),
+            Some(Before::Bake(earlier)) if !stages.iter().all(|&stage| earlier.has(stage)) => earlier.scene.clone(),
+            other => {
+                if self.before_baker.baked().is_some() || self.before_baker.is_busy() {
+                    self.before_baker = Baker::default();
+                }
+                return Some(Arc::clone(if let Before::Bake(earlier) = other? { earlier } else { current }));
+            }
+        };
+        self.before_baker.want(scene, &stages);
+        self.before_baker.baked().cloned()
+    }
+
+    /// The figures of where the level is cut, and of its selected part.
+    fn want_sections(&mut self, model: &Model, baked: &Arc<Baked>) {
+        match model.view.ceiling {
+            None => self.cut.rest(),
+            Some(ceiling) => self.cut.want((baked.serial, ceiling), |_| {
+                let baked = Arc::clone(baked);
+                move |_: &Progress| Ok(overlay::cut_figure(&baked, ceiling).into())
+            }),
+        }
+        self.cut.poll(SAME_FRAME);
+        let selected = model.selected_part.as_ref();
+        match selected.and_then(|(import, part)| {
+            Some((Arc::clone(&model.document.scene.imports.get(*import)?.level), part.clone()))
+        }) {
+            None => self.selected_part.rest(),
+            Some(key) => self
+                .selected_part
+                .want(key.clone(), |_| move |_: &Progress| Ok(overlay::part_figure(&key.0, &key.1).into())),
+        }
+    }
+
+    /// The route between the markers, or in the Crowd tool that of the selected agent if it is stuck.
+    pub fn route_to_explain(&self, model: &Model) -> Option<(Arc<Baked>, [Point; 2])> {
+        match model.crowd.has_focus {
+            true => self.crowd.report.as_ref()?.selected.as_ref()?.failed_route.clone(),
+            false => self.baker.baked().filter(|baked| !baked.is_partial).cloned().zip(model.ends),
         }
     }
 
     pub fn is_busy(&self) -> bool {
         self.baker.is_busy()
+            || self.before_baker.is_busy()
+            || self.findings.is_busy()
+            || self.cut.is_busy()
+            || self.selected_part.is_busy()
             || self.panes.iter().any(PaneResults::is_busy)
             || self.explanation.is_busy()
             || self.probes.is_busy()
@@ -146,19 +228,16 @@ impl Results {
 
     /// The explanation of the route that is on screen, which may be of an earlier bake.
     pub fn explanation_of(&self, model: &Model) -> Option<&(Diagnosis, Drawn)> {
-        self.explanation
-            .last()
-            .filter(|(key, _)| Some(key.1) == model.ends && key.2 == model.filter)
-            .map(|(_, found)| found)
+        let (_, ends) = self.route_to_explain(model)?;
+        self.explanation.last().filter(|(key, _)| key.1 == ends && key.2 == model.filter).map(|(_, found)| found)
     }
 
-    fn want_explanation(&mut self, model: &Model, baked: &Arc<Baked>) {
-        let Some(ends) = model.ends else { return self.explanation.rest() };
+    fn want_explanation(&mut self, model: &Model, baked: Arc<Baked>, ends: [Point; 2]) {
         self.explanation.want((baked.serial, ends, model.filter.clone()), |_| {
-            let (baked, query) = (Arc::clone(baked), Query::default().filter(model.filter.clone()));
+            let query = Query::default().filter(model.filter.clone());
             move |progress: &Progress| {
                 let explanation = diagnose::explain(&baked, ends, &query, progress)?;
-                let figure = overlay::explanation_figure(&explanation);
+                let figure = overlay::explanation_figure(&explanation, &baked);
                 Ok((explanation, figure.into()))
             }
         });
@@ -167,12 +246,7 @@ impl Results {
     fn want_probes(&mut self, baked: &Arc<Baked>) {
         self.probes.want(baked.serial, |_| {
             let baked = Arc::clone(baked);
-            move |progress: &Progress| {
-                let check = |(id, probe): (usize, &Arc<_>)| {
-                    progress.check().map(|()| (id, diagnose::check_probe(&baked, probe, &probe_query())))
-                };
-                baked.scene.probes.iter().map(check).collect()
-            }
+            move |progress: &Progress| diagnose::check_own_probes(&baked, &probe_query(), progress)
         });
     }
 
@@ -187,12 +261,16 @@ impl Results {
     }
 
     fn want_diff(&mut self, model: &Model, baked: &Arc<Baked>) {
-        let Some(pinned) = &model.pinned else { return self.diff.rest() };
-        self.diff.want([pinned.serial, baked.serial], |_| {
-            let (pinned, baked) = (Arc::clone(pinned), Arc::clone(baked));
+        let before = self.before.as_ref().filter(|_| model.before().is_some_and(Before::is_another_mesh));
+        let Some(before) = before else {
+            self.diff.rest();
+            return self.diff.forget();
+        };
+        self.diff.want([before.serial, baked.serial], |_| {
+            let (before, baked) = (Arc::clone(before), Arc::clone(baked));
             move |progress: &Progress| {
-                let diff = diagnose::diff(&pinned, &baked, progress)?;
-                let figure = overlay::diff_figure(&diff, baked.mesh());
+                let diff = diagnose::diff(&before, &baked, &probe_query(), progress)?;
+                let figure = overlay::diff_figure(&diff, [&before, &baked]);
                 Ok((diff, figure.into()))
             }
         });

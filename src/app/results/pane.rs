@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Baker, Drawn, SAME_FRAME};
-use crate::app::model::{Model, Paths, Side, Source};
+use super::{Drawn, SAME_FRAME};
+use crate::app::model::{Before, Model, Paths, Side};
 use crate::app::worker::Worker;
 use crate::bake::Stage;
 use crate::geometry::{Bounds, Point};
@@ -20,15 +20,13 @@ pub struct PaneResults {
     /// `None` while the pane is not in use, or has nothing to show yet.
     pub baked: Option<Arc<Baked>>,
     pub layers: Layers,
-    /// The pane's own baker, if it shows another agent or a stage that the pinned bake did not keep.
-    baker: Option<Baker>,
     pub search: Worker<SearchKey, (Search, Figures)>,
     whole_layers: Worker<(u64, Stage, Layers, Option<Bounds>), Figures>,
 }
 
 impl PaneResults {
-    pub fn update(&mut self, side: Option<&Side>, model: &Model, current: &Arc<Baked>, view: Bounds) {
-        self.baked = self.bake_of(side, model, current);
+    pub fn update(&mut self, side: Option<&Side>, model: &Model, baked: Option<&Arc<Baked>>, view: Bounds) {
+        self.baked = side.and(baked).cloned();
         let Some((side, baked)) = side.zip(self.baked.clone()) else {
             self.search.rest();
             return self.whole_layers.rest();
@@ -37,7 +35,7 @@ impl PaneResults {
         self.layers = Layer::drawn(&layers_of(side, model), baked.kind.is_heightfield());
 
         let has_ground_stage = self.layers.iter().any(|&layer| layer.is_ground_stage() || layer == Layer::Traced);
-        let is_local = self.layers.contains(&Layer::Clearance) || has_ground_stage && overlay::is_drawn_in_part(&baked);
+        let is_local = has_ground_stage && overlay::is_drawn_in_part(&baked);
         let region = is_local.then(|| stable_region(view));
         self.whole_layers.want((baked.serial, stage, self.layers.clone(), region), |_| {
             let (baked, layers) = (Arc::clone(&baked), self.layers.clone());
@@ -60,25 +58,6 @@ impl PaneResults {
         self.search.poll(SAME_FRAME);
     }
 
-    fn bake_of(&mut self, side: Option<&Side>, model: &Model, current: &Arc<Baked>) -> Option<Arc<Baked>> {
-        let (scene, stages) = (&model.document.scene, model.stages());
-        let own_scene = match (side.map(|side| &side.source), &model.pinned) {
-            (Some(Source::Agent(profile)), _) if *profile != model.document.profile => {
-                scene.for_agent(profile.as_ref().and_then(|name| scene.profile(name)).unwrap_or(scene.agent))
-            }
-            (Some(Source::Pinned), Some(pinned)) if !stages.iter().all(|&stage| pinned.has(stage)) => {
-                pinned.scene.clone()
-            }
-            (source, pinned) => {
-                self.baker = None;
-                return if source? == &Source::Pinned { pinned.clone() } else { Some(Arc::clone(current)) };
-            }
-        };
-        let baker = self.baker.get_or_insert_default();
-        baker.want(own_scene, &stages);
-        baker.baked().cloned()
-    }
-
     pub fn figures(&self) -> impl Iterator<Item = &(Layer, Drawn)> {
         let all =
             self.search.value().map(|(_, figures)| figures).into_iter().chain(self.whole_layers.value()).flatten();
@@ -94,7 +73,7 @@ impl PaneResults {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.search.is_busy() || self.whole_layers.is_busy() || self.baker.as_ref().is_some_and(Baker::is_busy)
+        self.search.is_busy() || self.whole_layers.is_busy()
     }
 }
 
@@ -103,8 +82,11 @@ fn layers_of(side: &Side, model: &Model) -> Layers {
     if let Some(playback) = &model.replay {
         return ticked.iter().copied().filter(|layer| layer.stays_in_replay(playback.phase)).collect();
     }
-    let mut layers =
-        if model.comparison.is_some() || model.is_finished() { side.shown.applied_to(ticked) } else { ticked.clone() };
+    let mut layers = if matches!(model.before(), Some(Before::Stage(_))) || model.is_finished() {
+        side.shown.applied_to(ticked)
+    } else {
+        ticked.clone()
+    };
     if model.crowd.has_focus {
         layers.retain(|layer| !layer.shows_route());
     } else if side.paths != Paths::AsTicked {

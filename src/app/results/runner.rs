@@ -1,21 +1,20 @@
 //! The thread that ticks the window's crowd. When it cannot keep up, simulated time slows and the window does not.
 
-use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::Drawn;
+use super::report::{Report, Sample, Selected};
 use crate::app::model::{CrowdAction, MOST_AGENTS};
 use crate::app::worker::locked;
 use crate::bake::Stage;
-use crate::crowd::{AgentId, Crowd, Load, Places};
-use crate::overlay;
+use crate::crowd::{AgentId, Crowd, Places, ProfileId};
+use crate::overlay::{self, Style};
 use crate::path::{Filter, Query};
-use crate::scene::Scene;
+use crate::scene::{Agent, Scene};
 use crate::words::{counted, grouped};
-use crate::world::{Baked, Progress};
+use crate::world::{Baked, Progress, World};
 
 const FIRST_COUNT: usize = 20;
 const FRAME: Duration = Duration::from_millis(16);
@@ -23,6 +22,7 @@ const FRAME: Duration = Duration::from_millis(16);
 const FEW_PATHS: usize = 300;
 const PATHS_EVERY: Duration = Duration::from_millis(300);
 const TICKS_FOR_A_SAMPLE: u64 = 6;
+const LONGEST_TRAIL: usize = 2_000;
 const MOST_SAMPLES: usize = 300;
 
 #[derive(Clone)]
@@ -44,7 +44,7 @@ impl PartialEq for Ground {
 }
 
 impl Ground {
-    fn scene(&self) -> &Scene {
+    pub fn scene(&self) -> &Scene {
         match self {
             Self::Finished(baked) => &baked.scene,
             Self::OnDemand(scene, _) => scene,
@@ -55,6 +55,8 @@ impl Ground {
 #[derive(Clone, PartialEq)]
 pub struct Setup {
     pub ground: Ground,
+    /// The name and the agent of each of the crowd's profiles. The first is the one that the ground is for.
+    pub profiles: Vec<(Option<String>, Agent)>,
     pub filter: Filter,
     /// Simulated seconds for each real one.
     pub speed: f64,
@@ -67,32 +69,15 @@ pub enum Message {
     Act(CrowdAction),
 }
 
-#[derive(Clone, Copy)]
-pub struct Sample {
-    pub seconds: f64,
-    pub tick_millis: f64,
-    pub load: Load,
-}
-
-#[derive(Clone, Default)]
-pub struct Report {
-    /// How many messages had been handled when this was made.
-    pub handled: u64,
-    pub agents: Drawn,
-    pub paths: Drawn,
-    pub baked: Option<Arc<Baked>>,
-    /// The number of agents in each of [`overlay::STATES`].
-    pub counts: [usize; 6],
-    /// The mean of the agents' positions.
-    pub center: DVec3,
-    pub selected: Option<(AgentId, String)>,
-    pub seconds: f64,
-    pub samples: VecDeque<Sample>,
-    pub is_moving: bool,
-    /// Why the scene cannot be explored.
-    pub problem: Option<String>,
-    /// Why the last action did not do all that it was asked to.
-    pub shortfall: Option<String>,
+/// The ground of one profile.
+#[derive(Default)]
+struct Footing {
+    /// Only for a profile after the first, on ground that is baked whole.
+    world: Option<World>,
+    /// `None` if the profile explores.
+    baked: Option<Arc<Baked>>,
+    /// The places where its agents can stand, cached until the ground changes.
+    places: Option<Arc<Places>>,
 }
 
 pub struct Runner {
@@ -101,8 +86,8 @@ pub struct Runner {
     progress: Arc<Progress>,
     report: Report,
     random: fastrand::Rng,
-    /// The places where agents can stand, cached until the ground changes.
-    places: Option<Arc<Places>>,
+    /// For each profile.
+    grounds: Vec<Footing>,
     ticks: u64,
     paths_drawn: Instant,
 }
@@ -154,14 +139,19 @@ impl Runner {
             Ground::Finished(baked) => Crowd::on(baked.mesh(), baked.scene.agent),
             Ground::OnDemand(scene, _) => Crowd::exploring(scene),
         };
-        let (crowd, random) = (crowd.map_err(|error| error.to_string())?, fastrand::Rng::with_seed(0));
+        let (mut crowd, random) = (crowd.map_err(|error| error.to_string())?, fastrand::Rng::with_seed(0));
+        for (_, agent) in &setup.profiles[1..] {
+            // Each gets its own ground below.
+            crowd.add_profile(&crowd.mesh().clone(), *agent).map_err(|error| error.to_string())?;
+        }
+        let grounds = setup.profiles.iter().map(|_| Footing::default()).collect();
         let mut runner = Self {
             crowd,
             setup,
             progress,
             report: Report::default(),
             random,
-            places: None,
+            grounds,
             ticks: 0,
             paths_drawn: Instant::now(),
         };
@@ -181,11 +171,12 @@ impl Runner {
                 Message::Setup(setup, progress) if place == last_setup => {
                     let was_called_off = std::mem::replace(&mut self.progress, progress).check().is_err();
                     let old = std::mem::replace(&mut self.setup, setup);
-                    if old.ground != self.setup.ground || was_called_off {
+                    if old.ground != self.setup.ground || old.profiles != self.setup.profiles || was_called_off {
                         self.set_ground();
                     }
                     if old.filter != self.setup.filter {
                         self.crowd.set_query(&Query::default().filter(self.setup.filter.clone()));
+                        self.try_again();
                     }
                 }
                 Message::Act(action) if place == last_count || !matches!(action, CrowdAction::SetCount(_)) => {
@@ -197,17 +188,47 @@ impl Runner {
     }
 
     fn set_ground(&mut self) {
-        (self.places, self.report.problem) = (None, None);
-        match &self.setup.ground {
-            Ground::Finished(baked) => {
-                self.crowd.set_body(baked.scene.agent);
-                self.crowd.set_mesh(baked.mesh());
+        self.report.problem = self.crowd.profiles().try_for_each(|profile| self.set_ground_of(profile)).err();
+        self.try_again();
+    }
+
+    fn set_ground_of(&mut self, profile: ProfileId) -> Result<(), String> {
+        let (footing, agent) = (&mut self.grounds[profile.0], self.setup.profiles[profile.0].1);
+        let (scene, problem) =
+            (self.setup.ground.scene().for_agent(agent), |error: crate::BakeError| error.to_string());
+        (footing.places, footing.baked) = (None, None);
+        let baked = match &self.setup.ground {
+            Ground::OnDemand(_, stages) => {
+                return self.crowd.update_profile(profile, &scene, stages, &self.progress).map_err(problem);
             }
-            Ground::OnDemand(scene, stages) => {
-                self.report.problem =
-                    self.crowd.update_with_stages(scene, stages, &self.progress).err().map(|error| error.to_string())
+            Ground::Finished(baked) if profile.0 == 0 => Arc::clone(baked),
+            Ground::Finished(_) => {
+                let world = footing.world.take().map_or_else(|| World::new(&scene), Ok).map_err(problem)?;
+                let world = footing.world.insert(world);
+                world.update(&scene).map_err(problem)?;
+                let Ok(baked) = world.bake(&self.progress) else { return Ok(()) };
+                Arc::new(baked)
+            }
+        };
+        self.crowd.set_body(profile, agent);
+        self.crowd.set_mesh_of(profile, baked.mesh());
+        footing.baked = Some(baked);
+        Ok(())
+    }
+
+    /// After a change, the agents that had no path may have one.
+    fn try_again(&mut self) {
+        for agent in self.crowd.agents() {
+            if let Some([_, goal]) = self.crowd.failed_route(agent) {
+                self.crowd.send_near(agent, goal, Some(self.snap(agent)));
             }
         }
+    }
+
+    /// A pointer on a tree or a wall means the ground beside it.
+    fn snap(&self, agent: AgentId) -> f64 {
+        let body = self.crowd.body(self.crowd.profile(agent).unwrap_or_default());
+        (8.0 * body.radius).max(body.snap())
     }
 
     fn positions(&self) -> impl Iterator<Item = DVec3> {
@@ -215,19 +236,23 @@ impl Runner {
     }
 
     /// Places where agents can stand. On endless terrain they are found round the first agent, with room for `count`.
-    fn places(&mut self, count: usize) -> Option<Arc<Places>> {
+    fn places(&mut self, profile: ProfileId, count: usize) -> Option<Arc<Places>> {
         let center = self.positions().next().map_or(DVec2::ZERO, |first| first.xz());
-        if self.places.is_none() || self.setup.ground.scene().is_endless() {
-            self.places = match &self.setup.ground {
-                Ground::Finished(baked) => Some(Arc::new(Places::on(baked.mesh(), baked.scene.agent.radius))),
-                Ground::OnDemand(scene, _) => Places::survey(scene, center, count, &self.progress).ok().map(Arc::new),
+        let widest = self.setup.profiles.iter().map(|(_, agent)| agent.radius).fold(0.0, f64::max);
+        let (footing, scene) =
+            (&mut self.grounds[profile.0], self.setup.ground.scene().for_agent(self.crowd.body(profile)));
+        if footing.places.is_none() || scene.is_endless() {
+            let places = match &footing.baked {
+                Some(baked) => Some(Places::on(baked.mesh(), widest)),
+                None => Places::survey(&scene, center, count, &self.progress).ok(),
             };
+            footing.places = places.map(Arc::new);
         }
-        self.places.clone()
+        footing.places.clone()
     }
 
     fn act(&mut self, action: CrowdAction) {
-        let (count, radius) = (self.crowd.agents().len(), self.crowd.body().radius);
+        let (count, radius) = (self.crowd.agents().len(), self.crowd.body(ProfileId::default()).radius);
         self.report.shortfall = None;
         match action {
             CrowdAction::SetCount(wanted) if wanted <= count => {
@@ -235,11 +260,14 @@ impl Runner {
                 spare.into_iter().rev().for_each(|agent| self.crowd.remove(agent));
             }
             CrowdAction::SetCount(wanted) => {
-                let taken: Vec<DVec3> = self.positions().collect();
-                let starts = self
-                    .places(wanted)
-                    .map_or_else(Vec::new, |places| places.apart(wanted - count, taken.into_iter(), &mut self.random));
-                starts.into_iter().for_each(|start| _ = self.crowd.add(start));
+                for profile in self.crowd.profiles() {
+                    let share = (count..wanted).filter(|number| number % self.grounds.len() == profile.0).count();
+                    let taken: Vec<DVec3> = self.positions().collect();
+                    let starts = self
+                        .places(profile, wanted)
+                        .map(|places| places.apart(share, taken.into_iter(), &mut self.random));
+                    starts.into_iter().flatten().for_each(|start| _ = self.crowd.add_as(profile, start));
+                }
                 let placed = self.crowd.agents().len();
                 self.report.shortfall =
                     (placed < wanted).then(|| format!("There is room for only {}.", counted(placed, "agent")));
@@ -261,25 +289,30 @@ impl Runner {
                     }
                     None => Ok(self.crowd.add(at)),
                 };
-                (self.report.selected, self.report.shortfall) =
-                    (agent.as_ref().ok().map(|&agent| (agent, String::new())), agent.err());
+                let selected = |&agent: &AgentId| {
+                    let profile = self.setup.profiles[self.crowd.profile(agent).unwrap_or_default().0].0.clone();
+                    Selected { agent, profile, words: String::new(), trail: Default::default(), failed_route: None }
+                };
+                (self.report.selected, self.report.shortfall) = (agent.as_ref().ok().map(selected), agent.err());
             }
             CrowdAction::Deselect => self.report.selected = None,
             CrowdAction::Send { goal, only_selected } => {
-                let selected = self.report.selected.as_ref().map(|selected| selected.0).filter(|_| only_selected);
-                // A pointer on a tree or a wall means the ground beside it.
-                let snap = Some((8.0 * radius).max(self.crowd.mesh().body.snap));
-                self.crowd
-                    .agents()
-                    .filter(|&agent| selected.is_none_or(|selected| selected == agent))
-                    .for_each(|agent| self.crowd.send_near(agent, goal, snap));
+                let selected = self.report.selected.as_ref().map(|selected| selected.agent).filter(|_| only_selected);
+                for agent in self.crowd.agents().filter(|&agent| selected.is_none_or(|selected| selected == agent)) {
+                    self.crowd.send_near(agent, goal, Some(self.snap(agent)));
+                }
             }
             CrowdAction::Scatter => {
-                let starts: Vec<DVec2> = self.positions().map(|place| place.xz()).collect();
-                let Some((goals, snap)) = self.places(1).map(|places| places.goals(&starts, &mut self.random)) else {
-                    return;
-                };
-                self.crowd.agents().zip(goals).for_each(|(agent, goal)| self.crowd.send_near(agent, goal, snap));
+                for profile in self.crowd.profiles() {
+                    let all = self.crowd.agents().zip(self.positions().map(|place| place.xz()));
+                    let (agents, starts): (Vec<_>, Vec<_>) =
+                        all.filter(|it| self.crowd.profile(it.0) == Some(profile)).unzip();
+                    let (goals, snap) = self
+                        .places(profile, 1)
+                        .map(|places| places.goals(&starts, &mut self.random))
+                        .unwrap_or_default();
+                    agents.into_iter().zip(goals).for_each(|(agent, goal)| self.crowd.send_near(agent, goal, snap));
+                }
             }
             CrowdAction::Bake(at, radius) => {
                 self.crowd.bake_round(at, radius);
@@ -296,6 +329,7 @@ impl Runner {
         self.crowd.tick();
         self.crowd.take_outcomes();
         self.ticks += 1;
+        self.follow_selected();
         if self.ticks.is_multiple_of(TICKS_FOR_A_SAMPLE) {
             let samples = &mut self.report.samples;
             samples.push_back(Sample {
@@ -307,12 +341,29 @@ impl Runner {
         }
     }
 
+    fn follow_selected(&mut self) {
+        let crowd = &self.crowd;
+        self.report.selected.take_if(|selected| crowd.state(selected.agent).is_none());
+        let Some(Selected { agent, words, trail, failed_route, .. }) = &mut self.report.selected else { return };
+        let (at, profile) =
+            (DVec3::from(crowd.position(*agent).unwrap_or_default()), crowd.profile(*agent).unwrap_or_default());
+        trail.extend((trail.back() != Some(&at)).then_some(at));
+        trail.drain(..trail.len().saturating_sub(LONGEST_TRAIL));
+        *words = crowd.describe(*agent).unwrap_or_default();
+        // The route is kept as it first was, so that a nudge from a neighbour does not start its explanation again.
+        let baked = self.grounds[profile.0].baked.as_ref().or(crowd.baked_of(profile));
+        *failed_route =
+            crowd.failed_route(*agent).and_then(|ends| failed_route.take().or(baked.cloned().zip(Some(ends))));
+    }
+
     fn draw(&mut self, is_moving: bool) -> Report {
+        self.follow_selected();
         let center = self.positions().sum::<DVec3>() / self.crowd.agents().len().max(1) as f64;
         let (crowd, report) = (&self.crowd, &mut self.report);
-        report.selected = report.selected.take().and_then(|(agent, _)| Some((agent, crowd.describe(agent)?)));
-        let selected = report.selected.as_ref().map(|selected| selected.0);
-        report.agents = overlay::agents_figure(crowd, selected).into();
+        let selected = report.selected.as_ref().map(|selected| selected.agent);
+        let mut agents = overlay::agents_figure(crowd, selected);
+        report.selected.iter_mut().for_each(|selected| agents.polyline(Style::Trail, selected.trail.make_contiguous()));
+        report.agents = agents.into();
         if !is_moving || crowd.agents().len() <= FEW_PATHS || self.paths_drawn.elapsed() > PATHS_EVERY {
             (report.paths, self.paths_drawn) =
                 (overlay::paths_figure(crowd, self.setup.shows_paths, selected).into(), Instant::now());

@@ -6,7 +6,7 @@ mod keep;
 mod path;
 mod tool;
 
-pub use edit::{EditTool, Pen, Selection};
+pub use edit::{EditTool, Naming, Pen, Selection};
 pub use tool::{GRIP, Gesture, Pointer, Tool, to_multiple};
 
 use super::model::Model;
@@ -37,8 +37,9 @@ impl Tools {
     pub fn follow(&mut self, model: &mut Model) {
         if self.opening != model.opening {
             let usual = if self.kind == ToolKind::Crowd { ToolKind::Path } else { self.kind };
+            let usual = if model.document.is_blank() { ToolKind::Edit } else { usual };
             let kind = if model.document.scene.is_on_demand() { ToolKind::Crowd } else { usual };
-            *self = Self { opening: model.opening, kind, ..Self::default() };
+            *self = Self { opening: model.opening, kind, edit: self.edit.anew(), ..Self::default() };
         }
         // A replay switches to the Path tool, since another tool's marks would look like part of the replay.
         if !std::mem::replace(&mut self.was_replaying, model.replay.is_some()) && model.replay.is_some() {

@@ -28,6 +28,8 @@ pub struct Pointer {
     pub ground: Point,
     /// The piece that is seen there, in a view with depth.
     pub piece: Option<std::sync::Arc<crate::Piece>>,
+    /// The name of the imported part that is seen there.
+    pub part: Option<std::sync::Arc<str>>,
     pub screen: DVec2,
     pub viewport: Viewport,
     pub shift: bool,

@@ -11,7 +11,7 @@ use crate::geometry::convex::{Convex, Plane, SLIVER, tidied, within};
 use crate::geometry::space::{Triangle, Volume, normal, raised};
 use crate::geometry::{Bounds, VolumeTree, boolean, cycle, lattice};
 use crate::mesh::KindId;
-use crate::scene::{MAX_COORDINATE, Role};
+use crate::scene::{MAX_COORDINATE, Marking, Role};
 
 /// Where an obstacle with no top or no underside ends. Nothing up there is ground.
 pub const BEYOND_ALL: f64 = 4.0 * MAX_COORDINATE;
@@ -112,9 +112,13 @@ impl Faces {
             model.near(window, |index, is_closed| {
                 let first = all.len();
                 add(&mut all, model.triangle(index), if is_closed { Backing::ClosedSolid } else { Backing::Nothing });
-                if let Some(area) = level.areas.iter().position(|area| Some(area) == model.area_of(index)) {
-                    all[first].kind = KindId(1 + area as u32);
-                }
+                all[first].kind = match model.label_of(index).and_then(|label| label.marking.as_ref()) {
+                    Some(Marking::Area(area)) => {
+                        KindId(level.areas.iter().position(|it| it == area).map_or(0, |it| 1 + it as u32))
+                    }
+                    Some(Marking::Unwalkable) => KindId::UNWALKABLE,
+                    None => KindId::PLAIN,
+                };
             });
         }
         for shape in rings.chunk_by(|a, b| a.solid.serial == b.solid.serial) {
@@ -129,6 +133,8 @@ impl Faces {
                 face.facing = Facing::Steep;
             }
         }
+        // Of two faces in one plane the later counts, and that should be a pond and not the floor that it lies in.
+        all.sort_by_key(|face| face.kind != KindId::PLAIN);
         let is_cap = |face: &Face| face.backing != Backing::Nothing && face.facing != Facing::Upright;
         let caps: Vec<u32> = (0..all.len() as u32).filter(|&face| is_cap(&all[face as usize])).collect();
         let (tree, of_caps) = rayon::join(

@@ -8,6 +8,7 @@ use super::limits::{Limits, ON_THE_EDGE};
 use crate::geometry::Bounds;
 use crate::geometry::convex::{Carved, Convex, Cutter, Plane, SLIVER, carve, clip, keeps_out, sides, within};
 use crate::geometry::space::{Volume, raised};
+use crate::mesh::KindId;
 
 /// Of two faces in one plane, the later one counts as this much higher for each face between them. Ties are then broken
 /// in one order, so three faces cannot each hide the next.
@@ -25,6 +26,8 @@ pub enum Filter {
     /// Other ground lies on it, and is walked on instead.
     Hidden,
     Enclosed,
+    /// It would be walkable, but a mark says that it is not.
+    Unwalkable,
 }
 
 /// The outline of something that stands in the agent's way.
@@ -100,12 +103,15 @@ pub fn cut(
             cutters.extend(Cutter::new(within(&part, &low_sides), Filter::Low));
         }
     }
+    let is_marked = number.is_some_and(|number| faces.all[number].kind == KindId::UNWALKABLE);
     for ring in left {
         carve(ring, &cutters, ON_THE_EDGE, |part, carved| match (carved, inner_point(&part)) {
             (Carved::Covered(&filter), _) => report(&part, filter, &[]),
             // A solid's walls have cut the ground inside it from the rest, so testing one point of the part is enough.
             (_, at) if is_enclosed(raised(at, floor.at(at)), faces, limits) => report(&part, Filter::Enclosed, &[]),
-            (Carved::Left(walls), _) => report(&part, Filter::Walkable, walls),
+            (Carved::Left(walls), _) => {
+                report(&part, if is_marked { Filter::Unwalkable } else { Filter::Walkable }, walls)
+            }
         });
     }
 }

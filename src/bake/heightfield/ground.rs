@@ -11,6 +11,7 @@ use super::surface::Surface;
 use super::{TileInput, spans, treads};
 use crate::bake::{Phase, SolidRing, Stopwatch};
 use crate::geometry::Bounds;
+use crate::mesh::KindId;
 
 #[derive(Debug)]
 pub struct Ground {
@@ -60,6 +61,7 @@ pub fn surface(
     _ = steps.join(&pieces, &faces, limits);
     clock.lap(Phase::Steps);
     spans::lay(&mut pieces, &mut steps, &faces, limits);
+    remove_unwalkable(&mut pieces, &mut steps, &faces);
     clock.lap(Phase::Spans);
 
     let mut surface = Surface::new(&pieces, &steps.all, &faces);
@@ -68,4 +70,20 @@ pub fn surface(
     }
     clock.lap(Phase::Steps);
     (faces, surface)
+}
+
+/// Unwalkable ground is only taken out after the spans are laid, or a strip of it would be walked over as a groove is.
+fn remove_unwalkable(pieces: &mut Pieces, steps: &mut Steps, faces: &Faces) {
+    let face_of =
+        |piece: u32| if let Source::Face(face) = pieces.all[piece as usize].source { Some(face) } else { None };
+    let is_marked =
+        |piece: &u32| face_of(*piece).is_some_and(|face| faces.all[face as usize].kind == KindId::UNWALKABLE);
+    let mut marked: Vec<u32> = pieces.numbers().filter(is_marked).collect();
+    if marked.is_empty() {
+        return;
+    }
+    let joined = steps.all.iter().map(|step| step.sides.map(|side| pieces.owner(side)));
+    marked.extend(joined.filter(|pair| pair.iter().any(is_marked)).flatten().filter(|&piece| face_of(piece).is_none()));
+    marked.into_iter().for_each(|piece| pieces.remove(piece));
+    steps.all.retain(|step| step.sides.iter().all(|&side| pieces.has(side)));
 }

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! faces --> filters --> steps --> spans --> treads --> surface --> charts --> layers     (kept for any radius)
-//! layers --> erode --> simplify --> outlines;  polygons --> drape --> detail
+//! layers --> erode --> simplify --> outlines;  polygons --> drape --> detail;  mesh --> leaps --> links
 //! ```
 
 mod band;
@@ -17,9 +17,11 @@ mod ground;
 mod heights;
 mod input;
 mod layers;
+mod leaps;
 mod limits;
 mod notches;
 mod outline;
+mod outlook;
 mod patches;
 mod pieces;
 mod plan;
@@ -42,6 +44,7 @@ use rustc_hash::FxHasher;
 pub use cache::GroundCache;
 pub use filters::Filter;
 pub use input::TileInput;
+pub use leaps::{LeapLink, LeapSearch};
 pub use outline::{Layer, Seam};
 pub use plan::{check_cell_size, choose_grid, least_tile};
 pub use survey::{Floor, Obstruction, ReflexCorner, Survey};

@@ -77,7 +77,7 @@ impl Pieces {
     pub fn add_filtered(&mut self, ring: Convex, piece: Piece, faces: &Faces, limits: &Limits) {
         let face = if let Source::Face(number) = piece.source { Some(number as usize) } else { None };
         filters::cut(ring, piece.plane, face, faces, limits, |ring, filter, walls| {
-            if filter == Filter::Walkable {
+            if matches!(filter, Filter::Walkable | Filter::Unwalkable) {
                 self.add(ring, piece, walls);
             }
         });

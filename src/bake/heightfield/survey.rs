@@ -24,6 +24,8 @@ pub enum Obstruction {
     Wall,
     /// A face that would continue the ground if it did not point down.
     Flipped,
+    /// Ground that a mark makes unwalkable.
+    Unwalkable,
     /// Nothing is there at any height.
     Void,
 }
@@ -193,6 +195,7 @@ impl Survey {
         let opening = |floor: &Floor| ceiling.min(floor.height + floor.headroom) - floor.height.max(height);
         let level = |filter: Filter| floors.iter().filter(is_level).find(|floor| floor.filter == filter);
         match (level(Filter::Low), next) {
+            _ if level(Filter::Unwalkable).is_some() => Obstruction::Unwalkable,
             _ if level(Filter::Steep).is_some() => Obstruction::Steep,
             (Some(low), _) if !is_under_a_top || next.is_none() => Obstruction::Low(low.headroom),
             (_, Some(next)) if is_level(&next) && opening(next) < limits.height => Obstruction::Low(opening(next)),

@@ -59,14 +59,14 @@ impl<'a> Map<'a> {
     }
 
     /// The way to the goal, or to the unseen tile that promises the shortest way on. `None` if there is neither.
-    pub fn itinerary(&self, (start, from): (Part, DVec2), (goal, to): (Part, DVec2)) -> Option<Vec<Waypoint>> {
+    pub fn itinerary(&self, (start, from): (Part, DVec2), (goal, to): (Option<Part>, DVec2)) -> Option<Vec<Waypoint>> {
         let (mut nodes, mut open) = (Vec::<Node>::new(), OpenList::default());
         let mut best: FxHashMap<Way, f64> = FxHashMap::default();
         let mut entered: Vec<(Part, DVec2, f64, Option<usize>)> = vec![(start, from, 0.0, None)];
         let mut closed: FxHashSet<Way> = FxHashSet::default();
         loop {
             for (part, here, cost, parent) in entered.drain(..) {
-                let to_goal = (part == goal).then_some((Way::Goal, to, part.0));
+                let to_goal = (Some(part) == goal).then_some((Way::Goal, to, part.0));
                 for (way, at, next) in self.ways_out(part, here, to).chain(to_goal) {
                     let cost = cost + here.distance(at);
                     let (total, known) = (cost + at.distance(to), best.entry(way).or_insert(f64::MAX));

@@ -195,7 +195,7 @@ fn a_change_that_is_called_off_bakes_nothing_and_the_next_makes_up_for_it() {
     let mut crowd = explored(&scene);
     let (area, count) = (crowd.mesh().area(), crowd.load().tiles_baked);
     scene.agent.radius *= 2.0;
-    crowd.update_with_stages(&scene, &[], &called_off).unwrap();
+    crowd.update_profile(crate::crowd::ProfileId(0), &scene, &[], &called_off).unwrap();
     assert_eq!((crowd.mesh().area(), crowd.load().tiles_baked), (area, count));
     crowd.update(&scene).unwrap();
     assert!(crowd.mesh().area() < area && crowd.mesh().area() == explored(&scene).mesh().area());

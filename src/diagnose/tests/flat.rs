@@ -3,7 +3,8 @@
 use fastrand::Rng;
 use glam::{DVec2, DVec3};
 
-use crate::diagnose::{Cause, Diagnosis, Fix, audit, check_probe, cover_at, diff, explain, gaps_within};
+use crate::diagnose::gaps::gaps_within;
+use crate::diagnose::{Cause, Diagnosis, Fix, audit, check_probe, cover_at, diff, explain};
 use crate::geometry::Bounds;
 use crate::overlay::LiveDrawing;
 use crate::path::Measure;
@@ -62,8 +63,9 @@ fn every_fix_opens_the_way_and_separated_means_that_no_agent_passes() {
             to: Point::above(scenes::place(&mut random)),
             reachable: true,
             max_length: None,
+            agent: None,
         };
-        let passes = |scene: &Scene| check_probe(&baked(scene), &probe, &Query::default()).passed;
+        let passes = |scene: &Scene| check_probe(&baked(scene).into(), &probe, &Query::default()).passed;
         let found = why(&scene, probe.from.plan.into(), probe.to.plan.into());
         assert_eq!(found.cause == Cause::None, passes(&scene), "seed {seed}");
         for fix in found.fixes() {
@@ -178,14 +180,15 @@ fn a_diff_measures_the_ground_and_names_what_broke() {
         to: Point::plan(29.0, 5.0),
         reachable: true,
         max_length: None,
+        agent: None,
     });
     let mut after = before.clone();
     before.add(Piece::obstacle(block(3.0, 1.0, 5.0, 4.0)));
     after.add(Piece::obstacle(block(10.0, 0.0, 12.0, 10.0)));
     after.settings.tile_size = Some(7.0);
-    let found = diff(&baked(&before), &baked(&after), &Progress::default()).unwrap();
-    assert_eq!((found.gained.area(), found.lost.area(), found.split, found.joined), (6.0, 20.0, 1, 0));
-    assert_eq!(found.probes, [(true, "'across' is broken: shut".to_owned())]);
+    let found = diff(&baked(&before), &baked(&after), &Query::default(), &Progress::default()).unwrap();
+    assert_eq!((found.gained.area(), found.lost.area()), (6.0, 20.0));
+    assert_eq!(found.remarks, ["1 island split", "'across' is broken: shut"].map(|words| (true, words.to_owned())));
 }
 
 #[test]

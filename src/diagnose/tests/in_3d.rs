@@ -4,7 +4,8 @@ use fastrand::Rng;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::bake::Stage;
-use crate::diagnose::{Cause, Diagnosis, Fix, Phase, Replay, cover_at, diff, explain, gaps_within};
+use crate::diagnose::gaps::gaps_within;
+use crate::diagnose::{Cause, Diagnosis, Fix, Phase, Replay, cover_at, diff, explain};
 use crate::geometry::{Bounds, contains, cycle};
 use crate::testing::levels::{Faces, Pose, cuboid, flipped, jumble, moved, ramp, scene_of, sheet, spiral};
 use crate::testing::scenes::{between, seeds};
@@ -27,6 +28,9 @@ fn with_fixes(scene: &Scene, explanation: &Diagnosis) -> Scene {
             Fix::Height(height) => agent.height = height,
             Fix::Climb(climb) => agent.max_climb = climb,
             Fix::Slope(slope) => agent.max_slope = slope,
+            Fix::Drop(drop) => agent.max_drop = drop,
+            Fix::Mantle(mantle) => agent.max_mantle = mantle,
+            Fix::Jump(jump) => agent.max_jump = jump,
             Fix::Allow(_) => unreachable!(),
         }
     }
@@ -159,7 +163,7 @@ fn a_diff_keeps_storeys_apart() {
     let floors = [sheet([0.0, 0.0, 10.0, 10.0], 0.0), sheet([0.0, 0.0, 10.0, 10.0], 5.0)].concat();
     let [before, after] = [vec![floors.clone()], vec![floors, cuboid([4.0, 4.0, 6.0, 6.0], [0.0, 4.5])]]
         .map(|parts| baked(&scene_of(&parts)));
-    let change = diff(&before, &after, &Progress::default()).unwrap();
+    let change = diff(&before, &after, &Query::default(), &Progress::default()).unwrap();
     assert!(
         (change.lost.area() - (before.mesh().area() - after.mesh().area())).abs() < 0.01 && change.gained.area() < 0.01
     );

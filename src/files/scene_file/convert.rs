@@ -9,8 +9,8 @@ use super::{VERSION, endless};
 use crate::geometry::Point;
 use crate::geometry::convex::Plane;
 use crate::scene::{
-    Agent, BakeSettings, Form, Heightmap, Import, Invalid, Link, Method, Piece, Probe, Profile, Role, Scene, Shape,
-    UpAxis,
+    Agent, BakeSettings, Form, Heightmap, Import, Invalid, Link, Mark, Method, Piece, Probe, Profile, Role, Scene,
+    Shape, UpAxis,
 };
 
 /// The scene that a file describes. The files that it imports are not read.
@@ -36,8 +36,9 @@ pub fn to_scene(file: File) -> Result<Scene, Invalid> {
     for schema::Link { name, from, to, two_way, cost } in file.link {
         scene.add_link(Link { name, from: from.0, to: to.0, two_way: two_way.unwrap_or(true), cost });
     }
-    for schema::Probe { name, from, to, reachable, max_length } in file.probe {
-        scene.probes.push(Probe { name, from: from.0, to: to.0, reachable: reachable.unwrap_or(true), max_length });
+    for schema::Probe { name, from, to, agent, reachable, max_length } in file.probe {
+        let reachable = reachable.unwrap_or(true);
+        scene.probes.push(Probe { name, from: from.0, to: to.0, agent, reachable, max_length });
     }
     for (index, import) in file.import.into_iter().enumerate() {
         scene.imports.push(to_import(import).map_err(|invalid| invalid.within(index).within("import"))?);
@@ -45,8 +46,10 @@ pub fn to_scene(file: File) -> Result<Scene, Invalid> {
     Ok(scene)
 }
 
-fn to_profile(&schema::Agent { radius, height, max_climb, max_slope, speed }: &schema::Agent) -> Profile {
-    Profile { radius, height, max_climb, max_slope, speed }
+fn to_profile(
+    &schema::Agent { radius, height, max_climb, max_slope, speed, max_drop, max_mantle, max_jump }: &schema::Agent,
+) -> Profile {
+    Profile { radius, height, max_climb, max_slope, speed, max_drop, max_mantle, max_jump }
 }
 
 fn to_settings(bake: schema::Bake) -> Result<BakeSettings, Invalid> {
@@ -129,11 +132,16 @@ fn to_import(import: schema::Import) -> Result<Import, Invalid> {
         layers: import.layers.unwrap_or_default(),
         solid: import.solid.unwrap_or_default(),
         exclude: import.exclude.unwrap_or_default(),
+        marks: import.mark.into_iter().flatten().map(to_mark).collect(),
         simplify: import.simplify.unwrap_or(0.0),
         as_mesh: import.as_mesh.unwrap_or(false),
         heightmap,
         ..Import::default()
     })
+}
+
+fn to_mark(schema::Mark { parts, materials, greys, area, cost, walkable }: schema::Mark) -> Mark {
+    Mark { parts: parts.unwrap_or_default(), materials: materials.unwrap_or_default(), greys, area, cost, walkable }
 }
 
 /// The file's keys for a scene. Most of what is at its default is left out.
@@ -185,8 +193,10 @@ fn tidy(keys: impl Serialize) -> Value {
     value
 }
 
-fn from_profile(&Profile { radius, height, max_climb, max_slope, speed }: &Profile) -> schema::Agent {
-    schema::Agent { radius, height, max_climb, max_slope, speed }
+fn from_profile(
+    &Profile { radius, height, max_climb, max_slope, speed, max_drop, max_mantle, max_jump }: &Profile,
+) -> schema::Agent {
+    schema::Agent { radius, height, max_climb, max_slope, speed, max_drop, max_mantle, max_jump }
 }
 
 fn from_settings(settings: &BakeSettings) -> schema::Bake {
@@ -238,8 +248,8 @@ fn from_link(Link { name, from, to, two_way, cost }: Link) -> schema::Link {
     schema::Link { name, from: Place(from), to: Place(to), two_way: unless(true, two_way), cost }
 }
 
-fn from_probe(Probe { name, from, to, reachable, max_length }: Probe) -> schema::Probe {
-    schema::Probe { name, from: Place(from), to: Place(to), reachable: unless(true, reachable), max_length }
+fn from_probe(Probe { name, from, to, agent, reachable, max_length }: Probe) -> schema::Probe {
+    schema::Probe { name, from: Place(from), to: Place(to), agent, reachable: unless(true, reachable), max_length }
 }
 
 fn from_import(import: &Import) -> schema::Import {
@@ -251,8 +261,14 @@ fn from_import(import: &Import) -> schema::Import {
         layers: unless(Vec::new(), import.layers.clone()),
         solid: unless(Vec::new(), import.solid.clone()),
         exclude: unless(Vec::new(), import.exclude.clone()),
+        mark: (!import.marks.is_empty()).then(|| import.marks.iter().cloned().map(from_mark).collect()),
         simplify: unless(0.0, import.simplify),
         as_mesh: unless(false, import.as_mesh),
         heightmap: import.heightmap.map(|map| schema::Heightmap { height: map.height, size: map.size.map(Into::into) }),
     }
+}
+
+fn from_mark(Mark { parts, materials, greys, area, cost, walkable }: Mark) -> schema::Mark {
+    let [parts, materials] = [parts, materials].map(|names| unless(Vec::new(), names));
+    schema::Mark { parts, materials, greys, area, cost, walkable }
 }

@@ -33,6 +33,9 @@ pub struct Agent {
     pub max_climb: Option<f64>,
     pub max_slope: Option<f64>,
     pub speed: Option<f64>,
+    pub max_drop: Option<f64>,
+    pub max_mantle: Option<f64>,
+    pub max_jump: Option<f64>,
 }
 
 #[derive(Default, Deserialize, Serialize)]
@@ -124,6 +127,7 @@ pub struct Probe {
     pub name: Option<String>,
     pub from: Place,
     pub to: Place,
+    pub agent: Option<String>,
     pub reachable: Option<bool>,
     pub max_length: Option<f64>,
 }
@@ -138,9 +142,21 @@ pub struct Import {
     pub layers: Option<Vec<String>>,
     pub solid: Option<Vec<String>>,
     pub exclude: Option<Vec<String>>,
+    pub mark: Option<Vec<Mark>>,
     pub simplify: Option<f64>,
     pub as_mesh: Option<bool>,
     pub heightmap: Option<Heightmap>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a table with parts, materials or greys")]
+pub struct Mark {
+    pub parts: Option<Vec<String>>,
+    pub materials: Option<Vec<String>>,
+    pub greys: Option<[u8; 2]>,
+    pub area: Option<String>,
+    pub cost: Option<f64>,
+    pub walkable: Option<bool>,
 }
 
 #[derive(Deserialize, Serialize)]

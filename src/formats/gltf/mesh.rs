@@ -21,6 +21,8 @@ const TRIANGLE_FAN: usize = 6;
 pub struct Geometry {
     pub vertices: Vec<DVec3>,
     pub triangles: Vec<[u32; 3]>,
+    /// Where the triangles of each primitive end, with the number of its material.
+    pub materials: Vec<(usize, Option<usize>)>,
     /// Whether a skin was applied. If so the vertices are in world space, and otherwise in the mesh's own.
     pub is_skinned: bool,
     has_one_sided_faces: bool,
@@ -29,7 +31,13 @@ pub struct Geometry {
 
 impl Geometry {
     pub fn solid(vertices: Vec<DVec3>, triangles: Vec<[u32; 3]>) -> Self {
-        Self { vertices, triangles, has_one_sided_faces: true, ..Self::default() }
+        Self {
+            vertices,
+            materials: vec![(triangles.len(), None)],
+            triangles,
+            has_one_sided_faces: true,
+            ..Self::default()
+        }
     }
 
     /// Whether it is a solid with every face pointing in, as happens when a mirroring is applied and then set again.
@@ -116,6 +124,7 @@ impl<'a> Meshes<'a> {
             let indices =
                 decoded.map(Ok).or_else(|| primitive.indices.map(|it| self.buffers.read(it.0))).transpose()?;
             add_triangles(indices, mode, ranges[&positions].clone(), &mut geometry.triangles)?;
+            geometry.materials.push((geometry.triangles.len(), primitive.material.map(|material| material.0)));
             check_size(geometry.vertices.len(), geometry.triangles.len())
         };
         mesh.primitives.iter().try_for_each(add).map_err(|cause| format!("mesh {number}: {cause}"))?;

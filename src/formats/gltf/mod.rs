@@ -40,6 +40,7 @@ struct Reader<'a> {
     nodes: &'a Nodes,
     meshes: Meshes<'a>,
     colliders: Colliders,
+    selection: Selection,
     soup: TriangleSoup,
 }
 
@@ -47,9 +48,12 @@ pub fn read(bytes: &[u8], path: &Path, mut selection: Selection) -> Result<(Tria
     let (root, embedded) = document::parse(bytes)?;
     let nodes = Nodes::of(&root).map_err(Fault::whole)?;
     let meshes = Meshes::new(&root, Buffers::new(&root, embedded, path));
-    let mut reader =
-        Reader { root: &root, nodes: &nodes, meshes, colliders: Colliders::default(), soup: TriangleSoup::default() };
     let mut pending = top_nodes(&root, &nodes, &mut selection).map_err(Fault::whole)?;
+    for material in &root.materials {
+        selection.label(PartStatus::INCLUDED, None, material.name.as_deref());
+    }
+    let (colliders, soup) = Default::default();
+    let mut reader = Reader { root: &root, nodes: &nodes, meshes, colliders, selection, soup };
     // Scenes may share nodes.
     let mut is_seen = vec![false; root.nodes.len()];
     while let Some(Visit { node: number, name, mut outer }) = pending.pop() {
@@ -61,7 +65,7 @@ pub fn read(bytes: &[u8], path: &Path, mut selection: Selection) -> Result<(Tria
         let own_name = node.name.as_deref().filter(|name| !name.is_empty()).or(mesh_name).unwrap_or_default();
         outer.is_hidden |= node.extensions["KHR_node_visibility"]["visible"] == false;
         outer.is_hidden &= !conventions::is_collision(own_name);
-        let (status, shared_name) = selection.enter(outer, own_name);
+        let (status, shared_name) = reader.selection.enter(outer, own_name);
         let name = shared_name.or(name);
         reader.add_node(number, status, &name).map_err(|cause| Fault::whole(format!("node {number}: {cause}")))?;
         let is_navmesh = node.mesh.is_some() && conventions::is_navmesh(own_name);
@@ -70,11 +74,10 @@ pub fn read(bytes: &[u8], path: &Path, mut selection: Selection) -> Result<(Tria
     }
     let addresses = root.buffers.iter().chain(&root.images).filter_map(|resource| resource.uri.as_deref());
     let level = Level {
-        parts: selection.into_parts(),
         files: reader.meshes.buffers.files,
         mentioned_files: addresses.flat_map(|address| paths::addressed(path, address)).collect(),
         is_own_export: root.asset.generator.as_deref() == Some("navscope"),
-        ..Level::default()
+        ..reader.selection.into_level()
     };
     Ok((reader.soup, level))
 }
@@ -123,14 +126,14 @@ impl Reader<'_> {
             // The joints of a skin have placed it already.
             let place = if geometry.is_skinned { DAffine3::IDENTITY } else { place };
             let instances = self.instances(node).map_err(|cause| format!("{INSTANCING}: {cause}"))?;
-            self.add(geometry, instances.into_iter().map(|instance| place * instance), name)?;
+            self.add(geometry, instances.into_iter().map(|instance| place * instance), status, name)?;
         }
         // A collider blocks whether or not it is seen.
         if (PartStatus { is_hidden: false, ..status }).is_included()
             && let Some(geometry) = self.colliders.of(number, self.root, self.nodes, &mut self.meshes)?
             && shown.is_none_or(|shown| !Rc::ptr_eq(&shown, &geometry))
         {
-            self.add(&geometry, [place].into_iter(), name)?;
+            self.add(&geometry, [place].into_iter(), status, name)?;
         }
         Ok(())
     }
@@ -139,6 +142,7 @@ impl Reader<'_> {
         &mut self,
         geometry: &Geometry,
         places: impl ExactSizeIterator<Item = DAffine3>,
+        status: PartStatus,
         name: &Option<Arc<str>>,
     ) -> Result<(), String> {
         let soup = &mut self.soup;
@@ -146,7 +150,9 @@ impl Reader<'_> {
             soup.vertices.len() + places.len() * geometry.vertices.len(),
             soup.triangles.len() + places.len() * geometry.triangles.len(),
         )?;
-        soup.begin(name.clone());
+        let material = |number: Option<usize>| self.root.materials.get(number?)?.name.as_deref();
+        let label = |&(end, number): &(usize, _)| (end, self.selection.label(status, name.clone(), material(number)));
+        let labels: Vec<_> = geometry.materials.iter().map(label).collect();
         for place in places {
             let first = soup.vertices.len();
             soup.vertices.extend(geometry.vertices.iter().map(|&vertex| place.transform_point3(vertex)));
@@ -156,8 +162,12 @@ impl Reader<'_> {
             // A mirror turns the corners the other way round, and must not turn floors into ceilings.
             let order =
                 if place.matrix3.determinant() < 0.0 && !geometry.is_inside_out() { [0, 2, 1] } else { [0, 1, 2] };
-            soup.triangles
-                .extend(geometry.triangles.iter().map(|corners| order.map(|corner| first as u32 + corners[corner])));
+            let mut begun = 0;
+            for (end, label) in &labels {
+                soup.begin(label.clone());
+                let triangles = geometry.triangles[std::mem::replace(&mut begun, *end)..*end].iter();
+                soup.triangles.extend(triangles.map(|corners| order.map(|corner| first as u32 + corners[corner])));
+            }
         }
         Ok(())
     }

@@ -116,6 +116,7 @@ pub struct Skin {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Material {
+    pub name: Option<String>,
     pub double_sided: Value,
 }
 

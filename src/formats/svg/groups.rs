@@ -29,12 +29,13 @@ pub fn list(root: &mut Element, selection: &mut Selection) -> Groups {
 }
 
 impl Lister<'_> {
-    /// Returns whether `element` is or holds a solid group. Such a group counts even if hidden, as collision often is.
+    /// Returns whether `element` is or holds a solid or marked group. Such a group counts even if hidden, as collision
+    /// often is.
     fn visit(&mut self, element: &mut Element, outer: PartStatus) -> bool {
         let status = if element.name() == "g" { self.enter(element, outer) } else { outer };
         let drawn = element.children.iter_mut().filter(|child| !DEFINITIONS.contains(&child.name()));
         let solid_groups = drawn.map(|child| self.visit(child, status)).filter(|&has_one| has_one).count();
-        let is_wanted = solid_groups > 0 || status.is_solid && !outer.is_solid;
+        let is_wanted = solid_groups > 0 || status.is_solid && !outer.is_solid || status.mark != outer.mark;
         if is_wanted {
             element.set("display", "inline");
             element.set("visibility", "visible");

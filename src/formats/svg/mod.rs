@@ -57,20 +57,18 @@ pub fn read(text: &str, file: &Path, mut selection: Selection) -> Result<Level, 
         return Err(Fault::whole("its viewBox, width or height reaches more than 10,000,000 from 0"));
     }
     let place = DAffine2::from_translation(pages[0].min);
-    let obstacles =
-        Painter::new(frame, page::pixel(source), groups).paint(tree.root(), place, selection.outermost())?;
+    let pieces = Painter::new(frame, page::pixel(source), groups, &selection).paint(tree.root(), place)?;
 
-    let note = "Nothing in the drawing is dark, so all of it is floor. Make one of its groups solid, in the Import panel or with --layer.";
+    let note = "Nothing in the drawing is dark, so all of it is floor. Make one of its groups solid, in the Level drawer or with --layer.";
     let floor = Shape::region(pages.iter().map(|page| page.corners().to_vec()).collect());
     let links = source.descendants().flat_map(|node| node.attributes()).filter(|attribute| attribute.name() == "href");
     Ok(Level {
         origin: Origin::Svg,
-        notes: Vec::from_iter(obstacles.is_empty().then(|| note.to_owned())),
-        pieces: std::iter::once(Piece::floor(floor).named("page edge")).chain(obstacles).map(Arc::new).collect(),
-        parts: selection.into_parts(),
+        notes: Vec::from_iter(pieces.is_empty().then(|| note.to_owned())),
+        pieces: std::iter::once(Piece::floor(floor).named("page edge")).chain(pieces).map(Arc::new).collect(),
         artwork: vec![Artwork::of_drawing(text, frame.moved(-pages[0].min), place)],
         suggestion: Some(Suggestion::scaled(pages[0].size().max_element() / 200.0, "to suit the drawing's size")),
         mentioned_files: links.flat_map(|link| paths::addressed(file, link.value())).collect(),
-        ..Level::default()
+        ..selection.into_level()
     })
 }

@@ -10,9 +10,9 @@ use super::groups::Groups;
 use super::outline::{Rings, Tracer, to_affine, to_bounds};
 use crate::files::error::Fault;
 use crate::formats::budget::Budget;
-use crate::formats::names::PartStatus;
+use crate::formats::names::{PartStatus, Selection};
 use crate::geometry::{Bounds, BoxIndex, boolean, lattice, signed_area};
-use crate::scene::{Piece, Shape};
+use crate::scene::{Marking, Piece, Shape};
 use crate::words;
 
 /// Curves are followed to this share of the drawing's longer side.
@@ -50,8 +50,10 @@ struct Scope {
     clip: Option<Arc<Rings>>,
 }
 
-pub struct Painter {
+pub struct Painter<'a> {
     groups: Groups,
+    selection: &'a Selection,
+    areas: Vec<Piece>,
     tracer: Tracer,
     overlaps: Budget,
     shapes: Vec<PaintedShape>,
@@ -77,12 +79,14 @@ fn corner_count(rings: &Rings) -> usize {
     rings.iter().map(Vec::len).sum()
 }
 
-impl Painter {
+impl<'a> Painter<'a> {
     /// `pixel` is the unit of a stroke that does not scale.
-    pub fn new(page: Bounds, pixel: f64, groups: Groups) -> Self {
+    pub fn new(page: Bounds, pixel: f64, groups: Groups, selection: &'a Selection) -> Self {
         let tolerance = (page.size().max_element() * TOLERANCE).max(lattice::STEP);
         Self {
             groups,
+            selection,
+            areas: Vec::new(),
             tracer: Tracer { tolerance, page, pixel, corners: Budget::of_corners() },
             overlaps: Budget::new(10_000_000, "corners of shapes that clip or cover others"),
             shapes: Vec::new(),
@@ -90,9 +94,10 @@ impl Painter {
         }
     }
 
-    pub fn paint(mut self, root: &Group, place: DAffine2, status: PartStatus) -> Result<Vec<Piece>, Fault> {
-        self.group(root, &Scope::outermost(place, status))?;
-        self.obstacles()
+    /// The obstacles, and then the areas.
+    pub fn paint(mut self, root: &Group, place: DAffine2) -> Result<Vec<Piece>, Fault> {
+        self.group(root, &Scope::outermost(place, self.selection.outermost()))?;
+        Ok([self.obstacles()?, self.areas].concat())
     }
 
     /// The average tone of a paint. `None` if it paints nothing.
@@ -234,12 +239,12 @@ impl Painter {
             let most = PAPER * page.size().element_product();
             reach.is_some_and(|reach| reach.intersection(page).size().element_product() > most) && area_of(rings) > most
         };
-        let mut shapes = Vec::new();
+        let (mut shapes, marking) = (Vec::new(), self.selection.marking(scope.status.mark));
         for traced in self.tracer.trace(path, scope.place) {
             let (rings, paint, opacity) = traced?;
             let (tone, opacity) = (self.tone_of(paint, covers_page(&rings))?, f64::from(opacity.get()));
             // Paint that is less than half opaque is ignored, except in a solid group: collision is often drawn so.
-            let lightness = match scope.status.is_solid {
+            let lightness = match scope.status.is_solid || marking.is_some() {
                 true => (opacity > 0.0).then(|| tone.map_or(0.0, |tone| tone.0)),
                 false => tone.filter(|tone| tone.1 * opacity * scope.opacity >= 0.5).map(|tone| tone.0),
             };
@@ -250,6 +255,12 @@ impl Painter {
         }
         for (rings, lightness) in shapes {
             let rings = self.clipped(rings, scope.clip.as_deref())?;
+            if let Some(Marking::Area(area)) = &marking {
+                self.areas.extend(
+                    (!rings.is_empty()).then(|| Piece::area(Shape::lattice_region(&rings), &area.name, area.cost)),
+                );
+                continue;
+            }
             let bounds = Bounds::of(rings.iter().flatten().copied().map(lattice::unsnap));
             let name = if path.id().is_empty() { scope.name.clone() } else { Some(path.id().into()) };
             let shape = PaintedShape { rings, bounds, lightness, solid_group: scope.solid_group, name };

@@ -31,11 +31,11 @@ pub fn says_solid(name: &str) -> Option<bool> {
 /// Ground that is open whatever lies under it.
 pub struct Bridge {
     pub rings: Vec<Vec<I64Vec2>>,
-    /// How many obstacles were drawn before it.
+    /// How many obstacles and areas were drawn before it.
     pub order: usize,
 }
 
-/// Each obstacle, less the bridges that are drawn over it.
+/// Each obstacle or area, less the bridges that are drawn over it.
 pub fn under_bridges(obstacles: Vec<Piece>, bridges: &[Bridge], corners: &mut Budget) -> Result<Vec<Piece>, Fault> {
     let index =
         BoxIndex::new(bridges.iter().map(|it| Bounds::of(it.rings.iter().flatten().copied().map(lattice::unsnap))));

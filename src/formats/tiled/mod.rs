@@ -23,7 +23,9 @@ use super::budget::Budget;
 use super::names::{PartStatus, Selection};
 use crate::files::error::Fault;
 use crate::geometry::{Bounds, EdgeUnion, signed_area};
-use crate::scene::{Artwork, Collage, Level, MAX_COORDINATE, Origin, Part, Piece, Shape, Sprite, Suggestion};
+use crate::scene::{
+    Artwork, Collage, Level, MAX_COORDINATE, Marking, Origin, Part, Piece, Role, Shape, Sprite, Suggestion,
+};
 use crate::words;
 use layout::{Layout, Orientation, is_in_range};
 use library::Library;
@@ -49,6 +51,8 @@ struct Scope {
     is_passable: bool,
     /// Whether all of it opens what lies under it.
     is_bridge: bool,
+    /// Whether a mark says what all of it is, whatever its tiles and objects say.
+    is_marked: bool,
 }
 
 struct Reader<'a> {
@@ -62,7 +66,8 @@ struct Reader<'a> {
     cells: Budget,
     /// The first and the last cell that the layers at each offset use.
     used: BTreeMap<[u64; 2], [IVec2; 2]>,
-    obstacles: Vec<Piece>,
+    /// The obstacles and the areas, in the order in which they are drawn.
+    pieces: Vec<Piece>,
     bridges: Vec<Bridge>,
     collage: Collage,
     image_numbers: FxHashMap<Rc<Path>, usize>,
@@ -80,6 +85,7 @@ pub fn read(text: &str, file: &Path, selection: Selection) -> Result<Level, Faul
             is_hidden: false,
             is_passable: false,
             is_bridge: false,
+            is_marked: false,
         };
         let mut reader = Reader {
             file,
@@ -91,7 +97,7 @@ pub fn read(text: &str, file: &Path, selection: Selection) -> Result<Level, Faul
             selection,
             cells: Budget::new(MAX_CELLS, "cells in all layers"),
             used: BTreeMap::new(),
-            obstacles: Vec::new(),
+            pieces: Vec::new(),
             bridges: Vec::new(),
             collage: Collage::default(),
             image_numbers: FxHashMap::default(),
@@ -135,9 +141,18 @@ impl Reader<'_> {
             status,
             is_passable: !status.is_solid && (outer.is_passable || collides.is_none() && named == Some(false)),
             is_bridge: !status.is_solid && (outer.is_bridge || collides == Some(false) && names_a_bridge),
+            is_marked: self.selection.marking(status.mark).is_some(),
             offset: outer.offset + layer.pair(["offsetx", "offsety"], DVec2::ZERO)?,
             is_hidden: outer.is_hidden || layer.flag("visible") == Some(false),
         })
+    }
+
+    /// An area if its layer is marked as one, and otherwise an obstacle.
+    fn piece(&self, shape: Shape, name: &str, scope: Scope) -> Piece {
+        match self.selection.marking(scope.status.mark) {
+            Some(Marking::Area(area)) => Piece::area(shape, &area.name, area.cost),
+            _ => Piece::obstacle(shape).named(name),
+        }
     }
 
     fn tiles(&mut self, layer: Node, name: &str, scope: Scope) -> Result<(), Fault> {
@@ -154,10 +169,13 @@ impl Reader<'_> {
                 }
                 if !scope.status.is_included() {
                     continue;
-                } else if tile_ref.collides() == Some(false) || scope.is_bridge {
+                } else if (tile_ref.collides() == Some(false) || scope.is_bridge)
+                    && (!scope.is_marked || !scope.status.is_solid)
+                {
                     self.add_rings(&mut bridge, &whole_cell, DAffine2::from_translation(scope.offset + cell.min))?;
                 }
                 let (rings, place) = match tile_ref.tile() {
+                    _ if scope.is_marked => (&whole_cell[..], DAffine2::from_translation(cell.min)),
                     _ if scope.is_passable => continue,
                     Some(tile) if !tile.rings.is_empty() => {
                         (&tile.rings[..], tile_ref.place_in_cell(cell, &self.layout))
@@ -172,7 +190,7 @@ impl Reader<'_> {
         }
         self.add_bridge(&Shape::region(bridge.into_rings()));
         let rings = union.into_rings();
-        self.obstacles.extend((!rings.is_empty()).then(|| Piece::obstacle(Shape::region(rings)).named(name)));
+        self.pieces.extend((!rings.is_empty()).then(|| self.piece(Shape::region(rings), name, scope)));
         Ok(())
     }
 
@@ -197,13 +215,16 @@ impl Reader<'_> {
             };
             let is_bridge = collides.map_or(scope.is_bridge, |collides| !collides);
             let blocks = collides.unwrap_or(scope.status.is_solid);
-            let whole = whole.filter(|_| is_bridge || blocks);
+            let whole = whole.filter(|_| is_bridge || blocks || scope.is_marked);
             if whole.as_ref().is_some_and(|shape| !is_in_range(shape.bounds())) {
                 return Err(blame(node.fault("it reaches more than 10,000,000 from 0")));
             }
             whole.iter().filter(|_| is_bridge).for_each(|shape| self.add_bridge(shape));
-            let shape = own.or(whole.filter(|_| blocks)).filter(|_| object.collides.unwrap_or(!scope.is_passable));
-            self.obstacles.extend(shape.map(|shape| Piece::obstacle(shape).named(&name)));
+            let shape = match scope.is_marked {
+                true => whole,
+                false => own.or(whole.filter(|_| blocks)).filter(|_| object.collides.unwrap_or(!scope.is_passable)),
+            };
+            self.pieces.extend(shape.map(|shape| self.piece(shape, &name, scope)));
         }
         Ok(())
     }
@@ -226,7 +247,7 @@ impl Reader<'_> {
 
     fn add_bridge(&mut self, shape: &Shape) {
         let rings = shape.lattice_rings(false);
-        self.bridges.extend((!rings.is_empty()).then_some(Bridge { rings, order: self.obstacles.len() }));
+        self.bridges.extend((!rings.is_empty()).then_some(Bridge { rings, order: self.pieces.len() }));
     }
 
     fn add_rings(&mut self, union: &mut EdgeUnion, rings: &[Vec<DVec2>], place: DAffine2) -> Result<(), Fault> {
@@ -268,15 +289,15 @@ impl Reader<'_> {
         self.library.files.extend(self.collage.images.iter().map(|image| crate::files::paths::identity(image)));
         let floor = Piece::floor(Shape::region(floor.into_rings())).named("map edge");
 
-        self.obstacles = marking::under_bridges(self.obstacles, &self.bridges, &mut self.library.corners)?;
-        let (parts, frame) = (self.selection.into_parts(), floor.shape.bounds());
+        self.pieces = marking::under_bridges(self.pieces, &self.bridges, &mut self.library.corners)?;
+        let (parts, frame) = (self.selection.into_level().parts, floor.shape.bounds());
         let has_artwork = (1..=MOST_SPRITES).contains(&self.collage.sprites.len());
         let radius = 0.375 * self.layout.tile.min_element();
         Ok(Level {
             origin: Origin::Tiled,
-            notes: Vec::from_iter(lack_of_collision(&parts, &self.obstacles, frame)),
+            notes: Vec::from_iter(lack_of_collision(&parts, &self.pieces, frame)),
             tile_size: (self.layout.orientation == Orientation::Orthogonal).then_some(self.layout.tile),
-            pieces: std::iter::once(floor).chain(self.obstacles).map(Arc::new).collect(),
+            pieces: std::iter::once(floor).chain(self.pieces).map(Arc::new).collect(),
             parts,
             artwork: Vec::from_iter(has_artwork.then(|| Artwork::of_collage(self.collage, frame))),
             suggestion: Some(Suggestion::scaled(radius, "which fits a passage one tile wide")),
@@ -288,12 +309,13 @@ impl Reader<'_> {
 }
 
 /// A warning, if the map's walls seem not to be marked.
-fn lack_of_collision(layers: &[Part], obstacles: &[Piece], map: Bounds) -> Option<String> {
+fn lack_of_collision(layers: &[Part], pieces: &[Piece], map: Bounds) -> Option<String> {
+    let obstacles: Vec<&Piece> = pieces.iter().filter(|piece| piece.role == Role::Obstacle).collect();
     let rings = obstacles.iter().flat_map(|obstacle| obstacle.shape.drawn_rings(true));
     let are_props = layers.len() > 1
         && layers.iter().all(|layer| !layer.is_solid)
         && rings.map(|ring| signed_area(&ring).abs()).sum::<f64>() < SHARE_OF_PROPS * map.size().element_product();
-    let lack = match obstacles {
+    let lack = match obstacles[..] {
         [] => "Nothing in the map marks collision, so all of it is floor.",
         _ if are_props => "Only a few shapes in the map mark collision, and no layer is solid.",
         _ => return None,
@@ -304,7 +326,7 @@ fn lack_of_collision(layers: &[Part], obstacles: &[Piece], map: Bounds) -> Optio
     let advice = match names.is_empty() {
         true => "It has no layers.".to_owned(),
         false => {
-            format!("If a layer holds walls, make it solid in the Import panel or with --solid: {}.", names.join(", "))
+            format!("If a layer holds walls, make it solid in the Level drawer or with --solid: {}.", names.join(", "))
         }
     };
     Some(format!("{lack} {advice}"))

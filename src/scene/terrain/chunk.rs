@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3Swizzles};
 
 use crate::geometry::space::{Triangle, raised};
 use crate::geometry::{Bounds, TileCoord, cycle};
-use crate::scene::{MAX_COORDINATE, Model, Piece, Role, TriangleSoup};
+use crate::scene::{FaceLabel, MAX_COORDINATE, Model, Piece, Role, TriangleSoup};
 
 /// One square of terrain, as a [`Generator`](crate::Generator) fills it.
 ///
@@ -60,7 +60,7 @@ impl Chunk {
         let place = |x: usize, z: usize| min + (max - min) * glam::DVec2::new(x as f64, z as f64) / steps as f64;
         let places = (0..=steps).flat_map(|z| (0..=steps).map(move |x| place(x, z)));
         let grid: Vec<DVec3> = places.map(|at| raised(at, height(at.x, at.y))).collect();
-        self.soup.begin(None);
+        self.soup.begin(FaceLabel::default());
         for (x, z) in (0..steps).flat_map(|z| (0..steps).map(move |x| (x, z))) {
             let [a, b, c, d] = [0, steps + 1, steps + 2, 1].map(|corner| grid[z * (steps + 1) + x + corner]);
             // Splitting along the diagonal that rises less follows a cliff's edge, where the other would notch it.
@@ -95,7 +95,7 @@ impl Chunk {
     /// Adds a thing of any shape. A triangle's front is where its corners run counter-clockwise. Explanations use the
     /// name.
     pub fn add_triangles(&mut self, name: &str, triangles: impl IntoIterator<Item = [[f64; 3]; 3]>) {
-        self.soup.begin(Some(name.into()));
+        self.soup.begin(FaceLabel { name: Some(name.into()), ..FaceLabel::default() });
         triangles.into_iter().for_each(|triangle| self.add_face(triangle.map(DVec3::from)));
     }
 

@@ -1,11 +1,12 @@
 //! Taking hold of a shape or a link, and moving it.
 
+use super::clipping::Clipping;
 use super::handles::{self, Handle, Held};
-use super::selection::pick;
+use super::selection::{pick, pick_part, within};
 use super::{EditTool, Selection, rounding};
 use crate::app::model::Model;
 use crate::app::tools::{GRIP, Pointer, to_multiple};
-use crate::geometry::Point;
+use crate::geometry::{Bounds, Point};
 use crate::scene::{Link, Piece, Role, Scene};
 
 /// A press that moves less than this on the screen is a click.
@@ -19,7 +20,8 @@ impl EditTool {
         near.min_by(|a, b| a.1.distance(pointer.at).total_cmp(&b.1.distance(pointer.at))).map(|(handle, _)| handle)
     }
 
-    pub(super) fn grab(&mut self, is_secondary: bool, pointer: &Pointer, scene: &mut Scene) -> Option<Held> {
+    pub(super) fn grab(&mut self, is_secondary: bool, pointer: &Pointer, model: &mut Model) -> Option<Held> {
+        let scene = &mut model.document.scene;
         if let Some(((id, piece), handle)) = self.piece(scene).zip(self.handle_under(pointer, scene)) {
             if let (true, Handle::Vertex { ring, index }) = (is_secondary, handle) {
                 scene
@@ -28,19 +30,41 @@ impl EditTool {
             }
             return Some(Held::Shape { id, before: piece.shape.clone(), handle });
         }
-        let was_selected = std::mem::replace(&mut self.selection, pick(pointer, scene)) == self.selection;
-        match self.selection? {
+        let picked = pick(pointer, scene);
+        let is_floor =
+            matches!(picked, Some(Selection::Piece(id)) if scene.piece(id).is_some_and(|it| it.role == Role::Floor));
+        let was_selected = picked.is_some_and(|picked| self.selection.contains(&picked));
+        model.selected_part = pick_part(pointer, scene).filter(|_| picked.is_none() || is_floor);
+        let picked = picked.filter(|_| model.selected_part.is_none());
+        // A floor is under every click, so it only moves once it has been selected. Until then, a drag on it is a box.
+        if picked.is_none() || is_floor && !was_selected || pointer.shift {
+            self.select(picked.filter(|_| !is_floor || !pointer.shift), pointer.shift);
+            return (picked.is_none() || is_floor).then_some(Held::Box);
+        } else if was_selected && self.selection.len() > 1 {
+            return Some(Held::Several(
+                self.selection.iter().filter_map(|&it| Some((it, Clipping::of(it, scene)?))).collect(),
+            ));
+        }
+        self.select(picked, false);
+        match picked? {
             Selection::Link(id) => {
                 let before = scene.links.get(id)?.clone();
                 let on_ends = [before.from, before.to].map(|end| pointer.screen_distance(end) <= GRIP);
                 let moves = if on_ends == [false; 2] { [true; 2] } else { [on_ends[0], !on_ends[0]] };
                 Some(Held::Link { id, before, moves })
             }
-            // A floor is under every click, so it only moves once it has been selected.
             Selection::Piece(id) => {
-                let piece = scene.piece(id).filter(|piece| was_selected || piece.role != Role::Floor)?;
-                Some(Held::Shape { id, before: piece.shape.clone(), handle: Handle::Body })
+                Some(Held::Shape { id, before: scene.piece(id)?.shape.clone(), handle: Handle::Body })
             }
+        }
+    }
+
+    pub(super) fn release(&mut self, pointer: &Pointer, model: &mut Model) {
+        if let Some((Held::Box, from, true)) = self.held.take() {
+            let enclosed = within(Bounds::of([from, pointer.at]), &model.document.scene);
+            self.selection.retain(|selected| pointer.shift && !enclosed.contains(selected));
+            self.selection.extend(enclosed);
+            model.selected_part = None;
         }
     }
 
@@ -50,6 +74,13 @@ impl EditTool {
         let (rounding, scene) = (rounding(&pointer.viewport, model), &mut model.document.scene);
         match held {
             _ if !*has_moved => {}
+            Held::Box => {}
+            Held::Several(all) => {
+                let by = to_multiple(pointer.at - *from, rounding.length);
+                all.iter()
+                    .filter_map(|(id, before)| Some((*id, before.moved(by)?)))
+                    .for_each(|(id, moved)| moved.replace(id, scene));
+            }
             Held::Shape { id, before, handle } => {
                 let Some(piece) = scene.piece(*id) else { return };
                 let shape = handles::dragged(before, *handle, [*from, pointer.at], rounding);

@@ -2,6 +2,8 @@
 
 use glam::DVec2;
 
+use super::clipping::Clipping;
+use super::selection::Selection;
 use crate::app::model::Model;
 use crate::app::tools::to_multiple;
 use crate::geometry::cycle;
@@ -179,6 +181,9 @@ pub fn rounding(viewport: &Viewport, model: &Model) -> Rounding {
 
 /// What is being dragged, as it was before the drag.
 pub enum Held {
+    /// The box that selects what it encloses, which began at the place of the press.
+    Box,
+    Several(Vec<(Selection, Clipping)>),
     Shape {
         id: PieceId,
         before: Shape,

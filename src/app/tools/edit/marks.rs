@@ -2,14 +2,14 @@
 
 use glam::DVec2;
 
-use super::handles::{self, Handle};
+use super::handles::{self, Handle, Held};
 use super::selection::pick;
 use super::sketch::wall_thickness;
 use super::{EditTool, Pen, Selection, rounding};
 use crate::app::model::Model;
 use crate::app::tools::{Pointer, to_multiple};
 use crate::geometry::space::raised;
-use crate::geometry::{Point, cycle};
+use crate::geometry::{Bounds, Point, cycle};
 use crate::overlay::{Figure, Style, Viewport};
 use crate::scene::Scene;
 
@@ -33,7 +33,7 @@ impl EditTool {
         let hovered = pointer
             .filter(|_| self.held.is_none() && self.pen == Pen::Select)
             .and_then(|pointer| pick(pointer, &model.document.scene));
-        if let Some(Selection::Piece(id)) = hovered.filter(|_| hovered != self.selection) {
+        if let Some(Selection::Piece(id)) = hovered.filter(|hovered| !self.selection.contains(hovered)) {
             let top = model.document.scene.piece(id).map(|piece| piece.heights()[1]);
             let top = top.filter(|top| top.is_finite() && model.has_heights());
             let mut ring = Figure::default();
@@ -41,8 +41,9 @@ impl EditTool {
             ring.raise(top.or(pointer.and_then(|pointer| pointer.ground.height)).unwrap_or(height));
             marks.add(&ring);
         }
-        for (selection, style) in [(hovered, Style::Hover), (self.selection, Style::Selection)] {
-            if let Some(Selection::Link(id)) = selection
+        let selected = self.selection.iter().map(|&selected| (selected, Style::Selection));
+        for (selection, style) in hovered.map(|hovered| (hovered, Style::Hover)).into_iter().chain(selected) {
+            if let Selection::Link(id) = selection
                 && let Some(ends) = model.document.scene.links.get(id).map(|link| [link.from, link.to].map(place))
             {
                 marks.segments(style, [ends]);
@@ -60,8 +61,7 @@ impl EditTool {
         }
     }
 
-    fn draw_selection(&self, viewport: &Viewport, scene: &Scene, figure: &mut Figure) {
-        self.selection.into_iter().for_each(|selection| outline(selection, scene, Style::Selection, figure));
+    fn draw_handles(&self, viewport: &Viewport, scene: &Scene, figure: &mut Figure) {
         let grips =
             self.piece(scene).map_or_else(Vec::new, |(_, piece)| handles::handles(&piece.shape, 1.0 / viewport.scale));
         for (handle, at) in grips.into_iter().filter(|(_, at)| viewport.bounds().contains(*at)) {
@@ -81,8 +81,14 @@ impl EditTool {
         if model.prefs.snaps_to_grid {
             draw_grid(viewport, step, figure);
         }
+        self.selection.iter().for_each(|&selection| outline(selection, scene, Style::Selection, figure));
+        if let (Some((Held::Box, from, true)), Some(pointer)) = (&self.held, pointer) {
+            let corners = Bounds::of([*from, pointer.at]).corners();
+            figure.convex(Style::Hover, corners);
+            figure.segments(Style::Hover, cycle(&corners));
+        }
         if self.pen == Pen::Select {
-            return self.draw_selection(viewport, scene, figure);
+            return self.draw_handles(viewport, scene, figure);
         } else if self.pen == Pen::Link {
             return;
         }

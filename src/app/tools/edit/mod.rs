@@ -1,5 +1,6 @@
 //! Drawing, selecting and reshaping pieces and links. The scene changes at every step of a drag, so the mesh follows.
 
+mod clipping;
 mod drag;
 mod handles;
 mod marks;
@@ -15,16 +16,31 @@ pub use selection::Selection;
 
 use super::{Gesture, Pointer, Tool};
 use crate::app::model::Model;
-use crate::geometry::Point;
+use crate::geometry::{Bounds, Point};
 use crate::overlay::{Figure, Viewport};
 use crate::scene::{Piece, PieceId, Role, Scene};
-use handles::{Handle, Held, Rounding, rounding};
+use clipping::Clipping;
+use handles::{Held, rounding};
+
+/// How far the naming of a new shape has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Naming {
+    No,
+    /// Its name's field is to be given the keyboard.
+    Due,
+    /// The field has the keyboard, and nothing has been typed. Undo and Delete still mean the shape.
+    Offered,
+}
 
 pub struct EditTool {
     pub pen: Pen,
-    /// The role of the next piece that is drawn.
-    pub role: Role,
-    pub selection: Option<Selection>,
+    /// The role of the next piece that is drawn. `None` cuts a hole in the piece that it is drawn on.
+    pub role: Option<Role>,
+    pub selection: Vec<Selection>,
+    pub naming: Naming,
+    clipboard: Vec<Clipping>,
+    /// Where the pointer is on the plane of editing, while it is over the view.
+    pointer: Option<DVec2>,
     /// The points of a shape that is being drawn.
     draft: Vec<DVec2>,
     /// The ground under the pointer at the first and at the latest point of the draft.
@@ -37,8 +53,11 @@ impl Default for EditTool {
     fn default() -> Self {
         Self {
             pen: Pen::Select,
-            role: Role::Obstacle,
-            selection: None,
+            role: Some(Role::Obstacle),
+            selection: Vec::new(),
+            naming: Naming::No,
+            clipboard: Vec::new(),
+            pointer: None,
             draft: Vec::new(),
             grounds: [Point::plan(0.0, 0.0); 2],
             held: None,
@@ -51,27 +70,30 @@ impl EditTool {
         (self.pen, self.draft, self.held) = (pen, Vec::new(), None);
     }
 
+    /// A tool for another scene, which can paste what was copied from this one.
+    pub fn anew(&mut self) -> Self {
+        Self { clipboard: std::mem::take(&mut self.clipboard), ..Self::default() }
+    }
+
+    /// With `adds`, it joins the selection or leaves it.
+    pub fn select(&mut self, picked: Option<Selection>, adds: bool) {
+        let was_selected = picked.is_some_and(|picked| self.selection.contains(&picked));
+        self.selection.retain(|&other| adds && Some(other) != picked);
+        self.selection.extend(picked.filter(|_| !adds || !was_selected));
+    }
+
     pub fn delete(&mut self, scene: &mut Scene) {
-        match self.selection.take() {
-            Some(Selection::Piece(id)) => scene.remove(id),
-            Some(Selection::Link(id)) => scene.links.remove(id),
-            None => {}
+        for selected in self.selection.drain(..) {
+            match selected {
+                Selection::Piece(id) => scene.remove(id),
+                Selection::Link(id) => scene.links.remove(id),
+            }
         }
     }
 
-    pub fn duplicate(&mut self, scene: &mut Scene) {
-        if let Some((_, piece)) = self.piece(scene) {
-            // An offset in whole units keeps the copy on the grid if the original is.
-            let beside = piece.shape.bounds().size().min_element().max(0.1) / 2.0;
-            let beside = if beside > 0.25 { beside.ceil() } else { beside };
-            let rounding = Rounding { length: 0.05, degrees: 1.0 };
-            let shape = handles::dragged(&piece.shape, Handle::Body, [DVec2::ZERO, DVec2::splat(beside)], rounding);
-            self.selection = Some(Selection::Piece(scene.add(Piece { shape, ..piece.clone() })));
-        }
-    }
-
+    /// The selected piece, if that is all that is selected.
     fn piece<'a>(&self, scene: &'a Scene) -> Option<(PieceId, &'a Piece)> {
-        if let Selection::Piece(id) = self.selection? { Some((id, scene.piece(id)?)) } else { None }
+        if let [Selection::Piece(id)] = self.selection[..] { Some((id, scene.piece(id)?)) } else { None }
     }
 
     /// The height of the plane that shapes are edited on: the ground's for a new shape, or the top of the selected one.
@@ -97,14 +119,18 @@ impl Tool for EditTool {
         match gesture {
             _ if self.pen != Pen::Select => self.sketch(gesture, pointer, model),
             Gesture::Press { is_secondary } => {
-                let before = self.selection;
-                let held = self.grab(is_secondary, pointer, &mut model.document.scene).filter(|_| !is_secondary);
+                let before = self.selection.clone();
+                let held = self.grab(is_secondary, pointer, model).filter(|_| !is_secondary);
                 self.grounds[0] = if self.selection == before { self.grounds[0] } else { pointer.ground };
                 self.held = held.map(|held| (held, self.on_edit_plane(pointer, model).at, false));
             }
             Gesture::Drag => self.drag(pointer, model),
-            Gesture::Release => self.held = None,
+            Gesture::Release => self.release(pointer, model),
         }
+    }
+
+    fn hover(&mut self, pointer: Option<&Pointer>, _: Modifiers, model: &mut Model) {
+        self.pointer = pointer.map(|pointer| self.on_edit_plane(pointer, model).at);
     }
 
     fn hint(&self, _: &Model) -> &'static str {
@@ -118,9 +144,20 @@ impl Tool for EditTool {
             Key::Z if modifiers.command && !self.draft.is_empty() => _ = self.draft.pop(),
             Key::Backspace | Key::Delete => self.delete(&mut model.document.scene),
             Key::D if modifiers.command => self.duplicate(&mut model.document.scene),
+            Key::A if modifiers.command => {
+                self.selection = selection::within(Bounds::EVERYWHERE, &model.document.scene)
+            }
+            Key::C if modifiers.command => self.copy(&model.document.scene),
+            Key::X if modifiers.command => {
+                self.copy(&model.document.scene);
+                self.delete(&mut model.document.scene);
+            }
+            Key::V if modifiers.command => self.paste(model),
             Key::G if !modifiers.command => model.prefs.snaps_to_grid ^= true,
             Key::Escape if self.pen != Pen::Select => self.choose_pen(Pen::Select),
-            Key::Escape if self.selection.is_some() => self.selection = None,
+            Key::Escape if !self.selection.is_empty() || model.selected_part.is_some() => {
+                (self.selection, model.selected_part) = Default::default()
+            }
             _ => return false,
         }
         true

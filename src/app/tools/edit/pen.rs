@@ -25,12 +25,12 @@ impl Pen {
 
     pub fn hint(self) -> &'static str {
         match self {
-            Self::Select => "Click to select · drag to move · right click a vertex to remove it · Delete removes",
-            Self::Box => "Drag from corner to corner · Escape cancels",
-            Self::Circle => "Drag from the centre outward · Escape cancels",
+            Self::Select => "Click, Shift click or drag a box to select · drag to move · Ctrl+C, Ctrl+V · Delete",
+            Self::Box => "Drag from corner to corner · Escape to stop drawing",
+            Self::Circle => "Drag from the centre outward · Escape to stop drawing",
             Self::Polygon => "Click each corner · Enter, right click or the first corner finishes",
             Self::Wall => "Click each bend · Enter or right click finishes",
-            Self::Link => "Drag from one end to the other · Escape cancels",
+            Self::Link => "Drag from one end to the other · Escape to stop drawing",
         }
     }
 

@@ -1,7 +1,8 @@
-//! What a click selects.
+//! What a click or a box selects.
 
 use crate::app::tools::{GRIP, Pointer};
-use crate::geometry::{cycle, distance_to_segment};
+use crate::formats::Markable;
+use crate::geometry::{Bounds, cycle, distance_to_segment};
 use crate::scene::{Piece, PieceId, Role, Scene, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,4 +38,27 @@ pub fn pick(pointer: &Pointer, scene: &Scene) -> Option<Selection> {
         (piece.role == Role::Floor, piece.role == Role::Area, piece.shape.bounds().size().element_product().to_bits())
     };
     under.min_by_key(|(id, piece)| (order(piece), std::cmp::Reverse(*id))).map(|(id, _)| Selection::Piece(id))
+}
+
+/// All that lies wholly within a box.
+pub fn within(bounds: Bounds, scene: &Scene) -> Vec<Selection> {
+    let pieces =
+        scene.pieces().filter(|(_, piece)| bounds.encloses(piece.shape.bounds())).map(|(id, _)| Selection::Piece(id));
+    let links = scene.links.iter().filter(|(_, link)| bounds.encloses(Bounds::of([link.from.plan, link.to.plan])));
+    pieces.chain(links.map(|(id, _)| Selection::Link(id))).collect()
+}
+
+/// The imported part under the pointer, with its import's position.
+pub fn pick_part(pointer: &Pointer, scene: &Scene) -> Option<(usize, Markable)> {
+    scene.imports.iter().enumerate().find_map(|(number, import)| {
+        let mut flat = import
+            .level
+            .pieces
+            .iter()
+            .rev()
+            .filter(|it| it.role != Role::Floor && it.shape.contains(pointer.ground.plan));
+        let name = pointer.part.as_deref().or_else(|| flat.next()?.name.as_deref())?;
+        let part = import.level.parts.iter().find(|part| *part.name == *name)?;
+        Some((number, Markable::Part(part.name.clone())))
+    })
 }

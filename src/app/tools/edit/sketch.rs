@@ -1,10 +1,10 @@
 //! Drawing a new shape or link.
 
-use super::{EditTool, Pen, Selection, rounding};
+use super::{EditTool, Naming, Pen, Selection, rounding};
 use crate::app::model::Model;
 use crate::app::tools::{Gesture, Pointer, to_multiple};
 use crate::geometry::Point;
-use crate::scene::{Link, Piece, Role, Scene};
+use crate::scene::{Link, Piece, PieceId, Role, Scene, Shape};
 
 impl EditTool {
     pub(super) fn sketch(&mut self, gesture: Gesture, pointer: &Pointer, model: &mut Model) {
@@ -30,31 +30,69 @@ impl EditTool {
         }
     }
 
+    /// The pen stays chosen, for the next shape.
     pub(super) fn finish(&mut self, model: &mut Model) {
-        let storey =
-            model.view.ceiling.and(self.grounds[0].height).map(|ground| (ground, model.document.agent().height));
-        let (points, thickness, scene) =
-            (std::mem::take(&mut self.draft), wall_thickness(model), &mut model.document.scene);
-        let added = match (self.pen, points.as_slice()) {
-            (Pen::Link, &[_, _]) if self.grounds[0] != self.grounds[1] => {
-                Some(Selection::Link(scene.links.push(Link::new(self.grounds[0], self.grounds[1]))))
+        let points = std::mem::take(&mut self.draft);
+        let added = match (self.pen.shape(&points, wall_thickness(model)), self.role) {
+            (None, _) if self.pen == Pen::Link && points.len() == 2 && self.grounds[0] != self.grounds[1] => {
+                Selection::Link(model.document.scene.links.push(Link::new(self.grounds[0], self.grounds[1])))
             }
-            _ => self.pen.shape(&points, thickness).map(|shape| {
-                let piece = if self.role == Role::Area {
-                    Piece::area(shape, &unused_area_name(scene), 2.0)
-                } else {
-                    Piece::new(self.role, shape)
-                };
-                // If the view is cut away to one storey, the shape is confined to that storey.
-                Selection::Piece(scene.add(match storey.filter(|_| self.role != Role::Floor) {
-                    Some((elevation, height)) => Piece { elevation, height: Some(height), ..piece },
-                    None => piece,
-                }))
-            }),
+            (None, _) => return,
+            (Some(hole), None) => return self.cut(&hole, model),
+            (Some(shape), Some(role)) => {
+                let piece = self.piece_of(shape, role, model);
+                Selection::Piece(model.document.scene.add(piece))
+            }
         };
-        if added.is_some() {
-            (self.selection, self.pen) = (added, Pen::Select);
+        (self.selection, self.naming, model.selected_part) = (vec![added], Naming::Due, None);
+    }
+
+    fn piece_of(&self, shape: Shape, role: Role, model: &Model) -> Piece {
+        let scene = &model.document.scene;
+        let piece = if role == Role::Area {
+            Piece::area(shape, &unused_area_name(scene), 2.0)
+        } else {
+            Piece::new(role, shape)
+        };
+        // An area stays on the storey that it is drawn on. So does an obstacle, if the view is cut away to one.
+        let is_confined =
+            role == Role::Area && scene.terrain.is_none() || role == Role::Obstacle && model.view.ceiling.is_some();
+        let (Some(first), height) = (self.grounds[0].height.filter(|_| is_confined), model.document.agent().height)
+        else {
+            return piece;
+        };
+        // The drag may have ended on a slope, or out over the edge.
+        let last =
+            self.grounds[1].height.filter(|last| role == Role::Area && (last - first).abs() < height).unwrap_or(first);
+        Piece {
+            elevation: first.min(last),
+            height: Some(((height + (first - last).abs()) * 1e3).round() / 1e3),
+            ..piece
         }
+    }
+
+    /// Cuts the hole in the selected piece if it lies in that, and otherwise in the smallest that it does lie in.
+    fn cut(&mut self, hole: &Shape, model: &mut Model) {
+        let (scene, rings) = (&mut model.document.scene, hole.drawn_rings(true));
+        let holds_it = |(_, piece): &(PieceId, &Piece)| piece.shape.contains(hole.bounds().center());
+        let order = |(id, piece): &(PieceId, &Piece)| {
+            let is_round_it = piece.shape.bounds().encloses(hole.bounds());
+            (
+                !self.selection.contains(&Selection::Piece(*id)),
+                !is_round_it,
+                piece.shape.bounds().size().element_product().to_bits(),
+            )
+        };
+        let Some((id, piece)) = scene.pieces().filter(holds_it).min_by_key(order) else {
+            return model.tell("Draw a hole inside one of the scene's own shapes.");
+        };
+        let all = piece.shape.drawn_rings(true).into_iter().chain(rings);
+        let mut all = all.map(|ring| ring.into_iter().map(|corner| to_multiple(corner, 1e-4)).collect::<Vec<_>>());
+        scene.replace(
+            id,
+            Piece { shape: Shape::polygon_with_holes(all.next().unwrap_or_default(), all), ..piece.clone() },
+        );
+        self.selection = vec![Selection::Piece(id)];
     }
 }
 

@@ -1,0 +1,59 @@
+//! Reading and changing an import's marks for one part, material or grey at a time.
+
+use std::sync::Arc;
+
+use super::names::Patterns;
+use crate::scene::{Import, Mark, Marking};
+
+/// One thing in a file that a mark can name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Markable {
+    Part(Arc<str>),
+    Material(Arc<str>),
+    Greys([u8; 2]),
+}
+
+impl Markable {
+    /// What the last of the marks that name it makes of it.
+    pub fn marking(&self, import: &Import) -> Option<Marking> {
+        let names_it = |mark: &&Mark| match self {
+            Self::Part(name) => Patterns::new(&mark.parts).has(name),
+            Self::Material(name) => Patterns::new(&mark.materials).has(name),
+            Self::Greys([darkest, lightest]) => mark.greys.is_some_and(|it| it[0] <= *darkest && *lightest <= it[1]),
+        };
+        import.marks.iter().rfind(names_it)?.marking(&import.marks)
+    }
+
+    /// Changes the marks so that it has this marking, and all else keeps its own.
+    pub fn set(&self, import: &mut Import, marking: Option<Marking>) {
+        for mark in &mut import.marks {
+            match self {
+                Self::Part(name) => mark.parts.retain(|other| !other.eq_ignore_ascii_case(name)),
+                Self::Material(name) => mark.materials.retain(|other| !other.eq_ignore_ascii_case(name)),
+                Self::Greys(greys) => drop(mark.greys.take_if(|others| others == greys)),
+            }
+        }
+        import.marks.retain(|mark| !mark.names_nothing());
+        let mark = match self {
+            _ if self.marking(import) == marking => return,
+            Self::Part(name) => Mark::parts(&[name]),
+            Self::Material(name) => Mark::materials(&[name]),
+            Self::Greys([darkest, lightest]) => Mark::greys(*darkest..=*lightest),
+        };
+        import.marks.push(match marking {
+            Some(Marking::Area(area)) => mark.area(&area.name, area.cost),
+            Some(Marking::Unwalkable) => mark.unwalkable(),
+            None => Mark { walkable: Some(true), ..mark },
+        });
+    }
+}
+
+impl std::fmt::Display for Markable {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Part(name) | Self::Material(name) => out.write_str(&crate::words::printable(name)),
+            Self::Greys([darkest, lightest]) if darkest == lightest => write!(out, "grey {darkest}"),
+            Self::Greys([darkest, lightest]) => write!(out, "greys {darkest} to {lightest}"),
+        }
+    }
+}

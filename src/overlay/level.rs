@@ -1,0 +1,122 @@
+//! Figures of a 3D level itself: its faces, its creases, and what a cut through it lays bare.
+
+use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{CEILING_RISE, Figure, Style, drawn_heights};
+use crate::bake::triangles_of;
+use crate::formats::Markable;
+use crate::geometry::space::{Triangle, normal, raised};
+use crate::geometry::{Bounds, Ring, TileGrid, boolean, cycle, lattice};
+use crate::scene::{FaceLabel, Level, Marking, Role, Scene};
+use crate::world::Baked;
+
+/// Faces whose normals are nearer than this cosine are one surface.
+const SMOOTH: f64 = 0.8;
+/// A level with more triangles is drawn without its creases, which would be too fine to see.
+const MOST_CREASED: usize = 300_000;
+
+/// The imported triangles.
+pub fn level_figure(scene: &Scene) -> Figure {
+    let mut figure = Figure::default();
+    for (style, is_marked) in [(Style::Level, false), (Style::Unwalkable, true)] {
+        let faces = scene.models().flat_map(|model| (0..model.len()).map(move |face| (model, face)));
+        let is_wanted = |marking: Option<&Marking>| (marking == Some(&Marking::Unwalkable)) == is_marked;
+        let faces =
+            faces.filter(|(model, face)| is_wanted(model.label_of(*face).and_then(|label| label.marking.as_ref())));
+        figure.triangles(style, faces.map(|(model, face)| model.triangle(face)));
+    }
+    if scene.models().map(|model| model.len()).sum::<usize>() <= MOST_CREASED {
+        figure.segments(Style::Crease, creases(scene.models().flat_map(|model| model.triangles())));
+    }
+    figure
+}
+
+/// Picks out one part or material of an import. A part takes those inside it along.
+pub fn part_figure(level: &Level, part: &Markable) -> Figure {
+    let mut figure = Figure::on_top();
+    let names: FxHashSet<&str> = match part {
+        Markable::Part(name) => {
+            let mut rest = level.parts.iter().skip_while(|other| other.name != *name);
+            let depth = rest.next().map_or(0, |own| own.depth);
+            rest.take_while(|inner| inner.depth > depth).map(|inner| &*inner.name).chain([&**name]).collect()
+        }
+        _ => FxHashSet::default(),
+    };
+    let is_named = |name: Option<&str>| name.is_some_and(|name| names.contains(name));
+    let is_chosen = |label: &FaceLabel| {
+        is_named(label.name.as_deref()) || label.material.clone().map(Markable::Material).as_ref() == Some(part)
+    };
+    let faces: Vec<Triangle> =
+        level.models.iter().flat_map(|model| model.labelled(is_chosen)).take(MOST_CREASED).collect();
+    figure.segments(Style::Selection, creases(faces.iter().copied()));
+    figure.triangles(Style::Selection, faces);
+    let shapes = level
+        .pieces
+        .iter()
+        .filter(|piece| is_named(piece.name.as_deref()))
+        .flat_map(|piece| piece.shape.drawn_rings(true));
+    shapes.for_each(|ring| figure.segments(Style::Selection, cycle(&ring)));
+    figure
+}
+
+/// The edges at which faces meet at an angle. They tell one step of a stair from the next.
+fn creases(triangles: impl Iterator<Item = Triangle>) -> Vec<[DVec3; 2]> {
+    let (mut first_faces, mut creases) = (FxHashMap::default(), Vec::new());
+    for (triangle, up) in triangles.filter_map(|triangle| Some((triangle, normal(triangle).try_normalize()?))) {
+        for edge in cycle(&triangle) {
+            let [a, b] = edge.map(|end| (end * 1e4).round().as_i64vec3().to_array());
+            let other = *first_faces.entry([a.min(b), a.max(b)]).or_insert(up);
+            creases.extend((up.dot(other) < SMOOTH && up.y.max(other.y) > CEILING_RISE).then_some(edge));
+        }
+    }
+    creases
+}
+
+/// The section through the level's solids at a height, so that they do not look hollow, and through its other faces.
+pub fn cut_figure(baked: &Baked, ceiling: f64) -> Figure {
+    let (mut figure, window) = (Figure::default(), baked.scene.extent().grown(1.0));
+    if !ceiling.is_finite() || !baked.kind.is_heightfield() || window.size().max_element() > TileGrid::MAX_SIDE {
+        return figure;
+    }
+    let height = ceiling - baked.scene.agent.height / 500.0;
+    let mut onward: FxHashMap<I64Vec2, Vec<I64Vec2>> = FxHashMap::default();
+    for model in baked.scene.models() {
+        model.near(Bounds::EVERYWHERE, |face, is_closed| {
+            let Some(ends) = section(model.triangle(face), height) else { return };
+            figure.segments(Style::CutEdge, [ends.map(|end| raised(end, height))]);
+            onward.entry(lattice::snap(ends[0])).or_default().extend(is_closed.then(|| lattice::snap(ends[1])));
+        });
+    }
+    let mut rings: Vec<Vec<I64Vec2>> = Vec::new();
+    for start in onward.keys().copied().collect::<Vec<_>>() {
+        let ring: Vec<I64Vec2> = std::iter::successors(Some(start), |at| onward.get_mut(at)?.pop()).collect();
+        rings.extend((ring.len() > 3 && ring.last() == Some(&start)).then_some(ring));
+    }
+    for ring in baked.rings_near(window).into_iter().filter(|ring| ring.piece().role == Role::Obstacle) {
+        let [bottom, top] = drawn_heights(ring.piece(), baked);
+        rings.extend(
+            (bottom..top).contains(&height).then(|| ring.ring().near(window).into_iter().map(lattice::snap).collect()),
+        );
+    }
+    let origin = lattice::snap(window.center());
+    let contours: Vec<_> = rings.into_iter().map(|ring| Ring::new(ring).clipped(window, origin)).collect();
+    let triangles = boolean::positive(&contours, None).into_iter().flat_map(|outline| triangles_of(&outline));
+    figure.triangles(
+        Style::Cap,
+        triangles.map(|it| it.map(|corner| raised(lattice::unsnap(origin + corner.as_i64vec2()), height))),
+    );
+    figure
+}
+
+/// Where a face crosses a height, with what lies behind the face on the left.
+fn section(triangle: Triangle, height: f64) -> Option<[DVec2; 2]> {
+    let crossing = |is_rising: bool| {
+        let [from, to] =
+            cycle(&triangle).find(|[from, to]| (from.y < height) == is_rising && (to.y < height) != is_rising)?;
+        // From the lower end, so that the two faces on an edge find the very same point.
+        let [low, high] = if is_rising { [from, to] } else { [to, from] };
+        Some(low.lerp(high, (height - low.y) / (high.y - low.y)).xz())
+    };
+    Some([crossing(true)?, crossing(false)?])
+}

@@ -1,0 +1,59 @@
+//! The generated links of a world. Each tile's are kept until something near it changes.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use glam::Vec3Swizzles;
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::walls::Walls;
+use crate::bake::{BakedTile, LeapLink, LeapSearch};
+use crate::geometry::{Bounds, TileCoord};
+use crate::scene::Leap;
+
+/// Each tile's links, with a hash of all that they were made from.
+#[derive(Debug, Default)]
+pub struct Leaps(FxHashMap<TileCoord, (u64, Arc<[LeapLink]>)>);
+
+impl Leaps {
+    pub fn find(&mut self, search: LeapSearch, walls: &Walls) -> Vec<LeapLink> {
+        let of_tile = |tile: &Arc<BakedTile>| {
+            let (coord, mut hasher) = (tile.job.coord, FxBuildHasher.build_hasher());
+            search.agent.leaps().map(f64::to_bits).hash(&mut hasher);
+            walls
+                .tiles_near(tile.job.frame.grown(search.reach()))
+                .iter()
+                .for_each(|near| near.serial.hash(&mut hasher));
+            let known = self.0.get(&coord).filter(|known| known.0 == hasher.finish()).cloned();
+            let rings = |window: Bounds| walls.rings_near(window).into_iter().cloned().collect();
+            (coord, known.unwrap_or_else(|| (hasher.finish(), search.in_tile(coord, tile.job.frame, rings).into())))
+        };
+        self.0 = walls.tiles.par_iter().map(of_tile).collect();
+        let kept = |coord: TileCoord| {
+            let (leaps, search) = (&*self, &search);
+            leaps.0[&coord].1.iter().filter(move |link| !leaps.is_repeated(link, coord, search))
+        };
+        walls.tiles.iter().flat_map(|tile| kept(tile.job.coord)).copied().collect()
+    }
+
+    /// A jump from one tile to another is found from both, and the earlier tile's is the one to keep.
+    fn is_repeated(&self, link: &LeapLink, coord: TileCoord, search: &LeapSearch) -> bool {
+        let (other, mesh) = (search.mesh.grid.tile_at(link.ends[1].xz()), search.mesh);
+        let spots =
+            |link: &LeapLink| Some([mesh.locate(link.ends[0].into(), 0.01)?, mesh.locate(link.ends[1].into(), 0.01)?]);
+        let is_its_return = |theirs: &LeapLink| {
+            let is_near = theirs.leap == Leap::Jump && theirs.ends[0].distance(link.ends[1]) < search.reach();
+            is_near
+                && spots(link).zip(spots(theirs)).is_some_and(|(ours, [from, to])| search.are_alike(ours, [to, from]))
+        };
+        link.leap == Leap::Jump
+            && other < coord
+            && self.0.get(&other).is_some_and(|known| known.1.iter().any(is_its_return))
+    }
+
+    #[cfg(test)]
+    pub fn of_tile(&self, coord: TileCoord) -> &Arc<[LeapLink]> {
+        &self.0[&coord].1
+    }
+}
