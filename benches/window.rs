@@ -71,10 +71,10 @@ fn main() {
     let window = Window::open(folder.path(), Some(&level));
     println!("{}", window.state()["panes"][0]);
 
-    std::thread::sleep(Duration::from_secs(4));
+    std::thread::sleep(Duration::from_secs(8));
     let before = processor_time(&window);
-    std::thread::sleep(Duration::from_secs(4));
-    println!("idle: {:.0}% of one core", (processor_time(&window) - before) / 4.0 * 100.0);
+    std::thread::sleep(Duration::from_secs(20));
+    println!("idle: {:.1}% of one core", (processor_time(&window) - before) / 20.0 * 100.0);
 
     let own_time = |state: &Value| state["frame_millis"].as_f64();
     let looking = frames(&window, 60, |share| point_at(&window, [600.0 + 400.0 * share, 400.0]));
@@ -95,7 +95,7 @@ fn main() {
         }
         Some(began.elapsed().as_secs_f64() * 1e3)
     };
-    report("from a move of the slider to a frame with the new mesh", (1..=3).map(delay));
+    report("from a move of the slider to a frame with the first new tiles", (1..=3).map(delay));
     window.send(&["mouseup", "1"]);
 
     window.click("Crowd tool");

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use navscope::{Piece, Scene, Shape};
+use navscope::{Link, Piece, Scene, Shape};
 
 use super::Result;
 
@@ -36,7 +36,7 @@ pub fn boxes() -> Vec<[[f64; 2]; 4]> {
     (0..BOXES).map(|_| next()).collect()
 }
 
-/// `setting` is a map's radius, or a level's cell size. A level has RecastDemo's agent and least island.
+/// `setting` is a map's radius, or a level's cell size, with 0 for the defaults. A level has RecastDemo's agent and least island.
 pub fn scene(data: &Path, input: &str, setting: f64) -> Result<Scene> {
     let mut scene = Scene::default();
     if input == "boxes" {
@@ -49,8 +49,10 @@ pub fn scene(data: &Path, input: &str, setting: f64) -> Result<Scene> {
         scene.agent.radius = setting;
     } else {
         (scene.agent.radius, scene.agent.height, scene.agent.max_climb) = (AGENT_RADIUS, 2.0, 0.9);
-        (scene.settings.cell_size, scene.settings.cell_height) = (Some(setting), Some(0.2));
-        scene.settings.min_island_area = Some((8.0 * setting).powi(2));
+        if setting > 0.0 {
+            (scene.settings.cell_size, scene.settings.cell_height) = (Some(setting), Some(0.2));
+            scene.settings.min_island_area = Some((8.0 * setting).powi(2));
+        }
     }
     Ok(scene)
 }
@@ -62,7 +64,28 @@ pub fn scenario(data: &Path, map: &str) -> Result<Vec<Route>> {
         let numbers = line.split_whitespace().skip(4).map(str::parse).collect::<std::result::Result<Vec<f64>, _>>()?;
         Ok([0, 2].map(|end| [numbers[end] + middle, 0.0, numbers[end + 1] + middle]))
     };
-    text.lines().skip(1).step_by(SCENARIO_STRIDE).map(route).collect()
+    text.lines().skip(1).map(route).collect()
+}
+
+pub fn sampled(routes: Vec<Route>) -> Vec<Route> {
+    routes.into_iter().step_by(SCENARIO_STRIDE).collect()
+}
+
+/// Adds 100 seeded `links` up to a tenth of the map long, or `areas` a twentieth of it across that cost 2 to 5.
+pub fn furnished(mut scene: Scene, with: &str) -> Result<Scene> {
+    let mesh = scene.bake()?;
+    let (size, mut places) = (mesh.area().sqrt(), (0..).map_while(|seed| Some(mesh.random_point(seed)?.position)));
+    for number in 0..100 {
+        let from = places.next().ok_or("the map has no ground")?;
+        if with == "areas" {
+            let cost = 2 + number % 4;
+            scene.add(Piece::area(Shape::circle([from[0], from[2]], size / 40.0), &cost.to_string(), cost.into()));
+        } else if with == "links" {
+            let to = places.find(|to| (to[0] - from[0]).hypot(to[2] - from[2]) < size / 10.0);
+            scene.add_link(Link::new(from, to.ok_or("the map has no ground")?));
+        }
+    }
+    Ok(scene)
 }
 
 /// Between seeded points that are joined. A crowd's starts are apart.

@@ -21,6 +21,8 @@ const ROUNDS: usize = 9;
 /// A row stops after three rounds if it has taken this many seconds.
 const PATIENCE: f64 = 20.0;
 const LEVELS: [&str; 3] = ["dungeon", "nav_test", "undulating"];
+/// The largest cell at which Recast opens the doors that navscope promises to.
+const DOOR_CELL: f64 = 0.025;
 
 struct Row {
     name: String,
@@ -43,13 +45,20 @@ fn rows() -> Vec<Row> {
             add(format!("{title}, {level}, cell {cell}"), both([work, "recast bake"], format!("{level} {cell}")));
         }
     }
+    for level in LEVELS {
+        let sides = [format!("ours bake {level} default"), format!("recast bake {level} {DOOR_CELL}")];
+        add(format!("Default bake, {level}"), sides);
+    }
     for (input, setting) in [("aurora", 0.4), ("boxes", 0.4), ("undulating", 0.1)] {
         add(format!("Two threads, {input}"), both(["pair bake", "ours bake"], format!("{input} {setting}")));
     }
-    for (title, work) in [("A* paths", "ours astar"), ("Exact paths", "ours exact")] {
-        for (map, aid) in ["landmarks", "plain"].into_iter().flat_map(|aid| [("aurora", aid), ("iron_harvest", aid)]) {
-            add(format!("{title}, {map}, {aid}"), both([work, "polyanya paths"], format!("{map} {aid}")));
+    for map in ["aurora", "iron_harvest"] {
+        for (title, work) in [("A* paths", "ours astar"), ("Exact paths", "ours exact")] {
+            add(format!("{title}, {map}"), both([work, "polyanya paths"], format!("{map} batch")));
+            add(format!("{title}, {map}, one at a time"), both([work, "polyanya paths"], format!("{map} single")));
+            add(format!("{title}, {map}, 100 links"), ["links", "batch"].map(|with| format!("{work} {map} {with}")));
         }
+        add(format!("A* paths, {map}, 100 areas"), ["areas", "batch"].map(|with| format!("ours astar {map} {with}")));
     }
     for level in LEVELS {
         add(format!("3D paths, {level}"), both(["ours walk", "recast walk"], format!("{level} 0.3")));

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use navscope::{Crowd, NavMesh, Planner, Query, World};
+use navscope::{Crowd, NavMesh, Planner, Point, Query, World};
 
 use super::inputs::{self, AGENT_RADIUS, Route};
 use super::{Result, Work, timed};
@@ -32,11 +32,13 @@ pub fn prepare(data: &Path, what: &str, input: &str, setting: &str) -> Result<Wo
             })
         }
         "astar" | "exact" => {
-            let (plain, routes) = (scene()?.bake()?, inputs::scenario(data, input)?);
-            let (seconds, mesh) = timed(|| if setting == "landmarks" { plain.with_landmarks() } else { plain.clone() });
-            let aid =
-                if setting == "landmarks" { format!(", set up in {}", super::spelt(seconds)) } else { String::new() };
+            let (plain, all) = (inputs::furnished(scene()?, setting)?.bake()?, inputs::scenario(data, input)?);
             let query = Query::default().planner(if what == "exact" { Planner::Optimal } else { Planner::AStar });
+            let batch: Vec<[Point; 2]> =
+                all.iter().filter(|_| setting != "single").map(|ends| ends.map(Point::from)).collect();
+            let (seconds, mesh) = timed(|| plain.prepared_for(&batch, &query));
+            let aid = if batch.is_empty() { String::new() } else { format!(", set up in {}", super::spelt(seconds)) };
+            let routes = inputs::sampled(all);
             let shortest = lengths(&plain, &routes, &Query::default().planner(Planner::Optimal));
             Box::new(move || {
                 let (seconds, found) = timed(|| lengths(&mesh, &routes, &query));
@@ -76,7 +78,7 @@ pub fn prepare(data: &Path, what: &str, input: &str, setting: &str) -> Result<Wo
 }
 
 fn lengths(mesh: &NavMesh, routes: &[Route], query: &Query) -> Vec<f64> {
-    routes.iter().map(|&[from, to]| mesh.find_path_with(from, to, query).length).collect()
+    routes.iter().map(|&[from, to]| mesh.find_path_with(from, to, query).cost).collect()
 }
 
 /// The pairs that are nearer than 1.8 radii, seen from above.

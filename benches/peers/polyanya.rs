@@ -40,7 +40,7 @@ pub fn prepare(data: &Path, what: &str, input: &str, setting: &str) -> Result<Wo
         let [from, to] = route.map(|[x, _, z]| Vec2::new(x as f32, z as f32));
         Some((meshes.iter().position(|mesh| mesh.path(from, to).is_some())?, from, to))
     };
-    let routes: Vec<_> = inputs::scenario(data, input)?.into_iter().filter_map(placed).collect();
+    let routes: Vec<_> = inputs::sampled(inputs::scenario(data, input)?).into_iter().filter_map(placed).collect();
     Ok(Box::new(move || {
         let length = |&(island, from, to): &(usize, Vec2, Vec2)| Some(f64::from(meshes[island].path(from, to)?.length));
         let (seconds, total) = timed(|| routes.iter().filter_map(length).sum::<f64>());

@@ -102,7 +102,9 @@ impl<K: PartialEq + Clone, T: Send + 'static> Worker<K, T> {
                 Ok(Reply::Cancelled) => {}
                 Ok(Reply::Panicked) => (self.done, self.has_failed) = (None, true),
                 Err(_) => {
-                    if self.waiting.is_some() && running.since.elapsed() >= self.pace.patience {
+                    if self.waiting.is_some()
+                        && (running.progress.gives_way() || running.since.elapsed() >= self.pace.patience)
+                    {
                         running.progress.cancel();
                     }
                     self.running = Some(running);

@@ -7,6 +7,9 @@ use crate::geometry::{Bounds, BoxIndex, contains, cycle, lattice};
 use crate::mesh::KindId;
 use crate::scene::Piece;
 
+/// This many layers are cut along without asking whether they are hidden.
+const FEW_LAYERS: usize = 32;
+
 /// The areas of a tile. Of those that overlap, the later one wins.
 pub struct Areas {
     layers: Vec<(KindId, Outline)>,
@@ -42,9 +45,7 @@ impl Areas {
             layers.extend(outlines.into_iter().map(|outline| (run[0].solid.kind, outline)));
             rest = later;
         }
-        let index = BoxIndex::new(
-            layers.iter().map(|(_, outline)| Bounds::of(outline[0].iter().map(|point| point.as_dvec2()))),
-        );
+        let index = BoxIndex::new(layers.iter().map(|(_, outline)| bounds_of(outline)));
         Self { layers, index }
     }
 
@@ -58,9 +59,26 @@ impl Areas {
             return outlines;
         }
         // A union drops the vertices along a straight side, so seams between kinds are closed once more.
-        let mut cuts: Vec<Contour> = self.layers.iter().flat_map(|(_, outline)| outline).cloned().collect();
+        let mut cuts: Vec<Contour> = self.uncovered(&outlines).into_iter().rev().flatten().cloned().collect();
         heal::close_seams(&mut cuts);
         boolean::slice(&outlines, &cuts)
+    }
+
+    /// The layers from the top down, less some that later ones hide. In a heap of areas every border crosses most
+    /// others, so the hidden ones would make the work quadratic.
+    fn uncovered(&self, ground: &[Outline]) -> Vec<&Outline> {
+        let mut layers = self.layers.iter().rev().map(|layer| &layer.1);
+        let mut kept: Vec<&Outline> = layers.by_ref().take(FEW_LAYERS).collect();
+        let (mut open, mut subtracted) = (ground.to_vec(), 0);
+        while layers.len() > 0 {
+            let cover = kept[subtracted..].iter().copied().flatten().map(|ring| ring.iter().rev().copied().collect());
+            open = boolean::positive(&open.into_iter().flatten().chain(cover).collect::<Vec<Contour>>(), None);
+            let index = BoxIndex::new(open.iter().map(bounds_of));
+            subtracted = kept.len();
+            let batch = layers.by_ref().take(subtracted / 2);
+            kept.extend(batch.filter(|layer| index.overlapping(bounds_of(layer)).next().is_some()));
+        }
+        kept
     }
 
     /// The kind of ground at the middle of the face's largest triangle, well away from the rounding along its border.
@@ -78,4 +96,8 @@ impl Areas {
         };
         self.index.overlapping(Bounds::at(middle)).filter(covers).max().map_or(KindId::PLAIN, |top| self.layers[top].0)
     }
+}
+
+fn bounds_of(outline: &Outline) -> Bounds {
+    Bounds::of(outline[0].iter().map(|point| point.as_dvec2()))
 }

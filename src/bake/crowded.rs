@@ -4,6 +4,7 @@
 //! on, buries most edges before they can meet.
 
 use glam::{DVec2, IVec2};
+use rustc_hash::FxHashSet;
 
 use super::offset;
 use crate::geometry::boolean::{self, Contour};
@@ -30,7 +31,9 @@ pub fn is_crowded(contours: &[Contour]) -> bool {
 }
 
 /// The union of the obstacles, each a list of contours, and of all ground within `radius` of them or of a floor's edge.
-pub fn unusable(floors: &[Contour], obstacles: Vec<Vec<Contour>>, radius: f64) -> Vec<Contour> {
+/// It is right only within `frame`.
+pub fn unusable(floors: &[Contour], obstacles: Vec<Vec<Contour>>, radius: f64, frame: [IVec2; 2]) -> Vec<Contour> {
+    let taken = Taken::near(floors.iter().chain(obstacles.iter().flatten()).flatten().copied(), radius, frame);
     let mut margins: Vec<Margin> = floors.iter().flat_map(|contour| strokes(&unrolled(contour), radius)).collect();
     for contours in obstacles {
         match contours.as_slice() {
@@ -41,7 +44,49 @@ pub fn unusable(floors: &[Contour], obstacles: Vec<Vec<Contour>>, radius: f64) -
             }
         }
     }
+    let count = margins.len();
+    margins.retain(|margin| !taken.hides(margin));
+    margins.extend((margins.len() < count).then(|| taken.contours()));
     union(margins)
+}
+
+/// The cells of a coarse grid that are wholly within the radius of some vertex. In noise, as in a raw scan, that is
+/// nearly all of them, and the margins there need not be united.
+struct Taken {
+    side: i32,
+    cells: FxHashSet<IVec2>,
+    /// The first and the last cell that matter.
+    frame: [IVec2; 2],
+}
+
+impl Taken {
+    fn near(vertices: impl Iterator<Item = IVec2>, radius: f64, frame: [IVec2; 2]) -> Self {
+        // No point of the nine cells round a vertex is as much as three sides from it.
+        let side = ((radius / 3.0) as i32).max(1);
+        let cell = |point: IVec2| point.div_euclid(IVec2::splat(side));
+        let (middles, [first, last]): (FxHashSet<IVec2>, _) =
+            (vertices.filter(|_| side > 1).map(cell).collect(), frame.map(cell));
+        let cells = middles.iter().flat_map(|&middle| (0..9).map(move |it| middle + IVec2::new(it % 3, it / 3) - 1));
+        Self { side, cells: cells.filter(|cell| cell.clamp(first, last) == *cell).collect(), frame: [first, last] }
+    }
+
+    fn hides(&self, margin: &Margin) -> bool {
+        let cells = margin.iter().flatten().map(|point| point.div_euclid(IVec2::splat(self.side)));
+        let [min, max] = cells.fold([IVec2::MAX, IVec2::MIN], |[min, max], cell| [min.min(cell), max.max(cell)]);
+        let [min, max] = [min.max(self.frame[0]), max.min(self.frame[1])];
+        (min.y..=max.y).all(|y| (min.x..=max.x).all(|x| self.cells.contains(&IVec2::new(x, y))))
+    }
+
+    /// A rectangle for each run of cells.
+    fn contours(&self) -> Margin {
+        let mut cells: Vec<IVec2> = self.cells.iter().copied().collect();
+        cells.sort_unstable_by_key(|cell| (cell.y, cell.x));
+        let rectangle = |run: &[IVec2]| {
+            let [min, max] = [run[0], run[run.len() - 1] + 1].map(|corner| corner * self.side);
+            vec![min, max.with_y(min.y), max, min.with_y(max.y)]
+        };
+        cells.chunk_by(|a, b| a + IVec2::X == *b).map(rectangle).collect()
+    }
 }
 
 pub fn union(margins: Vec<Margin>) -> Vec<Contour> {

@@ -21,9 +21,6 @@ fn eroded_outlines(job: &TileJob) -> Vec<Outline> {
     }
     let mut obstacles = job.contours(job.window(), |solid| solid.piece.blocks(&job.agent));
     let radius = (job.agent.radius * lattice::STEPS - 1e-6).ceil().max(0.0);
-    if is_out_of_reach(job, &floors, &obstacles, radius) {
-        return Vec::new();
-    }
     obstacles.iter_mut().for_each(|contour| contour.reverse());
     let moved: Vec<Contour> =
         floors.iter().chain(&obstacles).map(|contour| offset::leftward(contour, radius)).collect();
@@ -31,19 +28,15 @@ fn eroded_outlines(job: &TileJob) -> Vec<Outline> {
         return job.resolve(&moved, job.frame);
     }
 
+    let ground = Bounds::of(floors.iter().flatten().map(|&point| job.to_world(point))).intersection(job.frame);
+    if ground.is_empty() {
+        return Vec::new();
+    }
+    let obstacles = job.by_solid(job.window(), |solid| solid.piece.blocks(&job.agent));
     let mut unusable =
-        crowded::unusable(&floors, job.by_solid(job.window(), |solid| solid.piece.blocks(&job.agent)), radius);
+        crowded::unusable(&floors, obstacles, radius, [ground.min, ground.max].map(|it| job.to_local(it)));
     unusable.iter_mut().for_each(|contour| contour.reverse());
     job.resolve(&[floors, unusable].concat(), job.frame)
-}
-
-/// Whether one vertex of an obstacle is within the radius of all of the tile's floor.
-fn is_out_of_reach(job: &TileJob, floors: &[Contour], obstacles: &[Contour], radius: f64) -> bool {
-    let ground = Bounds::of(floors.iter().flatten().map(|&point| job.to_world(point))).intersection(job.frame);
-    let reach = radius * lattice::STEP;
-    let covers =
-        |point: &glam::IVec2| ground.corners().iter().all(|corner| corner.distance(job.to_world(*point)) < reach);
-    ground.size().length() < 2.0 * reach && obstacles.iter().flatten().any(covers)
 }
 
 fn united_floors(job: &TileJob) -> Vec<Contour> {

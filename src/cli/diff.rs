@@ -26,12 +26,12 @@ const MOST_STOREYS: usize = 6;
 const WIDTH: f64 = 1200.0;
 
 #[derive(Args)]
-#[command(mut_arg("file", |file| file.value_name("BEFORE")))]
+#[command(mut_arg("file", |file| file.value_name("BEFORE").index(1)))]
 pub struct Options {
     #[command(flatten)]
     level: LevelFlags,
     /// The level or mesh to compare it with
-    #[arg(help_heading = None)]
+    #[arg(index = 2, help_heading = None)]
     after: PathBuf,
     /// Draw what was lost and gained, storey by storey: .svg or .png
     #[arg(long, value_name = "PICTURE", help_heading = None)]

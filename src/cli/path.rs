@@ -32,7 +32,7 @@ pub struct Options {
     /// Which search to use
     #[arg(long, default_value = "astar")]
     planner: PlannerFlag,
-    /// Measure from landmarks first, which pays for hundreds of long routes
+    /// Measure from landmarks first, even if the routes are too few or too short for that to pay
     #[arg(long)]
     landmarks: bool,
     /// Print each answer as JSON
@@ -78,10 +78,9 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     let mut bakes = BTreeMap::new();
     for (profile, routes) in by_profile {
         let baked = options.level.bake_for(&scene.for_profile(profile), &routes, &query)?;
-        bakes.insert(
-            profile,
-            (if options.landmarks { baked.mesh().with_landmarks() } else { baked.mesh().clone() }, baked),
-        );
+        let mesh =
+            if options.landmarks { baked.mesh().with_landmarks() } else { baked.mesh().prepared_for(&routes, &query) };
+        bakes.insert(profile, (mesh, baked));
     }
     let (mut all_complete, mut all_exact) = (true, true);
     let answer_all = |progress: &crate::world::Progress| {

@@ -377,8 +377,11 @@ impl Crowd {
 
     /// Where an agent stands and where it was sent, if it has found that no path joins them.
     pub(crate) fn failed_route(&self, agent: AgentId) -> Option<[Point; 2]> {
-        let walker = self.walker(agent).filter(|walker| walker.order.is_none())?;
-        let has_no_path = matches!(walker.ending?, Ending::Unreachable(reason) if reason != order::Reason::Blocked);
+        let walker = self.walker(agent)?;
+        let has_no_path = match &walker.order {
+            Some(order) => order.doom.is_some(),
+            None => matches!(walker.ending?, Ending::Unreachable(reason) if reason != order::Reason::Blocked),
+        };
         let height = walker.height.filter(|_| self.groups[walker.group].mesh.relief.is_some());
         has_no_path.then_some([Point { plan: walker.at, height }, walker.goal?])
     }

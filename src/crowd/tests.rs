@@ -223,3 +223,21 @@ fn two_large_crowds_flow_through_one_door_and_end_at_their_goals() {
     (0..600).for_each(|_| crowd.tick());
     assert!(goals.iter().all(|&(agent, goal)| at(&crowd, agent).xz().distance(goal.into()) < 1.0));
 }
+
+#[test]
+fn agents_of_two_sizes_keep_apart_and_one_that_does_not_fit_walks_as_near_as_it_can() {
+    let scene = rooms(1.2);
+    let large = crate::Agent { radius: 0.9, ..scene.agent };
+    let mut crowd = Crowd::on(&scene.bake().unwrap(), scene.agent).unwrap();
+    let profile = crowd.add_profile(&scene.for_agent(large).bake().unwrap(), large).unwrap();
+    let ogre = crowd.add_as(profile, Point::plan(3.0, 3.0));
+    crowd.send(ogre, Point::plan(25.0, 3.0));
+    let small = send(&mut crowd, [12.0, 3.0], [2.0, 3.0]);
+    send(&mut crowd, [3.0, 12.0], [25.0, 12.0]);
+    let keep_apart = |crowd: &Crowd| assert!(at(crowd, ogre).distance(at(crowd, small)) > 1.2);
+    assert_eq!(
+        finish(&mut crowd, &scene, 60.0, keep_apart),
+        [Outcome::Unreachable, Outcome::Arrived, Outcome::Arrived]
+    );
+    assert!(at(&crowd, ogre).distance(DVec3::new(13.6, 0.0, 3.0)) < 0.5, "{}", at(&crowd, ogre));
+}

@@ -31,16 +31,21 @@ impl Audit {
 
 pub fn audit(mesh: &NavMesh, query: &Query, routes: usize, progress: &Progress) -> Result<Audit, Cancelled> {
     let [quick, exact] = [Planner::AStar, Planner::Optimal].map(|planner| query.clone().planner(planner));
-    progress.begin(routes);
-    let sample = |seed: usize| {
-        progress.check().ok()?;
-        progress.advance();
+    let draw = |seed: usize| {
         let mut random = fastrand::Rng::with_seed(seed as u64);
         let start = random_spot(mesh, &mut random)?;
         let mut goals = std::iter::from_fn(|| random_spot(mesh, &mut random)).take(MOST_DRAWS);
         let goal = goals.find(|goal| mesh.island_of(goal.poly) == mesh.island_of(start.poly))?;
-        let ends = [start, goal].map(|end| mesh.point_of(end));
-        let best = Some(mesh.route(ends, &exact)).filter(|best| {
+        Some([start, goal].map(|end| mesh.point_of(end)))
+    };
+    let routes: Vec<[Point; 2]> = (0..routes).into_par_iter().filter_map(draw).collect();
+    progress.begin(routes.len());
+    // A* is audited as the window runs it, so only the exact planner gets any landmarks.
+    let prepared = mesh.prepared_for(&routes, &exact);
+    let sample = |ends: [Point; 2]| {
+        progress.check().ok()?;
+        progress.advance();
+        let best = Some(prepared.route(ends, &exact)).filter(|best| {
             best.is_shortest_in_plan
                 && best.hops.is_empty()
                 && best.status == Status::Complete
@@ -51,7 +56,7 @@ pub fn audit(mesh: &NavMesh, query: &Query, routes: usize, progress: &Progress) 
             excess: (mesh.route(ends, &quick).length_in_plan() / best.length_in_plan() - 1.0).max(0.0),
         })
     };
-    let mut samples: Vec<Sample> = (0..routes).into_par_iter().filter_map(sample).collect();
+    let mut samples: Vec<Sample> = routes.into_par_iter().filter_map(sample).collect();
     progress.check()?;
     samples.sort_by(|a, b| b.excess.total_cmp(&a.excess));
     Ok(Audit { samples })

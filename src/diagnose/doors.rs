@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::gaps::{Gap, gaps_within};
 use crate::bake::Stage;
-use crate::geometry::{Bounds, UnionFind, closest_on_segment, crossing, distance_to_segment};
+use crate::geometry::{Bounds, UnionFind, crossing, distance_to_segment, touching};
 use crate::mesh::{NavMesh, Poly, Portal};
 use crate::path::{OpenList, Query};
 use crate::scene::{Agent, BakeError, Scene};
@@ -244,7 +244,8 @@ impl Gates<'_> {
             }
             let is_open = |portal: &Portal| self.gates.get(&pair(here.poly, portal.to)).is_none_or(|&gap| passes(gap));
             for portal in self.thin.portals(here.poly).filter(|portal| !seen.contains(&portal.to)).filter(is_open) {
-                let at = closest_on_segment(portal.left, portal.right, here.at);
+                // A way round ends where it began, so it leans toward there.
+                let at = touching(portal.left, portal.right, here.at, start.at);
                 let length = here.length + here.at.distance(at);
                 open.push(length, places.len());
                 places.push(Walked { poly: portal.to, at, length });

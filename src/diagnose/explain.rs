@@ -295,6 +295,7 @@ pub(super) fn blame_limit(baked: &Baked, limit: Limit, bracket: &Bracket, ends: 
     };
     let (cause, fix) = limit.blamed(value);
     let (mesh, &Blockage { gap, measure, .. }) = (baked.mesh(), &blockage);
+    let measure = measure.or((limit == Limit::Height).then(|| [blockage.at, blockage.at + glam::DVec3::Y * value]));
     let reached = islands_reached(mesh, mesh.snap(ends[0], mesh.body.snap).map(|start| start.poly), |_| true);
     let stand = mesh.locate_where(
         blockage.at.into(),

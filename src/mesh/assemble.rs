@@ -103,22 +103,18 @@ fn reusable_patches(tiles: &[Placed], around: &[[Option<usize>; 4]], earlier: &[
 
 /// Each plan comes with its position among the scene's links.
 fn attach_links(plans: impl Iterator<Item = (usize, LinkPlan)>, mesh: &NavMesh) -> Links {
-    let mut links = Links::default();
+    let (mut hops, mut loose) = (Vec::new(), Vec::new());
     for (link, plan) in plans {
         match plan.ends.map(|end| mesh.snap(end, mesh.body.snap)) {
             [Some(from), Some(to)] => {
                 let cost = plan.cost.unwrap_or_else(|| from.position().distance(to.position()));
                 let LinkPlan { id, kind, two_way, is_generated, .. } = plan;
                 let hop = Hop { link, id, from, to, cost, kind, is_return: false, two_way, is_generated };
-                links.hops.push(hop);
-                links.hops.extend(plan.two_way.then_some(Hop { from: to, to: from, is_return: true, ..hop }));
+                hops.push(hop);
+                hops.extend(plan.two_way.then_some(Hop { from: to, to: from, is_return: true, ..hop }));
             }
-            [from, _] => links.loose.push((link, plan.ends[usize::from(from.is_some())])),
+            [from, _] => loose.push((link, plan.ends[usize::from(from.is_some())])),
         }
     }
-    links.hops.sort_by_key(|hop| hop.from.poly);
-    links.by_island =
-        links.hops.iter().enumerate().map(|(index, hop)| (mesh.island_of(hop.from.poly), index)).collect();
-    links.by_island.sort_unstable();
-    links
+    Links::new(hops, loose, mesh)
 }

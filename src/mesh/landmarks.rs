@@ -1,11 +1,12 @@
-//! True distances from a few far-flung vertices to all the others.
+//! True distances from a few far-flung vertices to all the others of the core.
 //!
 //! Two places are at least as far apart as their distances from any landmark differ. Among obstacles that says far
-//! more than a straight line does.
+//! more than a straight line does. Distances take each link both ways, so that this holds for ways over links too.
 
 use glam::Vec4;
 
-use super::{Edge, Spot};
+use super::{Edge, KindId, NavMesh, Pockets, Spot, WayIn};
+use crate::geometry::distance_to_segment;
 
 pub const LANDMARKS: usize = 16;
 
@@ -14,49 +15,76 @@ pub type Distances = [Vec4; LANDMARKS / 4];
 
 #[derive(Debug)]
 pub struct Landmarks {
-    /// For each edge, its two vertices.
+    pub pockets: Pockets,
+    /// For each edge, its two vertices. One that is not in the core has a number past all `distances`.
     pub ends: Vec<[u32; 2]>,
-    /// Each vertex's distances from the landmarks of its own island, or zeros if that has none.
+    /// Each vertex's distances from the landmarks that it is joined to, or zeros if there are none.
     pub distances: Vec<Distances>,
+    /// The factor on each kind of link with which they were measured, relative to the cost of plain ground.
+    pub link_factors: Vec<(KindId, f64)>,
 }
 
 /// Lower bounds on the distance to one goal.
 pub struct LandmarkBounds<'a> {
     landmarks: &'a Landmarks,
-    /// The goal is no vertex, so its own distances are only known to lie between these.
+    pub way_in: WayIn<'a>,
+    /// The bounds aim at the goal, or at the mouth of its pocket. That is no vertex, so its own distances are only
+    /// known to lie between these.
     least: Distances,
     most: Distances,
+    /// How far it is at least from there to the goal.
+    beyond: f64,
 }
 
 impl Landmarks {
-    /// `edges` are those of the goal's polygon.
-    pub fn toward(&self, goal: Spot, edges: impl Iterator<Item = Edge>) -> LandmarkBounds<'_> {
+    pub fn toward<'a>(&'a self, mesh: &'a NavMesh, goal: Spot) -> LandmarkBounds<'a> {
+        let way_in = self.pockets.way_to(mesh, goal.poly);
         let (mut least, mut most): (Distances, Distances) = (Default::default(), [Vec4::MAX; LANDMARKS / 4]);
-        for edge in edges {
-            let away = edge.start.distance(goal.at) as f32;
-            for (slot, distance) in self.distances[self.ends[edge.number][0] as usize].into_iter().enumerate() {
-                let reach = away + 8.0 * f32::EPSILON * (distance + away);
+        let mut narrow = |distances: Distances, away: f64| {
+            for (slot, distance) in distances.into_iter().enumerate() {
+                let reach = away as f32 + 8.0 * f32::EPSILON * (distance + away as f32);
                 (least[slot], most[slot]) = (least[slot].max(distance - reach), most[slot].min(distance + reach));
             }
+        };
+        let at_ends = |edge: &Edge| self.ends[edge.number].map(|end| self.distances.get(end as usize).copied());
+        if let Some(mouth) = &way_in.mouth {
+            // The faces of a mesh that was read may not agree on their vertices, and then nothing is known.
+            if let [Some(start), Some(end)] = at_ends(mouth) {
+                narrow(
+                    std::array::from_fn(|slot| start[slot].midpoint(end[slot])),
+                    mouth.start.distance(mouth.end) / 2.0,
+                );
+            }
+        } else {
+            for edge in mesh.edges(goal.poly) {
+                at_ends(&edge)[0].into_iter().for_each(|known| narrow(known, edge.start.distance(goal.at)));
+            }
         }
-        LandmarkBounds { landmarks: self, least, most }
+        let beyond = way_in.mouth.map_or(0.0, |mouth| distance_to_segment(mouth.start, mouth.end, goal.at));
+        LandmarkBounds { landmarks: self, way_in, least, most, beyond }
     }
 }
 
 impl LandmarkBounds<'_> {
-    /// Lower bounds on the distance to the goal from the start and the end of an edge on its island.
+    /// Lower bounds on the distance to the goal from the start and the end of an edge.
     #[inline]
     pub fn at_ends(&self, edge: &Edge) -> [f64; 2] {
         let [start, end] = self.landmarks.ends[edge.number];
         [self.at(start), self.at(end)]
     }
 
+    /// A lower bound on the distance to the goal from any spot.
+    pub fn at_spot(&self, mesh: &NavMesh, spot: Spot) -> f64 {
+        let by_corner = |edge: Edge| self.at(self.landmarks.ends[edge.number][0]) - edge.start.distance(spot.at);
+        mesh.edges(spot.poly).map(by_corner).fold(0.0, f64::max)
+    }
+
     #[inline]
     fn at(&self, vertex: u32) -> f64 {
-        let distances = &self.landmarks.distances[vertex as usize];
+        let Some(distances) = self.landmarks.distances.get(vertex as usize) else { return 0.0 };
         let apart = |slot: usize| (self.least[slot] - distances[slot]).max(distances[slot] - self.most[slot]);
         let greatest = (0..LANDMARKS / 4).map(apart).fold(Vec4::ZERO, Vec4::max).max_element();
         // Less what rounding may have added.
-        f64::from(greatest) * (1.0 - 1e-6)
+        f64::from(greatest) * (1.0 - 1e-6) + self.beyond
     }
 }

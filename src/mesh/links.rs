@@ -1,6 +1,8 @@
 //! Off-mesh links, attached to a snapshot.
 
-use super::{KindId, Poly, Spot};
+use std::ops::Range;
+
+use super::{KindId, NavMesh, Poly, Spot};
 use crate::geometry::Point;
 
 /// A link before it is attached.
@@ -34,15 +36,32 @@ pub struct Hop {
 
 #[derive(Debug, Default)]
 pub struct Links {
-    /// In the order of the polygons that they leave.
+    /// In the order of the polygons that they leave, and then of the x at which they do.
     pub hops: Vec<Hop>,
     /// The links that have an end too far from the mesh or behind a wall, with that end.
     pub loose: Vec<(usize, Point)>,
     /// Each hop's island of departure with its position in `hops`, sorted.
     pub(super) by_island: Vec<(usize, usize)>,
+    /// The kinds of its hops, each once.
+    pub kinds: Vec<KindId>,
+    /// For each polygon, whether any hop leaves it. Empty if there are no hops.
+    departs: Vec<bool>,
 }
 
 impl Links {
+    pub fn new(mut hops: Vec<Hop>, loose: Vec<(usize, Point)>, mesh: &NavMesh) -> Self {
+        hops.sort_by(|a, b| a.from.poly.cmp(&b.from.poly).then(a.from.at.x.total_cmp(&b.from.at.x)));
+        let mut by_island: Vec<(usize, usize)> =
+            hops.iter().map(|hop| mesh.island_of(hop.from.poly)).zip(0..).collect();
+        by_island.sort_unstable();
+        let mut departs = vec![false; if hops.is_empty() { 0 } else { mesh.polygon_count() }];
+        hops.iter().for_each(|hop| departs[mesh.number_of(hop.from.poly)] = true);
+        let mut kinds: Vec<KindId> = hops.iter().map(|hop| hop.kind).collect();
+        kinds.sort_unstable_by_key(|kind| kind.0);
+        kinds.dedup();
+        Self { hops, loose, by_island, kinds, departs }
+    }
+
     /// One hop for each link that is attached, in the scene's order.
     pub fn in_order(&self) -> Vec<&Hop> {
         let mut hops: Vec<&Hop> = self.hops.iter().filter(|hop| !hop.is_return).collect();
@@ -60,11 +79,16 @@ impl Links {
         };
         ways(self) == ways(other)
     }
+}
 
-    /// The positions in `hops` of those that leave a polygon.
+impl NavMesh {
+    /// The positions of the hops that leave a polygon, and are within `reach` of `x` along that axis.
     #[inline]
-    pub fn leaving(&self, poly: Poly) -> impl Iterator<Item = usize> {
-        let first = self.hops.partition_point(|hop| hop.from.poly < poly);
-        (first..self.hops.len()).take_while(move |&index| self.hops[index].from.poly == poly)
+    pub(crate) fn hops_leaving(&self, poly: Poly, x: f64, reach: f64) -> Range<usize> {
+        if self.links.departs.get(self.number_of(poly)) != Some(&true) {
+            return 0..0;
+        }
+        let before = |x: f64| self.links.hops.partition_point(|hop| (hop.from.poly, hop.from.at.x) < (poly, x));
+        before(x - reach)..before((x + reach).next_up())
     }
 }

@@ -1,10 +1,11 @@
 //! Checks a finished mesh from its polygons alone, sharing no code with the bake.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
 use super::{Defect, Edge, Fault, NavMesh, Poly, Portal};
-use crate::geometry::{Bounds, NEAR, Side, crossing, cycle, distance_to_segment, segments_cross, side};
+use crate::geometry::space::Volume;
+use crate::geometry::{NEAR, Side, VolumeTree, crossing, cycle, distance_to_segment, segments_cross, side};
 
 /// A gap that is narrower than this share of the agent's height is a modelling error, and not a wall.
 const CRACK: f64 = 1.0 / 150.0;
@@ -14,8 +15,15 @@ impl NavMesh {
     /// edge. A sound mesh gives an empty list.
     pub fn verify(&self) -> Vec<Defect> {
         let polys: Vec<Poly> = self.polys().collect();
+        let volume = |poly: Poly| Volume::of(self.surface(poly).flatten());
+        let tree = VolumeTree::new(polys.len(), |number| volume(polys[number]));
+        let rise = DVec3::Y * self.relief.map_or(1.0, |relief| relief.storey / 4.0);
         let defect = |&poly: &Poly| {
-            let (fault, at) = fault_of_shape(self, poly).or_else(|| fault_with_others(self, poly))?;
+            let (Volume { min, max }, mut near) = (volume(poly).widened(widest_crack(self, poly)), Vec::new());
+            tree.within(Volume { min: min - rise, max: max + rise }, |other| near.push(polys[other]));
+            near.retain(|&other| other > poly);
+            near.sort_unstable();
+            let (fault, at) = fault_of_shape(self, poly).or_else(|| fault_with_others(self, poly, near))?;
             Some(Defect { polygon: self.number_of(poly), at: self.spot(poly, at).position().into(), fault })
         };
         let mended = self.patches().flat_map(|patch| &patch.tile.flaws).flat_map(|flaws| &flaws.defects);
@@ -62,7 +70,7 @@ fn fault_of_shape(mesh: &NavMesh, poly: Poly) -> Option<(Fault, DVec2)> {
     dent.map(|[edge, _]| (Fault::NotConvex, edge.end))
 }
 
-fn fault_with_others(mesh: &NavMesh, poly: Poly) -> Option<(Fault, DVec2)> {
+fn fault_with_others(mesh: &NavMesh, poly: Poly, near: Vec<Poly>) -> Option<(Fault, DVec2)> {
     let is_welded = |portal: &Portal| {
         mesh.portals(portal.to).any(|back| back.to == poly && back.left == portal.right && back.right == portal.left)
     };
@@ -70,7 +78,7 @@ fn fault_with_others(mesh: &NavMesh, poly: Poly) -> Option<(Fault, DVec2)> {
         return Some((Fault::NotWelded, portal.left.midpoint(portal.right)));
     }
     let widest = widest_crack(mesh, poly);
-    mesh.polys_near(Bounds::of(mesh.outline(poly)).grown(widest)).filter(|&other| other > poly).find_map(|other| {
+    near.into_iter().find_map(|other| {
         let is_level = |at: DVec2| {
             let [ours, theirs] = [poly, other].map(|poly| mesh.closest_in(poly, at).height);
             mesh.relief.is_none_or(|relief| (ours - theirs).abs() < relief.storey / 4.0)
@@ -138,7 +146,7 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::geometry::TileGrid;
+    use crate::geometry::{Bounds, TileGrid};
     use crate::mesh::{Across, Corner, Kind, KindId, Polygons, Tile};
 
     /// Each corner is x, z and the neighbour after it, or -1.

@@ -24,7 +24,7 @@ impl Search {
     /// The explored nodes and the exact path each cost another search, so they are only found if `wanted`.
     pub fn run(mesh: &NavMesh, ends: [Point; 2], query: &Query, wanted: impl Fn(Layer) -> bool) -> Self {
         let began = Instant::now();
-        let route = mesh.route(ends, query);
+        let route = mesh.route(ends, query).with_nodes(mesh);
         let time = began.elapsed();
         let mut figures = vec![
             (Layer::Corridor, corridor(mesh, &route)),

@@ -22,7 +22,8 @@ const SWATCH: f64 = 18.0;
 const SCALE_BAR: [f64; 2] = [110.0, 190.0];
 
 /// The meanings of styles that are no layer's own.
-const MEANINGS: [(Style, &str); 7] = [
+const MEANINGS: [(Style, &str); 8] = [
+    (Style::Leap, "Generated links"),
     (Style::Start, "Start"),
     (Style::Goal, "Goal"),
     (Style::Lost, "Ground lost"),

@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::filter::{Estimate, Ground};
 use super::open_list::OpenList;
 use super::{Measure, Move, SearchNode, SearchStep, stops};
-use crate::mesh::{LandmarkBounds, Poly, Portal, Spot};
+use crate::mesh::{Edge, LandmarkBounds, Poly, Portal, Spot};
 use crate::watch::Watch;
 
 const START: usize = 0;
@@ -21,6 +21,8 @@ struct Node {
     parent: u32,
     /// The number of the edge that it crosses. Hops are numbered after the edges.
     way: u32,
+    /// The estimate from here, if its place is fixed.
+    rest: f32,
     is_closed: bool,
 }
 
@@ -49,14 +51,37 @@ pub struct Task<'a> {
     pub spacing: f64,
     /// Ways that cost more are of no interest.
     pub limit: f64,
-    /// Used only with [`Measure::Crossings`].
+    pub estimate: &'a Estimate,
     pub landmarks: Option<LandmarkBounds<'a>>,
 }
 
 impl Task<'_> {
-    /// Crossings lie on straight lines, which are only the best way over ground of one cost.
-    fn weighs_areas(&self) -> bool {
-        self.measure != Measure::Crossings
+    /// Whether a portal has one node, which moves to suit the way to it. That is where a straight line crosses it,
+    /// so it does not do where the cost changes, or where a long portal may be better crossed elsewhere.
+    #[inline]
+    fn has_crossing(&self, portal: &Portal) -> bool {
+        self.measure == Measure::Crossings
+            || self.measure == Measure::Samples
+                && self.ground.cost(portal.from) == self.ground.cost(portal.to)
+                && portal.left.distance_squared(portal.right) < self.spacing * self.spacing
+    }
+
+    /// The estimate from a point, given what the landmarks say of it.
+    #[inline]
+    fn rest(&self, at: DVec2, bound: Option<f64>) -> f64 {
+        let plain = self.estimate.from(at);
+        bound.map_or(plain, |bound| stops::HEURISTIC_WEIGHT * plain.max(self.ground.base * bound))
+    }
+
+    /// Where the way from a point crosses a portal, and the estimate from there.
+    #[inline]
+    fn crossing(&self, edge: &Edge, portal: &Portal, from: DVec2) -> (DVec2, f64) {
+        let bounds = self.landmarks.as_ref().map(|landmarks| landmarks.at_ends(edge));
+        if let Some((at, rest)) = bounds.and_then(|bounds| stops::by_landmarks(portal, from, self.goal.at, bounds)) {
+            return (at, stops::HEURISTIC_WEIGHT * self.ground.base * rest);
+        }
+        let at = stops::toward_goal(portal, from, self.goal.at);
+        (at, self.rest(at, bounds.map(|[right, left]| right.min(left))))
     }
 }
 
@@ -68,8 +93,7 @@ impl AStar {
         expanded: &mut usize,
         watch: &mut impl Watch<SearchStep>,
     ) -> Option<Vec<Move>> {
-        let estimate = task.ground.estimate(task.goal.at, task.weighs_areas());
-        self.begin(task, &estimate, watch);
+        self.begin(task, watch);
         while let Some(id) = self.open_list.pop() {
             if !std::mem::replace(&mut self.nodes[id].is_closed, true) {
                 watch.see(|| SearchStep::Close(self.describe(id, task)));
@@ -77,7 +101,7 @@ impl AStar {
                     return Some(self.trace(task));
                 }
                 *expanded += 1;
-                self.expand(id, task, &estimate, watch);
+                self.expand(id, task, watch);
             }
         }
         None
@@ -88,7 +112,7 @@ impl AStar {
         self.nodes.iter().filter(|node| node.is_closed).map(|node| node.poly)
     }
 
-    fn begin(&mut self, task: &Task, estimate: &Estimate, watch: &mut impl Watch<SearchStep>) {
+    fn begin(&mut self, task: &Task, watch: &mut impl Watch<SearchStep>) {
         let mesh = task.ground.mesh;
         if self.search == u32::MAX {
             (self.search, self.entries) = (0, Vec::new());
@@ -99,13 +123,13 @@ impl AStar {
         self.nodes.extend([task.start, task.goal].map(|end| unreached(end.poly, 0)));
         self.open_list.clear();
         watch.see(|| SearchStep::Begin);
-        self.offer(START, START, task.start.at, [0.0, estimate.from(task.start.at)], task, watch);
+        self.offer(START, START, task.start.at, [0.0, task.estimate.from(task.start.at)], task, watch);
     }
 
     #[inline]
-    fn expand(&mut self, id: usize, task: &Task, estimate: &Estimate, watch: &mut impl Watch<SearchStep>) {
+    fn expand(&mut self, id: usize, task: &Task, watch: &mut impl Watch<SearchStep>) {
         let (ground, mesh, node) = (task.ground, task.ground.mesh, self.nodes[id]);
-        let rate = if task.weighs_areas() { ground.cost(node.poly) } else { ground.base };
+        let rate = if task.measure == Measure::Crossings { ground.base } else { ground.cost(node.poly) };
         let cost_at = |point: DVec2| node.cost + rate * node.at.distance(point);
         if node.poly == task.goal.poly {
             self.offer(GOAL, id, task.goal.at, [cost_at(task.goal.at), 0.0], task, watch);
@@ -114,67 +138,76 @@ impl AStar {
         let is_crossing = id != START && (node.way as usize) < mesh.edge_count();
         let behind = Some(self.nodes[node.parent as usize].poly)
             .filter(|&behind| is_crossing && !(task.measure == Measure::Samples && rate < ground.cost(behind)));
+        // A pocket may hold cheaper ground than this.
+        let way_in = task.landmarks.as_ref().map(|landmarks| &landmarks.way_in).filter(|_| rate <= ground.base);
+        let is_useful = |portal: &Portal| {
+            Some(portal.to) != behind && ground.is_open(portal.to) && way_in.is_none_or(|way| !way.is_left_by(portal))
+        };
 
         for edge in mesh.edges(node.poly) {
-            let Some(portal) = edge.portal().filter(|portal| Some(portal.to) != behind && ground.is_open(portal.to))
-            else {
-                continue;
-            };
-            if task.measure == Measure::Crossings {
-                let next = self.nodes_of(edge.number, 1, portal.to);
-                if self.nodes[next].is_closed {
-                    continue;
+            let Some(portal) = edge.portal().filter(is_useful) else { continue };
+            if task.has_crossing(&portal) {
+                let next = self.node_of(edge.number, portal.to);
+                if !self.nodes[next].is_closed {
+                    let (at, rest) = task.crossing(&edge, &portal, node.at);
+                    self.offer(next, id, at, [cost_at(at), rest], task, watch);
                 }
-                let (at, rest) = match &task.landmarks {
-                    Some(landmarks) => {
-                        let (at, rest) = stops::by_landmarks(&portal, node.at, task.goal.at, landmarks.at_ends(&edge));
-                        (at, ground.base * rest)
-                    }
-                    None => {
-                        let at = stops::toward_goal(&portal, node.at, task.goal.at);
-                        (at, estimate.from(at))
-                    }
-                };
-                self.offer(next, id, at, [cost_at(at), rest], task, watch);
                 continue;
             }
-            self.choose_stops(&portal, task);
-            let first = self.nodes_of(edge.number, self.stops.len(), portal.to);
-            for index in 0..self.stops.len() {
-                let at = self.stops[index];
-                self.offer(first + index, id, at, [cost_at(at), estimate.from(at)], task, watch);
+            let mut next = self.fixed_nodes_of(&edge, &portal, task);
+            while let Some(&Node { at, cost, rest, .. }) =
+                self.nodes.get(next).filter(|it| it.way == edge.number as u32)
+            {
+                if cost > node.cost {
+                    self.offer(next, id, at, [cost_at(at), rest.into()], task, watch);
+                }
+                next += 1;
             }
         }
-        for index in mesh.links.leaving(node.poly) {
+        let reach = task.estimate.reach_for_links(self.nodes[GOAL].total - node.cost);
+        for index in mesh.hops_leaving(node.poly, node.at.x, reach) {
             let hop = &mesh.links.hops[index];
             if let Some(toll) = ground.hop_cost(hop) {
-                let landing = self.nodes_of(mesh.edge_count() + index, 1, hop.to.poly);
-                let costs = [cost_at(hop.from.at) + toll, estimate.from(hop.to.at)];
-                self.offer(landing, id, hop.to.at, costs, task, watch);
+                let landing = self.node_of(mesh.edge_count() + index, hop.to.poly);
+                let cost = cost_at(hop.from.at) + toll;
+                if cost < self.nodes[landing].cost {
+                    let rest = task.rest(hop.to.at, task.landmarks.as_ref().map(|it| it.at_spot(mesh, hop.to)));
+                    self.offer(landing, id, hop.to.at, [cost, rest], task, watch);
+                }
             }
         }
     }
 
-    #[inline]
-    fn choose_stops(&mut self, portal: &Portal, task: &Task) {
-        self.stops.clear();
-        match task.measure {
-            Measure::Crossings | Measure::Midpoints => self.stops.push(portal.left.midpoint(portal.right)),
-            Measure::Centers => self.stops.push(task.ground.mesh.center_of(portal.to)),
-            Measure::Samples => {
-                let changes_cost = task.ground.cost(portal.from) != task.ground.cost(portal.to);
-                stops::samples(portal, changes_cost, task.spacing, [task.start.at, task.goal.at], &mut self.stops);
+    /// The first of a portal's nodes, which are placed when it is first met.
+    fn fixed_nodes_of(&mut self, edge: &Edge, portal: &Portal, task: &Task) -> usize {
+        if self.entries[edge.number].search != self.search {
+            self.entries[edge.number] = Entry { search: self.search, first: self.nodes.len() as u32 };
+            self.stops.clear();
+            match task.measure {
+                Measure::Crossings | Measure::Midpoints => self.stops.push(portal.left.midpoint(portal.right)),
+                Measure::Centers => self.stops.push(task.ground.mesh.center_of(portal.to)),
+                Measure::Samples => {
+                    let changes_cost = task.ground.cost(portal.from) != task.ground.cost(portal.to);
+                    stops::samples(portal, changes_cost, task.spacing, [task.start.at, task.goal.at], &mut self.stops);
+                }
             }
+            let bounds = task.landmarks.as_ref().map(|landmarks| landmarks.at_ends(edge));
+            self.nodes.extend(self.stops.iter().map(|&at| {
+                let share = || at.distance(edge.start) / edge.end.distance(edge.start);
+                let rest = task.rest(at, bounds.map(|[start, end]| start + (end - start) * share()));
+                Node { at, rest: rest as f32, ..unreached(portal.to, edge.number) }
+            }));
         }
+        self.entries[edge.number].first as usize
     }
 
-    /// The first of the nodes of an edge or a hop, which are made when it is first met.
+    /// The one node of an edge or a hop, which is made when it is first met.
     #[inline]
-    fn nodes_of(&mut self, way: usize, count: usize, poly: Poly) -> usize {
+    fn node_of(&mut self, way: usize, poly: Poly) -> usize {
         let entry = &mut self.entries[way];
         if entry.search != self.search {
             *entry = Entry { search: self.search, first: self.nodes.len() as u32 };
-            self.nodes.extend(std::iter::repeat_n(unreached(poly, way), count));
+            self.nodes.push(unreached(poly, way));
         }
         entry.first as usize
     }
@@ -224,5 +257,5 @@ impl AStar {
 
 fn unreached(poly: Poly, way: usize) -> Node {
     let (cost, total) = (f64::INFINITY, f64::INFINITY);
-    Node { at: DVec2::ZERO, cost, total, poly, parent: 0, way: way as u32, is_closed: false }
+    Node { at: DVec2::ZERO, cost, total, poly, parent: 0, way: way as u32, rest: 0.0, is_closed: false }
 }

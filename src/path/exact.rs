@@ -13,7 +13,7 @@ use super::open_list::OpenList;
 use super::{Move, SearchNode, SearchStep};
 use crate::geometry::space::raised;
 use crate::geometry::{NEAR, Side, crossing, distance_to_segment, side, touching};
-use crate::mesh::{Edge, LandmarkBounds, Poly, Portal, Spot, flood};
+use crate::mesh::{Edge, LandmarkBounds, Pockets, Poly, Portal, Spot, flood};
 use crate::watch::Watch;
 
 /// In the open list, landings are numbered from here.
@@ -60,7 +60,7 @@ pub struct Exact {
     nodes: Vec<Node>,
     landings: Vec<Landing>,
     /// The shortest way found over each hop.
-    hops: FxHashMap<usize, f64>,
+    hops: Vec<f64>,
     open_list: OpenList,
     /// The shortest way found to each corner; negative for a vertex in open ground, where no path turns.
     corners: FxHashMap<[u64; 3], f64>,
@@ -70,10 +70,13 @@ pub struct Exact {
 struct Search<'a, W> {
     state: &'a mut Exact,
     ground: &'a Ground<'a>,
-    /// `None` for a flood, which takes no links.
+    /// `None` for a flood.
     goal: Option<DVec2>,
-    /// `None` unless some link costs less than walking as far would.
-    shortcuts: Option<Estimate>,
+    /// The shortest way to the goal that has been queued.
+    best: f64,
+    estimate: Option<Estimate>,
+    /// A flood keeps out of these.
+    pockets: Option<&'a Pockets>,
     landmarks: Option<LandmarkBounds<'a>>,
     goal_polys: Vec<Poly>,
     /// The polygons that touch a source and have been queued, each with that source.
@@ -96,14 +99,15 @@ impl Exact {
         };
         let goal_polys = flood(ground.mesh, goal.poly, touches_goal);
         *expanded += 1;
-        let mut search = self.begin(ground, start, Some(goal), goal_polys, watch);
+        let mut search = self.begin(ground, Some(goal), goal_polys, watch);
+        search.set_out(start, 0.0, None);
         while let Some(id) = search.next() {
             *expanded += 1;
             match id {
                 Id::Node(number) => {
                     let node = search.state.nodes[number as usize];
                     search.watch.see(|| SearchStep::Close(describe(number as usize, &node, goal.at, ground)));
-                    if search.leave_polygon(node.portal.to, Some(id), |target| length_to(&node, target)) {
+                    if search.leave_polygon(node.portal.to, node.root, Some(id), |target| length_to(&node, target)) {
                         search.expand(id, &node);
                     }
                 }
@@ -121,12 +125,22 @@ impl Exact {
         None
     }
 
-    /// Reports lengths of ways to the start of each edge that can be reached. The least for a vertex is its distance.
-    pub fn flood(&mut self, ground: &Ground, start: Spot, mut report: impl FnMut(&Edge, f64)) {
-        ground.mesh.edges(start.poly).for_each(|edge| report(&edge, start.at.distance(edge.start)));
+    /// Reports lengths of ways to the start of each edge of the core. The least for a vertex is its distance.
+    pub fn flood(&mut self, ground: &Ground, pockets: &Pockets, start: Spot, mut report: impl FnMut(&Edge, f64)) {
         let mut watch = ();
-        let mut search = self.begin(ground, start, None, Vec::new(), &mut watch);
-        while let Some(id @ Id::Node(number)) = search.next() {
+        let mut search = Search { pockets: Some(pockets), ..self.begin(ground, None, Vec::new(), &mut watch) };
+        search.land(Landing { hop: None, length: 0.0, parent: None }, 0.0);
+        while let Some(id) = search.next() {
+            let number = match id {
+                Id::Node(number) => number,
+                Id::Landing(number) => {
+                    let Landing { hop, length, .. } = search.state.landings[number as usize];
+                    let spot = hop.map_or(start, |hop| ground.mesh.links.hops[hop].to);
+                    ground.mesh.edges(spot.poly).for_each(|edge| report(&edge, length + spot.at.distance(edge.start)));
+                    search.set_out(spot, length, None);
+                    continue;
+                }
+            };
             let node @ Node { root, cone, .. } = search.state.nodes[number as usize];
             let span = span_of(&node);
             for edge in ground.mesh.edges(node.portal.to) {
@@ -137,6 +151,7 @@ impl Exact {
                 };
                 report(&edge, root.length + root.at.distance(via) + via.distance(edge.start));
             }
+            search.leave_polygon(node.portal.to, root, None, |target| length_to(&node, target));
             search.expand(id, &node);
         }
     }
@@ -144,7 +159,6 @@ impl Exact {
     fn begin<'a, W: Watch<SearchStep>>(
         &'a mut self,
         ground: &'a Ground<'a>,
-        start: Spot,
         goal: Option<Spot>,
         goal_polys: Vec<Poly>,
         watch: &'a mut W,
@@ -152,14 +166,13 @@ impl Exact {
         self.nodes.clear();
         self.landings.clear();
         self.hops.clear();
+        self.hops.resize(ground.mesh.links.hops.len(), f64::INFINITY);
         self.open_list.clear();
         self.corners.clear();
         let (goal, landmarks) = (goal.map(|goal| goal.at), goal.and_then(|goal| ground.landmark_bounds(goal)));
-        let shortcuts = goal.map(|goal| ground.estimate(goal, false)).filter(Estimate::has_shortcuts);
-        let source_polys = FxHashSet::default();
-        let mut search = Search { state: self, ground, goal, shortcuts, landmarks, goal_polys, source_polys, watch };
-        search.set_out(start, 0.0, None);
-        search
+        let (estimate, source_polys) = (goal.map(|goal| ground.estimate(goal, false)), FxHashSet::default());
+        let (best, pockets) = (f64::INFINITY, None);
+        Search { state: self, ground, goal, best, estimate, pockets, landmarks, goal_polys, source_polys, watch }
     }
 
     fn trace(&self, last: Id, mut target: DVec2, ground: &Ground) -> Vec<Move> {
@@ -196,7 +209,7 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
             }
             Id::Landing(number) => {
                 let Landing { hop, length, .. } = landings[number as usize];
-                hop.is_none_or(|hop| hops[&hop] == length)
+                hop.is_none_or(|hop| hops[hop] == length)
             }
         };
         // A landing wins a tie with any node.
@@ -210,29 +223,32 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
     fn set_out(&mut self, spot: Spot, length: f64, parent: Option<Id>) {
         let root = Root { at: spot.at, length, storey: (spot.height as f32).to_bits(), is_source: true };
         self.source_polys.insert((spot.poly, key(root.at, root.storey)));
-        if self.leave_polygon(spot.poly, parent, |target| length + spot.at.distance(target)) {
+        if self.leave_polygon(spot.poly, root, parent, |target| length + spot.at.distance(target)) {
             self.ground.mesh.edges(spot.poly).for_each(|edge| self.push_whole(root, &edge, parent));
         }
     }
 
     /// Queues the goal and the links that are in a polygon. Returns whether a way that walks on could still be shorter.
-    fn leave_polygon(&mut self, poly: Poly, parent: Option<Id>, length_to: impl Fn(DVec2) -> f64) -> bool {
-        let (Some(goal), ground) = (self.goal, self.ground) else { return true };
-        let is_there = self.goal_polys.contains(&poly);
-        if is_there {
-            self.land(Landing { hop: None, length: length_to(goal), parent }, 0.0);
+    fn leave_polygon(&mut self, poly: Poly, root: Root, parent: Option<Id>, length_to: impl Fn(DVec2) -> f64) -> bool {
+        let (ground, mesh) = (self.ground, self.ground.mesh);
+        let arrival = self.goal.filter(|_| self.goal_polys.contains(&poly)).map(&length_to);
+        if let Some(length) = arrival {
+            self.best = self.best.min(length);
+            self.land(Landing { hop: None, length, parent }, 0.0);
         }
-        for index in ground.mesh.links.leaving(poly) {
-            let hop = &ground.mesh.links.hops[index];
+        let budget = (self.best - root.length) * ground.base;
+        let reach = self.estimate.as_ref().map_or(f64::INFINITY, |estimate| estimate.reach_for_links(budget));
+        for index in mesh.hops_leaving(poly, root.at.x, reach) {
+            let hop = &mesh.links.hops[index];
             let length = ground.hop_cost(hop).map_or(f64::INFINITY, |toll| length_to(hop.from.at) + toll / ground.base);
-            let best = self.state.hops.entry(index).or_insert(f64::INFINITY);
-            if length < *best - NEAR {
-                *best = length;
-                let rest = hop.to.at.distance(goal).min(self.by_shortcut(hop.to.at));
-                self.land(Landing { hop: Some(index), length, parent }, rest);
+            if length < self.state.hops[index] - NEAR {
+                self.state.hops[index] = length;
+                let rest = self.estimate.as_ref().map_or(0.0, |estimate| estimate.from(hop.to.at) / ground.base);
+                let bound = self.landmarks.as_ref().map_or(0.0, |landmarks| landmarks.at_spot(mesh, hop.to));
+                self.land(Landing { hop: Some(index), length, parent }, rest.max(bound));
             }
         }
-        !is_there || self.shortcuts.is_some()
+        arrival.is_none() || self.shortcuts().is_some()
     }
 
     fn land(&mut self, landing: Landing, rest: f64) {
@@ -240,9 +256,20 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
         self.state.landings.push(landing);
     }
 
-    /// The least length of a way to the goal that takes a shortcut.
-    fn by_shortcut(&self, from: DVec2) -> f64 {
-        self.shortcuts.as_ref().map_or(f64::INFINITY, |estimate| estimate.by_shortcut(from) / self.ground.base)
+    /// The estimate, if some link costs less than walking as far would.
+    fn shortcuts(&self) -> Option<&Estimate> {
+        self.estimate.as_ref().filter(|estimate| estimate.has_shortcuts())
+    }
+
+    /// Whether no shortest way goes through a portal.
+    fn leads_nowhere(&self, portal: &Portal) -> bool {
+        let mesh = self.ground.mesh;
+        let is_dead_end = match (&self.landmarks, self.pockets) {
+            (Some(landmarks), _) => landmarks.way_in.is_left_by(portal),
+            (_, Some(pockets)) => !pockets.is_core(mesh, portal.to),
+            _ => mesh.is_dead_end(portal.to) && mesh.hops_leaving(portal.to, 0.0, f64::INFINITY).is_empty(),
+        };
+        is_dead_end && !self.goal_polys.contains(&portal.to)
     }
 
     fn expand(&mut self, id: Id, node: &Node) {
@@ -338,11 +365,9 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
 
     fn push(&mut self, root: Root, cone: Option<[DVec2; 2]>, edge: &Edge, parent: Option<Id>) {
         let Some(portal) = edge.portal().filter(|portal| self.ground.is_open(portal.to)) else { return };
-        let is_dead_end = self.goal.is_some()
-            && self.ground.mesh.is_dead_end(portal.to)
-            && !self.goal_polys.contains(&portal.to)
-            && self.ground.mesh.links.leaving(portal.to).next().is_none();
-        if is_dead_end || cone.is_some_and(|[right, left]| (right - root.at).perp_dot(left - root.at) <= 0.0) {
+        if self.leads_nowhere(&portal)
+            || cone.is_some_and(|[right, left]| (right - root.at).perp_dot(left - root.at) <= 0.0)
+        {
             return;
         }
         let (id, node) = (self.state.nodes.len(), Node { root, cone, portal, parent });
@@ -354,11 +379,12 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
             }
             None => distance_to_segment(span[0], span[1], root.at),
         };
+        if let Some(estimate) = self.shortcuts() {
+            let by_shortcut = estimate.by_shortcut(root.at) / self.ground.base;
+            rest = rest.min(by_shortcut.max(distance_to_segment(span[0], span[1], root.at)));
+        }
         if let Some(landmarks) = &self.landmarks {
             rest = rest.max(least_by_landmarks(root.at, span, edge, landmarks.at_ends(edge)));
-        }
-        if self.shortcuts.is_some() {
-            rest = rest.min(self.by_shortcut(root.at).max(distance_to_segment(span[0], span[1], root.at)));
         }
         self.state.open_list.push(root.length + rest, id);
         self.state.nodes.push(node);

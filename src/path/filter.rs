@@ -6,7 +6,7 @@ use glam::DVec2;
 use smallvec::SmallVec;
 
 use crate::geometry::Bounds;
-use crate::mesh::{Hop, Kind, LandmarkBounds, NavMesh, Poly, Spot, slide};
+use crate::mesh::{Hop, Kind, KindId, LandmarkBounds, NavMesh, Poly, Spot, slide};
 use crate::scene::{MAX_COST, MIN_COST};
 
 /// Prices or excludes kinds of area and link for one query, with no rebake. Names that a mesh lacks have no effect.
@@ -99,26 +99,38 @@ impl<'a> Ground<'a> {
         slide(self.mesh, start, target, |poly| self.is_open(poly))
     }
 
-    /// `None` if the mesh has no landmarks, or if a usable link could beat their bounds.
-    pub fn landmark_bounds(&self, goal: Spot) -> Option<LandmarkBounds<'a>> {
-        Some(self.mesh.landmarks.as_deref().filter(|_| !self.has_links())?.toward(goal, self.mesh.edges(goal.poly)))
+    /// The cost of a kind, relative to plain ground.
+    pub fn factor(&self, kind: KindId) -> f64 {
+        self.costs[kind.0 as usize] / self.base
     }
 
-    fn has_links(&self) -> bool {
-        self.mesh.links.hops.iter().any(|hop| self.hop_cost(hop).is_some())
+    /// `None` if the mesh has no landmarks, or if a link is now so cheap that it could beat their bounds.
+    pub fn landmark_bounds(&self, goal: Spot) -> Option<LandmarkBounds<'a>> {
+        let landmarks = self.mesh.landmarks.as_deref()?;
+        let holds = landmarks.link_factors.iter().all(|&(kind, measured)| self.factor(kind) >= measured);
+        holds.then(|| landmarks.toward(self.mesh, goal))
     }
 
     /// A lower bound on the cost of reaching `goal`, which allows for links, and for areas too if `with_areas`.
     pub fn estimate(&self, goal: DVec2, with_areas: bool) -> Estimate {
-        let areas = self.costs.iter().copied().zip(self.mesh.kind_bounds.iter().copied()).filter(|_| with_areas);
-        let links = self.mesh.links.hops.iter().filter_map(|hop| {
-            Some((self.hop_cost(hop)? / hop.from.at.distance(hop.to.at), Bounds::of([hop.from.at, hop.to.at])))
-        });
-        let shortcuts =
-            areas.chain(links).filter(|(rate, bounds)| *rate < self.base * (1.0 - 1e-12) && !bounds.is_empty());
-        let (rate, shortcuts) =
-            shortcuts.fold((self.base, Bounds::EMPTY), |all, one| (all.0.min(one.0), all.1.union(one.1)));
-        Estimate { goal, base: self.base, rate, shortcuts, goal_to_shortcuts: shortcuts.distance_to(goal) }
+        let is_cheap = |rate: f64| rate < self.base * (1.0 - 1e-12);
+        let (mut rate, mut shortcuts, mut least_finish) = (self.base, Bounds::EMPTY, f64::INFINITY);
+        for (&cost, &bounds) in self.costs.iter().zip(self.mesh.kind_bounds.iter()) {
+            if with_areas && is_cheap(cost) && !bounds.is_empty() {
+                (rate, shortcuts, least_finish) = (rate.min(cost), shortcuts.union(bounds), 0.0);
+            }
+        }
+        let (ground_rate, mut least_toll) = (rate, f64::INFINITY);
+        for (hop, toll) in self.mesh.links.hops.iter().filter_map(|hop| Some((hop, self.hop_cost(hop)?))) {
+            let own = toll / hop.from.at.distance(hop.to.at);
+            least_toll = least_toll.min(toll);
+            if is_cheap(own) {
+                (rate, shortcuts) = (rate.min(own), shortcuts.union(Bounds::of([hop.from.at, hop.to.at])));
+                least_finish = least_finish.min(toll + self.base * hop.to.at.distance(goal));
+            }
+        }
+        let goal_to_shortcuts = shortcuts.distance_to(goal);
+        Estimate { goal, base: self.base, ground_rate, rate, shortcuts, goal_to_shortcuts, least_finish, least_toll }
     }
 }
 
@@ -128,9 +140,14 @@ impl<'a> Ground<'a> {
 pub struct Estimate {
     goal: DVec2,
     base: f64,
+    /// The least cost of a unit of length on the ground, and by any means.
+    ground_rate: f64,
     rate: f64,
     shortcuts: Bounds,
     goal_to_shortcuts: f64,
+    /// The least cost from the start of a shortcut to the goal.
+    least_finish: f64,
+    least_toll: f64,
 }
 
 impl Estimate {
@@ -146,7 +163,18 @@ impl Estimate {
 
     /// A lower bound on the cost of a way that takes a shortcut. Infinite if there is none.
     pub fn by_shortcut(&self, point: DVec2) -> f64 {
-        let outside = self.shortcuts.distance_to(point) + self.goal_to_shortcuts;
-        self.base * outside + self.rate * (point.distance(self.goal) - outside).max(0.0)
+        let approach = self.shortcuts.distance_to(point);
+        let outside = approach + self.goal_to_shortcuts;
+        let across = self.base * outside + self.rate * (point.distance(self.goal) - outside).max(0.0);
+        across.max(self.base * approach + self.least_finish)
+    }
+
+    pub fn has_cheap_ground(&self) -> bool {
+        self.ground_rate < self.base
+    }
+
+    /// How far off a link may begin, and still be on a way that costs less than `budget`.
+    pub fn reach_for_links(&self, budget: f64) -> f64 {
+        if budget.is_finite() { (budget - self.least_toll) / self.ground_rate } else { budget }
     }
 }

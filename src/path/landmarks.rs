@@ -3,17 +3,22 @@
 use std::sync::Arc;
 
 use super::exact::Exact;
-use super::{Filter, Ground};
-use crate::mesh::{Distances, Edge, LANDMARKS, Landmarks, NavMesh, shared_corners};
+use super::{Filter, Ground, Query};
+use crate::geometry::{Point, UnionFind};
+use crate::mesh::{Distances, Edge, Hop, LANDMARKS, Landmarks, Links, NavMesh, Pockets, shared_corners};
 
-/// An island with fewer vertices is searched quickly as it is.
-const FEWEST_VERTICES: usize = 100;
+/// Ground with fewer vertices in its core is searched quickly as it is.
+const FEWEST_VERTICES: usize = 60;
+/// A batch is judged by this many of its routes.
+const SAMPLES: usize = 12;
+/// Landmarks pay once a batch would expand this many nodes for each polygon and hop.
+const BREAK_EVEN: usize = 100;
 
 impl NavMesh {
     /// The same mesh with distances from 16 landmarks on each large island, which make long searches several times
     /// faster. It takes about as long as a few hundred such searches, so it pays for a mesh that will not change soon.
     ///
-    /// Exact paths keep their length; A*'s may differ. Landmarks do not help a query that may use links.
+    /// Exact paths keep their length; A*'s may differ. Landmarks do not help a query that makes a link cheaper.
     ///
     /// ```
     /// let mesh = navscope::Scene::open("scenes/maze.toml")?.bake()?;
@@ -23,52 +28,78 @@ impl NavMesh {
     /// ```
     #[must_use]
     pub fn with_landmarks(&self) -> Self {
-        let (ends, vertices) = number_vertices(self);
-        let mut islands: Vec<Vec<usize>> = vec![Vec::new(); self.island_count()];
-        vertices.iter().enumerate().for_each(|(vertex, edge)| islands[self.island_of(edge.owner)].push(vertex));
+        let pockets = Pockets::of(self);
+        let (ends, vertices) = number_vertices(self, &pockets);
+        let (mut joined, island) = (UnionFind::new(self.island_count()), |poly| self.island_of(poly) as u32);
+        self.links.hops.iter().for_each(|hop| joined.unite(island(hop.from.poly), island(hop.to.poly)));
+        let mut groups: Vec<Vec<usize>> = vec![Vec::new(); self.island_count()];
+        for (vertex, edge) in vertices.iter().enumerate() {
+            groups[joined.find(island(edge.owner)) as usize].push(vertex);
+        }
 
-        let (ground, mut exact) = (Ground::new(self, &Filter::default()), Exact::default());
+        let mut mesh = self.clone();
+        let returns =
+            self.links.hops.iter().filter(|hop| !hop.two_way).map(|hop| Hop { from: hop.to, to: hop.from, ..*hop });
+        mesh.links = Arc::new(Links::new(self.links.hops.iter().copied().chain(returns).collect(), Vec::new(), self));
+        let (ground, mut exact) = (Ground::new(&mesh, &Filter::default()), Exact::default());
         let mut distances = vec![Distances::default(); vertices.len()];
         let [mut lengths, mut gaps] = [(); 2].map(|()| vec![f64::MAX; vertices.len()]);
-        for island in islands.iter().filter(|island| island.len() >= FEWEST_VERTICES) {
-            // Each landmark is as far as can be from those before it. The first vertex only serves to find a far one.
-            let mut source = island[0];
-            for slot in std::iter::once(None).chain((0..LANDMARKS).map(Some)) {
-                island.iter().for_each(|&vertex| lengths[vertex] = f64::MAX);
-                let Edge { owner, start, .. } = vertices[source];
-                exact.flood(&ground, self.spot(owner, start), |edge, length| {
+        for group in groups.iter().filter(|group| group.len() >= FEWEST_VERTICES) {
+            // Each landmark is as far as can be from those before it, and the first is at one side.
+            let furthest =
+                |far: &dyn Fn(usize) -> f64| group.iter().copied().max_by(|&a, &b| far(a).total_cmp(&far(b)));
+            let mut source = furthest(&|vertex| vertices[vertex].start.element_sum());
+            for slot in 0..LANDMARKS {
+                group.iter().for_each(|&vertex| lengths[vertex] = f64::MAX);
+                let Edge { owner, start, .. } = vertices[source.unwrap_or_default()];
+                exact.flood(&ground, &pockets, self.spot(owner, start), |edge, length| {
                     let known = &mut lengths[ends[edge.number][0] as usize];
                     *known = known.min(length);
                 });
-                // On a broken mesh the flood may miss a vertex, and then no bound on its island could be trusted.
-                if island.iter().any(|&vertex| lengths[vertex] == f64::MAX) {
+                // On a broken mesh the flood may miss a vertex, and then no bound on its ground could be trusted.
+                if group.iter().any(|&vertex| lengths[vertex] == f64::MAX) {
                     break;
                 }
-                for &vertex in island {
-                    slot.inspect(|&slot| distances[vertex][slot / 4][slot % 4] = lengths[vertex] as f32);
-                    gaps[vertex] = lengths[vertex].min(if slot > Some(0) { gaps[vertex] } else { f64::MAX });
+                for &vertex in group {
+                    distances[vertex][slot / 4][slot % 4] = lengths[vertex] as f32;
+                    gaps[vertex] = gaps[vertex].min(lengths[vertex]);
                 }
-                source = island.iter().copied().max_by(|&a, &b| gaps[a].total_cmp(&gaps[b])).unwrap_or(source);
+                source = furthest(&|vertex| gaps[vertex]);
             }
         }
-        let mut mesh = self.clone();
-        mesh.landmarks = Some(Arc::new(Landmarks { ends, distances }));
+        let link_factors = self.links.kinds.iter().map(|&kind| (kind, ground.factor(kind))).collect();
+        mesh.links = Arc::clone(&self.links);
+        mesh.landmarks = Some(Arc::new(Landmarks { pockets, ends, distances, link_factors }));
         mesh
+    }
+
+    /// The mesh [with landmarks](Self::with_landmarks) if they would save time on all these routes, and otherwise as it
+    /// is. It tries a few of the routes and counts their nodes, so the choice is the same on any machine.
+    #[must_use]
+    pub fn prepared_for(&self, routes: &[[Point; 2]], query: &Query) -> Self {
+        let stride = routes.len().div_ceil(SAMPLES).max(1);
+        let samples = routes.iter().skip(stride / 2).step_by(stride).filter(|_| stride > 4 && self.landmarks.is_none());
+        let expanded: usize = samples.map(|&ends| stride * self.route(ends, query).expanded).sum();
+        let pays = expanded > BREAK_EVEN * (self.polygon_count() + self.links.hops.len());
+        if pays { self.with_landmarks() } else { self.clone() }
     }
 }
 
-/// The two vertices of each edge, and an edge from each vertex. Corners that only touch stay apart.
-fn number_vertices(mesh: &NavMesh) -> (Vec<[u32; 2]>, Vec<Edge>) {
-    let mut same = shared_corners(mesh);
-    let (mut numbers, mut vertices, mut ends) = (vec![None; mesh.edge_count()], Vec::new(), Vec::new());
+/// The two vertices of each edge, and an edge from each vertex of the core. Corners that only touch stay apart.
+fn number_vertices(mesh: &NavMesh, pockets: &Pockets) -> (Vec<[u32; 2]>, Vec<Edge>) {
+    let (mut same, mut numbers, mut vertices) = (shared_corners(mesh), vec![u32::MAX; mesh.edge_count()], Vec::new());
+    for edge in mesh.polys().filter(|&poly| pockets.is_core(mesh, poly)).flat_map(|poly| mesh.edges(poly)) {
+        let number = &mut numbers[same.find(edge.number as u32) as usize];
+        if *number == u32::MAX {
+            *number = vertices.len() as u32;
+            vertices.push(edge);
+        }
+    }
+    let (mut ends, mut ring) = (Vec::with_capacity(mesh.edge_count()), Vec::new());
     for poly in mesh.polys() {
-        let number = |edge: Edge| {
-            *numbers[same.find(edge.number as u32) as usize].get_or_insert_with(|| {
-                vertices.push(edge);
-                vertices.len() as u32 - 1
-            })
-        };
-        ends.extend(crate::geometry::cycle(&mesh.edges(poly).map(number).collect::<Vec<u32>>()));
+        ring.clear();
+        ring.extend(mesh.edges(poly).map(|edge| numbers[same.find(edge.number as u32) as usize]));
+        ends.extend(crate::geometry::cycle(&ring));
     }
     (ends, vertices)
 }

@@ -45,8 +45,7 @@ impl NavMesh {
 
     /// Finds a path with a choice of planner, snap distance, costs and exclusions.
     pub fn find_path_with(&self, from: impl Into<Point>, to: impl Into<Point>, query: &Query) -> Path {
-        let ends = [from.into(), to.into()];
-        SCRATCH.with_borrow_mut(|scratch| plan::route(self, ends, query, scratch, &mut ())).to_path(self)
+        self.route([from.into(), to.into()], query).to_path(self)
     }
 
     pub(crate) fn route(&self, ends: [Point; 2], query: &Query) -> Route {
@@ -64,11 +63,11 @@ pub fn route_between(mesh: &NavMesh, start: Spot, goal: Spot, query: &Query) -> 
 /// A route, and the steps of the last search that it took.
 pub fn recorded_route(mesh: &NavMesh, ends: [Point; 2], query: &Query) -> (Route, Vec<SearchStep>) {
     let mut steps = Vec::new();
-    let route = watched_route(mesh, ends, query, &mut steps);
+    let route = watched_route(mesh, ends, query, &mut steps).with_nodes(mesh);
     steps.drain(..steps.iter().rposition(|step| *step == SearchStep::Begin).unwrap_or(0));
     (route, steps)
 }
 
 fn watched_route(mesh: &NavMesh, ends: [Point; 2], query: &Query, watch: &mut impl Watch<SearchStep>) -> Route {
-    SCRATCH.with_borrow_mut(|scratch| plan::route(mesh, ends, query, scratch, watch)).with_nodes(mesh)
+    SCRATCH.with_borrow_mut(|scratch| plan::route(mesh, ends, query, scratch, watch))
 }

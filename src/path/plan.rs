@@ -24,6 +24,7 @@ struct Planning<'a, W> {
     query: &'a Query,
     scratch: &'a mut Scratch,
     expanded: usize,
+    uses_landmarks: bool,
     watch: &'a mut W,
 }
 
@@ -51,7 +52,7 @@ pub fn between(
     scratch: &mut Scratch,
     watch: &mut impl Watch<SearchStep>,
 ) -> Route {
-    let mut planning = Planning { ground, query, scratch, expanded: 0, watch };
+    let mut planning = Planning { ground, query, scratch, expanded: 0, uses_landmarks: true, watch };
     let found = ground.is_open(start.poly).then(|| planning.toward(start, goal, asked)).flatten();
     let stay = || (Route { cost: 0.0, ..Route::along(ground, [start, start], Vec::new()) }, false);
     let (route, arrives) = found.unwrap_or_else(stay);
@@ -84,7 +85,10 @@ impl<W: Watch<SearchStep>> Planning<'_, W> {
         if let Some(route) = self.between([start, target]) {
             return Some((route, target == goal));
         }
-        // Islands know nothing of excluded areas, but the search that failed has been everywhere that it can go.
+        // Islands know nothing of excluded areas, but a search that fails without landmarks goes everywhere that it can.
+        if std::mem::replace(&mut self.uses_landmarks, false) && mesh.landmarks.is_some() {
+            self.astar([start, target], Measure::Crossings, 0.0, f64::INFINITY);
+        }
         let entered: FxHashSet<_> = self.scratch.astar.entered().collect();
         let nearest = mesh.locate_where(asked, f64::INFINITY, |_| true, |spot| entered.contains(&spot.poly))?;
         Some((self.between([start, nearest])?, false))
@@ -126,8 +130,10 @@ impl<W: Watch<SearchStep>> Planning<'_, W> {
     }
 
     fn astar(&mut self, [start, goal]: [Spot; 2], measure: Measure, spacing: f64, limit: f64) -> Option<Route> {
-        let landmarks = self.ground.landmark_bounds(goal);
-        let task = Task { ground: self.ground, start, goal, measure, spacing, limit, landmarks };
+        let estimate = &self.ground.estimate(goal.at, measure != Measure::Crossings);
+        let suit = self.uses_landmarks && matches!(measure, Measure::Crossings | Measure::Samples);
+        let landmarks = self.ground.landmark_bounds(goal).filter(|_| suit && !estimate.has_cheap_ground());
+        let task = Task { ground: self.ground, start, goal, measure, spacing, limit, estimate, landmarks };
         let moves = self.scratch.astar.search(&task, &mut self.expanded, self.watch)?;
         Some(Route::along(self.ground, [start, goal], moves))
     }

@@ -146,7 +146,7 @@ impl Route {
         route
     }
 
-    pub(super) fn with_nodes(mut self, mesh: &NavMesh) -> Self {
+    pub fn with_nodes(mut self, mesh: &NavMesh) -> Self {
         let Some((first, last)) = self.runs.first().zip(self.runs.last()) else { return self };
         self.nodes.push(mesh.spot(first.first, first.start).position());
         let hops = &mesh.links.hops;

@@ -7,7 +7,7 @@ use crate::mesh::Portal;
 
 /// With landmarks the heuristic is weighted by this. A way from crossing to crossing is longer than its funnel path, so
 /// even an exact estimate would send the search down every near miss.
-const HEURISTIC_WEIGHT: f64 = 1.1;
+pub const HEURISTIC_WEIGHT: f64 = 1.1;
 
 /// The point of a portal on the shortest way from `from` to `goal` that touches it.
 #[inline]
@@ -15,19 +15,18 @@ pub fn toward_goal(portal: &Portal, from: DVec2, goal: DVec2) -> DVec2 {
     touching(portal.right, portal.left, from, goal)
 }
 
-/// Where to cross a portal, and the estimate from there, given the landmarks' bounds at its right and left end. If
-/// those beat the straight line, the crossing leans toward the end with the lower bound.
+/// Where to cross a portal, and the length of the rest, if the landmarks' bounds at its right and left end beat the
+/// straight line. The crossing leans toward the end with the lower bound.
 #[inline]
-pub fn by_landmarks(portal: &Portal, from: DVec2, goal: DVec2, [right, left]: [f64; 2]) -> (DVec2, f64) {
+pub fn by_landmarks(portal: &Portal, from: DVec2, goal: DVec2, [right, left]: [f64; 2]) -> Option<(DVec2, f64)> {
     if right * right <= portal.right.distance_squared(goal) || left * left <= portal.left.distance_squared(goal) {
-        let at = toward_goal(portal, from, goal);
-        return (at, HEURISTIC_WEIGHT * at.distance(goal));
+        return None;
     }
     let (heading, length) = (portal.left - portal.right).normalize_and_length();
     let (offset, fall) = (from - portal.right, ((right - left) / length).clamp(-0.9999, 0.9999));
     let along =
         (heading.dot(offset) + heading.perp_dot(offset).abs() * fall / (1.0 - fall * fall).sqrt()).clamp(0.0, length);
-    (portal.right + heading * along, HEURISTIC_WEIGHT * (right - fall * along))
+    Some((portal.right + heading * along, right - fall * along))
 }
 
 /// Points about `spacing` apart along a portal. There is a limit to their number, so a portal that is long for the

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3Swizzles};
 
 use super::{Origin, Scene};
-use crate::geometry::space::Volume;
+use crate::geometry::space::{Triangle, Volume, normal};
 
 impl Scene {
     /// Points that a view must hold to show all of the level. The corners of its box would leave a tower small on the
@@ -21,7 +21,11 @@ impl Scene {
             .all_pieces()
             .filter(|piece| gives_ground(piece))
             .flat_map(|piece| Volume::over(piece.shape.bounds(), [piece.heights()[1]; 2]).corners());
-        for point in self.models().flat_map(|model| model.triangles()).flatten().chain(floors) {
+        // A face that looks down is not drawn from above, however far it spreads.
+        let faces = || self.models().flat_map(|model| model.triangles());
+        let is_seen = |face: &Triangle| normal(*face).normalize_or_zero().y > -0.5;
+        let is_any_seen = faces().any(|face| is_seen(&face));
+        for point in faces().filter(|face| !is_any_seen || is_seen(face)).flatten().chain(floors) {
             let [x, z] = ((point.xz() - extent.min) / extent.size() * SIDE as f64)
                 .to_array()
                 .map(|place| (place as usize).min(SIDE - 1));

@@ -51,9 +51,27 @@ impl Leaps {
             && other < coord
             && self.0.get(&other).is_some_and(|known| known.1.iter().any(is_its_return))
     }
+}
 
-    #[cfg(test)]
-    pub fn of_tile(&self, coord: TileCoord) -> &Arc<[LeapLink]> {
-        &self.0[&coord].1
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::levels::{cuboid, scene_of, sheet};
+    use crate::testing::scenes::block;
+    use crate::{Piece, World};
+
+    #[test]
+    fn an_edit_finds_again_only_the_links_near_it() {
+        let mut scene = scene_of(&[sheet([0.0, 0.0, 80.0, 12.0], 0.0), cuboid([0.0, 0.0, 80.0, 5.0], [0.0, 2.0])]);
+        (scene.agent.max_drop, scene.settings.tile_size) = (2.5, Some(8.0));
+        let mut world = World::new(&scene).unwrap();
+        world.mesh();
+        let before = world.leaps.0.clone();
+        scene.add(Piece::obstacle(block(2.0, 5.0, 5.0, 8.0)));
+        world.update(&scene).unwrap();
+        world.mesh();
+        let is_kept = |coord: &TileCoord| Arc::ptr_eq(&before[coord].1, &world.leaps.0[coord].1);
+        let redone: Vec<f64> = before.keys().filter(|it| !is_kept(it)).map(|&it| world.grid.bounds(it).min.x).collect();
+        assert!(!redone.is_empty() && redone.iter().all(|&x| x < 24.0), "{redone:?}");
     }
 }

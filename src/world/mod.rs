@@ -15,7 +15,9 @@ mod warnings;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::time::Duration;
 
+use glam::DVec2;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -202,6 +204,29 @@ impl World {
         self.bake_tiles(region, progress);
         progress.check()?;
         Ok(self.snapshot())
+    }
+
+    /// Bakes the dirty tiles that are nearest to some places, until `time` has passed. If others are left, returns a
+    /// snapshot in which they are as they were. It does nothing unless every dirty tile has been baked before.
+    pub(crate) fn preview(&mut self, places: &[DVec2], time: Duration) -> Option<Baked> {
+        let (began, mut coords) = (Timer::start(), Vec::from_iter(self.dirty.iter().copied()));
+        let batch = 2 * rayon::current_num_threads();
+        if coords.len() <= 4 * batch || self.tiles.len() < coords.len() {
+            return None;
+        }
+        let distance =
+            |coord: TileCoord| places.iter().map(|&at| self.grid.bounds(coord).distance_to(at).to_bits()).min();
+        coords.sort_by_cached_key(|&coord| distance(coord));
+        for nearest in coords.chunks(batch) {
+            self.bake_these(nearest, &Progress::default());
+            if began.elapsed() >= time {
+                break;
+            }
+        }
+        let work_began = self.work_began;
+        let preview = (!self.dirty.is_empty()).then(|| self.snapshot());
+        self.work_began = work_began;
+        preview
     }
 
     /// Whether a tile is waiting to be baked.

@@ -12,6 +12,7 @@ pub struct Progress {
     done: AtomicUsize,
     total: AtomicUsize,
     is_cancelled: AtomicBool,
+    gives_way: AtomicBool,
 }
 
 impl Progress {
@@ -31,6 +32,15 @@ impl Progress {
 
     pub fn cancel(&self) {
         self.is_cancelled.store(true, Relaxed);
+    }
+
+    /// Says that the work has shown enough, so that newer work need not wait for it.
+    pub fn give_way(&self) {
+        self.gives_way.store(true, Relaxed);
+    }
+
+    pub fn gives_way(&self) -> bool {
+        self.gives_way.load(Relaxed)
     }
 
     pub fn check(&self) -> Result<(), Cancelled> {

@@ -61,3 +61,18 @@ fn forgetting_a_tile_by_its_corners_leaves_its_neighbours() {
     world.forget_within([[8.0; 2], [16.0; 2]]);
     assert_eq!(world.mesh_within([[0.0; 2], [8.0; 2]]).unwrap().area(), 24.0 * 24.0 - 64.0);
 }
+
+#[test]
+fn a_preview_has_the_new_radius_near_its_places_first_and_the_bake_after_it_is_whole() {
+    let mut scene = crate::testing::scenes::room(400.0, 400.0, 0.5);
+    scene.settings.tile_size = Some(4.0);
+    let mut world = World::new(&scene).unwrap();
+    assert!(world.preview(&[], std::time::Duration::ZERO).is_none(), "there is nothing yet to show round it");
+    world.mesh();
+    scene.agent.radius = 1.5;
+    world.update(&scene).unwrap();
+    let (near, far) = (glam::DVec2::new(399.0, 201.0), glam::DVec2::new(1.0, 201.0));
+    let preview = world.preview(&[near], std::time::Duration::ZERO).unwrap();
+    assert_eq!([near, far].map(|at| crate::testing::scenes::on_mesh(preview.mesh(), at)), [false, true]);
+    assert_eq!(world.mesh().area(), 397.0 * 397.0);
+}

@@ -2,6 +2,7 @@
 
 mod manual;
 mod released;
+mod whole_level;
 
 use std::fs;
 use std::path::Path;
@@ -256,7 +257,7 @@ fn render_draws_without_a_display_and_keeps_names_as_text() {
 #[test]
 fn a_caption_of_several_lines_stays_above_the_drawing() {
     let folder = folder();
-    assert_eq!(run(folder.path(), "render door.toml --out a.svg --width 200 --replay ears --step 1").status, 0);
+    assert_eq!(run(folder.path(), "render door.toml --out a.svg --plain --width 200 --replay ears --step 1").status, 0);
     let text = fs::read_to_string(folder.path().join("a.svg")).unwrap();
     let svg = roxmltree::Document::parse(&text).unwrap();
     let height_of = |node: roxmltree::Node| node.attribute("y").unwrap().parse::<f64>().unwrap();
@@ -313,7 +314,7 @@ fn simulate_accounts_for_every_agent_and_repeats_from_its_seed() {
         report["arrived"] == 1 && report["unreachable"] == 1 && report["seconds"].as_f64() < Some(10.0),
         "{report}"
     );
-    assert_eq!(answer(&folder, "simulate door.toml --queries q.jsonl --seconds 1", 0)["walking"], 1);
+    assert_eq!(answer(&folder, "simulate door.toml --queries q.jsonl --seconds 1", 0)["walking"], 2);
 
     let trace = |flags: &str| {
         answer(&folder, &format!("simulate door.toml --agents 6 --seconds 2 --trace t.jsonl {flags}"), 0);

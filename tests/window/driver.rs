@@ -107,8 +107,13 @@ impl Window {
     }
 
     fn rest(&self) -> Value {
-        let frame = self.state()["frame"].as_u64().unwrap();
+        let (frame, nudged) = (self.state()["frame"].as_u64().unwrap(), std::cell::Cell::new(Instant::now()));
         self.until("the window come to rest", |state| {
+            // An idle window draws no frames until it has an event.
+            if nudged.get().elapsed() > Duration::from_secs(2) {
+                self.post(&["mousemove_relative", "--", "1", "0", "mousemove_relative", "--", "-1", "0"]);
+                nudged.set(Instant::now());
+            }
             state["frame"].as_u64().is_some_and(|now| now > frame + 3) && state["busy"] == false
         })
     }

@@ -1,6 +1,9 @@
 //! The real window, under Xvfb. Run with `cargo test --test window -- --ignored`; it needs Xvfb, xdotool and xclip.
 
+mod comparisons;
 mod driver;
+mod editing;
+mod findings;
 mod mishaps;
 mod stress;
 
@@ -38,6 +41,15 @@ fn rooms() -> (Window, PathBuf, TempDir) {
     let file = folder.path().join("rooms.toml");
     fs::write(&file, ROOMS).unwrap();
     (Window::open(folder.path(), Some(&file)), file, folder)
+}
+
+/// One of the scenes that come with the program.
+fn built_in(name: &str) -> (Window, TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    let window = Window::open(folder.path(), None);
+    window.click("Scenes menu");
+    window.click(name);
+    (window, folder)
 }
 
 fn is_near(value: &Value, expected: f64) -> bool {
@@ -115,6 +127,7 @@ fn a_box_is_drawn_moved_undone_and_saved_with_the_comments_kept() {
     let state = window.state();
     assert_eq!((&state["pieces"], &state["unsaved"], &state["status"]), (&json!(4), &json!(true), &json!("complete")));
 
+    window.click("Select");
     let held = window.drag(window.place([4.0, 2.0]), window.place([8.0, 5.0]));
     assert_eq!(held["status"], "partial", "the mesh follows the drag");
     assert_eq!(window.key("ctrl+z")["status"], "complete");
@@ -181,7 +194,8 @@ fn looking_round_uploads_nothing_and_the_views_do_their_jobs() {
     assert!(moved["center"] != before["center"] && numbers::<2>(&moved["axes"])[0] < numbers::<2>(&before["axes"])[0]);
     assert_eq!((&moved["uploads"], &window.key("f")["center"]), (&before["uploads"], &before["center"]));
 
-    let panes = window.click("Triangles | polygons")["panes"].clone();
+    window.click("Before / after");
+    let panes = window.click("Triangles and polygons")["panes"].clone();
     assert!(
         panes[0].as_str().unwrap().ends_with("raw triangles") && panes[1].as_str().unwrap().ends_with("polygons"),
         "{panes}"
@@ -207,7 +221,7 @@ fn it_opens_on_a_path_and_keeps_its_settings_between_runs() {
     assert_eq!((&window.state()["title"], &window.state()["status"]), (&json!("Office"), &json!("complete")));
     window.click("Scenes menu");
     window.click("Maze");
-    window.click("Ears");
+    window.click("Raw triangles");
     let before = window.click("Radius slider");
     window.post(&["key", "ctrl+q"]);
     assert!(window.has_quit() && before["radius"] != 0.4);
@@ -335,6 +349,7 @@ fn a_map_s_layers_are_ticked_and_saved_as_a_scene_and_its_mesh_is_exported_and_o
     // At the chosen radius of 3, a row of free tiles leaves a strip 2 high.
     let has_free_tiles = |count: f64| window.until("the area", |state| state["area"] == (8.0 * count - 6.0) * 2.0);
     has_free_tiles(3.0);
+    window.click("Level");
     window.click("solid trees");
     has_free_tiles(2.0);
     window.click("part walls");
@@ -371,4 +386,25 @@ fn a_map_s_layers_are_ticked_and_saved_as_a_scene_and_its_mesh_is_exported_and_o
     window.choose("out.json");
     let state = window.until("the mesh", |state| state["title"] == "out.json" && state["status"] == "complete");
     assert_eq!((&state["area"], &state["defects"]), (&json!(4.0), &json!(0)));
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn an_idle_window_stops_drawing_and_wakes_for_a_key_or_a_changed_file() {
+    let (window, file, _folder) = rooms();
+    let doze = || {
+        let last = std::cell::RefCell::new((Value::Null, std::time::Instant::now()));
+        window.until("the frames stop", |state| {
+            let mut last = last.borrow_mut();
+            if last.0 != state["frame"] {
+                *last = (state["frame"].clone(), std::time::Instant::now());
+            }
+            last.1.elapsed().as_secs_f64() > 1.5
+        });
+    };
+    doze();
+    assert!(window.key("t")["orbit"].is_array());
+    doze();
+    fs::write(&file, ROOMS.replace("radius = 0.3", "radius = 0.4")).unwrap();
+    window.until("the reload", |state| state["radius"] == 0.4);
 }

@@ -107,7 +107,7 @@ impl Canvas {
                 .filter(|&position| self.drag.is_some() || is_free && owns(ui, position));
             self.move_camera(ui, model, baked.as_deref(), position);
 
-            results.update(model, self.camera.bounds());
+            results.update(model, self.camera.bounds(), self.pointer());
             let layout = self.layout(model);
             let pane_under = self.hover_at(position, ui.input(|input| input.modifiers), model, results, tools);
             if let Some(position) = position {

@@ -82,6 +82,11 @@ impl Files {
         self.chooser.is_some() || self.pending.is_some() || self.abandoned.is_some() || self.reloader.has_conflict
     }
 
+    /// Whether something may happen with no input: an answer from a system dialog, or a reload.
+    pub fn must_be_polled(&mut self) -> bool {
+        self.chooser.is_some() || self.reloader.is_expecting()
+    }
+
     pub fn is_busy(&self) -> bool {
         self.opener.is_busy()
             || self.other_file.is_busy()

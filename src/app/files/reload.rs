@@ -44,6 +44,11 @@ impl Reloader {
         self.reader.is_busy() && self.failure.is_none() || self.imports.is_busy() || self.watcher.is_waiting()
     }
 
+    pub fn is_expecting(&mut self) -> bool {
+        self.watcher.take_events();
+        self.watcher.is_waiting() || self.failure.is_some()
+    }
+
     pub fn update(&mut self, model: &mut Model) {
         if let Some(only_imports) = self.watcher.changes() {
             self.is_behind |= !only_imports;

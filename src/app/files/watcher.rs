@@ -51,11 +51,15 @@ impl Watcher {
         Self { files, events, last_event, _system: system }
     }
 
-    /// `None` if no file has changed since the last call; otherwise whether only imported files did.
-    pub fn changes(&mut self) -> Option<bool> {
+    pub fn take_events(&mut self) {
         if self.events.try_iter().count() > 0 {
             self.last_event = Some(Instant::now());
         }
+    }
+
+    /// `None` if no file has changed since the last call; otherwise whether only imported files did.
+    pub fn changes(&mut self) -> Option<bool> {
+        self.take_events();
         self.last_event.take_if(|since| since.elapsed() >= QUIET)?;
         let mut is_changed = |(path, known): &mut (PathBuf, Stamp)| std::mem::replace(known, stamp(path)) != *known;
         let changed: Vec<bool> = self.files.iter_mut().map(&mut is_changed).collect();

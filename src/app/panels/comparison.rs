@@ -21,7 +21,7 @@ pub fn button(ui: &mut Ui, model: &mut Model, results: &Results) {
             .into_iter()
             .map(|option| option.0)
             .find(|name| *name != model.document.profile);
-        let whole = results.baker.baked().filter(|baked| !baked.is_partial).cloned();
+        let whole = results.baker.baked().filter(|baked| !baked.is_partial && !results.baker.shows_preview()).cloned();
         let options = [
             (Before::Stage(Shown::Ears), !model.is_finished(), "What Hertel-Mehlhorn makes of the raw triangles."),
             (Before::Nodes, true, "What the funnel makes of a path through the middles of the portals."),
@@ -73,7 +73,12 @@ pub fn bar(ui: &mut Ui, model: &mut Model, results: &Results) {
         Before::Bake(earlier) => {
             ui.label(format!("the bake at radius {} ", length(earlier.scene.agent.radius)));
             let is_taken = ui.button("Start from here").on_hover_text("Keeps the bake as it is now instead.").clicked();
-            results.baker.baked().filter(|_| is_taken).into_iter().for_each(|now| *earlier = now.clone());
+            results
+                .baker
+                .baked()
+                .filter(|_| is_taken && results.baker.is_fresh())
+                .into_iter()
+                .for_each(|now| *earlier = now.clone());
         }
     }
     ui.add_space(12.0);

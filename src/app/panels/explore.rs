@@ -2,7 +2,7 @@
 
 use egui_macroquad::egui::Ui;
 
-use super::widgets::{Setting, choice, note, number, row};
+use super::widgets::{Setting, choice, number, row};
 use crate::app::model::{CrowdAction, CrowdChoice, Model};
 use crate::app::named::Named;
 use crate::app::results::Results;
@@ -21,9 +21,12 @@ pub fn exploring(ui: &mut Ui, model: &mut Model, results: &Results) {
     let Some(side) = results.baker.baked().filter(|baked| baked.is_partial).map(|baked| baked.grid.side()) else {
         return;
     };
+    let tip = "Drops every tile. Agents that have an order bake again.";
+    if ui.button("Forget everything").on_hover_text(tip).named("forget").clicked() {
+        model.crowd.actions.push(CrowdAction::Erase(Point::plan(0.0, 0.0), f64::INFINITY));
+    }
     let tip =
         "The best frontier always finds a way if there is one. The nearest known point is trapped by a deep dead end.";
-    note(ui, "Each agent bakes the ground round itself.");
     row(ui, "Head for", tip, |ui| {
         let options = [(Strategy::Frontier, "The best frontier"), (Strategy::Nearest, "The nearest known point")];
         choice(ui, "strategy", &mut settings.strategy, &options, 190.0).on_hover_text(tip);
@@ -61,10 +64,6 @@ pub fn exploring(ui: &mut Ui, model: &mut Model, results: &Results) {
     let tip = "Hold Ctrl and move the pointer to bake, or Ctrl and Shift to erase.";
     let brush = (model.crowd.brush_radius, CrowdChoice::usual_brush(model.document.side));
     model.crowd.brush_radius = show("Brush", tip, unit, [side / 8.0, 4.0 * side, 16.0 * side], brush);
-    let tip = "Drops every tile. Agents that have an order bake again.";
-    if ui.button("Forget everything").on_hover_text(tip).named("forget").clicked() {
-        model.crowd.actions.push(CrowdAction::Erase(Point::plan(0.0, 0.0), f64::INFINITY));
-    }
 }
 
 pub fn terrain(ui: &mut Ui, model: &mut Model) {

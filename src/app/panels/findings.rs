@@ -17,7 +17,8 @@ use crate::scene::Probe;
 use crate::words::{counted, grouped, length};
 use crate::world::Baked;
 
-/// A longer group is cut short. The commands list all.
+/// The rows of a group that are shown at first, and when more are asked for. The commands list all.
+const FIRST_ROWS: usize = 6;
 const MOST_ROWS: usize = 100;
 
 enum Finding<'a> {
@@ -28,9 +29,15 @@ enum Finding<'a> {
     Defect(&'a Defect),
 }
 
-/// The finding that is open, by its place, and the route that opening it set, if any.
+/// The finding that is open.
 #[derive(Clone, Copy, Default)]
-struct Chosen(Option<DVec3>, Option<[Point; 2]>);
+struct Chosen {
+    place: Option<DVec3>,
+    /// The route that opening it set.
+    ends: Option<[Point; 2]>,
+    /// Whether the camera has gone to the cause of that route.
+    is_inspected: bool,
+}
 
 fn chosen(ui: &Ui) -> Chosen {
     ui.data(|data| data.get_temp(Id::NULL)).unwrap_or_default()
@@ -38,7 +45,7 @@ fn chosen(ui: &Ui) -> Chosen {
 
 /// Whether the route between the markers is that of the finding that is open.
 pub fn is_in_the_drawer(ui: &Ui, model: &Model) -> bool {
-    model.drawer == Some(Drawer::Findings) && chosen(ui).1.is_some() && chosen(ui).1 == model.ends
+    model.drawer == Some(Drawer::Findings) && chosen(ui).ends.is_some() && chosen(ui).ends == model.ends
 }
 
 pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
@@ -89,11 +96,16 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
             let heading = theme::strong(counted(findings.len(), noun)).color(*color);
             egui::CollapsingHeader::new(heading).id_salt(noun).default_open(true).show_unindented(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 2.0;
-                for (number, finding) in findings.iter().enumerate().take(MOST_ROWS) {
+                let rows = ui.data(|data| data.get_temp(ui.id())).unwrap_or(FIRST_ROWS);
+                for (number, finding) in findings.iter().enumerate().take(rows) {
                     finding.row(ui, &format!("{noun} {number}"), baked, model, results);
                 }
-                if findings.len() > MOST_ROWS {
-                    note(ui, format!("and {} more", grouped(findings.len() - MOST_ROWS)));
+                if findings.len() > rows {
+                    let more =
+                        egui::Link::new(RichText::new(format!("and {} more", grouped(findings.len() - rows))).small());
+                    if ui.add_enabled(rows < MOST_ROWS, more).named(&format!("more {noun}")).clicked() {
+                        ui.data_mut(|data| data.insert_temp(ui.id(), MOST_ROWS));
+                    }
                 }
                 if let (Finding::CutOff(_), Some([start, _])) = (&findings[0], model.ends) {
                     let tip = "Keeps only the ground that can be reached from the start. Keep, under Bake, undoes it.";
@@ -103,11 +115,12 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
                 }
             });
         }
+        let is_guessed = model.document.agent() == model.document.saved().agent;
         let notes = baked
             .warnings()
             .iter()
             .map(|text| (text, theme::CAUTION))
-            .chain(model.document.note.iter().map(|text| (text, theme::WEAK)));
+            .chain(model.document.note.iter().filter(|_| is_guessed).map(|text| (text, theme::WEAK)));
         for (number, (text, color)) in notes.enumerate().take(MOST_ROWS) {
             ui.separator();
             ui.label(RichText::new(text).small().color(color)).named(&format!("warning {number}"));
@@ -126,8 +139,14 @@ impl Finding<'_> {
     }
 
     /// What it is, and what is wrong with it.
-    fn titles(&self, model: &Model, baked: &Baked) -> [String; 2] {
-        let area = |area: f64| format!("{area:.0$} {1}²", usize::from(area < 100.0), model.document.unit());
+    fn titles(&self, exact: Option<&Diagnosis>, model: &Model, baked: &Baked) -> [String; 2] {
+        let area = |area: f64| {
+            format!(
+                "{area:.0$} {1}²",
+                [100.0, 1.0, 0.1].iter().filter(|&&size| area < size).count(),
+                model.document.unit()
+            )
+        };
         let remedy = |why: &Diagnosis| match (&why.leaps, why.cause) {
             (Some(leaps), Cause::Separated | Cause::StepTooHigh) => format!("needs {}", leaps.fixes[0]),
             (_, Cause::Separated) => "no way there".to_owned(),
@@ -135,7 +154,9 @@ impl Finding<'_> {
         };
         match self {
             Self::Probe(title, _, result) => [title.replace('\'', ""), result.summary.clone()],
-            Self::CutOff(island) | Self::Trap(island) => [area(island.area), remedy(&island.explanation)],
+            Self::CutOff(island) | Self::Trap(island) => {
+                [area(island.area), remedy(exact.unwrap_or(&island.explanation))]
+            }
             Self::Door(door) => [
                 format!("{} wide", length(door.width)),
                 match door.stake {
@@ -148,21 +169,33 @@ impl Finding<'_> {
     }
 
     fn row(&self, ui: &mut Ui, name: &str, baked: &Baked, model: &mut Model, results: &Results) {
-        let (place, [title, detail]) = (self.place(baked), self.titles(model, baked));
-        let is_open = chosen(ui).0 == Some(place);
+        let place = self.place(baked);
+        let is_open = chosen(ui).place == Some(place);
+        // One route on its own is explained more exactly than all are together.
+        let exact = results.explanation.fresh().map(|(it, _)| it);
+        let exact = exact.filter(|it| is_open && is_in_the_drawer(ui, model) && it.cause != Cause::None);
+        if let Some(exact) = exact.filter(|_| !chosen(ui).is_inspected) {
+            model.view.inspect_cause(exact, &model.document);
+            let inspected = Chosen { is_inspected: true, ..chosen(ui) };
+            ui.data_mut(|data| data.insert_temp(Id::NULL, inspected));
+        }
+        let [title, detail] = self.titles(exact, model, baked);
         let button =
             egui::Button::new(title).shortcut_text(RichText::new(detail).small().color(theme::WEAK)).truncate();
         let button = button
             .fill(if is_open { theme::RULE } else { Color32::TRANSPARENT })
             .min_size(egui::vec2(ui.available_width() - 6.0, 22.0));
         if ui.add(button).named(name).clicked() {
-            let chosen = if is_open { Chosen::default() } else { Chosen(Some(place), self.visit(place, baked, model)) };
+            let chosen = match is_open {
+                true => Chosen::default(),
+                false => Chosen { place: Some(place), ends: self.visit(place, baked, model), is_inspected: false },
+            };
             ui.data_mut(|data| data.insert_temp(Id::NULL, chosen));
         }
         if is_open {
             egui::Frame::new()
                 .inner_margin(egui::Margin { left: 8, right: 8, top: 2, bottom: 8 })
-                .show(ui, |ui| self.details(ui, model, results));
+                .show(ui, |ui| self.details(ui, exact, model));
         }
     }
 
@@ -183,19 +216,17 @@ impl Finding<'_> {
                 model.prefs.layers.insert(Layer::Clearance);
                 return None;
             }
-            Self::Trap(_) | Self::Defect(_) => return None,
+            Self::Trap(island) => {
+                model.view.inspect_cause(&island.explanation, &model.document);
+                return None;
+            }
+            Self::Defect(_) => return None,
         };
         model.ends = Some(ends);
         model.ends
     }
 
-    fn details(&self, ui: &mut Ui, model: &mut Model, results: &Results) {
-        // One route on its own is explained more exactly than all are together.
-        let exact = results
-            .explanation
-            .fresh()
-            .map(|(it, _)| it)
-            .filter(|it| is_in_the_drawer(ui, model) && it.cause != Cause::None);
+    fn details(&self, ui: &mut Ui, exact: Option<&Diagnosis>, model: &mut Model) {
         let (profile, small) =
             (model.document.profile.clone(), |ui: &mut Ui, text: &str| _ = ui.label(RichText::new(text).small()));
         let diagnosis = match self {

@@ -149,14 +149,22 @@ pub fn number_or(
     let words = zero.filter(|_| *value == 0.0);
     let unit = if words.is_some() { "" } else { unit };
     let suffix = if unit.starts_with(char::is_alphabetic) { format!(" {unit}") } else { unit.to_owned() };
+    // A field grows with its text, and would widen the panel. Text that is left as it is keeps the value as it is.
+    let spelt = |value: f64| {
+        let scale =
+            10_f64.powf((if unit.ends_with('²') { 2.0 } else { 3.0 } - value.abs().log10().floor()).clamp(0.0, 8.0));
+        ((value * scale).round() / scale).to_string()
+    };
+    let shown = spelt(*value);
+    let parsed = |text: &str| text.trim().replace(',', ".").parse().ok().filter(|value: &f64| value.is_finite());
     let field = egui::DragValue::new(value)
         .range(allowed)
         .clamp_existing_to_range(false)
         .speed(speed)
         .suffix(suffix)
         .update_while_editing(false)
-        .custom_formatter(|value, _| words.map_or_else(|| format!("{}", (value * 1e6).round() / 1e6), str::to_owned))
-        .custom_parser(|text| text.trim().replace(',', ".").parse().ok().filter(|value: &f64| value.is_finite()));
+        .custom_formatter(|value, _| words.map_or_else(|| spelt(value), str::to_owned))
+        .custom_parser(|text| parsed(text).filter(|_| text != shown));
     ui.add_sized([NUMBER_WIDTH, ui.spacing().interact_size.y], field)
 }
 

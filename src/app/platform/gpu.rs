@@ -3,8 +3,8 @@
 //! Buffers are immutable. There is one for each tile and style, and it is replaced only when that tile's figure
 //! changes. Past 4,096 tiles, a square of 8 by 8 shares them (see `TileLayerCache`).
 //!
-//! This file has the only unsafe code: it gets macroquad's context, turns depth writes off, and has glibc give back the
-//! pages of the driver's deleted buffers.
+//! This file has the only unsafe code: it gets macroquad's context, turns depth writes off, asks the context's display
+//! for events, and has glibc give back the pages of the driver's deleted buffers.
 
 use std::time::{Duration, Instant};
 
@@ -115,6 +115,33 @@ fn set_depth_writes(is_on: bool) {
 pub fn release_deleted_buffers() {
     // SAFETY: it takes no pointer, touches only free pages, and holds the heap's own locks.
     unsafe { libc::malloc_trim(0) };
+}
+
+/// Tells whether events wait at the OpenGL context's display, which miniquad only finds out by drawing a frame. `None`
+/// unless the context is GLX's.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code)]
+pub fn event_check() -> Option<impl Fn() -> bool> {
+    use std::ffi::{CStr, c_int, c_void};
+    // SAFETY: miniquad has loaded both libraries, and the types are those of glx.h and Xlib.h. The display lasts as
+    // long as the window. The closure holds a pointer, so it cannot leave the window's thread.
+    unsafe {
+        let symbol = |library: &CStr, name: &CStr| {
+            let library = libc::dlopen(library.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD);
+            if library.is_null() { library } else { libc::dlsym(library, name.as_ptr()) }
+        };
+        let current: Option<extern "C" fn() -> *mut c_void> =
+            std::mem::transmute(symbol(c"libGL.so.1", c"glXGetCurrentDisplay"));
+        let pending: Option<extern "C" fn(*mut c_void) -> c_int> =
+            std::mem::transmute(symbol(c"libX11.so.6", c"XPending"));
+        let (display, pending) = (Some(current?()).filter(|display| !display.is_null())?, pending?);
+        Some(move || pending(display) > 0)
+    }
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+pub fn event_check() -> Option<fn() -> bool> {
+    None
 }
 
 impl Gpu {

@@ -21,6 +21,10 @@ const SAVE_PREFS_EVERY: Duration = Duration::from_secs(2);
 /// The pointer is no longer grabbed once it has rested this long with a button down.
 const LONGEST_GRAB: Duration = Duration::from_secs(3);
 
+/// After this long nothing on screen changes by itself, and frames all but stop.
+const DOZES_AFTER: Duration = Duration::from_secs(5);
+const CHECK_EVERY: Duration = Duration::from_millis(8);
+
 static HAS_STARTED: AtomicBool = AtomicBool::new(false);
 
 pub fn run(model: Model) -> Result<(), String> {
@@ -77,7 +81,7 @@ async fn frames(model: Model) {
     }
     let (mut input, mut gpu, mut inspector) = (input::Input::new(), gpu::Gpu::new(), Inspector::from_environment());
     let (mut saved_prefs, mut last_saved, mut last_activity) = (model.prefs.clone(), Instant::now(), Instant::now());
-    let mut app = App::new(model);
+    let (mut app, event_check) = (App::new(model), gpu::event_check());
 
     while !app.files.wants_to_quit {
         let began = Instant::now();
@@ -124,7 +128,17 @@ async fn frames(model: Model) {
             last_activity = Instant::now();
         }
         macroquad::window::next_frame().await;
-        std::thread::sleep(rest(last_activity.elapsed(), began.elapsed()));
+        match event_check.as_ref().filter(|_| last_activity.elapsed() > DOZES_AFTER && !app.files.must_be_polled()) {
+            Some(has_events) => {
+                let (until, mut is_woken) = (Instant::now() + 300 * began.elapsed(), false);
+                while !is_woken && Instant::now() < until {
+                    std::thread::sleep(CHECK_EVERY);
+                    is_woken = has_events() || app.files.must_be_polled();
+                }
+                last_activity = if is_woken { Instant::now() } else { last_activity };
+            }
+            None => std::thread::sleep(rest(last_activity.elapsed(), began.elapsed())),
+        }
     }
 }
 

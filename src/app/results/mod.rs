@@ -91,8 +91,8 @@ impl Default for Results {
 }
 
 impl Results {
-    /// `view` is the part of the world that is on screen.
-    pub fn update(&mut self, model: &mut Model, view: Bounds) {
+    /// `view` is the part of the world that is on screen, and `pointer` the place that was last pointed at.
+    pub fn update(&mut self, model: &mut Model, view: Bounds, pointer: Point) {
         if self.opening != model.opening {
             *self = Self { opening: model.opening, ..Self::default() };
         }
@@ -100,7 +100,11 @@ impl Results {
         if model.document.scene.is_on_demand() {
             self.baker.show_explored(self.crowd.report.as_ref().and_then(|report| report.baked.clone()));
         } else {
-            self.baker.want(model.document.scene.for_agent(model.document.agent()), &model.stages());
+            let route = self.panes.iter().find_map(PaneResults::found).map(|search| &search.route);
+            let focus = || {
+                route.iter().flat_map(|route| route.portals()).map(|portal| portal.left).chain([pointer.plan]).collect()
+            };
+            self.baker.want(model.document.scene.for_agent(model.document.agent()), &model.stages(), focus);
         }
         let levels: Vec<Arc<Level>> =
             model.document.scene.imports.iter().map(|import| Arc::clone(&import.level)).collect();
@@ -138,10 +142,13 @@ impl Results {
         }
         self.want_sections(model, &baked);
         self.findings.update(model, Some(&baked).filter(|baked| self.baker.is_fresh() || baked.is_partial));
-        if !baked.is_partial {
-            self.want_probes(&baked);
+        // Ground of two radii would give verdicts that are true of neither.
+        if !self.baker.shows_preview() {
+            if !baked.is_partial {
+                self.want_probes(&baked);
+            }
+            self.want_diff(model, &baked);
         }
-        self.want_diff(model, &baked);
         self.want_replay(model, &baked, view);
         // The explanation and the audit use every core, so they wait while a bake runs.
         let is_at_rest = self.baker.is_fresh() || baked.is_partial;
@@ -170,7 +177,7 @@ impl Results {
                 return Some(Arc::clone(if let Before::Bake(earlier) = other? { earlier } else { current }));
             }
         };
-        self.before_baker.want(scene, &stages);
+        self.before_baker.want(scene, &stages, Vec::new);
         self.before_baker.baked().cloned()
     }
 

@@ -37,7 +37,7 @@ fn the_last_step_of_every_replay_is_the_real_result() {
         }
         let ends = [start.at, goal.at].map(Point::above);
         let query = Query::default().planner([Planner::AStar, Planner::Optimal][seed as usize % 2]);
-        let route = baked.mesh().route(ends, &query);
+        let route = baked.mesh().route(ends, &query).with_nodes(baked.mesh());
         let [search, funnel] =
             [Phase::Search, Phase::Funnel].map(|phase| Replay::of_query(baked.mesh(), ends, &query, phase));
         let (searched, pulled) = (search.frame(usize::MAX), funnel.frame(usize::MAX));

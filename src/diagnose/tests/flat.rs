@@ -68,14 +68,7 @@ fn every_fix_opens_the_way_and_separated_means_that_no_agent_passes() {
         let passes = |scene: &Scene| check_probe(&baked(scene).into(), &probe, &Query::default()).passed;
         let found = why(&scene, probe.from.plan.into(), probe.to.plan.into());
         assert_eq!(found.cause == Cause::None, passes(&scene), "seed {seed}");
-        for fix in found.fixes() {
-            match *fix {
-                Fix::Radius(radius) => scene.agent.radius = radius,
-                Fix::Height(height) => scene.agent.height = height,
-                Fix::Climb(climb) => scene.agent.max_climb = climb,
-                Fix::Slope(_) | Fix::Allow(_) => unreachable!(),
-            }
-        }
+        scene.agent = super::with_fixes(scene.agent, found.fixes());
         if found.cause == Cause::Separated {
             (scene.agent.radius, scene.agent.max_climb, scene.agent.height) = (0.0, 100.0, 0.001);
             assert!(!passes(&scene), "seed {seed}");

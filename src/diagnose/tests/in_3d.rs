@@ -21,20 +21,7 @@ fn explained(scene: &Scene, ends: [Point; 2]) -> Diagnosis {
 }
 
 fn with_fixes(scene: &Scene, explanation: &Diagnosis) -> Scene {
-    let mut agent = scene.agent;
-    for fix in explanation.fixes() {
-        match *fix {
-            Fix::Radius(radius) => agent.radius = radius,
-            Fix::Height(height) => agent.height = height,
-            Fix::Climb(climb) => agent.max_climb = climb,
-            Fix::Slope(slope) => agent.max_slope = slope,
-            Fix::Drop(drop) => agent.max_drop = drop,
-            Fix::Mantle(mantle) => agent.max_mantle = mantle,
-            Fix::Jump(jump) => agent.max_jump = jump,
-            Fix::Allow(_) => unreachable!(),
-        }
-    }
-    scene.for_agent(agent)
+    scene.for_agent(super::with_fixes(scene.agent, explanation.fixes()))
 }
 
 #[test]

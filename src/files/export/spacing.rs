@@ -60,14 +60,25 @@ pub fn spaced(mut mesh: Faces, cell: f64, is_3d: bool) -> (Faces, Option<DVec3>)
     let mut crowded = None;
     for vertex in 0..editor.mesh.vertices.len() {
         let at = editor.mesh.vertices[vertex];
-        if let Some(other) = settled.near(at).filter(|_| !editor.around[vertex].is_empty()) {
+        while let Some(other) = settled.near(at).filter(|_| !editor.around[vertex].is_empty()) {
             let may_collapse = !is_3d || at.distance(editor.mesh.vertices[other]) < SPECK;
             editor.triangulate_round(vertex);
-            if !(may_collapse && editor.collapse(vertex, other)) {
-                let mut places = shifts.iter().map(|shift| rounded(at + shift * 0.53 * cell));
-                let place = places.find(|&place| settled.near(place).is_none() && editor.may_move(vertex, place, None));
-                (editor.mesh.vertices[vertex], crowded) = place.map_or((at, Some(at)), |place| (place, crowded));
+            if may_collapse && editor.collapse(vertex, other) {
+                break;
             }
+            let mut places = shifts.iter().map(|shift| rounded(at + shift * 0.53 * cell));
+            if let Some(place) =
+                places.find(|&place| settled.near(place).is_none() && editor.may_move(vertex, place, None))
+            {
+                editor.mesh.vertices[vertex] = place;
+                break;
+            }
+            editor.triangulate_round(other);
+            if !(may_collapse && editor.collapse(other, vertex)) {
+                crowded = Some(at);
+                break;
+            }
+            settled.cells.entry(settled.cell(editor.mesh.vertices[other])).or_default().retain(|it| it.0 != other);
         }
         let at = editor.mesh.vertices[vertex];
         settled

@@ -2,4 +2,5 @@
 
 mod finished;
 mod inputs;
+mod marks;
 mod storeys;

@@ -121,6 +121,11 @@ fn landmarks_shorten_searches_and_keep_exact_paths_exact() {
                     let [width, depth] = if random.bool() { [length, 1.0] } else { [1.0, length] };
                     scene.add(Piece::obstacle(block(x, z, x + width, z + depth)));
                 }
+                for _ in 0..seed % 4 * 3 {
+                    let [from, to] = [(); 2].map(|()| Point::plan(40.0 * random.f64(), 40.0 * random.f64()));
+                    let cost = [None, Some(2.0), Some(15.0)][random.usize(..3)];
+                    scene.add_link(Link { cost, two_way: random.bool(), ..Link::new(from, to) });
+                }
                 scene.settings.tile_size = Some(f64::from(4 * random.u8(..4)));
                 scene.bake().unwrap()
             }
@@ -132,13 +137,22 @@ fn landmarks_shorten_searches_and_keep_exact_paths_exact() {
             let [truth, found] = [&plain, &marked].map(|mesh| mesh.route(ends, &exact));
             let quick = marked.route(ends, &Query::default());
             assert!(found.status == truth.status && quick.status == truth.status, "seed {seed}, {ends:?}");
-            assert!((found.length_in_plan() - truth.length_in_plan()).abs() < 1e-3, "seed {seed}, {ends:?}");
+            let price = |route: &crate::path::Route| if seed % 3 == 0 { route.length_in_plan() } else { route.cost };
+            assert!((price(&found) - price(&truth)).abs() < 1e-3, "seed {seed}, {ends:?}");
             expanded = [expanded[0] + truth.expanded, expanded[1] + found.expanded];
-            (excess, routes) =
-                (excess + (quick.length_in_plan() + 0.1) / (truth.length_in_plan() + 0.1) - 1.0, routes + 1.0);
+            (excess, routes) = (excess + (price(&quick) + 0.1) / (price(&truth) + 0.1) - 1.0, routes + 1.0);
         }
     }
     assert!(expanded[1] < expanded[0] * 2 / 3 && excess / routes < 0.01, "{expanded:?}, {}", excess / routes);
+}
+
+#[test]
+fn a_batch_gets_landmarks_only_if_it_is_long_enough_to_pay_for_them() {
+    let mesh = crate::Scene::open("scenes/cave.toml").unwrap().bake().unwrap();
+    let place = |seed: u64| Point::from(mesh.random_point(seed).unwrap().position);
+    let routes: Vec<[Point; 2]> = (0..5000).map(|seed| [place(seed), place(seed + 5000)]).collect();
+    let is_prepared = |count: usize| mesh.prepared_for(&routes[..count], &Query::default()).landmarks.is_some();
+    assert_eq!([0, 1, 100, 5000].map(is_prepared), [false, false, false, true]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The tests of `heightfield`.
 
 mod exactness;
+mod leaps;
 mod meshes;
 mod steps;

@@ -1,0 +1,75 @@
+//! The Findings drawer, the card that says why there is no path, and stuck agents.
+
+use serde_json::json;
+
+use super::driver::numbers;
+use super::{built_in, rooms};
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn each_finding_is_visited_and_mended_until_the_level_is_whole_and_exported() {
+    let (window, folder) = built_in("Quarry");
+    let before = window.click("Findings");
+    assert_eq!((&before["reach"], &before["doors"][0]), (&json!([1, 1]), &json!(false)));
+    assert_ne!(window.click("cut-off island 0")["target"], before["target"]);
+    assert_eq!(window.click("fix")["reach"], json!([0, 1]));
+
+    let state = window.click("trap 0");
+    assert!(state["ceiling"].is_null() || state["ceiling"].as_f64().unwrap() > 0.0, "the step is left standing");
+    let state = window.click("leap fix");
+    assert!(state["controls"]["all well"].is_array() && state["links"].as_u64() > before["links"].as_u64(), "{state}");
+
+    ["File menu", "Export mesh", "navscope JSON"].into_iter().for_each(|name| _ = window.click(name));
+    window.choose("out.json");
+    window.until("the export", |_| folder.path().join("out.json").exists());
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_card_folds_and_keeps_off_its_own_place() {
+    let (window, _, _folder) = rooms();
+    window.drag(window.control("Radius slider", 0.25), window.control("Radius slider", 0.8));
+    let card = |name: &str| numbers::<4>(&window.state()["controls"][name]);
+    let under_the_card = [window.place([10.0, 5.0])[0], card("fix")[1] - 10.0];
+    window.move_to(window.place([10.0, 5.0]));
+    window.send(&["mousedown", "2"]);
+    window.move_to(under_the_card);
+    window.send(&["mouseup", "2"]);
+    assert!(card("fix")[3] < window.place([10.0, 5.0])[1] - 100.0, "it has moved to the top");
+    let state = window.click("fold");
+    assert!(state["controls"]["fix"].is_null() && state["controls"]["no path"].is_array());
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn zooming_to_a_low_beam_leaves_the_beam_standing() {
+    let folder = tempfile::tempdir().unwrap();
+    let deck =
+        |[x0, x1]: [u8; 2], y: f64| format!("v {x0} {y} 0\nv {x0} {y} 4\nv {x1} {y} 4\nv {x1} {y} 0\nf -4 -3 -2 -1\n");
+    let level = [deck([0, 20], 0.0), deck([9, 11], 1.5), deck([0, 20], 6.0)].concat();
+    std::fs::write(folder.path().join("beam.obj"), level).unwrap();
+    let scene = "agent.radius = 0.3\nimport = [{ path = 'beam.obj' }]\nprobe = [{ from = [2, 0, 2], to = [18, 0, 2] }]";
+    std::fs::write(folder.path().join("beam.toml"), scene).unwrap();
+    let window = super::Window::open(folder.path(), Some(&folder.path().join("beam.toml")));
+    let state = window.click("zoom to the place");
+    assert_eq!(state["cause"], "too_low");
+    assert!((1.8..6.0).contains(&state["ceiling"].as_f64().unwrap()), "the roof is cut away, and no more: {state}");
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_stuck_agent_has_a_trail_a_cause_and_a_fix_and_the_camera_follows_it() {
+    let (window, _, _folder) = rooms();
+    window.drag(window.control("Radius slider", 0.25), window.control("Radius slider", 0.8));
+    window.click("Crowd tool");
+    window.click("Agents");
+    window.retype("1");
+    window.key("Return");
+    window.click_place([1.5, 1.5], "1");
+    window.click_place([18.0, 8.0], "3");
+    window.until("the cause", |state| state["cause"] == "too_narrow" && state["crowd"]["trail"].as_u64() > Some(10));
+    window.click("follow");
+    window.click("fix");
+    window.click_place([12.0, 5.0], "3");
+    window.until("the camera go through the door", |state| numbers::<2>(&state["center"])[0] > 11.0);
+}
