@@ -22,7 +22,7 @@ const ROUNDS: usize = 9;
 const PATIENCE: f64 = 20.0;
 const LEVELS: [&str; 3] = ["dungeon", "nav_test", "undulating"];
 /// The largest cell at which Recast opens the doors that navscope promises to.
-const DOOR_CELL: f64 = 0.025;
+const DOOR_CELL: f64 = 0.03;
 
 struct Row {
     name: String,

@@ -9,9 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::gaps::{Gap, gaps_within};
 use crate::bake::Stage;
-use crate::geometry::{Bounds, UnionFind, crossing, distance_to_segment, touching};
+use crate::geometry::{Bounds, UnionFind, closest_on_segment, crossing, distance_to_segment};
 use crate::mesh::{NavMesh, Poly, Portal};
-use crate::path::{OpenList, Query};
+use crate::path::{OpenList, Query, taut_length};
 use crate::scene::{Agent, BakeError, Scene};
 use crate::world::{Baked, Cancelled, ON_THE_WALL, Progress, World};
 
@@ -217,37 +217,41 @@ impl Gates<'_> {
             is_open || spot.is_some_and(|spot| self.is_real(spot.poly))
         };
         let side = |poly: Poly| self.walk(Walked { poly, at: gap.middle(), length: 0.0 }, LEAST_DETOUR, passes, stands);
-        let (near, far) = (side(sides[0])?, side(sides[1])?);
+        let ((near, _), (far, _)) = (side(sides[0])?, side(sides[1])?);
         let round = self.walk(Walked { length: 0.0, ..near }, LONGEST_DETOUR, passes, |walked| walked.poly == far.poly);
-        match round.map(|round| round.length + round.at.distance(far.at) - near.length - far.length) {
+        match round.map(|(_, portals)| taut_length(near.at, &portals, far.at) - near.length - far.length) {
             Some(detour) => (detour >= LEAST_DETOUR * self.radius).then_some(Stake::Detour(detour)),
             None => Some(behind.map_or(Stake::Detour(LONGEST_DETOUR * self.radius), Stake::Ground)),
         }
     }
 
-    /// The nearest place that `is_end` within some radii, through the gaps that it `passes`.
+    /// The nearest place that `is_end` within some radii, through the gaps that it `passes`, and the portals on the way.
     fn walk(
         &self,
         start: Walked,
         radii: f64,
         passes: impl Fn(usize) -> bool,
         is_end: impl Fn(Walked) -> bool,
-    ) -> Option<Walked> {
+    ) -> Option<(Walked, Vec<Portal>)> {
         let (mut places, mut open, mut seen) = (vec![start], OpenList::default(), FxHashSet::default());
+        // How each place was come to: from which other, and by which portal.
+        let mut ways: Vec<Option<(usize, Portal)>> = vec![None];
         open.push(0.0, 0);
-        while let Some(here) = open.pop().map(|number| places[number]).filter(|here| here.length <= radii * self.radius)
-        {
+        while let Some(number) = open.pop().filter(|&number| places[number].length <= radii * self.radius) {
+            let here = places[number];
             if !seen.insert(here.poly) {
                 continue;
             } else if is_end(here) {
-                return Some(here);
+                let mut portals: Vec<Portal> = std::iter::successors(ways[number], |way| ways[way.0]).map(|way| way.1).collect();
+                portals.reverse();
+                return Some((here, portals));
             }
             let is_open = |portal: &Portal| self.gates.get(&pair(here.poly, portal.to)).is_none_or(|&gap| passes(gap));
             for portal in self.thin.portals(here.poly).filter(|portal| !seen.contains(&portal.to)).filter(is_open) {
-                // A way round ends where it began, so it leans toward there.
-                let at = touching(portal.left, portal.right, here.at, start.at);
+                let at = closest_on_segment(portal.left, portal.right, here.at);
                 let length = here.length + here.at.distance(at);
                 open.push(length, places.len());
+                ways.push(Some((number, portal)));
                 places.push(Walked { poly: portal.to, at, length });
             }
         }

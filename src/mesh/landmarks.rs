@@ -1,4 +1,4 @@
-//! True distances from a few far-flung vertices to all the others of the core.
+//! True distances from a few far-flung vertices to all the others.
 //!
 //! Two places are at least as far apart as their distances from any landmark differ. Among obstacles that says far
 //! more than a straight line does. Distances take each link both ways, so that this holds for ways over links too.
@@ -16,7 +16,7 @@ pub type Distances = [Vec4; LANDMARKS / 4];
 #[derive(Debug)]
 pub struct Landmarks {
     pub pockets: Pockets,
-    /// For each edge, its two vertices. One that is not in the core has a number past all `distances`.
+    /// For each edge, its two vertices. One that is shut off in a pocket has a number past all `distances`.
     pub ends: Vec<[u32; 2]>,
     /// Each vertex's distances from the landmarks that it is joined to, or zeros if there are none.
     pub distances: Vec<Distances>,
@@ -28,7 +28,7 @@ pub struct Landmarks {
 pub struct LandmarkBounds<'a> {
     landmarks: &'a Landmarks,
     pub way_in: WayIn<'a>,
-    /// The bounds aim at the goal, or at the mouth of its pocket. That is no vertex, so its own distances are only
+    /// The bounds aim at the goal, or at the mouth that shuts it off. That is no vertex, so its own distances are only
     /// known to lie between these.
     least: Distances,
     most: Distances,

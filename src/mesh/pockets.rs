@@ -1,10 +1,14 @@
 //! Dead ends, however deep: the polygons that lie on no loop, and on no way to a link.
 //!
-//! A shortest path only enters a pocket that holds its goal. What is not in any pocket is the core.
+//! A shortest path only enters a pocket that holds its goal. What is not in any pocket is the core. A pocket with a
+//! narrow mouth is shut off: to find it is to find its mouth, so landmarks need not measure it.
 
 use smallvec::SmallVec;
 
 use super::{Edge, NavMesh, Poly, Portal};
+
+/// A mouth is narrow if it is less than this share of the side of a square of the mesh's area.
+const NARROW: f64 = 1.0 / 100.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Place {
@@ -12,6 +16,7 @@ struct Place {
     depth: u32,
     /// The number of its edge that leads toward the core.
     exit: u32,
+    is_shut_off: bool,
 }
 
 /// By the numbers of the polygons.
@@ -24,7 +29,7 @@ pub struct WayIn<'a> {
     pockets: &'a Pockets,
     /// From the shallowest down.
     polys: SmallVec<[Poly; 16]>,
-    /// The edge by which the pocket opens onto the core. `None` if the polygon is in the core.
+    /// The first narrow mouth on the way.
     pub mouth: Option<Edge>,
 }
 
@@ -47,16 +52,17 @@ impl Pockets {
             leaves.extend((ways[mesh.number_of(next)] == 1).then_some(next));
             peeled.push((edge, next));
         }
-        let mut places = vec![Place::default(); ways.len()];
+        let (mut places, narrow) = (vec![Place::default(); ways.len()], NARROW * mesh.area().sqrt());
         for (edge, next) in peeled.into_iter().rev() {
-            let depth = places[mesh.number_of(next)].depth + 1;
-            places[mesh.number_of(edge.owner)] = Place { depth, exit: edge.number as u32 };
+            let outer = places[mesh.number_of(next)];
+            let is_shut_off = outer.is_shut_off || edge.start.distance(edge.end) < narrow;
+            places[mesh.number_of(edge.owner)] = Place { depth: outer.depth + 1, exit: edge.number as u32, is_shut_off };
         }
         Self(places)
     }
 
-    pub fn is_core(&self, mesh: &NavMesh, poly: Poly) -> bool {
-        self.0[mesh.number_of(poly)].depth == 0
+    pub fn is_shut_off(&self, mesh: &NavMesh, poly: Poly) -> bool {
+        self.0[mesh.number_of(poly)].is_shut_off
     }
 
     pub fn way_to<'a>(&'a self, mesh: &'a NavMesh, goal: Poly) -> WayIn<'a> {
@@ -67,7 +73,7 @@ impl Pockets {
         let mut way = WayIn { mesh, pockets: self, polys: SmallVec::new(), mouth: None };
         for edge in std::iter::successors(exit(goal), |edge| exit(edge.neighbor?)) {
             way.polys.push(edge.owner);
-            way.mouth = Some(edge);
+            way.mouth = Some(edge).filter(|_| self.is_shut_off(mesh, edge.owner)).or(way.mouth);
         }
         way.polys.reverse();
         way

@@ -64,6 +64,8 @@ pub struct Exact {
     open_list: OpenList,
     /// The shortest way found to each corner; negative for a vertex in open ground, where no path turns.
     corners: FxHashMap<[u64; 3], f64>,
+    /// The shortest way that has passed each vertex, whether or not it turned there.
+    passed: FxHashMap<[u64; 3], f64>,
     edges: Vec<Edge>,
 }
 
@@ -75,7 +77,7 @@ struct Search<'a, W> {
     /// The shortest way to the goal that has been queued.
     best: f64,
     estimate: Option<Estimate>,
-    /// A flood keeps out of these.
+    /// A flood keeps out of those that are shut off.
     pockets: Option<&'a Pockets>,
     landmarks: Option<LandmarkBounds<'a>>,
     goal_polys: Vec<Poly>,
@@ -125,7 +127,7 @@ impl Exact {
         None
     }
 
-    /// Reports lengths of ways to the start of each edge of the core. The least for a vertex is its distance.
+    /// Reports lengths of ways to the start of each edge that is not shut off. The least for a vertex is its distance.
     pub fn flood(&mut self, ground: &Ground, pockets: &Pockets, start: Spot, mut report: impl FnMut(&Edge, f64)) {
         let mut watch = ();
         let mut search = Search { pockets: Some(pockets), ..self.begin(ground, None, Vec::new(), &mut watch) };
@@ -169,6 +171,7 @@ impl Exact {
         self.hops.resize(ground.mesh.links.hops.len(), f64::INFINITY);
         self.open_list.clear();
         self.corners.clear();
+        self.passed.clear();
         let (goal, landmarks) = (goal.map(|goal| goal.at), goal.and_then(|goal| ground.landmark_bounds(goal)));
         let (estimate, source_polys) = (goal.map(|goal| ground.estimate(goal, false)), FxHashSet::default());
         let (best, pockets) = (f64::INFINITY, None);
@@ -198,8 +201,18 @@ impl Exact {
 }
 
 impl<W: Watch<SearchStep>> Search<'_, W> {
-    /// Pops the next entry, skipping any whose root or link has since been reached by a shorter way.
+    /// Pops the next entry that may be on a shortest way.
     fn next(&mut self) -> Option<Id> {
+        loop {
+            match self.pop()? {
+                Id::Node(number) if self.is_beaten(&self.state.nodes[number as usize].clone()) => {}
+                id => return Some(id),
+            }
+        }
+    }
+
+    /// Skips any entry whose root or link has since been reached by a shorter way.
+    fn pop(&mut self) -> Option<Id> {
         let Exact { open_list, nodes, landings, hops, corners, .. } = &mut *self.state;
         let is_current = |id: &Id| match *id {
             Id::Node(number) => {
@@ -217,6 +230,26 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
             if packed < LANDINGS { Id::Node(packed as u32) } else { Id::Landing((packed - LANDINGS) as u32) }
         };
         std::iter::from_fn(|| open_list.pop()).map(unpack).find(is_current)
+    }
+
+    /// Whether a shorter way to all of a node's span is known, by an end of its portal: the filter of Xin and Wang,
+    /// "Improving Chen and Han's Algorithm on the Discrete Geodesic Problem" (2009).
+    fn is_beaten(&mut self, node: &Node) -> bool {
+        let (span, ends) = (span_of(node), [node.portal.right, node.portal.left]);
+        let lengths = span.map(|end| node.root.length + node.root.at.distance(end));
+        (0..2).any(|side| {
+            let key = key(ends[side], self.storey_at(ends[side], node.portal.to));
+            let best = self.state.passed.entry(key).or_insert(f64::INFINITY);
+            *best = best.min(lengths[side] + ends[side].distance(span[side]));
+            node.cone.is_some() && *best + ends[side].distance(span[1 - side]) < lengths[1 - side] - 100.0 * NEAR
+        })
+    }
+
+    /// The bits of the height of a polygon's vertex.
+    fn storey_at(&self, vertex: DVec2, poly: Poly) -> u32 {
+        let mesh = self.ground.mesh;
+        let corner = mesh.relief.and_then(|_| mesh.ring(poly).iter().find(|corner| corner.at == vertex));
+        corner.map_or(0, |corner| corner.height.to_bits())
     }
 
     /// Queues all that can be seen from the start, or from where a link lands.
@@ -266,7 +299,7 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
         let mesh = self.ground.mesh;
         let is_dead_end = match (&self.landmarks, self.pockets) {
             (Some(landmarks), _) => landmarks.way_in.is_left_by(portal),
-            (_, Some(pockets)) => !pockets.is_core(mesh, portal.to),
+            (_, Some(pockets)) => pockets.is_shut_off(mesh, portal.to),
             _ => mesh.is_dead_end(portal.to) && mesh.hops_leaving(portal.to, 0.0, f64::INFINITY).is_empty(),
         };
         is_dead_end && !self.goal_polys.contains(&portal.to)
@@ -328,9 +361,7 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
     fn turn(&mut self, root: Root, vertex: DVec2, poly: Poly) -> Option<Root> {
         let length = root.length + root.at.distance(vertex);
         let unreached = || if touches_wall(self.ground, poly, vertex) { f64::INFINITY } else { -1.0 };
-        let corner =
-            self.ground.mesh.relief.and_then(|_| self.ground.mesh.ring(poly).iter().find(|corner| corner.at == vertex));
-        let storey = corner.map_or(0, |corner| corner.height.to_bits());
+        let storey = self.storey_at(vertex, poly);
         let best = self.state.corners.entry(key(vertex, storey)).or_insert_with(unreached);
         (length < *best - NEAR).then(|| {
             *best = length;

@@ -87,6 +87,11 @@ pub fn pull(start: DVec2, portals: &[Portal], goal: DVec2, watch: &mut impl Watc
     bends
 }
 
+pub fn taut_length(start: DVec2, portals: &[Portal], goal: DVec2) -> f64 {
+    let stops = pull(start, portals, goal, &mut ()).into_iter().map(|bend| bend.at).chain([goal]);
+    stops.fold((0.0, start), |(length, last), at| (length + last.distance(at), at)).0
+}
+
 /// Each portal is its left end, then its right.
 pub fn first_bend(start: DVec2, portals: impl Iterator<Item = [DVec2; 2]>, goal: DVec2) -> Option<Bend> {
     let mut funnel = Funnel::at(start, 0);

@@ -7,7 +7,7 @@ use super::{Filter, Ground, Query};
 use crate::geometry::{Point, UnionFind};
 use crate::mesh::{Distances, Edge, Hop, LANDMARKS, Landmarks, Links, NavMesh, Pockets, shared_corners};
 
-/// Ground with fewer vertices in its core is searched quickly as it is.
+/// Ground with fewer vertices to measure is searched quickly as it is.
 const FEWEST_VERTICES: usize = 60;
 /// A batch is judged by this many of its routes.
 const SAMPLES: usize = 12;
@@ -85,10 +85,10 @@ impl NavMesh {
     }
 }
 
-/// The two vertices of each edge, and an edge from each vertex of the core. Corners that only touch stay apart.
+/// The two vertices of each edge, and an edge from each vertex that is not shut off. Corners that only touch stay apart.
 fn number_vertices(mesh: &NavMesh, pockets: &Pockets) -> (Vec<[u32; 2]>, Vec<Edge>) {
     let (mut same, mut numbers, mut vertices) = (shared_corners(mesh), vec![u32::MAX; mesh.edge_count()], Vec::new());
-    for edge in mesh.polys().filter(|&poly| pockets.is_core(mesh, poly)).flat_map(|poly| mesh.edges(poly)) {
+    for edge in mesh.polys().filter(|&poly| !pockets.is_shut_off(mesh, poly)).flat_map(|poly| mesh.edges(poly)) {
         let number = &mut numbers[same.find(edge.number as u32) as usize];
         if *number == u32::MAX {
             *number = vertices.len() as u32;

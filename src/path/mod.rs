@@ -20,7 +20,7 @@ mod tests;
 use std::cell::RefCell;
 
 pub use filter::{Filter, Ground};
-pub use funnel::{FunnelMove, FunnelStep, first_bend};
+pub use funnel::{FunnelMove, FunnelStep, first_bend, taut_length};
 pub use open_list::OpenList;
 pub use over_ground::way_within;
 pub use query::{Measure, Planner, Query};

@@ -22,16 +22,6 @@ fn assert_reads_back(mesh: &NavMesh, format: MeshFormat, label: u64) {
     let again = loaded(&bytes).unwrap();
     assert!(again.island_count() == mesh.island_count() && (again.area() - mesh.area()).abs() < 0.02, "{label}");
     for point in (0..50).map(|seed| mesh.random_point(seed).unwrap().position) {
-        if again.nearest(point, 0.02).is_none() {
-            for m in [mesh, &again] {
-                let p = m.locate(point.into(), 1.0).unwrap();
-                eprintln!(
-                    "DBG {p:?}\n{:?}\n{:?}",
-                    m.ring(p.poly).iter().map(|c| c.position()).collect::<Vec<_>>(),
-                    m.surface(p.poly).collect::<Vec<_>>()
-                );
-            }
-        }
         assert!(again.nearest(point, 0.02).is_some(), "{label}: {point:?}");
     }
 }

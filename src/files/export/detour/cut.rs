@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DVec2, DVec3, I64Vec2, IVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, I64Vec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use crate::files::export::convex::{Ring, area, is_strictly_convex, merged, rounding_at, triangles};
@@ -149,8 +149,9 @@ impl Tiles {
 
 /// The part of a polygon's surface that is within `corners`.
 fn detail(mesh: &NavMesh, poly: Poly, corners: Vec<DVec3>) -> (Vec<DVec3>, Vec<[usize; 3]>) {
-    let key = |point: DVec3| ((point - corners[0]).xz() * 1e5).round().as_i64vec2();
-    let mut numbers: FxHashMap<I64Vec2, usize> = corners.iter().copied().map(key).zip(0..).collect();
+    // At a step a corner may have the neighbour's height, and the surface then gets a point of its own there.
+    let key = |point: DVec3| ((point - corners[0]) * DVec3::new(1e5, 1e2, 1e5)).round().as_i64vec3();
+    let mut numbers: FxHashMap<I64Vec3, usize> = corners.iter().copied().map(key).zip(0..).collect();
     let (mut points, mut triangles) = (corners.clone(), Vec::new());
     let is_level = mesh.surface(poly).flatten().all(|point| point.y == corners[0].y);
     for [a, b, c] in mesh.surface(poly).filter(|_| !is_level) {
