@@ -71,15 +71,16 @@ pub fn sampled(routes: Vec<Route>) -> Vec<Route> {
     routes.into_iter().step_by(SCENARIO_STRIDE).collect()
 }
 
-/// Adds 100 seeded `links` up to a tenth of the map long, or `areas` a twentieth of it across that cost 2 to 5.
+/// Adds 100 seeded `links` up to a tenth of the map long, or `areas` a twentieth of it across that cost 2 to 5, or
+/// the same areas `free` of cost.
 pub fn furnished(mut scene: Scene, with: &str) -> Result<Scene> {
     let mesh = scene.bake()?;
     let (size, mut places) = (mesh.area().sqrt(), (0..).map_while(|seed| Some(mesh.random_point(seed)?.position)));
     for number in 0..100 {
         let from = places.next().ok_or("the map has no ground")?;
-        if with == "areas" {
-            let cost = 2 + number % 4;
-            scene.add(Piece::area(Shape::circle([from[0], from[2]], size / 40.0), &cost.to_string(), cost.into()));
+        if with == "areas" || with == "free" {
+            let (name, cost) = ((number % 4).to_string(), if with == "free" { 1 } else { 2 + number % 4 });
+            scene.add(Piece::area(Shape::circle([from[0], from[2]], size / 40.0), &name, cost.into()));
         } else if with == "links" {
             let to = places.find(|to| (to[0] - from[0]).hypot(to[2] - from[2]) < size / 10.0);
             scene.add_link(Link::new(from, to.ok_or("the map has no ground")?));

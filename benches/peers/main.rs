@@ -58,7 +58,7 @@ fn rows() -> Vec<Row> {
             add(format!("{title}, {map}, one at a time"), both([work, "polyanya paths"], format!("{map} single")));
             add(format!("{title}, {map}, 100 links"), ["links", "batch"].map(|with| format!("{work} {map} {with}")));
         }
-        add(format!("A* paths, {map}, 100 areas"), ["areas", "batch"].map(|with| format!("ours astar {map} {with}")));
+        add(format!("A* paths, {map}, 100 areas"), ["areas", "free"].map(|with| format!("ours astar {map} {with}")));
     }
     for level in LEVELS {
         add(format!("3D paths, {level}"), both(["ours walk", "recast walk"], format!("{level} 0.3")));
@@ -166,9 +166,10 @@ fn measure(data: &Path, row: &Row) -> Result<String> {
     });
     let memory = workers.into_iter().map(Worker::finish).collect::<Result<Vec<_>>>()?.join(" : ");
     Ok(format!(
-        "{} | {} | {:.1} | {memory} | {our_outcome} : {their_outcome}",
+        "{} | {} | {:.*} | {memory} | {our_outcome} : {their_outcome}",
         spelt(ours),
         spelt(theirs),
+        if theirs < ours { 2 } else { 1 },
         theirs / ours
     ))
 }

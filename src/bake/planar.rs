@@ -11,6 +11,8 @@ use crate::scene::Role;
 
 /// An outline smaller than this is dropped. It is well within the accuracy that a bake promises.
 const SPECK: f64 = 8.0 * lattice::STEP;
+/// With more vertices than this in a square of the radius, most margins lie within others.
+const DENSE: f64 = 4.0;
 
 /// Shrinking floors less obstacles is the same as shrinking the floors and growing each obstacle on its own. So
 /// obstacles need no union first, which would cost a pass and could round away their sharp tips.

@@ -242,7 +242,8 @@ impl Gates<'_> {
             if !seen.insert(here.poly) {
                 continue;
             } else if is_end(here) {
-                let mut portals: Vec<Portal> = std::iter::successors(ways[number], |way| ways[way.0]).map(|way| way.1).collect();
+                let mut portals: Vec<Portal> =
+                    std::iter::successors(ways[number], |way| ways[way.0]).map(|way| way.1).collect();
                 portals.reverse();
                 return Some((here, portals));
             }

@@ -56,7 +56,8 @@ impl Pockets {
         for (edge, next) in peeled.into_iter().rev() {
             let outer = places[mesh.number_of(next)];
             let is_shut_off = outer.is_shut_off || edge.start.distance(edge.end) < narrow;
-            places[mesh.number_of(edge.owner)] = Place { depth: outer.depth + 1, exit: edge.number as u32, is_shut_off };
+            places[mesh.number_of(edge.owner)] =
+                Place { depth: outer.depth + 1, exit: edge.number as u32, is_shut_off };
         }
         Self(places)
     }

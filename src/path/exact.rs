@@ -205,7 +205,9 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
     fn next(&mut self) -> Option<Id> {
         loop {
             match self.pop()? {
-                Id::Node(number) if self.is_beaten(&self.state.nodes[number as usize].clone()) => {}
+                // Landmarks keep a search so narrow that its ways seldom meet.
+                Id::Node(number)
+                    if self.landmarks.is_none() && self.is_beaten(&self.state.nodes[number as usize].clone()) => {}
                 id => return Some(id),
             }
         }

@@ -12,7 +12,7 @@ const FEWEST_VERTICES: usize = 60;
 /// A batch is judged by this many of its routes.
 const SAMPLES: usize = 12;
 /// Landmarks pay once a batch would expand this many nodes for each polygon and hop.
-const BREAK_EVEN: usize = 100;
+const BREAK_EVEN: usize = 80;
 
 impl NavMesh {
     /// The same mesh with distances from 16 landmarks on each large island, which make long searches several times

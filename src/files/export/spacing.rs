@@ -76,7 +76,21 @@ pub fn spaced(mut mesh: Faces, cell: f64, is_3d: bool) -> (Faces, Option<DVec3>)
             editor.triangulate_round(other);
             if !(may_collapse && editor.collapse(other, vertex)) {
                 crowded = Some(at);
-                for v in [vertex, other] { eprintln!("DBG {v} {} {:?}", editor.mesh.vertices[v].xz(), editor.around[v].iter().map(|&f| editor.mesh.faces[f].0.iter().map(|&c| format!("{c}:{:.3}", editor.mesh.vertices[c].xz())).collect::<Vec<_>>().join(" ")).collect::<Vec<_>>()); }
+                for v in [vertex, other] {
+                    eprintln!(
+                        "DBG {v} {} {:?}",
+                        editor.mesh.vertices[v].xz(),
+                        editor.around[v]
+                            .iter()
+                            .map(|&f| editor.mesh.faces[f]
+                                .0
+                                .iter()
+                                .map(|&c| format!("{c}:{:.3}", editor.mesh.vertices[c].xz()))
+                                .collect::<Vec<_>>()
+                                .join(" "))
+                            .collect::<Vec<_>>()
+                    );
+                }
                 break;
             }
             settled.cells.entry(settled.cell(editor.mesh.vertices[other])).or_default().retain(|it| it.0 != other);
