@@ -24,15 +24,16 @@ fn eroded_outlines(job: &TileJob) -> Vec<Outline> {
     let mut obstacles = job.contours(job.window(), |solid| solid.piece.blocks(&job.agent));
     let radius = (job.agent.radius * lattice::STEPS - 1e-6).ceil().max(0.0);
     obstacles.iter_mut().for_each(|contour| contour.reverse());
-    let moved: Vec<Contour> =
-        floors.iter().chain(&obstacles).map(|contour| offset::leftward(contour, radius)).collect();
-    if !crowded::is_crowded(&moved) {
-        return job.resolve(&moved, job.frame);
-    }
-
-    let ground = Bounds::of(floors.iter().flatten().map(|&point| job.to_world(point))).intersection(job.frame);
+    let extent = Bounds::of(floors.iter().flatten().map(|&point| job.to_world(point)));
+    let vertices = floors.iter().chain(&obstacles).map(Vec::len).sum::<usize>() as f64;
+    let ground = extent.intersection(job.frame);
     if ground.is_empty() {
         return Vec::new();
+    } else if vertices * job.agent.radius.powi(2) <= DENSE * extent.size().element_product() {
+        let moved: Vec<Contour> = floors.iter().chain(&obstacles).map(|it| offset::leftward(it, radius)).collect();
+        if !crowded::is_crowded(&moved) {
+            return job.resolve(&moved, job.frame);
+        }
     }
     let obstacles = job.by_solid(job.window(), |solid| solid.piece.blocks(&job.agent));
     let mut unusable =

@@ -64,8 +64,6 @@ pub struct Exact {
     open_list: OpenList,
     /// The shortest way found to each corner; negative for a vertex in open ground, where no path turns.
     corners: FxHashMap<[u64; 3], f64>,
-    /// The shortest way that has passed each vertex, whether or not it turned there.
-    passed: FxHashMap<[u64; 3], f64>,
     edges: Vec<Edge>,
 }
 
@@ -127,8 +125,12 @@ impl Exact {
         None
     }
 
-    /// Reports lengths of ways to the start of each edge that is not shut off. The least for a vertex is its distance.
-    pub fn flood(&mut self, ground: &Ground, pockets: &Pockets, start: Spot, mut report: impl FnMut(&Edge, f64)) {
+    /// Lowers `lengths` to the distance of each vertex that is not shut off. `ends` has the vertices of each edge.
+    pub fn flood(&mut self, ground: &Ground, pockets: &Pockets, start: Spot, ends: &[[u32; 2]], lengths: &mut [f64]) {
+        let report = |lengths: &mut [f64], edge: &Edge, length: f64| {
+            let known = &mut lengths[ends[edge.number][0] as usize];
+            *known = known.min(length);
+        };
         let mut watch = ();
         let mut search = Search { pockets: Some(pockets), ..self.begin(ground, None, Vec::new(), &mut watch) };
         search.land(Landing { hop: None, length: 0.0, parent: None }, 0.0);
@@ -138,20 +140,36 @@ impl Exact {
                 Id::Landing(number) => {
                     let Landing { hop, length, .. } = search.state.landings[number as usize];
                     let spot = hop.map_or(start, |hop| ground.mesh.links.hops[hop].to);
-                    ground.mesh.edges(spot.poly).for_each(|edge| report(&edge, length + spot.at.distance(edge.start)));
+                    ground
+                        .mesh
+                        .edges(spot.poly)
+                        .for_each(|edge| report(lengths, &edge, length + spot.at.distance(edge.start)));
                     search.set_out(spot, length, None);
                     continue;
                 }
             };
             let node @ Node { root, cone, .. } = search.state.nodes[number as usize];
             let span = span_of(&node);
+            // A way by an end of the portal may beat this one to all of its span: the filter of Xin and Wang,
+            // "Improving Chen and Han's Algorithm on the Discrete Geodesic Problem" (2009).
+            let beats = |(vertex, at, far): (u32, DVec2, DVec2)| {
+                lengths[vertex as usize] + at.distance(far) < root.length + root.at.distance(far) - 100.0 * NEAR
+            };
+            let Portal { left, right, to, .. } = node.portal;
+            let entry = ground.mesh.edges(to).find(|edge| edge.start == left && edge.end == right && cone.is_some());
+            if entry
+                .map(|edge| ends[edge.number])
+                .is_some_and(|[a, b]| beats((a, left, span[0])) || beats((b, right, span[1])))
+            {
+                continue;
+            }
             for edge in ground.mesh.edges(node.portal.to) {
                 let via = match cone {
                     Some([right, _]) if side(root.at, right, edge.start) == Side::Right => span[0],
                     Some([_, left]) if side(root.at, left, edge.start) == Side::Left => span[1],
                     _ => edge.start,
                 };
-                report(&edge, root.length + root.at.distance(via) + via.distance(edge.start));
+                report(lengths, &edge, root.length + root.at.distance(via) + via.distance(edge.start));
             }
             search.leave_polygon(node.portal.to, root, None, |target| length_to(&node, target));
             search.expand(id, &node);
@@ -171,7 +189,6 @@ impl Exact {
         self.hops.resize(ground.mesh.links.hops.len(), f64::INFINITY);
         self.open_list.clear();
         self.corners.clear();
-        self.passed.clear();
         let (goal, landmarks) = (goal.map(|goal| goal.at), goal.and_then(|goal| ground.landmark_bounds(goal)));
         let (estimate, source_polys) = (goal.map(|goal| ground.estimate(goal, false)), FxHashSet::default());
         let (best, pockets) = (f64::INFINITY, None);
@@ -201,20 +218,8 @@ impl Exact {
 }
 
 impl<W: Watch<SearchStep>> Search<'_, W> {
-    /// Pops the next entry that may be on a shortest way.
+    /// Pops the next entry, skipping any whose root or link has since been reached by a shorter way.
     fn next(&mut self) -> Option<Id> {
-        loop {
-            match self.pop()? {
-                // Landmarks keep a search so narrow that its ways seldom meet.
-                Id::Node(number)
-                    if self.landmarks.is_none() && self.is_beaten(&self.state.nodes[number as usize].clone()) => {}
-                id => return Some(id),
-            }
-        }
-    }
-
-    /// Skips any entry whose root or link has since been reached by a shorter way.
-    fn pop(&mut self) -> Option<Id> {
         let Exact { open_list, nodes, landings, hops, corners, .. } = &mut *self.state;
         let is_current = |id: &Id| match *id {
             Id::Node(number) => {
@@ -232,26 +237,6 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
             if packed < LANDINGS { Id::Node(packed as u32) } else { Id::Landing((packed - LANDINGS) as u32) }
         };
         std::iter::from_fn(|| open_list.pop()).map(unpack).find(is_current)
-    }
-
-    /// Whether a shorter way to all of a node's span is known, by an end of its portal: the filter of Xin and Wang,
-    /// "Improving Chen and Han's Algorithm on the Discrete Geodesic Problem" (2009).
-    fn is_beaten(&mut self, node: &Node) -> bool {
-        let (span, ends) = (span_of(node), [node.portal.right, node.portal.left]);
-        let lengths = span.map(|end| node.root.length + node.root.at.distance(end));
-        (0..2).any(|side| {
-            let key = key(ends[side], self.storey_at(ends[side], node.portal.to));
-            let best = self.state.passed.entry(key).or_insert(f64::INFINITY);
-            *best = best.min(lengths[side] + ends[side].distance(span[side]));
-            node.cone.is_some() && *best + ends[side].distance(span[1 - side]) < lengths[1 - side] - 100.0 * NEAR
-        })
-    }
-
-    /// The bits of the height of a polygon's vertex.
-    fn storey_at(&self, vertex: DVec2, poly: Poly) -> u32 {
-        let mesh = self.ground.mesh;
-        let corner = mesh.relief.and_then(|_| mesh.ring(poly).iter().find(|corner| corner.at == vertex));
-        corner.map_or(0, |corner| corner.height.to_bits())
     }
 
     /// Queues all that can be seen from the start, or from where a link lands.
@@ -363,7 +348,9 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
     fn turn(&mut self, root: Root, vertex: DVec2, poly: Poly) -> Option<Root> {
         let length = root.length + root.at.distance(vertex);
         let unreached = || if touches_wall(self.ground, poly, vertex) { f64::INFINITY } else { -1.0 };
-        let storey = self.storey_at(vertex, poly);
+        let corner =
+            self.ground.mesh.relief.and_then(|_| self.ground.mesh.ring(poly).iter().find(|corner| corner.at == vertex));
+        let storey = corner.map_or(0, |corner| corner.height.to_bits());
         let best = self.state.corners.entry(key(vertex, storey)).or_insert_with(unreached);
         (length < *best - NEAR).then(|| {
             *best = length;

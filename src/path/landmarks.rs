@@ -52,10 +52,7 @@ impl NavMesh {
             for slot in 0..LANDMARKS {
                 group.iter().for_each(|&vertex| lengths[vertex] = f64::MAX);
                 let Edge { owner, start, .. } = vertices[source.unwrap_or_default()];
-                exact.flood(&ground, &pockets, self.spot(owner, start), |edge, length| {
-                    let known = &mut lengths[ends[edge.number][0] as usize];
-                    *known = known.min(length);
-                });
+                exact.flood(&ground, &pockets, self.spot(owner, start), &ends, &mut lengths);
                 // On a broken mesh the flood may miss a vertex, and then no bound on its ground could be trusted.
                 if group.iter().any(|&vertex| lengths[vertex] == f64::MAX) {
                     break;

@@ -261,7 +261,11 @@ fn a_caption_of_several_lines_stays_above_the_drawing() {
     let text = fs::read_to_string(folder.path().join("a.svg")).unwrap();
     let svg = roxmltree::Document::parse(&text).unwrap();
     let height_of = |node: roxmltree::Node| node.attribute("y").unwrap().parse::<f64>().unwrap();
-    let captions: Vec<f64> = svg.descendants().filter(|node| node.has_tag_name("text")).map(height_of).collect();
+    let captions: Vec<f64> = svg
+        .descendants()
+        .filter(|node| node.has_tag_name("text") && node.text() != Some("door"))
+        .map(height_of)
+        .collect();
     let outlines = svg.descendants().filter_map(|node| node.attribute("d"));
     let numbers = outlines.flat_map(|path| path.split(|letter: char| !"-.0123456789".contains(letter)));
     let top = numbers.filter_map(|number| number.parse().ok()).skip(1).step_by(2).fold(f64::MAX, f64::min);

@@ -60,40 +60,17 @@ pub fn spaced(mut mesh: Faces, cell: f64, is_3d: bool) -> (Faces, Option<DVec3>)
     let mut crowded = None;
     for vertex in 0..editor.mesh.vertices.len() {
         let at = editor.mesh.vertices[vertex];
-        while let Some(other) = settled.near(at).filter(|_| !editor.around[vertex].is_empty()) {
-            let may_collapse = !is_3d || at.distance(editor.mesh.vertices[other]) < SPECK;
+        if let Some(other) = settled.near(at).filter(|_| !editor.around[vertex].is_empty()) {
             editor.triangulate_round(vertex);
-            if may_collapse && editor.collapse(vertex, other) {
-                break;
+            // At a sharp tip the vertex that is too near may be across it, with another in between.
+            let is_close =
+                |&into: &usize| editor.mesh.vertices[into].abs_diff_eq(at, if is_3d { SPECK } else { settled.spacing });
+            let close: Vec<usize> = [other].into_iter().chain(editor.neighbors(vertex)).filter(is_close).collect();
+            if !close.into_iter().any(|into| editor.collapse(vertex, into)) {
+                let mut places = shifts.iter().map(|shift| rounded(at + shift * 0.53 * cell));
+                let place = places.find(|&place| settled.near(place).is_none() && editor.may_move(vertex, place, None));
+                (editor.mesh.vertices[vertex], crowded) = place.map_or((at, Some(at)), |place| (place, crowded));
             }
-            let mut places = shifts.iter().map(|shift| rounded(at + shift * 0.53 * cell));
-            if let Some(place) =
-                places.find(|&place| settled.near(place).is_none() && editor.may_move(vertex, place, None))
-            {
-                editor.mesh.vertices[vertex] = place;
-                break;
-            }
-            editor.triangulate_round(other);
-            if !(may_collapse && editor.collapse(other, vertex)) {
-                crowded = Some(at);
-                for v in [vertex, other] {
-                    eprintln!(
-                        "DBG {v} {} {:?}",
-                        editor.mesh.vertices[v].xz(),
-                        editor.around[v]
-                            .iter()
-                            .map(|&f| editor.mesh.faces[f]
-                                .0
-                                .iter()
-                                .map(|&c| format!("{c}:{:.3}", editor.mesh.vertices[c].xz()))
-                                .collect::<Vec<_>>()
-                                .join(" "))
-                            .collect::<Vec<_>>()
-                    );
-                }
-                break;
-            }
-            settled.cells.entry(settled.cell(editor.mesh.vertices[other])).or_default().retain(|it| it.0 != other);
         }
         let at = editor.mesh.vertices[vertex];
         settled
