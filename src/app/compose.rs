@@ -24,6 +24,7 @@ pub enum Part {
     Selection,
     Diagnosis,
     Reach,
+    Traps,
     Diff,
     Replay,
     /// The ends and the keep points.
@@ -87,7 +88,9 @@ impl PaneContent {
             let doors = results.findings.doors.value().filter(|_| pane.layers.contains(&Layer::Clearance));
             figures.extend(doors.map(|(_, drawn)| (Part::Layer(Layer::Clearance), drawn.clone())));
             let reach = results.findings.reach.value().filter(|_| model.drawer == Some(Drawer::Findings));
-            figures.extend(reach.map(|(_, drawn)| (Part::Reach, drawn.clone())));
+            figures.extend(
+                reach.into_iter().flat_map(|(_, drawn)| [Part::Reach, Part::Traps].into_iter().zip(drawn.clone())),
+            );
             let diff =
                 results.diff.value().filter(|_| model.comparing().is_some_and(|it| it.layout == Layout::Changes));
             figures.extend(diff.map(|(_, drawn)| (Part::Diff, drawn.clone())));

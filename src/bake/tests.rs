@@ -277,3 +277,49 @@ fn keep_follows_links_and_bounds_cut_without_a_margin() {
     assert_eq!(area(&|settings| settings.min_island_area = Some(95.0)), 100.0);
     assert_eq!(area(&|settings| settings.bounds = Some([[5.0, 8.0], [2.0, -3.0]])), 24.0);
 }
+
+#[test]
+fn a_patch_of_noise_takes_its_margin_and_no_more() {
+    for seed in scenes::seeds(4) {
+        let mut random = Rng::with_seed(seed);
+        let mut scene = room(30.0, 30.0, between(&mut random, 1.0, 2.0));
+        scene.settings.tile_size = Some([0.0, 12.0][seed as usize % 2]);
+        let corners: Vec<DVec2> = (0..2500).map(|_| DVec2::new(18.0 * random.f64(), 30.0 * random.f64())).collect();
+        let specks: Vec<DVec2> = corners.into_iter().filter(|at| at.distance(DVec2::new(9.0, 15.0)) > 4.0).collect();
+        specks.iter().for_each(|at| _ = scene.add(Piece::obstacle(block(at.x, at.y, at.x + 0.1, at.y + 0.1))));
+        let (mesh, radius) = (scene.bake().unwrap(), scene.agent.radius);
+        for at in (0..3000).map(|_| DVec2::new(random.f64(), random.f64()) * 30.0) {
+            let to_specks = specks.iter().map(|&min| at.distance(at.clamp(min, min + 0.1)));
+            let room = to_specks.fold(at.min(30.0 - at).min_element(), f64::min);
+            assert!(
+                if on_mesh(&mesh, at) { room > radius - 0.002 } else { room < 1.04 * radius + 0.002 },
+                "seed {seed}: {at}"
+            );
+        }
+    }
+}
+
+#[test]
+fn in_a_heap_of_areas_each_place_has_the_cost_of_the_last_that_covers_it() {
+    for seed in scenes::seeds(4) {
+        let (mut random, mut scene) = (Rng::with_seed(seed), room(30.0, 30.0, 0.0));
+        let heap =
+            |_| [between(&mut random, -6.0, 16.0), between(&mut random, -6.0, 30.0), between(&mut random, 1.0, 9.0)];
+        let squares: Vec<[f64; 3]> = (0..400).map(heap).collect();
+        for (&[x, z, side], cost) in squares.iter().zip(2_u32..) {
+            scene.add(Piece::area(block(x, z, x + side, z + side), &cost.to_string(), cost.into()));
+        }
+        let mesh = scene.bake().unwrap();
+        for poly in mesh.polys().filter(|&poly| mesh.area_of(poly) > 0.01) {
+            let at = mesh.center_of(poly);
+            let last = squares
+                .iter()
+                .rposition(|&[x, z, side]| (x..x + side).contains(&at.x) && (z..z + side).contains(&at.y));
+            assert_eq!(
+                mesh.kinds[mesh.kind_of(poly).0 as usize].cost,
+                last.map_or(1.0, |last| last as f64 + 2.0),
+                "seed {seed}"
+            );
+        }
+    }
+}

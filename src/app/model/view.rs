@@ -63,7 +63,7 @@ impl View {
             return self.inspect(at, document);
         };
         let height = document.agent().height;
-        let places = vec![low.lerp(high, 0.5), foot + DVec3::Y * height / 2.0];
+        let places = vec![low.lerp(high, 0.5), foot + DVec3::Y * height / 2.0, foot + DVec3::Y * height / 10.0];
         self.close_in(
             &[low, high, foot, foot + DVec3::Y * height],
             low.y.max(high.y).max(foot.y + height) + height / 5.0,

@@ -11,11 +11,14 @@ use crate::overlay::{self, Layer};
 use crate::path::{Filter, Query};
 use crate::world::{Baked, Progress};
 
+const MOST_TRAPS_MEASURED: usize = 6;
+
 /// What cannot be reached from the start, or why the start is not on the mesh.
 pub type Reached = Result<Reach<Diagnosis>, Box<Diagnosis>>;
 
 pub struct Findings {
-    pub reach: Worker<(u64, Point, Filter), (Reached, Drawn)>,
+    /// With the figures of the islands, and of what keeps an agent in the traps.
+    pub reach: Worker<(u64, Point, Filter), (Reached, [Drawn; 2])>,
     pub doors: Worker<u64, (Vec<Door>, Drawn)>,
 }
 
@@ -36,7 +39,11 @@ impl Findings {
                 move |progress: &Progress| {
                     let reached = diagnose::reach(&baked, start, &query, progress)?;
                     let figure = reached.as_ref().map(|reach| overlay::reach_figure(reach, baked.mesh()));
-                    let drawn = figure.unwrap_or_default().into();
+                    let mut causes = overlay::Figure::on_top();
+                    for trap in reached.iter().flat_map(|reach| &reach.traps).take(MOST_TRAPS_MEASURED) {
+                        causes.add(&overlay::explanation_figure(&trap.explanation, &baked));
+                    }
+                    let drawn = [figure.unwrap_or_default(), causes].map(Drawn::from);
                     Ok((reached, drawn))
                 }
             }),

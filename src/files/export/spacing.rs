@@ -65,12 +65,20 @@ pub fn spaced(mut mesh: Faces, cell: f64, is_3d: bool) -> (Faces, Option<DVec3>)
             // At a sharp tip the vertex that is too near may be across it, with another in between.
             let is_close =
                 |&into: &usize| editor.mesh.vertices[into].abs_diff_eq(at, if is_3d { SPECK } else { settled.spacing });
-            let close: Vec<usize> = [other].into_iter().chain(editor.neighbors(vertex)).filter(is_close).collect();
-            if !close.into_iter().any(|into| editor.collapse(vertex, into)) {
-                let mut places = shifts.iter().map(|shift| rounded(at + shift * 0.53 * cell));
-                let place = places.find(|&place| settled.near(place).is_none() && editor.may_move(vertex, place, None));
-                (editor.mesh.vertices[vertex], crowded) = place.map_or((at, Some(at)), |place| (place, crowded));
-            }
+            let collapses = [other].into_iter().chain(editor.neighbors(vertex)).filter(is_close);
+            let collapses = collapses.map(|into| (editor.mesh.vertices[into], Some(into)));
+            let mut choices: Vec<_> =
+                collapses.chain(shifts.iter().map(|shift| (rounded(at + shift * 0.53 * cell), None))).collect();
+            // The end of a long wall takes much ground with it, unless it slides along the wall.
+            choices.sort_by_cached_key(|&(to, into)| {
+                let swept: f64 = editor.areas_after(vertex, to, None).map(|[before, after]| after - before).sum();
+                (swept.abs() + into.map_or(to.distance_squared(at), |_| 0.0)).to_bits()
+            });
+            let is_done = choices.into_iter().any(|(to, into)| match into {
+                Some(into) => editor.collapse(vertex, into),
+                None => settled.near(to).is_none() && editor.move_to(vertex, to),
+            });
+            crowded = if is_done { crowded } else { Some(at) };
         }
         let at = editor.mesh.vertices[vertex];
         settled
@@ -114,15 +122,23 @@ impl Editor {
         ring
     }
 
-    /// Whether no triangle at a vertex would become too thin. Those that also have the corner `spared` do not count.
-    fn may_move(&self, vertex: usize, to: DVec3, spared: Option<usize>) -> bool {
+    /// The area of each triangle at a vertex, before and after a move. Those with the corner `spared` are left out.
+    fn areas_after(&self, vertex: usize, to: DVec3, spared: Option<usize>) -> impl Iterator<Item = [f64; 2]> {
         let rings = self.around[vertex].iter().map(|&face| &self.mesh.faces[face].0);
-        rings.filter(|ring| spared.is_none_or(|spared| !ring.contains(&spared))).all(|ring| {
-            let [before, after] = [self.mesh.vertices[vertex], to].map(|at| {
+        rings.filter(move |ring| spared.is_none_or(|spared| !ring.contains(&spared))).map(move |ring| {
+            [self.mesh.vertices[vertex], to].map(|at| {
                 area(&[0, 1, 2].map(|it| if ring[it] == vertex { at } else { self.mesh.vertices[ring[it]] }), [0, 1, 2])
-            });
-            after >= before.min(LEAST_AREA)
+            })
         })
+    }
+
+    /// Whether no triangle would become too thin.
+    fn may_move(&self, vertex: usize, to: DVec3, spared: Option<usize>) -> bool {
+        self.areas_after(vertex, to, spared).all(|[before, after]| after >= before.min(LEAST_AREA))
+    }
+
+    fn move_to(&mut self, vertex: usize, to: DVec3) -> bool {
+        self.may_move(vertex, to, None).then(|| self.mesh.vertices[vertex] = to).is_some()
     }
 
     /// The vertices at the other ends of its edges, once for each face on the edge.
@@ -179,8 +195,7 @@ impl Editor {
                 if self.mesh.faces[face - 1].0.is_empty() || short.into_iter().any(|other| self.collapse(corner, other))
                 {
                     break;
-                } else if height < 2.0 * SPECK && self.may_move(corner, wider, None) {
-                    self.mesh.vertices[corner] = wider;
+                } else if height < 2.0 * SPECK && self.move_to(corner, wider) {
                     break;
                 }
             }

@@ -115,7 +115,9 @@ fn godot_joins_a_resource_by_its_cells_exactly_as_the_mesh_is_joined() {
             let islands = (0..faces.len() as u32).filter(|&face| joined.find(face) == face).count();
             assert!(
                 islands == mesh.island_count() && (area - mesh.area()).abs() <= 0.002 * area + cell * cell,
-                "seed {seed}: {area}"
+                "seed {seed}, {format:?}: {area} in {islands} islands, for {} in {}",
+                mesh.area(),
+                mesh.island_count()
             );
         }
     }
