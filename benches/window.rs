@@ -85,7 +85,6 @@ fn main() {
     window.send(&["mousedown", "1"]);
     let dragging = frames(&window, 100, |share| point_at(&window, [left + (right - left) * share, y]));
     report("the same during a drag of the radius", dragging.iter().map(own_time));
-    report("a bake during it", dragging.iter().map(|state| state["bake_millis"].as_f64()));
     let delay = |step: u32| {
         let area = window.move_to([left, y])["area"].clone();
         point_at(&window, [left + 8.0 * f64::from(step), y]);
@@ -93,10 +92,12 @@ fn main() {
         while window.state()["area"] == area {
             std::thread::sleep(Duration::from_millis(2));
         }
-        Some(began.elapsed().as_secs_f64() * 1e3)
+        [window.state()["bake_millis"].as_f64(), Some(began.elapsed().as_secs_f64() * 1e3)]
     };
-    report("from a move of the slider to a frame with the first new tiles", (1..=3).map(delay));
-    window.send(&["mouseup", "1"]);
+    let delays: Vec<_> = (1..=5).map(delay).collect();
+    report("from a new radius to a mesh with the first new tiles", delays.iter().map(|delay| delay[0]));
+    report("from a move of the slider to a frame with that mesh", delays.iter().map(|delay| delay[1]));
+    report("the whole bake", [window.send(&["mouseup", "1"])["bake_millis"].as_f64()].into_iter());
 
     window.click("Crowd tool");
     window.click("Agents");

@@ -158,7 +158,8 @@ impl AStar {
             while let Some(&Node { at, cost, rest, .. }) =
                 self.nodes.get(next).filter(|it| it.way == edge.number as u32)
             {
-                if cost > node.cost {
+                // Most stops have a better way already, and that shows without a square root.
+                if (cost - node.cost).max(0.0).powi(2) > rate * rate * node.at.distance_squared(at) {
                     self.offer(next, id, at, [cost_at(at), rest.into()], task, watch);
                 }
                 next += 1;

@@ -156,7 +156,7 @@ impl World {
         }
         self.solids.apply(change);
         self.scene = scene.clone();
-        self.work_began.get_or_insert(began);
+        self.work_began = Some(began);
         Ok(())
     }
 

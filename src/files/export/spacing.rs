@@ -192,10 +192,10 @@ impl Editor {
                 let wider = rounded(at + DVec3::new(-along.y, 0.0, along.x) * height);
                 let is_short = |other: &usize| self.mesh.vertices[*other].xz().distance(at.xz()) < SPECK;
                 let short: Vec<usize> = [before, after].into_iter().filter(is_short).collect();
-                if self.mesh.faces[face - 1].0.is_empty() || short.into_iter().any(|other| self.collapse(corner, other))
+                if self.mesh.faces[face - 1].0.is_empty()
+                    || short.into_iter().any(|other| self.collapse(corner, other))
+                    || height < 2.0 * SPECK && self.move_to(corner, wider)
                 {
-                    break;
-                } else if height < 2.0 * SPECK && self.move_to(corner, wider) {
                     break;
                 }
             }
