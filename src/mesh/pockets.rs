@@ -43,7 +43,9 @@ impl Pockets {
         let mut leaves: Vec<Poly> = mesh.polys().filter(|&poly| ways[mesh.number_of(poly)] == 1).collect();
         let mut peeled: Vec<(Edge, Poly)> = Vec::new();
         while let Some(leaf) = leaves.pop() {
-            let exit = |edge: Edge| Some((edge, edge.neighbor.filter(|&next| ways[mesh.number_of(next)] > 0)?));
+            let exit = |edge: Edge| {
+                Some((edge, edge.neighbor.filter(|&next| next != leaf && ways[mesh.number_of(next)] > 0)?))
+            };
             let Some((edge, next)) = mesh.edges(leaf).find_map(exit).filter(|_| ways[mesh.number_of(leaf)] == 1) else {
                 continue;
             };
