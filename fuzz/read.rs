@@ -29,6 +29,7 @@ fn use_as_it_is(path: &Path) {
     mesh.verify();
     if let Some((from, to)) = mesh.random_point(1).zip(mesh.random_point(2)) {
         mesh.find_path(from.position, to.position);
+        mesh.with_landmarks().find_path(from.position, to.position);
     }
     for name in ["out.glb", "out.tscn"] {
         mesh.export(BENCH.folder.path().join(name)).unwrap();

@@ -131,7 +131,7 @@ impl Batch<'_> {
     }
 
     fn try_agent(&self, world: &mut World, agent: Agent) -> Result<Trial, Cancelled> {
-        Ok(self.trial(self.baked.again(world, agent, self.progress)?))
+        Ok(self.trial(world.bake_again(self.baked, agent, self.progress)?))
     }
 
     fn climb(&self, ladder: &mut Ladder, value: f64) -> Result<(), Cancelled> {

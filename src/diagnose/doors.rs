@@ -93,7 +93,7 @@ pub fn doors(baked: &Baked, progress: &Progress) -> Result<Vec<Door>, Cancelled>
     let (agent, widest, mesh) = (baked.scene.agent, 2.0 * baked.scene.widest_likely_radius(), baked.mesh());
     let mut world = World::resuming(baked);
     world.add_stages(&[Stage::Flipped]);
-    let thin = baked.again(&mut world, Agent { radius: 0.0, ..agent.with_leaps([0.0; 3]) }, progress)?;
+    let thin = world.bake_again(baked, Agent { radius: 0.0, ..agent.with_leaps([0.0; 3]) }, progress)?;
     let extent = baked.scene.extent();
     let of_tile = |frame: Bounds| progress.check().map(|()| gaps_within(baked, frame, widest));
     let frames = baked

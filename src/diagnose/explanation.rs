@@ -4,7 +4,6 @@ use glam::{DVec3, Vec3Swizzles};
 
 use super::floor_hole::FloorHole;
 use super::gaps::Gap;
-use super::leaps::LeapFix;
 use crate::geometry::Point;
 use crate::scene::Agent;
 use crate::words;
@@ -229,4 +228,12 @@ impl Diagnosis {
     pub fn fixes(&self) -> impl Iterator<Item = &Fix> {
         self.fix.iter().chain(self.parts.iter().filter_map(|part| part.fix.as_ref()))
     }
+}
+
+/// The limits for generated links that open a way.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LeapFix {
+    pub fixes: Vec<Fix>,
+    /// The hardest link on the way.
+    pub link: [DVec3; 2],
 }

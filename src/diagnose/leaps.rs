@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use super::explanation::Fix;
+use super::explanation::{Fix, LeapFix};
 use super::rounding::round_up;
 use crate::geometry::Point;
 use crate::mesh::NavMesh;
@@ -17,13 +17,6 @@ use crate::world::Baked;
 const MOST: [f64; 3] = [5.0, 2.5, 2.5];
 /// A drop is the least to ask of an agent.
 const EFFORTS: [f64; 3] = [0.5, 1.0, 1.0];
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct LeapFix {
-    pub fixes: Vec<Fix>,
-    /// The hardest link on the way.
-    pub link: [DVec3; 2],
-}
 
 /// A link that there is or could be, or a chain of them.
 #[derive(Clone, Copy)]

@@ -46,7 +46,7 @@ pub fn check_probes<'a>(
             let agent =
                 probe.agent.as_ref().and_then(|name| baked.scene.profile(name).or_else(|| source.profile(name)));
             let other = agent.filter(|&agent| agent != baked.scene.agent);
-            let again = other.map(|agent| baked.again(&mut World::resuming(baked), agent, progress)).transpose()?;
+            let again = other.map(|agent| World::resuming(baked).bake_again(baked, agent, progress)).transpose()?;
             entry.insert(Arc::new(again.unwrap_or_else(|| baked.clone())));
         }
         Ok(check_probe(&bakes[&probe.agent.as_ref()], probe, query))

@@ -18,7 +18,7 @@ use crate::words;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Defect {
-    /// The position of the polygon in [`NavMesh::polygons`].
+    /// The position of the polygon in [`NavMesh::polygons`](crate::NavMesh::polygons).
     pub polygon: usize,
     /// Where to look.
     pub at: [f64; 3],

@@ -9,7 +9,8 @@ use glam::{DVec2, DVec3};
 use resvg::{tiny_skia, usvg};
 
 use super::backdrop::Backdrop;
-use super::{BACKGROUND, Depth, Figure, Label, LabelKind, Rgba, Sheet, Style, TAG_BACKGROUND, Viewport};
+use super::markup::{escaped, paint};
+use super::{BACKGROUND, Depth, Label, LabelKind, Pane, Rgba, Sheet, Style, TAG_BACKGROUND};
 use crate::files::{FileError, extension_of, write_atomically};
 use crate::geometry::Bounds;
 use crate::geometry::space::raised;
@@ -24,20 +25,6 @@ pub struct Picture {
     pub size: DVec2,
     pub panes: Vec<Pane>,
     pub sheet: Option<Sheet>,
-}
-
-pub struct Pane {
-    /// Where labels overlap, those of earlier figures win.
-    pub figures: Vec<Figure>,
-    pub depth: Option<Depth>,
-    pub viewport: Viewport,
-    /// Where the viewport's top left corner is in the picture.
-    pub corner: DVec2,
-    /// The part of the picture that it may draw on.
-    pub clip: Bounds,
-    /// See [`typical_polygon`](super::typical_polygon).
-    pub typical_polygon: f64,
-    pub caption: Option<String>,
 }
 
 pub fn check_picture_path(path: &Path) -> Result<(), FileError> {
@@ -240,10 +227,6 @@ fn write_text(
     writeln!(out, r#"<text x="{:.1}" y="{:.1}" {}>{escaped}</text>"#, at.x, at.y, paint("fill", color))
 }
 
-pub(super) fn escaped(text: &str) -> String {
-    crate::formats::escaped_for_xml(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
-}
-
 /// The room that a caption needs over a pane of this width.
 pub fn caption_height(caption: &str, width: f64) -> f64 {
     2.0 + CAPTION_LINE * wrapped(caption, width / 2.0).len() as f64
@@ -276,13 +259,4 @@ fn class(style: &Style) -> String {
 fn rectangle(bounds: Bounds) -> String {
     let ([x, y], [width, height]) = (bounds.min.to_array(), bounds.size().to_array());
     format!(r#"x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}""#)
-}
-
-pub(super) fn paint(property: &str, [red, green, blue, alpha]: Rgba) -> String {
-    let opacity = if alpha == u8::MAX {
-        String::new()
-    } else {
-        format!(r#" {property}-opacity="{:.2}""#, f32::from(alpha) / 255.0)
-    };
-    format!(r##"{property}="#{red:02x}{green:02x}{blue:02x}"{opacity}"##)
 }

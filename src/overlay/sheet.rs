@@ -6,7 +6,7 @@ use std::fmt;
 use clap::ValueEnum;
 use glam::DVec2;
 
-use super::picture::{escaped, paint};
+use super::markup::{escaped, paint};
 use super::{Label, Layer, Pane, Style, key_of};
 use crate::mesh::KindId;
 use crate::scene::Agent;

@@ -6,12 +6,11 @@ use std::time::Duration;
 use glam::{DVec2, DVec3};
 
 use super::leaps::Leaps;
-use super::{Cancelled, Progress, World};
 use crate::bake::{BakedTile, Heightfield, LeapLink, LeapSearch, OutlineCounts, Phase, SolidRing, Stage, Survey};
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, Point, TileCoord, TileGrid};
 use crate::mesh::{Defect, NavMesh};
-use crate::scene::{Agent, BakeKind, Scene};
+use crate::scene::{BakeKind, Scene};
 use crate::words;
 
 /// A scene with all that was baked from it.
@@ -122,15 +121,6 @@ impl Baked {
         let phases = if self.kind.is_heightfield() { 0..Phase::NAMES.len() } else { Phase::PLANAR };
         let total = |phase: usize| self.tiles.iter().map(|tile| tile.times[phase]).sum();
         phases.map(|phase| (Phase::NAMES[phase], total(phase))).chain([("linking", self.linking)]).collect()
-    }
-
-    /// Bakes the level for another agent, in a world that is [resuming](World::resuming) this bake. If the level's
-    /// settings refuse that agent, this mesh stands in for its own.
-    pub fn again(&self, world: &mut World, agent: Agent, progress: &Progress) -> Result<Self, Cancelled> {
-        match world.start_over(agent) {
-            Ok(()) => world.bake(progress),
-            Err(_) => Ok(Self { scene: self.scene.for_agent(agent), ..self.clone() }),
-        }
     }
 
     /// The links from one island to another that an agent of the same body would have, with these limits for its leaps.

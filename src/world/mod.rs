@@ -252,6 +252,15 @@ impl World {
         }
     }
 
+    /// Bakes the level for another agent, in a world that is [resuming](Self::resuming) `baked`. If the level's settings
+    /// refuse that agent, that mesh stands in for its own.
+    pub(crate) fn bake_again(&mut self, baked: &Baked, agent: Agent, progress: &Progress) -> Result<Baked, Cancelled> {
+        match self.start_over(agent) {
+            Ok(()) => self.bake(progress),
+            Err(_) => Ok(Baked { scene: baked.scene.for_agent(agent), ..baked.clone() }),
+        }
+    }
+
     /// Forgets every tile, so that a snapshot holds only what is baked for `agent` after this.
     pub(crate) fn start_over(&mut self, agent: Agent) -> Result<(), BakeError> {
         self.dirty.extend(std::mem::take(&mut self.tiles).into_keys());

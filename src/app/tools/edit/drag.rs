@@ -1,16 +1,34 @@
 //! Taking hold of a shape or a link, and moving it.
 
 use super::clipping::Clipping;
-use super::handles::{self, Handle, Held};
+use super::handles::{self, Handle};
 use super::selection::{pick, pick_part, within};
 use super::{EditTool, Selection, rounding};
 use crate::app::model::Model;
 use crate::app::tools::{GRIP, Pointer, to_multiple};
 use crate::geometry::{Bounds, Point};
-use crate::scene::{Link, Piece, Role, Scene};
+use crate::scene::{Link, Piece, PieceId, Role, Scene, Shape};
 
 /// A press that moves less than this on the screen is a click.
 const SLACK: f64 = 3.0;
+
+/// What is being dragged, as it was before the drag.
+pub enum Held {
+    /// The box that selects what it encloses, which began at the place of the press.
+    Box,
+    Several(Vec<(Selection, Clipping)>),
+    Shape {
+        id: PieceId,
+        before: Shape,
+        handle: Handle,
+    },
+    /// `moves` says which of the link's two ends move.
+    Link {
+        id: usize,
+        before: Link,
+        moves: [bool; 2],
+    },
+}
 
 impl EditTool {
     pub(super) fn handle_under(&self, pointer: &Pointer, scene: &Scene) -> Option<Handle> {

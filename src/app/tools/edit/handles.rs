@@ -2,13 +2,11 @@
 
 use glam::DVec2;
 
-use super::clipping::Clipping;
-use super::selection::Selection;
 use crate::app::model::Model;
 use crate::app::tools::to_multiple;
 use crate::geometry::cycle;
 use crate::overlay::Viewport;
-use crate::scene::{Form, Link, PieceId, Shape};
+use crate::scene::{Form, Shape};
 
 /// How far the turning and scaling handles stand off from a shape, on the screen.
 const STAND_OFF: f64 = 22.0;
@@ -177,24 +175,6 @@ pub fn rounding(viewport: &Viewport, model: &Model) -> Rounding {
         true => Rounding { length: viewport.round_length(GRID_ROOM), degrees: 15.0 },
         false => Rounding { length: viewport.round_length(1.0), degrees: 0.5 },
     }
-}
-
-/// What is being dragged, as it was before the drag.
-pub enum Held {
-    /// The box that selects what it encloses, which began at the place of the press.
-    Box,
-    Several(Vec<(Selection, Clipping)>),
-    Shape {
-        id: PieceId,
-        before: Shape,
-        handle: Handle,
-    },
-    /// `moves` says which of the link's two ends move.
-    Link {
-        id: usize,
-        before: Link,
-        moves: [bool; 2],
-    },
 }
 
 #[cfg(test)]

@@ -2,7 +2,8 @@
 
 use glam::DVec2;
 
-use super::handles::{self, Handle, Held};
+use super::drag::Held;
+use super::handles::{self, Handle};
 use super::selection::pick;
 use super::sketch::wall_thickness;
 use super::{EditTool, Pen, Selection, rounding};

@@ -20,7 +20,8 @@ use crate::geometry::{Bounds, Point};
 use crate::overlay::{Figure, Viewport};
 use crate::scene::{Piece, PieceId, Role, Scene};
 use clipping::Clipping;
-use handles::{Held, rounding};
+use drag::Held;
+use handles::rounding;
 
 /// How far the naming of a new shape has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
