@@ -94,19 +94,19 @@ impl LeapSearch<'_> {
                 let parts = (rim.length / (LONGEST_RIM * self.spacing())).ceil();
                 for part in (0..parts as usize).map(|part| part as f64) {
                     let [from, to] = [part, part + 1.0].map(|end| rim.length * end / parts);
-                    finder.leave(wall.owner, &rim.part(Interval { from, to }), faces);
+                    finder.leave(wall.owner, &rim.part(Interval { from, to }), None, faces);
                 }
             }
         }
         finder.search.agent = self.agent.with_leaps([0.0, 0.0, self.agent.max_jump]);
         for wall in walls().filter(|_| self.agent.max_jump > 0.0) {
-            self.rims_at_corner(wall).for_each(|rim| finder.leave(wall.owner, &rim, faces));
+            self.rims_at_corner(wall).for_each(|(rim, aim)| finder.leave(wall.owner, &rim, Some(aim), faces));
         }
         finder.links
     }
 
     /// No wall faces the ground that a jump off a sharp corner reaches, so a very short rim is made up for each polygon there.
-    fn rims_at_corner(&self, wall: Edge) -> impl Iterator<Item = Rim> {
+    fn rims_at_corner(&self, wall: Edge) -> impl Iterator<Item = (Rim, Poly)> {
         const HALF: f64 = 5e-4;
         let mesh = self.mesh;
         let leaving = |poly: Poly| mesh.edges(poly).find(|edge| edge.start == wall.end);
@@ -124,7 +124,7 @@ impl LeapSearch<'_> {
             let is_level = (across.height - corner.y).abs() <= self.agent.max_climb;
             let along = raised(outward.perp() * HALF, 0.0);
             (is_level && outward.dot(arriving) > 0.1 && outward.dot(onward) < -0.1)
-                .then(|| Rim::new([corner - along, corner + along]))
+                .then(|| (Rim::new([corner - along, corner + along]), poly))
         })
     }
 }
@@ -157,7 +157,8 @@ impl Finder<'_> {
         (self.search.agent.radius - GRAZE).max(1e-3)
     }
 
-    fn leave<'f>(&mut self, poly: Poly, rim: &Rim, faces: impl Fn() -> &'f Faces) {
+    /// A rim that is aimed at a polygon leads to no other, or a link would depend on how far beyond it the limit reaches.
+    fn leave<'f>(&mut self, poly: Poly, rim: &Rim, aim: Option<Poly>, faces: impl Fn() -> &'f Faces) {
         let (search, half, limits) = (self.search, self.half_width(), &self.search.heightfield.input.limits);
         let Interval { from: lowest, to: highest } = Interval::of(rim.whole().ends().map(|along| rim.height.at(along)));
         let front = |[bottom, top]: [f64; 2], out: f64| Volume {
@@ -165,7 +166,8 @@ impl Finder<'_> {
             max: DVec3::new(rim.length + half, top, out),
         };
         let span = search.span(search.agent.max_jump, search.deepest());
-        let targets = self.targets(poly, rim, front([lowest - search.deepest(), highest + limits.climb], span));
+        let mut targets = self.targets(poly, rim, front([lowest - search.deepest(), highest + limits.climb], span));
+        targets.retain(|target| aim.is_none_or(|aim| aim == target.poly));
         if targets.is_empty() {
             return;
         }
@@ -225,10 +227,13 @@ impl Finder<'_> {
         }
         let start = mesh.closest_in(poly, rim.at(along).xz());
         // Each round moves the landing out past whatever is over it, which on a slope changes its height.
+        // The limits must allow every round, so the link needs the greatest fall of any, and a jump if one was level.
+        let (mut fall, mut hop): (f64, f64) = (0.0, 0.0);
         for _ in 0..4 {
             let landing = mesh.spot(target.poly, start.at + rim.outward() * out);
             let rise = start.height - landing.height;
             let is_level = rise.abs() <= limits.climb;
+            (fall, hop) = if is_level { (fall, GRAZE) } else { (fall.max(rise), hop) };
             let is_allowed = |leap: &Leap| match leap {
                 Leap::Jump => is_level && agent.max_jump > 0.0,
                 _ => rise > limits.climb && rise <= agent.leaps()[*leap as usize] + limits.slack,
@@ -260,7 +265,7 @@ impl Finder<'_> {
                 && out <= self.search.span(gap, rise)
                 && !self.search.is_walk(start, landing, self.search.spacing() / 4.0)
             {
-                leaps.into_iter().for_each(|leap| self.add(leap, [start, landing], gap));
+                leaps.into_iter().for_each(|leap| self.add(leap, [start, landing], fall, gap.max(hop)));
             }
             return;
         }
@@ -279,13 +284,13 @@ impl Finder<'_> {
         cells.flatten().any(|&(other, theirs)| other == leap && self.search.are_alike(ends, theirs))
     }
 
-    fn add(&mut self, leap: Leap, [start, landing]: [Spot; 2], gap: f64) {
+    fn add(&mut self, leap: Leap, [start, landing]: [Spot; 2], fall: f64, gap: f64) {
         let ways = [[start, landing], [landing, start]];
         for way in &ways[..if leap == Leap::Jump { 2 } else { 1 }] {
             self.starts.entry(self.cell(way[0].at)).or_default().push((leap, *way));
         }
         let mut needs = [0.0; 3];
-        needs[leap as usize] = start.height - landing.height;
+        needs[if leap == Leap::Mantle { leap } else { Leap::Drop } as usize] = fall;
         needs[Leap::Jump as usize] = gap;
         let ends = ways[usize::from(leap == Leap::Mantle)].map(|end| end.position());
         self.links.push(LeapLink { leap, ends, needs });

@@ -14,7 +14,8 @@ fn gets_there(scene: &Scene, agent: Agent, from: [f64; 3], to: [f64; 3]) -> bool
 #[test]
 fn every_island_that_is_listed_is_cut_off_and_every_fix_reaches_it() {
     let mut fixed = 0;
-    for seed in seeds(16) {
+    // The last two have a landing that moves up a slope, and a jump off a corner.
+    for seed in seeds(16).chain([117, 203]) {
         let mut random = Rng::with_seed(seed);
         let scene = if seed % 2 == 0 { scenes::clutter(&mut random) } else { jumble(&mut random).0 };
         let mesh = scene.bake().unwrap();
@@ -26,7 +27,7 @@ fn every_island_that_is_listed_is_cut_off_and_every_fix_reaches_it() {
             let why = &island.explanation;
             for fixes in [why.fixes.iter().collect::<Vec<_>>(), why.leaps.iter().collect()] {
                 let is_open = gets_there(&scene, with_fixes(scene.agent, fixes.clone()), from.into(), island.point);
-                assert_eq!(is_open, !fixes.is_empty(), "seed {seed}: {island:?}");
+                assert_eq!(is_open, !fixes.is_empty(), "seed {seed}: {fixes:?} for {island:?}");
                 fixed += usize::from(is_open);
             }
         }
