@@ -46,7 +46,8 @@ pub fn merged<L: Copy + Eq>(vertices: &[DVec3], mut faces: Vec<(Ring, L)>, most_
     let length = |[a, b]: [usize; 2]| vertices[a].distance_squared(vertices[b]);
     diagonals.sort_by(|&a, &b| length(b).total_cmp(&length(a)));
     for [a, b] in diagonals {
-        let [ours, theirs] = [[a, b], [b, a]].map(|edge| owners[&edge]);
+        // A mesh that was read may have an edge twice, and then it is gone the second time.
+        let [Some(ours), Some(theirs)] = [[a, b], [b, a]].map(|edge| owners.remove(&edge)) else { continue };
         let round = |face: usize, first: usize| {
             let ring = &faces[face].0;
             ring.iter().copied().cycle().skip_while(move |&corner| corner != first).take(ring.len() - 1)
@@ -62,4 +63,18 @@ pub fn merged<L: Copy + Eq>(vertices: &[DVec3], mut faces: Vec<(Ring, L)>, most_
     }
     faces.retain(|(ring, _)| !ring.is_empty());
     faces
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_face_that_is_there_twice_is_merged_once() {
+        let square = [DVec3::ZERO, DVec3::Z, DVec3::X + DVec3::Z, DVec3::X];
+        let faces = [[0, 1, 2], [0, 2, 3], [0, 2, 3]].map(|ring| (ring.to_vec(), ()));
+        let mut sizes: Vec<usize> = merged(&square, faces.into(), 6).iter().map(|face| face.0.len()).collect();
+        sizes.sort_unstable();
+        assert_eq!(sizes, [3, 4]);
+    }
 }
