@@ -1,12 +1,15 @@
 //! The levels and the routes, which are the same for both sides.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use navscope::{Link, Piece, Scene, Shape};
 
 use super::Result;
 
 pub const MAPS: [&str; 3] = ["aurora", "iron_harvest", "boxes"];
+/// Levels as artists made them, which are baked for a person.
+pub const ART: [&str; 6] = ["apartment", "garden", "inn", "jungle", "ship", "zdm2"];
 pub const AGENT_RADIUS: f64 = 0.6;
 const BOXES: usize = 10_000;
 pub const BOXES_ACROSS: f64 = 500.0;
@@ -20,8 +23,19 @@ fn map_file(data: &Path, map: &str) -> PathBuf {
     data.join(if map == "aurora" { "maps/Aurora.map" } else { "maps/scene_mp_2p_01.mesh" })
 }
 
-pub fn level_file(data: &Path, level: &str) -> PathBuf {
-    data.join(format!("levels/{level}.obj"))
+pub fn level_file(data: &Path, level: &str) -> Result<PathBuf> {
+    if !ART.contains(&level) {
+        return Ok(data.join(format!("levels/{level}.obj")));
+    }
+    let unpacked = super::scratch(&format!("{level}.obj"));
+    if !unpacked.exists() {
+        let output = Command::new("gzip").arg("-dc").arg(data.join(format!("art/{level}.obj.gz"))).output()?;
+        if !output.status.success() {
+            return Err(String::from_utf8_lossy(&output.stderr).into());
+        }
+        std::fs::write(&unpacked, output.stdout)?;
+    }
+    Ok(unpacked)
 }
 
 /// Turned boxes, some of which overlap.
@@ -36,17 +50,22 @@ pub fn boxes() -> Vec<[[f64; 2]; 4]> {
     (0..BOXES).map(|_| next()).collect()
 }
 
-/// `setting` is a map's radius, or a level's cell size, with 0 for the defaults. A level has RecastDemo's agent and least island.
+/// `setting` is a map's radius, or a level's cell size, with 0 for the defaults. Recast's own levels have RecastDemo's
+/// agent and least island.
 pub fn scene(data: &Path, input: &str, setting: f64) -> Result<Scene> {
     let mut scene = Scene::default();
     if input == "boxes" {
         scene.add(Piece::floor(Shape::rectangle([BOXES_ACROSS / 2.0; 2], [BOXES_ACROSS; 2], 0.0)));
         boxes().into_iter().for_each(|corners| _ = scene.add(Piece::obstacle(Shape::polygon(corners))));
     } else {
-        scene = Scene::open(if MAPS.contains(&input) { map_file(data, input) } else { level_file(data, input) })?;
+        scene = Scene::open(if MAPS.contains(&input) { map_file(data, input) } else { level_file(data, input)? })?;
     }
     if MAPS.contains(&input) {
         scene.agent.radius = setting;
+    } else if ART.contains(&input) {
+        scene.agent.radius = 0.3;
+        scene.agent.height = 1.8;
+        scene.agent.max_climb = 0.4;
     } else {
         (scene.agent.radius, scene.agent.height, scene.agent.max_climb) = (AGENT_RADIUS, 2.0, 0.9);
         if setting > 0.0 {

@@ -45,6 +45,11 @@ fn rows() -> Vec<Row> {
             add(format!("{title}, {level}, cell {cell}"), both([work, "recast bake"], format!("{level} {cell}")));
         }
     }
+    for (title, work) in [("Art level", "ours bake"), ("New radius", "ours resize")] {
+        for level in inputs::ART {
+            add(format!("{title}, {level}"), [format!("{work} {level} default"), format!("recast bake {level} 0.1")]);
+        }
+    }
     for level in LEVELS {
         let sides = [format!("ours bake {level} default"), format!("recast bake {level} {DOOR_CELL}")];
         add(format!("Default bake, {level}"), sides);
@@ -97,7 +102,8 @@ impl Worker {
             let routes = inputs::routes_on_level(data, what, level)?;
             let numbers = routes.iter().flatten().flatten().map(|number| format!("{number}\n"));
             std::fs::write(&ends, numbers.collect::<String>())?;
-            command.arg(what).arg(inputs::level_file(data, level)).arg(cell).arg(ends);
+            command.arg(what).arg(inputs::level_file(data, level)?).arg(cell).arg(ends);
+            command.args(inputs::ART.contains(&level).then_some("person"));
         } else {
             command.arg(data).arg("--serve").args(side.split(' '));
         }
@@ -180,7 +186,11 @@ fn main() -> Result<()> {
         [data, "--serve", who, what, input, setting] => return serve(Path::new(data), [who, what, input, setting]),
         [data] => (Path::new(data), ""),
         [data, wanted] => (Path::new(data), wanted),
-        _ => return Err("give the folder that holds maps/ and levels/; docs/performance.md lists the files".into()),
+        _ => {
+            return Err(
+                "give the folder that holds maps/, levels/ and art/; docs/performance.md lists the files".into()
+            );
+        }
     };
     println!("| Work | navscope | Peer | Ratio | Peak MB | Outcome |\n|---|---|---|---|---|---|");
     for row in rows().iter().filter(|row| row.name.contains(wanted)) {

@@ -23,10 +23,11 @@ pub fn prepare(data: &Path, what: &str, input: &str, setting: &str) -> Result<Wo
         "resize" => {
             let mut scene = scene()?;
             let mut world = World::new(&scene)?;
+            let radius = scene.agent.radius;
             Box::new(move || {
-                scene.agent.radius = AGENT_RADIUS - 0.1;
+                scene.agent.radius = 1.2 * radius;
                 world.update(&scene).map(|()| world.mesh())?;
-                scene.agent.radius = AGENT_RADIUS;
+                scene.agent.radius = radius;
                 let (seconds, mesh) = timed(|| world.update(&scene).map(|()| world.mesh()));
                 Ok(counted((seconds, mesh?)))
             })

@@ -1,4 +1,4 @@
-// Recast's side of each row, with RecastDemo's settings: recast bake|walk|crowd LEVEL CELL ROUTES.
+// Recast's side of each row, with RecastDemo's settings: recast bake|walk|crowd LEVEL CELL ROUTES [person].
 // It runs once for each line of standard input, and prints the seconds and the outcome.
 
 #include <DetourCommon.h>
@@ -15,7 +15,7 @@
 #include <utility>
 #include <vector>
 
-const float RADIUS = 0.6f, HEIGHT = 2.0f, CLIMB = 0.9f, CELL_HEIGHT = 0.2f;
+float RADIUS = 0.6f, HEIGHT = 2.0f, CLIMB = 0.9f, CELL_HEIGHT = 0.2f;
 const float REACH[3] = {2, 4, 2};
 const int TICKS = 30, LONGEST_PATH = 256;
 
@@ -143,7 +143,8 @@ double timed(Work work) {
 }
 
 int main(int count, char** arguments) {
-  if (count != 5) return 2;
+  if (count > 5) RADIUS = 0.3f, HEIGHT = 1.8f, CLIMB = 0.4f, CELL_HEIGHT = 0.05f;
+  if (count < 5) return 2;
   const std::string what = arguments[1];
   const Level level = read_level(arguments[2]);
   const float cell = std::stof(arguments[3]);

@@ -69,7 +69,8 @@ impl Areas {
     fn uncovered(&self, ground: &[Outline]) -> Vec<&Outline> {
         let mut layers = self.layers.iter().rev().map(|layer| &layer.1);
         let mut kept: Vec<&Outline> = layers.by_ref().take(FEW_LAYERS).collect();
-        let (mut open, mut subtracted) = (ground.to_vec(), 0);
+        let mut open = ground.to_vec();
+        let mut subtracted = 0;
         while layers.len() > 0 {
             let cover = kept[subtracted..].iter().copied().flatten().map(|ring| ring.iter().rev().copied().collect());
             open = boolean::positive(&open.into_iter().flatten().chain(cover).collect::<Vec<Contour>>(), None);

@@ -6,7 +6,7 @@
 use glam::{DVec2, IVec2};
 use rustc_hash::FxHashSet;
 
-use super::offset;
+use super::offset::Offset;
 use crate::geometry::boolean::{self, Contour};
 use crate::geometry::{Bounds, cycle};
 
@@ -30,16 +30,16 @@ pub fn is_crowded(contours: &[Contour]) -> bool {
     boxes.iter().filter(meets_another).count() > MOST_NEIGHBORS
 }
 
-/// The union of the obstacles, each a list of contours, and of all ground within `radius` of them or of a floor's edge.
+/// The union of the obstacles, each a list of contours, and of all ground within the radius of them or of a floor's edge.
 /// It is right only within `frame`.
-pub fn unusable(floors: &[Contour], obstacles: Vec<Vec<Contour>>, radius: f64, frame: [IVec2; 2]) -> Vec<Contour> {
-    let taken = Taken::near(floors.iter().chain(obstacles.iter().flatten()).flatten().copied(), radius, frame);
-    let mut margins: Vec<Margin> = floors.iter().flat_map(|contour| strokes(&unrolled(contour), radius)).collect();
+pub fn unusable(floors: &[Contour], obstacles: Vec<Vec<Contour>>, offset: &Offset, frame: [IVec2; 2]) -> Vec<Contour> {
+    let taken = Taken::near(floors.iter().chain(obstacles.iter().flatten()).flatten().copied(), offset.radius, frame);
+    let mut margins: Vec<Margin> = floors.iter().flat_map(|contour| strokes(&unrolled(contour), offset)).collect();
     for contours in obstacles {
         match contours.as_slice() {
-            [only] if only.len() <= 6 * EDGES_IN_A_STROKE => margins.push(vec![offset::rightward(only, radius)]),
+            [only] if only.len() <= 6 * EDGES_IN_A_STROKE => margins.push(vec![offset.rightward(only)]),
             _ => {
-                margins.extend(contours.iter().flat_map(|contour| strokes(&unrolled(contour), radius)));
+                margins.extend(contours.iter().flat_map(|contour| strokes(&unrolled(contour), offset)));
                 margins.push(contours);
             }
         }
@@ -95,9 +95,9 @@ pub fn union(margins: Vec<Margin>) -> Vec<Contour> {
     unite(&mut margins.map(|margin| (middle(&margin), margin)).collect::<Vec<_>>())
 }
 
-/// The union of all ground within `radius` of some lines, on both their sides.
-pub fn around_lines(lines: impl Iterator<Item = Contour>, radius: f64) -> Vec<Contour> {
-    union(lines.flat_map(|line| strokes(&line, radius)).collect())
+/// The union of all ground within the radius of some lines, on both their sides.
+pub fn around_lines(lines: impl Iterator<Item = Contour>, offset: &Offset) -> Vec<Contour> {
+    union(lines.flat_map(|line| strokes(&line, offset)).collect())
 }
 
 /// A ring as a line that ends where it began.
@@ -106,11 +106,11 @@ pub fn unrolled(contour: &Contour) -> Contour {
 }
 
 /// Short runs of a line, each thickened on both sides and rounded at its ends, so that they overlap amply.
-fn strokes(line: &Contour, radius: f64) -> Vec<Margin> {
+fn strokes(line: &Contour, offset: &Offset) -> Vec<Margin> {
     let stroke = |first: usize| {
         let last = (first + EDGES_IN_A_STROKE).min(line.len() - 1);
         let there_and_back: Contour = (first..=last).chain((first + 1..last).rev()).map(|index| line[index]).collect();
-        vec![offset::rightward(&there_and_back, radius)]
+        vec![offset.rightward(&there_and_back)]
     };
     (0..line.len().saturating_sub(1)).step_by(EDGES_IN_A_STROKE).map(stroke).collect()
 }

@@ -44,7 +44,8 @@ impl Faces {
         let base = self.edges.len() as u32;
         self.edges.extend(clipped.corners().flatten().zip(&clipped.twins).zip(0_u32..).map(|((start, twin), edge)| {
             let first = base + edge - edge % 3;
-            let (next, previous) = (first + (edge + 1) % 3, first + (edge + 2) % 3);
+            let next = first + (edge + 1) % 3;
+            let previous = first + (edge + 2) % 3;
             HalfEdge { start, twin: twin.map(|twin| base + twin), next, previous, kind, layer, is_removed: false }
         }));
     }
@@ -57,7 +58,8 @@ impl Faces {
             if self[edge].twin.is_some() {
                 continue;
             }
-            let ([start, end], layer) = (self.ends(edge), self[edge].layer);
+            let [start, end] = self.ends(edge);
+            let layer = self[edge].layer;
             let Some(other) = layer_across([start, end], layer) else { continue };
             match open.remove(&([end, start], [other, layer])) {
                 Some(twin) => (self[edge].twin, self[twin].twin) = (Some(twin), Some(edge)),
@@ -94,7 +96,8 @@ impl Faces {
     /// With no `layers`, the ground is flat.
     pub fn to_tile(&self, job: &TileJob, layers: &[Layer]) -> Tile {
         let mut face_of: Vec<Option<u32>> = vec![None; self.edges.len()];
-        let (mut firsts, mut corners) = (Vec::new(), 0);
+        let mut firsts = Vec::new();
+        let mut corners = 0;
         for first in 0..self.edges.len() as u32 {
             if !self[first].is_removed && face_of[first as usize].is_none() {
                 for edge in self.round(first) {

@@ -23,7 +23,8 @@ struct Points {
 impl Points {
     fn number(&mut self, point: DVec3) -> u32 {
         // Any point near enough to weld is in this cell of the grid, or in one of the seven round its nearest corner.
-        let (cell, corner) = ((point / (2.0 * WELD)).floor().as_i64vec3(), (point / (2.0 * WELD)).round().as_i64vec3());
+        let cell = (point / (2.0 * WELD)).floor().as_i64vec3();
+        let corner = (point / (2.0 * WELD)).round().as_i64vec3();
         let around = (0..8).map(|bits| corner - I64Vec3::new(bits & 1, bits >> 1 & 1, bits >> 2));
         let mut near =
             std::iter::once(cell).chain(around).filter_map(|cell| self.numbers.get(&cell)).flatten().copied();
@@ -67,7 +68,8 @@ pub fn tile(job: &TileJob, mesh: &FinishedMesh, kinds: &[KindId], has_heights: b
     let mut polygons = Polygons::with_capacity(rings.len(), across.len());
     for (ring, _) in &rings {
         for &corner in ring {
-            let (point, next) = (points.list[corner as usize], across[polygons.corner_count()]);
+            let point = points.list[corner as usize];
+            let next = across[polygons.corner_count()];
             let across = next.map_or(Across::WALL, |next| Across::new(Across::SAME_TILE, next));
             polygons.push_corner(Corner { at: point.xz(), height: point.y as f32, across });
         }

@@ -14,8 +14,10 @@ pub fn to_delaunay(faces: &mut Faces, watch: &mut impl Watch<BakeStep>) {
     while let Some(edge) = pending.pop() {
         is_pending[edge as usize] = false;
         let Some(twin) = faces.like_twin(edge) else { continue };
-        let (near, far) = (faces[edge], faces[twin]);
-        let (near_tip, far_tip) = (faces[near.previous].start, faces[far.previous].start);
+        let near = faces[edge];
+        let far = faces[twin];
+        let near_tip = faces[near.previous].start;
+        let far_tip = faces[far.previous].start;
         if !in_circle([near.start, far.start, near_tip], far_tip) {
             continue;
         }

@@ -22,7 +22,8 @@ pub fn close_seams(contours: &mut [Contour]) {
     ends.dedup();
     let index = BoxIndex::new(ends.iter().map(|end| Bounds::at(end.as_dvec2())));
     let near = |a: IVec2, b: IVec2| {
-        let (a, b) = (a.as_dvec2(), b.as_dvec2());
+        let a = a.as_dvec2();
+        let b = b.as_dvec2();
         let candidates = index.overlapping(Bounds::of([a, b]).grown(REACH)).map(|found| ends[found]);
         candidates.filter(move |end| distance_to_segment(a, b, end.as_dvec2()) <= REACH)
     };
@@ -40,7 +41,8 @@ pub fn close_seams(contours: &mut [Contour]) {
     for contour in contours {
         let mut healed = Vec::with_capacity(contour.len());
         for [a, b] in cycle(contour) {
-            let (start, end) = (settled(a), settled(b));
+            let start = settled(a);
+            let end = settled(b);
             healed.push(start);
             if lattice::is_slanted(a, b) {
                 let along = |point: IVec2| (point - start).as_i64vec2().dot((end - start).as_i64vec2());

@@ -26,8 +26,9 @@ pub struct TileJob {
 impl TileJob {
     /// How far outside a planar tile a shape can still change it.
     pub fn halo(agent: &Agent) -> f64 {
-        // The constant keeps whatever clipping does at the window's sides well away from the tile.
-        agent.radius * 1.05 + 512.0 * lattice::STEP
+        // Both sides of a tight gap decide how its corners are rounded. The constant keeps whatever clipping does at
+        // the window's sides well away from the tile.
+        agent.radius * 1.6 + 512.0 * lattice::STEP
     }
 
     pub fn window(&self) -> Bounds {
@@ -50,7 +51,8 @@ impl TileJob {
 
     pub fn input(&self) -> TileInput<'_> {
         let Self { coord, frame, agent, ref rings, .. } = *self;
-        let (origin, window) = (lattice::unsnap(self.origin()), self.window());
+        let origin = lattice::unsnap(self.origin());
+        let window = self.window();
         TileInput { coord, origin, frame, window, radius: agent.radius, rings }
     }
 

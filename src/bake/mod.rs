@@ -12,6 +12,7 @@ mod flip;
 mod heal;
 mod heightfield;
 mod job;
+mod links;
 mod merge;
 mod offset;
 mod planar;
@@ -27,10 +28,10 @@ use std::sync::Arc;
 
 pub use ears::{OutlineCounts, triangles_of};
 pub use heightfield::{
-    Fate, Filter, Floor, GroundCache, Heightfield, Layer, LeapLink, LeapSearch, Obstruction, Part, ReflexCorner,
-    Survey, least_tile,
+    Fate, Filter, Floor, GroundCache, Heightfield, Layer, Obstruction, Part, ReflexCorner, Survey, least_tile,
 };
 pub use job::TileJob;
+pub use links::{LeapLink, LeapSearch};
 pub use solid::{Solid, SolidRing};
 pub use step::{BakeStep, Verdict};
 pub use tiling::{MAX_TILES, check_settings, choose_grid};

@@ -6,12 +6,18 @@
 use std::f64::consts::PI;
 
 use glam::{DVec2, IVec2};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::geometry::boolean::Contour;
-use crate::geometry::{cycle, lattice};
+use crate::geometry::{Bounds, BoxIndex, closest_on_segment, cycle, lattice};
 
 /// Corners are rounded on tangents, whose ends stand out by at most this share of the radius. The promise is 4%.
 const OVERSHOOT: f64 = 0.0377;
+/// A tangent that turns by less than this from the one before would gain less than a thousandth of the radius.
+const LEAST_TURN: f64 = 0.04;
+/// A corner with more walls than this round it is in noise, and keeps its overshoot.
+const MOST_WALLS: usize = 256;
 
 #[derive(Clone, Copy)]
 struct MovedEdge {
@@ -32,62 +38,111 @@ impl MovedEdge {
     }
 }
 
-/// `radius` is a whole number of lattice steps. Slanted edges move a little farther, so that rounding can neither
-/// bring them too near nor open a gap between shapes that touch. Edges along the axes need not, and stay exact.
-pub fn leftward(contour: &Contour, radius: f64) -> Contour {
-    let edges: Vec<MovedEdge> = cycle(contour).map(|ends| MovedEdge::new(ends, radius)).collect();
-    let mut moved = Vec::with_capacity(3 * contour.len());
-    for ([arriving, leaving], [_, corner]) in cycle(&edges).zip(cycle(contour)) {
-        join(arriving, leaving, |offset| moved.push(corner + offset.round().as_ivec2()));
-    }
-    moved
+/// Moves contours by one radius.
+pub struct Offset {
+    /// A whole number of lattice steps.
+    pub radius: f64,
+    /// The ways from corners across the gaps that are only just wide enough. An arc has a tangent that faces each.
+    tight_gaps: FxHashMap<IVec2, SmallVec<[DVec2; 1]>>,
 }
 
-/// Moves a contour the other way, which grows a counter-clockwise one.
-pub fn rightward(contour: &[IVec2], radius: f64) -> Contour {
-    let mut moved = leftward(&contour.iter().rev().copied().collect(), radius);
-    moved.reverse();
-    moved
-}
-
-/// Moves an open stretch of a contour leftward. Quarter circles join it to its first and last points.
-pub fn leftward_stretch(stretch: &[IVec2], radius: f64, moved: &mut Contour) {
-    let mut edges: Vec<MovedEdge> = stretch.windows(2).map(|ends| MovedEdge::new([ends[0], ends[1]], radius)).collect();
-    moved.push(stretch[0]);
-    let (Some(&first), Some(&last)) = (edges.first(), edges.last()) else { return };
-    let out = MovedEdge { heading: first.heading.perp(), ..first };
-    let back = MovedEdge { heading: -last.heading.perp(), ..last };
-    edges.insert(0, out);
-    edges.push(back);
-    moved.push(stretch[0] + out.shift().round().as_ivec2());
-    for (pair, corner) in edges.windows(2).zip(stretch) {
-        join(pair[0], pair[1], |offset| moved.push(corner + offset.round().as_ivec2()));
+impl Offset {
+    pub fn new(radius: f64) -> Self {
+        Self { radius, tight_gaps: FxHashMap::default() }
     }
-    let end = stretch[stretch.len() - 1];
-    moved.extend([end + back.shift().round().as_ivec2(), end]);
+
+    /// An offset that shuts no gap between `walls` by rounding a corner. They have the ground on their left.
+    pub fn among<'a>(walls: impl Iterator<Item = &'a Contour> + Clone, radius: f64) -> Self {
+        let mut offset = Self::new(radius);
+        if radius == 0.0 {
+            return offset;
+        }
+        let edges: Vec<[IVec2; 2]> = walls.clone().flat_map(|contour| cycle(contour)).collect();
+        let index = BoxIndex::new(edges.iter().map(|ends| Bounds::of(ends.map(IVec2::as_dvec2))));
+        let widths = 2.0 * radius..2.0 * (radius * (1.0 + OVERSHOOT) + 2.0 * f64::from(lattice::ROUNDING));
+        for contour in walls {
+            for ([before, corner], [_, after]) in cycle(contour).zip(cycle(contour).cycle().skip(1)) {
+                if lattice::orient(before, corner, after) > 0 {
+                    continue;
+                }
+                let [arriving, leaving] = [corner - before, after - corner].map(IVec2::as_dvec2);
+                let at = corner.as_dvec2();
+                for found in index.overlapping(Bounds::at(at).grown(widths.end)).take(MOST_WALLS) {
+                    let [a, b] = edges[found].map(IVec2::as_dvec2);
+                    let across = closest_on_segment(a, b, at) - at;
+                    if across.dot(arriving) > 0.0 && across.dot(leaving) < 0.0 && widths.contains(&across.length()) {
+                        offset.tight_gaps.entry(corner).or_default().push(across.normalize());
+                    }
+                }
+            }
+        }
+        offset
+    }
+
+    /// Slanted edges move a little farther, so that rounding can neither bring them too near nor open a gap between
+    /// shapes that touch. Edges along the axes need not, and stay exact.
+    pub fn leftward(&self, contour: &Contour) -> Contour {
+        let edges: Vec<MovedEdge> = cycle(contour).map(|ends| MovedEdge::new(ends, self.radius)).collect();
+        let mut moved = Vec::with_capacity(3 * contour.len());
+        for (pair, [_, corner]) in cycle(&edges).zip(cycle(contour)) {
+            self.add_corner(corner, pair, &mut moved);
+        }
+        moved
+    }
+
+    /// Moves a contour the other way, which grows a counter-clockwise one.
+    pub fn rightward(&self, contour: &[IVec2]) -> Contour {
+        let mut moved = self.leftward(&contour.iter().rev().copied().collect());
+        moved.reverse();
+        moved
+    }
+
+    /// Moves an open stretch of a contour leftward. Quarter circles join it to its first and last points.
+    pub fn leftward_stretch(&self, stretch: &[IVec2], moved: &mut Contour) {
+        let edge = |ends: &[IVec2]| MovedEdge::new([ends[0], ends[1]], self.radius);
+        let mut edges: Vec<MovedEdge> = stretch.windows(2).map(edge).collect();
+        moved.push(stretch[0]);
+        let (Some(&first), Some(&last)) = (edges.first(), edges.last()) else { return };
+        let out = MovedEdge { heading: first.heading.perp(), ..first };
+        let back = MovedEdge { heading: -last.heading.perp(), ..last };
+        edges.insert(0, out);
+        edges.push(back);
+        moved.push(stretch[0] + out.shift().round().as_ivec2());
+        for (pair, &corner) in edges.windows(2).zip(stretch) {
+            self.add_corner(corner, [pair[0], pair[1]], moved);
+        }
+        let end = stretch[stretch.len() - 1];
+        moved.extend([end + back.shift().round().as_ivec2(), end]);
+    }
+
+    fn add_corner(&self, corner: IVec2, [arriving, leaving]: [MovedEdge; 2], moved: &mut Contour) {
+        let gaps = self.tight_gaps.get(&corner).map_or(&[][..], |gaps| gaps);
+        join(arriving, leaving, gaps, |offset| moved.push(corner + offset.round().as_ivec2()));
+    }
 }
 
 /// Emits the points, relative to the corner, that lead from one moved edge to the next.
-fn join(arriving: MovedEdge, leaving: MovedEdge, mut emit: impl FnMut(DVec2)) {
+fn join(arriving: MovedEdge, leaving: MovedEdge, gaps: &[DVec2], mut emit: impl FnMut(DVec2)) {
     let distance = arriving.distance.max(leaving.distance);
     if distance == 0.0 {
         return emit(DVec2::ZERO);
     }
-    let (sin, cos) = (arriving.heading.perp_dot(leaving.heading), arriving.heading.dot(leaving.heading));
+    let sin = arriving.heading.perp_dot(leaving.heading);
+    let cos = arriving.heading.dot(leaving.heading);
     let is_hairpin = cos < 0.0 && sin.abs() < 1e-12;
     if sin < 0.0 || is_hairpin {
         let turn = if is_hairpin { PI } else { (-sin).atan2(cos) };
         let widest_step = 2.0 * (distance / (distance * (1.0 + OVERSHOOT) + 1.5)).acos();
         let steps = (turn / widest_step).ceil();
-        if steps > 1.0 {
+        if steps > 1.0 || !gaps.is_empty() {
             let step = DVec2::from_angle(-turn / steps);
             let mut tangent = arriving;
             for _ in 1..steps as usize {
                 let next = MovedEdge { heading: step.rotate(tangent.heading), distance, ..tangent };
-                emit(meeting(tangent, next));
+                round_tip(tangent, next, gaps, &mut emit);
                 tangent = next;
             }
-            return emit(meeting(tangent, leaving));
+            return round_tip(tangent, leaving, gaps, &mut emit);
         }
     }
     // One point will do where the two moved edges meet within their own first halves.
@@ -110,9 +165,24 @@ fn join(arriving: MovedEdge, leaving: MovedEdge, mut emit: impl FnMut(DVec2)) {
     emit(leaving.shift());
 }
 
+/// Emits the point where two tangents of an arc meet. If that would stand in a tight gap, one more tangent cuts it off.
+fn round_tip(first: MovedEdge, second: MovedEdge, gaps: &[DVec2], emit: &mut impl FnMut(DVec2)) {
+    let is_between =
+        |heading: &DVec2| heading.perp_dot(first.heading).min(second.heading.perp_dot(*heading)) > LEAST_TURN;
+    match gaps.iter().map(|across| -across.perp()).find(is_between) {
+        Some(heading) => {
+            let between = MovedEdge { heading, distance: first.distance.max(second.distance), ..first };
+            emit(meeting(first, between));
+            emit(meeting(between, second));
+        }
+        None => emit(meeting(first, second)),
+    }
+}
+
 /// Where the lines of two moved edges cross.
 fn meeting(first: MovedEdge, second: MovedEdge) -> DVec2 {
-    let (sin, cos) = (first.heading.perp_dot(second.heading), first.heading.dot(second.heading));
+    let sin = first.heading.perp_dot(second.heading);
+    let cos = first.heading.dot(second.heading);
     // This form stays well conditioned for two equal distances, however slight the turn.
     let along = -first.distance * sin / (1.0 + cos) + (first.distance - second.distance) / sin;
     first.shift() + first.heading * along

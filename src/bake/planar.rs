@@ -4,7 +4,8 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
 
-use super::{Solid, SolidRing, TileJob, crowded, heal, offset};
+use super::offset::Offset;
+use super::{Solid, SolidRing, TileJob, crowded, heal};
 use crate::geometry::boolean::{self, Contour, Outline};
 use crate::geometry::{Bounds, lattice};
 use crate::scene::Role;
@@ -29,15 +30,17 @@ fn eroded_outlines(job: &TileJob) -> Vec<Outline> {
     let ground = extent.intersection(job.frame);
     if ground.is_empty() {
         return Vec::new();
-    } else if vertices * job.agent.radius.powi(2) <= DENSE * extent.size().element_product() {
-        let moved: Vec<Contour> = floors.iter().chain(&obstacles).map(|it| offset::leftward(it, radius)).collect();
+    }
+    let offset = Offset::among(floors.iter().chain(&obstacles), radius);
+    if vertices * job.agent.radius.powi(2) <= DENSE * extent.size().element_product() {
+        let moved: Vec<Contour> = floors.iter().chain(&obstacles).map(|it| offset.leftward(it)).collect();
         if !crowded::is_crowded(&moved) {
             return job.resolve(&moved, job.frame);
         }
     }
     let obstacles = job.by_solid(job.window(), |solid| solid.piece.blocks(&job.agent));
     let mut unusable =
-        crowded::unusable(&floors, obstacles, radius, [ground.min, ground.max].map(|it| job.to_local(it)));
+        crowded::unusable(&floors, obstacles, &offset, [ground.min, ground.max].map(|it| job.to_local(it)));
     unusable.iter_mut().for_each(|contour| contour.reverse());
     job.resolve(&[floors, unusable].concat(), job.frame)
 }

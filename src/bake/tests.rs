@@ -323,3 +323,30 @@ fn in_a_heap_of_areas_each_place_has_the_cost_of_the_last_that_covers_it() {
         }
     }
 }
+
+#[test]
+fn a_gap_at_a_corner_is_open_to_any_agent_that_fits() {
+    for seed in scenes::seeds(60) {
+        let mut random = Rng::with_seed(seed);
+        let width = between(&mut random, 0.3, 2.0);
+        let across = DVec2::from_angle(between(&mut random, 0.1, 1.4));
+        let far = across * width;
+        let mut scene = Scene::default();
+        scene.add(Piece::floor(Shape::rectangle([0.0, 0.0], [20.0, 20.0], 0.0)));
+        scene.add(Piece::obstacle(Shape::polygon([[0.0, 0.0], [0.0, -20.0], [-20.0, -20.0], [-20.0, 0.0]])));
+        // The other side is a corner too, or the middle of a slanted wall.
+        let [first, second] = [far - across.perp() / 2.0, far + across.perp() / 2.0];
+        let other = match seed % 2 {
+            0 => vec![far, far.with_x(20.0), DVec2::splat(20.0), far.with_y(20.0)],
+            _ => vec![first, first.with_x(20.0), DVec2::splat(20.0), second.with_y(20.0), second],
+        };
+        scene.add(Piece::obstacle(Shape::polygon(other.into_iter().map(|corner| corner.to_array()))));
+        scene.settings.tile_size = Some(between(&mut random, 0.5, 8.0));
+        for (spare, status) in [(0.003, Status::Complete), (-0.003, Status::Partial)] {
+            scene.agent.radius = width / 2.0 - spare;
+            let mesh = scene.bake().unwrap();
+            assert_eq!(mesh.find_path([-8.0, 0.0, 8.0], [8.0, 0.0, -8.0]).status, status, "seed {seed}");
+            assert_eq!(mesh.verify(), [], "seed {seed}");
+        }
+    }
+}

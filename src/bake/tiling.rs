@@ -31,7 +31,8 @@ fn check_reach(scene: &Scene, terrain: &Terrain) -> Result<(), Invalid> {
         let cause = format!("a tile of terrain may be at most {widest} across, so there cannot be just one");
         return Err(Invalid::new(cause).within("tile_size").within("bake"));
     }
-    let (radius, most) = (scene.agent.radius, Recipe::MOST_RADIUS);
+    let radius = scene.agent.radius;
+    let most = Recipe::MOST_RADIUS;
     if radius > most && scene.has_built_in_terrain() {
         let cause = format!("must be at most {most} on terrain, but is {radius}");
         return Err(Invalid::new(cause).within("radius").within("agent"));

@@ -8,9 +8,13 @@ use crate::clock::Timer;
 /// A part of a bake that is timed on its own.
 #[derive(Clone, Copy)]
 pub enum Phase {
+    Divide,
+    Clean,
+    Columns,
+    Bridges,
     Filters,
     Steps,
-    Spans,
+    Solids,
     Layers,
     Erosion,
     Outlines,
@@ -22,8 +26,10 @@ pub enum Phase {
 
 impl Phase {
     /// In the order of the variants.
-    pub const NAMES: [&str; 10] =
-        ["filters", "steps", "spans", "layers", "erosion", "outlines", "ears", "flips", "merge", "detail"];
+    pub const NAMES: [&str; 14] = [
+        "divide", "clean", "columns", "spans", "filters", "steps", "solids", "layers", "erosion", "outlines", "ears",
+        "flips", "merge", "detail",
+    ];
     /// The phases that a planar bake has.
     pub const PLANAR: Range<usize> = Self::Outlines as usize..Self::Detail as usize;
 }

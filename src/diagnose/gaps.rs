@@ -67,7 +67,7 @@ pub fn gaps_within(baked: &Baked, region: Bounds, widest: f64) -> Vec<Gap> {
     let mut gaps: Vec<Gap> = match baked.survey(window) {
         Some(survey) => {
             let reflex_corners = survey.reflex_corners(widest, baked.scene.least_island_area());
-            reflex_corners.flat_map(|reflex| gaps_at(&reflex, widest, ON_THE_WALL)).collect()
+            reflex_corners.flat_map(|reflex| gaps_at(&reflex, widest, ON_THE_WALL, 1.04)).collect()
         }
         None => {
             let (rings, frame) = free_space(baked, window);
@@ -82,15 +82,16 @@ pub fn gaps_within(baked: &Baked, region: Bounds, widest: f64) -> Vec<Gap> {
                 let walls = near.map(|wall| walls[wall].map(|end| raised(end, 0.0))).collect();
                 ReflexCorner { before, at: raised(at, 0.0), after, walls }
             });
-            reflex_corners.flat_map(|reflex| gaps_at(&reflex, widest, lattice::STEP)).collect()
+            reflex_corners.flat_map(|reflex| gaps_at(&reflex, widest, lattice::STEP, 1.001)).collect()
         }
     };
     gaps.retain(|gap| region.contains(gap.middle()));
     without_repeats(gaps, baked.scene.agent.height)
 }
 
-/// The gaps that begin at one corner. The walls' positions may be off by as much as `rounding`.
-fn gaps_at(reflex: &ReflexCorner, widest: f64, rounding: f64) -> Vec<Gap> {
+/// The gaps that begin at one corner. The walls' positions may be off by as much as `rounding`. The bake keeps one
+/// radius from a wall's face, and up to `from_a_corner` radii from its corner.
+fn gaps_at(reflex: &ReflexCorner, widest: f64, rounding: f64, from_a_corner: f64) -> Vec<Gap> {
     let corner = reflex.at.xz();
     let (arriving, leaving) = ((corner - reflex.before).normalize(), (reflex.after - corner).normalize());
     let is_clear = |center: DVec2, radius: f64| {
@@ -105,9 +106,8 @@ fn gaps_at(reflex: &ReflexCorner, widest: f64, rounding: f64) -> Vec<Gap> {
         let is_candidate =
             corner_points_at_wall && width > ON_THE_WALL && width <= widest && (b - a).perp_dot(corner - a) > 0.0;
         (is_candidate && is_clear(corner.midpoint(far), width / 2.0)).then(|| {
-            // The bake keeps the radius from a wall's face, and up to 4% more from its corner.
             let slack = |headings: &[DVec2]| {
-                if headings.iter().any(|heading| heading.dot(across).abs() < 1e-3) { 1.0 } else { 1.04 }
+                if headings.iter().any(|heading| heading.dot(across).abs() < 1e-3) { 1.0 } else { from_a_corner }
             };
             let clear = width - 9.0 * lattice::STEP - rounding;
             let passes = clear / (slack(&[arriving, leaving]) + slack(&[(b - a).normalize()]));

@@ -47,7 +47,7 @@ pub fn occupancy_in_3d(baked: &Baked, point: Point) -> Option<(bool, String)> {
             steepness(angle.filter(|&angle| angle > agent.max_slope), agent.max_slope)
         }
         Filter::Unwalkable => format!("on {UNWALKABLE}"),
-        Filter::Low | Filter::Blocked | Filter::Hidden => {
+        Filter::Low | Filter::Blocked => {
             let under = above.map_or_else(String::new, |name| format!(" under {name}"));
             format!("where the headroom{under} is {}; this agent needs {}", length(headroom), length(agent.height))
         }

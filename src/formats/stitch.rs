@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::budget::Budget;
 use crate::files::error::Fault;
-use crate::geometry::space::closest_on_triangle;
+use crate::geometry::space::{Volume, closest_on_triangle};
 use crate::geometry::{Bounds, Point, UnionFind, cycle};
 use crate::scene::{FinishedMesh, Level, Link};
 use crate::words;
@@ -80,8 +80,8 @@ pub fn attach(links: Vec<LooseLink>, level: &mut Level) -> Result<(), Fault> {
         for (end, point) in ends.iter_mut().zip([link.from, link.to].map(|end| DVec3::from(end.xyz()))) {
             let (mut best, mut count) = (f64::INFINITY, 0);
             for model in &level.models {
-                model.near(Bounds::at(point.xz()).grown(reach), |triangle, _| {
-                    let near = closest_on_triangle(model.triangle(triangle), point);
+                model.within(Volume::over(Bounds::at(point.xz()).grown(reach), [f64::MIN, f64::MAX]), |_, triangle| {
+                    let near = closest_on_triangle(triangle, point);
                     let (offset, distance) = (near - point, near.distance(point));
                     if distance < best && offset.xz().length() <= reach && offset.y.abs() <= rise {
                         (best, *end) = (distance, Some(Point::from(near)));

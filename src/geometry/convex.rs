@@ -10,11 +10,9 @@ use super::{Bounds, cycle, signed_area};
 
 /// No cut shaves off less than this, so the rounded numbers of a file make no slivers.
 pub const SLIVER: f64 = 2e-5;
-/// A polygon that more cutters than this meet is halved first, so that each cut stays local.
-const FEW_CUTTERS: usize = 12;
 
 /// A convex ring, counter-clockwise.
-pub type Convex = SmallVec<[DVec2; 6]>;
+pub type Convex = SmallVec<[DVec2; 7]>;
 
 /// A linear function of a place in plan: the height of a face, or the distance from a line.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -84,7 +82,7 @@ impl Neg for Plane {
 
 /// The part of a convex ring, in two dimensions or three, where the linear function `depth` is not negative.
 #[inline]
-pub fn clip<P>(ring: &[P], depth: impl Fn(P) -> f64) -> SmallVec<[P; 6]>
+pub fn clip<P>(ring: &[P], depth: impl Fn(P) -> f64) -> SmallVec<[P; 7]>
 where
     P: Copy + Add<Output = P> + Sub<Output = P> + Mul<f64, Output = P>,
 {
@@ -107,7 +105,7 @@ where
 
 /// Like [`clip`], but quick if nothing is cut off.
 #[inline]
-pub fn clip_in_place<P>(ring: &mut SmallVec<[P; 6]>, depth: impl Fn(P) -> f64)
+pub fn clip_in_place<P>(ring: &mut SmallVec<[P; 7]>, depth: impl Fn(P) -> f64)
 where
     P: Copy + Add<Output = P> + Sub<Output = P> + Mul<f64, Output = P>,
 {
@@ -120,13 +118,15 @@ where
 #[inline]
 pub fn within(ring: &[DVec2], sides: &[Plane]) -> Convex {
     let mut kept = Convex::from_slice(ring);
-    sides.iter().for_each(|side| clip_in_place(&mut kept, |corner| side.at(corner)));
+    for side in sides {
+        clip_in_place(&mut kept, |corner| side.at(corner));
+    }
     kept
 }
 
 /// The distance inside each edge of a ring.
 #[inline]
-pub fn sides(ring: &[DVec2]) -> SmallVec<[Plane; 6]> {
+pub fn sides(ring: &[DVec2]) -> SmallVec<[Plane; 8]> {
     cycle(ring).map(Plane::left_of).collect()
 }
 
@@ -136,167 +136,335 @@ pub fn keeps_out(sides: &[Plane], ring: &[DVec2], depth: f64) -> bool {
     sides.iter().any(|side| ring.iter().all(|&corner| side.at(corner) <= depth))
 }
 
-/// The convex hull of some points.
-pub fn hull(mut points: Vec<DVec2>) -> Convex {
-    points.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
-    let mut hull = Convex::new();
-    for _ in 0..2 {
-        let first = hull.len();
-        for &point in &points {
-            while matches!(hull[first..], [.., a, b] if (b - a).perp_dot(point - a) <= 0.0) {
-                hull.pop();
-            }
-            hull.push(point);
+/// The part of a convex ring that is within a rectangle.
+#[inline]
+pub fn within_bounds(mut ring: Convex, bounds: Bounds) -> Convex {
+    let own = Bounds::of(ring.iter().copied());
+    if !own.overlaps(bounds) {
+        return Convex::new();
+    }
+    for axis in 0..2 {
+        if own.min[axis] < bounds.min[axis] {
+            ring = beyond(&ring, axis, bounds.min[axis], 1.0);
         }
-        hull.pop();
-        points.reverse();
+        if own.max[axis] > bounds.max[axis] {
+            ring = beyond(&ring, axis, bounds.max[axis], -1.0);
+        }
+    }
+    ring
+}
+
+/// The part of a ring on one `side` of a line along an axis. New corners lie exactly on the line.
+#[inline]
+fn beyond(ring: &[DVec2], axis: usize, limit: f64, side: f64) -> Convex {
+    let mut kept = Convex::new();
+    let Some(&(mut from)) = ring.last() else { return kept };
+    for &to in ring {
+        let depths = [from, to].map(|end| side * (end[axis] - limit));
+        if depths[0] * depths[1] < 0.0 {
+            let mut cut = from + (to - from) * (depths[0] / (depths[0] - depths[1]));
+            cut[axis] = limit;
+            kept.push(cut);
+        }
+        if depths[1] >= 0.0 {
+            kept.push(to);
+        }
+        from = to;
+    }
+    kept
+}
+
+/// Whether a convex ring meets a rectangle. It may run either way, or be only a line.
+#[inline]
+pub fn meets(ring: &[DVec2], bounds: Bounds) -> bool {
+    let own = Bounds::of(ring.iter().copied());
+    if !own.overlaps(bounds) || bounds.encloses(own) {
+        return own.overlaps(bounds);
+    }
+    let center = bounds.center();
+    let half = bounds.max - center;
+    cycle(ring).all(|[a, b]| {
+        let across = (b - a).perp();
+        let reach = across.abs().dot(half);
+        let offsets = || ring.iter().map(|&corner| across.dot(corner - center));
+        offsets().any(|offset| offset >= -reach) && offsets().any(|offset| offset <= reach)
+    })
+}
+
+/// A convex ring cut in two across its longer axis.
+pub fn halves(ring: &[DVec2]) -> [Convex; 2] {
+    let bounds = Bounds::of(ring.iter().copied());
+    let axis = bounds.size().max_position();
+    let middle = bounds.center()[axis];
+    [1.0, -1.0].map(|side| beyond(ring, axis, middle, side))
+}
+
+/// The convex hull of some points, by Quickhull. It is a line or a point if they are. A point may be left outside it by
+/// as much as its `slack`.
+pub fn hull(points: &mut [DVec2], slack: impl Fn(DVec2) -> f64) -> Convex {
+    let mut hull = Convex::new();
+    let Some(&any) = points.first() else { return hull };
+    let axis = Bounds::of(points.iter().copied()).size().max_position();
+    let mut first = any;
+    let mut last = any;
+    for &point in points.iter() {
+        first = if point[axis] < first[axis] { point } else { first };
+        last = if point[axis] > last[axis] { point } else { last };
+    }
+    hull.push(first);
+    if first != last {
+        let rest = add_corners_between([first, last], points, &slack, &mut hull);
+        hull.push(last);
+        add_corners_between([last, first], rest, &slack, &mut hull);
     }
     hull
+}
+
+/// Of many points, keeps the first and the last in each of some strips, as in Bentley, Faust and Preparata,
+/// "Approximation Algorithms for Convex Hulls" (1982). The hull loses a strip's width at most, and only within `bounds`.
+pub fn thin_out(points: &mut Vec<DVec2>, bounds: Bounds) {
+    const STRIPS: usize = 64;
+    if points.len() <= 2 * STRIPS {
+        return;
+    }
+    let scale = STRIPS as f64 / bounds.size().y.max(SLIVER);
+    let mut ends = [[DVec2::INFINITY, DVec2::NEG_INFINITY]; STRIPS + 2];
+    for &point in points.iter() {
+        let strip = ((point.y - bounds.min.y) * scale + 1.0) as u32;
+        let [first, last] = &mut ends[(strip as usize).min(STRIPS + 1)];
+        *first = if point.x < first.x { point } else { *first };
+        *last = if point.x > last.x { point } else { *last };
+    }
+    points.clear();
+    points.extend(ends.into_iter().flatten().filter(|end| end.x.is_finite()));
+}
+
+/// Adds the corners of the hull that are to the right of a chord. Returns the points that are not to its right.
+fn add_corners_between<'a>(
+    [from, to]: [DVec2; 2],
+    points: &'a mut [DVec2],
+    slack: &impl Fn(DVec2) -> f64,
+    hull: &mut Convex,
+) -> &'a mut [DVec2] {
+    let chord = to - from;
+    let length = chord.length();
+    let mut count = 0;
+    let mut farthest = from;
+    let mut most = 0.0;
+    for index in 0..points.len() {
+        let point = points[index];
+        let depth = (point - from).perp_dot(chord);
+        if depth > 0.0 && depth > slack(point) * length {
+            points.swap(count, index);
+            count += 1;
+            if depth > most {
+                farthest = point;
+                most = depth;
+            }
+        }
+    }
+    let (outside, rest) = points.split_at_mut(count);
+    if count > 0 {
+        let others = add_corners_between([from, farthest], outside, slack, hull);
+        hull.push(farthest);
+        add_corners_between([farthest, to], others, slack, hull);
+    }
+    rest
 }
 
 pub fn middle(ring: &[DVec2]) -> DVec2 {
     ring.iter().sum::<DVec2>() / ring.len() as f64
 }
 
-/// A polygon to cut out of others. One with no width, such as the outline of an upright face, only parts them.
-pub struct Cutter<T> {
+/// A point inside a ring that is on none of its lines of symmetry, where a level's other edges tend to lie.
+pub fn inner_point(ring: &[DVec2]) -> DVec2 {
+    let weights = (2..).take(ring.len()).map(|corner| f64::from(corner).sqrt());
+    ring.iter().zip(weights.clone()).map(|(&at, weight)| at * weight).sum::<DVec2>() / weights.sum::<f64>()
+}
+
+/// A convex ring with each edge moved out by `margin`. It may run either way, or be only a line or a point.
+pub fn thickened(ring: &[DVec2], margin: f64) -> Convex {
+    let Some(&first) = ring.first() else { return Convex::new() };
+    let mut ring = tidied(ring.into()).unwrap_or_else(|| {
+        let farthest = |from: DVec2| {
+            ring.iter()
+                .copied()
+                .fold(from, |far, at| if at.distance_squared(from) > far.distance_squared(from) { at } else { far })
+        };
+        let end = farthest(first);
+        Convex::from_slice(&[end, farthest(end)])
+    });
+    if ring[0].distance_squared(ring[1]) < SLIVER * SLIVER {
+        ring[1] = ring[0] + DVec2::X * SLIVER;
+    }
+    let mut thick = Convex::new();
+    let mut arriving = (ring[0] - ring[ring.len() - 1]).normalize();
+    for [corner, next] in cycle(&ring) {
+        let leaving = (next - corner).normalize();
+        let cosine = arriving.dot(leaving);
+        if cosine > -0.5 {
+            thick.push(corner - (arriving + leaving).perp() * (margin / (1.0 + cosine)));
+        } else {
+            // A sharp tip is cut square, or it would reach far beyond the corner.
+            let tip = (arriving - leaving).normalize();
+            let along = (1.0 + arriving.perp().dot(tip)) / arriving.dot(tip);
+            thick.push(corner + (arriving * along - arriving.perp()) * margin);
+            thick.push(corner - (leaving * along + leaving.perp()) * margin);
+        }
+        arriving = leaving;
+    }
+    thick
+}
+
+/// The least distance between two parallel lines that hold a counter-clockwise ring between them.
+pub fn width(ring: &[DVec2]) -> f64 {
+    let depth = |side: &Plane| ring.iter().map(|&corner| side.at(corner)).fold(0.0, greater);
+    sides(ring).iter().map(depth).filter(|&depth| depth > 0.0).fold(f64::MAX, lesser)
+}
+
+/// Reports the convex parts of a ring that are outside a counter-clockwise polygon.
+pub fn outside(ring: Convex, polygon: &[DVec2], report: &mut impl FnMut(Convex)) {
+    if is_outside(polygon, &ring) {
+        return report(ring);
+    }
+    let mut inner = ring;
+    for edge in edges_from(polygon, longest_edge(polygon).0) {
+        let [inside, outside] = split(inner, Plane::left_of(edge));
+        outside.into_iter().for_each(&mut *report);
+        let Some(inside) = inside else { return };
+        inner = inside;
+    }
+}
+
+/// A ring's longest edge, and that edge's length squared.
+#[inline]
+fn longest_edge(ring: &[DVec2]) -> (usize, f64) {
+    let lengths = cycle(ring).map(|[a, b]| a.distance_squared(b)).enumerate();
+    lengths.fold((0, 0.0), |longest, edge| if edge.1 > longest.1 { edge } else { longest })
+}
+
+/// One edge of a ring, and then the others from both sides of it. If it is the long side of a thin wall, the far side
+/// comes after the ends, and cuts no sliver along the wall's line.
+#[inline]
+fn edges_from(ring: &[DVec2], first: usize) -> impl Iterator<Item = [DVec2; 2]> {
+    let count = ring.len();
+    let wrapped = move |index: usize| if index >= count { index - count } else { index };
+    (0..count).map(move |turn| {
+        let edge = wrapped(first + if turn % 2 == 0 { wrapped(count - turn / 2) } else { turn.div_ceil(2) });
+        [ring[edge], ring[wrapped(edge + 1)]]
+    })
+}
+
+/// A polygon to cut out of others.
+pub struct Cutter {
+    /// Counter-clockwise.
     pub ring: Convex,
-    pub label: T,
-    area: f64,
-    bounds: Bounds,
+    pub bounds: Bounds,
+    /// Its longest edge, and that edge's length squared.
+    longest: (usize, f64),
 }
 
-impl<T> Cutter<T> {
-    /// `ring` may run either way. `None` if it is no more than a point.
+impl Cutter {
+    /// `ring` may run either way. `None` if it is only a sliver.
     #[inline]
-    pub fn new(mut ring: Convex, label: T) -> Option<Self> {
-        let is_same = |a: DVec2, b: DVec2| a.distance_squared(b) < SLIVER * SLIVER;
-        ring.dedup_by(|a, b| is_same(*a, *b));
-        if ring.len() > 1 && is_same(ring[0], ring[ring.len() - 1]) {
-            ring.pop();
-        }
-        ring.get(1)?;
-        let (bounds, area) = (Bounds::of(ring.iter().copied()), signed_area(&ring));
-        if 4.0 * area * area < SLIVER * SLIVER * bounds.size().length_squared() {
-            let axis = bounds.size().max_position();
-            let ends = [bounds.min, bounds.max].map(|end| ring.iter().copied().find(|it| it[axis] == end[axis]));
-            ring = ends.into_iter().flatten().collect();
-        } else if area < 0.0 {
-            ring.reverse();
-        }
-        Some(Self { ring, label, area: area.abs(), bounds })
+    pub fn new(ring: Convex) -> Option<Self> {
+        let ring = tidied(ring)?;
+        let longest = longest_edge(&ring);
+        Some(Self { bounds: Bounds::of(ring.iter().copied()), ring, longest })
     }
 
-    /// Whether one of its edges has no point of `ring` more than a sliver inside it.
+    /// Whether it takes more than a sliver from a ring with these bounds.
     #[inline]
-    fn keeps_out(&self, ring: &[DVec2]) -> bool {
-        cycle(&self.ring).any(|[a, b]| {
-            let depth = ring.iter().map(|&corner| (b - a).perp_dot(corner - a)).fold(0.0, greater);
-            // A little more than `split` leaves, so that a cutter never meets its own outside again.
-            depth * depth <= (1.01 * SLIVER).powi(2) * a.distance_squared(b)
-        })
+    fn cuts(&self, ring: &[DVec2], bounds: Bounds) -> bool {
+        self.bounds.grown(-SLIVER).overlaps(bounds) && !is_outside(ring, &self.ring) && !is_outside(&self.ring, ring)
     }
 }
 
-/// A ring without its repeated corners. `None` if it is only a sliver.
-pub fn tidied(ring: Convex) -> Option<Convex> {
-    Cutter::new(ring, ()).map(|cutter| cutter.ring).filter(|ring| ring.len() > 2)
+/// Whether an edge of a counter-clockwise polygon has no point of `ring` more than a sliver inside it.
+#[inline]
+pub fn is_outside(ring: &[DVec2], polygon: &[DVec2]) -> bool {
+    cycle(polygon).any(|[a, b]| {
+        let depth = ring.iter().map(|&corner| (b - a).perp_dot(corner - a)).fold(0.0, greater);
+        // A little more than `split` leaves, so that a cutter never meets its own outside again.
+        depth * depth < (1.01 * SLIVER).powi(2) * a.distance_squared(b)
+    })
+}
+
+/// A convex ring without its repeated corners, counter-clockwise. `None` if it is only a sliver.
+#[inline]
+pub fn tidied(mut ring: Convex) -> Option<Convex> {
+    let is_same = |a: DVec2, b: DVec2| a.distance_squared(b) < SLIVER * SLIVER;
+    ring.dedup_by(|a, b| is_same(*a, *b));
+    if ring.len() > 1 && is_same(ring[0], ring[ring.len() - 1]) {
+        ring.pop();
+    }
+    ring.get(2)?;
+    let area = signed_area(&ring);
+    if area < 0.0 {
+        ring.reverse();
+    }
+    let size = Bounds::of(ring.iter().copied()).size();
+    (4.0 * area * area >= SLIVER * SLIVER * size.length_squared()).then_some(ring)
 }
 
 /// `f64::max` spends time on NaN, which is never met here.
 #[inline]
-fn greater(a: f64, b: f64) -> f64 {
+pub fn greater(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
 
-/// What became of a part of a carved polygon.
-pub enum Carved<'a, 'b, T> {
-    Covered(&'a T),
-    /// No cutter covers the part. These are the cutters right beside it, and perhaps a few more.
-    Left(&'b [&'a Cutter<T>]),
+#[inline]
+pub fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
 }
 
-/// Cuts a polygon into convex parts, and reports each. A cutter within `beside` of a part lies right beside it.
-#[inline]
-pub fn carve<'a, T>(
-    ring: Convex,
-    cutters: &'a [Cutter<T>],
-    beside: f64,
-    mut report: impl FnMut(Convex, Carved<'a, '_, T>),
-) {
-    if cutters.is_empty() {
-        return report(ring, Carved::Left(&[]));
-    }
-    // Each waiting part has a run of `lists` with the cutters that may be near it. The newest run is the last.
-    let mut lists: Vec<&Cutter<T>> = Vec::with_capacity(4 * cutters.len());
-    lists.extend(cutters);
-    let mut pending = vec![(ring, 0..lists.len())];
-    while let Some((ring, inherited)) = pending.pop() {
-        lists.truncate(inherited.end);
-        let (first, bounds, own) = (lists.len(), Bounds::of(ring.iter().copied()).grown(beside), sides(&ring));
-        // The largest goes first, since it may cover all that the others would cut.
-        let (mut largest, mut meeting): (Option<&Cutter<T>>, usize) = (None, 0);
-        for index in inherited {
-            let cutter = lists[index];
-            if cutter.bounds.min.cmple(bounds.max).all() && bounds.min.cmple(cutter.bounds.max).all() {
-                let reach = |side: &Plane| cutter.ring.iter().map(|&corner| side.at(corner)).fold(f64::MIN, greater);
-                let depth = -own.iter().map(|side| -reach(side)).fold(f64::MIN, greater);
-                lists.extend((depth >= -beside).then_some(cutter));
-                meeting += usize::from(depth > SLIVER);
-                if depth > SLIVER && largest.is_none_or(|it| it.area < cutter.area) && !cutter.keeps_out(&ring) {
-                    largest = Some(cutter);
-                }
-            }
+/// What became of a part of a carved polygon.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Carved {
+    Covered,
+    Left,
+}
+
+/// Cuts a polygon into convex parts, and reports each with whether a cutter covers it.
+pub fn carve(ring: Convex, cutters: &[Cutter], mut report: impl FnMut(Convex, Carved)) {
+    carve_with(ring, &cutters.iter().collect::<SmallVec<[&Cutter; 16]>>(), &mut report);
+}
+
+fn carve_with(ring: Convex, cutters: &[&Cutter], report: &mut impl FnMut(Convex, Carved)) {
+    let bounds = Bounds::of(ring.iter().copied());
+    let mut meeting: SmallVec<[&Cutter; 16]> = cutters.iter().copied().filter(|it| it.cuts(&ring, bounds)).collect();
+    // The longest goes first, since it may cover all that the others would cut.
+    let Some(first) = (0..meeting.len()).max_by(|&a, &b| meeting[a].longest.1.total_cmp(&meeting[b].longest.1)) else {
+        return report(ring, Carved::Left);
+    };
+    let mut covered = ring;
+    let cutter = meeting.swap_remove(first);
+    for edge in edges_from(&cutter.ring, cutter.longest.0) {
+        let [inside, outside] = split(covered, Plane::left_of(edge));
+        if let Some(outside) = outside {
+            carve_with(outside, &meeting, report);
         }
-        let near = first..lists.len();
-        let Some(cutter) = largest else {
-            report(ring, Carved::Left(&lists[near]));
-            continue;
-        };
-        let is_crowded = meeting > FEW_CUTTERS && cutter.area < signed_area(&ring) / 4.0;
-        if let Some(halves) = is_crowded.then(|| halved(&ring, &lists[first..])).flatten() {
-            pending.extend(halves.map(|half| (half, near.clone())));
-            continue;
-        }
-        let covered = cycle(&cutter.ring).try_fold(ring, |ring, edge| {
-            let [inside, outside] = split(ring, Plane::left_of(edge));
-            pending.extend(outside.map(|outside| (outside, near.clone())));
-            inside
-        });
-        covered.into_iter().for_each(|covered| report(covered, Carved::Covered(&cutter.label)));
+        let Some(inside) = inside else { return };
+        covered = inside;
     }
+    report(covered, Carved::Covered);
 }
 
 /// What the cutters leave of a polygon.
-pub fn uncovered<T>(ring: Convex, cutters: &[Cutter<T>]) -> SmallVec<[Convex; 2]> {
+pub fn uncovered(ring: Convex, cutters: &[Cutter]) -> SmallVec<[Convex; 2]> {
     let mut parts = SmallVec::new();
-    carve(ring, cutters, 0.0, |part, carved| parts.extend(matches!(carved, Carved::Left(_)).then_some(part)));
+    carve(ring, cutters, |part, carved| parts.extend((carved == Carved::Left).then_some(part)));
     parts
 }
 
-/// Splits a ring along an axis, unless most of the cutters would meet one of the halves.
-fn halved<T>(ring: &Convex, cutters: &[&Cutter<T>]) -> Option<[Convex; 2]> {
-    let bounds = Bounds::of(ring.iter().copied());
-    let boxes: Vec<Bounds> = cutters.iter().map(|it| it.bounds.intersection(bounds)).collect();
-    let mut middles: Vec<DVec2> = boxes.iter().map(|it| it.center()).collect();
-    let axis = Bounds::of(middles.iter().copied()).size().max_position();
-    let median = *middles.select_nth_unstable_by(boxes.len() / 2, |a, b| a[axis].total_cmp(&b[axis])).1;
-    let below = boxes.iter().filter(|it| it.min[axis] < median[axis]).count();
-    let above = boxes.iter().filter(|it| it.max[axis] > median[axis]).count();
-    if below.max(above) > boxes.len() * 7 / 8 {
-        return None;
-    }
-    let [high, low] = split(ring.clone(), Plane::new(median, 0.0, DVec2::AXES[axis]));
-    Some([high?, low?])
-}
-
 /// The parts on the positive and the negative side of a line. A corner that is nearly on the line goes to both.
+#[inline]
 fn split(ring: Convex, line: Plane) -> [Option<Convex>; 2] {
     let depth = |corner: DVec2| Some(line.at(corner)).filter(|depth| depth.abs() > SLIVER).unwrap_or(0.0);
-    if ring.iter().all(|&corner| depth(corner) <= 0.0) {
-        return [None, Some(ring)];
-    } else if ring.iter().all(|&corner| depth(corner) >= 0.0) {
+    if ring.iter().all(|&corner| depth(corner) >= 0.0) {
         return [Some(ring), None];
+    } else if ring.iter().all(|&corner| depth(corner) <= 0.0) {
+        return [None, Some(ring)];
     }
     [Some(clip(&ring, depth)), Some(clip(&ring, |corner| -depth(corner)))]
 }
@@ -334,14 +502,14 @@ mod tests {
             let square = Bounds::of([DVec2::ZERO, DVec2::splat(10.0)]).corners();
             let triangle = |_| {
                 let first = place(12.0) - 2.0;
-                Cutter::new(Convex::from_slice(&[first, first + place(3.0), first + place(3.0)]), ())
+                Cutter::new(Convex::from_slice(&[first, first + place(3.0), first + place(3.0)]))
             };
             let cutters: Vec<_> = (0..seed / 4).filter_map(triangle).collect();
             let mut area = 0.0;
-            carve(Convex::from_slice(&square), &cutters, 0.0, |part, carved| {
+            carve(Convex::from_slice(&square), &cutters, |part, carved| {
                 area += signed_area(&part);
                 let is_covered = cutters.iter().any(|cutter| contains(cycle(&cutter.ring), middle(&part)));
-                assert!(is_covered == matches!(carved, Carved::Covered(_)) || signed_area(&part) < 1e-3, "seed {seed}");
+                assert!(is_covered == (carved == Carved::Covered) || signed_area(&part) < 1e-3, "seed {seed}");
             });
             assert!((area - 100.0).abs() < 1e-6, "seed {seed}: {area}");
         }

@@ -4,12 +4,14 @@
 //! `y` pointing up, and a filled ring has its inside on the left.
 
 pub mod boolean;
+mod boundary_edge;
 mod bounds;
 pub mod convex;
 mod edge_union;
 mod grid;
 pub mod hull;
 mod index;
+mod interval;
 pub mod lattice;
 mod plane;
 mod point;
@@ -18,15 +20,17 @@ pub mod space;
 mod tree;
 mod union_find;
 
+pub use boundary_edge::BoundaryEdge;
 pub use bounds::Bounds;
 pub use edge_union::EdgeUnion;
 pub use grid::{TileCoord, TileGrid};
 pub use index::BoxIndex;
+pub use interval::{Interval, Linear};
 pub use plane::{
     NEAR, Side, closest_on_segment, contains, crossing, cycle, distance_to_ring, distance_to_segment, douglas_peucker,
     ears, polyline_length, segments_cross, side, signed_area, touching,
 };
 pub use point::Point;
 pub use ring::Ring;
-pub use tree::VolumeTree;
+pub use tree::{TriangleRun, TriangleTree, VolumeTree};
 pub use union_find::UnionFind;

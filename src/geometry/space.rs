@@ -16,19 +16,33 @@ pub struct Volume {
 impl Volume {
     pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 
+    #[inline]
     pub fn of(points: impl IntoIterator<Item = DVec3>) -> Self {
         points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self { min: point, max: point }))
     }
 
+    #[inline]
+    pub fn of_triangle([a, b, c]: Triangle) -> Self {
+        Self { min: a.min(b).min(c), max: a.max(b).max(c) }
+    }
+
+    #[inline]
+    pub fn overlaps(self, other: Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+
+    #[inline]
     pub fn over(plan: Bounds, [bottom, top]: [f64; 2]) -> Self {
         Self { min: DVec3::new(plan.min.x, bottom, plan.min.y), max: DVec3::new(plan.max.x, top, plan.max.y) }
     }
 
     /// A rectangle in plan, at height 0.
+    #[inline]
     pub fn flat(plan: Bounds) -> Self {
         Self::over(plan, [0.0; 2])
     }
 
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
@@ -37,6 +51,11 @@ impl Volume {
     pub fn corners(self) -> Vec<DVec3> {
         let sides = self.plan().corners().into_iter().filter(|_| !self.is_empty());
         sides.flat_map(|plan| [raised(plan, self.min.y), raised(plan, self.max.y)]).collect()
+    }
+
+    #[inline]
+    pub fn moved(self, offset: DVec3) -> Self {
+        Self { min: self.min + offset, max: self.max + offset }
     }
 
     /// Grown in plan only.
@@ -48,14 +67,17 @@ impl Volume {
         self.min.cmpgt(self.max).any()
     }
 
+    #[inline]
     pub fn plan(self) -> Bounds {
         Bounds { min: self.min.xz(), max: self.max.xz() }
     }
 
+    #[inline]
     pub fn size(self) -> DVec3 {
         (self.max - self.min).max(DVec3::ZERO)
     }
 
+    #[inline]
     pub fn center(self) -> DVec3 {
         self.min.midpoint(self.max)
     }
@@ -125,6 +147,47 @@ pub fn closest_on_triangle([a, b, c]: Triangle, point: DVec3) -> DVec3 {
     let facing = [[a, b], [b, c], [c, a]].into_iter().filter(|&[from, to]| normal([from, to, point]).dot(up) <= 0.0);
     let nearest = facing.map(on_edge).min_by(|p, q| p.distance_squared(point).total_cmp(&q.distance_squared(point)));
     nearest.unwrap_or_else(|| point - up * ((point - a).dot(up) / up.length_squared()))
+}
+
+/// The part of a triangle that is within a box, and not only on its top or bottom. `room` is only for working in.
+#[inline]
+pub fn clip_triangle(triangle: Triangle, volume: Volume, room: &mut Vec<DVec3>) -> &[DVec3] {
+    room.clear();
+    let own = Volume::of_triangle(triangle);
+    if !own.overlaps(volume) || own.max.y == volume.min.y || own.min.y == volume.max.y {
+        return room;
+    }
+    room.extend_from_slice(&triangle);
+    let mut first = 0;
+    // Each cut appends its ring to the one before.
+    let mut cut = |axis: usize, limit: f64, side: f64| {
+        let end = room.len();
+        let mut from = room[end - 1];
+        for index in first..end {
+            let to = room[index];
+            let before = side * (from[axis] - limit);
+            let after = side * (to[axis] - limit);
+            if before * after < 0.0 {
+                let mut crossing = from + (to - from) * (before / (before - after));
+                crossing[axis] = limit;
+                room.push(crossing);
+            }
+            if after >= 0.0 {
+                room.push(to);
+            }
+            from = to;
+        }
+        first = end;
+    };
+    for axis in [0, 2, 1] {
+        if own.min[axis] < volume.min[axis] {
+            cut(axis, volume.min[axis], 1.0);
+        }
+        if own.max[axis] > volume.max[axis] {
+            cut(axis, volume.max[axis], -1.0);
+        }
+    }
+    &room[first..]
 }
 
 /// The point over `plan` at `height`.

@@ -1,10 +1,12 @@
 //! Finding things in three dimensions by place.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use glam::{DVec3, Vec3, Vec3A, Vec4};
 
-use super::space::{Ray, Volume};
+use super::convex::{greater, lesser};
+use super::space::{Ray, Triangle, Volume, normal};
 
 /// The children of a node: as many as one SIMD register holds.
 const BRANCH: usize = 4;
@@ -87,6 +89,88 @@ impl VolumeTree {
                 waiting = waiting << BRANCH | u64::from(meets(&self.levels[level][node]));
             }
         }
+    }
+}
+
+/// A tree of triangles. Those that follow each other in a file are mostly neighbours, so each leaf is a run of them,
+/// and the tree is several times quicker to build.
+#[derive(Debug)]
+pub struct TriangleTree {
+    runs: Vec<TriangleRun>,
+    tree: VolumeTree,
+}
+
+/// Triangles that follow each other, and lie close together.
+#[derive(Clone, Copy, Debug)]
+pub struct TriangleRun {
+    pub volume: Volume,
+    /// The area in plan of those that face up, and of those that face down.
+    pub areas: [f32; 2],
+    first: u32,
+    count: u32,
+}
+
+impl TriangleRun {
+    #[inline]
+    pub fn indices(&self) -> Range<usize> {
+        self.first as usize..(self.first + self.count) as usize
+    }
+}
+
+impl TriangleTree {
+    const LONGEST_RUN: u32 = 32;
+    /// How many times as large as its largest triangle a run may be.
+    const LOOSEST: f64 = 5.0;
+    /// A run may always be this share of the size of all the triangles.
+    const SMALL_SHARE: f64 = 1.0 / 512.0;
+
+    /// `whole` holds all the triangles.
+    pub fn new(triangles: impl Iterator<Item = Triangle>, whole: Volume) -> Self {
+        let small = whole.size().element_sum() * Self::SMALL_SHARE;
+        let mut runs = Vec::new();
+        let mut run = TriangleRun { volume: Volume::EMPTY, areas: [0.0; 2], first: 0, count: 0 };
+        let mut largest = 0.0;
+        for triangle in triangles {
+            let own = Volume::of_triangle(triangle);
+            let size = (own.max - own.min).element_sum();
+            let joined = run.volume.union(own);
+            // A small run ends where it would stop being small, so that a bake may take it as one.
+            let is_small = run.count > 2 && (run.volume.max - run.volume.min).element_sum() <= small;
+            let room = if is_small { small } else { greater(small, Self::LOOSEST * lesser(largest, 2.0 * size)) };
+            if run.count == 0 || run.count < Self::LONGEST_RUN && (joined.max - joined.min).element_sum() <= room {
+                run.volume = joined;
+                largest = greater(largest, size);
+            } else {
+                runs.push(run);
+                run = TriangleRun { volume: own, areas: [0.0; 2], first: run.first + run.count, count: 0 };
+                largest = size;
+            }
+            let area = normal(triangle).y / 2.0;
+            run.areas[0] += greater(area, 0.0) as f32;
+            run.areas[1] += greater(-area, 0.0) as f32;
+            run.count += 1;
+        }
+        runs.extend(Some(run).filter(|run| run.count > 0));
+        Self { tree: VolumeTree::new(runs.len(), |run| runs[run].volume), runs }
+    }
+
+    /// Visits every triangle whose box meets `volume`, and some others near it.
+    #[inline]
+    pub fn within(&self, volume: Volume, mut visit: impl FnMut(usize)) {
+        self.tree.within(volume, |run| self.runs[run].indices().for_each(&mut visit));
+    }
+
+    /// The runs whose boxes meet `volume`, in order.
+    pub fn runs_within(&self, volume: Volume) -> impl Iterator<Item = &TriangleRun> {
+        let mut is_met = vec![0_u64; self.runs.len().div_ceil(64)];
+        self.tree.within(volume, |run| is_met[run / 64] |= 1 << (run % 64));
+        let chunks = self.runs.chunks(64).zip(is_met).filter(|&(_, bits)| bits != 0);
+        chunks.flat_map(|(runs, bits)| runs.iter().zip(0..).filter(move |(_, bit)| bits >> bit & 1 == 1).map(|it| it.0))
+    }
+
+    /// Visits every triangle that `ray` meets, and some others near it.
+    pub fn along(&self, ray: Ray, mut visit: impl FnMut(usize)) {
+        self.tree.along(ray, |run| self.runs[run].indices().for_each(&mut visit));
     }
 }
 

@@ -9,6 +9,24 @@ impl UnionFind {
         Self((0..count as u32).collect())
     }
 
+    /// Each number begins in the set of its leader, which is no higher than itself.
+    pub fn of_leaders(leaders: Vec<u32>) -> Self {
+        Self(leaders)
+    }
+
+    /// Numbers the sets from 0 up. Returns each item's number, and how many there are.
+    pub fn into_numbers(self) -> (Vec<u32>, usize) {
+        let Self(mut numbers) = self;
+        let mut count = 0;
+        for item in 0..numbers.len() {
+            let leader = numbers[item] as usize;
+            numbers[item] = if leader == item { count } else { numbers[leader] };
+            count += u32::from(leader == item);
+        }
+        (numbers, count as usize)
+    }
+
+    #[inline]
     pub fn find(&mut self, mut item: u32) -> u32 {
         while self.0[item as usize] != item {
             self.0[item as usize] = self.0[self.0[item as usize] as usize];
@@ -17,6 +35,7 @@ impl UnionFind {
         item
     }
 
+    #[inline]
     pub fn unite(&mut self, a: u32, b: u32) {
         let (a, b) = (self.find(a), self.find(b));
         self.0[a.max(b) as usize] = a.min(b);

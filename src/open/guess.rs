@@ -10,6 +10,8 @@ use crate::scene::{Agent, Level, Model, Profile, Scene, Suggestion};
 const SMALL_LEVEL: f64 = 30.0;
 /// No sizes are tried on a level with more triangles, since each needs a bake.
 const MOST_TRIANGLES_TRIED: usize = 100_000;
+/// A person who can walk over this many square metres is in a level of their own size.
+const A_ROOM: f64 = 10.0;
 /// A given radius or height that is at least this share of the guess means a smaller agent, and not another unit.
 const LEAST_SHARE: f64 = 1.0 / 8.0;
 
@@ -93,15 +95,17 @@ fn person_for(scene: &Scene, model: &Model, metre: Option<f64>) -> (Agent, &'sta
     (agent, if agent == person(1.0, 1.0) { "a person in metres" } else { "a person scaled to this small level" })
 }
 
-/// Levels made of toy kits have no true scale, so a few sizes are baked. A smaller agent is only chosen if it reaches
-/// far more ground.
+/// Levels made of toy kits have no true scale, so smaller sizes are baked if a person has little room. One is only
+/// chosen if it reaches far more ground.
 fn largest_that_reaches_enough(scene: &Scene, unit: f64) -> Agent {
     let reach = |agent: Agent| {
         scene.for_agent(agent).bake().map_or(0.0, |mesh| mesh.islands.areas.iter().copied().fold(0.0, f64::max))
     };
-    scene.models().for_each(|model| model.prepare());
     let agents = [1.0, 0.5, 0.25].map(|size| person(unit, size));
-    let reaches: Vec<f64> = agents.into_par_iter().map(reach).collect();
+    let mut reaches = vec![reach(agents[0])];
+    if reaches[0] < A_ROOM * unit * unit {
+        reaches.par_extend(agents[1..].par_iter().copied().map(reach));
+    }
     let best = reaches.iter().copied().fold(0.0, f64::max);
     agents[reaches.iter().position(|&reach| reach >= 0.4 * best).unwrap_or(0)]
 }

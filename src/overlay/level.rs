@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{CEILING_RISE, Figure, Style, drawn_heights};
 use crate::bake::triangles_of;
 use crate::formats::Markable;
+use crate::geometry::space::Volume;
 use crate::geometry::space::{Triangle, normal, raised};
 use crate::geometry::{Bounds, Ring, TileGrid, boolean, cycle, lattice};
 use crate::scene::{FaceLabel, Level, Marking, Role, Scene};
@@ -82,8 +83,9 @@ pub fn cut_figure(baked: &Baked, ceiling: f64) -> Figure {
     let height = ceiling - baked.scene.agent.height / 500.0;
     let mut onward: FxHashMap<I64Vec2, Vec<I64Vec2>> = FxHashMap::default();
     for model in baked.scene.models() {
-        model.near(Bounds::EVERYWHERE, |face, is_closed| {
-            let Some(ends) = section(model.triangle(face), height) else { return };
+        model.within(Volume::over(Bounds::EVERYWHERE, [height; 2]), |face, triangle| {
+            let Some(ends) = section(triangle, height) else { return };
+            let is_closed = model.is_of_a_solid(face);
             figure.segments(Style::CutEdge, [ends.map(|end| raised(end, height))]);
             onward.entry(lattice::snap(ends[0])).or_default().extend(is_closed.then(|| lattice::snap(ends[1])));
         });

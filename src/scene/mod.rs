@@ -2,7 +2,6 @@
 
 mod artwork;
 mod bake_kind;
-mod closed;
 mod explore;
 mod finished;
 mod framing;
@@ -16,6 +15,7 @@ mod model;
 mod piece;
 mod settings;
 mod shape;
+mod shells;
 mod terrain;
 mod triangles;
 mod validate;
@@ -29,7 +29,6 @@ use glam::DVec2;
 
 pub use artwork::{Artwork, Collage, Content, Sprite};
 pub use bake_kind::BakeKind;
-pub use closed::inside_out_faces;
 pub use explore::{ExploreSettings, Strategy};
 pub use finished::{Face, FinishedMesh};
 pub use import::{Heightmap, Import, UpAxis};
@@ -42,6 +41,7 @@ pub use model::{FaceLabel, Model, RayHit, TriangleSoup};
 pub use piece::{Link, LinkId, Piece, PieceId, Probe, Role};
 pub use settings::{Agent, BakeSettings, Leap, Method, Profile};
 pub use shape::{Form, Shape};
+pub use shells::{Shell, inside_out_faces};
 pub use terrain::{Chunk, Generator, Recipe, Terrain, TerrainKind};
 pub use triangles::{TriangleMesh, TriangleMeshId};
 

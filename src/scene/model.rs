@@ -4,9 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine3, DVec3};
 
-use super::{FaceArea, Marking, closed};
+use super::shells::{self, Shell, Shells};
+use super::{FaceArea, Marking};
 use crate::geometry::space::{Ray, Triangle, Volume, normal};
-use crate::geometry::{Bounds, VolumeTree};
+use crate::geometry::{TriangleRun, TriangleTree};
 
 /// The least size of a level under a sky. Anything smaller inside a large part is taken for a lamp in a hall.
 const SMALLEST_LEVEL: f64 = 3.0;
@@ -21,8 +22,8 @@ pub struct Model {
     pub serial: u64,
     pub volume: Volume,
     pub measures: Measures,
-    tree: OnceLock<VolumeTree>,
-    closed: OnceLock<Vec<bool>>,
+    tree: OnceLock<TriangleTree>,
+    shells: OnceLock<Shells>,
 }
 
 impl PartialEq for Model {
@@ -52,6 +53,8 @@ pub struct FaceLabel {
 pub struct Measures {
     /// The area that faces +y, -y, +z, -z and either way along x, give or take 45 degrees.
     pub facing: [f64; 5],
+    /// The sum of z over the area that faces +z.
+    pub front_moment: f64,
     /// The volume that its solids enclose. It is negative for solids that face inward.
     pub enclosed: f64,
 }
@@ -84,6 +87,13 @@ impl TriangleSoup {
         }
     }
 
+    /// Adds a triangle with vertices of its own.
+    pub fn add(&mut self, triangle: Triangle) {
+        let first = self.vertices.len() as u32;
+        self.vertices.extend(triangle);
+        self.triangles.push([first, first + 1, first + 2]);
+    }
+
     pub fn marking_of(&self, triangle: usize) -> Option<&Marking> {
         label_of(&self.runs, triangle)?.marking.as_ref()
     }
@@ -102,6 +112,9 @@ impl Model {
             volume = volume.union(own);
             measures.enclosed += normal.y * (triangle.iter().sum::<DVec3>().y / 3.0 - vertices[0].y);
             let area = normal.length();
+            if normal.z > area * std::f64::consts::FRAC_1_SQRT_2 {
+                measures.front_moment += area * own.center().z;
+            }
             for (sum, part) in
                 measures.facing.iter_mut().zip([normal.y, -normal.y, normal.z, -normal.z, normal.x.abs()])
             {
@@ -116,7 +129,7 @@ impl Model {
             volume,
             measures,
             tree: OnceLock::new(),
-            closed: OnceLock::new(),
+            shells: OnceLock::new(),
         }
     }
 
@@ -135,7 +148,8 @@ impl Model {
 
     #[inline]
     pub fn triangle(&self, index: usize) -> Triangle {
-        self.triangles[index].map(|corner| self.vertices[corner as usize])
+        let [a, b, c] = self.triangles[index];
+        [self.vertices[a as usize], self.vertices[b as usize], self.vertices[c as usize]]
     }
 
     pub fn triangles(&self) -> impl Iterator<Item = Triangle> {
@@ -144,19 +158,29 @@ impl Model {
 
     /// Builds what a bake needs now, so that its threads do not wait for each other.
     pub fn prepare(&self) {
-        rayon::join(|| self.tree(), || self.closed());
+        self.tree();
     }
 
-    fn tree(&self) -> &VolumeTree {
+    #[inline]
+    fn tree(&self) -> &TriangleTree {
         // Not `get_or_init`: a thread that waits inside rayon may take up a task that needs the tree.
         self.tree.get().unwrap_or_else(|| {
-            let tree = VolumeTree::new(self.len(), |index| Volume::of(self.triangle(index)));
+            let tree = TriangleTree::new(self.triangles(), self.volume);
             self.tree.get_or_init(|| tree)
         })
     }
 
-    fn closed(&self) -> &[bool] {
-        self.closed.get_or_init(|| closed::solid_faces(&self.vertices, &self.triangles))
+    /// The closed shell that a triangle belongs to.
+    pub fn shell_of(&self, triangle: usize) -> Option<Shell> {
+        self.shells.get_or_init(|| Shells::new(&self.vertices, &self.triangles)).of(
+            triangle,
+            &self.vertices,
+            &self.triangles,
+        )
+    }
+
+    pub fn is_of_a_solid(&self, triangle: usize) -> bool {
+        self.shell_of(triangle).is_some_and(|shell| shell.volume > 0.0)
     }
 
     /// Each stretch of consecutive triangles that have one name, or none.
@@ -168,6 +192,10 @@ impl Model {
 
     pub fn areas(&self) -> impl Iterator<Item = &FaceArea> {
         self.runs.iter().filter_map(|run| run.label.marking.as_ref()?.area())
+    }
+
+    pub fn has_marks(&self) -> bool {
+        self.runs.iter().any(|run| run.label.marking.is_some())
     }
 
     pub fn label_of(&self, triangle: usize) -> Option<&FaceLabel> {
@@ -206,7 +234,7 @@ impl Model {
         let is_far = (SMALLEST_LEVEL..self.volume.size().min_element() / 4.0).contains(&rest.size().max_element());
         let filled: f64 = triangles().map(|it| normal(it).dot(it[0] - self.volume.min) / 6.0).sum();
         let is_filled = filled > self.volume.size().element_product() / 3.0;
-        (is_far || is_filled && self.closed()[range.clone()].iter().all(|&is_closed| is_closed)).then_some(name)
+        (is_far || is_filled && range.clone().all(|index| self.is_of_a_solid(index))).then_some(name)
     }
 
     /// Whether nearly all of it faces up, as a navmesh does.
@@ -220,17 +248,23 @@ impl Model {
     /// Whether it is made of solids that are inside out, and too thin to be meant as rooms for someone this tall.
     pub fn is_inside_out(&self, height: f64) -> bool {
         (-height * self.measures.facing[0]..0.0).contains(&self.measures.enclosed)
-            && closed::inside_out_faces(&self.vertices, &self.triangles) > self.len() * 3 / 4
+            && shells::inside_out_faces(&self.vertices, &self.triangles) > self.len() * 3 / 4
     }
 
-    /// Visits the index of each triangle near `window`, with whether it is a face of a closed solid.
-    pub fn near(&self, window: Bounds, mut visit: impl FnMut(usize, bool)) {
-        if window.encloses(self.volume.plan()) {
-            self.closed().iter().enumerate().for_each(|(index, &is_closed)| visit(index, is_closed));
-        } else if window.overlaps(self.volume.plan()) {
-            let column = Volume::over(window, [self.volume.min.y, self.volume.max.y]);
-            self.tree().within(column, |index| visit(index, self.closed()[index]));
-        }
+    /// Visits each triangle whose box meets `volume`, with its index.
+    #[inline]
+    pub fn within(&self, volume: Volume, mut visit: impl FnMut(usize, Triangle)) {
+        self.tree().within(volume, |index| {
+            let triangle = self.triangle(index);
+            if Volume::of_triangle(triangle).overlaps(volume) {
+                visit(index, triangle);
+            }
+        });
+    }
+
+    /// The runs of triangles whose boxes meet `volume`, in order.
+    pub fn runs_within(&self, volume: Volume) -> impl Iterator<Item = &TriangleRun> {
+        self.tree().runs_within(volume)
     }
 
     /// The ray's first hit on a triangle that is `wanted`.
@@ -245,7 +279,7 @@ impl Model {
         });
         first.map(|(t, index)| {
             let name = self.label_of(index).and_then(|label| label.name.clone());
-            RayHit { t, at: ray.at(t), triangle: self.triangle(index), name, is_of_a_solid: self.closed()[index] }
+            RayHit { t, at: ray.at(t), triangle: self.triangle(index), name, is_of_a_solid: self.is_of_a_solid(index) }
         })
     }
 }

@@ -155,9 +155,12 @@ impl Baked {
 
         let facing = |side: usize| scene.models().map(|model| model.measures.facing[side]).sum::<f64>();
         let [up, down, front, back] = [0, 1, 2, 3].map(facing);
-        let size = scene.models().map(|model| model.volume).reduce(|a, b| a.union(b)).map(|volume| volume.size());
-        let Some(size) = size else { return };
-        let is_upright_slab = size.y > 2.0 * size.z && size.x > 2.0 * size.z && front > 1.5 * up;
+        let Some(volume) = scene.models().map(|model| model.volume).reduce(|a, b| a.union(b)) else { return };
+        let size = volume.size();
+        // Things stand on a level's ground, unless it is a bare plate. Nothing stands on the front of a row of pillars.
+        let front_z = scene.models().map(|model| model.measures.front_moment).sum::<f64>() / front;
+        let is_a_level = front_z < volume.max.z - size.z / 4.0 || size.x.min(size.y) > 8.0 * size.z;
+        let is_upright_slab = size.x.min(size.y) > 2.0 * size.z && front > 1.5 * up && is_a_level;
         if is_upright_slab || front - back > 2.0 * up.max(down) {
             warnings.push(
                 "The level looks to be lying on its side: its ground faces +z. Import it with up = \"z\".".to_owned(),

@@ -46,7 +46,8 @@ impl GroundCache {
         if let Some((_, ground)) = self.lock().grounds.get(&coord).filter(|kept| kept.0 == fingerprint) {
             return Arc::clone(ground);
         }
-        let (ground, kept) = (Arc::new(make()), &mut *self.lock());
+        let ground = Arc::new(make());
+        let kept = &mut *self.lock();
         (kept.bytes, kept.made) = (kept.bytes + ground.bytes(), kept.made + 1);
         match kept.grounds.insert(coord, (fingerprint, Arc::clone(&ground))) {
             Some((_, stale)) => kept.bytes -= stale.bytes(),

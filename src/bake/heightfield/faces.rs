@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
 use super::input::LevelInput;
-use super::limits::Limits;
+use super::tolerances::Tolerances;
 use crate::bake::{SolidRing, triangles_of};
-use crate::geometry::convex::{Convex, Plane, SLIVER, tidied, within};
+use crate::geometry::convex::{Convex, Plane, SLIVER, clip, clip_in_place, greater, tidied, within_bounds};
 use crate::geometry::space::{Triangle, Volume, normal, raised};
-use crate::geometry::{Bounds, VolumeTree, boolean, cycle, lattice};
+use crate::geometry::{Bounds, TriangleRun, VolumeTree, boolean, cycle, lattice};
 use crate::mesh::KindId;
-use crate::scene::{MAX_COORDINATE, Marking, Role};
+use crate::scene::{MAX_COORDINATE, Marking, Model, Role, TriangleSoup};
 
 /// Where an obstacle with no top or no underside ends. Nothing up there is ground.
 pub const BEYOND_ALL: f64 = 4.0 * MAX_COORDINATE;
@@ -27,41 +27,35 @@ pub enum Facing {
     Down,
 }
 
-/// What lies behind a face.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Backing {
-    Nothing,
-    ClosedSolid,
-    Obstacle,
+impl Facing {
+    pub fn is_up(self) -> bool {
+        matches!(self, Self::Ground | Self::Steep)
+    }
 }
+
+/// Names a face among one [`Faces`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct FaceId(pub u32);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Face {
+    pub id: FaceId,
     /// Counter-clockwise seen from the front, with x and z measured from the tile's centre.
     pub corners: Triangle,
     pub facing: Facing,
-    pub backing: Backing,
-    pub kind: KindId,
 }
 
 impl Face {
-    pub fn new(corners: Triangle, backing: Backing, limits: &Limits) -> Self {
-        let normal = normal(corners);
-        let longest = cycle(&corners).map(|[a, b]| a.xz().distance_squared(b.xz())).fold(0.0, f64::max);
-        let facing = match normal.y {
-            rise if rise * rise <= SLIVER * SLIVER * longest => Facing::Upright,
-            ..0.0 => Facing::Down,
-            rise if rise >= limits.least_rise * normal.length() && corners[0].y < BEYOND_ALL => Facing::Ground,
-            _ => Facing::Steep,
-        };
-        Self { corners, facing, backing, kind: KindId::PLAIN }
-    }
-
     /// Counter-clockwise in plan if it faces up.
     #[inline]
     pub fn plan(&self) -> [DVec2; 3] {
         let [a, b, c] = self.corners;
         [a.xz(), c.xz(), b.xz()]
+    }
+
+    #[inline]
+    pub fn volume(&self) -> Volume {
+        Volume::of_triangle(self.corners)
     }
 
     /// The part of an upward face that is in `window`, if that is more than a sliver.
@@ -71,7 +65,7 @@ impl Face {
         if ring.iter().all(|&corner| window.contains(corner)) {
             return Some(ring);
         }
-        tidied(within(&ring, &Plane::inside(window)))
+        tidied(within_bounds(ring, window))
     }
 
     /// The face's plane. The face must not be upright.
@@ -81,122 +75,267 @@ impl Face {
     }
 
     /// Its height straight above or below a place.
+    #[inline]
     pub fn height_at(&self, place: DVec2) -> Option<f64> {
         let [a, b, c] = self.plan().map(|corner| corner - place);
         let turns = DVec3::new(a.perp_dot(b), b.perp_dot(c), c.perp_dot(a));
         let is_over = turns.min_element() >= 0.0 || turns.max_element() <= 0.0;
         (is_over && self.facing != Facing::Upright).then(|| self.plane().at(place))
     }
+
+    /// The least and the greatest height of its corners above a plane.
+    #[inline]
+    pub fn rises(&self, floor: Plane) -> [f64; 2] {
+        let rises = DVec3::from(self.corners.map(|corner| corner.y - floor.at(corner.xz())));
+        [rises.min_element(), rises.max_element()]
+    }
+
+    /// The part of it that is between two planes, in plan. It is counter-clockwise if the face is upward.
+    #[inline]
+    pub fn between(&self, lower: Plane, upper: Plane) -> Convex {
+        let [a, b, c] = self.corners;
+        let over = |corner: DVec3| corner.y - lower.at(corner.xz());
+        let under = |corner: DVec3| upper.at(corner.xz()) - corner.y;
+        if [a, b, c].into_iter().all(|corner| over(corner) >= 0.0 && under(corner) >= 0.0) {
+            return Convex::from_slice(&self.plan());
+        }
+        let mut part = clip(&[a, c, b], over);
+        clip_in_place(&mut part, under);
+        let mut plan = Convex::new();
+        part.iter().for_each(|corner| plan.push(corner.xz()));
+        plan
+    }
 }
 
-/// Faces that can be found by place.
+/// A run of faces that together are less than half a column across, as on a scan or a door's handle. They are only
+/// looked at one by one where the ground ends.
+pub struct Grit {
+    pub first: FaceId,
+    pub count: u8,
+    pub volume: Volume,
+    /// The area in plan of those that may be stood on.
+    pub area: f64,
+}
+
+/// Faces that follow each other in a model, and lie close together.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    faces: &'a Faces,
+    source: &'a Source,
+    triangles: &'a TriangleRun,
+}
+
+impl Run<'_> {
+    #[inline]
+    pub fn volume(&self) -> Volume {
+        self.triangles.volume.moved(-self.faces.centre)
+    }
+
+    #[inline]
+    pub fn as_grit(&self) -> Option<Grit> {
+        let Tolerances { cell, is_two_sided, .. } = *self.faces.tolerances();
+        let indices = self.triangles.indices();
+        let Volume { min, max } = self.triangles.volume;
+        let [up, down] = self.triangles.areas;
+        (indices.len() > 2 && (max - min).cmplt(DVec3::splat(cell / 2.0)).all()).then(|| Grit {
+            first: FaceId(self.source.first + indices.start as u32),
+            count: indices.len() as u8,
+            volume: self.volume(),
+            area: f64::from(if is_two_sided { up.max(down) } else { up }),
+        })
+    }
+
+    #[inline]
+    pub fn faces(self) -> impl Iterator<Item = Face> {
+        let Self { faces, source, triangles } = self;
+        triangles.indices().map(move |index| faces.classified(source, index, source.model.triangle(index)))
+    }
+}
+
+/// Where some faces come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Level,
+    DrawnFloor,
+    Obstacle,
+    /// An obstacle that ends under the next storey, and so has no top to stand on.
+    StoreyWall,
+}
+
+pub struct Source {
+    pub model: Arc<Model>,
+    pub origin: Origin,
+    first: u32,
+}
+
+/// Faces that can be found by place. They are read from their models as they are asked for, so a tile copies nothing.
 pub struct Faces {
-    pub all: Vec<Face>,
+    level: Arc<LevelInput>,
+    sources: Vec<Source>,
     tree: VolumeTree,
-    /// The tops and undersides of solids and obstacles, by their numbers, and a tree of just those.
-    caps: (Vec<u32>, VolumeTree),
+    /// The tile's centre.
+    centre: DVec3,
 }
 
 impl Faces {
-    /// Gathers the faces that meet `window`. `rings` has all the shapes that do.
-    pub fn gather(level: &LevelInput, window: Bounds, origin: DVec2, rings: &[SolidRing]) -> Self {
-        let mut all = Vec::new();
-        let add = |all: &mut Vec<Face>, corners: Triangle, backing: Backing| {
-            let [a, b, c] = corners.map(|corner| corner - raised(origin, 0.0));
-            all.push(Face::new([a, b, c], backing, &level.limits));
-            let turned = (level.limits.is_two_sided && backing == Backing::Nothing).then_some([a, c, b]);
-            all.extend(turned.map(|it| Face::new(it, backing, &level.limits)).filter(|it| it.facing == Facing::Ground));
-        };
-        let lands: Vec<_> = level.terrain.iter().flat_map(|terrain| terrain.chunks_near(window)).collect();
-        for model in level.models.iter().map(Arc::as_ref).chain(lands.iter().flat_map(|land| &land.model)) {
-            model.near(window, |index, is_closed| {
-                let first = all.len();
-                add(&mut all, model.triangle(index), if is_closed { Backing::ClosedSolid } else { Backing::Nothing });
-                all[first].kind = match model.label_of(index).and_then(|label| label.marking.as_ref()) {
-                    Some(Marking::Area(area)) => {
-                        KindId(level.areas.iter().position(|it| it == area).map_or(0, |it| 1 + it as u32))
-                    }
-                    Some(Marking::Unwalkable) => KindId::UNWALKABLE,
-                    None => KindId::PLAIN,
-                };
-            });
+    /// The faces that meet `window`, measured from `centre`. `rings` has all the shapes that meet it.
+    pub fn gather(level: &Arc<LevelInput>, window: Bounds, centre: DVec2, rings: &[SolidRing]) -> Self {
+        let lands = level.terrain.iter().flat_map(|terrain| terrain.chunks_near(window));
+        let models = level.models.iter().filter(|model| model.volume.plan().overlaps(window)).cloned();
+        let models = models.chain(lands.filter_map(|land| land.model.clone())).map(|model| (model, Origin::Level));
+        let mut sources = Vec::new();
+        let mut first = 0;
+        for (model, origin) in models.chain(shape_models(level, window, rings)) {
+            let count = model.len() as u32;
+            sources.push(Source { model, origin, first });
+            first += count;
         }
-        for shape in rings.chunk_by(|a, b| a.solid.serial == b.solid.serial) {
-            let piece = shape[0].piece();
-            let [underside, top] = piece.heights_among(&level.storeys, level.limits.height);
-            let first = all.len();
-            shape_faces(shape, [underside, top], window, &mut |corners, backing| add(&mut all, corners, backing));
-            // A wall that ends under the next storey has no top to stand on.
-            for face in
-                all[first..].iter_mut().filter(|face| top != piece.heights()[1] && face.facing == Facing::Ground)
-            {
-                face.facing = Facing::Steep;
-            }
-        }
-        // Of two faces in one plane the later counts, and that should be a pond and not the floor that it lies in.
-        all.sort_by_key(|face| face.kind != KindId::PLAIN);
-        let is_cap = |face: &Face| face.backing != Backing::Nothing && face.facing != Facing::Upright;
-        let caps: Vec<u32> = (0..all.len() as u32).filter(|&face| is_cap(&all[face as usize])).collect();
-        let (tree, of_caps) = rayon::join(
-            || VolumeTree::new(all.len(), |face| Volume::of(all[face].corners)),
-            || VolumeTree::new(caps.len(), |cap| Volume::of(all[caps[cap] as usize].corners)),
-        );
-        Self { all, tree, caps: (caps, of_caps) }
+        let tree = VolumeTree::new(sources.len(), |source| sources[source].model.volume);
+        Self { level: Arc::clone(level), sources, tree, centre: raised(centre, 0.0) }
     }
 
-    /// How many obstacles, and how many closed solids, a point is inside: exits less entries on the way straight up.
-    pub fn depths(&self, point: DVec3) -> [i32; 2] {
-        let mut depths = [0; 2];
-        self.caps.1.within(Volume { min: point, max: point.with_y(f64::MAX) }, |cap| {
-            let face = &self.all[self.caps.0[cap] as usize];
-            if face.height_at(point.xz()).is_some_and(|height| height > point.y) {
-                let left = if face.facing == Facing::Down { -1 } else { 1 };
-                depths[usize::from(face.backing == Backing::ClosedSolid)] += left;
-            }
-        });
-        depths
+    pub fn tolerances(&self) -> &Tolerances {
+        &self.level.tolerances
     }
 
-    /// Visits each face whose box meets `volume`, with its number.
+    /// The source of a face, and the face's index in that model.
     #[inline]
-    pub fn within<'a>(&'a self, volume: Volume, mut visit: impl FnMut(usize, &'a Face)) {
-        self.tree.within(volume, |face| visit(face, &self.all[face]));
+    pub fn source(&self, id: FaceId) -> (&Source, usize) {
+        let source = &self.sources[self.sources.partition_point(|source| source.first <= id.0) - 1];
+        (source, (id.0 - source.first) as usize)
     }
 
-    /// The faces straight above a point, each as its height there and its number, from the lowest up.
-    pub fn above(&self, point: DVec3) -> Vec<(f64, usize)> {
-        let mut column = Vec::new();
-        self.within(Volume { min: point, max: point.with_y(f64::INFINITY) }, |number, face| {
-            column.extend(face.height_at(point.xz()).filter(|&height| height > point.y).map(|height| (height, number)));
+    #[inline]
+    pub fn face(&self, id: FaceId) -> Face {
+        let (source, index) = self.source(id);
+        self.classified(source, index, source.model.triangle(index))
+    }
+
+    /// The corners of some faces that follow each other in one model.
+    #[inline]
+    pub fn triangles(&self, first: FaceId, count: usize) -> impl Iterator<Item = Triangle> {
+        let (source, first) = self.source(first);
+        (first..first + count).map(|index| {
+            let [a, b, c] = source.model.triangle(index);
+            [a - self.centre, b - self.centre, c - self.centre]
+        })
+    }
+
+    /// Whether any face may be other than plain ground.
+    pub fn has_marks(&self) -> bool {
+        self.level.has_marks
+    }
+
+    #[inline]
+    pub fn kind(&self, id: FaceId) -> KindId {
+        if !self.has_marks() {
+            return KindId::PLAIN;
+        }
+        let (source, index) = self.source(id);
+        match source.model.label_of(index).and_then(|label| label.marking.as_ref()) {
+            Some(Marking::Area(area)) => {
+                KindId(self.level.areas.iter().position(|it| it == area).map_or(0, |it| 1 + it as u32))
+            }
+            Some(Marking::Unwalkable) => KindId::UNWALKABLE,
+            None => KindId::PLAIN,
+        }
+    }
+
+    /// Visits each face whose box meets `volume`.
+    #[inline]
+    pub fn within(&self, volume: Volume, mut visit: impl FnMut(Face)) {
+        let volume = volume.moved(self.centre);
+        self.tree.within(volume, |source| {
+            let source = &self.sources[source];
+            source.model.within(volume, |index, corners| visit(self.classified(source, index, corners)));
         });
-        column.sort_by(|a, b| a.0.total_cmp(&b.0));
+    }
+
+    /// Visits each run of faces that meets `window`, in the order of their files, which is also that of memory.
+    #[inline]
+    pub fn runs_within(&self, window: Bounds, mut visit: impl FnMut(Run)) {
+        let volume = Volume::over(window, [f64::MIN, f64::MAX]).moved(self.centre);
+        for source in &self.sources {
+            for triangles in source.model.runs_within(volume) {
+                visit(Run { faces: self, source, triangles });
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn classified(&self, source: &Source, index: usize, [a, b, c]: Triangle) -> Face {
+        let Tolerances { least_rise, is_two_sided, .. } = *self.tolerances();
+        let mut corners = [a - self.centre, b - self.centre, c - self.centre];
+        let normal = normal(corners);
+        let sides = [b - a, c - b, a - c].map(|side| side.xz().length_squared());
+        let longest = greater(greater(sides[0], sides[1]), sides[2]);
+        let is_gentle = normal.y * normal.y >= least_rise * least_rise * normal.length_squared() || least_rise <= 0.0;
+        let facing = if normal.y * normal.y <= SLIVER * SLIVER * longest {
+            Facing::Upright
+        } else if normal.y > 0.0 {
+            let has_top = source.origin != Origin::StoreyWall && corners[0].y < BEYOND_ALL;
+            if is_gentle && has_top { Facing::Ground } else { Facing::Steep }
+        } else if is_two_sided && is_gentle && source.origin == Origin::Level && !source.model.is_of_a_solid(index) {
+            corners.swap(1, 2);
+            Facing::Ground
+        } else {
+            Facing::Down
+        };
+        Face { id: FaceId(source.first + index as u32), corners, facing }
+    }
+
+    /// The faces straight above and below a place, each with its height there, from the lowest up.
+    pub fn column(&self, place: DVec2) -> Vec<(f64, Face)> {
+        let mut column = Vec::new();
+        self.within(Volume::over(Bounds::at(place), [f64::MIN, f64::MAX]), |face| {
+            column.extend(face.height_at(place).map(|height| (height, face)));
+        });
+        column.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.id.cmp(&b.1.id)));
         column
     }
 }
 
-/// A floor gives only a top, and an obstacle a closed prism.
-fn shape_faces(shape: &[SolidRing], heights: [f64; 2], window: Bounds, add: &mut impl FnMut(Triangle, Backing)) {
-    let (piece, origin) = (shape[0].piece(), lattice::snap(window.center()));
-    if piece.role == Role::Area {
-        return;
+/// The scene's own shapes as triangles: a floor gives only a top, and an obstacle a closed prism.
+fn shape_models(
+    level: &LevelInput,
+    window: Bounds,
+    rings: &[SolidRing],
+) -> impl Iterator<Item = (Arc<Model>, Origin)> + use<> {
+    let mut soups = [Origin::DrawnFloor, Origin::Obstacle, Origin::StoreyWall].map(|it| (TriangleSoup::default(), it));
+    for shape in rings.chunk_by(|a, b| a.solid.serial == b.solid.serial) {
+        let piece = shape[0].piece();
+        let heights = piece.heights_among(&level.storeys, level.tolerances.height);
+        let soup = match piece.role {
+            Role::Floor => 0,
+            Role::Obstacle if heights == piece.heights() => 1,
+            Role::Obstacle => 2,
+            Role::Area => continue,
+        };
+        add_shape(shape, heights, window, &mut soups[soup].0);
     }
+    let soups = soups.into_iter().filter(|(soup, _)| !soup.triangles.is_empty());
+    soups.map(|(soup, origin)| (Arc::new(Model::new(soup)), origin))
+}
+
+fn add_shape(shape: &[SolidRing], heights: [f64; 2], window: Bounds, soup: &mut TriangleSoup) {
+    let piece = shape[0].piece();
+    let origin = lattice::snap(window.center());
     let [bottom, top] = heights.map(|height| height.clamp(-BEYOND_ALL, BEYOND_ALL));
-    let at = |corner: glam::IVec2, height: f64| {
+    let at = |corner: IVec2, height: f64| {
         let place = lattice::unsnap(origin + corner.as_i64vec2());
         raised(place, piece.base.filter(|_| piece.role == Role::Floor).map_or(height, |base| base.at(place)))
     };
     let contours: Vec<_> = shape.iter().map(|ring| ring.ring().clipped(window, origin)).collect();
-    let backing = if piece.role == Role::Obstacle { Backing::Obstacle } else { Backing::Nothing };
     for outline in boolean::positive(&contours, None) {
         for [a, b, c] in triangles_of(&outline) {
-            add([a, c, b].map(|corner| at(corner, top)), backing);
+            soup.add([a, c, b].map(|corner| at(corner, top)));
             if piece.role == Role::Obstacle {
-                add([a, b, c].map(|corner| at(corner, bottom)), backing);
+                soup.add([a, b, c].map(|corner| at(corner, bottom)));
             }
         }
         for [a, b] in outline.iter().flat_map(|ring| cycle(ring)).filter(|_| piece.role == Role::Obstacle) {
-            add([at(a, bottom), at(a, top), at(b, top)], backing);
-            add([at(a, bottom), at(b, top), at(b, bottom)], backing);
+            soup.add([at(a, bottom), at(a, top), at(b, top)]);
+            soup.add([at(a, bottom), at(b, top), at(b, bottom)]);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::limits::Limits;
+use super::tolerances::Tolerances;
 use crate::bake::SolidRing;
 use crate::geometry::{Bounds, TileCoord};
 use crate::scene::{FaceArea, Model, Terrain};
@@ -14,10 +14,12 @@ pub struct LevelInput {
     pub models: Vec<Arc<Model>>,
     /// The areas that are made of faces. The first is kind 1, the next kind 2, and so on.
     pub areas: Vec<FaceArea>,
+    /// Whether any face is marked, as an area or as unwalkable.
+    pub has_marks: bool,
     pub terrain: Option<Terrain>,
     /// The heights of the scene's own floors, rising.
     pub storeys: Vec<f64>,
-    pub limits: Limits,
+    pub tolerances: Tolerances,
 }
 
 #[derive(Clone, Copy)]

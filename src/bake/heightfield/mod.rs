@@ -1,40 +1,23 @@
-//! The walkable outlines of a 3D tile, cut exactly from the level's own triangles. A file for each stage.
+//! The walkable outlines of a 3D tile. A folder for each stage.
 //!
 //! ```text
-//! faces --> filters --> steps --> spans --> treads --> surface --> charts --> layers     (kept for any radius)
-//! layers --> erode --> simplify --> outlines;  polygons --> drape --> detail;  mesh --> leaps --> links
+//! faces --> ground --> layers --> outline --> (ears, flips, merge) --> detail
+//!           \_______________/
+//!           kept while the radius is dragged
 //! ```
 
-mod band;
 mod cache;
-mod charts;
-mod delaunay;
-mod drape;
-mod erode;
-mod faces;
-mod filters;
+mod detail;
+pub(super) mod faces;
 mod ground;
-mod heights;
 mod input;
+mod inspect;
 mod layers;
-mod leaps;
-mod limits;
-mod notches;
 mod outline;
-mod outlook;
-mod patches;
-mod pieces;
-mod plan;
-mod rim;
-mod simplify;
-mod spans;
-mod steps;
-mod surface;
-mod survey;
 #[cfg(test)]
 mod tests;
-mod treads;
-mod view;
+mod tiling;
+pub(super) mod tolerances;
 
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Weak};
@@ -42,25 +25,24 @@ use std::sync::{Arc, Weak};
 use rustc_hash::FxHasher;
 
 pub use cache::GroundCache;
-pub use filters::Filter;
+pub use ground::Filter;
 pub use input::TileInput;
-pub use leaps::{LeapLink, LeapSearch};
+pub use inspect::{Fate, Floor, Obstruction, Part, ReflexCorner, Survey};
 pub use outline::{Layer, Seam};
-pub use plan::{check_cell_size, choose_grid, least_tile};
-pub use survey::{Floor, Obstruction, ReflexCorner, Survey};
-pub use view::{Fate, Part};
+pub use tiling::{check_cell_size, choose_grid, least_tile};
 
 use super::Stopwatch;
 use crate::geometry::{Bounds, TileGrid};
 use crate::scene::{Role, Scene};
+use faces::Faces;
 use ground::Ground;
 use input::LevelInput;
-use limits::Limits;
+use tolerances::{LEAST_RADIUS, Tolerances};
 
 /// What every tile of a heightfield bake has in common.
 #[derive(Debug)]
 pub struct Heightfield {
-    input: LevelInput,
+    pub(super) input: Arc<LevelInput>,
     /// How much ground the outline may give up to save a vertex.
     pub cell: f64,
     /// How far the mesh may be above or below the ground.
@@ -75,24 +57,25 @@ impl Heightfield {
     /// Also returns the cache, which the caller must keep alive. `earlier` has the same imports and grid, and its cache
     /// is reused if that is still valid.
     pub fn new(scene: &Scene, grid: TileGrid, earlier: Option<&Self>) -> (Arc<Self>, Arc<GroundCache>) {
-        let limits = Limits::of(scene);
+        let tolerances = Tolerances::of(scene);
         // The halo has room for a much wider agent, so that the same ground serves as the radius is dragged.
         let side = scene.settings.confine(Bounds::EVERYWHERE).size().max_element().min(grid.side());
         let spare = (scene.agent.height / 2.0).clamp(side / 32.0, side / 4.0);
-        let needed = 1.05 * scene.agent.radius + 4.0 * charts::LEAST_RADIUS;
-        let halo = limits.reach() + if needed <= spare { spare } else { needed.log2().ceil().exp2() };
-        let cache = earlier.filter(|old| old.halo == halo && old.input.limits == limits).and_then(Self::cache);
+        let needed = 1.05 * scene.agent.radius + 4.0 * LEAST_RADIUS;
+        let halo = tolerances.reach() + if needed <= spare { spare } else { needed.log2().ceil().exp2() };
+        let cache = earlier.filter(|old| old.halo == halo && old.input.tolerances == tolerances).and_then(Self::cache);
         let cache = cache.unwrap_or_else(|| Arc::new(GroundCache::new(scene.is_on_demand())));
         let level = Self {
-            input: LevelInput {
+            input: Arc::new(LevelInput {
                 models: scene.models().cloned().collect(),
                 areas: scene.face_areas(),
+                has_marks: scene.models().any(|model| model.has_marks()),
                 terrain: scene.terrain.clone(),
                 storeys: scene.storeys(),
-                limits,
-            },
-            cell: plan::cell_size(scene),
-            tolerance: plan::tolerance(scene),
+                tolerances,
+            }),
+            cell: tiling::cell_size(scene),
+            tolerance: tiling::tolerance(scene),
             halo,
             cache: Arc::downgrade(&cache),
         };
@@ -109,9 +92,13 @@ impl Heightfield {
         shapes.for_each(|ring| ring.solid.serial.hash(&mut hasher));
         let near = self.input.models.iter().filter(|model| model.volume.plan().overlaps(tile.window));
         near.for_each(|model| model.serial.hash(&mut hasher));
+        let mut make = || {
+            let faces = Faces::gather(&self.input, tile.window, tile.origin, tile.rings);
+            Ground::new(&faces, tile.window.moved(-tile.origin), tile.origin, clock)
+        };
         match self.cache() {
-            Some(cache) => cache.get_or_make(tile.coord, hasher.finish(), || Ground::new(&self.input, tile, clock)),
-            None => Arc::new(Ground::new(&self.input, tile, clock)),
+            Some(cache) => cache.get_or_make(tile.coord, hasher.finish(), make),
+            None => Arc::new(make()),
         }
     }
 }

@@ -54,7 +54,7 @@ fn tiles_baked_and_forgotten_in_any_order_give_the_mesh_of_a_full_bake() {
 #[test]
 fn an_explorer_with_no_limits_arrives_exactly_when_the_full_mesh_has_a_path() {
     let mut tally = [0, 0];
-    for seed in seeds(48) {
+    for seed in seeds(64) {
         let mut random = Rng::with_seed(seed);
         let mut scene = level(seed, &mut random);
         if scene.terrain.is_none() && scene.imports.is_empty() {

@@ -25,7 +25,7 @@ pub struct Chunk {
 #[derive(Debug)]
 pub struct ChunkGeometry {
     pub coord: TileCoord,
-    pub model: Option<Model>,
+    pub model: Option<Arc<Model>>,
     pub pieces: Vec<Arc<Piece>>,
     /// The water's surface. It is only drawn, and there is no ground under it.
     pub water: Vec<Triangle>,
@@ -39,7 +39,7 @@ impl Chunk {
     }
 
     pub(super) fn finish(self) -> ChunkGeometry {
-        let model = (!self.soup.triangles.is_empty()).then(|| Model::new(self.soup));
+        let model = (!self.soup.triangles.is_empty()).then(|| Arc::new(Model::new(self.soup)));
         ChunkGeometry { coord: self.coord, model, pieces: self.pieces, water: self.water }
     }
 
@@ -101,9 +101,7 @@ impl Chunk {
 
     fn add_face(&mut self, triangle: Triangle) {
         if triangle.iter().all(|corner| self.reach().contains(corner.xz()) && corner.y.abs() <= MAX_COORDINATE) {
-            let first = self.soup.vertices.len() as u32;
-            self.soup.vertices.extend(triangle);
-            self.soup.triangles.push([first, first + 1, first + 2]);
+            self.soup.add(triangle);
         }
     }
 

@@ -91,7 +91,12 @@ fn a_level_gives_the_same_ground_however_it_is_turned_tessellated_and_tiled() {
         let scene = Scene { imports: scene_of(std::slice::from_ref(&faces)).imports, ..scene };
         let mut other = scene_of(&[pose.level(retessellated(&mut random, faces))]);
         (other.agent, other.settings.tile_size) = (scene.agent, Some([0.0, 1.7, 5.0][random.usize(..3)]));
-        let (mesh, other) = (exact(&scene), exact(&other));
+        // Rough ground is only known to within a bump, and a step at the very limit may end sooner or later for that.
+        let [worse, other] = [-0.06, 0.06].map(|bump| {
+            let max_climb = scene.agent.max_climb + bump;
+            exact(&other.for_agent(Agent { max_climb, ..scene.agent }))
+        });
+        let mesh = exact(&scene);
         assert_eq!(other.verify(), [], "seed {seed}");
         // A stray wall, however short, would take a whole disc.
         let slack = 0.02 + 0.05 * scene.agent.radius;
@@ -101,7 +106,8 @@ fn a_level_gives_the_same_ground_however_it_is_turned_tessellated_and_tiled() {
             let is_there = levels::is_over(&other, pose.point(spot.position), 0.6);
             assert!(is_there || !is_well_inside, "seed {seed}: {spot:?} is lost");
         }
-        assert!((mesh.area() - other.area()).abs() < 0.5, "seed {seed}: {} and {}", mesh.area(), other.area());
+        let areas = [worse.area() - 0.5, mesh.area(), other.area() + 0.5];
+        assert!(areas.is_sorted(), "seed {seed}: {areas:?}");
     }
 }
 
@@ -224,5 +230,26 @@ fn rough_terrain_is_the_same_in_any_tiles_and_keeps_from_its_cliffs() {
             let middle = face.iter().sum::<DVec3>().xz() / 3.0;
             assert!(tiled.nearest(crate::Point::above(middle), scene.agent.radius).is_none(), "seed {seed}: {middle}");
         }
+    }
+}
+
+#[test]
+fn a_narrow_passage_keeps_its_width_when_the_outline_is_simplified() {
+    for seed in seeds(40) {
+        let mut random = Rng::with_seed(seed);
+        let free = between(&mut random, 0.05, 0.5);
+        let turn = between(&mut random, 0.0, 90.0);
+        let size = between(&mut random, 0.05, 0.6);
+        // A post's corner and a rock's corner face each other across the line z = 0.
+        let post = levels::moved(cuboid([0.0, 0.0, size, size], [0.0, 3.0]), turn, [0.0; 3]);
+        let nearest = post.iter().flatten().copied().min_by(|a, b| a.z.total_cmp(&b.z)).unwrap();
+        let post = levels::moved(post, 0.0, [-nearest.x, 0.0, 0.3 + free / 2.0 - nearest.z]);
+        let rock = levels::moved(cuboid([0.0, 0.0, 1.5, 1.5], [0.0, 3.0]), 135.0, [0.0, 0.0, -0.3 - free / 2.0]);
+        let pose = Pose::random(&mut random);
+        let scene = scene_of(&[pose.level([sheet([-4.0, -4.0, 4.0, 4.0], 0.0), post, rock].concat())]);
+        let mesh = scene.bake().unwrap();
+        let is_in = |step: &u32| levels::is_over(&mesh, pose.point([0.0, 0.0, f64::from(*step) / 500.0 - 0.3]), 0.1);
+        let kept = (0..300).filter(is_in).count() as f64 / 500.0;
+        assert!(kept > 0.9 * (free - 0.03), "seed {seed}: {kept} of {free}");
     }
 }

@@ -155,7 +155,8 @@ fn no_floor_is_walkable_inside_a_closed_solid_however_it_meets_the_floor() {
         ("a hair above", vec![floor.clone(), cuboid(plan, [0.01, 5.0])]),
         ("on a slab", vec![cuboid([0.0, 0.0, 20.0, 20.0], [-1.0, 0.0]), cuboid(plan, [0.0, 5.0])]),
         ("welded to the floor", vec![hills(10, |_, _| 0.0), cuboid([10.0, 10.0, 12.0, 12.0], [0.0, 5.0])]),
-        ("with T-junctions", vec![floor.clone(), split_top]),
+        ("with T-junctions", vec![floor.clone(), split_top.clone()]),
+        ("with T-junctions, on a vertex", vec![sheet([6.0, 6.0, 20.0, 20.0], 0.0), floor.clone(), split_top]),
         ("under another", vec![floor.clone(), cuboid(plan, [0.0, 5.0]), cuboid([8.0, 8.0, 12.5, 12.5], [3.0, 7.0])]),
         ("turned", vec![floor.clone(), moved(cuboid([-4.0, -4.0, 4.0, 4.0], [0.0, 5.0]), 33.0, [10.0, 0.0, 10.0])]),
     ];
@@ -172,6 +173,15 @@ fn no_floor_is_walkable_inside_a_closed_solid_however_it_meets_the_floor() {
         ("a beam welded to a sheet", [fine_sheet, cuboid([10.0, 10.0, 12.0, 12.0], [4.0, 5.0])].concat()),
         ("a room turned inward", flipped(cuboid(plan, [0.0, 5.0]))),
         ("a room turned inward overhead", flipped(cuboid(plan, [2.0, 5.0]))),
+        (
+            "a hollow solid with a beam in it",
+            [
+                cuboid([5.0, 5.0, 15.0, 15.0], [-1.0, 6.0]),
+                flipped(cuboid(plan, [0.0, 5.0])),
+                cuboid([5.5, 7.0, 14.5, 13.0], [4.0, 4.3]),
+            ]
+            .concat(),
+        ),
         ("a hollow solid", [cuboid([5.0, 5.0, 15.0, 15.0], [-1.0, 6.0]), flipped(cuboid(plan, [0.0, 5.0]))].concat()),
     ];
     for (name, cover) in covers {
@@ -358,4 +368,14 @@ fn a_straight_flight_of_stairs_is_exported_as_a_few_triangles() {
         let faces = String::from_utf8(text).unwrap().lines().filter(|line| line.starts_with("f ")).count();
         assert!(mesh.island_count() == 1 && (2..=12).contains(&faces), "{degrees} degrees: {faces}");
     }
+}
+
+#[test]
+fn a_level_on_its_side_is_told_from_a_row_of_pillars() {
+    let is_warned = |faces: Faces| baked(&scene_of(&[faces])).warnings().iter().any(|it| it.contains("on its side"));
+    let pillar = |x: f64| cuboid([x, 0.0, x + 4.0, 4.0], [-9.0, 0.0]);
+    assert!(!is_warned([0.0, 5.5, 11.0, 16.5].map(pillar).concat()));
+    let yard = [cuboid([0.0, 0.0, 20.0, 20.0], [-0.5, 0.0]), cuboid([5.0, 5.0, 9.0, 6.0], [0.0, 3.0])].concat();
+    assert!(!is_warned(yard.clone()));
+    assert!(is_warned(yard.into_iter().map(|face| face.map(|at| DVec3::new(at.x, -at.z, at.y))).collect()));
 }

@@ -1,6 +1,5 @@
 //! The tests of `heightfield`.
 
 mod exactness;
-mod leaps;
 mod meshes;
 mod steps;

@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use crate::geometry::cycle;
 use crate::geometry::space::raised;
 use crate::testing::levels::{
-    Faces, Pose, boulder, cuboid, flight, flipped, moved, quad, ramp, retessellated, scene_of, sheet,
+    Faces, Pose, boulder, cuboid, flight, flipped, hills, moved, quad, ramp, retessellated, scene_of, sheet,
 };
 use crate::testing::scenes::{between, seeds};
 use crate::{Scene, Status};
@@ -47,8 +47,14 @@ fn a_step_needs_a_tread() {
             let stairs = courses(count, depth, rise);
             assert_eq!(crosses(random, stairs, end, top), is_a_tread, "seed {seed}, depth {depth}");
         }
-        let (depth, rise) = (between(random, 0.005, 0.04), between(random, 0.03, 0.1));
-        assert!(!crosses(random, courses(30, depth, rise), 30.0 * depth, 31.0 * rise), "seed {seed}: fine courses");
+        // To a foot, fine courses are a slope.
+        let depth = between(random, 0.005, 0.04);
+        for (grade, is_gentle) in [(between(random, 0.1, 0.8), true), (between(random, 1.5, 8.0), false)] {
+            let count = (1.2 / (grade * depth)).ceil().min(120.0);
+            let slope = courses(count as u32, depth, grade * depth);
+            let is_crossed = crosses(random, slope, count * depth, (count + 1.0) * grade * depth);
+            assert_eq!(is_crossed, is_gentle, "seed {seed}: courses {depth} deep, at a grade of {grade}");
+        }
         assert!(crosses(random, courses(2, depth, 0.11), 2.0 * depth, 0.33), "seed {seed}: a moulded kerb");
     }
 }
@@ -190,6 +196,56 @@ fn what_is_stepped_over_takes_headroom_too() {
             let middle =
                 [sheet([0.0, 0.0, 4.0, 3.0], 0.0), hump.clone(), flipped(sheet([0.0, -1.0, 4.0, 4.0], ceiling))];
             assert_eq!(crosses(random, middle.concat(), 4.0, 0.0), is_enough, "ceiling {ceiling}");
+        }
+    }
+}
+
+#[test]
+fn a_small_hole_is_walked_over_unless_a_post_stands_in_it() {
+    for seed in seeds(30) {
+        let random = &mut Rng::with_seed(seed);
+        let (pose, side) = (Pose::random(random), between(random, 0.01, 0.26));
+        let floor = |side: f64| {
+            let far = 2.0 + side;
+            [[0.0, 0.0, 2.0, 4.0], [far, 0.0, 4.0, 4.0], [2.0, 0.0, far, 2.0], [2.0, far, far, 4.0]]
+                .map(|plan| sheet(plan, 0.0))
+                .concat()
+        };
+        let post = cuboid([2.0, 2.0, 2.0 + side, 2.0 + side], [0.0, 0.4]);
+        assert!(is_whole(&scene_of(&[pose.level(floor(side))]), pose), "seed {seed}");
+        assert!(!is_whole(&scene_of(&[pose.level([floor(side), post].concat())]), pose), "seed {seed}");
+        assert!(!is_whole(&scene_of(&[pose.level(floor(0.5))]), pose), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_scan_is_as_steep_as_it_is_under_a_foot() {
+    for seed in seeds(6) {
+        let random = &mut Rng::with_seed(seed);
+        for (grade, is_gentle) in [(between(random, 0.0, 0.7), true), (between(random, 1.4, 2.0), false)] {
+            let step = between(random, 0.02, 0.05);
+            let noise = |x: f64, z: f64| Rng::with_seed(seed << 32 | (x * 1000.0 + z) as u64).f64() - 0.5;
+            let scan = hills((3.0 / step) as u32, |x, z| grade * x + 1.6 * noise(x, z));
+            let mut scan: Faces = scan.into_iter().map(|face| face.map(|corner| corner * step / 2.0)).collect();
+            let end = (1.0 / step).ceil() * step;
+            scan.retain(|face| face.iter().all(|corner| corner.x < end + step / 2.0));
+            assert_eq!(crosses(random, scan, end, grade * end), is_gentle, "seed {seed}, grade {grade}");
+        }
+    }
+}
+
+#[test]
+fn leaves_block_where_the_body_is_and_nowhere_else() {
+    for seed in seeds(6) {
+        let random = &mut Rng::with_seed(seed);
+        for ([low, high], is_open) in [([0.0, 0.25], true), ([0.5, 1.7], false), ([1.9, 3.0], true)] {
+            let leaf = |_| {
+                let middle =
+                    DVec3::new(between(random, 1.5, 2.5), between(random, low, high), between(random, 0.0, 3.0));
+                [(); 3].map(|()| middle + DVec3::new(random.f64() - 0.5, random.f64() - 0.5, random.f64() - 0.5) / 10.0)
+            };
+            let bush = (0..2000).map(leaf).chain(sheet([0.0, 0.0, 4.0, 3.0], 0.0)).collect();
+            assert_eq!(crosses(random, bush, 4.0, 0.0), is_open, "seed {seed}, from {low} to {high}");
         }
     }
 }

@@ -1,0 +1,7 @@
+//! Asking what the bake made of the ground, for explanations and pictures.
+
+mod query;
+mod view;
+
+pub use query::{Floor, Obstruction, ReflexCorner, Survey};
+pub use view::{Fate, Part};

@@ -1,0 +1,74 @@
+//! What the stages made of each upward face of a tile, for drawing them and for saying why nothing is left.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+
+use crate::bake::heightfield::faces::{BEYOND_ALL, Faces, Facing};
+use crate::bake::heightfield::ground::{Filter, Islands, Removed, Source};
+use crate::bake::heightfield::{Heightfield, TileInput};
+use crate::bake::{Stopwatch, triangles_of};
+use crate::geometry::convex::{Carved, Convex, Cutter, Plane, carve, within};
+use crate::geometry::space::{Volume, raised};
+use crate::geometry::{Bounds, BoxIndex, lattice};
+
+/// The stage that removed some ground, or the layer that it is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fate {
+    Filtered(Filter),
+    Layer { number: u32, is_eroded: bool },
+}
+
+/// A convex part of a face, counter-clockwise in plan.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub corners: Vec<DVec3>,
+    pub fate: Fate,
+    pub is_span: bool,
+}
+
+impl Heightfield {
+    pub fn parts(self: &Arc<Self>, tile: TileInput) -> Vec<Part> {
+        let ground = self.ground(tile, &mut Stopwatch::start());
+        let layers = self.layers(tile, &mut Stopwatch::start());
+        let surface = &ground.surface;
+        let frame = tile.frame.moved(-ground.origin);
+        let mut parts = Vec::new();
+        let mut add = |ring: &[DVec2], plane: Plane, is_span: bool, fate: Fate| {
+            let corners = ring.iter().map(|&at| raised(ground.origin + at, plane.at(at))).collect();
+            parts.extend((ring.len() > 2).then_some(Part { corners, fate, is_span }));
+        };
+        let faces = Faces::gather(&self.input, tile.window, ground.origin, tile.rings);
+        faces.within(Volume::over(frame, [f64::MIN, BEYOND_ALL / 2.0]), |face| {
+            if let Some(ring) = face.plan_within(frame).filter(|_| face.facing == Facing::Steep) {
+                add(&ring, face.plane(), false, Fate::Filtered(Filter::Steep));
+            }
+        });
+        let window = tile.window.moved(-ground.origin);
+        for Removed { ring, plane, filter } in
+            Islands::new(&faces, window, ground.origin, true, &mut Stopwatch::start()).removed
+        {
+            add(&within(&ring, &Plane::inside(frame)), plane, false, Fate::Filtered(filter));
+        }
+        for (raw, number) in ground.layers.raw_layers.iter().zip(0..) {
+            let found = layers.binary_search_by_key(&number, |layer| layer.raw_index);
+            let kept = found.map_or(&[][..], |found| &layers[found].exact);
+            let triangles: Vec<[DVec2; 3]> =
+                kept.iter().flat_map(triangles_of).map(|it| it.map(|corner| lattice::unsnap(corner.into()))).collect();
+            let index = BoxIndex::new(triangles.iter().map(|&corners| Bounds::of(corners)));
+            for chart in raw.charts.iter().map(|&chart| &ground.layers.charts[chart as usize]) {
+                for &fragment in &chart.fragments {
+                    let ring = within(surface.ring(fragment), &Plane::inside(frame.intersection(chart.window)));
+                    let near = index.overlapping(Bounds::of(ring.iter().copied()));
+                    let cutters: Vec<_> =
+                        near.filter_map(|found| Cutter::new(Convex::from_slice(&triangles[found]))).collect();
+                    carve(ring, &cutters, |part, carved| {
+                        let fate = Fate::Layer { number, is_eroded: carved == Carved::Left };
+                        add(&part, surface[fragment].plane, surface[fragment].source == Source::Bridge, fate);
+                    });
+                }
+            }
+        }
+        parts
+    }
+}
