@@ -31,6 +31,12 @@ impl Volume {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
     }
 
+    /// Whether `other` is inside it, and touches none of its sides.
+    #[inline]
+    pub fn surrounds(self, other: Self) -> bool {
+        (self.min.cmplt(other.min) & other.max.cmplt(self.max)).all()
+    }
+
     #[inline]
     pub fn over(plan: Bounds, [bottom, top]: [f64; 2]) -> Self {
         Self { min: DVec3::new(plan.min.x, bottom, plan.min.y), max: DVec3::new(plan.max.x, top, plan.max.y) }

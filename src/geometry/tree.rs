@@ -120,7 +120,7 @@ impl TriangleRun {
 impl TriangleTree {
     const LONGEST_RUN: u32 = 32;
     /// How many times as large as its largest triangle a run may be.
-    const LOOSEST: f64 = 5.0;
+    const LOOSEST: f64 = 4.0;
     /// A run may always be this share of the size of all the triangles.
     const SMALL_SHARE: f64 = 1.0 / 512.0;
 
@@ -136,7 +136,10 @@ impl TriangleTree {
             let joined = run.volume.union(own);
             // A small run ends where it would stop being small, so that a bake may take it as one.
             let is_small = run.count > 2 && (run.volume.max - run.volume.min).element_sum() <= small;
-            let room = if is_small { small } else { greater(small, Self::LOOSEST * lesser(largest, 2.0 * size)) };
+            let room = match is_small || run.count >= Self::LONGEST_RUN / 3 {
+                true => small,
+                false => greater(small, Self::LOOSEST * lesser(largest, 2.0 * size)),
+            };
             if run.count == 0 || run.count < Self::LONGEST_RUN && (joined.max - joined.min).element_sum() <= room {
                 run.volume = joined;
                 largest = greater(largest, size);

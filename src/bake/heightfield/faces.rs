@@ -205,7 +205,7 @@ impl Faces {
         (source, (id.0 - source.first) as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn face(&self, id: FaceId) -> Face {
         let (source, index) = self.source(id);
         self.classified(source, index, source.model.triangle(index))

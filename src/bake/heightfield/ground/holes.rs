@@ -31,14 +31,18 @@ pub fn is_walked_over(ring: &[u32], surface: &Surface, faces: &Faces) -> bool {
     let reach = bounds.grown(2.0 * SKIN);
     // What is only just too high to step over is left out too.
     let body = Body::new(floor + 2.0 * flat, 0.0, reach, faces.tolerances());
-    let mut near = Vec::new();
-    faces.within(Volume::over(reach, [level - knee, level + height + knee]), |face| near.push(face));
     let mut obstacles = Obstacles::default();
+    let mut near = Vec::new();
+    // Most small holes have a leg in them, which a look at the knee's height shows.
+    for heights in [[level + knee, level + knee + 3.0 * flat], [level - knee, level + height + knee]] {
+        near.clear();
+        faces.within(Volume::over(reach, heights), |face| near.push(face));
+        if near.iter().any(|it| faces.kind(it.id) == KindId::UNWALKABLE || obstacles.add_triangle(it.corners, &body)) {
+            return false;
+        }
+    }
     obstacles.add_low_ceilings(near.iter(), &body, faces.tolerances());
     obstacles.is_empty()
-        && !near
-            .iter()
-            .any(|face| faces.kind(face.id) == KindId::UNWALKABLE || obstacles.add_triangle(face.corners, &body))
 }
 
 /// Whether a part of the ground may be the bottom of such a hole. `place` is a point of it.

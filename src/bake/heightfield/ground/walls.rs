@@ -90,6 +90,11 @@ impl Obstacles {
     #[inline]
     pub fn add_triangle(&mut self, triangle: Triangle, body: &Body) -> bool {
         let corners = body.over_floor(triangle);
+        if body.volume.surrounds(Volume::of_triangle(corners)) {
+            self.corners.extend_from_slice(&[corners[0].xz(), corners[1].xz(), corners[2].xz()]);
+            self.ends.push((self.corners.len(), Filter::Low));
+            return true;
+        }
         let part = clip_triangle(corners, body.volume, &mut self.room);
         if part.is_empty() {
             return false;

@@ -12,7 +12,8 @@ use smallvec::SmallVec;
 
 use crate::geometry::boolean::{Contour, Outline};
 use crate::geometry::lattice::orient;
-use crate::geometry::{Bounds, BoxIndex, closest_on_segment, cycle, distance_to_segment};
+use crate::geometry::space::Volume;
+use crate::geometry::{Bounds, VolumeTree, closest_on_segment, cycle, distance_to_segment};
 
 /// The most ground that one cut may take, in squares of the depth, so that a long wall is not skewed to save a vertex.
 const MOST_LOST: f64 = 6.0;
@@ -55,7 +56,7 @@ struct Thinning<'a> {
     offers: BinaryHeap<Reverse<u128>>,
     /// The boxes of the exact outline's edges. A thinned edge stays near those that it stands for, so this finds it
     /// too.
-    index: BoxIndex,
+    index: VolumeTree,
     /// For each exact edge, the vertex whose edge stands for it.
     owners: Vec<u32>,
 }
@@ -101,7 +102,7 @@ impl<'a> Thinning<'a> {
         }
         let counts = exact.iter().map(|ring| ring.len()).collect();
         let owners = (0..vertices.len() as u32).collect();
-        let index = BoxIndex::new(boxes.into_iter());
+        let index = VolumeTree::new(boxes.len(), |edge| Volume::flat(boxes[edge]));
         Self { exact, firsts, vertices, counts, depth, offers: BinaryHeap::new(), index, owners }
     }
 
@@ -240,14 +241,7 @@ impl<'a> Thinning<'a> {
             [before, chain[index], after]
         };
         let bounds = Bounds::of(chain.iter().map(|vertex| vertex.at.as_dvec2()));
-        let mut others: SmallVec<[u32; 32]> = SmallVec::new();
-        for edge in self.index.overlapping(bounds.grown((NARROW + 1.0) * self.depth)) {
-            let number = self.owners[edge];
-            if !others.contains(&number) && !own.contains(&number) && !self.vertex(number).is_gone {
-                others.push(number);
-            }
-        }
-        others.into_iter().all(|number| {
+        self.edges_near(bounds.grown(NARROW * self.depth)).into_iter().filter(|it| !own.contains(it)).all(|number| {
             let other = self.vertex(number);
             let [before, after] = [other.previous, other.next].map(|it| self.vertex(it));
             chain.windows(2).all(|edge| !self.is_pinched([before, other, after], [edge[0], edge[1]]))
@@ -287,11 +281,7 @@ impl<'a> Thinning<'a> {
         let meets = |&number: &u32| {
             let vertex = self.vertex(number);
             let ends = [vertex.at, self.vertex(vertex.next).at];
-            if vertex.is_gone
-                || own.contains(&number)
-                || ends[0].max(ends[1]).cmplt(min).any()
-                || ends[0].min(ends[1]).cmpgt(max).any()
-            {
+            if own.contains(&number) || ends[0].max(ends[1]).cmplt(min).any() || ends[0].min(ends[1]).cmpgt(max).any() {
                 return false;
             }
             match ends.map(|end| end == first || end == last) {
@@ -310,7 +300,18 @@ impl<'a> Thinning<'a> {
                 }
             }
         };
-        let near = self.index.overlapping(Bounds::of([min, max].map(IVec2::as_dvec2)).grown(2.0 * self.depth + SLACK));
-        !near.map(|edge| &self.owners[edge]).any(meets)
+        !self.edges_near(Bounds::of([min, max].map(IVec2::as_dvec2))).iter().any(meets)
+    }
+
+    /// The edges that may meet `bounds`, and some of them twice.
+    fn edges_near(&self, bounds: Bounds) -> SmallVec<[u32; 64]> {
+        let mut near = SmallVec::new();
+        self.index.within(Volume::flat(bounds.grown(1.5 * self.depth + SLACK)), |edge| {
+            let number = self.owners[edge];
+            if near.last() != Some(&number) && !self.vertices[number as usize].is_gone {
+                near.push(number);
+            }
+        });
+        near
     }
 }

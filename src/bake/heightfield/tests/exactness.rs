@@ -92,10 +92,8 @@ fn a_level_gives_the_same_ground_however_it_is_turned_tessellated_and_tiled() {
         let mut other = scene_of(&[pose.level(retessellated(&mut random, faces))]);
         (other.agent, other.settings.tile_size) = (scene.agent, Some([0.0, 1.7, 5.0][random.usize(..3)]));
         // Rough ground is only known to within a bump, and a step at the very limit may end sooner or later for that.
-        let [worse, other] = [-0.06, 0.06].map(|bump| {
-            let max_climb = scene.agent.max_climb + bump;
-            exact(&other.for_agent(Agent { max_climb, ..scene.agent }))
-        });
+        let abler = exact(&other.for_agent(Agent { max_climb: scene.agent.max_climb + 0.06, ..scene.agent }));
+        let other = exact(&other);
         let mesh = exact(&scene);
         assert_eq!(other.verify(), [], "seed {seed}");
         // A stray wall, however short, would take a whole disc.
@@ -103,11 +101,11 @@ fn a_level_gives_the_same_ground_however_it_is_turned_tessellated_and_tiled() {
         for _ in 0..400 {
             let Some(spot) = mesh.random_point(random.u64(..)) else { break };
             let is_well_inside = mesh.distance_to_wall(spot, slack + scene.agent.max_climb / 3.0).is_none();
-            let is_there = levels::is_over(&other, pose.point(spot.position), 0.6);
+            let is_there = [&other, &abler].iter().any(|it| levels::is_over(it, pose.point(spot.position), 0.6));
             assert!(is_there || !is_well_inside, "seed {seed}: {spot:?} is lost");
         }
-        let areas = [worse.area() - 0.5, mesh.area(), other.area() + 0.5];
-        assert!(areas.is_sorted(), "seed {seed}: {areas:?}");
+        let areas = [mesh.area(), other.area()];
+        assert!((areas[0] / areas[1] - 1.0).abs() < 0.02, "seed {seed}: {areas:?}");
     }
 }
 

@@ -119,7 +119,7 @@ impl<'a> Columns<'a> {
         &block.entries[block.starts[first] as usize..block.starts[first + count] as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn face(&self, entry: &Entry) -> Face {
         self.faces.face(entry.face)
     }

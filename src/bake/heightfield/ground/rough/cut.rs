@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::floors::{Floor, Floors, STEPS};
+use super::floors::{Floor, FloorId, Floors, STEPS};
 use super::ledges::{self, Support};
 use super::raster::Entry;
 use crate::bake::heightfield::faces::{Face, Facing};
@@ -48,26 +48,29 @@ pub fn shapes<'a>(floors: &'a Floors<'a>, pieces: &mut Pieces) -> Shapes {
     let mut cutting = Cutting { floors, parts: Vec::new(), near: Vec::new(), obstacles: Obstacles::default() };
     let cuts_all = !tolerances.covers(COVERS_A_COLUMN) || pieces.removed.is_some();
     let ids = floors.ids();
-    let mut is_clear = vec![false; floors.len()];
-    for &id in ids.iter().filter(|_| !cuts_all) {
-        is_clear[id.index()] = floors[id].links.iter().all(Option::is_some) && cutting.is_clear(&floors[id]);
-    }
-    let is_a_cross = |floor: &Floor| floor.links.iter().flatten().all(|other| is_clear[other.index()]);
+    let needs_a_cross = tolerances.covers(COVERS_A_CROSS);
+    let has_four = |id: FloorId| floors[id].links.iter().all(Option::is_some);
+    // Whether each floor is clear, once that is known.
+    let mut is_clear: Vec<Option<bool>> = vec![None; floors.len()];
 
     let mut shapes = vec![Shape::OutOfReach; floors.len()];
     let mut pending = VecDeque::new();
     for id in ids {
         let floor = &floors[id];
-        let may_stand = is_clear[id.index()] && (!tolerances.covers(COVERS_A_CROSS) || is_a_cross(floor));
+        let arms = floor.links.into_iter().flatten().filter(|_| needs_a_cross);
+        let covered = || arms.clone().chain([id]);
+        let may_stand = !cuts_all
+            && covered().all(|it| has_four(it) && is_clear[it.index()] != Some(false))
+            && covered().all(|it| *is_clear[it.index()].get_or_insert_with(|| cutting.is_clear(&floors[it])));
         if cuts_all || may_stand || is_beside_clean_ground(floor, floors) {
-            shapes[id.index()] = cutting.shape(floor, is_clear[id.index()], pieces);
+            shapes[id.index()] = cutting.shape(floor, may_stand, pieces);
             pending.push_back((id, MOST_STEPS + 1));
         }
     }
     while let Some((id, steps_left)) = pending.pop_front() {
         for next in floors[id].links.into_iter().flatten() {
             if shapes[next.index()] == Shape::OutOfReach {
-                let shape = cutting.shape(&floors[next], is_clear[next.index()], pieces);
+                let shape = cutting.shape(&floors[next], is_clear[next.index()] == Some(true), pieces);
                 if steps_left > 1 && cutting.share_of(&shape) > LEAST_SHARE {
                     pending.push_back((next, steps_left - 1));
                 }
