@@ -28,7 +28,7 @@ use std::sync::Arc;
 
 pub use ears::{OutlineCounts, triangles_of};
 pub use heightfield::{
-    Fate, Filter, Floor, GroundCache, Heightfield, Layer, Obstruction, Part, ReflexCorner, Survey, least_tile,
+    Fate, Filter, Floor, GroundCache, Heightfield, Layer, Obstruction, Part, ReflexCorner, Source, Survey, least_tile,
 };
 pub use job::TileJob;
 pub use links::{LeapLink, LeapSearch};

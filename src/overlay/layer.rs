@@ -158,7 +158,9 @@ impl Layer {
                 Style::Frontier,
                 "Where known ground runs up to ground that is not baked yet, which is hatched.",
             ),
-            Self::Spans => ("Spans", Style::Span, "Where narrow gaps, grooves and sloping risers are walked over."),
+            Self::Spans => {
+                ("Spans", Style::Span, "Where the ground is rough, and where gaps and grooves are walked over.")
+            }
             Self::Filters => ("Filters", Style::TooSteep, "What slope, headroom, walls and closed solids each remove."),
             Self::Erosion => ("Erosion", Style::Eroded, "What the agent's radius takes from walls and ledges."),
             Self::Layers => {

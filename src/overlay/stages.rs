@@ -4,7 +4,7 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use super::{Figure, Layer, Style};
-use crate::bake::{BakedTile, Fate, Filter, Part};
+use crate::bake::{BakedTile, Fate, Filter, Part, Source};
 use crate::geometry::cycle;
 use crate::geometry::space::raised;
 use crate::world::Baked;
@@ -15,7 +15,11 @@ const MOST_TILES: usize = 25;
 /// What each colour of a stage means.
 pub fn key_of(layer: Layer) -> &'static [(Style, &'static str)] {
     match layer {
-        Layer::Spans => &[(Style::Ground, "the level's own ground"), (Style::Span, "a span over a gap or a groove")],
+        Layer::Spans => &[
+            (Style::Ground, "clean ground, cut exactly"),
+            (Style::Columns, "rough ground, judged in columns"),
+            (Style::Span, "a span over a gap or a groove"),
+        ],
         Layer::Filters => &[
             (Style::Ground, "kept"),
             (Style::TooSteep, "too steep"),
@@ -50,10 +54,11 @@ pub fn figure(baked: &Baked, layer: Layer, center: DVec2) -> Figure {
             }
             return figure;
         }
-        for Part { corners, fate, is_span } in heightfield.parts(job.input()) {
+        for Part { corners, fate, source } in heightfield.parts(job.input()) {
             let style = match (layer, fate) {
-                (Layer::Spans, _) if is_span => Style::Span,
-                (Layer::Filters, _) if is_span => continue,
+                (Layer::Spans, _) if source == Source::Bridge => Style::Span,
+                (Layer::Spans, _) if source == Source::Column => Style::Columns,
+                (Layer::Filters, _) if source == Source::Bridge => continue,
                 (Layer::Spans | Layer::Filters, Fate::Layer { .. }) => Style::Ground,
                 (Layer::Filters, Fate::Filtered(Filter::Steep)) => Style::TooSteep,
                 (Layer::Filters, Fate::Filtered(Filter::Low)) => Style::TooLow,

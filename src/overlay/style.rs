@@ -44,6 +44,7 @@ pub enum Style {
     /// A face of a 3D level that a stage of its bake keeps.
     Ground,
     Span,
+    Columns,
     TooSteep,
     TooLow,
     Blocked,
@@ -243,6 +244,7 @@ impl Style {
             Self::Steep => look(0xc29572, 1.0, 0.0),
             Self::Ground => look(0x356d94, 1.0, 0.0),
             Self::Span => look(0xf2d25c, 1.0, 0.0),
+            Self::Columns => look(0x3f9e8f, 1.0, 0.0),
             Self::TooSteep => look(0xc9853f, 1.0, 0.0),
             Self::TooLow => look(0xb987d6, 1.0, 0.0),
             Self::Blocked => look(0xe8e2c8, 1.0, 0.0),

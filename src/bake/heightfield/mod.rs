@@ -25,7 +25,7 @@ use std::sync::{Arc, Weak};
 use rustc_hash::FxHasher;
 
 pub use cache::GroundCache;
-pub use ground::Filter;
+pub use ground::{Filter, Source};
 pub use input::TileInput;
 pub use inspect::{Fate, Floor, Obstruction, Part, ReflexCorner, Survey};
 pub use outline::{Layer, Seam};

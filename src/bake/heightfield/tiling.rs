@@ -9,10 +9,12 @@ use crate::scene::{Invalid, Scene};
 
 /// The finest cell size. An outline is only accurate to about half of this.
 const LEAST_CELL: f64 = 0.004;
-/// A level with no more triangles than this is one tile.
-const SMALL_LEVEL: usize = 250_000;
-/// Tiles shrink until a typical triangle shares its tile with about this many.
-const TRIANGLES_IN_A_TILE: f64 = 16_000.0;
+/// A level with no more triangles than this is one tile, and tiles shrink until a typical triangle shares its own with
+/// about the second number.
+const TRIANGLES: [f64; 2] = [250_000.0, 16_000.0];
+/// The same for a level whose ground would fill more than [`MOST_COLUMNS`], since each triangle may then take many.
+const TRIANGLES_IF_WIDE: [f64; 2] = [4_000.0, 4_000.0];
+const MOST_COLUMNS: f64 = 1e6;
 const MOST_SAMPLES: usize = 4_000;
 
 /// How much ground the outline may give up to save a vertex. By default that is enough to square a right-angled corner,
@@ -54,7 +56,10 @@ pub fn choose_grid(scene: &Scene, vertices: impl Iterator<Item = DVec2> + Clone)
     }
     // Each vertex of a shape makes about four triangles.
     let count = scene.models().map(|model| model.len()).sum::<usize>() + 4 * vertices.clone().count();
-    if count <= SMALL_LEVEL {
+    let ground: f64 = scene.models().map(|model| model.measures.facing[0]).sum();
+    let is_wide = ground > MOST_COLUMNS * Tolerances::of(scene).cell.powi(2);
+    let [in_a_level, in_a_tile] = if is_wide { TRIANGLES_IF_WIDE } else { TRIANGLES };
+    if count as f64 <= in_a_level {
         return largest;
     }
     let stride = count.div_ceil(MOST_SAMPLES);
@@ -62,5 +67,5 @@ pub fn choose_grid(scene: &Scene, vertices: impl Iterator<Item = DVec2> + Clone)
         scene.models().flat_map(|model| (0..model.len()).step_by(stride).map(|face| model.triangle(face)[0].xz()));
     let samples: Vec<DVec2> =
         corners.chain(vertices.step_by(stride.div_ceil(4))).filter(|&at| extent.contains(at)).collect();
-    uncrowded(extent, &[extent], &samples, TRIANGLES_IN_A_TILE / stride as f64, least_tile(scene))
+    uncrowded(extent, &[extent], &samples, in_a_tile / stride as f64, least_tile(scene))
 }

@@ -1,22 +1,24 @@
 //! Dividing a tile into clean ground and rough ground.
 //!
-//! Ground is clean where its faces are few, and no two of its edges are within a stride. The foot then has nothing to
+//! Ground is clean where its faces are large or few, and it has no hazard. The foot then has nothing to
 //! decide, and the faces can be cut as they are, however large. Everything else is rough, and is judged by columns.
 
-use glam::{DVec2, DVec3, I64Vec2, I64Vec3, Vec3Swizzles};
-
+use glam::{DVec2, DVec3, I64Vec2, I64Vec3};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::hazards::{self, Hazard};
 use super::rough::BLOCK;
 use crate::bake::heightfield::faces::{Face, FaceId, Faces, Facing};
-use crate::bake::heightfield::tolerances::{TOUCHING, Tolerances};
-use crate::geometry::convex::{Plane, SLIVER, meets};
+use crate::bake::heightfield::tolerances::Tolerances;
+use crate::geometry::convex::meets;
 use crate::geometry::space::{Volume, raised};
-use crate::geometry::{BoundaryEdge, Bounds, Interval, cycle};
+use crate::geometry::{Bounds, Interval};
 
-/// Ground with more faces than this within reach of a block is rough.
-const FEW_FACES: usize = 64;
+/// Ground with more edges than this within reach of a block is rough. Those between two large faces do not count.
+const FEW_EDGES: usize = 160;
+/// A face that is narrower than this many columns costs more to cut than its columns do.
+const SMALL_FACE: f64 = 3.0;
 /// Adding this makes every place positive, so that cutting off its fraction rounds it down.
 const BEYOND_ANY_BLOCK: f64 = (1_u64 << 36) as f64;
 
@@ -50,16 +52,17 @@ struct Blocks {
 struct Candidate {
     faces: SmallVec<[FaceId; 2]>,
     volume: Volume,
+    /// For each edge of a face, whether no other large face shares it.
+    may_be_loose: [bool; 3],
     /// Grit is always rough, and its faces are not listed.
     has_grit: bool,
 }
 
-/// A gap, a groove or a shallow tread.
-#[derive(Clone, Copy)]
-struct Hazard {
-    corners: [DVec2; 4],
-    /// The height of the ground beside it.
-    height: f64,
+impl Candidate {
+    #[inline]
+    fn edge_count(&self) -> usize {
+        self.faces.len() * self.may_be_loose.into_iter().filter(|&it| it).count()
+    }
 }
 
 struct Divider<'a> {
@@ -93,19 +96,25 @@ pub fn divide(faces: &Faces, window: Bounds, centre: DVec2) -> Division {
 
 fn candidates(faces: &Faces, window: Bounds, centre: DVec2) -> Vec<Candidate> {
     let side = f64::from(BLOCK) * faces.tolerances().cell;
+    let small = SMALL_FACE * faces.tolerances().cell;
     let mut candidates: Vec<Candidate> = Vec::new();
     let mut groups: FxHashMap<I64Vec3, usize> = FxHashMap::default();
-    let mut add = |face: Option<FaceId>, volume: Volume| {
+    let mut large: Vec<usize> = Vec::new();
+    let mut edges: Vec<[DVec3; 2]> = Vec::new();
+    let mut add = |face: Option<&Face>, volume: Volume| {
         let mut number = candidates.len();
-        if (volume.max - volume.min).max_element() < side / 2.0 {
+        if let Some(face) = face.filter(|_| (volume.max - volume.min).max_element() >= small) {
+            large.push(number);
+            edges.extend(edges_of(face));
+        } else {
             let place = (volume.min + raised(centre, 0.0)) / side + BEYOND_ANY_BLOCK;
             number = *groups.entry(place.as_i64vec3()).or_insert(number);
         }
         if number == candidates.len() {
-            candidates.push(Candidate { faces: SmallVec::new(), volume, has_grit: false });
+            candidates.push(Candidate { faces: SmallVec::new(), volume, may_be_loose: [true; 3], has_grit: false });
         }
         let candidate = &mut candidates[number];
-        candidate.faces.extend(face);
+        candidate.faces.extend(face.map(|face| face.id));
         candidate.has_grit |= face.is_none();
         candidate.volume = candidate.volume.union(volume);
     };
@@ -113,10 +122,16 @@ fn candidates(faces: &Faces, window: Bounds, centre: DVec2) -> Vec<Candidate> {
         Some(grit) if grit.area > 0.0 => add(None, grit.volume),
         Some(_) => {}
         None => {
-            let ground = run.faces().filter(|face| face.facing == Facing::Ground);
-            ground.for_each(|face| add(Some(face.id), face.volume()));
+            run.faces().filter(|face| face.facing == Facing::Ground).for_each(|face| add(Some(&face), face.volume()))
         }
     });
+    // An edge out of reach is only loose because its neighbour was not read.
+    let is_near = |ends: &[DVec3; 2]| Volume::of(*ends).plan().overlaps(window);
+    let are_loose: Vec<bool> =
+        hazards::are_loose(&edges).into_iter().zip(&edges).map(|(is, ends)| is && is_near(ends)).collect();
+    for (&number, &are_loose) in large.iter().zip(are_loose.as_chunks().0) {
+        candidates[number].may_be_loose = are_loose;
+    }
     candidates.retain(|candidate| candidate.volume.plan().overlaps(window));
     candidates.sort_unstable_by(|a, b| a.volume.min.y.total_cmp(&b.volume.min.y));
     candidates
@@ -126,11 +141,6 @@ impl Divider<'_> {
     fn bounds(&self, blocks: Blocks) -> Bounds {
         let side = f64::from(BLOCK) * self.tolerances.cell;
         Bounds { min: blocks.min.as_dvec2() * side, max: blocks.max.as_dvec2() * side }.moved(-self.centre)
-    }
-
-    fn faces_of<'a>(&'a self, candidates: &'a [u32]) -> impl Iterator<Item = Face> {
-        let ids = candidates.iter().flat_map(|&candidate| &self.candidates[candidate as usize].faces);
-        ids.map(|&id| self.faces.face(id))
     }
 
     fn meets(&self, candidate: u32, bounds: Bounds) -> bool {
@@ -168,8 +178,7 @@ impl Divider<'_> {
         let bounds = self.bounds(blocks);
         let size = blocks.max - blocks.min;
         let known = self.division.clean.len();
-        let mut hazards =
-            hazards.map(<[Hazard]>::to_vec).or_else(|| (!self.is_crowded(near)).then(|| self.hazards(near, bounds)));
+        let mut hazards = hazards.map(<[Hazard]>::to_vec).or_else(|| self.hazards(near, bounds));
         if let Some(hazards) = &mut hazards {
             let beside = bounds.grown(2.0 * self.tolerances.cell);
             let storey = heights.grown(self.tolerances.slack);
@@ -203,95 +212,27 @@ impl Divider<'_> {
         true
     }
 
-    fn is_crowded(&self, near: &[u32]) -> bool {
+    /// The hazards in or beside `bounds`. `None` if there are too many edges to tell.
+    fn hazards(&self, near: &[u32], bounds: Bounds) -> Option<Vec<Hazard>> {
+        let near = || near.iter().map(|&candidate| &self.candidates[candidate as usize]);
         let mut count = 0;
-        near.iter().map(|&candidate| &self.candidates[candidate as usize]).any(|candidate| {
-            count += candidate.faces.len();
-            candidate.has_grit || count > FEW_FACES
-        })
-    }
-
-    /// The hazards in or beside `bounds`.
-    fn hazards(&self, near: &[u32], bounds: Bounds) -> Vec<Hazard> {
-        let faces: Vec<Face> = self.faces_of(near).collect();
-        let edges = loose_edges(&faces, bounds.grown(self.tolerances.reach()));
-        let margin = DVec3::new(self.tolerances.stride, self.tolerances.climb, self.tolerances.stride);
-        let volumes: Vec<Volume> = edges.iter().map(|edge| Volume::of([edge.at(0.0), edge.at(edge.length)])).collect();
-        let mut hazards = Vec::new();
-        for (edge, volume) in edges.iter().zip(&volumes) {
-            let reach = Volume { min: volume.min - margin, max: volume.max + margin };
-            let others = edges.iter().zip(&volumes).filter(|(_, volume)| volume.overlaps(reach));
-            hazards.extend(others.filter_map(|(other, _)| self.hazard(edge, other, &faces)));
-        }
-        hazards
-    }
-
-    /// The place where a foot that leaves `edge` must reckon with `other`, if there is one.
-    #[inline]
-    fn hazard(&self, edge: &BoundaryEdge, other: &BoundaryEdge, faces: &[Face]) -> Option<Hazard> {
-        let Tolerances { climb, stride, gap, tread, slack, .. } = *self.tolerances;
-        let sight = edge.sight_of(other)?;
-        // An edge that faces the same way is the step below.
-        let is_facing = edge.heading.dot(other.heading) < 0.0;
-        let highest = if is_facing { climb } else { -slack };
-        let range = sight.range.with(sight.distance, TOUCHING, stride).with(sight.rise, -climb, highest);
-        if range.is_empty() {
-            return None;
-        }
-        let [first, last] = range.ends().map(|along| edge.at(along));
-        let [near, far] = range.ends().map(|along| edge.ahead(along, sight.distance.at(along)));
-        let narrowest = sight.distance.at(range.from).min(sight.distance.at(range.to));
-        let is_a_hazard = if is_facing {
-            let middles = [0.01, 0.5, 0.99].map(|share| first.midpoint(near).lerp(last.midpoint(far), share));
-            narrowest <= 1.5 * gap || !middles.into_iter().all(|middle| has_ground(faces, middle, climb))
-        } else {
-            let mut between = Volume::of([first, last, near, far]);
-            between.min.y += sight.rise.at(range.middle()) + slack;
-            narrowest < tread || self.has_steep_face(between)
-        };
-        is_a_hazard.then(|| Hazard { corners: [last, first, near, far].map(|corner| corner.xz()), height: first.y })
-    }
-
-    fn has_steep_face(&self, volume: Volume) -> bool {
-        let mut has = false;
-        self.faces.within(volume, |face| has |= face.facing == Facing::Steep);
-        has
-    }
-}
-
-fn has_ground(faces: &[Face], at: DVec3, climb: f64) -> bool {
-    faces.iter().any(|face| face.height_at(at.xz()).is_some_and(|height| (height - at.y).abs() <= climb))
-}
-
-/// The parts within `bounds` of the edges that no other face shares.
-fn loose_edges(faces: &[Face], bounds: Bounds) -> Vec<BoundaryEdge> {
-    let mut edges: Vec<(u64, [DVec3; 2])> = Vec::with_capacity(3 * faces.len());
-    for &Face { corners: [a, b, c], .. } in faces {
-        for ends in cycle(&[a, c, b]) {
-            edges.push(((ends[0] + ends[1]).dot(DVec3::new(1.0, 0.75, 0.625)).to_bits(), ends));
-        }
-    }
-    edges.sort_unstable_by_key(|edge| edge.0);
-    let mut loose = Vec::new();
-    for alike in edges.chunk_by(|a, b| a.0 == b.0) {
-        for &(_, [start, end]) in alike {
-            if !alike.iter().any(|other| other.1 == [end, start]) {
-                loose.extend(part_within([start, end], bounds).map(BoundaryEdge::new));
+        for candidate in near() {
+            count += candidate.edge_count();
+            if candidate.has_grit || count > FEW_EDGES {
+                return None;
             }
         }
+        let mut edges = Vec::with_capacity(count);
+        for candidate in near().filter(|candidate| candidate.edge_count() > 0) {
+            for &id in &candidate.faces {
+                let own = edges_of(&self.faces.face(id)).into_iter().zip(candidate.may_be_loose);
+                edges.extend(own.filter_map(|(edge, may_be_loose)| may_be_loose.then_some(edge)));
+            }
+        }
+        Some(hazards::among(&edges, bounds.grown(self.tolerances.reach()), self.faces))
     }
-    loose
 }
 
-fn part_within([start, end]: [DVec3; 2], bounds: Bounds) -> Option<[DVec3; 2]> {
-    let mut ends = [start, end];
-    for side in Plane::inside(bounds) {
-        let depths = ends.map(|end| side.at(end.xz()));
-        if depths[0].max(depths[1]) <= 0.0 {
-            return None;
-        } else if let Some(outside) = depths.iter().position(|&depth| depth < 0.0) {
-            ends[outside] = ends[0].lerp(ends[1], depths[0] / (depths[0] - depths[1]));
-        }
-    }
-    (ends[0].xz().distance(ends[1].xz()) > SLIVER).then_some(ends)
+fn edges_of(&Face { corners: [a, b, c], .. }: &Face) -> [[DVec3; 2]; 3] {
+    [[a, c], [c, b], [b, a]]
 }

@@ -9,6 +9,7 @@
 mod clean;
 mod contacts;
 mod divide;
+mod hazards;
 mod holes;
 mod pieces;
 mod rough;
@@ -26,7 +27,7 @@ use crate::bake::{Phase, Stopwatch};
 use crate::geometry::Bounds;
 use crate::geometry::convex::inner_point;
 use crate::geometry::space::raised;
-pub use holes::is_walked_over;
+pub use holes::{is_walked_over, notches};
 use pieces::Pieces;
 pub use pieces::{Removed, Source};
 pub use solids::is_enclosed;

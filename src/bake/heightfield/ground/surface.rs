@@ -148,6 +148,11 @@ impl Surface {
     }
 
     #[inline]
+    pub fn start(&self, edge: u32) -> DVec2 {
+        self.starts[edge as usize]
+    }
+
+    #[inline]
     pub fn ends(&self, edge: u32) -> [DVec2; 2] {
         [edge, self.next(edge)].map(|edge| self.starts[edge as usize])
     }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::bake::heightfield::Heightfield;
 use crate::bake::heightfield::faces::{BEYOND_ALL, Face, Faces, Facing, Origin};
-use crate::bake::heightfield::ground::{Filter, Islands, Surface, is_enclosed, is_walked_over};
+use crate::bake::heightfield::ground::{Filter, Islands, Surface, is_enclosed, is_walked_over, notches};
 use crate::bake::heightfield::layers::charts::{FRINGE, true_corners};
 use crate::bake::heightfield::tolerances::{TOUCHING, Tolerances};
 use crate::bake::{SolidRing, Stopwatch};
@@ -55,7 +55,7 @@ pub struct Survey {
     faces: Faces,
     surface: Surface,
     islands: Vec<Vec<u32>>,
-    /// The edges round the holes that are walked over, which a bake takes no notice of.
+    /// The edges round the holes and notches that are walked over, which a bake takes no notice of.
     specks: FxHashSet<u32>,
     tolerances: Tolerances,
 }
@@ -74,9 +74,14 @@ impl Heightfield {
         let Islands { surface, islands, .. } =
             Islands::new(&faces, window.moved(-origin), origin, false, &mut Stopwatch::start());
         let rings = surface.borders(&(0..surface.fragments.len() as u32).collect::<Vec<_>>(), |_| true).into_iter();
-        let is_a_speck =
-            |ring: &Vec<u32>| true_corners(&surface, ring).len() < 2 || is_walked_over(ring, &surface, &faces);
-        let specks = rings.filter(is_a_speck).flatten().collect();
+        let mut specks = FxHashSet::default();
+        for ring in rings {
+            if true_corners(&surface, &ring).len() < 2 || is_walked_over(&ring, &surface, &faces) {
+                specks.extend(ring);
+            } else {
+                specks.extend(notches(&ring, &surface, &faces).concat());
+            }
+        }
         Survey {
             origin,
             region: region.moved(-origin),
@@ -182,16 +187,17 @@ impl Survey {
             island.iter().map(|&fragment| signed_area(surface.ring(fragment))).sum::<f64>() >= least_area
         };
         let islands = self.islands.iter().filter(is_wanted);
-        let rings =
-            islands.flat_map(|island| surface.borders(island, |_| true)).filter(|ring| !self.specks.contains(&ring[0]));
+        let rings = islands
+            .flat_map(|island| surface.borders(island, |_| true))
+            .filter(|ring| !ring.iter().all(|edge| self.specks.contains(edge)));
         let rings = rings.map(|ring| true_corners(surface, &ring));
         let turns = rings
             .filter(|ring| ring.len() > 1)
             .flat_map(|ring| cycle(&cycle(&ring).collect::<Vec<_>>()).collect::<Vec<_>>());
         turns.filter_map(move |[[before, edge], [_, after]]| {
-            let [before, at, after] = [before, edge, after].map(|edge| surface.ends(edge)[0]);
+            let [before, at, after] = [before, edge, after].map(|edge| surface.start(edge));
             let is_reflex = (at - before).perp_dot(after - at) < 0.0 || before == after;
-            (is_reflex && self.region.contains(at)).then(|| {
+            (is_reflex && !self.specks.contains(&edge) && self.region.contains(at)).then(|| {
                 let walls = self.walls_seen(surface.owner(edge), at, reach).into_iter();
                 ReflexCorner {
                     before: self.origin + before,

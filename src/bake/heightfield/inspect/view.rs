@@ -24,7 +24,7 @@ pub enum Fate {
 pub struct Part {
     pub corners: Vec<DVec3>,
     pub fate: Fate,
-    pub is_span: bool,
+    pub source: Source,
 }
 
 impl Heightfield {
@@ -34,21 +34,21 @@ impl Heightfield {
         let surface = &ground.surface;
         let frame = tile.frame.moved(-ground.origin);
         let mut parts = Vec::new();
-        let mut add = |ring: &[DVec2], plane: Plane, is_span: bool, fate: Fate| {
+        let mut add = |ring: &[DVec2], plane: Plane, source: Source, fate: Fate| {
             let corners = ring.iter().map(|&at| raised(ground.origin + at, plane.at(at))).collect();
-            parts.extend((ring.len() > 2).then_some(Part { corners, fate, is_span }));
+            parts.extend((ring.len() > 2).then_some(Part { corners, fate, source }));
         };
         let faces = Faces::gather(&self.input, tile.window, ground.origin, tile.rings);
         faces.within(Volume::over(frame, [f64::MIN, BEYOND_ALL / 2.0]), |face| {
             if let Some(ring) = face.plan_within(frame).filter(|_| face.facing == Facing::Steep) {
-                add(&ring, face.plane(), false, Fate::Filtered(Filter::Steep));
+                add(&ring, face.plane(), Source::Face, Fate::Filtered(Filter::Steep));
             }
         });
         let window = tile.window.moved(-ground.origin);
         for Removed { ring, plane, filter } in
             Islands::new(&faces, window, ground.origin, true, &mut Stopwatch::start()).removed
         {
-            add(&within(&ring, &Plane::inside(frame)), plane, false, Fate::Filtered(filter));
+            add(&within(&ring, &Plane::inside(frame)), plane, Source::Face, Fate::Filtered(filter));
         }
         for (raw, number) in ground.layers.raw_layers.iter().zip(0..) {
             let found = layers.binary_search_by_key(&number, |layer| layer.raw_index);
@@ -64,7 +64,7 @@ impl Heightfield {
                         near.filter_map(|found| Cutter::new(Convex::from_slice(&triangles[found]))).collect();
                     carve(ring, &cutters, |part, carved| {
                         let fate = Fate::Layer { number, is_eroded: carved == Carved::Left };
-                        add(&part, surface[fragment].plane, surface[fragment].source == Source::Bridge, fate);
+                        add(&part, surface[fragment].plane, surface[fragment].source, fate);
                     });
                 }
             }

@@ -6,10 +6,11 @@
 use std::rc::Rc;
 
 use glam::{DVec2, I64Vec2, IVec2};
+use rustc_hash::FxHashSet;
 
 use super::overlaps::{self, Overlap};
 use crate::bake::heightfield::faces::Faces;
-use crate::bake::heightfield::ground::{Surface, is_walked_over};
+use crate::bake::heightfield::ground::{Surface, is_walked_over, notches};
 use crate::bake::heightfield::tolerances::STRAIGHT;
 use crate::geometry::boolean::Contour;
 use crate::geometry::convex::{clip, meets};
@@ -120,6 +121,12 @@ impl<'a> Island<'a> {
             if overlaps.is_empty() || is_a_knot {
                 let mut rings = surface.borders(&fragments, |fragment| marks.has(fragment));
                 rings.retain(|ring| !is_walked_over(ring, surface, self.faces));
+                for ring in &mut rings {
+                    // Only the starts of the edges count from here on, so a notch's first edge now spans its mouth.
+                    let inner: FxHashSet<u32> =
+                        notches(ring, surface, self.faces).iter().flat_map(|it| &it[1..]).copied().collect();
+                    ring.retain(|edge| !inner.contains(edge));
+                }
                 let borders =
                     rings.iter().filter_map(|ring| Border::new(straightened(surface, ring)?, window)).collect();
                 charts.push(Chart { window, extent, fragments, borders });
@@ -155,7 +162,7 @@ fn halves(surface: &Surface, fragments: &[u32], window: Bounds, extent: Bounds) 
 
 /// The edges of a ring that start at a true corner, and not along a straight wall.
 pub fn true_corners(surface: &Surface, ring: &[u32]) -> Vec<u32> {
-    let start = |edge: u32| surface.ends(edge)[0];
+    let start = |edge: u32| surface.start(edge);
     // Any corner of the hull is a true one.
     let reach = |index: usize| start(ring[index]).dot(DVec2::new(0.8, 0.59));
     let first = (0..ring.len()).max_by(|&a, &b| reach(a).total_cmp(&reach(b))).unwrap_or(0);
@@ -170,7 +177,7 @@ pub fn true_corners(surface: &Surface, ring: &[u32]) -> Vec<u32> {
 /// A ring of edges on the lattice, with only its true corners. `None` if it is only a speck.
 pub fn straightened(surface: &Surface, ring: &[u32]) -> Option<Vec<I64Vec2>> {
     let corners = true_corners(surface, ring);
-    let edges: Vec<[DVec2; 2]> = cycle(&corners).map(|ends| ends.map(|edge| surface.ends(edge)[0])).collect();
+    let edges: Vec<[DVec2; 2]> = cycle(&corners).map(|ends| ends.map(|edge| surface.start(edge))).collect();
     let mut straight = Vec::with_capacity(edges.len());
     for [[before, corner], [_, after]] in cycle(&edges) {
         let arriving = corner - before;

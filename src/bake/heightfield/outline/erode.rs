@@ -112,7 +112,8 @@ impl<'a> Erosion<'a> {
 
 fn moved(chart: &Chart, radius: f64) -> Vec<Ring> {
     let borders = notches::closed(&chart.borders, radius);
-    let offset = Offset::new(radius);
+    let unmoved: Vec<Contour> = borders.iter().map(Border::contour).collect();
+    let offset = Offset::among(unmoved.iter(), radius);
     let moved = |border: &Border| match border {
         Border::Closed(ring) => offset.leftward(ring),
         Border::Cut(stretches) => {
@@ -129,7 +130,7 @@ fn moved(chart: &Chart, radius: f64) -> Vec<Ring> {
         });
         contours = crowded::around_lines(walls, &offset);
         contours.iter_mut().for_each(|contour| contour.reverse());
-        contours.extend(borders.iter().map(Border::contour));
+        contours.extend(unmoved);
     }
     contours.into_iter().map(|contour| Ring::new(contour.iter().map(|corner| corner.as_i64vec2()).collect())).collect()
 }

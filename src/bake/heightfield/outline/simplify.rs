@@ -258,9 +258,15 @@ impl<'a> Thinning<'a> {
         let near = corner.at.as_dvec2();
         let far = closest_on_segment(from.at.as_dvec2(), to.at.as_dvec2(), near);
         let across = far - near;
-        let points_there =
-            across.dot(near - before.at.as_dvec2()) >= 0.0 && across.dot(after.at.as_dvec2() - near) <= 0.0;
-        if !points_there || across.length_squared() >= (NARROW * self.depth).powi(2) {
+        if across.length_squared() >= (NARROW * self.depth).powi(2) {
+            return false;
+        }
+        let arriving = (near - before.at.as_dvec2()).normalize_or_zero();
+        let leaving = (after.at.as_dvec2() - near).normalize_or_zero();
+        let is_the_narrowest = across.dot(arriving) >= 0.0 && across.dot(leaving) <= 0.0;
+        // Beside the narrowest place a passage may only become a little longer, and not a long, thin wedge.
+        let narrow = if is_the_narrowest { NARROW } else { NARROW / 4.0 } * self.depth;
+        if across.dot(arriving - leaving) <= 0.0 || across.length_squared() >= narrow * narrow {
             return false;
         }
         let lost = self.distance_to_exact(near, before, after) + self.distance_to_exact(far, from, to);

@@ -68,7 +68,9 @@ fn tiles_and_areas_do_not_change_what_can_be_reached() {
         scene.settings.tile_size = Some(between(&mut random, 1.0, 6.0));
         (0..seed % 3).for_each(|_| _ = scene.add(Piece::area(scenes::shape(&mut random), "mud", 3.0)));
         let tiled = scene.bake().unwrap();
-        assert_eq!(whole.island_count(), tiled.island_count(), "seed {seed}");
+        // Rounding may cut a speck of a few millimetres in two.
+        let islands = |mesh: &crate::NavMesh| mesh.islands.areas.iter().filter(|&&area| area > 0.001).count();
+        assert_eq!(islands(&whole), islands(&tiled), "seed {seed}");
         assert!((whole.area() / tiled.area() - 1.0).abs() < 0.03, "seed {seed}: {} and {}", whole.area(), tiled.area());
     }
 }

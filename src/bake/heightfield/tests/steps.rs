@@ -249,3 +249,16 @@ fn leaves_block_where_the_body_is_and_nowhere_else() {
         }
     }
 }
+
+#[test]
+fn the_gaps_of_a_deck_take_nothing_from_its_edge() {
+    for seed in seeds(20) {
+        let random = &mut Rng::with_seed(seed);
+        let pose = Pose::random(random);
+        let gap = between(random, 0.005, 0.1);
+        let mut scene = scene_of(&[pose.level(flight(6, 1.0, gap, 0.0, 4.0))]);
+        scene.settings.cell_size = Some(0.004);
+        let missing = (6.0 + 5.0 * gap - 0.6) * 3.4 - scene.bake().unwrap().area();
+        assert!((-0.02..0.2).contains(&missing), "seed {seed}: {missing}");
+    }
+}
