@@ -127,6 +127,8 @@ impl<'a> Island<'a> {
                         notches(ring, surface, self.faces).iter().flat_map(|it| &it[1..]).copied().collect();
                     ring.retain(|edge| !inner.contains(edge));
                 }
+                // A short slot is all notches.
+                rings.retain(|ring| ring.len() > 1);
                 let borders =
                     rings.iter().filter_map(|ring| Border::new(straightened(surface, ring)?, window)).collect();
                 charts.push(Chart { window, extent, fragments, borders });

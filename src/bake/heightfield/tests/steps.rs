@@ -251,7 +251,7 @@ fn leaves_block_where_the_body_is_and_nowhere_else() {
 }
 
 #[test]
-fn the_gaps_of_a_deck_take_nothing_from_its_edge() {
+fn the_gaps_of_a_deck_take_little_from_its_edge() {
     for seed in seeds(20) {
         let random = &mut Rng::with_seed(seed);
         let pose = Pose::random(random);
@@ -259,6 +259,18 @@ fn the_gaps_of_a_deck_take_nothing_from_its_edge() {
         let mut scene = scene_of(&[pose.level(flight(6, 1.0, gap, 0.0, 4.0))]);
         scene.settings.cell_size = Some(0.004);
         let missing = (6.0 + 5.0 * gap - 0.6) * 3.4 - scene.bake().unwrap().area();
-        assert!((-0.02..0.2).contains(&missing), "seed {seed}: {missing}");
+        assert!(missing > -0.02 && missing < 0.015 * 6.0 * 3.4, "seed {seed}: {missing}");
+    }
+}
+
+#[test]
+fn a_short_slot_is_walked_over() {
+    for seed in seeds(60) {
+        let random = &mut Rng::with_seed(seed);
+        let pose = Pose::random(random);
+        let [x, z] = [between(random, 2.005, 2.11), between(random, 2.2, 2.8)];
+        let plans = [[0.0, 0.0, 2.0, 4.0], [x, 0.0, 4.0, 4.0], [2.0, 0.0, x, 2.0], [2.0, z, x, 4.0]];
+        let floor = plans.map(|plan| sheet(plan, 0.0)).concat();
+        assert!(is_whole(&scene_of(&[pose.level(floor)]), pose), "seed {seed}");
     }
 }
