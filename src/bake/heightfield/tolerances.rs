@@ -36,7 +36,7 @@ pub struct Tolerances {
     pub is_two_sided: bool,
     /// Ground of this depth always holds a foot, and ground of 0.4 times this never does (0.15).
     pub tread: f64,
-    /// The side of a column of rough ground. It is no more than a tread, so neighbours are at most a step apart (0.125).
+    /// The side of a column of rough ground. It is less than a tread, so neighbours are at most a step apart (0.13).
     pub cell: f64,
     /// Heights within this of each other are one surface to a foot (0.06).
     pub bump: f64,
@@ -46,11 +46,11 @@ pub struct Tolerances {
     pub hole: f64,
     /// The widest groove or sloping riser that is walked over (0.6).
     pub stride: f64,
-    /// Within a square of this side, the agent cannot tell obstacles from their convex hull (0.125).
+    /// Within a square of this side, the agent cannot tell obstacles from their convex hull (0.13).
     pub hull: f64,
-    /// A corner of an obstacle that stands out by less than this is cut off (0.004).
+    /// A corner of an obstacle that stands out by less than this is cut off (0.003).
     pub flat: f64,
-    /// The greatest of a few radii that the agent is not under. Only ground that such a disc can touch is cut (0.28).
+    /// The greatest of a few radii that the agent is not under. Only ground that such a disc can touch is cut (0.3).
     pub least_radius: f64,
 }
 

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //!          +--> clean --+
-//! divide --+            +--> pieces --> steps --> surface --> solids
+//! divide --+            +--> pieces --> steps --> surface --> holes, solids
 //!          +--> rough --+
 //! ```
 

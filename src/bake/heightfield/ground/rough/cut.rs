@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::floors::{Floor, FloorId, Floors, STEPS};
+use super::floors::{Floor, FloorId, Floors};
 use super::ledges::{self, Support};
 use super::raster::Entry;
 use crate::bake::heightfield::faces::{Face, Facing};
@@ -62,7 +62,7 @@ pub fn shapes<'a>(floors: &'a Floors<'a>, pieces: &mut Pieces) -> Shapes {
         let may_stand = !cuts_all
             && covered().all(|it| has_four(it) && is_clear[it.index()] != Some(false))
             && covered().all(|it| *is_clear[it.index()].get_or_insert_with(|| cutting.is_clear(&floors[it])));
-        if cuts_all || may_stand || is_beside_clean_ground(floor, floors) {
+        if cuts_all || may_stand || floors.is_beside_clean_ground(floor) {
             shapes[id.index()] = cutting.shape(floor, may_stand, pieces);
             pending.push_back((id, MOST_STEPS + 1));
         }
@@ -79,12 +79,6 @@ pub fn shapes<'a>(floors: &'a Floors<'a>, pieces: &mut Pieces) -> Shapes {
         }
     }
     Shapes { of_floors: shapes, parts: cutting.parts }
-}
-
-fn is_beside_clean_ground(floor: &Floor, floors: &Floors) -> bool {
-    let columns = floors.columns;
-    let is_rough = |step| columns.beside(floor.column, step).is_some_and(|it| columns.is_rough_at(it, floor.height));
-    floor.links.iter().zip(STEPS).any(|(link, step)| link.is_none() && !is_rough(step))
 }
 
 impl Cutting<'_> {

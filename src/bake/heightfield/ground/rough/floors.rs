@@ -189,6 +189,13 @@ impl<'a> Floors<'a> {
         std::iter::successors(self.firsts[column.0 as usize], |&floor| self[floor].next)
     }
 
+    pub fn is_beside_clean_ground(&self, floor: &Floor) -> bool {
+        let columns = self.columns;
+        let is_rough =
+            |step| columns.beside(floor.column, step).is_some_and(|it| columns.is_rough_at(it, floor.height));
+        floor.links.iter().zip(STEPS).any(|(link, step)| link.is_none() && !is_rough(step))
+    }
+
     /// Whether a floor has eight others round it.
     #[inline]
     pub fn is_surrounded(&self, floor: &Floor) -> bool {

@@ -90,7 +90,8 @@ fn other_kind(floor: &Floor, floors: &Floors) -> Option<(KindId, Vec<Cutter>)> {
         parts.extend(faces.map(|face| within_bounds(face.between(lowest, plate.plane + knee), square)));
     }
     // Lower ground shows only at the edge of the floor's own, and not through a gap in it.
-    if floor.links.iter().flatten().any(|&other| floors[other].plate.kind == kind) {
+    let meets_it = floor.links.iter().flatten().any(|&other| floors[other].plate.kind == kind);
+    if meets_it || floors.is_beside_clean_ground(floor) {
         let whole = Convex::from_slice(&square.corners());
         match ledges::support(floor, columns, |entry| columns.faces.kind(entry.face) == plate.kind) {
             Support::Within(own) => parts.extend(uncovered(whole, Cutter::new(own).as_slice())),
