@@ -1,9 +1,15 @@
-//! Convex polygons in floating point: clipping them, and cutting some out of another.
+//! Convex polygons in floating point: clipping and measuring them.
+
+mod carve;
+mod hull;
 
 use std::ops::{Add, Mul, Neg, Sub};
 
 use glam::{DVec2, Vec3Swizzles};
 use smallvec::SmallVec;
+
+pub use carve::{Carved, Cutter, carve, outside, uncovered};
+pub use hull::{hull, thin_out};
 
 use super::space::{Triangle, normal};
 use super::{Bounds, cycle, signed_area};
@@ -199,79 +205,6 @@ pub fn halves(ring: &[DVec2]) -> [Convex; 2] {
     [1.0, -1.0].map(|side| beyond(ring, axis, middle, side))
 }
 
-/// The convex hull of some points, by Quickhull. It is a line or a point if they are. A point may be left outside it by
-/// as much as its `slack`.
-pub fn hull(points: &mut [DVec2], slack: impl Fn(DVec2) -> f64) -> Convex {
-    let mut hull = Convex::new();
-    let Some(&any) = points.first() else { return hull };
-    let axis = Bounds::of(points.iter().copied()).size().max_position();
-    let mut first = any;
-    let mut last = any;
-    for &point in points.iter() {
-        first = if point[axis] < first[axis] { point } else { first };
-        last = if point[axis] > last[axis] { point } else { last };
-    }
-    hull.push(first);
-    if first != last {
-        let rest = add_corners_between([first, last], points, &slack, &mut hull);
-        hull.push(last);
-        add_corners_between([last, first], rest, &slack, &mut hull);
-    }
-    hull
-}
-
-/// Of many points, keeps the first and the last in each of some strips, as in Bentley, Faust and Preparata,
-/// "Approximation Algorithms for Convex Hulls" (1982). The hull loses a strip's width at most, and only within `bounds`.
-pub fn thin_out(points: &mut Vec<DVec2>, bounds: Bounds) {
-    const STRIPS: usize = 64;
-    if points.len() <= 2 * STRIPS {
-        return;
-    }
-    let scale = STRIPS as f64 / bounds.size().y.max(SLIVER);
-    let mut ends = [[DVec2::INFINITY, DVec2::NEG_INFINITY]; STRIPS + 2];
-    for &point in points.iter() {
-        let strip = ((point.y - bounds.min.y) * scale + 1.0) as u32;
-        let [first, last] = &mut ends[(strip as usize).min(STRIPS + 1)];
-        *first = if point.x < first.x { point } else { *first };
-        *last = if point.x > last.x { point } else { *last };
-    }
-    points.clear();
-    points.extend(ends.into_iter().flatten().filter(|end| end.x.is_finite()));
-}
-
-/// Adds the corners of the hull that are to the right of a chord. Returns the points that are not to its right.
-fn add_corners_between<'a>(
-    [from, to]: [DVec2; 2],
-    points: &'a mut [DVec2],
-    slack: &impl Fn(DVec2) -> f64,
-    hull: &mut Convex,
-) -> &'a mut [DVec2] {
-    let chord = to - from;
-    let length = chord.length();
-    let mut count = 0;
-    let mut farthest = from;
-    let mut most = 0.0;
-    for index in 0..points.len() {
-        let point = points[index];
-        let depth = (point - from).perp_dot(chord);
-        if depth > 0.0 && depth > slack(point) * length {
-            points.swap(count, index);
-            count += 1;
-            if depth > most {
-                farthest = point;
-                most = depth;
-            }
-        }
-    }
-    let (outside, rest) = points.split_at_mut(count);
-    if count > 0 {
-        let others = add_corners_between([from, farthest], outside, slack, hull);
-        hull.push(farthest);
-        add_corners_between([farthest, to], others, slack, hull);
-    }
-    rest
-}
-
 pub fn middle(ring: &[DVec2]) -> DVec2 {
     ring.iter().sum::<DVec2>() / ring.len() as f64
 }
@@ -322,64 +255,6 @@ pub fn width(ring: &[DVec2]) -> f64 {
     sides(ring).iter().map(depth).filter(|&depth| depth > 0.0).fold(f64::MAX, lesser)
 }
 
-/// Reports the convex parts of a ring that are outside a counter-clockwise polygon.
-pub fn outside(ring: Convex, polygon: &[DVec2], report: &mut impl FnMut(Convex)) {
-    if is_outside(polygon, &ring) {
-        return report(ring);
-    }
-    let mut inner = ring;
-    for edge in edges_from(polygon, longest_edge(polygon).0) {
-        let [inside, outside] = split(inner, Plane::left_of(edge));
-        outside.into_iter().for_each(&mut *report);
-        let Some(inside) = inside else { return };
-        inner = inside;
-    }
-}
-
-/// A ring's longest edge, and that edge's length squared.
-#[inline]
-fn longest_edge(ring: &[DVec2]) -> (usize, f64) {
-    let lengths = cycle(ring).map(|[a, b]| a.distance_squared(b)).enumerate();
-    lengths.fold((0, 0.0), |longest, edge| if edge.1 > longest.1 { edge } else { longest })
-}
-
-/// One edge of a ring, and then the others from both sides of it. If it is the long side of a thin wall, the far side
-/// comes after the ends, and cuts no sliver along the wall's line.
-#[inline]
-fn edges_from(ring: &[DVec2], first: usize) -> impl Iterator<Item = [DVec2; 2]> {
-    let count = ring.len();
-    let wrapped = move |index: usize| if index >= count { index - count } else { index };
-    (0..count).map(move |turn| {
-        let edge = wrapped(first + if turn % 2 == 0 { wrapped(count - turn / 2) } else { turn.div_ceil(2) });
-        [ring[edge], ring[wrapped(edge + 1)]]
-    })
-}
-
-/// A polygon to cut out of others.
-pub struct Cutter {
-    /// Counter-clockwise.
-    pub ring: Convex,
-    pub bounds: Bounds,
-    /// Its longest edge, and that edge's length squared.
-    longest: (usize, f64),
-}
-
-impl Cutter {
-    /// `ring` may run either way. `None` if it is only a sliver.
-    #[inline]
-    pub fn new(ring: Convex) -> Option<Self> {
-        let ring = tidied(ring)?;
-        let longest = longest_edge(&ring);
-        Some(Self { bounds: Bounds::of(ring.iter().copied()), ring, longest })
-    }
-
-    /// Whether it takes more than a sliver from a ring with these bounds.
-    #[inline]
-    fn cuts(&self, ring: &[DVec2], bounds: Bounds) -> bool {
-        self.bounds.grown(-SLIVER).overlaps(bounds) && !is_outside(ring, &self.ring) && !is_outside(&self.ring, ring)
-    }
-}
-
 /// Whether an edge of a counter-clockwise polygon has no point of `ring` more than a sliver inside it.
 #[inline]
 pub fn is_outside(ring: &[DVec2], polygon: &[DVec2]) -> bool {
@@ -418,57 +293,6 @@ pub fn lesser(a: f64, b: f64) -> f64 {
     if a < b { a } else { b }
 }
 
-/// What became of a part of a carved polygon.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Carved {
-    Covered,
-    Left,
-}
-
-/// Cuts a polygon into convex parts, and reports each with whether a cutter covers it.
-pub fn carve(ring: Convex, cutters: &[Cutter], mut report: impl FnMut(Convex, Carved)) {
-    carve_with(ring, &cutters.iter().collect::<SmallVec<[&Cutter; 16]>>(), &mut report);
-}
-
-fn carve_with(ring: Convex, cutters: &[&Cutter], report: &mut impl FnMut(Convex, Carved)) {
-    let bounds = Bounds::of(ring.iter().copied());
-    let mut meeting: SmallVec<[&Cutter; 16]> = cutters.iter().copied().filter(|it| it.cuts(&ring, bounds)).collect();
-    // The longest goes first, since it may cover all that the others would cut.
-    let Some(first) = (0..meeting.len()).max_by(|&a, &b| meeting[a].longest.1.total_cmp(&meeting[b].longest.1)) else {
-        return report(ring, Carved::Left);
-    };
-    let mut covered = ring;
-    let cutter = meeting.swap_remove(first);
-    for edge in edges_from(&cutter.ring, cutter.longest.0) {
-        let [inside, outside] = split(covered, Plane::left_of(edge));
-        if let Some(outside) = outside {
-            carve_with(outside, &meeting, report);
-        }
-        let Some(inside) = inside else { return };
-        covered = inside;
-    }
-    report(covered, Carved::Covered);
-}
-
-/// What the cutters leave of a polygon.
-pub fn uncovered(ring: Convex, cutters: &[Cutter]) -> SmallVec<[Convex; 2]> {
-    let mut parts = SmallVec::new();
-    carve(ring, cutters, |part, carved| parts.extend((carved == Carved::Left).then_some(part)));
-    parts
-}
-
-/// The parts on the positive and the negative side of a line. A corner that is nearly on the line goes to both.
-#[inline]
-fn split(ring: Convex, line: Plane) -> [Option<Convex>; 2] {
-    let depth = |corner: DVec2| Some(line.at(corner)).filter(|depth| depth.abs() > SLIVER).unwrap_or(0.0);
-    if ring.iter().all(|&corner| depth(corner) >= 0.0) {
-        return [Some(ring), None];
-    } else if ring.iter().all(|&corner| depth(corner) <= 0.0) {
-        return [None, Some(ring)];
-    }
-    [Some(clip(&ring, depth)), Some(clip(&ring, |corner| -depth(corner)))]
-}
-
 /// The Delaunay triangles of a convex ring, as positions in it. Corners may lie in line along its sides.
 pub fn delaunay(ring: &[DVec2]) -> Vec<[usize; 3]> {
     let (mut triangles, mut chords) = (Vec::new(), vec![[0, ring.len() - 1]]);
@@ -484,34 +308,4 @@ pub fn delaunay(ring: &[DVec2]) -> Vec<[usize; 3]> {
         }
     }
     triangles
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::geometry::contains;
-
-    #[test]
-    fn carved_parts_tile_the_polygon_and_know_what_covers_them() {
-        for seed in 0..200 {
-            let mut random = fastrand::Rng::with_seed(seed);
-            let mut place = |size: f64| {
-                let point = DVec2::new(random.f64(), random.f64()) * size;
-                if seed % 2 == 0 { point.round() } else { point }
-            };
-            let square = Bounds::of([DVec2::ZERO, DVec2::splat(10.0)]).corners();
-            let triangle = |_| {
-                let first = place(12.0) - 2.0;
-                Cutter::new(Convex::from_slice(&[first, first + place(3.0), first + place(3.0)]))
-            };
-            let cutters: Vec<_> = (0..seed / 4).filter_map(triangle).collect();
-            let mut area = 0.0;
-            carve(Convex::from_slice(&square), &cutters, |part, carved| {
-                area += signed_area(&part);
-                let is_covered = cutters.iter().any(|cutter| contains(cycle(&cutter.ring), middle(&part)));
-                assert!(is_covered == (carved == Carved::Covered) || signed_area(&part) < 1e-3, "seed {seed}");
-            });
-            assert!((area - 100.0).abs() < 1e-6, "seed {seed}: {area}");
-        }
-    }
 }
