@@ -10,7 +10,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::geometry::boolean::Contour;
-use crate::geometry::{Bounds, BoxIndex, closest_on_segment, cycle, lattice};
+use crate::geometry::space::Volume;
+use crate::geometry::{Bounds, VolumeTree, closest_on_segment, cycle, lattice};
 
 /// Corners are rounded on tangents, whose ends stand out by at most this share of the radius. The promise is 4%.
 const OVERSHOOT: f64 = 0.0377;
@@ -58,22 +59,32 @@ impl Offset {
             return offset;
         }
         let edges: Vec<[IVec2; 2]> = walls.clone().flat_map(|contour| cycle(contour)).collect();
-        let index = BoxIndex::new(edges.iter().map(|ends| Bounds::of(ends.map(IVec2::as_dvec2))));
+        let index = VolumeTree::new(edges.len(), |edge| Volume::flat(Bounds::of(edges[edge].map(IVec2::as_dvec2))));
         let widths = 2.0 * radius..2.0 * (radius * (1.0 + OVERSHOOT) + 2.0 * f64::from(lattice::ROUNDING));
         for contour in walls {
             for ([before, corner], [_, after]) in cycle(contour).zip(cycle(contour).cycle().skip(1)) {
-                if lattice::orient(before, corner, after) > 0 {
+                let [arriving, leaving] = [corner - before, after - corner].map(IVec2::as_dvec2);
+                let turn = leaving.perp_dot(arriving);
+                if turn < 0.0 || turn < LEAST_TURN * arriving.dot(leaving) {
                     continue;
                 }
-                let [arriving, leaving] = [corner - before, after - corner].map(IVec2::as_dvec2);
                 let at = corner.as_dvec2();
-                for found in index.overlapping(Bounds::at(at).grown(widths.end)).take(MOST_WALLS) {
+                // The gaps that this corner's arc can reach into.
+                let sides = [arriving, leaving].map(|edge| edge.perp().normalize_or_zero());
+                let is_faced = |way: &DVec2| way.dot(arriving) > 0.0 && way.dot(leaving) < 0.0;
+                let axes = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].into_iter().filter(is_faced);
+                let arc =
+                    Bounds::of(axes.chain(sides).flat_map(|way| [at + way * widths.start, at + way * widths.end]));
+                let mut count = 0;
+                index.any_within(Volume::flat(arc), |found| {
                     let [a, b] = edges[found].map(IVec2::as_dvec2);
                     let across = closest_on_segment(a, b, at) - at;
-                    if across.dot(arriving) > 0.0 && across.dot(leaving) < 0.0 && widths.contains(&across.length()) {
-                        offset.tight_gaps.entry(corner).or_default().push(across.normalize());
+                    if is_faced(&across) && widths.contains(&across.length()) {
+                        offset.tight_gaps.entry(corner).or_default().push(across);
                     }
-                }
+                    count += 1;
+                    count == MOST_WALLS
+                });
             }
         }
         offset
@@ -169,7 +180,9 @@ fn join(arriving: MovedEdge, leaving: MovedEdge, gaps: &[DVec2], mut emit: impl 
 fn round_tip(first: MovedEdge, second: MovedEdge, gaps: &[DVec2], emit: &mut impl FnMut(DVec2)) {
     let is_between =
         |heading: &DVec2| heading.perp_dot(first.heading).min(second.heading.perp_dot(*heading)) > LEAST_TURN;
-    match gaps.iter().map(|across| -across.perp()).find(is_between) {
+    let faced = gaps.iter().map(|across| -across.perp()).filter(|along| is_between(&along.normalize()));
+    let narrowest = faced.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+    match narrowest.map(DVec2::normalize) {
         Some(heading) => {
             let between = MovedEdge { heading, distance: first.distance.max(second.distance), ..first };
             emit(meeting(first, between));

@@ -5,6 +5,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use rayon::ThreadPoolBuilder;
 
 use super::args::{BakeFlags, LevelFlags, SearchFlags};
 use super::{Failure, remark};
@@ -66,10 +67,19 @@ fn remark_on(baked: &Baked) {
 }
 
 impl BakeFlags {
-    /// Call this before a file is opened, since opening may bake.
+    /// Call this before a file is opened, since opening may bake. The command's own thread is one of the number.
     pub fn set_threads(&self) -> Result<(), Failure> {
+        self.build_pool(ThreadPoolBuilder::new().use_current_thread())
+    }
+
+    /// The same for the window, whose own thread only draws.
+    pub fn set_workers(&self) -> Result<(), Failure> {
+        self.build_pool(ThreadPoolBuilder::new())
+    }
+
+    fn build_pool(&self, builder: ThreadPoolBuilder) -> Result<(), Failure> {
         let Some(threads) = self.threads else { return Ok(()) };
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
+        let pool = builder.num_threads(threads.into()).build_global();
         pool.map_err(|error| Failure::Usage(format!("--threads {threads}: {error}")))
     }
 

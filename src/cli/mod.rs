@@ -76,7 +76,7 @@ pub fn main() -> ExitCode {
 
 /// A file that cannot be opened is refused here, before any window shows.
 fn open_window(file: Option<PathBuf>, import: &ImportFlags, flags: &BakeFlags) -> Outcome {
-    flags.set_threads()?;
+    flags.set_workers()?;
     let mut launch = Launch::new(file.as_deref(), &import.options(), flags.given())?;
     let scene = flags.applied_to(launch.scene().clone(), file.as_deref().unwrap_or(Path::new("the built-in scene")))?;
     launch.adjust(flags.agent.clone(), &scene)?;

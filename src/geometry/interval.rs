@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::convex::SLIVER;
+use super::convex::{SLIVER, greater, lesser};
 
 /// A linear function of the distance along an edge.
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,7 +59,7 @@ impl Interval {
 
     #[inline]
     pub fn including(self, value: f64) -> Self {
-        Self { from: self.from.min(value), to: self.to.max(value) }
+        Self { from: lesser(value, self.from), to: greater(value, self.to) }
     }
 
     #[inline]
@@ -85,7 +85,7 @@ impl Interval {
 
     #[inline]
     pub fn intersection(self, other: Self) -> Self {
-        Self { from: self.from.max(other.from), to: self.to.min(other.to) }
+        Self { from: greater(other.from, self.from), to: lesser(other.to, self.to) }
     }
 
     /// The part where `value` is from `least` to `most`.

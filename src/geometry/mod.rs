@@ -3,6 +3,7 @@
 //! A 2D vector's `(x, y)` is the world's `(x, z)`. "Left" and "counter-clockwise" are meant as in mathematics, with
 //! `y` pointing up, and a filled ring has its inside on the left.
 
+mod alike;
 pub mod boolean;
 mod boundary_edge;
 mod bounds;
@@ -20,6 +21,7 @@ pub mod space;
 mod tree;
 mod union_find;
 
+pub use alike::first_alike;
 pub use boundary_edge::BoundaryEdge;
 pub use bounds::Bounds;
 pub use edge_union::EdgeUnion;
@@ -32,5 +34,5 @@ pub use plane::{
 };
 pub use point::Point;
 pub use ring::Ring;
-pub use tree::{TriangleRun, TriangleTree, VolumeTree};
+pub use tree::{TriangleRun, TriangleTree, VolumeTree, in_order};
 pub use union_find::UnionFind;

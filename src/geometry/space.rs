@@ -165,35 +165,47 @@ pub fn clip_triangle(triangle: Triangle, volume: Volume, room: &mut Vec<DVec3>) 
     }
     room.extend_from_slice(&triangle);
     let mut first = 0;
-    // Each cut appends its ring to the one before.
-    let mut cut = |axis: usize, limit: f64, side: f64| {
-        let end = room.len();
-        let mut from = room[end - 1];
-        for index in first..end {
-            let to = room[index];
-            let before = side * (from[axis] - limit);
-            let after = side * (to[axis] - limit);
-            if before * after < 0.0 {
-                let mut crossing = from + (to - from) * (before / (before - after));
-                crossing[axis] = limit;
-                room.push(crossing);
-            }
-            if after >= 0.0 {
-                room.push(to);
-            }
-            from = to;
-        }
-        first = end;
-    };
-    for axis in [0, 2, 1] {
-        if own.min[axis] < volume.min[axis] {
-            cut(axis, volume.min[axis], 1.0);
-        }
-        if own.max[axis] > volume.max[axis] {
-            cut(axis, volume.max[axis], -1.0);
-        }
+    if own.min.x < volume.min.x {
+        first = cut::<0>(room, first, volume.min.x, 1.0);
+    }
+    if own.max.x > volume.max.x {
+        first = cut::<0>(room, first, volume.max.x, -1.0);
+    }
+    if own.min.z < volume.min.z {
+        first = cut::<2>(room, first, volume.min.z, 1.0);
+    }
+    if own.max.z > volume.max.z {
+        first = cut::<2>(room, first, volume.max.z, -1.0);
+    }
+    if own.min.y < volume.min.y {
+        first = cut::<1>(room, first, volume.min.y, 1.0);
+    }
+    if own.max.y > volume.max.y {
+        first = cut::<1>(room, first, volume.max.y, -1.0);
     }
     &room[first..]
+}
+
+/// Appends the part of the ring from `first` on that is to one `side` of a limit. Returns where that begins.
+#[inline(always)]
+fn cut<const AXIS: usize>(room: &mut Vec<DVec3>, first: usize, limit: f64, side: f64) -> usize {
+    let end = room.len();
+    let mut from = room[end - 1];
+    for index in first..end {
+        let to = room[index];
+        let before = side * (from[AXIS] - limit);
+        let after = side * (to[AXIS] - limit);
+        if before * after < 0.0 {
+            let mut crossing = from + (to - from) * (before / (before - after));
+            crossing[AXIS] = limit;
+            room.push(crossing);
+        }
+        if after >= 0.0 {
+            room.push(to);
+        }
+        from = to;
+    }
+    end
 }
 
 /// The point over `plan` at `height`.

@@ -1,6 +1,5 @@
 //! Finding things in three dimensions by place.
 
-use std::cmp::Ordering;
 use std::ops::Range;
 
 use glam::{DVec3, Vec3, Vec3A, Vec4};
@@ -33,46 +32,61 @@ impl VolumeTree {
     pub fn new(count: usize, volume: impl Fn(usize) -> Volume) -> Self {
         let near = (0..count).map(|item| volume(item).center()).find(|middle| middle.is_finite());
         let origin = near.unwrap_or(DVec3::ZERO).with_y(0.0);
-        let mut items: Vec<(Sides, u32)> =
-            (0..count).map(|item| (rounded(volume(item), origin), item as u32)).collect();
-        arrange(&mut items);
-        let mut levels: Vec<Vec<Node>> = vec![items.chunks(BRANCH).map(|it| node(it.iter().map(|it| it.0))).collect()];
+        let boxes: Vec<Sides> = (0..count).map(|item| rounded(volume(item), origin)).collect();
+        let mut keys: Vec<u64> = (0..count as u64).collect();
+        arrange(&mut keys, &boxes);
+        let order: Vec<u32> = keys.into_iter().map(|key| key as u32).collect();
+        let leaf = |items: &[u32]| node(items.iter().map(|&item| boxes[item as usize]));
+        let mut levels: Vec<Vec<Node>> = vec![order.chunks(BRANCH).map(leaf).collect()];
         while let Some(below) = levels.last().filter(|level| level.len() > 1) {
             let whole = |node: &Node| {
                 std::array::from_fn(|side| if side < 3 { node[side].min_element() } else { node[side].max_element() })
             };
             levels.push(below.chunks(BRANCH).map(|nodes| node(nodes.iter().map(whole))).collect());
         }
-        Self { order: items.iter().map(|item| item.1).collect(), levels, origin }
+        Self { order, levels, origin }
     }
 
     /// Visits every item whose box meets `volume`, and some that miss it by a rounding.
     #[inline]
-    pub fn within(&self, volume: Volume, visit: impl FnMut(usize)) {
+    pub fn within(&self, volume: Volume, mut visit: impl FnMut(usize)) {
+        self.any_within(volume, |item| {
+            visit(item);
+            false
+        });
+    }
+
+    /// The same, until an item is found.
+    #[inline]
+    pub fn any_within(&self, volume: Volume, is_found: impl FnMut(usize) -> bool) -> bool {
         let sides = rounded(volume, self.origin).map(Vec4::splat);
         let meets = |node: &Node| {
             let along = |axis: usize| node[axis].cmple(sides[axis + 3]) & sides[axis].cmple(node[axis + 3]);
             (along(0) & along(1) & along(2)).bitmask()
         };
-        self.descend(meets, visit);
+        self.descend(meets, is_found)
     }
 
     /// Visits every item whose box `ray` meets, and some that it only passes.
-    pub fn along(&self, ray: Ray, visit: impl FnMut(usize)) {
+    pub fn along(&self, ray: Ray, mut visit: impl FnMut(usize)) {
         let meets = |node: &Node, child: usize| {
             let [min, max] = [0, 3].map(|first| Vec3::from([0, 1, 2].map(|axis| node[first + axis][child])).as_dvec3());
             let pad = min.abs().max(max.abs()) * f64::from(f32::EPSILON) + 1e-6;
             min.x <= max.x
                 && ray.within(Volume { min: self.origin + min - pad, max: self.origin + max + pad }).is_some()
         };
-        self.descend(|node| (0..BRANCH).map(|child| u32::from(meets(node, child)) << child).sum(), visit);
+        let children = |node: &Node| (0..BRANCH).map(|child| u32::from(meets(node, child)) << child).sum();
+        self.descend(children, |item| {
+            visit(item);
+            false
+        });
     }
 
     /// `meets` gives a bit for each child of a node that is to be entered.
     #[inline]
-    fn descend(&self, meets: impl Fn(&Node) -> u32, mut visit: impl FnMut(usize)) {
+    fn descend(&self, meets: impl Fn(&Node) -> u32, mut is_found: impl FnMut(usize) -> bool) -> bool {
         let top = self.levels.len() - 1;
-        let Some(root) = self.levels[top].first() else { return };
+        let Some(root) = self.levels[top].first() else { return false };
         // The bits of the children that are still to be entered: four for each level on the way down to `node`.
         let (mut level, mut node, mut waiting) = (top, 0, u64::from(meets(root)));
         while waiting != 0 {
@@ -82,13 +96,14 @@ impl VolumeTree {
             }
             let child = node * BRANCH + waiting.trailing_zeros() as usize;
             waiting &= waiting - 1;
-            if level == 0 {
-                visit(self.order[child] as usize);
-            } else {
+            if level > 0 {
                 (level, node) = (level - 1, child);
                 waiting = waiting << BRANCH | u64::from(meets(&self.levels[level][node]));
+            } else if is_found(self.order[child] as usize) {
+                return true;
             }
         }
+        false
     }
 }
 
@@ -157,10 +172,10 @@ impl TriangleTree {
         Self { tree: VolumeTree::new(runs.len(), |run| runs[run].volume), runs }
     }
 
-    /// Visits every triangle whose box meets `volume`, and some others near it.
+    /// Tries every triangle whose box meets `volume`, and some others near it, until one is found.
     #[inline]
-    pub fn within(&self, volume: Volume, mut visit: impl FnMut(usize)) {
-        self.tree.within(volume, |run| self.runs[run].indices().for_each(&mut visit));
+    pub fn any_within(&self, volume: Volume, mut is_found: impl FnMut(usize) -> bool) -> bool {
+        self.tree.any_within(volume, |run| self.runs[run].indices().any(&mut is_found))
     }
 
     /// The runs whose boxes meet `volume`, in order.
@@ -178,29 +193,46 @@ impl TriangleTree {
 }
 
 /// Splits the items recursively by the side of their boxes that varies most. Using sides, and not centres, also
-/// separates a few vast boxes from many small ones.
-fn arrange(items: &mut [(Sides, u32)]) {
-    if items.len() <= BRANCH {
+/// separates a few vast boxes from many small ones. The low half of a key is its item.
+fn arrange(keys: &mut [u64], boxes: &[Sides]) {
+    if keys.len() <= BRANCH {
         return;
     }
-    let (mut least, mut most) = ([Vec3A::MAX; 2], [Vec3A::MIN; 2]);
-    for (sides, _) in items.iter().step_by(items.len().div_ceil(16)) {
-        for (end, corner) in [&sides[..3], &sides[3..]].map(Vec3A::from_slice).into_iter().enumerate() {
-            (least[end], most[end]) = (least[end].min(corner), most[end].max(corner));
+    let mut least = [Vec3A::MAX; 2];
+    let mut most = [Vec3A::MIN; 2];
+    for &key in keys.iter().step_by(keys.len().div_ceil(12)) {
+        let sides = &boxes[key as u32 as usize];
+        for (end, corner) in [Vec3A::from_slice(&sides[..3]), Vec3A::from_slice(&sides[3..])].into_iter().enumerate() {
+            least[end] = least[end].min(corner);
+            most[end] = most[end].max(corner);
         }
     }
     let spreads = [most[0] - least[0], most[1] - least[1]];
     let end = usize::from(spreads[1].max_element() > spreads[0].max_element());
     let side = 3 * end + spreads[end].max_position();
-    // Every part but the last fills its nodes.
-    let middle = items.len().next_power_of_two() / 2;
-    items.select_nth_unstable_by(middle, |a, b| a.0[side].partial_cmp(&b.0[side]).unwrap_or(Ordering::Equal));
-    let (low, high) = items.split_at_mut(middle);
-    if high.len() < ITEMS_FOR_A_THREAD {
-        [low, high].into_iter().for_each(arrange);
-    } else {
-        rayon::join(|| arrange(low), || arrange(high));
+    for key in keys.iter_mut() {
+        let item = *key as u32;
+        *key = u64::from(in_order(boxes[item as usize][side])) << 32 | u64::from(item);
     }
+    if keys.len() <= BRANCH * BRANCH {
+        return keys.sort_unstable();
+    }
+    // Every part but the last fills its nodes.
+    let middle = keys.len().next_power_of_two() / 2;
+    keys.select_nth_unstable(middle);
+    let (low, high) = keys.split_at_mut(middle);
+    if high.len() < ITEMS_FOR_A_THREAD {
+        arrange(low, boxes);
+        arrange(high, boxes);
+    } else {
+        rayon::join(|| arrange(low, boxes), || arrange(high, boxes));
+    }
+}
+
+/// A whole number that sorts as `value` does.
+#[inline]
+pub fn in_order(value: f32) -> u32 {
+    value.to_bits() ^ if value.is_sign_negative() { u32::MAX } else { 1 << 31 }
 }
 
 /// A child that is missing has a box that no other meets.

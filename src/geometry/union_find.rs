@@ -35,6 +35,19 @@ impl UnionFind {
         item
     }
 
+    /// Quick if all have one leader already, as most corners of a model's triangles do.
+    #[inline]
+    pub fn unite_three(&mut self, items: [u32; 3]) {
+        let [a, b, c] = items.map(|item| self.0[item as usize]);
+        if (a != b) | (a != c) {
+            let sets = [self.find(a), self.find(b), self.find(c)];
+            let lowest = sets[0].min(sets[1]).min(sets[2]);
+            for item in sets.into_iter().chain(items) {
+                self.0[item as usize] = lowest;
+            }
+        }
+    }
+
     #[inline]
     pub fn unite(&mut self, a: u32, b: u32) {
         let (a, b) = (self.find(a), self.find(b));

@@ -254,12 +254,19 @@ impl Model {
     /// Visits each triangle whose box meets `volume`, with its index.
     #[inline]
     pub fn within(&self, volume: Volume, mut visit: impl FnMut(usize, Triangle)) {
-        self.tree().within(volume, |index| {
-            let triangle = self.triangle(index);
-            if Volume::of_triangle(triangle).overlaps(volume) {
-                visit(index, triangle);
-            }
+        self.any_within(volume, |index, triangle| {
+            visit(index, triangle);
+            false
         });
+    }
+
+    /// The same, until a triangle is found.
+    #[inline]
+    pub fn any_within(&self, volume: Volume, mut is_found: impl FnMut(usize, Triangle) -> bool) -> bool {
+        self.tree().any_within(volume, |index| {
+            let triangle = self.triangle(index);
+            Volume::of_triangle(triangle).overlaps(volume) && is_found(index, triangle)
+        })
     }
 
     /// The runs of triangles whose boxes meet `volume`, in order.

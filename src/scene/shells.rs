@@ -1,16 +1,14 @@
 //! Telling the faces of closed shells from those of open surfaces. No floor is walkable inside a solid.
 
-use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use glam::{DMat3, DVec3};
-use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::geometry::UnionFind;
 use crate::geometry::space::normal;
+use crate::geometry::{UnionFind, first_alike};
 
 /// Vertices that round to the same multiple of this are welded. Exporters split them for normals and textures.
 const WELD: f64 = 1e-4;
@@ -61,8 +59,7 @@ impl Shells {
         let welded = weld(vertices);
         let mut joined = UnionFind::of_leaders(welded.clone());
         for &[a, b, c] in triangles {
-            joined.unite(a, b);
-            joined.unite(a, c);
+            joined.unite_three([a, b, c]);
         }
         let (part_of, count) = joined.into_numbers();
         let mut parts: Vec<Part> = (0..count).map(|_| Part::default()).collect();
@@ -140,18 +137,12 @@ impl Welded<'_> {
 
 /// For each vertex, the first that is at the same place.
 fn weld(vertices: &[DVec3]) -> Vec<u32> {
-    let rounded = |index: u32| {
-        let vertex = vertices[index as usize] * WELD.recip();
-        (vertex + DVec3::splat(0.5).copysign(vertex)).as_i64vec3()
-    };
-    let hash = |index: u32| FxBuildHasher.hash_one(rounded(index));
-    let mut firsts: HashTable<u32> = HashTable::with_capacity(vertices.len());
-    let mut first_like = |index: u32| {
-        let is_alike =
-            |&other: &u32| vertices[other as usize] == vertices[index as usize] || rounded(other) == rounded(index);
-        *firsts.entry(hash(index), is_alike, |&other| hash(other)).or_insert(index).get()
-    };
-    (0..vertices.len() as u32).map(&mut first_like).collect()
+    // Adding this leaves a number's whole part in its last bits, rounded.
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    first_alike(vertices.len(), |index| {
+        let DVec3 { x, y, z } = vertices[index] * WELD.recip() + ROUNDER;
+        (x.to_bits(), y.to_bits(), z.to_bits())
+    })
 }
 
 /// Integrals over a surface of its normal, and of its normal times each coordinate.

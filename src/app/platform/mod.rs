@@ -28,6 +28,9 @@ const CHECK_EVERY: Duration = Duration::from_millis(8);
 static HAS_STARTED: AtomicBool = AtomicBool::new(false);
 
 pub fn run(model: Model) -> Result<(), String> {
+    // Huge pages make a command quicker, but a window could not give their memory back.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
     let [width, height] = model.prefs.window_size.map(|side| i32::from(side).clamp(480, 8000));
     let platform = conf::Platform { linux_wm_class: "navscope", ..Default::default() };
     let config = conf::Conf {

@@ -211,6 +211,16 @@ impl Faces {
         self.classified(source, index, source.model.triangle(index))
     }
 
+    /// A face whose facing is known, which is quicker.
+    #[inline(always)]
+    pub fn known_face(&self, id: FaceId, facing: Facing) -> Face {
+        let (source, index) = self.source(id);
+        let [a, b, c] = source.model.triangle(index);
+        let is_turned = self.tolerances().is_two_sided && facing == Facing::Ground && normal([a, b, c]).y < 0.0;
+        let [b, c] = if is_turned { [c, b] } else { [b, c] };
+        Face { id, corners: [a - self.centre, b - self.centre, c - self.centre], facing }
+    }
+
     /// The corners of some faces that follow each other in one model.
     #[inline]
     pub fn triangles(&self, first: FaceId, count: usize) -> impl Iterator<Item = Triangle> {
@@ -244,11 +254,20 @@ impl Faces {
     /// Visits each face whose box meets `volume`.
     #[inline]
     pub fn within(&self, volume: Volume, mut visit: impl FnMut(Face)) {
-        let volume = volume.moved(self.centre);
-        self.tree.within(volume, |source| {
-            let source = &self.sources[source];
-            source.model.within(volume, |index, corners| visit(self.classified(source, index, corners)));
+        self.any_within(volume, |face| {
+            visit(face);
+            false
         });
+    }
+
+    /// The same, until a face is found.
+    #[inline]
+    pub fn any_within(&self, volume: Volume, mut is_found: impl FnMut(Face) -> bool) -> bool {
+        let volume = volume.moved(self.centre);
+        self.tree.any_within(volume, |source| {
+            let source = &self.sources[source];
+            source.model.any_within(volume, |index, corners| is_found(self.classified(source, index, corners)))
+        })
     }
 
     /// Visits each run of faces that meets `window`, in the order of their files, which is also that of memory.

@@ -3,8 +3,8 @@
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::{Convex, Plane, SLIVER, clip, is_outside, tidied};
-use crate::geometry::{Bounds, cycle};
+use super::{Convex, Plane, SLIVER, is_outside, tidied};
+use crate::geometry::{Bounds, Interval, cycle};
 
 /// Reports the convex parts of a ring that are outside a counter-clockwise polygon.
 pub fn outside(ring: Convex, polygon: &[DVec2], report: &mut impl FnMut(Convex)) {
@@ -107,12 +107,33 @@ pub fn uncovered(ring: Convex, cutters: &[Cutter]) -> SmallVec<[Convex; 2]> {
 #[inline]
 fn split(ring: Convex, line: Plane) -> [Option<Convex>; 2] {
     let depth = |corner: DVec2| Some(line.at(corner)).filter(|depth| depth.abs() > SLIVER).unwrap_or(0.0);
-    if ring.iter().all(|&corner| depth(corner) >= 0.0) {
+    let Interval { from: least, to: most } = Interval::of(ring.iter().map(|&corner| line.at(corner)));
+    if least >= -SLIVER {
         return [Some(ring), None];
-    } else if ring.iter().all(|&corner| depth(corner) <= 0.0) {
+    } else if most <= SLIVER {
         return [None, Some(ring)];
     }
-    [Some(clip(&ring, depth)), Some(clip(&ring, |corner| -depth(corner)))]
+    let mut positive = Convex::new();
+    let mut negative = Convex::new();
+    let mut from = ring[ring.len() - 1];
+    let mut before = depth(from);
+    for &to in &ring {
+        let after = depth(to);
+        if before * after < 0.0 {
+            let crossing = from + (to - from) * (before / (before - after));
+            positive.push(crossing);
+            negative.push(crossing);
+        }
+        if after >= 0.0 {
+            positive.push(to);
+        }
+        if after <= 0.0 {
+            negative.push(to);
+        }
+        from = to;
+        before = after;
+    }
+    [Some(positive), Some(negative)]
 }
 
 #[cfg(test)]

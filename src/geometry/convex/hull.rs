@@ -38,8 +38,11 @@ pub fn thin_out(points: &mut Vec<DVec2>, bounds: Bounds) {
     for &point in points.iter() {
         let strip = ((point.y - bounds.min.y) * scale + 1.0) as u32;
         let [first, last] = &mut ends[(strip as usize).min(STRIPS + 1)];
-        *first = if point.x < first.x { point } else { *first };
-        *last = if point.x > last.x { point } else { *last };
+        // Few points are new ends, and a branch saves writing the others.
+        if point.x < first.x || point.x > last.x {
+            *first = if point.x < first.x { point } else { *first };
+            *last = if point.x > last.x { point } else { *last };
+        }
     }
     points.clear();
     points.extend(ends.into_iter().flatten().filter(|end| end.x.is_finite()));

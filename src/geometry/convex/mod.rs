@@ -161,7 +161,7 @@ pub fn within_bounds(mut ring: Convex, bounds: Bounds) -> Convex {
 }
 
 /// The part of a ring on one `side` of a line along an axis. New corners lie exactly on the line.
-#[inline]
+#[inline(always)]
 fn beyond(ring: &[DVec2], axis: usize, limit: f64, side: f64) -> Convex {
     let mut kept = Convex::new();
     let Some(&(mut from)) = ring.last() else { return kept };

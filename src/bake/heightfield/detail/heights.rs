@@ -10,13 +10,24 @@ use crate::bake::heightfield::tolerances::TOUCHING;
 use crate::geometry::Interval;
 use crate::geometry::convex::within_bounds;
 use crate::geometry::space::Volume;
-use crate::geometry::{Bounds, VolumeTree, distance_to_ring, distance_to_segment};
+use crate::geometry::{Bounds, VolumeTree, closest_on_segment, distance_to_ring};
 
 /// Places are measured from the tile's centre.
 #[derive(Clone, Copy)]
 pub struct Heights<'a> {
     pub ground: &'a Ground,
     pub raw: &'a RawLayer,
+}
+
+/// A layer's ground and steps, by place.
+#[derive(Debug)]
+pub struct HeightIndex {
+    /// Each is a fragment and its chart.
+    parts: Vec<[u32; 2]>,
+    part_tree: VolumeTree,
+    /// Each is an edge and its height.
+    steps: Vec<([DVec2; 2], f64)>,
+    step_tree: VolumeTree,
 }
 
 impl<'a> Heights<'a> {
@@ -28,19 +39,30 @@ impl<'a> Heights<'a> {
         self.raw.heights[0] == self.raw.heights[1]
     }
 
-    /// The layer's parts, each as a fragment and its chart, and a tree of their boxes.
-    fn index(&self) -> &'a (Vec<[u32; 2]>, VolumeTree) {
+    #[inline]
+    fn index(&self) -> &'a HeightIndex {
         // Not `get_or_init`: a thread that waits inside rayon may take up a task that needs the index.
         self.raw.index.get().unwrap_or_else(|| {
-            let charts = self.raw.charts.iter().map(|&chart| (&self.ground.layers.charts[chart as usize], chart));
-            let parts = charts.flat_map(|(chart, number)| chart.fragments.iter().map(move |&it| [it, number]));
-            let parts: Vec<[u32; 2]> = parts.collect();
-            let bounds = |[fragment, chart]: [u32; 2]| {
-                Bounds::of(self.surface().corners(fragment)).intersection(self.reach(chart))
-            };
-            let tree = VolumeTree::new(parts.len(), |part| Volume::flat(bounds(parts[part])));
-            self.raw.index.get_or_init(|| (parts, tree))
+            let index = self.make_index();
+            self.raw.index.get_or_init(|| index)
         })
+    }
+
+    fn make_index(&self) -> HeightIndex {
+        let surface = self.surface();
+        let mut parts = Vec::new();
+        let mut steps = Vec::new();
+        for &chart in &self.raw.charts {
+            for &fragment in &self.ground.layers.charts[chart as usize].fragments {
+                parts.push([fragment, chart]);
+                steps.extend(surface.steps_of(fragment));
+            }
+        }
+        let bounds = |[fragment, chart]: [u32; 2]| surface[fragment].bounds.intersection(self.reach(chart));
+        let part_tree = VolumeTree::new(parts.len(), |part| Volume::flat(bounds(parts[part])));
+        let step_tree =
+            VolumeTree::new(steps.len(), |step| Volume::over(Bounds::of(steps[step].0), [steps[step].1; 2]));
+        HeightIndex { parts, part_tree, steps, step_tree }
     }
 
     #[inline]
@@ -51,12 +73,12 @@ impl<'a> Heights<'a> {
     /// Visits the fragments whose boxes meet `bounds`, each with the part of it that is in this layer.
     #[inline]
     pub fn near(&self, bounds: Bounds, mut visit: impl FnMut(u32, &[DVec2])) {
-        let (parts, index) = self.index();
-        index.within(Volume::flat(bounds), |found| {
+        let HeightIndex { parts, part_tree, .. } = self.index();
+        part_tree.within(Volume::flat(bounds), |found| {
             let [fragment, chart] = parts[found];
             let ring = self.surface().ring(fragment);
             let reach = self.reach(chart);
-            if ring.iter().all(|&corner| reach.contains(corner)) {
+            if reach.encloses(self.surface()[fragment].bounds) {
                 visit(fragment, ring);
             } else {
                 visit(fragment, &within_bounds(ring.into(), reach));
@@ -85,21 +107,14 @@ impl<'a> Heights<'a> {
         if self.is_level() { self.raw.heights[0] } else { self.range_at(place).middle() }
     }
 
-    /// The highest step within `reach` of a place.
-    pub fn step_near(&self, place: DVec2, reach: f64) -> f64 {
-        let surface = self.surface();
-        let (parts, index) = self.index();
-        let mut highest = 0.0_f64;
-        index.within(Volume::flat(Bounds::at(place).grown(reach)), |found| {
-            let fragment = parts[found][0];
-            if f64::from(surface[fragment].step) <= highest {
-                return;
-            }
-            for edge in surface.edges_of(fragment) {
-                let [a, b] = surface.ends(edge);
-                if distance_to_segment(a, b, place) < reach {
-                    highest = highest.max(surface.step_at(edge));
-                }
+    /// The highest step within `reach` of a place, or `least` if that is more.
+    pub fn step_near(&self, place: DVec2, reach: f64, least: f64) -> f64 {
+        let HeightIndex { steps, step_tree, .. } = self.index();
+        let mut highest = least;
+        step_tree.within(Volume::over(Bounds::at(place).grown(reach), [least, f64::MAX]), |found| {
+            let ([a, b], height) = steps[found];
+            if height > highest && closest_on_segment(a, b, place).distance_squared(place) < reach * reach {
+                highest = height;
             }
         });
         highest

@@ -13,11 +13,11 @@ use std::collections::VecDeque;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::geometry::Interval;
-use crate::geometry::convex::{Plane, clip, keeps_out, middle, within};
+use crate::geometry::convex::{Plane, middle, within};
 use crate::geometry::space::{Triangle, off_the_chord, raised};
 use crate::geometry::{Bounds, cycle, douglas_peucker};
 use crate::mesh::Detail;
-pub use heights::Heights;
+pub use heights::{HeightIndex, Heights};
 
 /// A point nearer than this to another, or to the polygon's edge, would only make a sliver.
 const ROOM: f64 = 0.004;
@@ -60,12 +60,14 @@ impl Drape<'_> {
 
     /// The height that the mesh should have at a place of a fragment, and how far it may be from that.
     fn target(&self, place: DVec2, fragment: u32) -> (f64, f64) {
-        let surface = self.heights.surface();
-        let tolerance = self.tolerance;
-        let step = if self.heights.raw.has_steps { self.heights.step_near(place, self.landing) } else { 0.0 };
-        let range =
-            if step > 0.0 { self.heights.range_at(place) } else { Interval::of([surface[fragment].plane.at(place)]) };
-        (range.middle(), tolerance.max((step + tolerance) / 2.0) - (range.to - range.from) / 2.0)
+        let own = &self.heights.surface()[fragment];
+        let range = if own.has_steps { self.heights.range_at(place) } else { Interval::at(own.plane.at(place)) };
+        (range.middle(), self.leeway(place) - (range.to - range.from) / 2.0)
+    }
+
+    /// How far the mesh may be from any ground at a place.
+    fn leeway(&self, place: DVec2) -> f64 {
+        self.heights.step_near(place, self.landing, self.tolerance).midpoint(self.tolerance)
     }
 
     /// Adds an edge's first corner and the points along it.
@@ -77,14 +79,14 @@ impl Drape<'_> {
         let place = |along: f64| first.xz() + heading * along;
         let mut samples: Vec<(f64, u32)> = Vec::new();
         self.heights.near(Bounds::of([first.xz(), last.xz()]), |fragment, ring| {
-            if keeps_out(&[line, -line], ring, -1e-7) {
+            let bounds = self.heights.surface()[fragment].bounds.grown(1e-7);
+            if is_behind(bounds, &line) || is_behind(bounds, &-line) {
                 return;
             }
-            let on_line = clip(ring, |corner| line.at(corner)).into_iter().filter(|&corner| line.at(corner) < 1e-7);
-            let Interval { from, to } = Interval::of(on_line.map(|corner| (corner - first.xz()).dot(heading)));
+            let Interval { from, to } = chord(ring, first.xz(), heading);
             let beyond = 1.01 * self.landing;
             let landings =
-                [from + beyond, to - beyond].into_iter().filter(|_| self.heights.surface()[fragment].has_steps());
+                [from + beyond, to - beyond].into_iter().filter(|_| self.heights.surface()[fragment].has_steps);
             let alongs = [from, to].into_iter().chain(landings).filter(|along| (from..=to).contains(along));
             samples.extend(alongs.filter(|along| (ROOM..length - ROOM).contains(along)).map(|along| (along, fragment)));
         });
@@ -136,26 +138,54 @@ impl Drape<'_> {
         let mut worst = None;
         let mut most = 0.0;
         self.heights.near(Bounds::of(plan), |fragment, ring| {
-            let own = self.heights.surface()[fragment];
+            let own = &self.heights.surface()[fragment];
             let known = error.min(self.tolerance + most);
-            if keeps_out(&sides, ring, 0.0) || ring.iter().all(|&corner| (mesh - own.plane).at(corner).abs() <= known) {
+            let rise = mesh - own.plane;
+            let farthest = rise.at(own.bounds.center()).abs() + rise.gradient.abs().dot(own.bounds.size()) / 2.0;
+            if farthest <= known || sides.iter().any(|side| is_behind(own.bounds, side)) {
                 return;
             }
             let part = within(ring, &sides);
+            if part.len() < 3 {
+                return;
+            }
             // The error is greatest at a corner of the part. But at a step that is allowed, so the middle is tried too.
-            let inner = (own.has_steps() && !part.is_empty()).then(|| middle(&part));
+            let inner = own.has_steps.then(|| middle(&part));
             for place in part.into_iter().chain(inner) {
-                let distance = (mesh - own.plane).at(place).abs();
+                let distance = rise.at(place).abs();
                 *error = error.max(distance);
                 if distance - self.tolerance > most && has_room(place) {
-                    let (height, leeway) = self.target(place, fragment);
-                    let excess = (mesh.at(place) - height).abs() - leeway;
+                    let excess = distance - self.leeway(place);
                     if excess > most {
-                        (worst, most) = (Some(raised(place, height)), excess);
+                        worst = Some((place, fragment));
+                        most = excess;
                     }
                 }
             }
         });
-        worst
+        worst.map(|(place, fragment)| raised(place, self.target(place, fragment).0))
     }
+}
+
+/// Whether a rectangle has nothing on the positive side of a line.
+#[inline]
+fn is_behind(bounds: Bounds, line: &Plane) -> bool {
+    line.at(bounds.center()) + line.gradient.abs().dot(bounds.max - bounds.min) / 2.0 <= 0.0
+}
+
+/// The stretch of a line that is in a convex ring, measured from `start`.
+#[inline]
+fn chord(ring: &[DVec2], start: DVec2, heading: DVec2) -> Interval {
+    let local = |corner: DVec2| DVec2::new(heading.dot(corner - start), heading.perp_dot(corner - start));
+    let mut chord = Interval::EMPTY;
+    let Some(mut from) = ring.last().copied().map(local) else { return chord };
+    for to in ring.iter().copied().map(local) {
+        if to.y.abs() < 1e-7 {
+            chord = chord.including(to.x);
+        } else if from.y * to.y < 0.0 {
+            chord = chord.including(from.x + (to.x - from.x) * from.y / (from.y - to.y));
+        }
+        from = to;
+    }
+    chord
 }

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 
 use crate::bake::heightfield::tolerances::{SKIN, Tolerances};
 use crate::geometry::space::Volume;
-use crate::geometry::{BoundaryEdge, VolumeTree};
+use crate::geometry::{BoundaryEdge, VolumeTree, in_order};
 
 /// How far apart in plan two sides may be and still be joined.
 pub const REACH: f64 = 4.0 * SKIN;
@@ -27,10 +27,9 @@ impl Side {
 
 /// A side's place along a line or a row.
 struct Stretch {
-    /// The line or row, and above that which of the three kinds it is.
-    lane: u32,
-    from: f32,
-    to: f32,
+    /// The line or row, and where on that it starts and ends, in numbers that sort as those do.
+    from: u64,
+    to: u64,
     heights: [f32; 2],
     side: u32,
 }
@@ -55,7 +54,7 @@ pub fn visit_pairs(sides: &[Side], centre: DVec2, tolerances: &Tolerances, mut v
 
     let stretches = stretches(sides, centre, tolerances.cell, rise);
     for (index, ours) in stretches.iter().enumerate() {
-        for theirs in stretches[index + 1..].iter().take_while(|it| it.lane == ours.lane && it.from <= ours.to) {
+        for theirs in stretches[index + 1..].iter().take_while(|it| it.from <= ours.to) {
             let pair = [ours.side as usize, theirs.side as usize];
             if (theirs.heights[0] <= ours.heights[1]) & (ours.heights[0] <= theirs.heights[1])
                 && !pair.iter().all(|&side| sides[side].is_clean)
@@ -76,9 +75,11 @@ fn stretches(sides: &[Side], centre: DVec2, cell: f64, rise: f64) -> Vec<Stretch
         let volume = side.volume();
         let plan = volume.plan();
         let mut add = |lane: u32, axis: usize, margin: f64| {
-            let [from, to] = [plan.min[axis] - margin, plan.max[axis] + margin].map(|end| end as f32);
+            let along = |end: f64| u64::from(lane) << 32 | u64::from(in_order(end as f32));
+            let from = along(plan.min[axis] - margin);
+            let to = along(plan.max[axis] + margin);
             let heights = [volume.min.y as f32, (volume.max.y + rise) as f32];
-            stretches.push(Stretch { lane, from, to, heights, side: number });
+            stretches.push(Stretch { from, to, heights, side: number });
         };
         let across = usize::from(plan.size().x > plan.size().y);
         let middle = plan.center() / cell + shift;
@@ -91,12 +92,6 @@ fn stretches(sides: &[Side], centre: DVec2, cell: f64, rise: f64) -> Vec<Stretch
             add(2 * LANES + middle.y as u32, 0, REACH / 2.0);
         }
     }
-    stretches.sort_unstable_by_key(|stretch| u64::from(stretch.lane) << 32 | u64::from(in_order(stretch.from)));
+    stretches.sort_unstable_by_key(|stretch| stretch.from);
     stretches
-}
-
-/// A whole number that sorts as `value` does.
-#[inline]
-fn in_order(value: f32) -> u32 {
-    value.to_bits() ^ if value.is_sign_negative() { u32::MAX } else { 1 << 31 }
 }

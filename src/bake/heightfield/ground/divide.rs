@@ -17,6 +17,8 @@ use crate::geometry::{Bounds, Interval};
 
 /// Ground with more edges than this within reach of a block is rough. Those between two large faces do not count.
 const FEW_EDGES: usize = 160;
+/// An edge of ground that is not level counts this many times, since many of those are leaves and not stairs.
+const UNEVEN_EDGE: usize = 3;
 /// A face that is narrower than this many columns costs more to cut than its columns do.
 const SMALL_FACE: f64 = 3.0;
 /// Adding this makes every place positive, so that cutting off its fraction rounds it down.
@@ -61,7 +63,8 @@ struct Candidate {
 impl Candidate {
     #[inline]
     fn edge_count(&self) -> usize {
-        self.faces.len() * self.may_be_loose.into_iter().filter(|&it| it).count()
+        let count = self.faces.len() * self.may_be_loose.into_iter().filter(|&it| it).count();
+        if self.volume.max.y > self.volume.min.y { UNEVEN_EDGE * count } else { count }
     }
 }
 
@@ -146,8 +149,8 @@ impl Divider<'_> {
     fn meets(&self, candidate: u32, bounds: Bounds) -> bool {
         let Candidate { faces, volume, .. } = &self.candidates[candidate as usize];
         let plan = volume.plan();
-        let is_small = faces.len() != 1 || plan.size().max_element() < self.tolerances.stride;
-        plan.overlaps(bounds) && (is_small || bounds.encloses(plan) || meets(&self.faces.face(faces[0]).plan(), bounds))
+        let is_small = || faces.len() != 1 || plan.size().max_element() < 2.0 * self.tolerances.reach();
+        plan.overlaps(bounds) && (is_small() || meets(&self.faces.face(faces[0]).plan(), bounds))
     }
 
     /// Divides each storey of `near` on its own, so that a tree's crown does not make the lawn under it rough. Returns
@@ -184,7 +187,7 @@ impl Divider<'_> {
             let storey = heights.grown(self.tolerances.slack);
             hazards.retain(|it| (storey.from..=storey.to).contains(&it.height) && meets(&it.corners, beside));
         }
-        if hazards.as_ref().is_none_or(|hazards| !hazards.is_empty()) {
+        if hazards.as_mut().is_none_or(|hazards| hazards::any_is_real(hazards, self.faces)) {
             if size == I64Vec2::ONE {
                 self.division.rough.push(Rough { block: blocks.min, heights });
                 return false;
@@ -229,7 +232,7 @@ impl Divider<'_> {
                 edges.extend(own.filter_map(|(edge, may_be_loose)| may_be_loose.then_some(edge)));
             }
         }
-        Some(hazards::among(&edges, bounds.grown(self.tolerances.reach()), self.faces))
+        Some(hazards::among(&edges, bounds.grown(self.tolerances.reach()), self.tolerances))
     }
 }
 

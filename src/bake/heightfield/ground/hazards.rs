@@ -1,10 +1,8 @@
 //! Gaps, grooves and shallow treads: the places where two loose edges of the ground are within a stride of each other.
 
-use std::f64::consts::{E, PI};
-
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::twins;
 use crate::bake::heightfield::faces::{Faces, Facing};
 use crate::bake::heightfield::tolerances::{TOUCHING, Tolerances};
 use crate::geometry::convex::{Plane, SLIVER};
@@ -16,11 +14,40 @@ pub struct Hazard {
     pub corners: [DVec2; 4],
     /// The height of the ground beside it.
     pub height: f64,
+    /// What is still to be looked up in the level's faces. Most hazards lie beside a sure one, and never need that.
+    doubt: Option<Doubt>,
+}
+
+#[derive(Clone, Copy)]
+enum Doubt {
+    /// Whether ground is missing somewhere along this line.
+    Gap([DVec3; 2]),
+    /// Whether a steep face is in here.
+    Bank(Volume),
+}
+
+/// Whether any of some hazards is real. Those that prove not to be are taken out.
+pub fn any_is_real(hazards: &mut Vec<Hazard>, faces: &Faces) -> bool {
+    if hazards.iter().any(|hazard| hazard.doubt.is_none()) {
+        return true;
+    }
+    while let Some(hazard) = hazards.last_mut() {
+        let is_real = match hazard.doubt.take() {
+            Some(Doubt::Gap([from, to])) => [0.5, 0.01, 0.99].iter().any(|&it| !has_ground(from.lerp(to, it), faces)),
+            Some(Doubt::Bank(volume)) => faces.any_within(volume, |face| face.facing == Facing::Steep),
+            None => true,
+        };
+        if is_real {
+            return true;
+        }
+        hazards.pop();
+    }
+    false
 }
 
 /// The hazards within `bounds` between some edges, which have the ground on their left.
-pub fn among(edges: &[[DVec3; 2]], bounds: Bounds, faces: &Faces) -> Vec<Hazard> {
-    let Tolerances { stride, climb, .. } = *faces.tolerances();
+pub fn among(edges: &[[DVec3; 2]], bounds: Bounds, tolerances: &Tolerances) -> Vec<Hazard> {
+    let Tolerances { stride, climb, .. } = *tolerances;
     let loose = edges.iter().zip(are_loose(edges)).filter(|&(_, is_loose)| is_loose);
     let parts = loose.filter_map(|(&ends, _)| part_within(ends, bounds));
     let edges: Vec<(BoundaryEdge, Volume)> = parts.map(|ends| (BoundaryEdge::new(ends), Volume::of(ends))).collect();
@@ -29,30 +56,21 @@ pub fn among(edges: &[[DVec3; 2]], bounds: Bounds, faces: &Faces) -> Vec<Hazard>
     for (edge, volume) in &edges {
         let reach = Volume { min: volume.min - margin, max: volume.max + margin };
         let others = edges.iter().filter(|(_, volume)| volume.overlaps(reach));
-        hazards.extend(others.filter_map(|(other, _)| between(edge, other, faces)));
+        hazards.extend(others.filter_map(|(other, _)| between(edge, other, tolerances)));
     }
     hazards
 }
 
 /// For each edge, whether none of the others runs back along it.
 pub fn are_loose(edges: &[[DVec3; 2]]) -> Vec<bool> {
-    let mut is_loose = vec![true; edges.len()];
-    let mut waiting: FxHashMap<u64, usize> = FxHashMap::with_capacity_and_hasher(edges.len() / 2, FxBuildHasher);
-    for (index, &[start, end]) in edges.iter().enumerate() {
-        // The same for both ways along an edge.
-        let key = (start + end).dot(DVec3::new(1.0, E, PI)).to_bits().rotate_right(20);
-        if let Some(other) = waiting.insert(key, index).filter(|&other| edges[other] == [end, start]) {
-            is_loose[index] = false;
-            is_loose[other] = false;
-        }
-    }
-    is_loose
+    let are_twins = |[a, b]: [usize; 2]| edges[a] == [edges[b][1], edges[b][0]];
+    twins::are_single(edges.len(), |edge| edges[edge][0].midpoint(edges[edge][1]), are_twins)
 }
 
 /// The place where a foot that leaves `edge` must reckon with `other`, if there is one.
 #[inline]
-fn between(edge: &BoundaryEdge, other: &BoundaryEdge, faces: &Faces) -> Option<Hazard> {
-    let Tolerances { climb, stride, gap, tread, slack, .. } = *faces.tolerances();
+fn between(edge: &BoundaryEdge, other: &BoundaryEdge, tolerances: &Tolerances) -> Option<Hazard> {
+    let Tolerances { climb, stride, gap, tread, slack, .. } = *tolerances;
     let sight = edge.sight_of(other)?;
     // An edge that faces the same way is the step below.
     let is_facing = edge.heading.dot(other.heading) < 0.0;
@@ -64,31 +82,22 @@ fn between(edge: &BoundaryEdge, other: &BoundaryEdge, faces: &Faces) -> Option<H
     let [first, last] = range.ends().map(|along| edge.at(along));
     let [near, far] = range.ends().map(|along| edge.ahead(along, sight.distance.at(along)));
     let narrowest = sight.distance.at(range.from).min(sight.distance.at(range.to));
-    let is_a_hazard = if is_facing {
-        let middles = [0.01, 0.5, 0.99].map(|share| first.midpoint(near).lerp(last.midpoint(far), share));
-        narrowest <= 1.5 * gap || !middles.into_iter().all(|middle| has_ground(middle, faces))
+    let doubt = if is_facing {
+        (narrowest > 1.5 * gap).then(|| Doubt::Gap([first.midpoint(near), last.midpoint(far)]))
     } else {
         let mut between = Volume::of([first, last, near, far]);
         between.min.y += sight.rise.at(range.middle()) + slack;
-        narrowest < tread || has_steep_face(between, faces)
+        (narrowest >= tread).then_some(Doubt::Bank(between))
     };
-    is_a_hazard.then(|| Hazard { corners: [last, first, near, far].map(|corner| corner.xz()), height: first.y })
+    Some(Hazard { corners: [last, first, near, far].map(|corner| corner.xz()), height: first.y, doubt })
 }
 
 fn has_ground(at: DVec3, faces: &Faces) -> bool {
     let climb = faces.tolerances().climb;
     let is_near = |height: f64| (height - at.y).abs() <= climb;
-    let mut has = false;
-    faces.within(Volume::over(Bounds::at(at.xz()), [at.y - climb, at.y + climb]), |face| {
-        has |= face.facing == Facing::Ground && face.height_at(at.xz()).is_some_and(is_near);
-    });
-    has
-}
-
-fn has_steep_face(volume: Volume, faces: &Faces) -> bool {
-    let mut has = false;
-    faces.within(volume, |face| has |= face.facing == Facing::Steep);
-    has
+    faces.any_within(Volume::over(Bounds::at(at.xz()), [at.y - climb, at.y + climb]), |face| {
+        face.facing == Facing::Ground && face.height_at(at.xz()).is_some_and(is_near)
+    })
 }
 
 fn part_within([start, end]: [DVec3; 2], bounds: Bounds) -> Option<[DVec3; 2]> {

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Surface;
 use super::walls::{Body, Obstacles};
-use crate::bake::heightfield::faces::{Faces, Facing};
+use crate::bake::heightfield::faces::{Face, Faces, Facing};
 use crate::bake::heightfield::tolerances::{SKIN, Tolerances};
 use crate::geometry::Bounds;
 use crate::geometry::space::Volume;
@@ -45,9 +45,13 @@ pub fn notches(ring: &[u32], surface: &Surface, faces: &Faces) -> Vec<Vec<u32>> 
             && is_over_a_drop(&ring[first..last], surface, faces)
             && is_empty(&ring[first..last], surface, faces)
     };
+    let mut reached = 0;
     for first in 0..count {
-        let last = (first + 2..first + count.min(MOST_EDGES_IN_A_NOTCH)).rfind(|&last| is_a_notch(first, last));
-        notches.extend(last.map(|last| ring[first..last].to_vec()));
+        let mut lasts = reached.max(first + 1) + 1..first + count.min(MOST_EDGES_IN_A_NOTCH);
+        if let Some(last) = lasts.rfind(|&last| is_a_notch(first, last)) {
+            notches.push(ring[first..last].to_vec());
+            reached = last;
+        }
     }
     notches
 }
@@ -57,11 +61,8 @@ fn is_over_a_drop(edges: &[u32], surface: &Surface, faces: &Faces) -> bool {
     let Tolerances { height, bump, .. } = *faces.tolerances();
     let own = Volume::of(edges.iter().flat_map(|&edge| surface.raised_ends(edge)));
     let below = Volume::over(own.plan(), [own.min.y - height, own.min.y - bump]);
-    let mut has_ground = false;
-    faces.within(below, |face| {
-        has_ground |= face.facing == Facing::Ground && face.plane().at(own.plan().center()) < below.max.y;
-    });
-    !has_ground
+    let is_ground = |face: Face| face.facing == Facing::Ground && face.plane().at(own.plan().center()) < below.max.y;
+    !faces.any_within(below, is_ground)
 }
 
 /// Whether nothing stands in the agent's way among some edges.
@@ -75,13 +76,12 @@ fn is_empty(edges: &[u32], surface: &Surface, faces: &Faces) -> bool {
     let body = Body::new(floor + 2.0 * flat, 0.0, reach, faces.tolerances());
     let mut obstacles = Obstacles::default();
     let mut near = Vec::new();
-    // Most small holes have a leg in them, which a look at the knee's height shows.
-    for heights in [[level + knee, level + knee + 3.0 * flat], [level - knee, level + height + knee]] {
-        near.clear();
-        faces.within(Volume::over(reach, heights), |face| near.push(face));
-        if near.iter().any(|it| faces.kind(it.id) == KindId::UNWALKABLE || obstacles.add_triangle(it.corners, &body)) {
-            return false;
-        }
+    let is_in_the_way = |face: Face| {
+        near.push(face);
+        faces.kind(face.id) == KindId::UNWALKABLE || obstacles.add_triangle(face.corners, &body)
+    };
+    if faces.any_within(Volume::over(reach, [level - knee, level + height + knee]), is_in_the_way) {
+        return false;
     }
     obstacles.add_low_ceilings(near.iter(), &body, faces.tolerances());
     obstacles.is_empty()
@@ -90,14 +90,9 @@ fn is_empty(edges: &[u32], surface: &Surface, faces: &Faces) -> bool {
 /// Whether a part of the ground may be the bottom of such a hole. `place` is a point of it.
 pub fn is_a_pit(extent: Bounds, place: DVec3, faces: &Faces) -> bool {
     let Tolerances { height, bump, .. } = *faces.tolerances();
-    let mut has_a_rim = false;
-    if is_small(extent, faces.tolerances()) {
-        let above = Volume::over(extent.grown(2.0 * SKIN), [place.y + bump, place.y + height]);
-        faces.within(above, |face| {
-            has_a_rim |= face.facing == Facing::Ground && face.plane().at(place.xz()) > above.min.y
-        });
-    }
-    has_a_rim
+    let above = Volume::over(extent.grown(2.0 * SKIN), [place.y + bump, place.y + height]);
+    let is_a_rim = |face: Face| face.facing == Facing::Ground && face.plane().at(place.xz()) > above.min.y;
+    is_small(extent, faces.tolerances()) && faces.any_within(above, is_a_rim)
 }
 
 fn is_small(bounds: Bounds, tolerances: &Tolerances) -> bool {

@@ -16,6 +16,7 @@ mod rough;
 mod solids;
 mod steps;
 mod surface;
+mod twins;
 mod walls;
 
 use glam::{DVec2, DVec3};
@@ -23,10 +24,12 @@ use rayon::prelude::*;
 
 use super::faces::{FaceId, Faces};
 use super::layers::Layers;
+use crate::bake::offset::Offset;
 use crate::bake::{Phase, Stopwatch};
-use crate::geometry::Bounds;
+use crate::geometry::boolean::{self, Contour};
 use crate::geometry::convex::inner_point;
 use crate::geometry::space::raised;
+use crate::geometry::{Bounds, lattice, signed_area};
 pub use holes::{is_walked_over, notches};
 use pieces::Pieces;
 pub use pieces::{Removed, Source};
@@ -37,7 +40,9 @@ pub use walls::Filter;
 /// How many clean faces a thread takes at a time.
 const BATCH: usize = 256;
 /// How many points of an island are tried for open sky, which saves finding the level's shells.
-const SAMPLES: usize = 4;
+const SAMPLES: usize = 12;
+/// An island of fewer squares of the radius than this may well be too thin to stand on.
+const SLIVER_AREA: f64 = 12.0;
 
 #[derive(Debug)]
 pub struct Ground {
@@ -112,7 +117,7 @@ fn add_clean(clean: &[divide::Clean], faces: &Faces, pieces: &mut Pieces) {
 /// Why an island is left out, if it is. One that is too small would only be eroded away.
 fn judge(island: &[u32], surface: &Surface, faces: &Faces) -> Option<Filter> {
     let area: f64 = island.iter().map(|&fragment| surface.area(fragment)).sum();
-    let extent = Bounds::of(island.iter().flat_map(|&fragment| surface.corners(fragment)));
+    let extent = surface.bounds(island);
     let radius = faces.tolerances().least_radius;
     if area < 3.0 * radius * radius || extent.size().min_element() < 2.0 * radius {
         return Some(Filter::Walkable);
@@ -123,7 +128,21 @@ fn judge(island: &[u32], surface: &Surface, faces: &Faces) -> Option<Filter> {
     }
     // A solid's walls have cut the ground inside it from the rest, so any point of an island can speak for it.
     let may_be = samples.iter().all(|&point| solids::may_be_enclosed(point, faces));
-    (may_be && is_enclosed(samples[0], faces)).then_some(Filter::Enclosed)
+    // A level's shells take long to find, and it is mostly a sliver under some furniture that asks for them.
+    let matters = || area > SLIVER_AREA * radius * radius || has_room(island, surface, radius);
+    (may_be && matters() && is_enclosed(samples[0], faces)).then_some(Filter::Enclosed)
+}
+
+/// Whether a disc fits within the outer edge of an island.
+fn has_room(island: &[u32], surface: &Surface, radius: f64) -> bool {
+    let offset = Offset::new((0.9 * radius * lattice::STEPS).floor());
+    surface.borders(island, |_| true).iter().any(|ring| {
+        let corners: Vec<DVec2> = ring.iter().map(|&edge| surface.start(edge)).collect();
+        let mut contour: Contour = corners.iter().map(|&corner| lattice::snap(corner).as_ivec2()).collect();
+        contour.dedup();
+        contour.pop_if(|last| *last == lattice::snap(corners[0]).as_ivec2());
+        signed_area(&corners) > 0.0 && !boolean::positive(&[offset.leftward(&contour)], None).is_empty()
+    })
 }
 
 /// A point in each of an island's largest fragments, the largest first.

@@ -1,13 +1,14 @@
 //! Joining the pieces of walkable ground wherever an agent can step from one onto the next.
 
 use glam::{DVec2, Vec3Swizzles};
-use rustc_hash::FxHashMap;
 
 use super::contacts::{self, REACH, Side};
 use super::pieces::{Pieces, Source};
+use super::twins;
 use crate::bake::heightfield::faces::Faces;
 use crate::bake::heightfield::tolerances::{SKIN, TOUCHING, Tolerances};
 use crate::geometry::convex::SLIVER;
+use crate::geometry::space::raised;
 use crate::geometry::{BoundaryEdge, Interval};
 
 /// A stretch of one piece's side, and the stretch of another's that an agent can step to from it.
@@ -46,24 +47,24 @@ pub fn join(pieces: &Pieces, centre: DVec2, faces: &Faces) -> Vec<Step> {
 
 /// Most sides have a twin that runs back between the very same places. Returns the others.
 fn join_twins(pieces: &Pieces, tolerances: &Tolerances, steps: &mut Vec<Step>) -> Vec<u32> {
-    let mut waiting: FxHashMap<u64, u32> = FxHashMap::default();
-    waiting.reserve(pieces.corners.len() / 2);
-    let mut is_single = vec![true; pieces.corners.len()];
-    for side in 0..pieces.corners.len() as u32 {
-        let [start, end] = pieces.ends(side);
-        // The same for both ways along a side. Other sides that share it are only joined later.
-        let key = (start + end).xz().dot(DVec2::new(1.0, std::f64::consts::E)).to_bits().rotate_right(20);
-        let Some(twin) = waiting.insert(key, side).filter(|&twin| is_single[twin as usize]) else { continue };
-        let [twin_start, twin_end] = pieces.ends(twin);
+    let middle = |side: usize| {
+        let corner = &pieces.corners[side];
+        raised(corner.at.midpoint(pieces.corners[corner.next as usize].at), 0.0)
+    };
+    let join = |sides: [usize; 2]| {
+        let sides = sides.map(|side| side as u32);
+        let [start, end] = pieces.ends(sides[0]);
+        let [twin_start, twin_end] = pieces.ends(sides[1]);
         let rise = (twin_end.y - start.y).abs().max((twin_start.y - end.y).abs());
         let is_twin = twin_start.xz() == end.xz() && twin_end.xz() == start.xz();
-        if is_twin && rise <= tolerances.knee.min(tolerances.height / 2.0) {
-            is_single[side as usize] = false;
-            is_single[twin as usize] = false;
+        let is_a_step = is_twin && rise <= tolerances.knee.min(tolerances.height / 2.0);
+        if is_a_step {
             let whole = Interval { from: 0.0, to: start.xz().distance(end.xz()) };
-            steps.push(Step { sides: [twin, side], ranges: [whole; 2], height: height_of(rise, tolerances) });
+            steps.push(Step { sides, ranges: [whole; 2], height: height_of(rise, tolerances) });
         }
-    }
+        is_a_step
+    };
+    let is_single = twins::are_single(pieces.corners.len(), middle, join);
     (0..pieces.corners.len() as u32).filter(|&side| is_single[side as usize]).collect()
 }
 

@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
-use rustc_hash::FxHashSet;
+use glam::{DVec2, DVec3};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::pieces::{Pieces, Plate, Source};
 use super::steps::Step;
 use crate::bake::heightfield::tolerances::TOUCHING;
-use crate::geometry::convex::Plane;
+use crate::geometry::convex::{Plane, meets};
 use crate::geometry::space::raised;
-use crate::geometry::{Interval, signed_area};
+use crate::geometry::{Bounds, Interval, signed_area};
 use crate::mesh::KindId;
 
 /// Stands for no twin. An `Option` would make every edge a third larger.
@@ -19,25 +19,21 @@ const WALL: u32 = u32::MAX;
 #[derive(Clone, Copy, Debug)]
 pub struct Fragment {
     pub plane: Plane,
+    pub bounds: Bounds,
     first_edge: u32,
     pub kind: KindId,
     pub source: Source,
-    /// The highest step at any of its edges. It is 0 if none is more than a bump.
-    pub step: f32,
+    /// Whether the ground steps by more than a bump at any of its edges.
+    pub has_steps: bool,
 }
 
-impl Fragment {
-    #[inline]
-    pub fn has_steps(&self) -> bool {
-        self.step > 0.0
-    }
-}
-
-/// A stretch of a fragment's border, with the fragment on its left. It ends where the next one firsts.
+/// A stretch of a fragment's border, with the fragment on its left. It ends where the next one starts.
 #[derive(Clone, Copy, Debug)]
 struct Edge {
     fragment: u32,
     twin: u32,
+    /// The height of the step across it. It is 0 if that is no more than a bump.
+    step: f32,
 }
 
 /// Places are measured from the tile's centre.
@@ -45,7 +41,7 @@ struct Edge {
 pub struct Surface {
     pub fragments: Vec<Fragment>,
     edges: Vec<Edge>,
-    /// Where each edge firsts.
+    /// Where each edge starts.
     starts: Vec<DVec2>,
 }
 
@@ -70,31 +66,32 @@ impl Surface {
         let mut edge_of = vec![WALL; halves.len()];
         for (piece, &Plate { plane, kind, source }) in (0..).zip(&pieces.plates) {
             let first_edge = surface.edges.len() as u32;
-            surface.fragments.push(Fragment { plane, first_edge, kind, source, step: 0.0 });
+            let bounds = Bounds::of(pieces.sides(piece).map(|side| pieces.corners[side as usize].at));
+            surface.fragments.push(Fragment { plane, bounds, first_edge, kind, source, has_steps: false });
             for side in pieces.sides(piece).map(|side| side as usize) {
                 let corner = pieces.corners[side];
                 let own = &mut halves[firsts[side] as usize..firsts[side + 1] as usize];
                 own.sort_unstable_by(|&a, &b| range_of(a).from.total_cmp(&range_of(b).from));
-                let (heading, length) = (pieces.corners[corner.next as usize].at - corner.at).normalize_and_length();
-                let mut add_edge = |along: f64| {
-                    surface.starts.push(corner.at + heading * along);
-                    surface.edges.push(Edge { fragment: piece, twin: WALL });
+                let span = pieces.corners[corner.next as usize].at - corner.at;
+                let length = span.length();
+                let mut add_edge = |along: f64, step: f32| {
+                    surface.starts.push(if along > 0.0 { corner.at + span / length * along } else { corner.at });
+                    surface.edges.push(Edge { fragment: piece, twin: WALL, step });
                     surface.edges.len() as u32 - 1
                 };
                 let mut reached = 0.0;
                 for &half in own.iter() {
                     // What is left between two steps is a wall, unless it is only a rounding long.
                     if range_of(half).from - reached > TOUCHING {
-                        add_edge(reached);
+                        add_edge(reached, 0.0);
                         reached = range_of(half).from;
                     }
-                    edge_of[half] = add_edge(reached);
-                    let fragment = &mut surface.fragments[corner.piece as usize];
-                    fragment.step = fragment.step.max(steps[half / 2].height);
+                    edge_of[half] = add_edge(reached, steps[half / 2].height);
+                    surface.fragments[piece as usize].has_steps |= steps[half / 2].height > 0.0;
                     reached = range_of(half).to;
                 }
                 if length - reached > TOUCHING {
-                    add_edge(reached);
+                    add_edge(reached, 0.0);
                 }
             }
         }
@@ -129,6 +126,17 @@ impl Surface {
     #[inline]
     pub fn area(&self, fragment: u32) -> f64 {
         signed_area(self.ring(fragment))
+    }
+
+    pub fn bounds(&self, fragments: &[u32]) -> Bounds {
+        fragments.iter().fold(Bounds::EMPTY, |all, &fragment| all.union(self[fragment].bounds))
+    }
+
+    /// Whether a fragment meets a rectangle.
+    #[inline]
+    pub fn meets(&self, fragment: u32, bounds: Bounds) -> bool {
+        let own = self[fragment].bounds;
+        bounds.encloses(own) || bounds.overlaps(own) && meets(self.ring(fragment), bounds)
     }
 
     /// The heights of the lowest and the highest point of some fragments.
@@ -168,10 +176,10 @@ impl Surface {
         self.edges.get(self.edges[edge as usize].twin as usize).map(|twin| twin.fragment)
     }
 
-    /// How far the ground steps up or down at an edge, at the most.
-    pub fn step_at(&self, edge: u32) -> f64 {
-        let rise = |other: u32| self.raised_ends(edge).map(|end| (self[other].plane.at(end.xz()) - end.y).abs());
-        self.across(edge).map(rise).map_or(0.0, |[first, second]| first.max(second))
+    /// The edges of a fragment at which the ground steps by more than a bump, each with the height of that.
+    pub fn steps_of(&self, fragment: u32) -> impl Iterator<Item = ([DVec2; 2], f64)> {
+        let steps = self.edges_of(fragment).map(|edge| (edge, self.edges[edge as usize]));
+        steps.filter(|(_, edge)| edge.step > 0.0).map(|(number, edge)| (self.ends(number), edge.step.into()))
     }
 
     /// Adds to `reached` the fragments that can be reached from those in it. `enters` is asked about each edge that
@@ -205,7 +213,7 @@ impl Surface {
     pub fn borders(&self, members: &[u32], is_member: impl Fn(u32) -> bool) -> Vec<Vec<u32>> {
         let is_border = |edge: u32| self.across(edge).is_none_or(|other| !is_member(other));
         let mut rings = Vec::new();
-        let mut seen = FxHashSet::default();
+        let mut seen = FxHashSet::with_capacity_and_hasher(members.len(), FxBuildHasher);
         for first in members.iter().flat_map(|&fragment| self.edges_of(fragment)).filter(|&edge| is_border(edge)) {
             let mut ring = Vec::new();
             let mut edge = first;

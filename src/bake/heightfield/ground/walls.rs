@@ -116,15 +116,19 @@ impl Obstacles {
         let Tolerances { knee, height, slack, .. } = *tolerances;
         let plan = body.volume.plan();
         let head = body.volume.max.y;
-        let mut humps: SmallVec<[(f64, &Face); 8]> = SmallVec::new();
+        // Each has its greatest height, and its bounds in plan.
+        let mut humps: SmallVec<[(f64, Bounds, &Face); 8]> = SmallVec::new();
         let underfoot = Volume::over(plan, [head - height + slack, knee]);
         for face in faces.clone().filter(|face| face.facing.is_up()) {
-            let part = clip_triangle(body.over_floor(face.corners), underfoot, &mut self.room);
-            humps.extend(part.iter().map(|corner| corner.y).reduce(f64::max).map(|top| (top, face)));
+            let part =
+                Volume::of(clip_triangle(body.over_floor(face.corners), underfoot, &mut self.room).iter().copied());
+            if !part.is_empty() {
+                humps.push((part.max.y, part.plan(), face));
+            }
         }
         humps.sort_by(|a, b| b.0.total_cmp(&a.0));
         humps.truncate(MOST_HUMPS);
-        let Some(&(highest, _)) = humps.first() else { return };
+        let Some(&(highest, ..)) = humps.first() else { return };
 
         let overhead = Volume::over(plan, [head, highest + height]);
         for face in faces {
@@ -133,16 +137,23 @@ impl Obstacles {
             if face.facing == Facing::Upright && corners.iter().any(|corner| corner.y <= knee) {
                 continue;
             }
-            let part: SmallVec<[DVec3; 7]> = clip_triangle(corners, overhead, &mut self.room).into();
-            let lowest = part.iter().map(|corner| corner.y).fold(f64::MAX, f64::min);
-            for (_, hump) in humps.iter().take_while(|hump| hump.0 + height > lowest) {
-                let rise = hump.plane() - body.floor;
-                let mut low = clip(&part, |corner| rise.at(corner.xz()) + height - corner.y);
-                clip_in_place(&mut low, |corner| knee - rise.at(corner.xz()));
-                for [from, to] in cycle(&hump.plan()) {
-                    clip_in_place(&mut low, |corner| (to - from).perp_dot(corner.xz() - from));
+            let part = clip_triangle(corners, overhead, &mut self.room);
+            let ceiling = Volume::of(part.iter().copied());
+            for (_, bounds, hump) in humps.iter().take_while(|hump| hump.0 + height > ceiling.min.y) {
+                if !bounds.overlaps(ceiling.plan()) {
+                    continue;
                 }
-                self.add(&low.iter().map(|corner| corner.xz()).collect::<Convex>(), Filter::Low);
+                let rise = hump.plane() - body.floor;
+                let mut low: Convex =
+                    clip(part, |corner| rise.at(corner.xz()) + height - corner.y).iter().map(|it| it.xz()).collect();
+                clip_in_place(&mut low, |corner| knee - rise.at(corner));
+                for [from, to] in cycle(&hump.plan()) {
+                    clip_in_place(&mut low, |corner| (to - from).perp_dot(corner - from));
+                }
+                if !low.is_empty() {
+                    self.corners.extend_from_slice(&low);
+                    self.ends.push((self.corners.len(), Filter::Low));
+                }
             }
         }
     }

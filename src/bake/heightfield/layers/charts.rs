@@ -115,7 +115,7 @@ impl<'a> Island<'a> {
                 overlap.fragments.iter().all(|&it| marks.has(it)) && overlap.bounds.overlaps(window.grown(FRINGE))
             };
             let overlaps: Rc<Vec<&Overlap>> = Rc::new(overlaps.iter().copied().filter(is_own).collect());
-            let extent = Bounds::of(fragments.iter().flat_map(|&it| surface.corners(it))).intersection(window);
+            let extent = surface.bounds(&fragments).intersection(window);
             // Ground can only wind over itself round a wall, and so near to one the agent has no room.
             let is_a_knot = extent.size().length() <= self.faces.tolerances().least_radius.max(4.0 * FRINGE) / 1.5;
             if overlaps.is_empty() || is_a_knot {
@@ -136,8 +136,10 @@ impl<'a> Island<'a> {
             }
             for half in halves(surface, &fragments, window, extent) {
                 let reach = half.grown(FRINGE);
-                let seeds = fragments.iter().copied().filter(|&it| meets(surface.ring(it), reach));
-                let parts = marks.parts(surface, seeds, |edge| meets(&surface.ends(edge), reach));
+                let seeds = fragments.iter().copied().filter(|&it| surface.meets(it, reach));
+                let parts = marks.parts(surface, seeds, |edge| {
+                    reach.encloses(surface[surface.owner(edge)].bounds) || meets(&surface.ends(edge), reach)
+                });
                 pending.extend(parts.into_iter().map(|part| (part, half, Rc::clone(&overlaps))));
             }
         }
@@ -149,8 +151,10 @@ impl<'a> Island<'a> {
 fn halves(surface: &Surface, fragments: &[u32], window: Bounds, extent: Bounds) -> [Bounds; 2] {
     let axis = extent.size().max_position();
     let middle = extent.center()[axis];
-    let leeway = extent.size()[axis] / 6.0;
-    let places = fragments.iter().flat_map(|&fragment| surface.corners(fragment)).map(|corner| corner[axis]);
+    let leeway = extent.size()[axis] / (fragments.len() as f64).sqrt().max(6.0);
+    let is_near = |bounds: Bounds| bounds.min[axis] < middle + leeway && middle - leeway < bounds.max[axis];
+    let near = fragments.iter().filter(|&&fragment| is_near(surface[fragment].bounds));
+    let places = near.flat_map(|&fragment| surface.corners(fragment)).map(|corner| corner[axis]);
     let mut places: Vec<f64> = places.filter(|place| (place - middle).abs() < leeway).collect();
     places.extend([middle - leeway, middle + leeway]);
     places.sort_unstable_by(f64::total_cmp);

@@ -10,10 +10,11 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::bake::heightfield::detail::HeightIndex;
 use crate::bake::heightfield::faces::Faces;
 use crate::bake::heightfield::ground::Surface;
 use crate::bake::heightfield::tolerances::TOUCHING;
-use crate::geometry::{Bounds, UnionFind, VolumeTree};
+use crate::geometry::{Bounds, UnionFind};
 use charts::{Chart, FRINGE, Island, Marks, chord};
 
 /// A place where a chart's ground continues in another chart.
@@ -37,7 +38,7 @@ pub struct RawLayer {
     /// Whether it is the whole of its island.
     pub is_island: bool,
     /// Built when heights are first looked up, which on most ledges and table tops is never.
-    pub index: OnceLock<(Vec<[u32; 2]>, VolumeTree)>,
+    pub index: OnceLock<HeightIndex>,
 }
 
 #[derive(Debug, Default)]
@@ -99,12 +100,11 @@ impl Layers {
                 self.raw_layers.len() as u32 - 1
             }));
             let raw = &mut self.raw_layers[self.layer_of[(first + number) as usize] as usize];
-            let corners = chart.fragments.iter().flat_map(|&fragment| surface.corners(fragment));
             let [lowest, highest] = surface.height_range(&chart.fragments);
             raw.charts.push(first + number);
             raw.area += chart.fragments.iter().map(|&fragment| surface.area(fragment)).sum::<f64>();
-            raw.has_steps |= chart.fragments.iter().any(|&fragment| surface[fragment].has_steps());
-            raw.bounds = raw.bounds.union(Bounds::of(corners).intersection(chart.window));
+            raw.has_steps |= chart.fragments.iter().any(|&fragment| surface[fragment].has_steps);
+            raw.bounds = raw.bounds.union(chart.extent);
             raw.heights = [raw.heights[0].min(lowest), raw.heights[1].max(highest)];
             self.charts.push(chart);
         }

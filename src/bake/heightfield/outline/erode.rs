@@ -19,17 +19,23 @@ use crate::geometry::{Bounds, Ring, lattice};
 
 pub struct Erosion<'a> {
     layers: &'a Layers,
-    /// In lattice steps.
+    /// Both in lattice steps.
     radius: f64,
+    cell: f64,
     /// For each chart, its borders with their walls moved into the ground. They wind once round what is left of the
     /// chart, and backward round whatever its walls take from others.
     moved: Vec<OnceLock<Vec<Ring>>>,
 }
 
 impl<'a> Erosion<'a> {
-    pub fn new(layers: &'a Layers, radius: f64) -> Self {
+    pub fn new(layers: &'a Layers, radius: f64, cell: f64) -> Self {
         let radius = (radius.max(LEAST_RADIUS) * lattice::STEPS - 1e-6).ceil();
-        Self { layers, radius, moved: layers.charts.iter().map(|_| OnceLock::new()).collect() }
+        Self {
+            layers,
+            radius,
+            cell: cell * lattice::STEPS,
+            moved: layers.charts.iter().map(|_| OnceLock::new()).collect(),
+        }
     }
 
     /// What the radius leaves of a layer within `frame`.
@@ -48,8 +54,8 @@ impl<'a> Erosion<'a> {
             }
             let window = own.window;
             for (other, zone) in [(chart, window)].into_iter().chain(self.neighbors(chart)) {
-                let rings =
-                    self.moved[other as usize].get_or_init(|| moved(&layers.charts[other as usize], self.radius));
+                let rings = self.moved[other as usize]
+                    .get_or_init(|| moved(&layers.charts[other as usize], self.radius, self.cell));
                 let near = rings.iter().filter(|ring| ring.bounds().overlaps(zone));
                 contours.extend(near.map(|ring| ring.clipped(zone, I64Vec2::ZERO)).filter(|ring| ring.len() > 2));
                 // Another chart may only take ground away, even if its own lies in this window.
@@ -110,8 +116,8 @@ impl<'a> Erosion<'a> {
     }
 }
 
-fn moved(chart: &Chart, radius: f64) -> Vec<Ring> {
-    let borders = notches::closed(&chart.borders, radius);
+fn moved(chart: &Chart, radius: f64, cell: f64) -> Vec<Ring> {
+    let borders = notches::closed(&chart.borders, radius, cell);
     let unmoved: Vec<Contour> = borders.iter().map(Border::contour).collect();
     let offset = Offset::among(unmoved.iter(), radius);
     let moved = |border: &Border| match border {

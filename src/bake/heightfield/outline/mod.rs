@@ -115,7 +115,7 @@ impl Heightfield {
     pub fn layers(self: &Arc<Self>, tile: TileInput, clock: &mut Stopwatch) -> Vec<Layer> {
         let ground = self.ground(tile, clock);
         let frame = tile.frame.moved(-ground.origin);
-        let erosion = Erosion::new(&ground.layers, tile.radius);
+        let erosion = Erosion::new(&ground.layers, tile.radius, self.cell);
         let eroded =
             ground.layers.raw_layers.par_iter().enumerate().map(|(number, it)| (number as u32, erosion.of(it, frame)));
         let eroded: Vec<(u32, Vec<Outline>)> = eroded.filter(|(_, outlines)| !outlines.is_empty()).collect();

@@ -240,19 +240,22 @@ impl<'a> Thinning<'a> {
             let after = if index == last { self.vertex(chain[last].next) } else { chain[index + 1] };
             [before, chain[index], after]
         };
-        let bounds = Bounds::of(chain.iter().map(|vertex| vertex.at.as_dvec2()));
-        self.edges_near(bounds.grown(NARROW * self.depth)).into_iter().filter(|it| !own.contains(it)).all(|number| {
+        let juts: SmallVec<[[Vertex; 3]; 3]> = (0..=last).map(corner).filter(|&corner| is_reflex(corner)).collect();
+        let reach = Bounds::of(chain.iter().map(|vertex| vertex.at.as_dvec2())).grown(NARROW * self.depth);
+        !self.any_edge_near(reach, |number| {
             let other = self.vertex(number);
-            let [before, after] = [other.previous, other.next].map(|it| self.vertex(it));
-            chain.windows(2).all(|edge| !self.is_pinched([before, other, after], [edge[0], edge[1]]))
-                && (0..=last).all(|index| !self.is_pinched(corner(index), [other, after]))
+            let [before, after] = [self.vertex(other.previous), self.vertex(other.next)];
+            let corner = [before, other, after];
+            !own.contains(&number)
+                && (is_reflex(corner) && chain.windows(2).any(|edge| self.is_pinched(corner, [edge[0], edge[1]]))
+                    || juts.iter().any(|&jut| self.is_pinched(jut, [other, after])))
         })
     }
 
-    /// Whether a corner and an edge make a narrow passage that was wider.
+    /// Whether a reflex corner and an edge make a narrow passage that was wider.
     #[inline]
     fn is_pinched(&self, [before, corner, after]: [Vertex; 3], [from, to]: [Vertex; 2]) -> bool {
-        if orient(before.at, corner.at, after.at) >= 0 || orient(from.at, to.at, corner.at) <= 0 {
+        if orient(from.at, to.at, corner.at) <= 0 {
             return false;
         }
         let near = corner.at.as_dvec2();
@@ -261,12 +264,15 @@ impl<'a> Thinning<'a> {
         if across.length_squared() >= (NARROW * self.depth).powi(2) {
             return false;
         }
+        let is_the_narrowest =
+            across.dot(near - before.at.as_dvec2()) >= 0.0 && across.dot(after.at.as_dvec2() - near) <= 0.0;
+        // Beside the narrowest place a passage may only become a little longer, and not a long, thin wedge.
+        if !is_the_narrowest && across.length_squared() >= (NARROW / 4.0 * self.depth).powi(2) {
+            return false;
+        }
         let arriving = (near - before.at.as_dvec2()).normalize_or_zero();
         let leaving = (after.at.as_dvec2() - near).normalize_or_zero();
-        let is_the_narrowest = across.dot(arriving) >= 0.0 && across.dot(leaving) <= 0.0;
-        // Beside the narrowest place a passage may only become a little longer, and not a long, thin wedge.
-        let narrow = if is_the_narrowest { NARROW } else { NARROW / 4.0 } * self.depth;
-        if across.dot(arriving - leaving) <= 0.0 || across.length_squared() >= narrow * narrow {
+        if across.dot(arriving - leaving) <= 0.0 {
             return false;
         }
         let lost = self.distance_to_exact(near, before, after) + self.distance_to_exact(far, from, to);
@@ -284,10 +290,10 @@ impl<'a> Thinning<'a> {
         let max = first.max(middle).max(last);
         let triangle = if orient(first, middle, last) >= 0 { [first, middle, last] } else { [last, middle, first] };
         let sides = [[0, 1], [1, 2], [2, 0]].map(|ends| ends.map(|end| triangle[end]));
-        let meets = |&number: &u32| {
+        let meets = |number: u32| {
             let vertex = self.vertex(number);
             let ends = [vertex.at, self.vertex(vertex.next).at];
-            if own.contains(&number) || ends[0].max(ends[1]).cmplt(min).any() || ends[0].min(ends[1]).cmpgt(max).any() {
+            if own.contains(&number) {
                 return false;
             }
             match ends.map(|end| end == first || end == last) {
@@ -306,18 +312,25 @@ impl<'a> Thinning<'a> {
                 }
             }
         };
-        !self.edges_near(Bounds::of([min, max].map(IVec2::as_dvec2))).iter().any(meets)
+        !self.any_edge_near(Bounds::of([min, max].map(IVec2::as_dvec2)), meets)
     }
 
-    /// The edges that may meet `bounds`, and some of them twice.
-    fn edges_near(&self, bounds: Bounds) -> SmallVec<[u32; 64]> {
-        let mut near = SmallVec::new();
-        self.index.within(Volume::flat(bounds.grown(1.5 * self.depth + SLACK)), |edge| {
+    /// Tries the edges whose boxes meet `bounds`, and some of them twice, until one is found.
+    #[inline]
+    fn any_edge_near(&self, bounds: Bounds, mut is_found: impl FnMut(u32) -> bool) -> bool {
+        let mut last = None;
+        self.index.any_within(Volume::flat(bounds.grown(1.5 * self.depth + SLACK)), |edge| {
             let number = self.owners[edge];
-            if near.last() != Some(&number) && !self.vertices[number as usize].is_gone {
-                near.push(number);
-            }
-        });
-        near
+            let Vertex { at, next, is_gone, .. } = self.vertex(number);
+            let ends = [at.as_dvec2(), self.vertex(next).at.as_dvec2()];
+            let own = Bounds { min: ends[0].min(ends[1]), max: ends[0].max(ends[1]) };
+            (last.replace(number) != Some(number)) & !is_gone & own.overlaps(bounds) && is_found(number)
+        })
     }
+}
+
+/// Whether a corner juts into the ground.
+#[inline]
+fn is_reflex([before, corner, after]: [Vertex; 3]) -> bool {
+    orient(before.at, corner.at, after.at) < 0
 }

@@ -59,8 +59,7 @@ fn carried_on(from: &Floor, step: IVec2, columns: &Columns) -> Option<Floor> {
         }
     }
     // The slope of a fitted floor is that of many faces, and is likely to go on.
-    let is_fitted = from.entry.is_some_and(|entry| !entry.is_wide());
-    let plane = if is_fitted { from.plate.plane } else { level(edge) };
+    let plane = if from.is_fitted() { from.plate.plane } else { level(edge) };
     Some(Floor::new(column, Plate { plane, ..from.plate }, None, columns))
 }
 

@@ -55,7 +55,7 @@ impl<'a> Columns<'a> {
                 corner: place.as_dvec2() * f64::from(BLOCK) * tolerances.cell - centre,
                 storeys: stack.iter().map(|rough| rough.heights).collect(),
                 around: std::array::from_fn(|index| numbers.get(&beside(index)).copied()),
-                entries: Vec::with_capacity(4 * COLUMNS_IN_A_BLOCK),
+                entries: Vec::with_capacity(6 * COLUMNS_IN_A_BLOCK),
                 starts: [0; LISTS + 1],
             }
         };
@@ -121,13 +121,15 @@ impl<'a> Columns<'a> {
 
     #[inline(always)]
     pub fn face(&self, entry: &Entry) -> Face {
-        self.faces.face(entry.face)
+        self.faces.known_face(entry.face, entry.facing)
     }
 
     #[inline]
     pub fn faces(&self, entry: &Entry) -> impl Iterator<Item = Face> + use<'a> {
         let faces = self.faces;
-        (entry.face.0..entry.face.0 + u32::from(entry.count)).map(|id| faces.face(FaceId(id)))
+        let Entry { face, count, facing, .. } = *entry;
+        let ids = (face.0..face.0 + u32::from(count)).map(FaceId);
+        ids.map(move |id| if count == 1 { faces.known_face(id, facing) } else { faces.face(id) })
     }
 
     /// Their corners alone, which is quicker.

@@ -3,14 +3,16 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::floors::{Floor, FloorId, Floors};
+use glam::IVec2;
+
+use super::floors::{Floor, FloorId, Floors, STEPS};
 use super::ledges::{self, Support};
 use super::raster::Entry;
 use crate::bake::heightfield::faces::{Face, Facing};
 use crate::bake::heightfield::ground::pieces::Pieces;
 use crate::bake::heightfield::ground::walls::{Body, Filter, Obstacles};
 use crate::bake::heightfield::tolerances::{COVERS_A_COLUMN, COVERS_A_CROSS, Tolerances};
-use crate::geometry::convex::Convex;
+use crate::geometry::convex::{Convex, Plane};
 use crate::geometry::{Interval, signed_area};
 
 /// An agent touches no column that is more than this many steps from one that it covers.
@@ -35,6 +37,8 @@ pub struct Shapes {
 
 struct Cutting<'a> {
     floors: &'a Floors<'a>,
+    /// Whether nothing is in the way on each floor, once that is known.
+    is_clear: Vec<Option<bool>>,
     parts: Vec<Convex>,
     /// Room to work in.
     near: Vec<Face>,
@@ -45,32 +49,30 @@ struct Cutting<'a> {
 /// and most of a bush.
 pub fn shapes<'a>(floors: &'a Floors<'a>, pieces: &mut Pieces) -> Shapes {
     let tolerances = &floors.columns.tolerances;
-    let mut cutting = Cutting { floors, parts: Vec::new(), near: Vec::new(), obstacles: Obstacles::default() };
+    let is_clear = vec![None; floors.len()];
+    let mut cutting = Cutting {
+        floors,
+        is_clear,
+        parts: Vec::with_capacity(floors.len() / 3),
+        near: Vec::new(),
+        obstacles: Obstacles::default(),
+    };
     let cuts_all = !tolerances.covers(COVERS_A_COLUMN) || pieces.removed.is_some();
-    let ids = floors.ids();
-    let needs_a_cross = tolerances.covers(COVERS_A_CROSS);
-    let has_four = |id: FloorId| floors[id].links.iter().all(Option::is_some);
-    // Whether each floor is clear, once that is known.
-    let mut is_clear: Vec<Option<bool>> = vec![None; floors.len()];
-
     let mut shapes = vec![Shape::OutOfReach; floors.len()];
     let mut pending = VecDeque::new();
-    for id in ids {
-        let floor = &floors[id];
-        let arms = floor.links.into_iter().flatten().filter(|_| needs_a_cross);
-        let covered = || arms.clone().chain([id]);
-        let may_stand = !cuts_all
-            && covered().all(|it| has_four(it) && is_clear[it.index()] != Some(false))
-            && covered().all(|it| *is_clear[it.index()].get_or_insert_with(|| cutting.is_clear(&floors[it])));
-        if cuts_all || may_stand || floors.is_beside_clean_ground(floor) {
-            shapes[id.index()] = cutting.shape(floor, may_stand, pieces);
+    for id in floors.ids() {
+        if cuts_all || cutting.may_stand_on(id) || floors.is_beside_clean_ground(&floors[id]) {
+            shapes[id.index()] = cutting.shape(id, pieces);
             pending.push_back((id, MOST_STEPS + 1));
         }
     }
     while let Some((id, steps_left)) = pending.pop_front() {
-        for next in floors[id].links.into_iter().flatten() {
-            if shapes[next.index()] == Shape::OutOfReach {
-                let shape = cutting.shape(&floors[next], is_clear[next.index()] == Some(true), pieces);
+        for (link, step) in floors[id].links.into_iter().zip(STEPS) {
+            if let Some(next) = link
+                && shapes[next.index()] == Shape::OutOfReach
+                && cutting.reaches_side(&floors[id], &shapes[id.index()], step)
+            {
+                let shape = cutting.shape(next, pieces);
                 if steps_left > 1 && cutting.share_of(&shape) > LEAST_SHARE {
                     pending.push_back((next, steps_left - 1));
                 }
@@ -82,14 +84,43 @@ pub fn shapes<'a>(floors: &'a Floors<'a>, pieces: &mut Pieces) -> Shapes {
 }
 
 impl Cutting<'_> {
-    /// Whether nothing is in the way on a floor.
-    fn is_clear(&mut self, floor: &Floor) -> bool {
+    /// Whether the columns that an agent would surely cover are all open ground.
+    #[inline]
+    fn may_stand_on(&mut self, id: FloorId) -> bool {
+        let floors = self.floors;
+        let [Some(a), Some(b), Some(c), Some(d)] = floors[id].links else { return false };
+        let cross = [id, a, b, c, d];
+        let covered = if floors.columns.tolerances.covers(COVERS_A_CROSS) { &cross[..] } else { &cross[..1] };
+        for &id in covered {
+            if self.is_clear[id.index()] == Some(false) || floors[id].links.contains(&None) {
+                return false;
+            }
+        }
+        for &id in covered {
+            let is_clear = self.is_clear[id.index()].unwrap_or_else(|| self.has_no_obstacle(&floors[id]));
+            self.is_clear[id.index()] = Some(is_clear);
+            if !is_clear {
+                return false;
+            }
+        }
+        true
+    }
+
+    fn has_no_obstacle(&mut self, floor: &Floor) -> bool {
         let columns = self.floors.columns;
         let Tolerances { cell, knee, height, .. } = columns.tolerances;
         let heights = floor.heights(cell);
         let trunk = Interval { from: heights.to + knee.max(2.0 * cell), to: heights.from + height - knee };
-        if columns.entries(floor.column).iter().any(|entry| entry.lies_within(trunk)) {
-            return false;
+        let body = Interval { from: heights.from + knee, to: heights.to + height + knee };
+        let mut is_met = false;
+        for entry in columns.entries(floor.column) {
+            if entry.lies_within(trunk) {
+                return false;
+            }
+            is_met |= entry.meets(body);
+        }
+        if !is_met {
+            return true;
         }
         self.obstacles.clear();
         self.find_obstacles(floor, true);
@@ -103,14 +134,26 @@ impl Cutting<'_> {
         area / self.floors.columns.tolerances.cell.powi(2)
     }
 
-    fn shape(&mut self, floor: &Floor, is_clear: bool, pieces: &mut Pieces) -> Shape {
+    /// Whether any of a floor is left at one side of its column.
+    fn reaches_side(&self, floor: &Floor, shape: &Shape, step: IVec2) -> bool {
+        let Shape::Parts(parts) = shape else { return true };
+        let Tolerances { cell, flat, .. } = self.floors.columns.tolerances;
+        let inward = Plane::new(self.floors.columns.middle(floor.column), cell / 2.0, -step.as_dvec2());
+        self.parts[parts.start as usize..parts.end as usize].iter().flatten().any(|&corner| inward.at(corner) < flat)
+    }
+
+    fn shape(&mut self, id: FloorId, pieces: &mut Pieces) -> Shape {
+        let floor = &self.floors[id];
         let columns = self.floors.columns;
         self.obstacles.clear();
-        if !is_clear {
+        if self.is_clear[id.index()] != Some(true) {
             self.find_obstacles(floor, false);
             pieces.show_cut(&columns.square(floor.column).corners(), floor.plate, &self.obstacles);
         }
         let is_surrounded = self.floors.is_surrounded(floor);
+        if is_surrounded && self.obstacles.is_empty() && !columns.tolerances.has_fine_gaps() {
+            return Shape::Whole;
+        }
         let square = columns.square(floor.column).corners();
         let mut ring = Convex::from_slice(&square);
         if !is_surrounded || columns.tolerances.has_fine_gaps() {
@@ -157,7 +200,7 @@ impl Cutting<'_> {
             }
         }
         // The faces underfoot matter only for headroom. A fitted plane stands for its own.
-        if !has_ceiling || !floor.is_one_face() {
+        if !has_ceiling || floor.is_fitted() {
             return;
         }
         let Some([dip, hump]) = self.gather_underfoot(floor) else { return };
@@ -193,7 +236,7 @@ impl Cutting<'_> {
                 self.near.push(face);
             }
         }
-        (dip.max(hump) > 2.0 * flat)
-            .then_some([if dip > 2.0 * flat { (dip + flat).min(knee) } else { 0.0 }, hump.min(knee)])
+        (dip.max(hump) > 4.0 * flat)
+            .then_some([if dip > 4.0 * flat { (dip + flat).min(knee) } else { 0.0 }, hump.min(knee)])
     }
 }

@@ -10,8 +10,8 @@ use crate::bake::heightfield::faces::Facing;
 use crate::bake::heightfield::ground::pieces::{Plate, Source};
 use crate::bake::heightfield::tolerances::Tolerances;
 use crate::geometry::Interval;
-use crate::geometry::convex::Plane;
-use crate::geometry::space::normal;
+use crate::geometry::convex::{Plane, greater};
+use crate::geometry::space::{Triangle, normal};
 
 /// Faces that cover less of a column than this are not a floor. The bars of a grating cover more.
 const LEAST_COVER: f32 = 1.0 / 8.0;
@@ -46,6 +46,10 @@ pub struct Floor {
     pub entry: Option<Entry>,
     /// The floor that an agent steps onto in each of [`STEPS`].
     pub links: [Option<FloorId>; 4],
+    /// Whether each of those is within a bump of it.
+    is_level: [bool; 4],
+    /// How far its plane may be moved without taking a step beside it across the limit of the climb.
+    pub leeway: f32,
     /// The next floor of the same column.
     next: Option<FloorId>,
     is_removed: bool,
@@ -61,16 +65,36 @@ impl Floor {
             height: plate.plane.at(columns.middle(column)),
             entry,
             links: [None; 4],
+            is_level: [false; 4],
+            leeway: columns.tolerances.bump as f32,
             next: None,
             is_removed: false,
             is_full: false,
         }
     }
 
+    #[inline]
+    fn set_link(&mut self, direction: usize, other: FloorId, is_level: bool) {
+        self.links[direction] = Some(other);
+        self.is_level[direction] = is_level;
+    }
+
+    /// The floor beside it, if that is within a bump of it.
+    #[inline]
+    pub fn level_with(&self, direction: usize) -> Option<FloorId> {
+        self.links[direction].filter(|_| self.is_level[direction])
+    }
+
     /// Whether its plane is that of one wide face.
     #[inline]
     pub fn is_one_face(&self) -> bool {
         self.entry.is_some_and(|entry| entry.is_wide())
+    }
+
+    /// Whether its plane was fitted to many small faces.
+    #[inline]
+    pub fn is_fitted(&self) -> bool {
+        self.entry.is_some_and(|entry| !entry.is_wide())
     }
 
     /// The height of its plane at the middle of a side or at a corner of its column.
@@ -96,13 +120,14 @@ pub struct Floors<'a> {
 impl<'a> Floors<'a> {
     pub fn new(columns: &'a Columns) -> Self {
         let mut floors =
-            Self { columns, all: Vec::with_capacity(2 * columns.len()), firsts: vec![None; columns.len()] };
+            Self { columns, all: Vec::with_capacity(3 * columns.len() / 2), firsts: vec![None; columns.len()] };
         for column in columns.all() {
             find_floors(column, columns, |floor| _ = floors.add_unlinked(floor));
         }
         for id in floors.ids() {
             // A link is made from both its ends at once.
-            (0..2).for_each(|direction| floors.link(id, direction));
+            floors.link(id, 0);
+            floors.link(id, 1);
         }
         floors
     }
@@ -140,32 +165,39 @@ impl<'a> Floors<'a> {
     }
 
     /// Links a floor to the one beside it that is the least step away.
-    #[inline]
+    #[inline(always)]
     fn link(&mut self, id: FloorId, direction: usize) {
         let tolerances = &self.columns.tolerances;
-        let floor = &self[id];
-        let Some(column) = self.columns.beside(floor.column, STEPS[direction]) else { return };
+        let Tolerances { climb, bump, cell, .. } = *tolerances;
+        let Some(column) = self.columns.beside(self[id].column, STEPS[direction]) else { return };
         let mut best = None;
         let mut least = f64::MAX;
-        for other in self.in_column(column) {
-            let rise = self.rise(floor, &self[other], direction).abs();
-            let is_a_step = rise <= tolerances.climb
-                || rise <= 3.0 * tolerances.cell
-                    && rise <= tolerances.step_between(floor.plate.plane, self[other].plate.plane);
+        let mut next = self.firsts[column.0 as usize];
+        while let Some(other) = next {
+            next = self[other].next;
+            let rise = self.rise(&self[id], &self[other], direction).abs();
+            let leeway = ((rise - climb).abs() / 3.0) as f32;
+            for end in [id, other] {
+                let known = &mut self.all[end.index()].leeway;
+                *known = known.min(leeway);
+            }
+            let is_a_step = rise <= climb
+                || rise <= 3.0 * cell && rise <= tolerances.step_between(self[id].plate.plane, self[other].plate.plane);
             if is_a_step && rise < least {
                 best = Some(other);
                 least = rise;
             }
         }
-        if let Some(other) = best {
-            self.all[id.index()].links[direction] = best;
-            self.all[other.index()].links[direction ^ 2].get_or_insert(id);
+        let Some(other) = best else { return };
+        self.all[id.index()].set_link(direction, other, least <= bump);
+        if self[other].links[direction ^ 2].is_none() {
+            self.all[other.index()].set_link(direction ^ 2, id, least <= bump);
         }
     }
 
     /// The step from a floor up to the one beside it.
     #[inline]
-    pub fn rise(&self, from: &Floor, to: &Floor, direction: usize) -> f64 {
+    fn rise(&self, from: &Floor, to: &Floor, direction: usize) -> f64 {
         let cell = self.columns.tolerances.cell;
         to.height_toward(-STEPS[direction], cell) - from.height_toward(STEPS[direction], cell)
     }
@@ -266,13 +298,21 @@ fn fitted(column: Column, surface: &[Entry], columns: &Columns) -> Option<Plane>
     let mut sum = DVec3::ZERO;
     let mut by_x = DVec3::ZERO;
     let mut by_z = DVec3::ZERO;
-    for face in surface.iter().flat_map(|entry| columns.faces(entry)).filter(|face| face.facing.is_up()) {
-        let share = normal(face.corners).y;
-        for corner in face.corners.map(|corner| corner - base) {
+    let mut add = |triangle: Triangle| {
+        let share = greater(normal(triangle).y, 0.0);
+        for corner in triangle {
+            let corner = corner - base;
             weight += share;
             sum += corner * share;
             by_x += corner * (corner.x * share);
             by_z += corner * (corner.z * share);
+        }
+    };
+    for entry in surface {
+        if columns.tolerances.is_two_sided {
+            columns.faces(entry).for_each(|face| add(face.corners));
+        } else {
+            columns.triangles(entry).for_each(&mut add);
         }
     }
     let mean = sum / weight;

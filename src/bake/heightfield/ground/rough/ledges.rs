@@ -57,17 +57,17 @@ fn outlines_under(floor: &Floor, columns: &Columns, wanted: impl Fn(&Entry) -> b
     let plane = floor.plate.plane;
     let square = columns.square(floor.column);
     let heights = floor.heights(cell).grown(knee.max(cell));
-    let mut outlines = SmallVec::new();
-    for entry in columns.ground(floor.column) {
-        if !entry.meets(heights) || !wanted(entry) {
-            continue;
-        }
-        if entry.facing == Facing::Ground
+    let entries = columns.ground(floor.column).iter().filter(|entry| entry.meets(heights) && wanted(entry));
+    let fills_it = |entry: &Entry| {
+        entry.facing == Facing::Ground
             && entry.spread == Spread::Everywhere
             && entry.lies_within(floor.heights(cell).grown(bump))
-        {
-            return smallvec::smallvec![Convex::from_slice(&square.corners())];
-        }
+    };
+    if entries.clone().any(fills_it) {
+        return smallvec::smallvec![Convex::from_slice(&square.corners())];
+    }
+    let mut outlines = SmallVec::new();
+    for entry in entries {
         for face in columns.faces(entry) {
             let reach = match face.facing {
                 Facing::Ground if knee >= cell => knee,

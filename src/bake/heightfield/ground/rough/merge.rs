@@ -3,7 +3,7 @@
 use glam::{DVec2, IVec2};
 
 use super::cut::{Shape, Shapes};
-use super::floors::{Floor, FloorId, Floors, STEPS};
+use super::floors::{Floor, FloorId, Floors};
 use super::ledges::{self, Support};
 use super::raster::BLOCK;
 use crate::bake::heightfield::faces::Facing;
@@ -21,7 +21,7 @@ pub fn add_pieces(floors: &Floors, shapes: &Shapes, pieces: &mut Pieces) {
         let lids = lids(id, floors, shapes);
         let (kind, other) = other_kind(floor, floors).unwrap_or((floor.plate.kind, Vec::new()));
         let is_plain = lids.is_empty() && other.is_empty();
-        if is_plain && shapes.of_floors[id.index()] == Shape::Whole && is_smooth(floor, floors) {
+        if is_plain && shapes.of_floors[id.index()] == Shape::Whole {
             is_open[id.index()] = true;
         } else if is_plain {
             for_each_ring(id, floors, shapes, |ring| pieces.add(ring, floor.plate));
@@ -102,17 +102,6 @@ fn other_kind(floor: &Floor, floors: &Floors) -> Option<(KindId, Vec<Cutter>)> {
     Some((kind, parts.into_iter().filter_map(Cutter::new).collect()))
 }
 
-/// Whether a floor has no step beside it that a merged plane might move across the limit of the climb.
-#[inline]
-fn is_smooth(floor: &Floor, floors: &Floors) -> bool {
-    let Tolerances { climb, bump, .. } = floors.columns.tolerances;
-    let near_the_limit = climb - 2.0 * bump..=climb + 2.0 * bump + floors.columns.tolerances.cell;
-    STEPS.into_iter().enumerate().all(|(side, step)| {
-        let mut others = floors.columns.beside(floor.column, step).into_iter().flat_map(|it| floors.in_column(it));
-        others.all(|other| !near_the_limit.contains(&floors.rise(floor, &floors[other], side).abs()))
-    })
-}
-
 /// Grows a rectangle along x and then along z, over open floors that are within a bump of the first one's plane. It
 /// keeps to one block, so that it has the same heights in every tile.
 fn add_rectangle(first: FloorId, floors: &Floors, is_open: &mut [bool], pieces: &mut Pieces) {
@@ -120,15 +109,15 @@ fn add_rectangle(first: FloorId, floors: &Floors, is_open: &mut [bool], pieces: 
     let plate = floors[first].plate;
     let next = |from: FloorId, step: IVec2, is_open: &[bool]| {
         let id = floors[from].links[usize::from(step == IVec2::Y)]?;
-        let Floor { column, plate: other, .. } = floors[id];
+        let Floor { column, plate: other, leeway, .. } = floors[id];
         let rise = other.plane - plate.plane;
         let error = rise.at(columns.middle(column)).abs() + rise.gradient.length() * columns.tolerances.cell / 4.0;
         let is_alike = other.kind == plate.kind && other.source == plate.source;
         (is_open[id.index()]
             && is_alike
             && column.block() == floors[first].column.block()
-            && error <= columns.tolerances.bump)
-            .then_some(id)
+            && error <= f64::from(leeway))
+        .then_some(id)
     };
     let along_x = std::iter::successors(Some(first), |&id| next(id, IVec2::X, is_open));
     let mut row: smallvec::SmallVec<[FloorId; BLOCK as usize]> = along_x.collect();

@@ -1,6 +1,7 @@
 //! A step needs a tread. A floor that is too shallow for a foot is dropped, so it does not divide a climb in two.
 
 use glam::DVec2;
+use smallvec::SmallVec;
 
 use super::columns::Columns;
 use super::floors::{Floor, FloorId, Floors};
@@ -13,18 +14,21 @@ use crate::geometry::convex::middle;
 const FOOT: f64 = 0.47;
 
 pub fn drop_shallow_floors(floors: &mut Floors) {
-    let mut is_a_tread = vec![true; floors.len()];
-    let mut shallow = floors.ids();
     // A floor that goes on along both axes is deep enough, and that saves looking at the faces.
+    let mut is_a_tread: Vec<Option<bool>> = vec![None; floors.len()];
+    let mut shallow = floors.ids();
     shallow.retain(|&id| {
-        let floor = &floors[id];
-        is_a_tread[id.index()] =
-            goes_on(floor, 0, floors) && goes_on(floor, 1, floors) || holds_a_foot(floor, floors.columns);
-        !is_a_tread[id.index()]
+        is_a_tread[id.index()] = (goes_on(&floors[id], 0, floors) && goes_on(&floors[id], 1, floors)).then_some(true);
+        is_a_tread[id.index()].is_none()
     });
-    // No foot fits in the very corner of a tread.
+    // No foot fits in the very corner of a tread, so it is enough to be level with one.
     shallow.retain(|&id| {
-        !(0..4).filter_map(|side| level_with(&floors[id], side, floors)).any(|it| is_a_tread[it.index()])
+        let beside = (0..4).filter_map(|side| floors[id].level_with(side));
+        let around: SmallVec<[FloorId; 5]> = beside.chain([id]).collect();
+        let is_known = around.iter().any(|it| is_a_tread[it.index()] == Some(true));
+        let mut holds =
+            |it: FloorId| *is_a_tread[it.index()].get_or_insert_with(|| holds_a_foot(&floors[it], floors.columns));
+        !is_known && !around.into_iter().any(&mut holds)
     });
     shallow.into_iter().for_each(|id| floors.remove(id));
 }
@@ -33,19 +37,12 @@ pub fn drop_shallow_floors(floors: &mut Floors) {
 #[inline]
 fn goes_on(floor: &Floor, axis: usize, floors: &Floors) -> bool {
     [axis, axis + 2].into_iter().any(|direction| {
-        level_with(floor, direction, floors).is_some_and(|other| {
+        floor.level_with(direction).is_some_and(|other| {
             let other = &floors[other];
             floor.is_full && other.is_full
-                || level_with(floor, direction ^ 2, floors).or_else(|| level_with(other, direction, floors)).is_some()
+                || floor.level_with(direction ^ 2).or_else(|| other.level_with(direction)).is_some()
         })
     })
-}
-
-#[inline]
-fn level_with(floor: &Floor, direction: usize, floors: &Floors) -> Option<FloorId> {
-    let is_level =
-        |&other: &FloorId| floors.rise(floor, &floors[other], direction).abs() <= floors.columns.tolerances.bump;
-    floor.links[direction].filter(is_level)
 }
 
 /// Whether a foot that has its heel on a floor can lie on gentle ground, one way or the other along each of four lines.
