@@ -52,6 +52,8 @@ pub struct Tolerances {
     pub flat: f64,
     /// The greatest of a few radii that the agent is not under. Only ground that such a disc can touch is cut (0.3).
     pub least_radius: f64,
+    /// Ground that winds over itself within this distance has no room for the agent (0.2).
+    pub knot: f64,
 }
 
 impl Tolerances {
@@ -72,6 +74,8 @@ impl Tolerances {
         // It goes by halves, so that the ground that is kept serves while the radius is dragged.
         let halvings = (1.7 * cell / agent.radius).log2().ceil().clamp(0.0, 3.0);
         let radii = [COVERS_A_CROSS * cell, COVERS_A_COLUMN * cell];
+        let least_radius = radii.into_iter().find(|&radius| radius <= agent.radius).unwrap_or(0.0);
+        let hull = cell / halvings.exp2();
         Self {
             slack,
             height: agent.height - slack,
@@ -86,9 +90,10 @@ impl Tolerances {
             gap,
             hole: 0.75 * pace,
             stride: (1.5 * pace).max(gap),
-            hull: cell / halvings.exp2(),
+            hull,
             flat: cell / 40.0,
-            least_radius: radii.into_iter().find(|&radius| radius <= agent.radius).unwrap_or(0.0),
+            least_radius,
+            knot: least_radius.max(if halvings < 3.0 { 1.7 * hull } else { 0.0 }) / 1.5,
         }
     }
 

@@ -117,7 +117,7 @@ impl<'a> Island<'a> {
             let overlaps: Rc<Vec<&Overlap>> = Rc::new(overlaps.iter().copied().filter(is_own).collect());
             let extent = surface.bounds(&fragments).intersection(window);
             // Ground can only wind over itself round a wall, and so near to one the agent has no room.
-            let is_a_knot = extent.size().length() <= self.faces.tolerances().least_radius.max(4.0 * FRINGE) / 1.5;
+            let is_a_knot = extent.size().length() <= self.faces.tolerances().knot.max(4.0 * FRINGE / 1.5);
             if overlaps.is_empty() || is_a_knot {
                 let mut rings = surface.borders(&fragments, |fragment| marks.has(fragment));
                 rings.retain(|ring| !is_walked_over(ring, surface, self.faces));
