@@ -51,7 +51,10 @@ mod words;
 mod world;
 
 pub use crowd::{AgentId, AgentState, Crowd, Outcome, ProfileId};
-pub use diagnose::{Cause, Difference, Door, Explanation, Fix, Island, ProbeChange, Reach, Stake, StoreyChange};
+pub use diagnose::{
+    Advice, Cause, Change, ChangeKind, Difference, Door, Explanation, Fix, Island, ProbeChange, Reach, Remedy, Stake,
+    StoreyChange,
+};
 pub use files::{FileError, MeshFormat};
 pub use geometry::Point;
 pub use mesh::{Defect, Hit, Location, NavMesh, PolygonId};

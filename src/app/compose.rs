@@ -5,7 +5,7 @@ use std::sync::Arc;
 use egui_macroquad::egui::{Pos2, Rect};
 use glam::{DVec2, DVec3};
 
-use super::model::{Before, Drawer, Layout, Model, Side};
+use super::model::{Before, Layout, Model, Side};
 use super::results::{Drawn, PaneResults, Results};
 use crate::bake::Stage;
 use crate::diagnose::Cause;
@@ -23,8 +23,9 @@ pub enum Part {
     Cut,
     Selection,
     Diagnosis,
-    Reach,
-    Traps,
+    LostGround,
+    /// The numbers of the findings, or the cause of the one that is open.
+    Findings,
     Diff,
     Replay,
     /// The ends and the keep points.
@@ -83,14 +84,16 @@ impl PaneContent {
             let is_wanted = |found: &&(crate::diagnose::Diagnosis, Drawn)| {
                 found.0.cause != Cause::None || model.comparison.is_none() && !pane.layers.contains(&Layer::Clearance)
             };
-            let diagnosis = results.explanation_of(model).filter(still_holds).filter(is_wanted);
+            let open_row = results.findings.open_row(model);
+            let diagnosis =
+                results.explanation_of(model).filter(still_holds).filter(is_wanted).filter(|_| open_row.is_none());
             figures.extend(diagnosis.map(|(_, drawn)| (Part::Diagnosis, drawn.clone())));
             let doors = results.findings.doors.value().filter(|_| pane.layers.contains(&Layer::Clearance));
             figures.extend(doors.map(|(_, drawn)| (Part::Layer(Layer::Clearance), drawn.clone())));
-            let reach = results.findings.reach.value().filter(|_| model.drawer == Some(Drawer::Findings));
-            figures.extend(
-                reach.into_iter().flat_map(|(_, drawn)| [Part::Reach, Part::Traps].into_iter().zip(drawn.clone())),
-            );
+            if let Some(listed) = results.findings.list.fresh() {
+                let shown = open_row.map_or(&listed.marks, |row| &listed.causes[row]);
+                figures.extend([(Part::Findings, shown.clone()), (Part::LostGround, listed.ground.clone())]);
+            }
             let diff =
                 results.diff.value().filter(|_| model.comparing().is_some_and(|it| it.layout == Layout::Changes));
             figures.extend(diff.map(|(_, drawn)| (Part::Diff, drawn.clone())));

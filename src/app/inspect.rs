@@ -74,7 +74,7 @@ fn state_of(App { model, results, canvas, tools, .. }: &App) -> Value {
         "selected": tools.edit.selection.len(),
         "part": model.selected_part.as_ref().map(|(_, part)| part.to_string()),
         "links": results.baker.baked().map(|baked| baked.mesh().links.in_order().len()),
-        "reach": results.findings.reach.fresh().and_then(|(reach, _)| reach.as_ref().ok()).map(|it| [it.cut_off.len(), it.traps.len()]),
+        "findings": results.findings.list.fresh().map(|listed| listed.rows.iter().map(|row| format!("{:?}", row.trouble)).collect::<Vec<_>>()),
         "doors": results.findings.doors.fresh().map(|(doors, _)| doors.iter().map(|door| door.is_open).collect::<Vec<_>>()),
         "lost": results.diff.fresh().map(|(diff, _)| diff.difference.lost),
         "at": explanation.and_then(|explanation| explanation.at).map(|at| at.to_array()),

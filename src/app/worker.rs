@@ -2,8 +2,10 @@
 //! value stays until the next is ready.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, Instant};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::world::{Cancelled, Progress};
 
@@ -15,11 +17,24 @@ pub struct Pace {
     pub delay: Duration,
     /// How long a job may run on once it is out of date. Letting short ones finish is what keeps a drag live.
     pub patience: Duration,
+    /// Whether it has threads of its own, so that no bake or export ever waits in line behind it.
+    pub keeps_apart: bool,
 }
 
 impl Pace {
-    pub const LIVE: Self = Self { delay: Duration::ZERO, patience: Duration::from_millis(400) };
-    pub const WHEN_AT_REST: Self = Self { delay: Duration::from_millis(80), patience: Duration::ZERO };
+    pub const LIVE: Self = Self { delay: Duration::ZERO, patience: Duration::from_millis(400), keeps_apart: false };
+    pub const WHEN_AT_REST: Self =
+        Self { delay: Duration::from_millis(80), patience: Duration::ZERO, keeps_apart: true };
+}
+
+/// It has half as many threads as a bake.
+static APART: LazyLock<Option<ThreadPool>> =
+    LazyLock::new(|| ThreadPoolBuilder::new().num_threads(rayon::current_num_threads().div_ceil(2)).build().ok());
+
+/// Runs something on each thread that is kept apart.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub fn broadcast_apart(work: fn()) {
+    APART.iter().for_each(|pool| pool.spawn_broadcast(move |_| work()));
 }
 
 /// Locks `mutex` even if a job panicked while holding it, since the window must outlive a failed job.
@@ -57,7 +72,11 @@ impl<K: PartialEq + Clone, T: Send + 'static> Worker<K, T> {
         std::thread::spawn(move || {
             for (job, progress) in inbox {
                 // A fault in a job must not take the window, and the user's edits, with it.
-                let reply = catch_unwind(AssertUnwindSafe(|| job(&progress)))
+                let run = || match APART.as_ref().filter(|_| pace.keeps_apart) {
+                    Some(pool) => pool.install(|| job(&progress)),
+                    None => job(&progress),
+                };
+                let reply = catch_unwind(AssertUnwindSafe(run))
                     .map_or(Reply::Panicked, |result| result.map_or(Reply::Cancelled, Reply::Done));
                 let _ = outbox.send(reply);
             }

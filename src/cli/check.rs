@@ -8,12 +8,9 @@ use serde_json::json;
 use super::args::{LevelFlags, PlannerFlag, SearchFlags};
 use super::level::with_progress;
 use super::{Answer, Outcome};
-use crate::diagnose::{Diagnosis, ProbeResult, check_own_probes, explain_all, probe_title};
+use crate::diagnose::{explained_probes, probe_title};
 use crate::mesh::linked_islands;
-use crate::path::Query;
-use crate::scene::Probe;
 use crate::words::{counted, grouped, length};
-use crate::world::{Baked, Cancelled, Progress};
 
 const MOST_DEFECTS_SHOWN: usize = 20;
 const MOST_ISLANDS_SHOWN: usize = 8;
@@ -44,7 +41,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     defects.extend((lost > 0).then(|| format!("{} could not be triangulated", counted(lost, "outline"))));
     defects.extend((mesh.polygon_count() == 0).then(|| "nothing is walkable".to_owned()));
 
-    let probes = with_progress("checking probes", |progress| checked(&baked, &query, progress))?;
+    let probes = with_progress("checking probes", |progress| explained_probes(&baked, &query, progress))?;
     let failed = probes.iter().filter(|(_, result, _)| !result.passed).count();
     let passed = defects.is_empty() && failed == 0;
 
@@ -81,21 +78,4 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
 fn write_some(lines: &[String], most: usize, advice: &str, out: &mut impl Write) -> std::io::Result<()> {
     let rest = (lines.len() > most).then(|| format!("and {} more; {advice}", grouped(lines.len() - most)));
     lines.iter().take(most).chain(&rest).try_for_each(|line| writeln!(out, "     {line}"))
-}
-
-/// A probe with its result, and why it has no path if it should have one.
-type Checked<'a> = (&'a Probe, ProbeResult, Option<Diagnosis>);
-
-fn checked<'a>(baked: &'a Baked, query: &Query, progress: &Progress) -> Result<Vec<Checked<'a>>, Cancelled> {
-    let results = baked.scene.probes.iter().zip(check_own_probes(baked, query, progress)?);
-    let mut probes: Vec<_> = results.map(|((_, probe), result)| (&**probe, result, None)).collect();
-    let mut shut: Vec<_> =
-        probes.iter_mut().filter(|(probe, result, _)| probe.reachable && result.length.is_none()).collect();
-    shut.sort_by_key(|(probe, ..)| &probe.agent);
-    for of_a_profile in shut.chunk_by_mut(|a, b| a.0.agent == b.0.agent) {
-        let routes: Vec<_> = of_a_profile.iter().map(|(probe, ..)| [probe.from, probe.to]).collect();
-        let explanations = explain_all(&of_a_profile[0].1.baked, &routes, query, progress)?;
-        of_a_profile.iter_mut().zip(explanations).for_each(|(probe, why)| probe.2 = Some(why));
-    }
-    Ok(probes)
 }

@@ -14,8 +14,9 @@ use crate::bake::Stage;
 use crate::diagnose::{Diff, StoreyChange, bound_round, diff};
 use crate::files::check_not_a_source;
 use crate::formats::Format;
+use crate::geometry::Bounds;
 use crate::open::{open_with, share_agent};
-use crate::overlay::{self, Depth, Layer, Pane, Picture, Sheet, View, Viewport};
+use crate::overlay::{self, CUT_HEIGHT, Pane, Picture, Sheet};
 use crate::path::Planner;
 use crate::scene::Import;
 use crate::words::length;
@@ -23,6 +24,7 @@ use crate::world::Baked;
 
 /// A picture shows this many storeys at most: those that changed most.
 const MOST_STOREYS: usize = 6;
+const MOST_ROWS: usize = 40;
 const WIDTH: f64 = 1200.0;
 
 #[derive(Args)]
@@ -86,22 +88,20 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
             .probes
             .iter()
             .map(|it| json!({"name": it.name, "before": it.passed_before, "after": !it.passed_before}));
-        let (storeys, probes): (Vec<_>, Vec<_>) = (storeys.collect(), probes.collect());
-        writeln!(out, "{}", json!({"lost": found.lost, "gained": found.gained, "storeys": storeys, "probes": probes}))?;
+        let changes = found.changes.iter().map(|it| json!({"kind": it.kind.key(), "at": it.at, "message": it.message}));
+        let [storeys, probes, changes]: [Vec<_>; 3] = [storeys.collect(), probes.collect(), changes.collect()];
+        let report = json!({"lost": found.lost, "gained": found.gained, "storeys": storeys, "probes": probes, "changes": changes});
+        writeln!(out, "{report}")?;
     } else if found.is_empty() {
-        writeln!(out, "No ground and no probe differs.")?;
+        writeln!(out, "No ground, link or probe differs.")?;
     } else {
         writeln!(out, "Ground: {} lost, {} gained", length(found.lost), length(found.gained))?;
-        for storey in &found.storeys {
-            writeln!(out, "  {}; look at {}", in_words(storey), after.place_in_words(storey.at.into()))?;
+        diff.rows.iter().take(MOST_ROWS).try_for_each(|row| writeln!(out, "  {}", row.message))?;
+        if diff.rows.len() > MOST_ROWS {
+            writeln!(out, "  and {} more, which --json lists", diff.rows.len() - MOST_ROWS)?;
         }
-        diff.remarks.iter().try_for_each(|(_, remark)| writeln!(out, "{remark}"))?;
     }
     Ok(Answer::from(found.is_empty()))
-}
-
-fn in_words(storey: &StoreyChange) -> String {
-    format!("at height {}: {} lost, {} gained", length(storey.height), length(storey.lost), length(storey.gained))
 }
 
 /// The later level from above, cut away over each storey that changed.
@@ -112,30 +112,15 @@ fn picture(diff: &Diff, [before, after]: [&Baked; 2], title: &str) -> Picture {
     storeys.sort_by(|a, b| change(b).total_cmp(&change(a)));
     storeys.resize(storeys.len().clamp(1, MOST_STOREYS), None);
     let (columns, extent) = (storeys.len().min(2), before.scene.extent().union(after.scene.extent()));
-    let size = DVec2::new(1.0, (extent.size().y / extent.size().x).clamp(0.3, 1.5)) * WIDTH / columns as f64;
-    let layers = Layer::drawn(&Layer::of_a_plain_mesh(), after.kind.is_heightfield());
+    let size = overlay::pane_size(extent, WIDTH / columns as f64);
+    let silhouette = [before.scene.silhouette(), after.scene.silhouette()].concat();
     let pane = |(number, storey): (usize, &Option<&StoreyChange>)| {
-        let ceiling =
-            storey.map_or(f64::INFINITY, |storey| storey.height.max(storey.at[1]) + 0.7 * after.scene.agent.height);
-        let viewport = Viewport { size, z_points_up: after.scene.z_points_up(), ceiling, ..Viewport::default() };
-        let viewport = viewport.framing(&[before.scene.silhouette(), after.scene.silhouette()].concat(), 30.0);
-        let depth = Depth::of(after, &viewport);
-        let mut figures = vec![overlay::diff_figure(diff, [before, after]), overlay::cut_figure(after, ceiling)];
-        figures.extend(layers.contains(&Layer::Level).then(|| overlay::level_figure(&after.scene)));
-        figures.extend(
-            View {
-                baked: after,
-                stage: Stage::Merged,
-                layers: &layers,
-                bounds: viewport.reach(),
-                has_depth: depth.is_some(),
-            }
-            .figures(),
-        );
+        let over = |storey: &StoreyChange| storey.height.max(storey.at[1]) + CUT_HEIGHT * after.scene.agent.height;
         let corner = size * DVec2::new((number % columns) as f64, (number / columns) as f64);
-        let (clip, typical_polygon) =
-            (crate::geometry::Bounds { min: corner, max: corner + size }, overlay::typical_polygon(after.mesh()));
-        Pane { figures, depth, viewport, corner, clip, typical_polygon, caption: storey.map(in_words) }
+        let clip = Bounds { min: corner, max: corner + size };
+        let figures = vec![overlay::diff_figure(diff, [before, after])];
+        let pane = overlay::storey_pane(after, storey.map_or(f64::INFINITY, over), &silhouette, clip, figures);
+        Pane { caption: storey.map(StoreyChange::in_words), ..pane }
     };
     let panes: Vec<Pane> = storeys.iter().enumerate().map(pane).collect();
     let size = size * DVec2::new(columns as f64, storeys.len().div_ceil(columns) as f64);

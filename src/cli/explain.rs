@@ -1,16 +1,20 @@
 //! The `explain` command.
 
 use std::io::Write;
+use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::args::{LevelFlags, SearchFlags, point};
 use super::level::with_progress;
 use super::{Answer, Failure, Outcome};
-use crate::diagnose::{Cause, Diagnosis, Fix, Island, Reach, explain, reach};
+use crate::diagnose::{Advice, Cause, Diagnosis, Fix, Island, Reach, Remedy, explain, findings, reach};
+use crate::files::check_not_a_source;
 use crate::geometry::Point;
+use crate::overlay::{Report, check_report_path};
 use crate::path::Planner;
+use crate::scene::Link;
 use crate::words::{counted, length};
 use crate::world::Baked;
 
@@ -25,6 +29,9 @@ pub struct Options {
     /// List all the ground that cannot be reached from the start, and all that cannot be left
     #[arg(long, conflicts_with = "to")]
     all: bool,
+    /// With --all, also write the findings as one page with pictures: .html
+    #[arg(long, value_name = "REPORT", requires = "all", conflicts_with = "to")]
+    out: Option<PathBuf>,
     /// Print the answer as JSON
     #[arg(long)]
     json: bool,
@@ -36,24 +43,31 @@ pub struct Options {
 
 pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     let scene = options.level.open()?;
+    if let Some(path) = &options.out {
+        check_report_path(path).and_then(|()| check_not_a_source(path, &options.level.file, &scene))?;
+    }
     let query = options.search.query(Planner::AStar, &scene, &options.level.file)?;
     let ends = [options.from, options.to.unwrap_or(options.from)];
     let baked = options.level.bake_for(&scene, &[ends], &query)?;
     if options.all {
         let found = with_progress("trying other agents", |progress| reach(&baked, options.from, &query, progress))?;
-        return list(
-            &found.map_err(|why| Failure::Usage(format!("--from: {}", why.message)))?,
-            &baked,
-            options.json,
-            out,
-        );
+        let found = found.map_err(|why| Failure::Usage(format!("--from: {}", why.message)))?;
+        if let Some(path) = &options.out {
+            let findings =
+                with_progress("measuring gaps", |progress| findings(&baked, Some(&found), &query, progress))?;
+            let title = options.level.file.file_name().unwrap_or_default().to_string_lossy();
+            let start = baked.place_in_words(baked.position_of(options.from));
+            Report { title: &title, baked: &baked, start, findings: &findings }.save(path)?;
+        }
+        return list(&found, &baked, options.json, out);
     }
     let explanation = with_progress("trying other agents", |progress| explain(&baked, ends, &query, progress))?;
     if options.json {
         writeln!(out, "{}", to_json(&explanation))?;
     } else {
         let verdict = if explanation.cause == Cause::None { "There is a path." } else { "There is no path." };
-        writeln!(out, "{verdict} {}", with_place(&explanation, &baked))?;
+        write!(out, "{verdict} ")?;
+        write_in_full(&explanation, &baked, "", out)?;
     }
     Ok(Answer::from(explanation.cause == Cause::None))
 }
@@ -72,7 +86,8 @@ fn list(Reach { cut_off, traps }: &Reach<Diagnosis>, baked: &Baked, as_json: boo
         writeln!(out, "{} {what}{}", counted(islands.len(), "island"), if islands.is_empty() { "." } else { ":" })?;
         for Island { area, point, explanation } in islands {
             writeln!(out, "  area {} round {}", length(*area), baked.place_in_words((*point).into()))?;
-            writeln!(out, "    {}", with_place(explanation, baked))?;
+            write!(out, "    ")?;
+            write_in_full(explanation, baked, "    ", out)?;
         }
     }
     Ok(answer)
@@ -84,13 +99,38 @@ pub fn with_explanation(mut object: Value, explanation: &Diagnosis) -> Value {
     object
 }
 
+/// The problem and its place, and then a line for each piece of advice.
+fn write_in_full(explanation: &Diagnosis, baked: &Baked, indent: &str, out: &mut impl Write) -> std::io::Result<()> {
+    writeln!(out, "{}{}", explanation.message, directions(explanation, baked))?;
+    explanation.advice.iter().try_for_each(|advice| writeln!(out, "{indent}  - {advice}"))
+}
+
+/// The problem, the likeliest advice and the place, on one line.
 pub fn with_place(explanation: &Diagnosis, baked: &Baked) -> String {
-    let directions = explanation.directions(baked).map_or_else(String::new, |directions| format!(" {directions}"));
-    format!("{}{directions}", explanation.message)
+    format!("{}{}", explanation.summary(), directions(explanation, baked))
+}
+
+fn directions(explanation: &Diagnosis, baked: &Baked) -> String {
+    explanation.directions(baked).map_or_else(String::new, |directions| format!(" {directions}"))
+}
+
+fn advice_to_json(Advice { message, remedy }: &Advice) -> Value {
+    match remedy {
+        Remedy::Level { at, .. } => json!({"kind": "level", "message": message, "at": at}),
+        Remedy::Links(links) => {
+            let row = |link: &Link| json!({"from": link.from.xyz(), "to": link.to.xyz(), "two_way": link.two_way});
+            json!({"kind": "links", "message": message, "links": links.iter().map(row).collect::<Vec<_>>()})
+        }
+        Remedy::Agent(fixes) => {
+            let limits: Map<_, _> =
+                fixes.iter().filter_map(Fix::setting).map(|(key, value)| (key.into(), json!(value))).collect();
+            json!({"kind": "agent", "message": message, "agent": limits})
+        }
+    }
 }
 
 pub fn to_json(explanation: &Diagnosis) -> Value {
-    let mut answer = json!({"cause": explanation.cause.key(), "message": explanation.message});
+    let mut answer = json!({"cause": explanation.cause.key(), "message": explanation.summary()});
     if let Some(at) = explanation.at {
         answer["at"] = json!(at.to_array());
     }
@@ -116,5 +156,6 @@ pub fn to_json(explanation: &Diagnosis) -> Value {
     if explanation.cause == Cause::Several {
         answer["fixes"] = explanation.parts.iter().map(to_json).collect();
     }
+    answer["advice"] = explanation.advice.iter().map(advice_to_json).collect();
     answer
 }

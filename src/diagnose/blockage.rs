@@ -128,7 +128,7 @@ fn wall_passed(baked: &Baked, limit: Limit, bracket: &Bracket) -> Blockage {
     let margin = agent.radius + baked.tolerances().iter().sum::<f64>();
     let (samples, last) = last_in_reach(bracket, margin / 8.0);
     // The last sample may already be past the wall, so the walls are looked at from a little way back.
-    let (here, before, reach) = (samples[last], samples[last.saturating_sub(8)], 4.0 * margin);
+    let (here, before, reach) = (samples[last], samples[last.saturating_sub(8)], 2.5 * margin);
     let blockage = Blockage { at: here, gap: None, title: None, measure: None };
     let Some(survey) = baked.survey(Bounds::at(before.xz()).grown(reach)) else {
         return blockage;

@@ -8,12 +8,13 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::gaps::{Gap, gaps_within};
+use super::trial::rough_bake;
 use crate::bake::Stage;
 use crate::geometry::{Bounds, UnionFind, closest_on_segment, crossing, distance_to_segment};
 use crate::mesh::{NavMesh, Poly, Portal};
 use crate::path::{OpenList, Query, taut_length};
 use crate::scene::{Agent, BakeError, Scene};
-use crate::world::{Baked, Cancelled, ON_THE_WALL, Progress, World};
+use crate::world::{Baked, Cancelled, ON_THE_WALL, Progress};
 
 /// In radii: the side of the least square of mesh that is real ground, the least real detour, and the longest that is
 /// measured.
@@ -91,9 +92,7 @@ pub fn doors(baked: &Baked, progress: &Progress) -> Result<Vec<Door>, Cancelled>
         return Ok(Vec::new());
     }
     let (agent, widest, mesh) = (baked.scene.agent, 2.0 * baked.scene.widest_likely_radius(), baked.mesh());
-    let mut world = World::resuming(baked);
-    world.add_stages(&[Stage::Flipped]);
-    let thin = world.bake_again(baked, Agent { radius: 0.0, ..agent.with_leaps([0.0; 3]) }, progress)?;
+    let thin = rough_bake(baked, Agent { radius: 0.0, ..agent.with_leaps([0.0; 3]) }, Stage::Flipped, progress)?;
     let extent = baked.scene.extent();
     let of_tile = |frame: Bounds| progress.check().map(|()| gaps_within(baked, frame, widest));
     let frames = baked

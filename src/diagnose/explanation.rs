@@ -2,6 +2,7 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
+use super::advice::Advice;
 use super::floor_hole::FloorHole;
 use super::gaps::Gap;
 use crate::geometry::Point;
@@ -11,7 +12,7 @@ use crate::world::Baked;
 
 pub const END_NAMES: [&str; 2] = ["start", "goal"];
 
-/// Why there is no path.
+/// Why there is no path. In 3D, a limit can be the cause though no agent that was tried gets through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cause {
@@ -29,7 +30,7 @@ pub enum Cause {
     Several,
     /// The way leads through an area or a link that the query excludes.
     Excluded,
-    /// No agent gets through.
+    /// No agent gets through: a wall or a hole is in the way.
     Separated,
     /// The start or the goal is inside an obstacle, off the floor, or on ground that was dropped.
     OffMesh,
@@ -104,6 +105,26 @@ impl Fix {
         }
         agent
     }
+
+    /// The key of a scene's agent that it sets, and the value.
+    pub(crate) fn setting(&self) -> Option<(&'static str, f64)> {
+        match *self {
+            Self::Radius(radius) => Some(("radius", radius)),
+            Self::Height(height) => Some(("height", height)),
+            Self::Climb(climb) => Some(("max_climb", climb)),
+            Self::Slope(slope) => Some(("max_slope", slope)),
+            Self::Drop(depth) => Some(("max_drop", depth)),
+            Self::Mantle(height) => Some(("max_mantle", height)),
+            Self::Jump(width) => Some(("max_jump", width)),
+            Self::Allow(_) => None,
+        }
+    }
+
+    pub(crate) fn listed(fixes: &[Self]) -> String {
+        let mut words: Vec<String> = fixes.iter().map(Self::to_string).collect();
+        let last = words.pop().unwrap_or_default();
+        if words.is_empty() { last } else { format!("{} and {last}", words.join(", ")) }
+    }
 }
 
 impl std::fmt::Display for Fix {
@@ -129,7 +150,7 @@ impl std::fmt::Display for Fix {
 pub struct Explanation {
     /// Why there is no path.
     pub cause: Cause,
-    /// The cause and the fix in sentences, for people.
+    /// The cause and the likeliest advice in sentences, for people.
     pub message: String,
     /// Where to look.
     pub at: Option<[f64; 3]>,
@@ -141,6 +162,8 @@ pub struct Explanation {
     pub leaps: Vec<Fix>,
     /// The two ends of a link that would cross a hole in the floor, if only that hole separates the start and the goal.
     pub link: Option<[Point; 2]>,
+    /// What a designer could do, the likeliest first. It is only empty if there is a path.
+    pub advice: Vec<Advice>,
 }
 
 impl std::fmt::Display for Explanation {
@@ -151,16 +174,15 @@ impl std::fmt::Display for Explanation {
 
 impl From<Diagnosis> for Explanation {
     fn from(found: Diagnosis) -> Self {
-        let (fixes, Diagnosis { cause, message, at, gap, hole, leaps, .. }) = (found.fixes().cloned().collect(), found);
-        let (gap, link) = (gap.map(|gap| gap.width()), hole.map(|hole| hole.link));
         Self {
-            cause,
-            message,
-            at: at.map(Into::into),
-            gap,
-            fixes,
-            leaps: leaps.map_or_else(Vec::new, |leaps| leaps.fixes),
-            link,
+            cause: found.cause,
+            message: found.summary(),
+            at: found.at.map(Into::into),
+            gap: found.gap.map(|gap| gap.width()),
+            fixes: found.fixes().cloned().collect(),
+            leaps: found.leaps.map_or_else(Vec::new, |leaps| leaps.fixes),
+            link: found.hole.map(|hole| hole.link),
+            advice: found.advice,
         }
     }
 }
@@ -169,7 +191,9 @@ impl From<Diagnosis> for Explanation {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnosis {
     pub cause: Cause,
+    /// The problem alone.
     pub message: String,
+    pub advice: Vec<Advice>,
     pub at: Option<DVec3>,
     pub gap: Option<Gap>,
     /// The two ends of the headroom or the step that is in the way.
@@ -185,6 +209,8 @@ pub struct Diagnosis {
     /// A hole in the floor between the start and the goal, which a link could cross.
     pub hole: Option<FloorHole>,
     pub leaps: Option<LeapFix>,
+    /// The ends of some links that would open the way.
+    pub links: Vec<[Point; 2]>,
 }
 
 impl Diagnosis {
@@ -201,16 +227,20 @@ impl Diagnosis {
             parts: Vec::new(),
             hole: None,
             leaps: None,
+            advice: Vec::new(),
+            links: Vec::new(),
         }
     }
 
-    pub(super) fn with_leaps(mut self, leaps: Option<LeapFix>) -> Self {
-        if let Some(LeapFix { fixes, .. }) = &leaps {
-            let listed = fixes.iter().map(Fix::to_string).collect::<Vec<_>>().join(" and ");
-            let too = if self.fixes().next().is_some() { " too" } else { "" };
-            self.message += &format!(" A{} {} there{too}.", &listed[1..], if fixes.len() > 1 { "get" } else { "gets" });
-        }
-        Self { leaps, ..self }
+    pub(super) fn with_hole(self, hole: FloorHole) -> Self {
+        let at = hole.gap.center();
+        let advice = vec![Advice::level(at, format!("Bridge the hole with floor, {:.2} across.", hole.gap.width()))];
+        Self { at: Some(at), links: vec![hole.link], hole: Some(hole), advice, ..self }
+    }
+
+    /// The problem, and the likeliest advice.
+    pub fn summary(&self) -> String {
+        self.advice.first().map_or_else(|| self.message.clone(), |advice| format!("{} {advice}", self.message))
     }
 
     /// Where to look, as a sentence.
@@ -234,6 +264,6 @@ impl Diagnosis {
 #[derive(Clone, Debug, PartialEq)]
 pub struct LeapFix {
     pub fixes: Vec<Fix>,
-    /// The hardest link on the way.
-    pub link: [DVec3; 2],
+    /// The links that they would make on the way.
+    pub links: Vec<[DVec3; 2]>,
 }

@@ -2,40 +2,38 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
-use super::blockage::samples_of;
-use super::trial::Attempt;
-use crate::geometry::Bounds;
+use super::advice::Advice;
+use super::explanation::{Cause, Diagnosis};
+use super::search::Search;
+use super::trial::Trials;
 use crate::geometry::space::{Ray, normal};
+use crate::geometry::{Bounds, Point};
 use crate::words;
-use crate::world::Baked;
+use crate::world::Cancelled;
 
-pub struct FlippedFace {
-    pub at: DVec3,
-    /// Completes "There is ...".
-    pub words: String,
-}
+const SAMPLES: u32 = 24;
 
-/// The same bake with a scene in which both sides of each open surface are ground. `None` if no face points down.
-pub fn with_two_sides(baked: &Baked) -> Option<Baked> {
-    let mut two_sided = baked.scene.models().any(|model| model.measures.facing[1] > 0.0).then(|| baked.clone())?;
-    two_sided.scene.is_two_sided = true;
-    Some(two_sided)
-}
-
-/// If an `attempt` [with two sides](with_two_sides) gets through, the first face along it that points down is to blame.
-pub fn flipped_face(baked: &Baked, attempt: &Attempt) -> Option<FlippedFace> {
+/// The diagnosis if a face between two places points down, and would join them if it did not.
+pub fn flipped_face(search: &Search, [from, to]: [DVec3; 2]) -> Result<Option<Diagnosis>, Cancelled> {
+    let Search { baked, query, progress, .. } = *search;
     let agent = baked.scene.agent;
-    let samples = if attempt.gets_through() { samples_of(&attempt.route, agent.height / 20.0) } else { Vec::new() };
-    let reach = DVec3::Y * agent.max_climb.max(agent.height / 20.0);
+    let reach = DVec3::Y * (agent.max_climb.max(agent.height / 20.0) + agent.radius * (from.y - to.y).abs().min(1.0));
     let under = |at: DVec3, sign: f64| {
         baked.scene.first_hit(Ray::between(at + reach, at - reach), |it| sign * normal(it).y > 0.0)
     };
-    let mut bare = samples.into_iter().filter(|&at| under(at, 1.0).is_none()).filter_map(|at| under(at, -1.0));
-    let is_flipped = |at: DVec3| baked.survey(Bounds::at(at.xz())).is_some_and(|survey| survey.is_flipped_at(at));
-    bare.find(|hit| is_flipped(hit.at)).map(|hit| {
-        let owner = hit.name.map_or_else(String::new, |name| format!(" of {}", words::quoted(&name)));
-        let place = baked.place_in_words(hit.at);
-        let words = format!("a flipped face{owner} at {place}: it points down, so it is not ground");
-        FlippedFace { at: hit.at, words }
-    })
+    let samples = (1..SAMPLES).map(|step| from.lerp(to, f64::from(step) / f64::from(SAMPLES)));
+    let mut bare = samples.filter(|&at| under(at, 1.0).is_none()).filter_map(|at| under(at, -1.0));
+    let Some(hit) = bare.find(|hit| !hit.is_of_a_solid) else { return Ok(None) };
+
+    let mut two_sided = baked.clone();
+    two_sided.scene.is_two_sided = true;
+    let region = Bounds::of([from.xz(), to.xz()]).grown(agent.height);
+    if !Trials::new(&two_sided, region, [from, to].map(Point::from), query, progress).attempt(agent)?.gets_through() {
+        return Ok(None);
+    }
+    let owner = hit.name.map_or_else(String::new, |name| format!(" of {}", words::quoted(&name)));
+    let place = baked.place_in_words(hit.at);
+    let problem = format!("There is a flipped face{owner} at {place}: it points down, so it is not ground.");
+    let advice = vec![Advice::level(hit.at, "Turn the face over.".to_owned())];
+    Ok(Some(Diagnosis { advice, ..Diagnosis::new(Cause::Separated, Some(hit.at), problem) }))
 }

@@ -14,17 +14,26 @@ use crate::scene::Leap;
 use crate::world::Baked;
 
 /// The most that is offered of a drop, a mantle and a jump, in the agent's heights.
-const MOST: [f64; 3] = [5.0, 2.5, 2.5];
+const MOST: [f64; 3] = [5.0, 2.0, 1.25];
 /// A drop is the least to ask of an agent.
 const EFFORTS: [f64; 3] = [0.5, 1.0, 1.0];
 
-/// A link that there is or could be, or a chain of them.
+/// A link that there is or could be.
 #[derive(Clone, Copy)]
 struct Way {
     to: usize,
     needs: [f64; 3],
-    /// The effort that its hardest link takes beyond what the agent has, and that link.
-    hardest: (f64, [DVec3; 2]),
+    /// What it takes beyond what the agent has.
+    effort: f64,
+    /// `None` if it is there already.
+    ends: Option<[DVec3; 2]>,
+}
+
+/// A way, with the needs and the effort of the hardest on the chain that leads to it.
+#[derive(Clone, Copy)]
+struct Chain {
+    last: Way,
+    from: Option<usize>,
 }
 
 /// A mesh without what a query excludes, so that its islands are those that the query meets.
@@ -33,16 +42,42 @@ pub fn open_ground<'a>(mesh: &'a NavMesh, query: &Query) -> Cow<'a, NavMesh> {
     if names.is_empty() { Cow::Borrowed(mesh) } else { Cow::Owned(mesh.without(&names)) }
 }
 
+/// The greatest drop, mantle and jump that are offered.
+pub fn most_leaps(baked: &Baked, query: &Query) -> [f64; 3] {
+    let agent = baked.scene.agent;
+    let is_wanted = |leap: usize| !query.filter.excluded.contains(Leap::ALL[leap].name());
+    [0, 1, 2].map(|leap| if is_wanted(leap) { agent.leaps()[leap].max(MOST[leap] * agent.height) } else { 0.0 })
+}
+
 /// For each route, the limits for generated links that would open it.
 pub fn leap_fixes(baked: &Baked, routes: &[[Point; 2]], query: &Query) -> Vec<Option<LeapFix>> {
-    let (mesh, had) = (open_ground(&baked.unmasked, query), baked.scene.agent.leaps());
-    let is_wanted = |leap: usize| !query.filter.excluded.contains(Leap::ALL[leap].name());
-    let most =
-        [0, 1, 2].map(|leap| if is_wanted(leap) { had[leap].max(MOST[leap] * baked.scene.agent.height) } else { 0.0 });
+    let mesh = open_ground(&baked.unmasked, query);
+    let had = baked.scene.agent.leaps();
+    let ways = ways(baked, &mesh, most_leaps(baked, query));
     let island = |at: Point| Some(mesh.island_of(mesh.snap(at, query.snap.unwrap_or(mesh.body.snap))?.poly));
+    let mut searches = FxHashMap::default();
+    let fix = |&[from, to]: &[Point; 2]| {
+        let start = island(from)?;
+        let chains = searches.entry(start).or_insert_with(|| easiest_chains(&ways, start));
+        let chain = chains.get(&island(to)?)?;
+        let needs = chain.last.needs;
+        let beyond = (0..3).filter(|&leap| needs[leap] > had[leap]);
+        let fixes: Vec<Fix> =
+            beyond.map(|leap| [Fix::Drop, Fix::Mantle, Fix::Jump][leap](round_up(needs[leap]))).collect();
+        let backward = std::iter::successors(Some(chain), |chain| chains.get(&chain.from?));
+        let mut links: Vec<[DVec3; 2]> = backward.filter_map(|chain| chain.last.ends).collect();
+        links.reverse();
+        (!fixes.is_empty()).then_some(LeapFix { fixes, links })
+    };
+    routes.iter().map(fix).collect()
+}
+
+/// For each island, the ways that lead from it.
+fn ways(baked: &Baked, mesh: &NavMesh, most: [f64; 3]) -> Vec<Vec<Way>> {
+    let had = baked.scene.agent.leaps();
     let mut ways: Vec<Vec<Way>> = vec![Vec::new(); mesh.island_count()];
     for hop in &mesh.links.hops {
-        let way = Way { to: mesh.island_of(hop.to.poly), needs: [0.0; 3], hardest: (0.0, [DVec3::ZERO; 2]) };
+        let way = Way { to: mesh.island_of(hop.to.poly), needs: [0.0; 3], effort: 0.0, ends: None };
         ways[mesh.island_of(hop.from.poly)].push(way);
     }
     let is_kept = |island: &usize| mesh.islands.areas[*island] >= baked.scene.settings.min_island_area.unwrap_or(0.0);
@@ -52,37 +87,33 @@ pub fn leap_fixes(baked: &Baked, routes: &[[Point; 2]], query: &Query) -> Vec<Op
         // Heights are kept in 32 bits, and a limit allows for that.
         let needs = link.needs.map(|need| need - 2e-4);
         let effort = (0..3).filter(|&leap| needs[leap] > had[leap]).map(|leap| needs[leap] * EFFORTS[leap]).sum();
-        ways[from].push(Way { to, needs, hardest: (effort, link.ends) });
-        ways[to].extend((link.leap == Leap::Jump).then_some(Way { to: from, needs, hardest: (effort, link.ends) }));
+        ways[from].push(Way { to, needs, effort, ends: Some(link.ends) });
+        if link.leap == Leap::Jump {
+            ways[to].push(Way { to: from, needs, effort, ends: Some([link.ends[1], link.ends[0]]) });
+        }
     }
-    let mut searches = FxHashMap::default();
-    let fix = |&[from, to]: &[Point; 2]| {
-        let start = island(from)?;
-        let way: Way = *searches.entry(start).or_insert_with(|| easiest_ways(&ways, start)).get(&island(to)?)?;
-        let beyond = (0..3).filter(|&leap| way.needs[leap] > had[leap]);
-        let fixes: Vec<Fix> =
-            beyond.map(|leap| [Fix::Drop, Fix::Mantle, Fix::Jump][leap](round_up(way.needs[leap]))).collect();
-        (!fixes.is_empty()).then_some(LeapFix { fixes, link: way.hardest.1 })
-    };
-    routes.iter().map(fix).collect()
+    ways
 }
 
-/// For each island that can be reached, the way to it whose hardest link is easiest.
-fn easiest_ways(ways: &[Vec<Way>], start: usize) -> FxHashMap<usize, Way> {
-    let (mut found, mut open) = (FxHashMap::default(), OpenList::default());
-    let mut chains = vec![Way { to: start, needs: [0.0; 3], hardest: (0.0, [DVec3::ZERO; 2]) }];
+/// For each island that can be reached, the chain to it whose hardest link is easiest.
+fn easiest_chains(ways: &[Vec<Way>], start: usize) -> FxHashMap<usize, Chain> {
+    let mut found = FxHashMap::default();
+    let mut open = OpenList::default();
+    let mut chains =
+        vec![(Chain { last: Way { to: start, needs: [0.0; 3], effort: 0.0, ends: None }, from: None }, 0.0)];
     open.push(0.0, 0);
-    while let Some(chain) = open.pop().map(|number| chains[number]) {
-        if found.contains_key(&chain.to) {
+    while let Some((chain, count)) = open.pop().map(|number| chains[number]) {
+        let here = chain.last;
+        if found.contains_key(&here.to) {
             continue;
         }
-        found.insert(chain.to, chain);
-        for way in ways[chain.to].iter().filter(|way| !found.contains_key(&way.to)) {
-            let needs = [0, 1, 2].map(|leap| chain.needs[leap].max(way.needs[leap]));
-            let hardest = if way.hardest.0 > chain.hardest.0 { way.hardest } else { chain.hardest };
-            // Of two that are as hard, the one that asks for fewer sorts of leap goes first.
-            open.push(hardest.0 + 1e-3 * needs.iter().sum::<f64>(), chains.len());
-            chains.push(Way { to: way.to, needs, hardest });
+        found.insert(here.to, chain);
+        for way in ways[here.to].iter().filter(|way| !found.contains_key(&way.to)) {
+            let needs = [0, 1, 2].map(|leap| here.needs[leap].max(way.needs[leap]));
+            let last = Way { needs, effort: here.effort.max(way.effort), ..*way };
+            // Of two that are as hard, the one with fewer links and fewer sorts of leap goes first.
+            open.push(last.effort + 1e-3 * (count + needs.iter().sum::<f64>()), chains.len());
+            chains.push((Chain { last, from: Some(here.to) }, count + 1.0));
         }
     }
     found

@@ -1,13 +1,18 @@
 //! Searching for the value of one of the agent's limits at which a way opens. Every value found has been baked.
 
 use super::explanation::{Cause, Fix};
-use super::rounding::{round_between, round_down};
+use super::rounding::{round_between, round_down, round_up};
 use super::trial::{Attempt, Trials};
-use crate::scene::{Agent, BakeKind, Piece, Scene};
-use crate::world::Cancelled;
+use crate::geometry::Interval;
+use crate::scene::{Agent, Piece};
+use crate::world::{Baked, Cancelled};
 
-/// The steepest slope that is offered as a fix, in degrees. Anything steeper is a wall.
-const STEEPEST: f64 = 85.0;
+/// The steepest slope that is tried, in degrees. Anything steeper is a wall.
+pub const STEEPEST: f64 = 85.0;
+/// A limit that is this many times as strict as another is surely stricter, in a bake too.
+const STRICTER: f64 = 1.025;
+/// On a heavy level, a fix is only narrowed to within this share of the least.
+const HEAVY_PRECISION: f64 = 0.07;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
@@ -32,18 +37,63 @@ impl Limit {
 
     /// By what share of the agent's own value another differs from it.
     pub fn change(self, agent: Agent, value: f64) -> f64 {
-        (value - self.of(agent)).abs() / self.of(agent).max(f64::MIN_POSITIVE.sqrt())
+        (value - self.of(agent)).abs() / self.unit_of_change(agent)
     }
 
-    /// A value to try between two others. `None` if they are as close as a fix needs. `thresholds` are the scene's
-    /// [relaxed values](Self::relaxed_values).
-    pub fn between(self, [a, b]: [f64; 2], thresholds: &[f64], kind: BakeKind) -> Option<f64> {
-        if self == Self::Radius || kind.is_heightfield() {
-            return round_between(a.min(b), a.max(b));
-        }
-        let between: Vec<f64> =
-            thresholds.iter().copied().filter(|&value| a.min(b) < value && value < a.max(b)).collect();
-        between.get(between.len() / 2).copied()
+    fn unit_of_change(self, agent: Agent) -> f64 {
+        self.of(agent).max(f64::MIN_POSITIVE.sqrt())
+    }
+
+    fn opens_by_shrinking(self) -> bool {
+        matches!(self, Self::Radius | Self::Height)
+    }
+
+    /// Of two values, the one that opens fewer ways.
+    pub fn stricter(self, a: f64, b: f64) -> f64 {
+        if self.opens_by_shrinking() { a.max(b) } else { a.min(b) }
+    }
+
+    /// `value`, or the agent's own if that opens more ways.
+    fn at_least_own(self, agent: Agent, value: f64) -> f64 {
+        if self.stricter(value, self.of(agent)) == value { self.of(agent) } else { value }
+    }
+
+    /// A round value that is a little less of a change than `share`.
+    pub fn short_of(self, agent: Agent, share: f64) -> f64 {
+        let change = share * self.unit_of_change(agent);
+        let value = match self.opens_by_shrinking() {
+            true => round_up(((self.of(agent) - change) * STRICTER).max(1e-4)),
+            false => round_down((self.of(agent) + change) / STRICTER),
+        };
+        self.at_least_own(agent, value)
+    }
+
+    /// The farthest that it can go while the agent is the same creature.
+    pub fn plausible(self, agent: Agent) -> f64 {
+        let value = match self {
+            Self::Radius | Self::Height => round_up(self.of(agent) / 2.0),
+            Self::Climb => round_down(2.0 * agent.max_climb),
+            Self::Slope => round_down(agent.max_slope + 15.0),
+        };
+        self.at_least_own(agent, value)
+    }
+
+    /// Whether the agent is the same creature with this value.
+    pub fn allows(self, agent: Agent, value: f64) -> bool {
+        self.stricter(value, self.plausible(agent)) == value
+    }
+
+    /// The farthest value that is tried.
+    pub fn farthest(self, baked: &Baked) -> f64 {
+        let agent = baked.scene.agent;
+        let value = match self {
+            Self::Radius | Self::Height if baked.kind.is_heightfield() => round_up(self.of(agent) / 4.0),
+            Self::Climb if baked.kind.is_heightfield() => round_down(0.98 * agent.height),
+            Self::Slope if baked.kind.is_heightfield() => STEEPEST,
+            Self::Radius => 0.0,
+            _ => self.thresholds(baked).last().copied().unwrap_or(self.of(agent)),
+        };
+        self.at_least_own(agent, value)
     }
 
     pub fn of(self, mut agent: Agent) -> f64 {
@@ -73,45 +123,25 @@ impl Limit {
         }
     }
 
-    /// The more permissive values of this limit that are worth trying, from the slightest change to the greatest.
-    pub fn relaxed_values(self, scene: &Scene) -> Vec<f64> {
-        if scene.bake_kind().is_heightfield() {
-            return self.heightfield_values(scene);
-        } else if self == Self::Radius {
-            return Vec::from_iter((scene.agent.radius > 0.0).then_some(0.0));
-        }
-        let blocking = scene.all_pieces().filter(|piece| piece.blocks(&scene.agent));
+    /// The values at which the obstacles of a planar bake stop blocking, from the slightest change to the greatest.
+    fn thresholds(self, baked: &Baked) -> Vec<f64> {
+        let pieces = baked.tiles.iter().flat_map(|tile| &tile.job.rings).map(|ring| ring.piece());
+        let blocking = pieces.filter(|piece| piece.blocks(&baked.scene.agent));
         let mut values: Vec<f64> = blocking.filter_map(|piece| self.threshold(piece)).collect();
         values.sort_by(|a, b| if self == Self::Climb { a.total_cmp(b) } else { b.total_cmp(a) });
         values.dedup();
         values
     }
-
-    /// The values to try in a heightfield. The slightest comes first, so that an unlikely limit is soon given up.
-    fn heightfield_values(self, scene: &Scene) -> Vec<f64> {
-        let Agent { radius, height, max_climb, max_slope, .. } = scene.agent;
-        let (mut values, now): (Vec<f64>, f64) = match self {
-            Self::Radius => (vec![0.5 * radius, 0.15 * radius, 0.0], radius),
-            Self::Height => (vec![0.6 * height, 0.25 * height, 0.05 * height], height),
-            Self::Climb => (vec![0.25 * height, 0.5 * height, 0.98 * height], max_climb),
-            Self::Slope => (vec![max_slope.midpoint(STEEPEST), STEEPEST], max_slope),
-        };
-        values.iter_mut().for_each(|value| *value = round_down(*value));
-        values.retain(|&value| if matches!(self, Self::Radius | Self::Height) { value < now } else { value > now });
-        values.retain(|&value| value > 0.0 || self == Self::Radius);
-        values.dedup();
-        values
-    }
 }
 
-/// Climbs that are higher than the agent, and so are only offered when nothing else opens a way in a heightfield.
-pub fn high_climbs(scene: &Scene) -> Vec<f64> {
-    let ([lowest, highest], agent) = (scene.heights(), scene.agent);
-    let mut values =
-        vec![round_down((3.0 * agent.height).min(1.03 * (highest - lowest))), round_down(1.03 * (highest - lowest))];
-    values.retain(|&climb| climb > agent.max_climb.max(0.98 * agent.height));
-    values.dedup();
-    values
+/// The agent with some of its limits changed.
+pub fn relaxed(agent: Agent, limits: &[Limit], value: impl Fn(Limit) -> f64) -> Agent {
+    limits.iter().fold(agent, |agent, &limit| limit.set(agent, value(limit)))
+}
+
+/// The limits in which two agents differ.
+pub fn differences(agent: Agent, other: Agent) -> Vec<Limit> {
+    Limit::ALL.into_iter().filter(|limit| limit.of(agent) != limit.of(other)).collect()
 }
 
 /// Two attempts on either side of the value at which a way closes.
@@ -126,30 +156,28 @@ impl Bracket {
         self.open.baked.scene.agent
     }
 
-    /// The value that gets through, and the one that does not.
-    pub fn values(&self, limit: Limit) -> [f64; 2] {
-        [&self.open, &self.shut].map(|attempt| limit.of(attempt.baked.scene.agent))
-    }
-
     /// Bisects between the two attempts, whose agents differ only in `limit`.
     pub fn narrow(mut self, limit: Limit, trials: &mut Trials) -> Result<Self, Cancelled> {
-        let values = limit.relaxed_values(&self.shut.baked.scene);
-        loop {
-            let Some(value) = limit.between(self.values(limit), &values, self.shut.baked.kind) else { return Ok(self) };
+        while let Some(value) = self.middle(limit, trials.is_heavy) {
             let attempt = trials.attempt(limit.set(self.agent(), value))?;
             let side = if attempt.gets_through() { &mut self.open } else { &mut self.shut };
             *side = attempt;
         }
+        Ok(self)
     }
-}
 
-/// The scene's agent with every limit relaxed, at each stage in turn. Nothing if it has only one limit to relax.
-pub fn relaxed_together(scene: &Scene, stages: &[usize]) -> Vec<Agent> {
-    let limits = Limit::ALL.map(|limit| (limit, limit.relaxed_values(scene)));
-    let limits = || limits.iter().filter(|(_, values)| !values.is_empty());
-    let stages = if scene.bake_kind().is_heightfield() { stages } else { &[usize::MAX] };
-    let relaxed = |&stage: &usize| {
-        limits().fold(scene.agent, |agent, (limit, values)| limit.set(agent, values[stage.min(values.len() - 1)]))
-    };
-    stages.iter().filter(|_| limits().count() >= 2).map(relaxed).collect()
+    /// The value to try next. `None` if the two are as close as a fix needs.
+    fn middle(&self, limit: Limit, is_heavy: bool) -> Option<f64> {
+        let shut = &self.shut.baked;
+        let Interval { from, to } = Interval::of([limit.of(self.agent()), limit.of(shut.scene.agent)]);
+        // A new radius mostly needs no new ground, so it is cheap on any level.
+        if is_heavy && limit != Limit::Radius && to - from <= HEAVY_PRECISION * to {
+            return None;
+        } else if limit == Limit::Radius || shut.kind.is_heightfield() {
+            return round_between(from, to);
+        }
+        let mut between = limit.thresholds(shut);
+        between.retain(|&value| from < value && value < to);
+        between.get(between.len() / 2).copied()
+    }
 }

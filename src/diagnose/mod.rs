@@ -1,13 +1,17 @@
 //! Answers about a bake: why there is no path or no mesh, where it is tight, what changed, and how it was made.
 
+mod advice;
 mod audit;
-mod batch;
+mod blame;
 mod blockage;
+mod closest;
+mod crossings;
 mod diff;
 mod doors;
 mod excerpt;
 mod explain;
 mod explanation;
+mod findings;
 mod flipped;
 mod floor_hole;
 mod gaps;
@@ -19,6 +23,7 @@ mod reach;
 mod replay;
 mod room;
 mod rounding;
+mod search;
 mod separation;
 #[cfg(test)]
 mod tests;
@@ -26,15 +31,16 @@ mod trial;
 mod walkability;
 mod walls;
 
+pub use advice::{Advice, Remedy};
 pub use audit::{Audit, Sample, audit};
-pub use batch::explain_all;
-pub use diff::{Diff, Difference, ProbeChange, StoreyChange, diff};
+pub use diff::{Change, ChangeKind, Diff, Difference, ProbeChange, StoreyChange, diff};
 pub use doors::{Door, Stake, doors};
 pub use excerpt::{bake_for, bound_round};
-pub use explain::explain;
+pub use explain::{explain, explain_all};
 pub use explanation::{Cause, Diagnosis, Explanation, Fix};
+pub use findings::{Finding, Trouble, findings};
 pub use occupancy::{cover_at, spot_under};
-pub use probe::{ProbeResult, check_own_probes, check_probe, probe_query, probe_title};
+pub use probe::{ProbeResult, check_own_probes, check_probe, explained_probes, probe_query, probe_title};
 pub use reach::{Island, Reach, reach};
 pub use replay::{Frame, Phase, Replay};
 pub use rounding::round_down;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::explain::misplaced_end;
+use super::explain::{explain_all, misplaced_end};
+use super::explanation::Diagnosis;
 use super::occupancy::is_only_unfit;
 use super::trial::{Attempt, BEYOND};
 use crate::path::{Planner, Query, length_of, way_within};
@@ -100,4 +101,25 @@ fn doubt(attempt: &Attempt, probe: &Probe, query: &Query) -> Option<String> {
 pub fn probe_title(probe: &Probe, position: usize) -> String {
     let title = probe.name.as_deref().map_or_else(|| format!("probe {}", position + 1), words::quoted);
     probe.agent.iter().fold(title, |title, agent| format!("{title} for {}", words::printable(agent)))
+}
+
+/// A probe with its result, and why it has no path if it should have one.
+pub type Checked<'a> = (&'a Probe, ProbeResult, Option<Diagnosis>);
+
+pub fn explained_probes<'a>(
+    baked: &'a Baked,
+    query: &Query,
+    progress: &Progress,
+) -> Result<Vec<Checked<'a>>, Cancelled> {
+    let results = baked.scene.probes.iter().zip(check_own_probes(baked, query, progress)?);
+    let mut probes: Vec<_> = results.map(|((_, probe), result)| (&**probe, result, None)).collect();
+    let mut shut: Vec<_> =
+        probes.iter_mut().filter(|(probe, result, _)| probe.reachable && result.length.is_none()).collect();
+    shut.sort_by_key(|(probe, ..)| &probe.agent);
+    for of_a_profile in shut.chunk_by_mut(|a, b| a.0.agent == b.0.agent) {
+        let routes: Vec<_> = of_a_profile.iter().map(|(probe, ..)| [probe.from, probe.to]).collect();
+        let explanations = explain_all(&of_a_profile[0].1.baked, &routes, query, progress)?;
+        of_a_profile.iter_mut().zip(explanations).for_each(|(probe, why)| probe.2 = Some(why));
+    }
+    Ok(probes)
 }

@@ -1,10 +1,9 @@
 //! What cannot be reached from a place, and what cannot be left.
 
-use super::batch::explain_all;
-use super::explain::misplaced_end;
+use super::explain::{explain_all, misplaced_end};
 use super::explanation::{Diagnosis, Explanation};
 use super::leaps::open_ground;
-use super::separation::separation;
+use super::separation::without_mesh;
 use super::trial::Attempt;
 use crate::geometry::Point;
 use crate::mesh::{island_places, islands_leading_to, islands_reached};
@@ -75,7 +74,7 @@ pub fn reach(
         .filter(|_| standing.gets_through())
         .and_then(|spot| mesh.locate(mesh.point_of(spot), 0.01));
     let Some(start) = start else {
-        let why = misplaced_end(&standing, [from; 2], query).unwrap_or_else(|| separation(&standing, [from; 2], query));
+        let why = misplaced_end(&standing, [from; 2], query).unwrap_or_else(|| without_mesh(baked, [from; 2], 0));
         return Ok(Err(Box::new(why)));
     };
     let (reached, leads_back) =

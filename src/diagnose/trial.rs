@@ -1,14 +1,18 @@
 //! Baking a scene for other agents, to see which of them get through.
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::Vec3Swizzles;
 
+use crate::bake::Stage;
 use crate::geometry::{Bounds, Point};
-use crate::mesh::{NavMesh, islands_reached, islands_that_border};
+use crate::mesh::{NavMesh, Spot, islands_reached, islands_that_border};
 use crate::path::{Query, Route, Status};
 use crate::scene::Agent;
-use crate::world::{Baked, Cancelled, Passage, Progress, World};
+use crate::world::{Baked, Cancelled, Passage, Place, Progress, World};
 
 pub const BEYOND: &str = "A way may lead round through ground that is not baked.";
+
+/// A 3D level with no more faces than this bakes in a few milliseconds.
+const MOST_FACES_IF_LIGHT: usize = 5_000;
 
 /// A route, and whether it counts as a way through.
 #[derive(Clone, Debug)]
@@ -68,57 +72,49 @@ impl Attempt {
     }
 }
 
-/// Tries one route with one agent after another.
+/// Where an agent stands at a point. `None` if that is off the mesh, or inside something.
+pub fn stands(baked: &Baked, mesh: &NavMesh, point: Point, snap: f64) -> Option<Spot> {
+    mesh.snap(point, snap).filter(|&spot| baked.walls.passage(point, spot) == Passage::Clear)
+}
+
+/// Tries the way between two points with one agent after another, in bakes of only the place round them.
 pub struct Trials<'a> {
-    /// The original bake. It stands in for that of an agent which the level's settings refuse.
-    baked: &'a Baked,
-    world: World,
+    place: Place<'a>,
     pub ends: [Point; 2],
-    pub query: Query,
+    pub is_heavy: bool,
+    query: Query,
     progress: &'a Progress,
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(baked: &'a Baked, ends: [Point; 2], query: &Query, progress: &'a Progress) -> Self {
-        Self {
-            baked,
-            world: World::resuming(baked),
-            ends,
-            query: Query { filter: query.filter.clone(), snap: query.snap, ..Query::default() },
-            progress,
-        }
+    pub fn new(baked: &'a Baked, region: Bounds, ends: [Point; 2], query: &Query, progress: &'a Progress) -> Self {
+        Self { place: Place::new(baked, region), ends, is_heavy: is_heavy(baked), query: any_way(query), progress }
     }
 
-    /// Bakes outward from the ends, and stops as soon as the answer is sure.
     pub fn attempt(&mut self, agent: Agent) -> Result<Attempt, Cancelled> {
-        if self.world.start_over(agent).is_err() {
-            let mut baked = self.baked.clone();
-            baked.scene.agent = agent;
-            return Ok(Attempt { baked, route: Route::default(), stranded: [false; 2] });
-        }
-        let scene = &self.baked.scene;
-        let needs_everything =
-            scene.all_links().next().is_some() || scene.has_leaps() || !scene.settings.keep.is_empty();
-        let [from, to]: [DVec2; 2] = self.ends.map(|end| end.plan);
-        let mut margin = if needs_everything {
-            f64::INFINITY
-        } else {
-            from.distance(to) / 8.0 + self.query.snap.unwrap_or(agent.snap()) + 0.01
-        };
-        loop {
-            let baked = self.world.bake_within(Bounds::of([from, to]).grown(margin), self.progress)?;
-            let attempt = Attempt::new(&baked, self.ends, &self.query);
-            if attempt.gets_through() || attempt.stranded.contains(&true) || !self.may_yet_join(&attempt) {
-                return Ok(attempt);
-            }
-            margin *= 3.0;
-        }
+        self.progress.check()?;
+        Ok(Attempt::new(&self.place.bake(agent), self.ends, &self.query))
     }
+}
 
-    /// Whether the islands of both ends run on into tiles that are not baked yet.
-    fn may_yet_join(&self, attempt: &Attempt) -> bool {
-        let mesh = attempt.baked.mesh();
-        let is_open = islands_that_border(mesh, |coord| self.world.is_dirty(coord));
-        attempt.route.ends.iter().flatten().all(|end| is_open[mesh.island_of(end.poly)])
+/// Whether a level is so dear to bake that few agents can be tried on it.
+pub fn is_heavy(baked: &Baked) -> bool {
+    let faces: usize = baked.scene.models().map(|model| model.len()).sum();
+    baked.kind.is_heightfield() && faces + 8 * baked.counts().triangles > MOST_FACES_IF_LIGHT
+}
+
+/// A query that only asks whether there is a way.
+pub fn any_way(query: &Query) -> Query {
+    Query { filter: query.filter.clone(), snap: query.snap, ..Query::default() }
+}
+
+/// The whole level for another agent, as finely as for its own and no more. In 3D that only shows where to look.
+pub fn rough_bake(baked: &Baked, agent: Agent, stage: Stage, progress: &Progress) -> Result<Baked, Cancelled> {
+    let mut like = baked.clone();
+    if let Some(heightfield) = &baked.heightfield {
+        like.scene.grain_of = Some(baked.scene.agent);
+        like.scene.settings.cell_height = Some(heightfield.tolerance);
+        like.scene.settings.min_island_area = Some(0.0);
     }
+    World::resuming(&like).ending_at(stage).bake_again(baked, agent, progress)
 }

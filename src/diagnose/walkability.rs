@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use super::walls::edges_near;
 use crate::bake::{Filter, Floor, Obstruction};
 use crate::geometry::space::{Ray, normal, raised, slope};
-use crate::geometry::{Bounds, Point, cycle, segments_cross};
+use crate::geometry::{Bounds, Point, crossing, cycle, segments_cross};
 use crate::scene::{Piece, Role};
 use crate::words::{self, length};
 use crate::world::{Baked, ON_THE_WALL};
@@ -29,7 +30,8 @@ pub fn occupancy_in_3d(baked: &Baked, point: Point) -> Option<(bool, String)> {
     let ground = raised(point.plan, height);
 
     let rise = point.height.map_or(0.0, |wanted| wanted - height);
-    let is_near = rise.abs() <= agent.snap().max(agent.max_climb) + agent.height / 16.0;
+    let is_sunk = -rise > agent.snap().max(agent.max_climb.min(agent.height / 2.0));
+    let is_near = !is_sunk && rise.abs() <= agent.snap().max(agent.max_climb) + agent.height / 16.0;
     let knee = if is_near { height + agent.max_climb.min(agent.height / 2.0) } else { height + rise };
     if let Some(piece) = piece_at(baked, raised(point.plan, knee)) {
         return Some((false, format!("inside {}", baked.scene.title_of(&piece))));
@@ -37,7 +39,10 @@ pub fn occupancy_in_3d(baked: &Baked, point: Point) -> Option<(bool, String)> {
     let up = Ray { origin: raised(point.plan, knee + 1e-3), heading: DVec3::Y, reach: f64::MAX };
     let above = name_hit_by(baked, up);
     let words = match filter {
-        _ if !is_near => format!("{} {} the ground", length(rise.abs()), if rise > 0.0 { "above" } else { "below" }),
+        _ if is_sunk && baked.scene.first_hit(up, |_| true).is_some_and(|hit| hit.is_of_a_solid) => {
+            format!("{} below the ground, inside {}", length(-rise), above.as_deref().unwrap_or("a closed solid"))
+        }
+        _ if !is_near => off_the_ground(rise),
         Filter::Enclosed => {
             format!("inside {}", above.map_or("a closed solid".to_owned(), |name| format!("{name}, a closed solid")))
         }
@@ -56,10 +61,16 @@ pub fn occupancy_in_3d(baked: &Baked, point: Point) -> Option<(bool, String)> {
                 let (distance, title) = (edge.xz().distance(point.plan), edge_title(baked, ground, *edge, what()));
                 format!("{} from {title}; the agent's radius is {}", length(distance), length(agent.radius))
             }
+            None if rise.abs() > cell => return Some((false, off_the_ground(rise))),
             None => format!("just outside the outline, which gives up as much as cell_size {}", length(cell)),
         },
     };
     Some((is_near && matches!(filter, Filter::Walkable), words))
+}
+
+/// Completes "This place is ...".
+pub fn off_the_ground(rise: f64) -> String {
+    format!("{} {} the ground", length(rise.abs()), if rise > 0.0 { "above" } else { "below" })
 }
 
 /// Completes "This place is ...".
@@ -106,11 +117,13 @@ pub fn name_toward(baked: &Baked, ground: DVec3, edge: DVec3) -> Option<String> 
 
 /// The scene's own obstacles that are near `window` and reach `height`.
 fn obstacles_about(baked: &Baked, window: Bounds, height: f64) -> impl Iterator<Item = Arc<Piece>> {
-    let reaches = move |piece: &Arc<Piece>| {
-        let [underside, top] = baked.scene.heights_of(piece);
-        piece.role == Role::Obstacle && (underside..top).contains(&height)
-    };
-    baked.rings_near(window).into_iter().map(|ring| Arc::clone(&ring.solid.piece)).filter(reaches)
+    let pieces = baked.rings_near(window).into_iter().map(|ring| Arc::clone(&ring.solid.piece));
+    pieces.filter(move |piece| blocks_at(baked, piece, height))
+}
+
+fn blocks_at(baked: &Baked, piece: &Piece, height: f64) -> bool {
+    let [underside, top] = baked.scene.heights_of(piece);
+    piece.role == Role::Obstacle && (underside..top).contains(&height)
 }
 
 /// The scene's own obstacle that a point is in.
@@ -125,9 +138,54 @@ fn piece_across(baked: &Baked, [from, to]: [DVec3; 2]) -> Option<Arc<Piece>> {
     })
 }
 
-/// Whether something that the agent cannot step over is between two places.
-pub fn is_parted(baked: &Baked, from: Point, to: DVec3) -> bool {
-    let knee = DVec3::Y * baked.scene.agent.knee();
-    let ends = [raised(from.plan, from.height.unwrap_or(to.y)) + knee, to + knee];
-    baked.scene.first_hit(Ray::between(ends[0], ends[1]), |_| true).is_some() || piece_across(baked, ends).is_some()
+/// Something that the agent cannot step over.
+pub struct Wall {
+    pub at: DVec3,
+    pub title: Option<String>,
+    pub thickness: f64,
+    /// Whether the ground on its two sides is within a step.
+    pub stands_on_the_level: bool,
+}
+
+impl Wall {
+    /// To begin a sentence with.
+    pub fn subject(&self) -> String {
+        match &self.title {
+            Some(title) if title.starts_with('\'') => format!("The wall {title}"),
+            Some(title) => format!("A wall, {title},"),
+            None => "A wall".to_owned(),
+        }
+    }
+}
+
+/// What stands on the straight way between two places, at the knee of an agent on the higher.
+pub fn wall_between(baked: &Baked, [from, to]: [DVec3; 2]) -> Option<Wall> {
+    let agent = baked.scene.agent;
+    let knee = from.y.max(to.y) + agent.knee();
+    let leg = [from.xz(), to.xz()];
+    let [near, far] = leg.map(|end| raised(end, knee));
+    // Each is a place on the way, the normal of what is met there, and its title.
+    let mut met: Vec<(DVec2, DVec2, Option<String>)> = Vec::new();
+    for ray in [Ray::between(near, far), Ray::between(far, near)] {
+        let hit = baked.scene.first_hit(ray, |_| true);
+        met.extend(hit.map(|hit| (hit.at.xz(), normal(hit.triangle).xz(), hit.name.as_deref().map(words::quoted))));
+    }
+    let blocks = |piece: &Piece| match baked.kind.is_heightfield() {
+        true => blocks_at(baked, piece, knee),
+        false => piece.blocks(&agent),
+    };
+    for ring in baked.rings_near(Bounds::of(leg)).into_iter().filter(|ring| blocks(ring.piece())) {
+        for [a, b] in edges_near(ring, Bounds::of(leg).grown(ON_THE_WALL)).filter(|&edge| segments_cross(leg, edge)) {
+            met.push((crossing(a, b, leg[0], leg[1]), (b - a).perp(), Some(baked.scene.title_of(ring.piece()))));
+        }
+    }
+    met.sort_by(|a, b| a.0.distance(leg[0]).total_cmp(&b.0.distance(leg[0])));
+    let last = met.last()?.0;
+    let (first, across, title) = met.swap_remove(0);
+    Some(Wall {
+        at: raised(first.midpoint(last), from.y.max(to.y)),
+        title,
+        thickness: (last - first).dot(across.normalize_or_zero()).abs(),
+        stands_on_the_level: (from.y - to.y).abs() <= agent.max_climb,
+    })
 }

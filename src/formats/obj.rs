@@ -10,7 +10,7 @@ use super::names::{PartStatus, Selection};
 use crate::files::error::Fault;
 use crate::files::{paths, text};
 use crate::geometry::cycle;
-use crate::scene::{FaceLabel, FinishedMesh, Level, MAX_COORDINATE, MAX_TRIANGLES, TriangleSoup};
+use crate::scene::{FaceLabel, FinishedMesh, Lacks, Level, MAX_COORDINATE, MAX_TRIANGLES, TriangleSoup};
 use crate::words;
 
 /// The limit for a face that is not convex, or is in a navmesh. Ear clipping is quadratic in the worst case.
@@ -68,7 +68,8 @@ pub fn read_faces(text: &str, file: &Path, selection: Selection) -> Result<(Fini
         return Err(Fault::at(face.line, cause));
     }
     let marked = |face: Face| (corners[face.corners].to_vec(), labels[face.label].marking.as_ref());
-    let mesh = FinishedMesh::of_faces(&vertices, faces.into_iter().map(marked));
+    let lacks = Lacks { areas: true, links: true, ..Lacks::default() };
+    let mesh = FinishedMesh { lacks, ..FinishedMesh::of_faces(&vertices, faces.into_iter().map(marked)) };
     Ok((mesh, level(text, file, selection, &libraries)))
 }
 

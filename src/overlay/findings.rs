@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Figure, Layer, Style};
 use crate::bake::Stage;
-use crate::diagnose::{Cause, Diagnosis, Diff, Door, Reach, check_own_probes, probe_query};
+use crate::diagnose::{Cause, Diagnosis, Diff, Door, Finding, Remedy, Trouble, check_own_probes, probe_query};
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, cycle};
 use crate::mesh::{Defect, KindId, NavMesh, island_places};
@@ -41,9 +41,13 @@ pub fn explanation_figure(explanation: &Diagnosis, baked: &Baked) -> Figure {
         figure.dimension(Style::Trouble, hole.gap.span());
         figure.tag(Style::Trouble, hole.gap.center(), format!("hole: {:.2}", hole.gap.width()));
     }
-    explanation.leaps.iter().for_each(|leaps| figure.polyline(Style::Detour, &super::route::arc(leaps.link)));
+    if let Some(Remedy::Links(links)) = explanation.advice.first().map(|advice| &advice.remedy) {
+        for link in links {
+            figure.polyline(Style::Detour, &super::route::arc([link.from, link.to].map(|end| end.xyz().into())));
+        }
+    }
     let (style, text) = match explanation.cause {
-        Cause::Separated if explanation.hole.is_some() => return figure,
+        _ if explanation.hole.is_some() => return figure,
         Cause::Several => return figure,
         Cause::None => (Style::Gap, "tightest"),
         cause => (Style::Trouble, cause.title()),
@@ -72,25 +76,32 @@ pub fn explanation_figure(explanation: &Diagnosis, baked: &Baked) -> Figure {
 }
 
 /// Tints the ground that is cut off, and the traps.
-pub fn reach_figure(reach: &Reach<Diagnosis>, mesh: &NavMesh) -> Figure {
-    let (mut figure, mut styles) = (Figure::on(mesh), vec![None; mesh.island_count()]);
-    for (islands, style) in [(&reach.cut_off, Style::Faulty), (&reach.traps, Style::Active)] {
-        let spots = islands.iter().filter_map(|island| mesh.locate(island.point.into(), f64::INFINITY));
-        spots.for_each(|spot| styles[mesh.island_of(spot.poly)] = Some(style));
+pub fn lost_ground_figure(findings: &[Finding], mesh: &NavMesh) -> Figure {
+    let mut styles = vec![None; mesh.island_count()];
+    for finding in findings {
+        let style = match finding.trouble {
+            Trouble::CutOff => Style::Faulty,
+            Trouble::Trap => Style::Active,
+            _ => continue,
+        };
+        for spot in finding.ground.iter().filter_map(|&at| mesh.locate(at.into(), f64::INFINITY)) {
+            styles[mesh.island_of(spot.poly)] = Some(style);
+        }
     }
-    mesh.polys()
-        .filter_map(|poly| Some((styles[mesh.island_of(poly)]?, poly)))
-        .for_each(|(style, poly)| figure.polygons(style, mesh, [poly]));
-    reach
-        .cut_off
-        .iter()
-        .take(MOST_LABELLED / 4)
-        .for_each(|island| figure.tag(Style::Faulty, DVec3::from(island.point), "cut off"));
-    reach
-        .traps
-        .iter()
-        .take(MOST_LABELLED / 4)
-        .for_each(|island| figure.tag(Style::Active, DVec3::from(island.point), "trap"));
+    let mut figure = Figure::on(mesh);
+    for poly in mesh.polys() {
+        styles[mesh.island_of(poly)].into_iter().for_each(|style| figure.polygons(style, mesh, [poly]));
+    }
+    figure
+}
+
+/// A pin on each finding, with its number in the list.
+pub fn marks_figure<'a>(numbered: impl Iterator<Item = (usize, &'a Finding)>) -> Figure {
+    let mut figure = Figure::on_top();
+    for (number, finding) in numbered {
+        figure.dots(Style::Pin, [finding.place()]);
+        figure.tag(Style::Trouble, finding.place(), number.to_string());
+    }
     figure
 }
 
@@ -154,6 +165,10 @@ pub fn diff_figure(diff: &Diff, bakes: [&Baked; 2]) -> Figure {
     for (style, ground) in [(Style::Gained, &diff.gained), (Style::Lost, &diff.lost)] {
         figure.triangles(style, ground.triangles.iter().copied());
         figure.segments(style, ground.edges.iter().copied());
+    }
+    for change in diff.difference.changes.iter().take(MOST_LABELLED) {
+        figure.dots(Style::Pin, [DVec3::from(change.at)]);
+        figure.tag(Style::Trouble, DVec3::from(change.at), change.kind.key().replace('_', " "));
     }
     figure
 }

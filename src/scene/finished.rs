@@ -17,6 +17,27 @@ pub struct FinishedMesh {
     pub has_no_cracks: bool,
     /// Whether its numbers were never rounded to 32 bits.
     pub is_exact: bool,
+    pub lacks: Lacks,
+}
+
+/// What the format of a finished mesh cannot hold.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lacks {
+    pub areas: bool,
+    pub names: bool,
+    pub costs: bool,
+    pub links: bool,
+}
+
+impl Lacks {
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            areas: self.areas || other.areas,
+            names: self.names || other.names,
+            costs: self.costs || other.costs,
+            links: self.links || other.links,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -15,6 +15,7 @@ mod model;
 mod piece;
 mod settings;
 mod shape;
+mod shape_edit;
 mod shells;
 mod terrain;
 mod triangles;
@@ -30,7 +31,7 @@ use glam::DVec2;
 pub use artwork::{Artwork, Collage, Content, Sprite};
 pub use bake_kind::BakeKind;
 pub use explore::{ExploreSettings, Strategy};
-pub use finished::{Face, FinishedMesh};
+pub use finished::{Face, FinishedMesh, Lacks};
 pub use import::{Heightmap, Import, UpAxis};
 pub use invalid::{BakeError, Invalid, Key, check_each, check_point};
 pub use level::{Level, Origin, Part, Suggestion};
@@ -78,6 +79,9 @@ pub struct Scene {
     pub(crate) imports: Vec<Import>,
     /// Whether an open surface that points down is ground too. Only the search for a flipped face sets this.
     pub(crate) is_two_sided: bool,
+    /// The agent whose size sets the grain of a 3D bake, if that is not its own. A trial of a small agent costs no more
+    /// with this, but it proves nothing.
+    pub(crate) grain_of: Option<Agent>,
     /// Whether its bounds were not the user's, but were chosen to cut a part out of endless terrain.
     pub(crate) is_excerpt: bool,
     /// The height of each of its own floors that is not at 0. It is a cache, which saves searching the pieces.

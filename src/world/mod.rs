@@ -5,6 +5,7 @@ mod kinds;
 mod leaps;
 mod mask;
 mod on_demand;
+mod place;
 mod progress;
 mod solids;
 #[cfg(test)]
@@ -22,6 +23,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 pub use baked::Baked;
+pub use place::Place;
 pub use progress::{Cancelled, Progress};
 pub use walls::{ON_THE_WALL, Passage};
 
@@ -252,6 +254,11 @@ impl World {
         }
     }
 
+    /// Bakes only this stage. It must have baked nothing yet.
+    pub(crate) fn ending_at(self, stage: Stage) -> Self {
+        Self { stages: vec![stage], ..self }
+    }
+
     /// Bakes the level for another agent, in a world that is [resuming](Self::resuming) `baked`. If the level's settings
     /// refuse that agent, that mesh stands in for its own.
     pub(crate) fn bake_again(&mut self, baked: &Baked, agent: Agent, progress: &Progress) -> Result<Baked, Cancelled> {
@@ -318,11 +325,7 @@ impl World {
         let linking_began = Timer::start();
         let mut meshes: [Option<NavMesh>; 3] = Default::default();
         let (mut unmasked, mut masks) = (None, std::mem::take(&mut self.masks));
-        let Agent { radius, height, .. } = self.scene.agent;
-        let body = Body { radius, height, climb: self.scene.agent.max_climb, snap: self.scene.agent.snap() };
-        let tolerance = self.heightfield().map(|known| known.tolerance).or_else(|| self.scene.finished()?.tolerance);
-        let relief =
-            self.scene.has_heights().then(|| Relief { tolerance: tolerance.unwrap_or(height / 10.0), storey: height });
+        let (body, relief) = body_and_relief(&self.scene, self.heightfield().map(|known| &**known));
         let tiles = self.tiles.values().cloned().collect();
         let walls = Arc::new(walls::Walls { scene: self.scene.clone(), grid: self.grid, tiles });
         let last = self.stages[self.stages.len() - 1];
@@ -370,4 +373,11 @@ impl World {
             elapsed: self.work_began.take().unwrap_or(linking_began).elapsed(),
         }
     }
+}
+
+fn body_and_relief(scene: &Scene, heightfield: Option<&Heightfield>) -> (Body, Option<Relief>) {
+    let Agent { radius, height, max_climb, .. } = scene.agent;
+    let tolerance = heightfield.map(|known| known.tolerance).or_else(|| scene.finished()?.tolerance);
+    let relief = Relief { tolerance: tolerance.unwrap_or(height / 10.0), storey: height };
+    (Body { radius, height, climb: max_climb, snap: scene.agent.snap() }, scene.has_heights().then_some(relief))
 }

@@ -76,3 +76,24 @@ fn a_picture_has_its_title_its_agent_a_legend_and_a_scale_unless_it_is_plain() {
         }
     }
 }
+
+#[test]
+fn a_report_is_one_page_in_which_names_stay_text() {
+    let folder = folder();
+    let level = fs::read_to_string(folder.path().join("door.toml")).unwrap().replace("crate", "<script>&");
+    fs::write(folder.path().join("door.toml"), level).unwrap();
+    let found = report(folder.path(), "explain door.toml --from 2,5 --all --agent ogre --out report.html", 1);
+    let kinds: Vec<_> = found["cut_off"][0]["advice"].as_array().unwrap().iter().map(|it| &it["kind"]).collect();
+    assert_eq!(kinds, ["level", "agent", "links"]);
+    let page = fs::read_to_string(folder.path().join("report.html")).unwrap();
+    assert!(page.contains("&lt;script&gt;&amp;") && !page.contains("<script"), "{page}");
+    assert_eq!(page.matches("src=").count(), page.matches("src=\"data:image/png").count());
+    assert_eq!(
+        (page.matches("<img").count(), page.matches("<li><b>").count()),
+        (1, 1),
+        "the probe shares the door's row"
+    );
+
+    let refused = run(folder.path(), "explain door.toml --from 2,5 --all --out report.pdf");
+    assert!(refused.status == 2 && refused.errors.contains("report.pdf"), "{}", refused.errors);
+}

@@ -54,6 +54,9 @@ fn one_control_compares_paths_bakes_agents_and_files() {
     let gone = lost(window.until("the difference", |state| state["lost"].as_f64().is_some_and(|lost| lost > 0.0)));
     assert!((gone - 2.0 * 2.6).abs() < 0.01, "the wall is 2 longer, and 2 thick with a margin on each side: {gone}");
 
+    let before = window.click("differences");
+    assert_ne!(window.click("difference 1")["center"], before["center"]);
+
     window.click("stop comparing");
     fs::write(&file, format!("{ROOMS}\n[agents.mouse]\nradius = 0\n")).unwrap();
     window.until("the reload", |state| state["notice"].is_string());

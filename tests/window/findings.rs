@@ -1,6 +1,6 @@
 //! The Findings drawer, the card that says why there is no path, and stuck agents.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::driver::numbers;
 use super::{built_in, rooms};
@@ -10,11 +10,21 @@ use super::{built_in, rooms};
 fn each_finding_is_visited_and_mended_until_the_level_is_whole_and_exported() {
     let (window, folder) = built_in("Quarry");
     let before = window.click("Findings");
-    assert_eq!((&before["reach"], &before["doors"][0]), (&json!([1, 1]), &json!(false)));
-    assert_ne!(window.click("cut-off island 0")["target"], before["target"]);
-    assert_eq!(window.click("fix")["reach"], json!([0, 1]));
+    assert_eq!(before["findings"].as_array().unwrap().len(), 2, "{before}");
+    let row = |state: &Value, trouble: &str| {
+        let position = state["findings"].as_array().unwrap().iter().position(|it| it == trouble).unwrap();
+        format!("finding {}", position + 1)
+    };
+    let visited = window.click(&row(&before, "CutOff"));
+    assert_ne!(visited["target"], before["target"]);
+    assert_eq!(visited["length"], before["length"], "the user's own route stays");
+    window.click("save report");
+    window.choose("findings.html");
+    window.until("the report", |_| folder.path().join("findings.html").exists());
+    let state = window.click("fix");
+    assert_eq!(state["findings"], json!(["Trap"]));
 
-    let state = window.click("trap 0");
+    let state = window.click(&row(&state, "Trap"));
     assert!(state["ceiling"].is_null() || state["ceiling"].as_f64().unwrap() > 0.0, "the step is left standing");
     let state = window.click("leap fix");
     assert!(state["controls"]["all well"].is_array() && state["links"].as_u64() > before["links"].as_u64(), "{state}");

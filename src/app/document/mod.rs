@@ -94,6 +94,11 @@ impl Document {
         Ok(Self { read_at, ..Self::new(opened, title_of(path), std::path::absolute(path).ok()) })
     }
 
+    /// Whether it is a level's own file, which names no agent.
+    pub fn is_a_bare_level(&self) -> bool {
+        self.source.is_some() && self.path().is_none() && self.scene.finished().is_none()
+    }
+
     /// Where Save writes: the source, unless that is a bare level.
     pub fn path(&self) -> Option<&Path> {
         self.source.as_deref().filter(|_| self.is_scene_file)

@@ -41,6 +41,7 @@ fn wording(purpose: Purpose) -> (&'static str, &'static str, Vec<&'static str>) 
         Purpose::Compare => ("Compare with another level or mesh", "Compare", EXTENSIONS.into()),
         Purpose::SaveAs => ("Save the scene", "Save", vec!["toml", "json"]),
         Purpose::ExportMesh(format) => ("Export the mesh", "Export", vec![format.extension()]),
+        Purpose::ExportReport => ("Save the report", "Save", vec!["html"]),
         Purpose::ExportView => ("Export the view", "Export", vec!["png", "svg"]),
     }
 }
@@ -64,6 +65,7 @@ impl Chooser {
             Purpose::Open | Purpose::Compare => String::new(),
             Purpose::SaveAs => format!("{stem}.toml"),
             Purpose::ExportMesh(format) => format!("{stem}.navmesh.{}", format.extension()),
+            Purpose::ExportReport => format!("{stem}.findings.html"),
             Purpose::ExportView => format!("{stem}.view.png"),
         };
         let suggestion = match (purpose, &model.last_export) {

@@ -1,4 +1,4 @@
-//! Writing meshes and pictures, off the UI thread.
+//! Writing meshes, pictures and reports, off the UI thread.
 
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
@@ -6,8 +6,10 @@ use std::thread::JoinHandle;
 use crate::app::compose::{self, PaneContent};
 use crate::app::document::Document;
 use crate::app::model::Model;
+use crate::diagnose;
 use crate::files::{FileError, MeshFormat, check_not_a_source, extension_of};
-use crate::overlay::check_picture_path;
+use crate::overlay::{Report, check_picture_path, check_report_path};
+use crate::path::Query;
 
 /// The result of an export: a sentence for each thing that the format could not hold.
 type Losses = Result<Vec<String>, FileError>;
@@ -38,6 +40,25 @@ impl Exports {
         let shut: Vec<String> = model.filter.excluded.iter().filter(|_| model.exports_without_shut).cloned().collect();
         self.start(path, model, move |path| {
             scene.bake().map_err(|error| FileError::new(path, error))?.without(&shut).export_as(path, format)
+        });
+        Ok(())
+    }
+
+    /// Baked afresh too, so that the page is of the scene as it is now.
+    pub fn report(&mut self, path: &Path, model: &mut Model) -> Result<(), FileError> {
+        check_report_path(path).and_then(|()| check_target(path, &model.document))?;
+        let scene = model.document.scene.for_agent(model.document.agent());
+        let [start, _] = model.ends.ok_or_else(|| FileError::new(path, "there is no start marker to report from"))?;
+        let query = Query::default().filter(model.filter.clone());
+        let title = model.document.title.clone();
+        self.start(path, model, move |path| {
+            let found = scene.diagnosed(&[[start; 2]], &query, |baked, progress| {
+                let reach = diagnose::reach(baked, start, &query, progress)?;
+                Ok((baked.clone(), diagnose::findings(baked, reach.as_ref().ok(), &query, progress)?))
+            });
+            let (baked, findings) = found.map_err(|error| FileError::new(path, error))?;
+            let start = baked.place_in_words(baked.position_of(start));
+            Report { title: &title, baked: &baked, start, findings: &findings }.save(path).map(|()| Vec::new())
         });
         Ok(())
     }

@@ -15,7 +15,7 @@ use egui_macroquad::egui;
 
 use super::compose::PaneContent;
 use super::document::{BLANK, BUILTINS, Builtin, Document, Draft};
-use super::model::{Before, Command, Model, OtherFile, Purpose};
+use super::model::{Command, Model, OtherFile, Purpose};
 use super::prefs::own_folder;
 use super::worker::{Pace, Worker};
 use crate::files::FileError;
@@ -59,8 +59,7 @@ fn find_abandoned(document: &Document) -> Option<AbandonedDraft> {
 fn other_file(path: &Path) -> Result<OtherFile, FileError> {
     let document = Document::open(path)?;
     document.scene.check_is_finite().map_err(|error| FileError::new(path, error))?;
-    let takes_the_agent = document.path().is_none() && document.scene.finished().is_none();
-    Ok(OtherFile { title: document.title, scene: document.scene, takes_the_agent })
+    Ok(OtherFile { takes_the_agent: document.is_a_bare_level(), title: document.title, scene: document.scene })
 }
 
 impl Files {
@@ -116,7 +115,7 @@ impl Files {
         }
         self.other_file.poll(Duration::ZERO);
         match self.other_file.take() {
-            Some(Ok(file)) => model.compare(Before::File(file.into())),
+            Some(Ok(file)) => model.compare_with(file),
             Some(Err(error)) => model.complain(error),
             None => {}
         }
@@ -270,6 +269,7 @@ impl Files {
                 Ok(())
             }
             Purpose::SaveAs => self.save(path, model),
+            Purpose::ExportReport => self.exports.report(path, model),
             Purpose::ExportView => self.exports.view(path, panes, model),
             Purpose::ExportMesh(format) => self.exports.mesh(path, format, model),
         }

@@ -17,7 +17,7 @@ use crate::scene::Scene;
 use crate::world::Progress;
 
 /// The delay keeps drafts from being written in the middle of a drag.
-const PACE: Pace = Pace { delay: Duration::from_millis(200), patience: Duration::ZERO };
+const PACE: Pace = Pace { delay: Duration::from_millis(200), patience: Duration::ZERO, keeps_apart: false };
 
 /// A draft's file, which no other window will touch while this lives.
 pub struct Claim {

@@ -25,6 +25,7 @@ pub enum Purpose {
     SaveAs,
     ExportMesh(MeshFormat),
     ExportView,
+    ExportReport,
 }
 
 impl Purpose {

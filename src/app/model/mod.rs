@@ -11,6 +11,8 @@ mod view;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use glam::DVec3;
+
 pub use command::{Command, Purpose};
 pub use comparison::{Before, Comparison, Layout, OtherFile, Paths, Side};
 pub use crowd::{CrowdAction, CrowdChoice, MOST_AGENTS};
@@ -21,7 +23,7 @@ pub use view::{Sight, View};
 use super::document::Document;
 use super::prefs::Prefs;
 use crate::bake::Stage;
-use crate::diagnose::{Fix, Phase};
+use crate::diagnose::{Fix, Phase, Trouble};
 use crate::files::MeshFormat;
 use crate::formats::Markable;
 use crate::geometry::Point;
@@ -49,6 +51,8 @@ pub struct Model {
     pub comparison: Option<Comparison>,
     /// `None` while it is shut.
     pub drawer: Option<Drawer>,
+    /// The finding that is open in the drawer, by its sort and its ground.
+    pub finding: Option<(Trouble, DVec3)>,
     /// What is selected of an imported file, with that import's position.
     pub selected_part: Option<(usize, Markable)>,
     pub replay: Option<Playback>,
@@ -77,6 +81,7 @@ impl Model {
             exports_without_shut: false,
             comparison: None,
             drawer: None,
+            finding: None,
             selected_part: None,
             replay: None,
             wants_audit: false,
@@ -172,6 +177,16 @@ impl Model {
 
     pub fn compare(&mut self, before: Before) {
         (self.comparison, self.replay) = (Some(Comparison::new(before)), None);
+    }
+
+    /// A bare level whose agent is still a guess takes the other file's, as it does in the `diff` command.
+    pub fn compare_with(&mut self, file: OtherFile) {
+        let is_guessed = self.document.is_a_bare_level() && self.document.agent() == self.document.saved().agent;
+        if is_guessed && !file.takes_the_agent && file.scene.agent != self.document.agent() {
+            self.document.set_agent(file.scene.agent);
+            self.tell(format!("This level now has the agent of {}.", crate::words::printable(&file.title)));
+        }
+        self.compare(Before::File(file.into()));
     }
 
     pub fn toggle_drawer(&mut self, drawer: Drawer) {

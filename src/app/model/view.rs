@@ -3,14 +3,11 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::app::document::Document;
-use crate::diagnose::Diagnosis;
+use crate::diagnose::{Diagnosis, Finding};
 use crate::geometry::space::Volume;
 use crate::mesh::{NavMesh, storeys};
+use crate::overlay::CUT_HEIGHT;
 use crate::scene::Scene;
-
-/// How far over a floor a storey is cut, as a share of the agent's height: above its steps, and under the tops of its
-/// doors.
-const CUT_HEIGHT: f64 = 0.7;
 
 /// How the user wants to look at the scene. The canvas has the camera that follows from it.
 pub struct View {
@@ -72,6 +69,14 @@ impl View {
         let ahead = DVec2::from_angle(1.0).rotate((at - foot).xz());
         let turn = Some((-ahead.x).atan2(-ahead.y).to_degrees());
         (self.is_3d, self.sight) = (true, Some(Sight { places, turn, tilts: &[14.0, 30.0, 55.0], cut: None }));
+    }
+
+    /// The same for a finding, with the ground that it is about left standing too.
+    pub fn inspect_finding(&mut self, finding: &Finding, document: &Document) {
+        self.inspect(finding.place(), document);
+        self.inspect_cause(&finding.why, document);
+        let over_it = finding.ground[0].y + CUT_HEIGHT * document.agent().height;
+        self.ceiling = self.ceiling.map(|ceiling| ceiling.max(over_it)).filter(|&it| it < document.scene.heights()[1]);
     }
 
     fn close_in(&mut self, places: &[DVec3], ceiling: f64, document: &Document) {

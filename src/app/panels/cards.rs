@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use egui_macroquad::egui::{self, Align2, Color32, Rect, RichText, Ui, vec2};
 
-use super::findings::is_in_the_drawer;
 use super::fixes;
 use super::widgets::note;
 use crate::app::canvas::Canvas;
@@ -12,7 +11,7 @@ use crate::app::model::{Drawer, Model, Tone};
 use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::theme;
-use crate::diagnose::{Cause, Diagnosis};
+use crate::diagnose::Cause;
 use crate::world::Baked;
 
 const NOTICE_TIME: Duration = Duration::from_secs(4);
@@ -61,7 +60,7 @@ pub fn cards(ctx: &egui::Context, model: &mut Model, results: &Results, view: &C
         if model.drawer != Some(Drawer::Findings) {
             warnings(ui, baked, model.opening);
         }
-        if model.replay.is_none() && (model.crowd.has_focus || !is_in_the_drawer(ui, model)) {
+        if model.replay.is_none() && (model.crowd.has_focus || results.findings.open_row(model).is_none()) {
             why_not(ui, model, results);
         }
     });
@@ -130,24 +129,16 @@ fn why_not(ui: &mut Ui, model: &mut Model, results: &Results) {
                 if ui.small_button(if is_folded { "Unfold" } else { "Fold" }).named("fold").clicked() {
                     ui.data_mut(|data| data.insert_temp(id, !is_folded));
                 }
+                if let Some(explanation) = explanation.filter(|it| it.at.is_some())
+                    && ui.small_button("Zoom to the place").named("zoom to the place").clicked()
+                {
+                    model.view.inspect_cause(explanation, &model.document);
+                }
             });
         });
         let Some(explanation) = explanation.filter(|_| !is_folded) else { return };
         ui.label(RichText::new(&explanation.message).color(if is_fresh { theme::TEXT } else { theme::WEAK }));
         explanation.directions(&baked).into_iter().for_each(|directions| _ = note(ui, directions));
-        ui.add_enabled_ui(is_fresh, |ui| ui.horizontal_wrapped(|ui| actions(ui, explanation, profile.as_ref(), model)));
+        ui.add_enabled_ui(is_fresh, |ui| fixes::advice(ui, explanation, profile.as_ref(), model));
     });
-}
-
-fn actions(ui: &mut Ui, explanation: &Diagnosis, profile: Option<&String>, model: &mut Model) {
-    fixes::buttons(ui, explanation, profile, model);
-    let hole = explanation.hole.as_ref().map(|hole| hole.gap.center());
-    if explanation.at.is_some_and(|at| Some(at) != hole)
-        && ui.button("Zoom to the place").named("zoom to the place").clicked()
-    {
-        model.view.inspect_cause(explanation, &model.document);
-    }
-    if let Some(hole) = hole.filter(|_| ui.button("Zoom to the hole").named("zoom to the hole").clicked()) {
-        model.view.inspect(hole, &model.document);
-    }
 }

@@ -8,11 +8,11 @@ use super::show::swatch;
 use super::widgets::{choice, note, tab};
 use crate::app::model::{Before, Command, Layout, Model, Purpose};
 use crate::app::named::Named;
-use crate::app::results::Results;
+use crate::app::results::{MOST_ROWS, Results};
 use crate::app::theme;
 use crate::diagnose::Diff;
 use crate::overlay::{Shown, Style};
-use crate::words::length;
+use crate::words::{counted, length};
 
 pub fn button(ui: &mut Ui, model: &mut Model, results: &Results) {
     let contents = |ui: &mut Ui| {
@@ -97,21 +97,34 @@ pub fn bar(ui: &mut Ui, model: &mut Model, results: &Results) {
     if ui.button("×").on_hover_text("Stop comparing (Escape)").named("stop comparing").clicked() {
         model.comparison = None;
     }
-    results.diff.value().into_iter().for_each(|(diff, _)| changes(ui, diff));
+    results.diff.value().into_iter().for_each(|(diff, _)| changes(ui, diff, model));
 }
 
-fn changes(ui: &mut Ui, Diff { difference, remarks, .. }: &Diff) {
+fn changes(ui: &mut Ui, Diff { difference, rows, .. }: &Diff, model: &mut Model) {
     for (style, verb, area) in [(Style::Lost, "lost", difference.lost), (Style::Gained, "gained", difference.gained)] {
         ui.add_space(10.0);
         let (rect, _) = ui.allocate_exact_size(egui::vec2(14.0, 11.0), egui::Sense::hover());
         swatch(ui.painter(), rect, style);
         ui.label(format!(" {} {verb}", length(area))).named(verb);
     }
-    let Some((is_worse, first)) = remarks.iter().find(|remark| remark.0).or(remarks.first()) else { return };
-    let more = if remarks.len() > 1 { format!(", and {} more", remarks.len() - 1) } else { String::new() };
-    let all: Vec<&str> = remarks.iter().map(|remark| remark.1.as_str()).take(30).collect();
     ui.add_space(10.0);
-    let text =
-        RichText::new(format!("{first}{more}")).small().color(if *is_worse { theme::TROUBLE } else { theme::GOOD });
-    ui.add(egui::Label::new(text).truncate()).on_hover_text(all.join("\n"));
+    let Some(first) = rows.first() else {
+        ui.colored_label(theme::GOOD, "Nothing differs");
+        return;
+    };
+    let color = |is_worse: bool| if is_worse { theme::TROUBLE } else { theme::GOOD };
+    let list = |ui: &mut Ui| {
+        ui.set_width(460.0);
+        egui::ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
+            for (number, row) in rows.iter().enumerate().take(MOST_ROWS) {
+                let button = egui::Button::new(RichText::new(&row.message).color(color(row.is_worse))).wrap();
+                if ui.add(button).named(&format!("difference {}", number + 1)).clicked() {
+                    model.view.inspect(row.at, &model.document);
+                    ui.close_menu();
+                }
+            }
+        });
+    };
+    let title = RichText::new(format!("{} ⏷", counted(rows.len(), "difference"))).color(color(first.is_worse));
+    menu_button(ui, title, list).named("differences");
 }

@@ -1,39 +1,66 @@
-//! The buttons that act on a diagnosis.
+//! The advice on a diagnosis, with a button for each piece that navscope can carry out.
 
-use egui_macroquad::egui::Ui;
+use egui_macroquad::egui::{RichText, Ui};
 
 use crate::app::model::Model;
 use crate::app::named::Named;
 use crate::app::theme;
-use crate::diagnose::{Cause, Diagnosis, Fix};
-use crate::geometry::Point;
-use crate::scene::Link;
+use crate::diagnose::{Advice, Diagnosis, Fix, Remedy};
+use crate::words::counted;
 
-/// The first is the likeliest to be wanted. They change the agent of `profile`.
-pub fn buttons(ui: &mut Ui, diagnosis: &Diagnosis, profile: Option<&String>, model: &mut Model) {
-    let mut is_first = true;
-    let mut button = |title: &str, name: &str| {
-        let button = if std::mem::take(&mut is_first) { theme::primary_button(ui, title) } else { ui.button(title) };
-        button.named(name).clicked()
-    };
-    if let Some(hole) = diagnosis.hole.as_ref().filter(|_| button("Add a link over the hole", "add link")) {
-        model.document.scene.add_link(Link::new(hole.link[0], hole.link[1]));
+/// What cannot be carried out is said in words. The buttons change the agent of `profile`.
+pub fn advice(ui: &mut Ui, diagnosis: &Diagnosis, profile: Option<&String>, model: &mut Model) {
+    for advice in diagnosis.advice.iter().filter(|advice| button_for(advice).is_none() || makes_a_trap(advice)) {
+        ui.label(RichText::new(&advice.message).color(theme::GOOD));
     }
-    let mut fixes = [("fix", diagnosis.fixes().cloned().collect::<Vec<_>>()), ("leap fix", Vec::new())];
-    diagnosis.leaps.iter().for_each(|leaps| fixes[1].1.clone_from(&leaps.fixes));
-    // Nobody wants an agent that steps up half its own height, if it can mantle instead.
-    if matches!(diagnosis.fix, Some(Fix::Climb(climb)) if climb > model.document.agent().height / 2.0) {
-        fixes.reverse();
-    }
-    for (name, fixes) in fixes.into_iter().filter(|(_, fixes)| !fixes.is_empty()) {
-        let verb = if diagnosis.cause == Cause::Excluded { "Allow" } else { "Use" };
-        if button(&format!("{verb} {}", fixes.iter().map(Fix::to_string).collect::<Vec<_>>().join(" and ")), name) {
-            fixes.iter().for_each(|fix| model.apply(fix, profile));
+    ui.horizontal_wrapped(|ui| {
+        let mut is_first = true;
+        let mut button = |title: &str, name: &str, tip: &str| {
+            let button =
+                if std::mem::take(&mut is_first) { theme::primary_button(ui, title) } else { ui.button(title) };
+            button.on_hover_text(tip).named(name).clicked()
+        };
+        if let Some(fix @ Fix::Allow(_)) = &diagnosis.fix
+            && button(&format!("Allow {fix}"), "fix", "Stops excluding it from paths.")
+        {
+            model.apply(fix, profile);
         }
-    }
-    let leap = diagnosis.leaps.as_ref().filter(|_| diagnosis.hole.is_none());
-    if let Some(leap) = leap.filter(|_| button("Add one link", "add link")) {
-        let [from, to] = leap.link.map(|end| Point::from((end * 1e3).round() / 1e3));
-        model.document.scene.add_link(Link::new(from, to));
+        for advice in &diagnosis.advice {
+            if button_for(advice).is_some_and(|(title, name)| button(&title, name, &advice.message)) {
+                carry_out(&advice.remedy, profile, model);
+            }
+        }
+    });
+}
+
+/// The title of its button, and the name by which tests know that.
+fn button_for(advice: &Advice) -> Option<(String, &'static str)> {
+    Some(match &advice.remedy {
+        Remedy::Level { pieces, .. } if pieces.is_empty() => return None,
+        Remedy::Level { .. } => ("Widen the gap".to_owned(), "widen"),
+        Remedy::Links(links) if links.len() == 1 => ("Add a link".to_owned(), "add link"),
+        Remedy::Links(links) => (format!("Add {}", counted(links.len(), "link")), "add link"),
+        Remedy::Agent(fixes) => {
+            (format!("Use {}", Fix::listed(fixes)), if is_of_leaps(fixes) { "leap fix" } else { "fix" })
+        }
+    })
+}
+
+fn is_of_leaps(fixes: &[Fix]) -> bool {
+    matches!(fixes[0], Fix::Drop(_) | Fix::Mantle(_) | Fix::Jump(_))
+}
+
+/// Whether it leads down and not up, or up and not down.
+fn makes_a_trap(advice: &Advice) -> bool {
+    let Remedy::Agent(fixes) = &advice.remedy else { return false };
+    fixes.iter().any(|fix| matches!(fix, Fix::Drop(_))) != fixes.iter().any(|fix| matches!(fix, Fix::Mantle(_)))
+}
+
+fn carry_out(remedy: &Remedy, profile: Option<&String>, model: &mut Model) {
+    let scene = &mut model.document.scene;
+    match remedy {
+        Remedy::Level { pieces, .. } => pieces.iter().for_each(|(id, piece)| scene.replace(*id, piece.clone())),
+        Remedy::Links(links) => links.iter().for_each(|link| _ = scene.add_link(link.clone())),
+        Remedy::Agent(fixes) => fixes.iter().for_each(|fix| model.apply(fix, profile)),
     }
 }

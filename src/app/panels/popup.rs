@@ -1,10 +1,10 @@
 //! Menus that close on any press outside them, and a way to ask whether one is open.
 
-use egui_macroquad::egui::{Context, Id, Order, Response, Ui};
+use egui_macroquad::egui::{Context, Id, Order, Response, Ui, WidgetText};
 
 const SHOWN: &str = "a menu was shown";
 
-pub fn menu_button(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) -> Response {
+pub fn menu_button(ui: &mut Ui, title: impl Into<WidgetText>, contents: impl FnOnce(&mut Ui)) -> Response {
     let button = ui.next_auto_id();
     let shown = ui.menu_button(title, |ui| {
         ui.data_mut(|data| data.insert_temp(Id::new(SHOWN), true));

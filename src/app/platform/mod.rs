@@ -151,6 +151,7 @@ fn give_back_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
         rayon::spawn_broadcast(|_| mimalloc::collect(true));
+        super::worker::broadcast_apart(|| mimalloc::collect(true));
         mimalloc::collect(true);
         gpu::release_deleted_buffers();
     }

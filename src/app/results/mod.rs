@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 pub use baker::Baker;
 pub use drawn::{Drawn, SAME_FRAME};
+pub use findings::MOST_ROWS;
 pub use pane::PaneResults;
 pub use report::{Report, Sample};
 

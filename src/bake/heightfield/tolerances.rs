@@ -63,16 +63,17 @@ impl Tolerances {
         let farthest = ends.fold(0.0, |farthest, end| end.abs().max(farthest));
         let slack = (2.0 * TOUCHING + farthest * 4.0 * f64::from(f32::EPSILON)).min(agent.height / 8.0);
         // A tile of terrain generates every chunk that these lengths reach, so they are capped for a giant agent.
-        let size = agent.height.min(if scene.has_built_in_terrain() { Recipe::MOST_RADIUS / 4.0 } else { f64::MAX });
+        let grain = scene.grain_of.unwrap_or(agent);
+        let size = grain.height.min(if scene.has_built_in_terrain() { Recipe::MOST_RADIUS / 4.0 } else { f64::MAX });
         let pace = agent.max_climb.min(size);
         let tread = (size / 12.0).clamp(32.0 * lattice::STEP, 256.0);
         // A flat, wide agent that climbs well has no use for columns as fine as its treads.
-        let girth = agent.radius.min(agent.max_climb).min(512.0);
+        let girth = grain.radius.min(grain.max_climb).min(512.0);
         let cell = round_size(0.9 * tread.max((girth / 2.0).min(girth - size / 3.0)));
         let gap = (pace / 3.0).max(8.0 * TOUCHING) + TOUCHING;
         let least_rise = agent.least_rise();
         // It goes by halves, so that the ground that is kept serves while the radius is dragged.
-        let halvings = (1.7 * cell / agent.radius).log2().ceil().clamp(0.0, 3.0);
+        let halvings = (1.7 * cell / grain.radius).log2().ceil().clamp(0.0, 3.0);
         let radii = [COVERS_A_CROSS * cell, COVERS_A_COLUMN * cell];
         let least_radius = radii.into_iter().find(|&radius| radius <= agent.radius).unwrap_or(0.0);
         let hull = cell / halvings.exp2();

@@ -94,20 +94,20 @@ fn each_cause_has_its_sentence() {
         why(&scene, [4.0, 5.0], [26.0, 5.0])
     };
     assert_eq!(
-        with(0.9, None).message,
-        "The gap between 'crate' and 'north wall' is 0.90; this agent needs 1.00. An agent with radius 0.445 gets through."
+        with(0.9, None).summary(),
+        "The gap between 'crate' and 'north wall' is 0.90; this agent needs 1.00. Widen the gap between 'crate' and 'north wall' by 0.11."
     );
     assert_eq!(
-        with(2.0, Some(beam(1.5, 1.0))).message,
-        "The headroom under 'beam' is 1.50; this agent needs 2.00. An agent with height 1.5 gets through."
+        with(2.0, Some(beam(1.5, 1.0))).summary(),
+        "The headroom under 'beam' is 1.50; this agent needs 2.00. Raise 'beam' by 0.50."
     );
     assert_eq!(
-        with(2.0, Some(beam(0.0, 0.5))).message,
-        "The step onto 'beam' is 0.50; this agent climbs 0.40. An agent with climb 0.5 gets through."
+        with(2.0, Some(beam(0.0, 0.5))).summary(),
+        "The step onto 'beam' is 0.50; this agent climbs 0.40. Lower the step onto 'beam' by 0.10, or put another before it."
     );
     assert_eq!(with(2.0, Some(beam(0.3, 0.15))).cause, Cause::StepTooHigh);
     let fixes: Vec<_> = with(0.9, Some(beam(0.0, 0.5))).fixes().cloned().collect();
-    assert_eq!(fixes, [Fix::Climb(0.5), Fix::Radius(0.445)]);
+    assert_eq!(fixes, [Fix::Radius(0.445), Fix::Climb(0.5)]);
     assert_eq!(with(0.0, None).cause, Cause::Separated);
     let post = Piece::obstacle(Shape::circle([26.0, 5.0], 0.1));
     assert_eq!(with(2.0, Some(post)).message, "The goal is inside obstacle 3.");
@@ -181,7 +181,8 @@ fn a_diff_measures_the_ground_and_names_what_broke() {
     after.settings.tile_size = Some(7.0);
     let found = diff(&baked(&before), &baked(&after), &Query::default(), &Progress::default()).unwrap();
     assert_eq!((found.gained.area(), found.lost.area()), (6.0, 20.0));
-    assert_eq!(found.remarks, ["1 island split", "'across' is broken: shut"].map(|words| (true, words.to_owned())));
+    assert_eq!(found.rows[0].message, "'across' is broken: shut");
+    assert!(matches!(&found.difference.changes[..], [split] if split.kind == crate::ChangeKind::RouteLost));
 }
 
 #[test]

@@ -108,7 +108,7 @@ fn every_fix_in_a_jumble_works_when_it_is_baked() {
         let found = explained(&scene, ends);
         assert_eq!(found.cause == Cause::None, mesh.island_count() == 1, "seed {seed}: {found:?}");
         let status = with_fixes(&scene, &found).bake().unwrap().find_path(ends[0], ends[1]).status;
-        assert!(status == Status::Complete || found.cause == Cause::Separated, "seed {seed}: {found:?}");
+        assert_eq!(status == Status::Complete, found.fixes().next().is_some(), "seed {seed}: {found:?}");
     }
 }
 

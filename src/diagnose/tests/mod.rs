@@ -1,5 +1,7 @@
 //! The tests of `diagnose`.
 
+mod advice;
+mod diffs;
 #[cfg(feature = "app")]
 mod flat;
 mod in_3d;

@@ -13,7 +13,7 @@ use crate::files::error::Fault;
 use crate::files::export::detour::{PORTAL, SIDES};
 use crate::geometry::space::normal;
 use crate::geometry::{Bounds, BoxIndex, cycle};
-use crate::scene::{Face, FinishedMesh, Level, Link, Suggestion};
+use crate::scene::{Face, FinishedMesh, Lacks, Level, Link, Suggestion};
 use bytes::{Polygon, Tile};
 
 /// Detour's tolerance across a tile's side, and at each end of an edge along it.
@@ -32,7 +32,8 @@ struct Portal {
 
 pub fn read(file: &[u8]) -> Result<Level, Fault> {
     let tiles = bytes::tiles(file).map_err(Fault::whole)?;
-    let mut mesh = FinishedMesh { has_no_cracks: true, ..FinishedMesh::default() };
+    let lacks = Lacks { names: true, costs: true, ..Lacks::default() };
+    let mut mesh = FinishedMesh { has_no_cracks: true, lacks, ..FinishedMesh::default() };
     mesh.vertices.extend(tiles.iter().flat_map(|tile| &tile.vertices));
     // A bake that never set any flags is still worth looking at.
     let has_flags = tiles.iter().flat_map(|tile| &tile.polygons).any(|polygon| polygon.flags != 0);
