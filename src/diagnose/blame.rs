@@ -2,10 +2,12 @@
 
 use glam::DVec3;
 
-use super::advice::{Advice, door_width, widening};
+use super::advice::Advice;
+use super::advise::{door_width, widening};
 use super::blockage::{Blockage, find_blockage};
 use super::crossings::Crossing;
-use super::explanation::{Cause, Diagnosis, END_NAMES, Fix};
+use super::explanation::{Cause, Diagnosis, END_NAMES};
+use super::fix::Fix;
 use super::limits::{Bracket, Limit, differences, relaxed};
 use super::rounding::round_up;
 use super::trial::{Attempt, Trials};
@@ -54,6 +56,23 @@ pub fn blame(
     let likely = relaxed(agent, &limits, |limit| limit.stricter(limit.of(abler), limit.plausible(agent)));
     let abler = if baked.kind.is_heightfield() { likely } else { abler };
     several_limits(baked, &limits, abler, &mut trials)
+}
+
+/// Blames every limit in which `abler` differs, with no more of a place than the goal.
+pub fn unplaced(baked: &Baked, goal: Point, abler: Agent) -> Vec<Blame> {
+    let at = baked.position_of(goal);
+    let of_limit = |limit: Limit| {
+        let value = limit.of(abler);
+        let (cause, fix) = limit.blamed(value);
+        let advice = vec![Advice::level(at, "Explain the way here on its own, to see what to change.".to_owned())];
+        let problem = format!("The way is shut: {}.", cause.title());
+        Blame {
+            limit,
+            value,
+            diagnosis: Diagnosis { fix: Some(fix), advice, ..Diagnosis::new(cause, Some(at), problem) },
+        }
+    };
+    differences(baked.scene.agent, abler).into_iter().map(of_limit).collect()
 }
 
 /// The limits that may be to blame, the likeliest first.

@@ -4,28 +4,27 @@ use glam::DVec3;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::advice::{Advice, advise};
+use super::advice::Advice;
+use super::advise::advise;
 use super::blame::Blame;
+use super::closest::Shores;
+use super::ends::misplaced_end;
 use super::excerpt::bake_for;
-use super::explanation::{Cause, Diagnosis, END_NAMES, Explanation, Fix};
+use super::explanation::{Cause, Diagnosis, END_NAMES, Explanation};
+use super::fix::Fix;
 use super::floor_hole::FloorHole;
 use super::leaps::{leap_fixes, open_ground};
 use super::limits::Limit;
-use super::occupancy::cover_at;
 use super::room::room_to_spare;
 use super::search::{Mending, Search, bits};
 use super::separation::separation;
 use super::trial::{Attempt, BEYOND, stands};
-use super::walkability::off_the_ground;
 use crate::geometry::Point;
 use crate::mesh::islands_reached;
 use crate::path::Query;
-use crate::scene::{BakeError, BakeKind, Scene, check_point};
+use crate::scene::{BakeError, Scene, check_point};
 use crate::words::length;
 use crate::world::{Baked, Cancelled, Progress, World};
-
-/// Other agents are tried on this many routes at most. The rest are only measured where their ground comes closest.
-const MOST_TRIED: usize = 200;
 
 impl Scene {
     /// Says why there is no path between two points, where to look, and what opens the way. It takes about as long
@@ -122,8 +121,9 @@ fn parted_ground(search: &Search, routes: &[[Point; 2]]) -> Result<Vec<Diagnosis
     if routes.is_empty() {
         return Ok(Vec::new());
     }
-    let tried = if baked.kind.is_finished() { 0 } else { routes.len().min(MOST_TRIED) };
-    let mendings = search.mendings(&routes[..tried])?;
+    let mendings = if baked.kind.is_finished() { Vec::new() } else { search.mendings(routes)? };
+    let unmasked = open_ground(&baked.unmasked, query);
+    let shores = Shores::of(&unmasked);
     // Nobody would jump or climb round a door that is a little too small.
     let is_a_door = |blame: &Blame| {
         matches!(blame.limit, Limit::Radius | Limit::Height) && blame.limit.allows(baked.scene.agent, blame.value)
@@ -140,7 +140,7 @@ fn parted_ground(search: &Search, routes: &[[Point; 2]]) -> Result<Vec<Diagnosis
         let ends: [Point; 2] = routes[number];
         let mut diagnosis = match mendings.get(number) {
             Some(Some(mending)) => mended(baked, mending),
-            known => separation(search, ends, known.is_some())?,
+            known => separation(search, &shores, ends, known.is_some())?,
         };
         if (baked.is_partial || baked.scene.is_excerpt) && Attempt::new(baked, ends, query).may_lead_beyond() {
             diagnosis.message += &format!(" {BEYOND}");
@@ -175,42 +175,6 @@ fn mended(baked: &Baked, mending: &Mending) -> Diagnosis {
         diagnosis = Diagnosis { measure: None, ..diagnosis }.with_hole(hole);
     }
     diagnosis
-}
-
-/// The diagnosis if the start or the goal is somewhere that the agent cannot stand.
-pub fn misplaced_end(attempt: &Attempt, ends: [Point; 2], query: &Query) -> Option<Diagnosis> {
-    let baked = &attempt.baked;
-    let is_only_dropped = Attempt::on(baked, &baked.unmasked, ends, query).gets_through();
-    let blame = |end: usize| {
-        let (at, occupancy) = (baked.position_of(ends[end]), cover_at(baked, ends[end]));
-        let is_aloft = attempt.stranded[end]
-            && !baked.has_heights()
-            && ends[end].height.is_some_and(|height| height.abs() > query.snap.unwrap_or(baked.scene.agent.snap()));
-        let place = match ends[end].height {
-            Some(height) if is_aloft => off_the_ground(height),
-            // On uneven ground, an end that is slightly off, as on a kerb's face, is not to blame if it snaps to the
-            // mesh.
-            _ if !occupancy.is_free() && (attempt.stranded[end] || baked.kind == BakeKind::Planar)
-                || is_only_dropped && attempt.stranded[end] =>
-            {
-                occupancy.describe(baked)
-            }
-            _ => return None,
-        };
-        Some(off_the_mesh(baked, end, at, format!("The {} is {place}.", END_NAMES[end])))
-    };
-    blame(0).or_else(|| blame(1))
-}
-
-/// The diagnosis of an end that is to be moved.
-pub fn off_the_mesh(baked: &Baked, end: usize, at: DVec3, problem: String) -> Diagnosis {
-    let advice = match baked.mesh().locate(at.into(), f64::INFINITY).map(|spot| spot.position()) {
-        Some(near) => {
-            format!("Move the {} onto the mesh, which is nearest at {}.", END_NAMES[end], baked.place_in_words(near))
-        }
-        None => "Give the level some ground that this agent fits on.".to_owned(),
-    };
-    Diagnosis { advice: vec![Advice::level(at, advice)], ..Diagnosis::new(Cause::OffMesh, Some(at), problem) }
 }
 
 /// The diagnosis if only the areas and links that the query excludes shut the way.

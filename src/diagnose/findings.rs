@@ -1,12 +1,17 @@
 //! All that is wrong with a level, as one list with the most harmful first. One cause is one row.
 
 use glam::DVec3;
+use rustc_hash::FxHashMap;
 
-use super::advice::{advise, widening};
+use super::advise::{advise, widening};
 use super::doors::{Door, Stake, doors};
-use super::explanation::{Cause, Diagnosis, Fix};
+use super::explanation::{Cause, Diagnosis};
+use super::fix::Fix;
+use super::gaps::Gap;
 use super::probe::{explained_probes, probe_query, probe_title};
 use super::reach::{Island, Reach};
+use crate::geometry::Point;
+use crate::mesh::Spot;
 use crate::path::Query;
 use crate::words::{counted, length};
 use crate::world::{Baked, Cancelled, Progress};
@@ -48,6 +53,7 @@ impl Finding {
             (Some(hole), ..) => format!("a hole of {:.2}", hole.gap.width()),
             (_, Some(gap), _) => format!("a gap of {}", gap.spelt_width()),
             (.., Some([low, high])) if why.cause == Cause::TooLow => format!("headroom {:.2}", low.distance(high)),
+            (.., Some([low, high])) if why.fix.is_none() => format!("a ledge of {:.2}", low.distance(high)),
             (.., Some([low, high])) => format!("a step of {:.2}", low.distance(high)),
             _ if why.cause == Cause::Separated => "no way there".to_owned(),
             _ => why.cause.title().to_owned(),
@@ -101,8 +107,11 @@ fn is_one_place(baked: &Baked, ours: &Finding, theirs: &Finding) -> bool {
 /// The islands that lie behind one cause share a row.
 fn of_islands(baked: &Baked, islands: &[Island<Diagnosis>], trouble: Trouble) -> Vec<Finding> {
     let mut rows: Vec<Finding> = Vec::new();
+    let mut places = FxHashMap::default();
     for Island { area, point, explanation } in islands {
-        match rows.iter_mut().find(|row| row.why.cause == explanation.cause && row.why.at == explanation.at) {
+        let place = explanation.at.unwrap_or((*point).into()).to_array().map(f64::to_bits);
+        let row = *places.entry(place).or_insert(rows.len());
+        match rows.get_mut(row) {
             Some(row) => {
                 row.ground.push((*point).into());
                 row.harm += area;
@@ -135,7 +144,10 @@ fn of_islands(baked: &Baked, islands: &[Island<Diagnosis>], trouble: Trouble) ->
 fn of_door(baked: &Baked, door: &Door, query: &Query) -> Option<Finding> {
     let Stake::Detour(detour) = door.stake else { return None };
     let gap = door.gap;
-    let needs = length(2.0 * baked.scene.agent.radius);
+    let radius = baked.scene.agent.radius;
+    // A gap of less than half the agent's width was never meant for it.
+    let share = Some(gap.width() / (2.0 * radius)).filter(|&share| share >= 0.5)?;
+    let needs = length(2.0 * radius);
     let problem = format!(
         "The gap {} is {}; this agent needs {needs}. The way round is about {detour:.0} longer.",
         gap.describe(baked),
@@ -145,6 +157,7 @@ fn of_door(baked: &Baked, door: &Door, query: &Query) -> Option<Finding> {
         gap: Some(gap),
         fix: Some(Fix::Radius(door.max_radius)),
         advice: vec![widening(baked, gap)],
+        links: Vec::from_iter(link_through(baked, gap)),
         ..Diagnosis::new(Cause::TooNarrow, Some(gap.center()), problem)
     };
     Some(Finding {
@@ -153,9 +166,20 @@ fn of_door(baked: &Baked, door: &Door, query: &Query) -> Option<Finding> {
         ground: vec![gap.center()],
         why: advise(why, baked, query),
         profile: None,
-        // A detour weighs as much as the square that it could go round.
-        harm: (detour / 4.0).powi(2),
+        // A detour weighs as much as the square that it could go round, and the more for being nearly open.
+        harm: (detour / 4.0).powi(2) * share.min(1.0).powi(4),
     })
+}
+
+/// The nearest mesh on the two sides of a gap.
+fn link_through(baked: &Baked, gap: Gap) -> Option<[Point; 2]> {
+    let mesh = baked.mesh();
+    let onward = (gap.ends[1] - gap.ends[0]).perp();
+    let [before, beyond] = [-1.0, 1.0].map(|side| {
+        let is_on_side = |spot: Spot| side * onward.dot(spot.at - gap.middle()) > 0.0;
+        mesh.locate_where(gap.center().into(), 8.0 * mesh.body.radius, |_| true, is_on_side)
+    });
+    Some([before?, beyond?].map(|spot| mesh.point_of(spot)))
 }
 
 /// A probe is a route that somebody has asked for, so a failing one comes before all else.

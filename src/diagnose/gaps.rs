@@ -13,6 +13,8 @@ use crate::geometry::space::raised;
 use crate::geometry::{Bounds, BoxIndex, closest_on_segment, cycle, distance_to_segment, lattice};
 use crate::world::{Baked, ON_THE_WALL};
 
+const NEAREST: usize = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Gap {
     pub ends: [DVec2; 2],
@@ -94,17 +96,31 @@ pub fn gaps_within(baked: &Baked, region: Bounds, widest: f64) -> Vec<Gap> {
 fn gaps_at(reflex: &ReflexCorner, widest: f64, rounding: f64, from_a_corner: f64) -> Vec<Gap> {
     let corner = reflex.at.xz();
     let (arriving, leaving) = ((corner - reflex.before).normalize(), (reflex.after - corner).normalize());
+    // A wall that is wholly behind the corner is in the circle of no gap that begins there.
+    let is_ahead =
+        |end: &DVec3| (end.xz() - corner).dot(arriving.perp()).max((end.xz() - corner).dot(leaving.perp())) > 0.0;
+    let mut walls: Vec<(f64, DVec2, &[DVec3; 2])> = Vec::with_capacity(reflex.walls.len());
+    for wall in reflex.walls.iter().filter(|wall| wall.iter().any(is_ahead)) {
+        let nearest = closest_on_segment(wall[0].xz(), wall[1].xz(), corner);
+        walls.push((nearest.distance_squared(corner), nearest, wall));
+    }
+    // The nearest are the likeliest to be in a circle, so they are tried first.
+    if walls.len() > NEAREST {
+        walls.select_nth_unstable_by(NEAREST, |a, b| a.0.total_cmp(&b.0));
+    }
     let is_clear = |center: DVec2, radius: f64| {
-        reflex.walls.iter().all(|[a, b]| distance_to_segment(a.xz(), b.xz(), center) >= radius - rounding)
+        let mut near = walls.iter().filter(|wall| wall.0 <= 4.0 * radius * radius);
+        near.all(|(.., [a, b])| distance_to_segment(a.xz(), b.xz(), center) >= radius - rounding)
     };
-    let gap_to = |wall: &[DVec3; 2]| {
+    let gap_to = |&(_, far, wall): &(f64, DVec2, &[DVec3; 2])| {
         let [a, b] = wall.map(DVec3::xz);
-        let far = closest_on_segment(a, b, corner);
+        if (b - a).perp_dot(corner - a) <= 0.0 {
+            return None;
+        }
         let (across, width) = (far - corner).normalize_and_length();
         let corner_points_at_wall =
             across.dot(arriving) > -1e-3 && across.dot(leaving) < 1e-3 && across.dot(arriving - leaving) > 0.0;
-        let is_candidate =
-            corner_points_at_wall && width > ON_THE_WALL && width <= widest && (b - a).perp_dot(corner - a) > 0.0;
+        let is_candidate = corner_points_at_wall && width > ON_THE_WALL;
         (is_candidate && is_clear(corner.midpoint(far), width / 2.0)).then(|| {
             let slack = |headings: &[DVec2]| {
                 if headings.iter().any(|heading| heading.dot(across).abs() < 1e-3) { 1.0 } else { from_a_corner }
@@ -115,7 +131,7 @@ fn gaps_at(reflex: &ReflexCorner, widest: f64, rounding: f64, from_a_corner: f64
             Gap { ends: [corner, far], height: reflex.at.y.midpoint(far_height), passes: round_down(passes) }
         })
     };
-    reflex.walls.iter().filter_map(gap_to).collect()
+    walls.iter().filter(|wall| wall.0 <= widest * widest).filter_map(gap_to).collect()
 }
 
 /// Keeps one gap for each choke point. A door has a span at each face of its wall, and each is found from both ends.

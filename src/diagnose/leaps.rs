@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use super::explanation::{Fix, LeapFix};
+use super::explanation::LeapFix;
+use super::fix::Fix;
 use super::rounding::round_up;
 use crate::geometry::Point;
 use crate::mesh::NavMesh;

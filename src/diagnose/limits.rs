@@ -1,6 +1,7 @@
 //! Searching for the value of one of the agent's limits at which a way opens. Every value found has been baked.
 
-use super::explanation::{Cause, Fix};
+use super::explanation::Cause;
+use super::fix::Fix;
 use super::rounding::{round_between, round_down, round_up};
 use super::trial::{Attempt, Trials};
 use crate::geometry::Interval;

@@ -1,6 +1,13 @@
 //! Answers about a bake: why there is no path or no mesh, where it is tight, what changed, and how it was made.
+//!
+//! ```text
+//!                   +--> crossings --> blame --+
+//! ends --> search --+                          +--> leaps --> advise --> reach, findings
+//!                   +--> closest, separation --+
+//! ```
 
 mod advice;
+mod advise;
 mod audit;
 mod blame;
 mod blockage;
@@ -8,10 +15,12 @@ mod closest;
 mod crossings;
 mod diff;
 mod doors;
+mod ends;
 mod excerpt;
 mod explain;
 mod explanation;
 mod findings;
+mod fix;
 mod flipped;
 mod floor_hole;
 mod gaps;
@@ -37,8 +46,9 @@ pub use diff::{Change, ChangeKind, Diff, Difference, ProbeChange, StoreyChange, 
 pub use doors::{Door, Stake, doors};
 pub use excerpt::{bake_for, bound_round};
 pub use explain::{explain, explain_all};
-pub use explanation::{Cause, Diagnosis, Explanation, Fix};
+pub use explanation::{Cause, Diagnosis, Explanation};
 pub use findings::{Finding, Trouble, findings};
+pub use fix::Fix;
 pub use occupancy::{cover_at, spot_under};
 pub use probe::{ProbeResult, check_own_probes, check_probe, explained_probes, probe_query, probe_title};
 pub use reach::{Island, Reach, reach};

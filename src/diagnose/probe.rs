@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::explain::{explain_all, misplaced_end};
+use super::ends::misplaced_end;
+use super::explain::explain_all;
 use super::explanation::Diagnosis;
 use super::occupancy::is_only_unfit;
 use super::trial::{Attempt, BEYOND};

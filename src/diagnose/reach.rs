@@ -1,9 +1,9 @@
 //! What cannot be reached from a place, and what cannot be left.
 
-use super::explain::{explain_all, misplaced_end};
+use super::ends::{misplaced_end, without_mesh};
+use super::explain::explain_all;
 use super::explanation::{Diagnosis, Explanation};
 use super::leaps::open_ground;
-use super::separation::without_mesh;
 use super::trial::Attempt;
 use crate::geometry::Point;
 use crate::mesh::{island_places, islands_leading_to, islands_reached};

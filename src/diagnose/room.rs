@@ -4,7 +4,8 @@ use glam::DVec2;
 
 use super::blockage::{Blockage, find_blockage, meets};
 use super::crossings::crossings;
-use super::explanation::{Cause, Diagnosis, END_NAMES, Fix};
+use super::explanation::{Cause, Diagnosis, END_NAMES};
+use super::fix::Fix;
 use super::leaps::open_ground;
 use super::limits::{Bracket, Limit};
 use super::rounding::{round_between, round_down, round_up};

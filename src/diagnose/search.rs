@@ -7,7 +7,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::blame::{Blame, blame};
+use super::blame::{Blame, blame, unplaced};
 use super::crossings::{Crossing, crossings};
 use super::leaps::open_ground;
 use super::limits::{Limit, differences, relaxed};
@@ -21,6 +21,8 @@ use crate::world::{Baked, Cancelled, Progress};
 
 /// When there are many routes, they share a first bake with every limit changed by this share.
 const SLIGHT_CHANGE: f64 = 0.2;
+/// Only this many routes have their crossings blamed. In 3D that is the only proof, so no more are tried there.
+const MOST_PLACED: usize = 150;
 /// The most bakes that look for a better crossing in a light 3D level. A heavy one gets one.
 const SPARE_BAKES: usize = 8;
 
@@ -63,10 +65,12 @@ pub struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// A mending for each shut route that some agent gets through. Only that of a single route is the least.
+    /// A mending for each shut route that was tried, if some agent gets through. Only that of a single route is the least.
     pub fn mendings(&self, routes: &[[Point; 2]]) -> Result<Vec<Option<Mending>>, Cancelled> {
         let agent = self.baked.scene.agent;
         let farthest = relaxed(agent, &Limit::ALL, |limit| limit.farthest(self.baked));
+        let routes =
+            &routes[..routes.len().min(if self.baked.kind.is_heightfield() { MOST_PLACED } else { usize::MAX })];
         let mut mendings: Vec<Option<Mending>> = vec![None; routes.len()];
         let mut bakes = 0;
         for abler in self.stages(farthest, routes.len()) {
@@ -188,6 +192,8 @@ impl Search<'_> {
         let agent = self.baked.scene.agent;
         for (route, crossings) in &ways {
             let each: Option<Vec<Vec<Blame>>> = crossings.iter().map(|it| blames[&key(it)].clone()).collect();
+            let each =
+                if *route < MOST_PLACED { each } else { Some(vec![unplaced(self.baked, routes[*route][1], abler)]) };
             let Some(blames) = each.map(|each| each.concat()).filter(|all| !all.is_empty()) else { continue };
             let found = Mending { crossings: crossings.clone(), blames };
             if mendings[*route].as_ref().is_none_or(|known| found.change(agent) < known.change(agent)) {
@@ -211,6 +217,9 @@ impl Search<'_> {
             let [from, to] = routes[route].map(|end| open.snap(end, query.snap.unwrap_or(open.body.snap)));
             // A search that fails is the slowest.
             let is_joined = islands_reached(&open, [from?.poly], |_| true)[open.island_of(to?.poly)];
+            if route >= MOST_PLACED {
+                return is_joined.then(|| (route, Vec::new()));
+            }
             let attempt =
                 is_joined.then(|| Attempt::new(&trial, routes[route], &query)).filter(Attempt::gets_through)?;
             Some((route, crossings(self.baked, self.mesh, &attempt.route, routes[route])))

@@ -2,13 +2,14 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
-use super::advice::{Advice, door_width};
-use super::closest::closest_pairs;
-use super::explain::off_the_mesh;
-use super::explanation::{Cause, Diagnosis, END_NAMES, Fix};
+use super::advice::Advice;
+use super::advise::door_width;
+use super::closest::Shores;
+use super::ends::without_mesh;
+use super::explanation::{Cause, Diagnosis, END_NAMES};
+use super::fix::Fix;
 use super::flipped::flipped_face;
 use super::floor_hole::FloorHole;
-use super::leaps::open_ground;
 use super::limits::{Limit, STEEPEST};
 use super::occupancy::{Occupancy, cover_at};
 use super::rounding::{round_down, round_up};
@@ -27,14 +28,14 @@ const FARTHEST_HOLE: f64 = 1.5;
 const SAMPLES: u32 = 24;
 
 /// `was_tried` says whether other agents were tried, and failed.
-pub fn separation(search: &Search, ends: [Point; 2], was_tried: bool) -> Result<Diagnosis, Cancelled> {
+pub fn separation(search: &Search, shores: &Shores, ends: [Point; 2], was_tried: bool) -> Result<Diagnosis, Cancelled> {
     let Search { baked, query, .. } = *search;
-    let mesh = open_ground(&baked.unmasked, query);
+    let mesh = shores.mesh;
     let spots = ends.map(|end| mesh.snap(end, query.snap.unwrap_or(mesh.body.snap)));
     let [Some(start), Some(goal)] = spots else {
         return Ok(without_mesh(baked, ends, usize::from(spots[0].is_some())));
     };
-    let pairs = closest_pairs(&mesh, start.poly, goal.poly);
+    let pairs = shores.closest_pairs(start.poly, goal.poly);
     let nearest = pairs.first().copied().unwrap_or([start.position(), goal.position()]);
     let mut diagnosis = if baked.kind.is_finished() {
         unjoined(baked, nearest)
@@ -54,7 +55,7 @@ pub fn separation(search: &Search, ends: [Point; 2], was_tried: bool) -> Result<
     if diagnosis.links.is_empty() {
         diagnosis.links.push(nearest.map(Point::from));
     }
-    if islands_reached(&mesh, [goal.poly], |_| true)[mesh.island_of(start.poly)] {
+    if islands_reached(mesh, [goal.poly], |_| true)[mesh.island_of(start.poly)] {
         diagnosis.message =
             format!("A one-way link leads from the goal to the start, and nothing back. {}", diagnosis.message);
     }
@@ -85,17 +86,6 @@ fn proved(search: &Search, diagnosis: &Diagnosis, ends: [DVec3; 2]) -> Result<Op
     let attempt =
         Trials::new(baked, region, ends.map(Point::from), query, progress).attempt(limit.set(agent, value))?;
     Ok(attempt.gets_through().then(|| limit.blamed(value).1))
-}
-
-/// The diagnosis for an end that has no mesh in reach.
-pub fn without_mesh(baked: &Baked, ends: [Point; 2], end: usize) -> Diagnosis {
-    let occupancy = cover_at(baked, ends[end]);
-    let (cause, lead) = match occupancy {
-        Occupancy::Margin(_) | Occupancy::Free(_) => (Cause::Separated, "is shut in"),
-        _ => (Cause::OffMesh, "has no mesh in reach"),
-    };
-    let problem = format!("The {} {lead}. It is {}.", END_NAMES[end], occupancy.describe(baked));
-    Diagnosis { cause, ..off_the_mesh(baked, end, baked.position_of(ends[end]), problem) }
 }
 
 fn unjoined(baked: &Baked, [from, to]: [DVec3; 2]) -> Diagnosis {

@@ -12,7 +12,7 @@ use crate::world::{Baked, Cancelled, Passage, Place, Progress, World};
 pub const BEYOND: &str = "A way may lead round through ground that is not baked.";
 
 /// A 3D level with no more faces than this bakes in a few milliseconds.
-const MOST_FACES_IF_LIGHT: usize = 5_000;
+const MOST_FACES_IF_LIGHT: usize = 2_500;
 
 /// A route, and whether it counts as a way through.
 #[derive(Clone, Debug)]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 use rustc_hash::FxHashSet;
 
-use super::{Figure, Layer, Style};
+use super::{Figure, Label, LabelKind, Layer, Style};
 use crate::bake::Stage;
 use crate::diagnose::{Cause, Diagnosis, Diff, Door, Finding, Remedy, Trouble, check_own_probes, probe_query};
 use crate::geometry::space::raised;
@@ -95,12 +95,12 @@ pub fn lost_ground_figure(findings: &[Finding], mesh: &NavMesh) -> Figure {
     figure
 }
 
-/// A pin on each finding, with its number in the list.
+/// A disc on each finding, with its number in the list.
 pub fn marks_figure<'a>(numbered: impl Iterator<Item = (usize, &'a Finding)>) -> Figure {
     let mut figure = Figure::on_top();
     for (number, finding) in numbered {
-        figure.dots(Style::Pin, [finding.place()]);
-        figure.tag(Style::Trouble, finding.place(), number.to_string());
+        figure.dots(Style::Finding, [finding.place()]);
+        figure.labels.push(Label { at: finding.place(), text: number.to_string(), kind: LabelKind::Letter });
     }
     figure
 }

@@ -62,7 +62,11 @@ impl Report<'_> {
             0 => "Nothing is wrong. All the ground can be reached, and left again,".to_owned(),
             count => format!("{}, the most harmful first, as seen", counted(count, "finding")),
         };
-        writeln!(out, "<p><small>{verdict} from {}.</small></p>", self.start)?;
+        writeln!(
+            out,
+            "<p><small>{verdict} from {}. Ground that is cut off, or a trap, is tinted.</small></p>",
+            self.start
+        )?;
         for (ceiling, numbers) in self.storeys() {
             self.write_storey(out, ceiling, &numbers)?;
         }

@@ -123,6 +123,8 @@ pub enum Style {
     Trouble,
     /// A dot on the place of some trouble.
     Pin,
+    /// The disc under the number of a finding.
+    Finding,
     StartRing,
     GoalRing,
     DiscRim,
@@ -289,6 +291,7 @@ impl Style {
             Self::Gap => look(0xffd166, 1.0, 1.6),
             Self::ShutGap => look(0xff7b72, 1.0, 1.6),
             Self::Detour => look(0xffd166, 0.45, 1.4).dashed(0.5, 4.5),
+            Self::Finding => look(0xff8f87, 1.0, 20.0),
             Self::Pin => look(0xff7b72, 1.0, 12.0),
             Self::Link => look(0xd0a8ff, 0.95, 1.8).dashed(6.0, 5.0),
             Self::LinkEnd => look(0xd0a8ff, 1.0, 7.0),

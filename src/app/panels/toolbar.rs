@@ -76,7 +76,7 @@ fn stages(ui: &mut Ui, model: &mut Model) {
         let title = if later.contains(&model.shown()) { "Earlier stages" } else { model.shown().title() };
         let earlier =
             |ui: &mut Ui| Shown::GROUND_STAGES.into_iter().chain([first]).for_each(|shown| stage(ui, shown, model));
-        menu_button(ui, &format!("{title} ⏷"), earlier).named("Earlier stages");
+        menu_button(ui, format!("{title} ⏷"), earlier).named("Earlier stages");
     } else {
         stage(ui, first, model);
     }
