@@ -28,9 +28,7 @@ const CHECK_EVERY: Duration = Duration::from_millis(8);
 static HAS_STARTED: AtomicBool = AtomicBool::new(false);
 
 pub fn run(model: Model) -> Result<(), String> {
-    // Huge pages make a command quicker, but a window could not give their memory back.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::thread::disable_transparent_huge_pages(true);
+    forgo_huge_pages();
     let [width, height] = model.prefs.window_size.map(|side| i32::from(side).clamp(480, 8000));
     let platform = conf::Platform { linux_wm_class: "navscope", ..Default::default() };
     let config = conf::Conf {
@@ -142,6 +140,15 @@ async fn frames(model: Model) {
             }
             None => std::thread::sleep(rest(last_activity.elapsed(), began.elapsed())),
         }
+    }
+}
+
+/// Huge pages make a command quicker, but their memory only goes back when all of one is free.
+fn forgo_huge_pages() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        mimalloc::option_set_enabled(mimalloc::sys::mi_option_allow_thp, false);
+        let _ = rustix::thread::disable_transparent_huge_pages(true);
     }
 }
 
