@@ -12,7 +12,7 @@ use super::probe::{explained_probes, probe_query, probe_title};
 use super::reach::{Island, Reach};
 use crate::geometry::Point;
 use crate::mesh::Spot;
-use crate::path::Query;
+use crate::path::{Query, Status};
 use crate::words::{counted, length};
 use crate::world::{Baked, Cancelled, Progress};
 
@@ -147,6 +147,12 @@ fn of_door(baked: &Baked, door: &Door, query: &Query) -> Option<Finding> {
     let radius = baked.scene.agent.radius;
     // A gap of less than half the agent's width was never meant for it.
     let share = Some(gap.width() / (2.0 * radius)).filter(|&share| share >= 0.5)?;
+    let link = link_through(baked, gap);
+    // Doors know nothing of links, and one may have cut the way round short.
+    let way_round = link.map(|ends| baked.mesh().route(ends, query));
+    if way_round.is_some_and(|route| route.status == Status::Complete && route.length() < detour / 2.0) {
+        return None;
+    }
     let needs = length(2.0 * radius);
     let problem = format!(
         "The gap {} is {}; this agent needs {needs}. The way round is about {detour:.0} longer.",
@@ -157,7 +163,7 @@ fn of_door(baked: &Baked, door: &Door, query: &Query) -> Option<Finding> {
         gap: Some(gap),
         fix: Some(Fix::Radius(door.max_radius)),
         advice: vec![widening(baked, gap)],
-        links: Vec::from_iter(link_through(baked, gap)),
+        links: Vec::from_iter(link),
         ..Diagnosis::new(Cause::TooNarrow, Some(gap.center()), problem)
     };
     Some(Finding {

@@ -37,7 +37,8 @@ fn every_command_works_and_prints_what_is_quoted_after_it() {
                 (printed, count) = (done.out, count + 1);
             }
             let quoted: Vec<&str> = after.trim_start().lines().map_while(|line| line.strip_prefix("> ")).collect();
-            assert!(quoted.is_empty() || printed.trim() == quoted.join(" "), "{printed}");
+            let lines: Vec<&str> = printed.lines().map(str::trim).collect();
+            assert!(quoted.is_empty() || lines.join(" ") == quoted.join(" "), "{printed}");
         }
     }
     assert!(count >= 20);

@@ -129,4 +129,10 @@ fn a_long_detour_ranks_above_a_cupboard_and_two_rooms_behind_one_door_are_one_ro
         (Trouble::CutOff, 1, Cause::Separated),
     ];
     assert_eq!(listed, expected);
+
+    for advice in &rows[0].why.advice {
+        let mended = self::baked(&carried_out(&scene, advice).unwrap());
+        let rows = findings(&mended, None, &Query::default(), &progress).unwrap();
+        assert!(rows.is_empty(), "{advice} leaves {rows:?}");
+    }
 }
