@@ -94,6 +94,8 @@ pub fn tiles(bytes: &[u8]) -> Read<Vec<Tile>> {
     let [_, version, count, ..] = file.numbers::<10>(4)?;
     let most_corners = match version {
         1 | 0x8801 => 6,
+        // habitat-sim's, with the settings of its bake.
+        2 => file.take(1, 56).map(|_| 6)?,
         0x8802 => file.number(4)?.min(u8::MAX.into()),
         _ => return Err(format!("is a Detour navmesh set of version {version}, which navscope does not know")),
     };

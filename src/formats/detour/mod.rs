@@ -24,7 +24,11 @@ const PLAIN: [u8; 2] = [0, 63];
 /// An edge on a side of its tile.
 struct Portal {
     edge: Edge,
+    /// Its face, and its place round that.
+    place: [usize; 2],
+    /// The layers of a tile cache share a `tile`, and each has its own `layer`.
     tile: IVec2,
+    layer: usize,
     /// The way to the next tile.
     way: IVec2,
     climb: f64,
@@ -40,15 +44,23 @@ pub fn read(file: &[u8]) -> Result<Level, Fault> {
     let is_used = |polygon: &&Polygon| polygon.flags != 0 || !has_flags;
     let (mut stitches, mut portals, mut links) = (Stitches::new(&mesh, SLACK), Vec::new(), Vec::new());
     let mut first = 0;
-    for tile in &tiles {
+    for (layer, tile) in tiles.iter().enumerate() {
         let ring = |polygon: &Polygon| -> Vec<u32> {
             polygon.corners.iter().map(|&corner| first + u32::from(corner)).collect()
         };
         for (number, polygon) in tile.polygons.iter().enumerate().filter(|(_, it)| it.is_ground && is_used(it)) {
             let corners = ring(polygon);
-            for (edge, &neighbor) in cycle(&corners).zip(&polygon.neighbors) {
+            for (side, (edge, &neighbor)) in cycle(&corners).zip(&polygon.neighbors).enumerate() {
                 if let Some(&way) = neighbor.checked_sub(PORTAL).and_then(|side| SIDES.get(usize::from(side))) {
-                    portals.push(Portal { edge, tile: tile.coord, way: way.into(), climb: tile.agent[2] });
+                    let place = [mesh.faces.len(), side];
+                    portals.push(Portal {
+                        edge,
+                        place,
+                        tile: tile.coord,
+                        layer,
+                        way: way.into(),
+                        climb: tile.agent[2],
+                    });
                 } else if let Some(other) = usize::from(neighbor).checked_sub(1).and_then(|it| tile.polygons.get(it)) {
                     let (theirs, at) = (ring(other), |end: u32| mesh.vertices[end as usize]);
                     let is_twin = |&([c, d], &back): &(Edge, &u16)| {
@@ -63,7 +75,8 @@ pub fn read(file: &[u8]) -> Result<Level, Fault> {
                 }
             }
             let upward = |&[a, b, c]: &[DVec3; 3]| if normal([a, b, c]).y < 0.0 { [a, c, b] } else { [a, b, c] };
-            let walls = polygon.neighbors.iter().map(|&neighbor| neighbor == 0).collect();
+            // A portal is a wall until it is found to have a partner.
+            let walls = polygon.neighbors.iter().map(|&neighbor| neighbor == 0 || neighbor >= PORTAL).collect();
             let area = area_name(polygon).map(|name| mesh.area_number(Some(name), 1.0));
             mesh.faces.push(Face { corners, walls, area, detail: polygon.detail.iter().map(upward).collect() });
         }
@@ -73,7 +86,7 @@ pub fn read(file: &[u8]) -> Result<Level, Fault> {
     if mesh.faces.is_empty() {
         return Err(Fault::whole("has no polygons"));
     }
-    join_portals(&portals, &mut mesh.vertices, &mut stitches)?;
+    join_portals(&portals, &mut mesh, &mut stitches)?;
     stitches.apply(&mut mesh);
     let [height, radius, climb] = tiles[0].agent.map(|length| (length * 1e4).round() / 1e4);
     let mut level =
@@ -97,17 +110,18 @@ fn connections(tile: &Tile) -> impl Iterator<Item = (&Polygon, LooseLink)> {
     })
 }
 
-fn join_portals(portals: &[Portal], vertices: &mut [DVec3], stitches: &mut Stitches) -> Result<(), Fault> {
+fn join_portals(portals: &[Portal], mesh: &mut FinishedMesh, stitches: &mut Stitches) -> Result<(), Fault> {
+    let FinishedMesh { vertices, faces, .. } = mesh;
     // Rounding puts a side at slightly different places in its two tiles, which would dent their polygons.
-    let mut sides: FxHashMap<(usize, i64), f64> = FxHashMap::default();
-    for Portal { edge, tile, way, .. } in portals {
-        let axis = usize::from(way.x == 0);
+    let mut lines: FxHashMap<(usize, i64), f64> = FxHashMap::default();
+    for Portal { edge, way, .. } in portals {
+        let axis = if way.x == 0 { 2 } else { 0 };
         for end in edge.map(|end| end as usize) {
-            let side = i64::from(tile[axis]) + i64::from(way[axis].max(0));
-            let line = *sides.entry((axis, side)).or_insert(vertices[end][2 * axis]);
-            if (line - vertices[end][2 * axis]).abs() <= SLACK {
-                vertices[end][2 * axis] = line;
-            }
+            let place = vertices[end][axis];
+            let cell = (place / SLACK).round() as i64;
+            let mut near = (cell - 1..=cell + 1).filter_map(|cell| lines.get(&(axis, cell)).copied());
+            let line = near.find(|line| (line - place).abs() <= SLACK);
+            vertices[end][axis] = line.unwrap_or_else(|| *lines.entry((axis, cell)).or_insert(place));
         }
     }
     let ends = |portal: &Portal| portal.edge.map(|end| vertices[end as usize]);
@@ -119,9 +133,14 @@ fn join_portals(portals: &[Portal], vertices: &mut [DVec3], stitches: &mut Stitc
     for ours in portals.iter().filter(|portal| portal.way.element_sum() == 1) {
         for theirs in index.overlapping(bounds(ours).grown(SLACK)).map(|found| &portals[found]) {
             pairs.spend(1)?;
-            let faces_ours = theirs.way == -ours.way && theirs.tile == ours.tile.wrapping_add(ours.way);
+            let is_next = theirs.tile == ours.tile.wrapping_add(ours.way);
+            let is_stacked = theirs.tile == ours.tile && theirs.layer != ours.layer;
+            let faces_ours = theirs.way == -ours.way && (is_next || is_stacked);
             if faces_ours && do_overlap([ours, theirs].map(ends), if ours.way.x == 0 { 0 } else { 2 }, ours.climb) {
                 stitches.join_overlap(vertices, [ours.edge, theirs.edge]);
+                for [face, side] in [ours.place, theirs.place] {
+                    faces[face].walls[side] = false;
+                }
             }
         }
     }

@@ -71,3 +71,55 @@ fn a_damaged_file_is_refused_by_cause_and_never_panics() {
     let damaged = (0..300).map(|_| with(random.usize(..sound.len().min(2_000)), &[random.u8(..)]));
     assert!(damaged.filter(|bytes| loaded(bytes).is_err()).count() > 10);
 }
+
+/// Two tiles side by side, and the position in the file of each one's x.
+fn two_tiles() -> (Vec<u8>, Vec<usize>) {
+    let mut scene = room(16.0, 8.0, 0.5);
+    scene.settings.tile_size = Some(8.0);
+    let bytes = bytes_of(&scene.bake().unwrap(), MeshFormat::Detour);
+    let places: Vec<usize> = (0..bytes.len()).filter(|&at| bytes[at..].starts_with(b"VAND")).map(|at| at + 8).collect();
+    assert_eq!(places.len(), 2);
+    (bytes, places)
+}
+
+#[test]
+fn portals_join_in_the_next_tile_and_in_another_layer_of_their_own_and_nowhere_else() {
+    for (x, islands) in [(1, 1), (0, 1), (2, 2)] {
+        let (mut bytes, places) = two_tiles();
+        bytes[places[1]] = x;
+        assert_eq!(loaded(&bytes).unwrap().island_count(), islands, "the second tile is at {x}");
+    }
+}
+
+#[test]
+fn a_set_with_the_settings_of_its_bake_opens() {
+    let (bytes, _) = two_tiles();
+    let with_settings = [&bytes[..4], &[2, 0, 0, 0], &bytes[8..40], &[1; 56], &bytes[40..]].concat();
+    assert_eq!(loaded(&with_settings).unwrap().area(), 15.0 * 7.0);
+}
+
+#[test]
+fn no_link_ends_on_a_vertex() {
+    let mut scene = room(16.0, 8.0, 0.5);
+    scene.add_link(crate::Link::new([0.2, 0.0, 0.2], [15.8, 0.0, 7.8]));
+    let tiles = super::bytes::tiles(&bytes_of(&scene.bake().unwrap(), MeshFormat::Detour)).unwrap();
+    let corners = tiles[0].polygons[0].corners.iter().map(|&corner| tiles[0].vertices[usize::from(corner)]);
+    for end in tiles[0].connections[0].ends {
+        let distance = corners.clone().map(|corner| corner.distance(end)).fold(f64::MAX, f64::min);
+        assert!((0.005..0.05).contains(&distance), "{distance}");
+    }
+}
+
+#[test]
+fn an_export_says_when_a_route_is_too_long_for_a_default_query() {
+    let folder = tempfile::tempdir().unwrap();
+    for (bends, is_told) in [(20, false), (150, true)] {
+        let mut scene = room(2.0 * f64::from(bends), 8.0, 0.0);
+        for bend in 1..bends {
+            let [x, z] = [2.0 * f64::from(bend), f64::from(bend % 2)];
+            scene.add(Piece::obstacle(block(x, z, x + 1.0, z + 7.0)));
+        }
+        let remarks = scene.bake().unwrap().export(folder.path().join("snake.bin")).unwrap();
+        assert_eq!(remarks.iter().any(|remark| remark.contains("maxPathPolys")), is_told, "{remarks:?}");
+    }
+}

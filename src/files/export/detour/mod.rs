@@ -1,6 +1,7 @@
 //! Detour navmesh sets, as RecastDemo saves them.
 
 mod cut;
+mod limits;
 mod tile;
 
 use std::io::{self, Write};
@@ -12,7 +13,7 @@ pub use tile::{CONNECTION, PORTAL, SIDES};
 
 use crate::files::welded::Welded;
 use crate::geometry::cycle;
-use crate::mesh::{Hop, KindId, NavMesh};
+use crate::mesh::{Hop, KindId, NavMesh, Spot};
 use crate::words;
 use cut::{Grid, Tiles};
 use tile::{Bytes, Connection, TileWriter};
@@ -48,10 +49,11 @@ pub fn write(mesh: &NavMesh, welded: &Welded, is_wide: bool, out: &mut dyn Write
 fn set_on(mesh: &NavMesh, welded: &Welded, grid: Grid, is_wide: bool) -> Option<(Vec<u8>, usize)> {
     let mut links: FxHashMap<IVec2, (Vec<Connection>, usize)> = FxHashMap::default();
     for hop in mesh.links.in_order() {
+        let ends = [hop.from, hop.to].map(|end| off_the_corners(mesh, end));
         // An end on a tile's side belongs to the tile that its polygon is in.
-        let [from, to] = [hop.from, hop.to].map(|end| grid.tile_at(end.at.lerp(mesh.center_of(end.poly), 1e-4)));
+        let [from, to] = ends.map(|end| grid.tile_at(end.at.lerp(mesh.center_of(end.poly), 1e-4)));
         ((to - from).abs().max_element() <= 1).then_some(())?;
-        links.entry(from).or_default().0.push((hop, to - from));
+        links.entry(from).or_default().0.push((Hop { from: ends[0], to: ends[1], ..*hop }, to - from));
         links.entry(to).or_default().1 += 1;
     }
     let links_of = |tile: [i32; 2]| links.get(&IVec2::from(tile)).map_or((&[][..], 0), |found| (&found.0[..], found.1));
@@ -84,6 +86,13 @@ fn set_on(mesh: &NavMesh, welded: &Welded, grid: Grid, is_wide: bool) -> Option<
     Some((out.0, tiles.pieces.values().map(Vec::len).sum()))
 }
 
+/// Detour drops a path's point that repeats the one before, and with it the flag of a link that begins on a vertex.
+fn off_the_corners(mesh: &NavMesh, end: Spot) -> Spot {
+    let inset = mesh.body.height / 200.0;
+    let is_on_a_corner = mesh.ring(end.poly).iter().any(|corner| corner.at.distance(end.at) < inset / 2.0);
+    if is_on_a_corner { mesh.spot(end.poly, end.at.move_towards(mesh.center_of(end.poly), inset)) } else { end }
+}
+
 /// Plain ground is 0, and the other kinds that are in use follow in their order.
 fn area_ids(mesh: &NavMesh) -> Vec<(KindId, u8)> {
     let used = mesh.polys().map(|poly| mesh.kind_of(poly)).chain(mesh.links.hops.iter().map(|hop| hop.kind));
@@ -107,5 +116,5 @@ pub fn losses(mesh: &NavMesh) -> impl Iterator<Item = String> {
     let links = (priced > 0).then(|| {
         format!("Detour prices a link by its length, so the cost of {} is lost.", words::counted(priced, "link"))
     });
-    areas.into_iter().chain(links)
+    areas.into_iter().chain(links).chain(limits::remark(mesh))
 }

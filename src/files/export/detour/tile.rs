@@ -61,7 +61,7 @@ pub struct TileWriter<'a> {
 }
 
 /// A link that begins in a tile, and the way to the tile where it ends.
-pub type Connection<'a> = (&'a Hop, IVec2);
+pub type Connection = (Hop, IVec2);
 
 impl TileWriter<'_> {
     /// `arrivals` is the number of links that end in the tile. `None` if the tile has too many polygons or vertices.
