@@ -118,7 +118,8 @@ impl<'a> Godot<'a> {
         }
         for hop in self.mesh.links.in_order() {
             let ([from, to], length) = (self.ends(hop), hop.from.position().distance(hop.to.position()));
-            let [enter, travel] = if hop.cost < length { [0.0, hop.cost / length] } else { [hop.cost - length, 1.0] };
+            // Godot's search takes no notice of `enter_cost`, so that is only for a link with no length.
+            let [enter, travel] = if length > 0.0 { [0.0, hop.cost / length] } else { [hop.cost, 1.0] };
             writeln!(out, "{}\nbidirectional = {}", node(hop.kind, "Link", "NavigationLink"), hop.two_way)?;
             writeln!(
                 out,

@@ -165,9 +165,11 @@ fn add_region(
 }
 
 fn link(node: &Node, place: DAffine3, is_3d: bool) -> Result<LooseLink, String> {
-    let end =
-        |key: &str| place.transform_point3(node.get(key).and_then(|it| point(&it.numbers()?)).unwrap_or_default());
-    let [from, to] = ["start_position", "end_position"].map(end);
+    let end = |keys: [&str; 2]| {
+        let value = keys.into_iter().find_map(|key| node.get(key));
+        place.transform_point3(value.and_then(|it| point(&it.numbers()?)).unwrap_or_default())
+    };
+    let [from, to] = [["start_position", "start_location"], ["end_position", "end_location"]].map(end);
     let (enter, travel) = (node.number("enter_cost", 0.0), node.number("travel_cost", 1.0));
     let cost = (enter != 0.0 || travel != 1.0).then(|| enter + travel * from.distance(to));
     let link = Link { name: kind_name(node), two_way: node.flag("bidirectional", true), cost, ..Link::new(from, to) };

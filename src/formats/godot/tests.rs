@@ -70,6 +70,30 @@ fn instanced_scenes_resources_links_and_costs_count() {
 }
 
 #[test]
+fn an_inherited_scene_places_what_is_added_to_it_and_an_old_prop_is_passed_over() {
+    let base = "[gd_scene format=3]\n[node name=\"Base\" type=\"Node2D\"]\n\
+        [node name=\"World\" type=\"Node2D\" parent=\".\"]\nposition = Vector2(100, 0)";
+    let lamp = "[gd_scene format=2]\n[node name=\"Lamp\" type=\"Sprite\"]";
+    let resources = "[ext_resource path=\"base.tscn\" id=\"base\"]\n[ext_resource path=\"lamp.tscn\" id=\"lamp\"]";
+    let nodes = region("A", "World", "") + "[node name=\"Lamp\" parent=\".\" instance=ExtResource(\"lamp\")]";
+    let level = scene(resources, &nodes).replace("type=\"Node2D\"", "instance=ExtResource(\"base\")");
+    let mesh = baked(&[("a.tscn", &level), ("base.tscn", base), ("lamp.tscn", lamp)]);
+    assert_ground(&mesh, &[[120.0, 20.0]], &[[20.0, 20.0]]);
+}
+
+#[test]
+fn a_link_may_have_its_older_keys_and_is_written_with_a_cost_that_godot_heeds() {
+    let link = "[node name=\"L\" type=\"NavigationLink2D\" parent=\".\"]\n\
+        start_location = Vector2(30, 20)\nend_location = Vector2(110, 20)\nenter_cost = 720.0";
+    let regions = region("A", ".", "") + &region("B", ".", "position = Vector2(100, 0)");
+    let mesh = baked(&[("a.tscn", &scene("", &(regions + link)))]);
+    assert_eq!(mesh.find_path(Point::plan(30.0, 20.0), Point::plan(110.0, 20.0)).cost, 800.0);
+    let mut text = Vec::new();
+    mesh.export_to(&mut text, crate::MeshFormat::Godot2dScene).unwrap();
+    assert!(String::from_utf8(text).unwrap().contains("enter_cost = 0.0\ntravel_cost = 10.0"));
+}
+
+#[test]
 fn a_bad_scene_is_refused_by_place_and_cause() {
     let (sound, own) = (scene("", &region("A", ".", "")), "[ext_resource path=\"a.tscn\" id=\"1\"]");
     let cases = [

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::syntax::{Keys, Section, Value, parse};
 use crate::files::error::Fault;
@@ -83,9 +83,15 @@ impl Loader {
             .first()
             .filter(|head| head.tag.starts_with("gd_"))
             .ok_or_else(|| Fault::at(1, "is not a Godot scene or resource"))?;
-        if head.header.get("format").and_then(Value::number).is_some_and(|format| format < 3.0) {
+        // Godot 4 instances an old prop as it is.
+        let navigates =
+            |section: &Rc<Section>| text_of(&section.header, "type").is_some_and(|it| it.starts_with("Navigation"));
+        let is_old = head.header.get("format").and_then(Value::number).is_some_and(|format| format < 3.0);
+        if is_old && (depth == 0 || sections.iter().any(navigates)) {
             return Err(Fault::at(head.line, "is from Godot 3; open it in Godot 4, and save it again"));
         }
+        let parents = sections.iter().filter_map(|section| text_of(&section.header, "parent"));
+        let parents: FxHashSet<&str> = parents.filter_map(|parent| Some(parent.split_once('/')?.0)).collect();
         let (mut inner, mut outer) = (FxHashMap::default(), FxHashMap::default());
         let (mut nodes, mut numbers): (Vec<Node>, FxHashMap<String, usize>) = Default::default();
         for section in &sections {
@@ -115,8 +121,11 @@ impl Loader {
                         (Some(parent), name) => format!("/{parent}/{name}"),
                     };
                     let instanced = header.get("instance").and_then(|value| outer.get(&resource(value)));
+                    // Nodes may be added under any node of an inherited scene, or of one whose children are edited.
+                    let is_added_to =
+                        path.is_empty() || path.split('/').nth(1).is_some_and(|top| parents.contains(top));
                     let copied = instanced
-                        .map(|scene| self.instance(scene, depth))
+                        .map(|scene| self.instance(scene, is_added_to, depth))
                         .transpose()
                         .map_err(at_line)?
                         .unwrap_or_default();
@@ -147,8 +156,9 @@ impl Loader {
         Ok(nodes.into())
     }
 
-    /// A model, or a scene that is missing or has no navigation nodes, gives no nodes but its root.
-    fn instance(&mut self, scene: &Path, depth: usize) -> Result<Nodes, Fault> {
+    /// A model, or a scene that is missing, gives no nodes. One that has no navigation nodes gives only its root, unless
+    /// it `is_added_to`.
+    fn instance(&mut self, scene: &Path, is_added_to: bool, depth: usize) -> Result<Nodes, Fault> {
         let is_a_scene = ["tscn", "scn"].contains(&extension_of(scene).as_str());
         if extension_of(scene) != "tscn" || !scene.exists() {
             self.missing.extend(is_a_scene.then(|| scene.to_owned()));
@@ -158,7 +168,7 @@ impl Loader {
         let has_navigation = nodes
             .iter()
             .any(|node| node.class.starts_with("NavigationRegion") || node.class.starts_with("NavigationLink"));
-        Ok(if has_navigation { nodes } else { nodes.iter().take(1).cloned().collect() })
+        Ok(if has_navigation || is_added_to { nodes } else { nodes.iter().take(1).cloned().collect() })
     }
 
     fn load(&mut self, path: &Path, depth: usize) -> Result<Nodes, Fault> {
