@@ -28,7 +28,7 @@ use crate::world::{Baked, Cancelled, Progress, World};
 
 impl Scene {
     /// Says why there is no path between two points, where to look, and what opens the way. It takes about as long
-    /// as five bakes.
+    /// as a handful of bakes.
     ///
     /// ```
     /// use navscope::{Cause, Fix, Piece, Query, Scene, Shape};
