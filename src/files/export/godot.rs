@@ -13,7 +13,7 @@ use crate::mesh::{Hop, KindId, NavMesh};
 use crate::words;
 
 /// From Godot 4.5.1 on, vertices in one cell of this size are taken for one: in 2D, and in 3D.
-pub const MERGE_CELLS: [f64; 2] = [0.1, 0.025];
+const MERGE_CELLS: [f64; 2] = [0.1, 0.025];
 /// A NavigationAgent gives up after searching this many polygons, unless it is told otherwise.
 const MOST_SEARCHED: usize = 4096;
 

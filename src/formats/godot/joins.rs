@@ -1,22 +1,20 @@
-//! The two ways in which Godot joins polygons that share no vertices, with its default settings.
+//! The two ways in which Godot joins polygons that share no vertices.
 
 use glam::{DVec3, I64Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
+use super::project::MapSettings;
 use crate::files::error::Fault;
-use crate::files::export::godot::MERGE_CELLS;
 use crate::formats::budget::Budget;
 use crate::formats::stitch::{Edge, Stitches};
 use crate::geometry::{Bounds, BoxIndex, cycle};
 use crate::scene::{FinishedMesh, Link};
 
-/// How near the free edges of two regions must be to be connected: in 2D, and in 3D.
-const MARGINS: [f64; 2] = [1.0, 0.25];
-
 /// `regions` has the region of each face, or `None` if that makes no edge connections. Returns a link for each gap
 /// that Godot's paths cross.
-pub fn join(mesh: &mut FinishedMesh, regions: &[Option<usize>], is_3d: bool) -> Result<Vec<Link>, Fault> {
-    let (cell, margin) = (MERGE_CELLS[usize::from(is_3d)], MARGINS[usize::from(is_3d)]);
+pub fn join(mesh: &mut FinishedMesh, regions: &[Option<usize>], map: &MapSettings) -> Result<Vec<Link>, Fault> {
+    let cell = map.merge_cell.x;
+    let margin = map.edge_connection_margin;
     let (mut stitches, ends) =
         (Stitches::new(mesh, cell / 10.0), |edge: Edge| edge.map(|end| mesh.vertices[end as usize]));
     let edges: Vec<(Edge, usize)> =
@@ -25,7 +23,7 @@ pub fn join(mesh: &mut FinishedMesh, regions: &[Option<usize>], is_3d: bool) -> 
     // Edges whose ends are in the same cells are one edge.
     let mut waiting: FxHashMap<[I64Vec3; 2], (Edge, usize)> = FxHashMap::default();
     for &(edge, face) in edges.iter().filter(|([a, b], _)| !shared.contains(&[*b, *a])) {
-        let [from, to] = ends(edge).map(|end| (end.as_vec3() / cell as f32).floor().as_i64vec3());
+        let [from, to] = ends(edge).map(|end| (end.as_vec3() / map.merge_cell.as_vec3()).floor().as_i64vec3());
         match waiting.remove(&[to, from]).filter(|_| from != to) {
             Some((twin, _)) => stitches.join(edge, twin),
             None => _ = waiting.insert([from, to], (edge, face)),
@@ -36,6 +34,7 @@ pub fn join(mesh: &mut FinishedMesh, regions: &[Option<usize>], is_3d: bool) -> 
     let bounds = |edge: Edge| Bounds::of(ends(edge).map(DVec3::xz));
     let index = BoxIndex::new(free.iter().map(|edge| bounds(edge.0)));
     let (mut pairs, mut links) = (Budget::new(50_000_000, "pairs of free edges that are near each other"), Vec::new());
+    let mut connections = Budget::new(1_000_000, "edge connections");
     for &(ours, face) in &free {
         for (theirs, other) in index.overlapping(bounds(ours).grown(margin)).map(|found| free[found]) {
             pairs.spend(1)?;
@@ -47,6 +46,7 @@ pub fn join(mesh: &mut FinishedMesh, regions: &[Option<usize>], is_3d: bool) -> 
             if widest <= cell / 1000.0 {
                 stitches.join_overlap(&mesh.vertices, [ours, theirs]);
             } else if widest <= margin {
+                connections.spend(1)?;
                 // Each end lies a little way into its own face, or both might attach to the same one.
                 let [from, to] = [(0, face), (1, other)].map(|(side, face)| {
                     let corners = &mesh.faces[face].corners;

@@ -1,6 +1,7 @@
 //! Godot 4 scenes and navigation resources, as a finished mesh: every enabled region and link, where its nodes put it.
 
 mod joins;
+mod project;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -13,18 +14,18 @@ use rustc_hash::FxHashMap;
 use serde_json::json;
 
 use super::budget::Budget;
-use super::stitch::{LooseLink, attach};
+use super::stitch::attach;
 use crate::files::error::Fault;
 use crate::files::extras::Extras;
 use crate::geometry::cycle;
 use crate::geometry::space::{normal, raised};
 use crate::scene::{Face, FinishedMesh, Level, Link, MAX_COST, MIN_COST, check_point};
 use crate::words;
+use project::MapSettings;
 use syntax::{Keys, Value};
 use tree::{Loader, Node};
 
-/// Godot's defaults in 2D and in 3D: how far a link's end may be from a region, and the agent's radius in a bake.
-const LINK_REACHES: [f64; 2] = [4.0, 1.0];
+/// Godot's defaults in 2D and in 3D: the agent's radius in a bake.
 const RADII: [f64; 2] = [10.0, 0.5];
 const HEIGHT_IN_3D: f64 = 1.5;
 
@@ -39,6 +40,9 @@ pub fn read(text: &str, file: &Path) -> Result<Level, Fault> {
         return Err(Fault::whole("has no enabled navigation region with polygons; bake one in Godot, and save it"));
     };
     let is_3d = first.class.ends_with("3D");
+    let project = loader.project_file();
+    let map = MapSettings::read(project.as_deref(), is_3d)?;
+    loader.files.extend(project);
     let (mut mesh, mut owners, mut links) =
         (FinishedMesh { has_no_cracks: true, ..FinishedMesh::default() }, Vec::new(), Vec::new());
     let mut corners = Budget::of_corners();
@@ -48,7 +52,7 @@ pub fn read(text: &str, file: &Path) -> Result<Level, Fault> {
     {
         let blame = |cause: String| Fault::whole(format!("the node {}: {cause}", words::quoted(node.name())));
         if node.class.starts_with("NavigationLink") {
-            links.push(link(node, places[&*node.path], is_3d).map_err(blame)?);
+            links.push((link(node, places[&*node.path]).map_err(blame)?, [map.link_connection_radius; 2]));
         } else if let Some(resource) = &node.mesh {
             let cost = node.number("travel_cost", 1.0).clamp(MIN_COST, MAX_COST);
             let name = kind_name(node).filter(|_| cost != 1.0 || node.get("metadata/kind").is_some());
@@ -57,10 +61,11 @@ pub fn read(text: &str, file: &Path) -> Result<Level, Fault> {
             corners.spend(count.map_err(|cause| {
                 if node.name().is_empty() { Fault::at(resource.line, cause) } else { blame(cause) }
             })?)?;
-            owners.resize(mesh.faces.len(), node.flag("use_edge_connections", true).then_some(number));
+            let connects = map.use_edge_connections && node.flag("use_edge_connections", true);
+            owners.resize(mesh.faces.len(), connects.then_some(number));
         }
     }
-    let crossings = joins::join(&mut mesh, &owners, is_3d)?;
+    let crossings = joins::join(&mut mesh, &owners, &map)?;
     let resource = first.mesh.as_ref().map(|resource| &resource.body);
     let length = |key: &str| resource.and_then(|keys| keys.get(key)?.number());
     let metadata =
@@ -164,7 +169,7 @@ fn add_region(
     Ok(work)
 }
 
-fn link(node: &Node, place: DAffine3, is_3d: bool) -> Result<LooseLink, String> {
+fn link(node: &Node, place: DAffine3) -> Result<Link, String> {
     let end = |keys: [&str; 2]| {
         let value = keys.into_iter().find_map(|key| node.get(key));
         place.transform_point3(value.and_then(|it| point(&it.numbers()?)).unwrap_or_default())
@@ -174,7 +179,7 @@ fn link(node: &Node, place: DAffine3, is_3d: bool) -> Result<LooseLink, String> 
     let cost = (enter != 0.0 || travel != 1.0).then(|| enter + travel * from.distance(to));
     let link = Link { name: kind_name(node), two_way: node.flag("bidirectional", true), cost, ..Link::new(from, to) };
     link.validate().map_err(|invalid| invalid.to_string())?;
-    Ok((link, [LINK_REACHES[usize::from(is_3d)]; 2]))
+    Ok(link)
 }
 
 /// The areas and links that navscope wrote into a resource.

@@ -108,3 +108,40 @@ fn a_bad_scene_is_refused_by_place_and_cause() {
     ];
     cases.iter().for_each(|(text, words)| assert_refused(&[("a.tscn", text)], words));
 }
+
+#[test]
+fn regions_and_links_are_joined_by_the_settings_of_the_project() {
+    let link = "[node name=\"L\" type=\"NavigationLink2D\" parent=\".\"]\n\
+        start_position = Vector2(46, 20)\nend_position = Vector2(65, 20)\n";
+    let cases = [
+        ("", 43.0, "", Status::Partial),
+        ("2d/default_edge_connection_margin=5.0", 43.0, "", Status::Complete),
+        ("3d/default_edge_connection_margin=5.0", 43.0, "", Status::Partial),
+        ("", 40.8, "", Status::Complete),
+        ("2d/use_edge_connections=false", 40.8, "", Status::Partial),
+        ("2d/use_edge_connections=false\n2d/merge_rasterizer_cell_scale=1.0", 40.8, "", Status::Partial),
+        ("2d/use_edge_connections=false", 40.05, "", Status::Complete),
+        ("2d/use_edge_connections=false\n2d/merge_rasterizer_cell_scale=0.01", 40.05, "", Status::Partial),
+        ("2d/use_edge_connections=false\n2d/default_cell_size = 20", 40.8, "", Status::Complete),
+        ("", 60.0, link, Status::Partial),
+        ("2d/default_link_connection_radius=8", 60.0, link, Status::Complete),
+    ];
+    for (settings, x, more, status) in cases {
+        let nodes = region("A", ".", "") + &region("B", ".", &format!("position = Vector2({x}, 0)")) + more;
+        let project = format!("; settings\nconfig_version=5\n\n[navigation]\n\n{settings}\n[other]\nodd=(\n");
+        for project in [format!("\u{feff}{}", project.replace('\n', "\r\n")), project] {
+            let mesh = baked(&[("a.tscn", &scene("", &nodes)), ("project.godot", &project)]);
+            let path = mesh.find_path(Point::plan(20.0, 20.0), Point::plan(x + 20.0, 20.0));
+            assert_eq!(path.status, status, "{settings} at {x}");
+        }
+    }
+}
+
+#[test]
+fn a_setting_that_is_no_length_is_refused() {
+    for value in ["0", "-1", "nan", "\"wide\""] {
+        let project = format!("[navigation]\n2d/default_cell_size={value}\n");
+        let files = [("a.tscn", &*scene("", &region("A", ".", ""))), ("project.godot", &project)];
+        assert_refused(&files, "project.godot: navigation/2d/default_cell_size must be a number");
+    }
+}

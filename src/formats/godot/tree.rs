@@ -77,6 +77,10 @@ impl Loader {
         Self { project: project.unwrap_or(&file).to_owned(), loaded, size, files, mentioned_files, missing }
     }
 
+    pub fn project_file(&self) -> Option<PathBuf> {
+        Some(self.project.join("project.godot")).filter(|file| file.is_file())
+    }
+
     pub fn nodes(&mut self, text: &str, file: &Path, depth: usize) -> Result<Nodes, Fault> {
         let sections: Vec<Rc<Section>> = parse(text)?.into_iter().map(Rc::new).collect();
         let head = sections
