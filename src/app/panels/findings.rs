@@ -77,7 +77,7 @@ fn row(ui: &mut Ui, finding: &Finding, number: usize, is_open: bool, model: &mut
     title.append(&finding.title, 8.0, egui::TextFormat::simple(font, theme::TEXT));
     let button = egui::Button::new(title)
         .shortcut_text(RichText::new(finding.cause()).small().color(theme::WEAK))
-        .truncate()
+        .wrap_mode(if is_open { egui::TextWrapMode::Wrap } else { egui::TextWrapMode::Truncate })
         .fill(if is_open { theme::RULE } else { Color32::TRANSPARENT })
         .min_size(egui::vec2(ui.available_width() - 6.0, 22.0));
     if ui.add(button).named(&format!("finding {}", number + 1)).clicked() {
