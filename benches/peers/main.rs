@@ -50,6 +50,9 @@ fn rows() -> Vec<Row> {
             add(format!("{title}, {level}"), [format!("{work} {level} default"), format!("recast bake {level} 0.1")]);
         }
     }
+    for level in inputs::ART {
+        add(format!("Crate moved, {level}"), both(["ours crate", "ours bake"], format!("{level} default")));
+    }
     for level in LEVELS {
         let sides = [format!("ours bake {level} default"), format!("recast bake {level} {DOOR_CELL}")];
         add(format!("Default bake, {level}"), sides);

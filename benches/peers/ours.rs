@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use navscope::{Crowd, NavMesh, Planner, Point, Query, World};
+use navscope::{Crowd, NavMesh, Piece, Planner, Point, Query, Scene, Shape, World};
 
 use super::inputs::{self, AGENT_RADIUS, Route};
 use super::{Result, Work, timed};
 
 const TICKS: usize = 30;
+const CRATE_PLACES: u64 = 40;
 
 pub fn prepare(data: &Path, what: &str, input: &str, setting: &str) -> Result<Work> {
     let (folder, name, number) = (data.to_owned(), input.to_owned(), setting.parse().unwrap_or(0.0));
@@ -32,6 +33,7 @@ pub fn prepare(data: &Path, what: &str, input: &str, setting: &str) -> Result<Wo
                 Ok(counted((seconds, mesh?)))
             })
         }
+        "crate" => move_crates(scene()?)?,
         "astar" | "exact" => {
             let (plain, all) = (inputs::furnished(scene()?, setting)?.bake()?, inputs::scenario(data, input)?);
             let query = Query::default().planner(if what == "exact" { Planner::Optimal } else { Planner::AStar });
@@ -76,6 +78,35 @@ pub fn prepare(data: &Path, what: &str, input: &str, setting: &str) -> Result<Wo
             })
         }
     })
+}
+
+/// Puts a crate at random places of the mesh, and moves it a little at each. The time is that of the median move.
+fn move_crates(mut scene: Scene) -> Result<Work> {
+    let mesh = scene.bake()?;
+    let places: Vec<[f64; 3]> = (0..CRATE_PLACES).filter_map(|seed| Some(mesh.random_point(seed)?.position)).collect();
+    let crate_at = |[x, y, z]: [f64; 3]| {
+        let mut piece = Piece::obstacle(Shape::rectangle([x, z], [0.8, 0.8], 20.0));
+        piece.elevation = y;
+        piece.height = Some(0.8);
+        piece
+    };
+    let id = scene.add(crate_at(places[0]));
+    let mut world = World::new(&scene)?;
+    Ok(Box::new(move || {
+        let mut times = Vec::new();
+        for &[x, y, z] in &places {
+            scene.replace(id, crate_at([x, y, z]));
+            world.update(&scene).map(|()| world.mesh())?;
+            scene.replace(id, crate_at([x + 0.1, y, z]));
+            let (seconds, mesh) = timed(|| world.update(&scene).map(|()| world.mesh()));
+            mesh?;
+            times.push(seconds);
+        }
+        times.sort_by(f64::total_cmp);
+        let slowest = times[times.len() - 1];
+        let slow = times.iter().filter(|&&time| time > slowest / 2.0).count();
+        Ok((times[times.len() / 2], format!("{slow} of {} near {}", times.len(), super::spelt(slowest))))
+    }))
 }
 
 fn lengths(mesh: &NavMesh, routes: &[Route], query: &Query) -> Vec<f64> {

@@ -15,6 +15,8 @@ use crate::geometry::{Bounds, VolumeTree, closest_on_segment, cycle, lattice};
 
 /// Corners are rounded on tangents, whose ends stand out by at most this share of the radius. The promise is 4%.
 const OVERSHOOT: f64 = 0.0377;
+/// The same where the walls round a corner are not known, so that any gap may be tight.
+const FINE_OVERSHOOT: f64 = 0.002;
 /// A tangent that turns by less than this from the one before would gain less than a thousandth of the radius.
 const LEAST_TURN: f64 = 0.04;
 /// A corner with more walls than this round it is in noise, and keeps its overshoot.
@@ -43,13 +45,18 @@ impl MovedEdge {
 pub struct Offset {
     /// A whole number of lattice steps.
     pub radius: f64,
+    overshoot: f64,
     /// The ways from corners across the gaps that are only just wide enough. An arc has a tangent that faces each.
     tight_gaps: FxHashMap<IVec2, SmallVec<[DVec2; 1]>>,
 }
 
 impl Offset {
     pub fn new(radius: f64) -> Self {
-        Self { radius, tight_gaps: FxHashMap::default() }
+        Self { radius, overshoot: OVERSHOOT, tight_gaps: FxHashMap::default() }
+    }
+
+    pub fn fine(radius: f64) -> Self {
+        Self { overshoot: FINE_OVERSHOOT, ..Self::new(radius) }
     }
 
     /// An offset that shuts no gap between `walls` by rounding a corner. They have the ground on their left.
@@ -128,12 +135,12 @@ impl Offset {
 
     fn add_corner(&self, corner: IVec2, [arriving, leaving]: [MovedEdge; 2], moved: &mut Contour) {
         let gaps = self.tight_gaps.get(&corner).map_or(&[][..], |gaps| gaps);
-        join(arriving, leaving, gaps, |offset| moved.push(corner + offset.round().as_ivec2()));
+        join([arriving, leaving], self.overshoot, gaps, |offset| moved.push(corner + offset.round().as_ivec2()));
     }
 }
 
 /// Emits the points, relative to the corner, that lead from one moved edge to the next.
-fn join(arriving: MovedEdge, leaving: MovedEdge, gaps: &[DVec2], mut emit: impl FnMut(DVec2)) {
+fn join([arriving, leaving]: [MovedEdge; 2], overshoot: f64, gaps: &[DVec2], mut emit: impl FnMut(DVec2)) {
     let distance = arriving.distance.max(leaving.distance);
     if distance == 0.0 {
         return emit(DVec2::ZERO);
@@ -143,7 +150,7 @@ fn join(arriving: MovedEdge, leaving: MovedEdge, gaps: &[DVec2], mut emit: impl 
     let is_hairpin = cos < 0.0 && sin.abs() < 1e-12;
     if sin < 0.0 || is_hairpin {
         let turn = if is_hairpin { PI } else { (-sin).atan2(cos) };
-        let widest_step = 2.0 * (distance / (distance * (1.0 + OVERSHOOT) + 1.5)).acos();
+        let widest_step = 2.0 * (distance / (distance * (1.0 + overshoot) + 1.5)).acos();
         let steps = (turn / widest_step).ceil();
         if steps > 1.0 || !gaps.is_empty() {
             let step = DVec2::from_angle(-turn / steps);

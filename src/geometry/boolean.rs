@@ -62,6 +62,11 @@ pub fn both(contours: &[Contour], others: &[Contour]) -> Vec<Outline> {
     positive_overlay([contours, others], OverlayRule::Intersect)
 }
 
+/// The region where the contours have a positive winding number, and the others do not.
+pub fn outside(contours: &[Contour], others: &[Contour]) -> Vec<Outline> {
+    positive_overlay([contours, others], OverlayRule::Difference)
+}
+
 fn positive_overlay(operands: [&[Contour]; 2], rule: OverlayRule) -> Vec<Outline> {
     let mut overlay = Overlay::<i32>::new(operands.iter().copied().flatten().map(Vec::len).sum());
     for (contours, role) in operands.into_iter().zip([ShapeType::Subject, ShapeType::Clip]) {

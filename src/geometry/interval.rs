@@ -44,6 +44,7 @@ pub struct Interval {
 }
 
 impl Interval {
+    pub const ALL: Self = Self { from: f64::MIN, to: f64::MAX };
     pub const EMPTY: Self = Self { from: f64::INFINITY, to: f64::NEG_INFINITY };
 
     #[inline]

@@ -46,7 +46,7 @@ pub fn figure(baked: &Baked, layer: Layer, center: DVec2) -> Figure {
         let (job, mut figure) = (&tile.job, Figure::default());
         if layer == Layer::Traced {
             for ground in job.layers() {
-                let edges = ground.exact.iter().flatten().flat_map(|ring| cycle(ring));
+                let edges = ground.exact().iter().flatten().flat_map(|ring| cycle(ring));
                 let edges = edges.map(|ends| ends.map(|end| job.to_world(end)));
                 for ends in edges.filter(|&ends| !job.frame.has_on_side(ends)) {
                     figure.polyline(Style::Traced, &ground.draped(ends.map(|end| raised(end, ground.height_at(end)))));

@@ -12,14 +12,24 @@ use crate::geometry::TileCoord;
 const MOST_BYTES: usize = 600 << 20;
 const MOST_BYTES_ON_DEMAND: usize = 24 << 20;
 
+/// Whose ground it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Slot {
+    Tile(TileCoord),
+    /// The place round the top of one of a tile's props.
+    Top(TileCoord, usize),
+    /// The place from which an agent's head would reach a prop's underside.
+    Below(TileCoord, usize),
+}
+
 #[derive(Debug)]
 pub struct GroundCache(Mutex<Kept>);
 
 #[derive(Debug, Default)]
 struct Kept {
-    /// Each tile's ground, with a hash of the shapes and models that it was made from.
-    grounds: FxHashMap<TileCoord, (u64, Arc<Ground>)>,
-    oldest_first: VecDeque<TileCoord>,
+    /// Each ground, with a hash of the shapes and models that it was made from.
+    grounds: FxHashMap<Slot, (u64, Arc<Ground>)>,
+    oldest_first: VecDeque<Slot>,
     bytes: usize,
     most_bytes: usize,
     made: usize,
@@ -31,7 +41,7 @@ impl GroundCache {
         Self(Mutex::new(Kept { most_bytes, ..Kept::default() }))
     }
 
-    /// How many grounds have been made because the cache lacked them.
+    /// How many grounds of whole tiles have been made because the cache lacked them.
     #[cfg(test)]
     pub fn made(&self) -> usize {
         self.lock().made
@@ -42,16 +52,17 @@ impl GroundCache {
     }
 
     /// `make` runs with no lock held, since it waits inside rayon, where its thread may take up another tile.
-    pub fn get_or_make(&self, coord: TileCoord, fingerprint: u64, make: impl FnOnce() -> Ground) -> Arc<Ground> {
-        if let Some((_, ground)) = self.lock().grounds.get(&coord).filter(|kept| kept.0 == fingerprint) {
+    pub fn get_or_make(&self, slot: Slot, fingerprint: u64, make: impl FnOnce() -> Ground) -> Arc<Ground> {
+        if let Some((_, ground)) = self.lock().grounds.get(&slot).filter(|kept| kept.0 == fingerprint) {
             return Arc::clone(ground);
         }
         let ground = Arc::new(make());
         let kept = &mut *self.lock();
-        (kept.bytes, kept.made) = (kept.bytes + ground.bytes(), kept.made + 1);
-        match kept.grounds.insert(coord, (fingerprint, Arc::clone(&ground))) {
+        kept.bytes += ground.bytes();
+        kept.made += usize::from(matches!(slot, Slot::Tile(_)));
+        match kept.grounds.insert(slot, (fingerprint, Arc::clone(&ground))) {
             Some((_, stale)) => kept.bytes -= stale.bytes(),
-            None => kept.oldest_first.push_back(coord),
+            None => kept.oldest_first.push_back(slot),
         }
         while kept.bytes > kept.most_bytes
             && let Some(oldest) = kept.oldest_first.pop_front()

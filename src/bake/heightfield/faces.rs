@@ -270,10 +270,10 @@ impl Faces {
         })
     }
 
-    /// Visits each run of faces that meets `window`, in the order of their files, which is also that of memory.
+    /// Visits each run of faces that meets `volume`, in the order of their files, which is also that of memory.
     #[inline]
-    pub fn runs_within(&self, window: Bounds, mut visit: impl FnMut(Run)) {
-        let volume = Volume::over(window, [f64::MIN, f64::MAX]).moved(self.centre);
+    pub fn runs_within(&self, volume: Volume, mut visit: impl FnMut(Run)) {
+        let volume = volume.moved(self.centre);
         for source in &self.sources {
             for triangles in source.model.runs_within(volume) {
                 visit(Run { faces: self, source, triangles });

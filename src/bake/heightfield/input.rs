@@ -6,7 +6,8 @@ use glam::DVec2;
 
 use super::tolerances::Tolerances;
 use crate::bake::SolidRing;
-use crate::geometry::{Bounds, TileCoord};
+use crate::geometry::space::Volume;
+use crate::geometry::{Bounds, Interval, TileCoord};
 use crate::scene::{FaceArea, Model, Terrain};
 
 #[derive(Debug)]
@@ -33,4 +34,11 @@ pub struct TileInput<'a> {
     pub radius: f64,
     /// The shapes that meet the window.
     pub rings: &'a [SolidRing],
+}
+
+impl TileInput<'_> {
+    /// The window between two heights, measured from the origin.
+    pub fn space(&self, heights: Interval) -> Volume {
+        Volume::over(self.window.moved(-self.origin), heights.ends())
+    }
 }

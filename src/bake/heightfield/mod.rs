@@ -1,9 +1,9 @@
 //! The walkable outlines of a 3D tile. A folder for each stage.
 //!
 //! ```text
-//! faces --> ground --> layers --> outline --> (ears, flips, merge) --> detail
+//! faces --> ground --> layers --> outline, less props --> (ears, flips, merge) --> detail
 //!           \_______________/
-//!           kept while the radius is dragged
+//!           kept while the radius is dragged, or a prop moved
 //! ```
 
 mod cache;
@@ -14,6 +14,7 @@ mod input;
 mod inspect;
 mod layers;
 mod outline;
+mod props;
 #[cfg(test)]
 mod tests;
 mod tiling;
@@ -32,11 +33,13 @@ pub use outline::{Layer, Seam};
 pub use tiling::{check_cell_size, choose_grid, least_tile};
 
 use super::Stopwatch;
-use crate::geometry::{Bounds, TileGrid};
+use crate::geometry::{Bounds, Interval, TileGrid};
 use crate::scene::{Role, Scene};
+use cache::Slot;
 use faces::Faces;
 use ground::Ground;
 use input::LevelInput;
+use props::Prop;
 use tolerances::{LEAST_RADIUS, Tolerances};
 
 /// What every tile of a heightfield bake has in common.
@@ -86,19 +89,30 @@ impl Heightfield {
         self.cache.upgrade()
     }
 
-    fn ground(&self, tile: TileInput, clock: &mut Stopwatch) -> Arc<Ground> {
+    /// The tile's ground between two heights. What it has beyond them may be incomplete.
+    fn ground(&self, slot: Slot, tile: TileInput, heights: Interval, clock: &mut Stopwatch) -> Arc<Ground> {
         let mut hasher = FxHasher::default();
         let shapes = tile.rings.iter().filter(|ring| ring.piece().role != Role::Area);
         shapes.for_each(|ring| ring.solid.serial.hash(&mut hasher));
         let near = self.input.models.iter().filter(|model| model.volume.plan().overlaps(tile.window));
         near.for_each(|model| model.serial.hash(&mut hasher));
-        let mut make = || {
-            let faces = Faces::gather(&self.input, tile.window, tile.origin, tile.rings);
-            Ground::new(&faces, tile.window.moved(-tile.origin), tile.origin, clock)
-        };
+        let space = tile.space(heights);
+        [space.min, space.max].map(|corner| corner.to_array().map(f64::to_bits)).hash(&mut hasher);
         match self.cache() {
-            Some(cache) => cache.get_or_make(tile.coord, hasher.finish(), make),
-            None => Arc::new(make()),
+            Some(cache) => cache.get_or_make(slot, hasher.finish(), || self.new_ground(tile, heights, clock)),
+            None => Arc::new(self.new_ground(tile, heights, clock)),
         }
+    }
+
+    fn new_ground(&self, tile: TileInput, heights: Interval, clock: &mut Stopwatch) -> Ground {
+        let faces = Faces::gather(&self.input, tile.window, tile.origin, tile.rings);
+        Ground::new(&faces, tile.space(heights), tile.origin, clock)
+    }
+
+    /// The tile's ground without its props.
+    fn ground_under(&self, props: &[Prop], tile: TileInput, clock: &mut Stopwatch) -> Arc<Ground> {
+        let mut rings = tile.rings.to_vec();
+        rings.retain(|ring| props.iter().all(|prop| prop.serial != ring.solid.serial));
+        self.ground(Slot::Tile(tile.coord), TileInput { rings: &rings, ..tile }, Interval::ALL, clock)
     }
 }

@@ -77,12 +77,13 @@ struct Divider<'a> {
     division: Division,
 }
 
-/// `window` is measured from `centre`.
-pub fn divide(faces: &Faces, window: Bounds, centre: DVec2) -> Division {
+/// `space` is measured from `centre`.
+pub fn divide(faces: &Faces, space: Volume, centre: DVec2) -> Division {
+    let window = space.plan();
     let tolerances = faces.tolerances();
     let side = f64::from(BLOCK) * tolerances.cell;
     // A block that reaches out of the window is divided as it is in the next tile.
-    let candidates = candidates(faces, window.grown(side), centre);
+    let candidates = candidates(faces, space.widened(side), centre);
     let extent = candidates.iter().fold(Bounds::EMPTY, |all, face| all.union(face.volume.plan())).intersection(window);
     let all: Vec<u32> = (0..candidates.len() as u32).collect();
     let mut divider = Divider { faces, tolerances, centre, candidates, division: Division::default() };
@@ -97,7 +98,8 @@ pub fn divide(faces: &Faces, window: Bounds, centre: DVec2) -> Division {
     divider.division
 }
 
-fn candidates(faces: &Faces, window: Bounds, centre: DVec2) -> Vec<Candidate> {
+fn candidates(faces: &Faces, space: Volume, centre: DVec2) -> Vec<Candidate> {
+    let window = space.plan();
     let side = f64::from(BLOCK) * faces.tolerances().cell;
     let small = SMALL_FACE * faces.tolerances().cell;
     let mut candidates: Vec<Candidate> = Vec::new();
@@ -121,7 +123,7 @@ fn candidates(faces: &Faces, window: Bounds, centre: DVec2) -> Vec<Candidate> {
         candidate.has_grit |= face.is_none();
         candidate.volume = candidate.volume.union(volume);
     };
-    faces.runs_within(window, |run| match run.as_grit() {
+    faces.runs_within(space, |run| match run.as_grit() {
         Some(grit) if grit.area > 0.0 => add(None, grit.volume),
         Some(_) => {}
         None => {
@@ -135,7 +137,7 @@ fn candidates(faces: &Faces, window: Bounds, centre: DVec2) -> Vec<Candidate> {
     for (&number, &are_loose) in large.iter().zip(are_loose.as_chunks().0) {
         candidates[number].may_be_loose = are_loose;
     }
-    candidates.retain(|candidate| candidate.volume.plan().overlaps(window));
+    candidates.retain(|candidate| candidate.volume.overlaps(space));
     candidates.sort_unstable_by(|a, b| a.volume.min.y.total_cmp(&b.volume.min.y));
     candidates
 }

@@ -19,16 +19,19 @@ mod surface;
 mod twins;
 mod walls;
 
+use std::sync::{Arc, Mutex};
+
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
 use super::faces::{FaceId, Faces};
 use super::layers::Layers;
+use super::outline::Eroded;
 use crate::bake::offset::Offset;
 use crate::bake::{Phase, Stopwatch};
 use crate::geometry::boolean::{self, Contour};
 use crate::geometry::convex::inner_point;
-use crate::geometry::space::raised;
+use crate::geometry::space::{Volume, raised};
 use crate::geometry::{Bounds, lattice, signed_area};
 pub use holes::{is_walked_over, notches};
 use pieces::Pieces;
@@ -50,16 +53,18 @@ pub struct Ground {
     pub origin: DVec2,
     pub surface: Surface,
     pub layers: Layers,
+    /// What was last made of it, for as long as the radius stays.
+    pub last_erosion: Mutex<Option<Arc<Eroded>>>,
 }
 
 impl Ground {
-    /// `window` is measured from `origin`, as the faces are.
-    pub fn new(faces: &Faces, window: Bounds, origin: DVec2, clock: &mut Stopwatch) -> Self {
-        let Islands { surface, islands, .. } = Islands::new(faces, window, origin, false, clock);
-        let Bounds { min, max } = window.grown(1.0 + 16.0 * faces.tolerances().cell);
+    /// `space` is measured from `origin`, as the faces are.
+    pub fn new(faces: &Faces, space: Volume, origin: DVec2, clock: &mut Stopwatch) -> Self {
+        let Islands { surface, islands, .. } = Islands::new(faces, space, origin, false, clock);
+        let Bounds { min, max } = space.plan().grown(1.0 + 16.0 * faces.tolerances().cell);
         let layers = Layers::new(&surface, islands, Bounds { min: min.floor(), max: max.ceil() }, faces);
         clock.lap(Phase::Layers);
-        Self { origin, surface, layers }
+        Self { origin, surface, layers, last_erosion: Mutex::default() }
     }
 
     /// About how much memory it takes, with its indexes.
@@ -78,14 +83,14 @@ pub struct Islands {
 }
 
 impl Islands {
-    pub fn new(faces: &Faces, window: Bounds, origin: DVec2, is_for_a_picture: bool, clock: &mut Stopwatch) -> Self {
-        let division = divide::divide(faces, window, origin);
+    pub fn new(faces: &Faces, space: Volume, origin: DVec2, is_for_a_picture: bool, clock: &mut Stopwatch) -> Self {
+        let division = divide::divide(faces, space, origin);
         clock.lap(Phase::Divide);
         let mut pieces = Pieces::default();
         pieces.removed = is_for_a_picture.then(Vec::new);
         add_clean(&division.clean, faces, &mut pieces);
         clock.lap(Phase::Clean);
-        rough::add_blocks(division.rough, window, origin, faces, &mut pieces, clock);
+        rough::add_blocks(division.rough, space.plan(), origin, faces, &mut pieces, clock);
 
         let surface = Surface::new(&pieces, &steps::join(&pieces, origin, faces));
         clock.lap(Phase::Steps);

@@ -9,8 +9,10 @@ use crate::bake::heightfield::ground::{Filter, Islands, Surface, is_enclosed, is
 use crate::bake::heightfield::layers::charts::{FRINGE, true_corners};
 use crate::bake::heightfield::tolerances::{TOUCHING, Tolerances};
 use crate::bake::{SolidRing, Stopwatch};
-use crate::geometry::space::raised;
-use crate::geometry::{Bounds, closest_on_segment, cycle, distance_to_ring, distance_to_segment, lattice, signed_area};
+use crate::geometry::space::{Volume, raised};
+use crate::geometry::{
+    Bounds, Interval, closest_on_segment, cycle, distance_to_ring, distance_to_segment, lattice, signed_area,
+};
 use crate::mesh::KindId;
 
 /// What ends the ground on one side.
@@ -71,8 +73,8 @@ impl Heightfield {
         let origin = lattice::unsnap(lattice::snap(region.center()));
         let window = self.survey_window(region);
         let faces = Faces::gather(&self.input, window, origin, rings);
-        let Islands { surface, islands, .. } =
-            Islands::new(&faces, window.moved(-origin), origin, false, &mut Stopwatch::start());
+        let space = Volume::over(window.moved(-origin), Interval::ALL.ends());
+        let Islands { surface, islands, .. } = Islands::new(&faces, space, origin, false, &mut Stopwatch::start());
         let rings = surface.borders(&(0..surface.fragments.len() as u32).collect::<Vec<_>>(), |_| true).into_iter();
         let mut specks = FxHashSet::default();
         for ring in rings {

@@ -10,7 +10,7 @@ use crate::bake::heightfield::{Heightfield, TileInput};
 use crate::bake::{Stopwatch, triangles_of};
 use crate::geometry::convex::{Carved, Convex, Cutter, Plane, carve, within};
 use crate::geometry::space::{Volume, raised};
-use crate::geometry::{Bounds, BoxIndex, lattice};
+use crate::geometry::{Bounds, BoxIndex, Interval, lattice};
 
 /// The stage that removed some ground, or the layer that it is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,8 +29,15 @@ pub struct Part {
 
 impl Heightfield {
     pub fn parts(self: &Arc<Self>, tile: TileInput) -> Vec<Part> {
-        let ground = self.ground(tile, &mut Stopwatch::start());
-        let layers = self.layers(tile, &mut Stopwatch::start());
+        // A picture shows props as the walls that they are.
+        let clock = &mut Stopwatch::start();
+        let props = self.props(tile, clock);
+        let ground = if props.is_empty() {
+            self.ground_under(&[], tile, clock)
+        } else {
+            Arc::new(self.new_ground(tile, Interval::ALL, clock))
+        };
+        let layers = self.eroded(&ground, tile, Vec::new(), clock);
         let surface = &ground.surface;
         let frame = tile.frame.moved(-ground.origin);
         let mut parts = Vec::new();
@@ -44,15 +51,13 @@ impl Heightfield {
                 add(&ring, face.plane(), Source::Face, Fate::Filtered(Filter::Steep));
             }
         });
-        let window = tile.window.moved(-ground.origin);
-        for Removed { ring, plane, filter } in
-            Islands::new(&faces, window, ground.origin, true, &mut Stopwatch::start()).removed
-        {
+        let space = tile.space(Interval::ALL);
+        for Removed { ring, plane, filter } in Islands::new(&faces, space, ground.origin, true, clock).removed {
             add(&within(&ring, &Plane::inside(frame)), plane, Source::Face, Fate::Filtered(filter));
         }
         for (raw, number) in ground.layers.raw_layers.iter().zip(0..) {
             let found = layers.binary_search_by_key(&number, |layer| layer.raw_index);
-            let kept = found.map_or(&[][..], |found| &layers[found].exact);
+            let kept = found.map_or(&[][..], |found| &layers[found].outlines);
             let triangles: Vec<[DVec2; 3]> =
                 kept.iter().flat_map(triangles_of).map(|it| it.map(|corner| lattice::unsnap(corner.into()))).collect();
             let index = BoxIndex::new(triangles.iter().map(|&corners| Bounds::of(corners)));

@@ -9,7 +9,6 @@ use rustc_hash::FxHashSet;
 use crate::bake::heightfield::detail::Heights;
 use crate::bake::heightfield::ground::Fragment;
 use crate::bake::heightfield::layers::charts::straightened;
-use crate::bake::heightfield::tolerances::Tolerances;
 use crate::bake::offset::Offset;
 use crate::geometry::boolean::{self, Contour, Outline};
 use crate::geometry::convex::{Convex, Plane, within};
@@ -21,25 +20,18 @@ const LEVEL: f64 = 1e-3;
 /// A fragment that the bounds cut through is grown by this many lattice steps, which closes the cracks round it.
 const OVERLAP: f64 = 7.0;
 
-/// The part of a layer between two heights, valid only within the bounds of `area`. `None` if it is the whole layer.
+/// The part of a layer between two heights, valid only within `bounds`. `None` if it is the whole layer.
 ///
-/// On a slope it ends exactly at those heights. A level floor up to a step below is included too, so that an area need
-/// not be placed exactly on its floor.
-pub fn of(
-    heights: Heights,
-    [underside, top]: [f64; 2],
-    area: &[Outline],
-    tolerances: &Tolerances,
-) -> Option<Vec<Outline>> {
+/// On a slope it ends exactly at those heights. A level floor is included up to `margins` below and above them.
+pub fn of(heights: Heights, [underside, top]: [f64; 2], bounds: Bounds, margins: [f64; 2]) -> Option<Vec<Outline>> {
     if underside <= heights.raw.heights[0] && heights.raw.heights[1] <= top {
         return None;
     }
-    let reach = Bounds::of(area.iter().flatten().flatten().map(|&point| lattice::unsnap(point.into()))).grown(0.01);
-    Some(outlines_of(heights, |Fragment { plane, .. }, ring| {
-        let [below, above] =
-            if plane.gradient.length() < LEVEL { [tolerances.climb, tolerances.slack] } else { [0.0; 2] };
+    let reach = bounds.grown(0.01);
+    Some(outlines_of(heights, |Fragment { plane, bounds, .. }, ring| {
+        let [below, above] = if plane.gradient.length() < LEVEL { margins } else { [0.0; 2] };
         let sides: [Plane; 2] = [*plane + (below - underside).min(f64::MAX), -*plane + (top + above).min(f64::MAX)];
-        Bounds::of(ring.iter().copied()).overlaps(reach).then(|| within(ring, &sides))
+        bounds.overlaps(reach).then(|| within(ring, &sides))
     }))
 }
 

@@ -22,18 +22,21 @@ pub struct Erosion<'a> {
     /// Both in lattice steps.
     radius: f64,
     cell: f64,
+    /// The walls of props. They take nothing here, but no corner is rounded so as to shut a gap beside one.
+    props: &'a [Contour],
     /// For each chart, its borders with their walls moved into the ground. They wind once round what is left of the
     /// chart, and backward round whatever its walls take from others.
     moved: Vec<OnceLock<Vec<Ring>>>,
 }
 
 impl<'a> Erosion<'a> {
-    pub fn new(layers: &'a Layers, radius: f64, cell: f64) -> Self {
+    pub fn new(layers: &'a Layers, radius: f64, cell: f64, props: &'a [Contour]) -> Self {
         let radius = (radius.max(LEAST_RADIUS) * lattice::STEPS - 1e-6).ceil();
         Self {
             layers,
             radius,
             cell: cell * lattice::STEPS,
+            props,
             moved: layers.charts.iter().map(|_| OnceLock::new()).collect(),
         }
     }
@@ -55,7 +58,7 @@ impl<'a> Erosion<'a> {
             let window = own.window;
             for (other, zone) in [(chart, window)].into_iter().chain(self.neighbors(chart)) {
                 let rings = self.moved[other as usize]
-                    .get_or_init(|| moved(&layers.charts[other as usize], self.radius, self.cell));
+                    .get_or_init(|| moved(&layers.charts[other as usize], self.radius, self.cell, self.props));
                 let near = rings.iter().filter(|ring| ring.bounds().overlaps(zone));
                 contours.extend(near.map(|ring| ring.clipped(zone, I64Vec2::ZERO)).filter(|ring| ring.len() > 2));
                 // Another chart may only take ground away, even if its own lies in this window.
@@ -116,10 +119,10 @@ impl<'a> Erosion<'a> {
     }
 }
 
-fn moved(chart: &Chart, radius: f64, cell: f64) -> Vec<Ring> {
+fn moved(chart: &Chart, radius: f64, cell: f64, props: &[Contour]) -> Vec<Ring> {
     let borders = notches::closed(&chart.borders, radius, cell);
     let unmoved: Vec<Contour> = borders.iter().map(Border::contour).collect();
-    let offset = Offset::among(unmoved.iter(), radius);
+    let offset = Offset::among(unmoved.iter().chain(props), radius);
     let moved = |border: &Border| match border {
         Border::Closed(ring) => offset.leftward(ring),
         Border::Cut(stretches) => {

@@ -1,47 +1,48 @@
 //! A layer's outline for one radius, and what the rest of the pipeline asks of it.
 
-mod area_clip;
+pub mod area_clip;
 mod erode;
+mod eroded;
 mod notches;
 mod simplify;
 
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, IVec2};
-use rayon::prelude::*;
 
 use super::detail::{Drape, Heights};
 use super::layers::RawLayer;
 use super::{Heightfield, TileInput};
+use crate::bake::Stopwatch;
 use crate::bake::heightfield::ground::Ground;
-use crate::bake::{Phase, Stopwatch};
-use crate::geometry::boolean::{self, Outline};
+use crate::geometry::boolean::{self, Contour, Outline};
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, lattice};
 use crate::mesh::{Corner, Fit, KindId};
 use crate::scene::Piece;
-use erode::Erosion;
+pub use eroded::{Eroded, ErodedLayer};
 
 /// Ground of one tile that does not lie over itself.
 pub struct Layer {
     pub outlines: Vec<Outline>,
-    /// The outlines before they were simplified.
-    pub exact: Vec<Outline>,
     pub seams: Vec<Seam>,
-    ground: Arc<Ground>,
-    /// Its position among the ground's raw layers.
-    pub(in crate::bake) raw_index: u32,
+    pub(super) source: ErodedLayer,
     level: Arc<Heightfield>,
     frame: Bounds,
 }
 
 impl Layer {
     pub(super) fn heights(&self) -> Heights<'_> {
-        Heights { ground: &self.ground, raw: &self.ground.layers.raw_layers[self.raw_index as usize] }
+        self.source.heights()
+    }
+
+    /// The outlines before they were simplified.
+    pub fn exact(&self) -> &[Outline] {
+        &self.source.outlines
     }
 
     pub fn height_at(&self, place: DVec2) -> f64 {
-        self.heights().at(place - self.ground.origin)
+        self.heights().at(place - self.source.ground.origin)
     }
 
     pub fn height_range(&self) -> [f64; 2] {
@@ -62,14 +63,18 @@ impl Layer {
 
     /// A line with enough points between its ends to follow the ground.
     pub fn draped(&self, ends: [DVec3; 2]) -> Vec<DVec3> {
-        let origin = raised(self.ground.origin, 0.0);
+        let origin = raised(self.source.ground.origin, 0.0);
         let mut points = Vec::new();
         self.drape().add_edge(ends.map(|end| end - origin), &mut points);
         points.into_iter().map(|point| origin + point).chain([ends[1]]).collect()
     }
 
     pub fn fit(&self, ring: &[Corner]) -> Fit {
-        let origin = raised(self.ground.origin, 0.0);
+        if self.heights().is_level() { self.new_fit(ring) } else { self.source.kept_fit(ring, || self.new_fit(ring)) }
+    }
+
+    fn new_fit(&self, ring: &[Corner]) -> Fit {
+        let origin = raised(self.source.ground.origin, 0.0);
         let ring: Vec<DVec3> = ring.iter().map(|corner| corner.position() - origin).collect();
         let (detail, error) = self.drape().polygon(&ring);
         let detail = detail.map(|mut detail| {
@@ -83,7 +88,10 @@ impl Layer {
     pub fn within_heights(&self, area: &Piece, outlines: Vec<Outline>) -> Vec<Outline> {
         let tolerances = &self.level.input.tolerances;
         let range = area.heights_among(self.storeys(), tolerances.height);
-        let Some(clipped) = area_clip::of(self.heights(), range, &outlines, tolerances) else { return outlines };
+        let bounds = Bounds::of(outlines.iter().flatten().flatten().map(|&point| lattice::unsnap(point.into())));
+        // An area need not be placed exactly on its floor.
+        let margins = [tolerances.climb, tolerances.slack];
+        let Some(clipped) = area_clip::of(self.heights(), range, bounds, margins) else { return outlines };
         boolean::both(&outlines.concat(), &self.simplified_outward(clipped))
     }
 
@@ -113,27 +121,34 @@ impl Layer {
 
 impl Heightfield {
     pub fn layers(self: &Arc<Self>, tile: TileInput, clock: &mut Stopwatch) -> Vec<Layer> {
-        let ground = self.ground(tile, clock);
-        let frame = tile.frame.moved(-ground.origin);
-        let erosion = Erosion::new(&ground.layers, tile.radius, self.cell);
-        let eroded =
-            ground.layers.raw_layers.par_iter().enumerate().map(|(number, it)| (number as u32, erosion.of(it, frame)));
-        let eroded: Vec<(u32, Vec<Outline>)> = eroded.filter(|(_, outlines)| !outlines.is_empty()).collect();
-        clock.lap(Phase::Erosion);
+        let props = self.props(tile, clock);
+        let ground = self.ground_under(&props, tile, clock);
+        let mut sources = self.eroded(&ground, tile, Vec::new(), clock);
+        let tight = props.iter().filter(|prop| sources.iter().any(|layer| prop.nearly_leaves_a_gap(layer)));
+        let walls: Vec<Contour> = tight.flat_map(|prop| prop.walls.iter().cloned()).collect();
+        if !walls.is_empty() {
+            sources = self.eroded(&ground, tile, walls, clock);
+        }
+        for prop in props {
+            sources.iter_mut().for_each(|layer| prop.cut(layer));
+            sources.extend(prop.top);
+        }
+        sources.retain(|layer| !layer.outlines.is_empty());
 
-        let survivors: Vec<u32> = eroded.iter().map(|layer| layer.0).collect();
-        let layer = |(raw_index, exact): (u32, Vec<Outline>)| {
-            let seams = seams(&ground, raw_index, &survivors);
-            let ground = Arc::clone(&ground);
-            let level = Arc::clone(self);
-            let layer = Layer { outlines: Vec::new(), exact, seams, ground, raw_index, level, frame };
-            Layer { outlines: layer.simplified(&layer.exact, self.cell), ..layer }
+        let own = sources.iter().take_while(|layer| Arc::ptr_eq(&layer.ground, &ground));
+        let survivors: Vec<u32> = own.map(|layer| layer.raw_index).collect();
+        let frame = tile.frame.moved(-ground.origin);
+        let layer = |source: ErodedLayer| {
+            let seams = seams(&source.ground, source.raw_index, &survivors);
+            let layer = Layer { outlines: Vec::new(), seams, source, level: Arc::clone(self), frame };
+            Layer { outlines: layer.simplified(layer.exact(), self.cell), ..layer }
         };
-        eroded.into_iter().map(layer).collect()
+        sources.into_iter().map(layer).collect()
     }
 }
 
 /// The portals from one raw layer to others. `survivors` are the raw layers that erosion left, in order.
+/// A prop's top is a whole island, and so has none.
 fn seams(ground: &Ground, raw_index: u32, survivors: &[u32]) -> Vec<Seam> {
     let layers = &ground.layers;
     let RawLayer { charts, .. } = &layers.raw_layers[raw_index as usize];

@@ -2,4 +2,5 @@
 
 mod exactness;
 mod meshes;
+mod props;
 mod steps;

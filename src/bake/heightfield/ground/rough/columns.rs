@@ -196,7 +196,7 @@ fn fill(blocks: &mut [Block], window: Bounds, faces: &Faces) {
     let volumes: Vec<Volume> = blocks.iter().map(|block| block.volume(window, tolerances)).collect();
     let tree = VolumeTree::new(volumes.len(), |block| volumes[block]);
     let mut near = Vec::new();
-    faces.runs_within(volumes.iter().fold(Bounds::EMPTY, |all, volume| all.union(volume.plan())), |run| {
+    faces.runs_within(volumes.iter().copied().fold(Volume::EMPTY, Volume::union), |run| {
         near.clear();
         tree.within(run.volume(), |block| near.push(block));
         if let Some(grit) = run.as_grit() {
