@@ -28,10 +28,11 @@ use std::sync::Arc;
 
 pub use ears::{OutlineCounts, triangles_of};
 pub use heightfield::{
-    Fate, Filter, Floor, GroundCache, Heightfield, Layer, Obstruction, Part, ReflexCorner, Source, Survey, least_tile,
+    Fate, Filter, Floor, GroundCache, GroundQuery, Heightfield, Layer, Obstruction, Part, ReflexCorner, Source,
+    least_tile,
 };
 pub use job::TileJob;
-pub use links::{LeapLink, LeapSearch};
+pub use links::{GeneratedLink, LinkGenerator};
 pub use solid::{Solid, SolidRing};
 pub use step::{BakeStep, Verdict};
 pub use tiling::{MAX_TILES, check_settings, choose_grid};

@@ -141,7 +141,7 @@ pub fn to_json(explanation: &Diagnosis) -> Value {
         let [from, to] = hole.link.map(Point::xyz);
         answer["hole"] = json!({"width": hole.gap.width(), "from": from, "to": to});
     }
-    for fix in explanation.fix.iter().chain(explanation.leaps.iter().flat_map(|leaps| &leaps.fixes)) {
+    for fix in explanation.fix.iter().chain(explanation.link_fix.iter().flat_map(|link_fix| &link_fix.fixes)) {
         match fix {
             Fix::Radius(radius) => answer["max_radius"] = json!(radius),
             Fix::Height(height) => answer["max_height"] = json!(height),

@@ -88,7 +88,7 @@ impl Crowd {
         };
         // Ground that is walled in may still have a generated link to a tile that nobody has seen.
         if let Some((explorer, (_, sealed))) = explorer.as_mut().zip(doom.as_ref())
-            && let Some(ticket) = explorer.ask_within_a_leap(sealed)
+            && let Some(ticket) = explorer.ask_within_a_link(sealed)
         {
             (order.corridor, order.is_complete, order.awaiting) = (None, false, Awaiting::Baking(ticket));
             return;

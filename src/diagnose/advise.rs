@@ -6,8 +6,8 @@ use super::advice::{Advice, Remedy};
 use super::explanation::{Cause, Diagnosis};
 use super::fix::Fix;
 use super::gaps::Gap;
-use super::leaps::most_leaps;
 use super::limits::{Limit, differences};
+use super::link_fixes::most_link_limits;
 use super::rounding::round_up;
 use super::walls::piece_along;
 use crate::geometry::Point;
@@ -45,15 +45,15 @@ pub fn widening(baked: &Baked, gap: Gap) -> Advice {
 pub fn advise(mut diagnosis: Diagnosis, baked: &Baked, query: &Query) -> Diagnosis {
     let level = std::mem::take(&mut diagnosis.advice).pop();
     let limits = limit_advice(&diagnosis, baked);
-    let leaps = diagnosis.leaps.as_ref().map(|leaps| leap_advice(&leaps.fixes, baked, query));
-    let links = match &diagnosis.leaps {
-        Some(leaps) if diagnosis.hole.is_none() => leaps.links.iter().map(|ends| ends.map(Point::from)).collect(),
+    let link_limits = diagnosis.link_fix.as_ref().map(|fix| link_limit_advice(&fix.fixes, baked, query));
+    let links = match &diagnosis.link_fix {
+        Some(fix) if diagnosis.hole.is_none() => fix.links.iter().map(|ends| ends.map(Point::from)).collect(),
         _ => diagnosis.links.clone(),
     };
     let links = link_advice(&links, baked);
     // A hole or a high ledge is mostly meant to be there.
     let is_meant = diagnosis.hole.is_some() || diagnosis.cause == Cause::StepTooHigh && limits.is_none();
-    let order = if is_meant { [links, leaps, level, limits] } else { [level, limits, leaps, links] };
+    let order = if is_meant { [links, link_limits, level, limits] } else { [level, limits, link_limits, links] };
     Diagnosis { advice: order.into_iter().flatten().collect(), ..diagnosis }
 }
 
@@ -70,9 +70,9 @@ fn limit_advice(diagnosis: &Diagnosis, baked: &Baked) -> Option<Advice> {
 }
 
 /// A drop alone leads into pits, and a mantle alone onto ledges, with no way back. So each comes with the other.
-fn leap_advice(needed: &[Fix], baked: &Baked, query: &Query) -> Advice {
-    let [drop, mantle, _] = needed.iter().fold(baked.scene.agent, |agent, fix| fix.applied_to(agent)).leaps();
-    let [most_drop, most_mantle, _] = most_leaps(baked, query);
+fn link_limit_advice(needed: &[Fix], baked: &Baked, query: &Query) -> Advice {
+    let [drop, mantle, _] = needed.iter().fold(baked.scene.agent, |agent, fix| fix.applied_to(agent)).link_limits();
+    let [most_drop, most_mantle, _] = most_link_limits(baked, query);
     let mut message = format!("Generated links with {} get there.", Fix::listed(needed));
     let mut fixes = needed.to_vec();
     if needed.iter().any(|fix| !matches!(fix, Fix::Jump(_))) && drop != mantle {

@@ -130,10 +130,10 @@ fn wall_passed(baked: &Baked, limit: Limit, bracket: &Bracket) -> Blockage {
     // The last sample may already be past the wall, so the walls are looked at from a little way back.
     let (here, before, reach) = (samples[last], samples[last.saturating_sub(8)], 2.5 * margin);
     let blockage = Blockage { at: here, gap: None, title: None, measure: None };
-    let Some(survey) = baked.survey(Bounds::at(before.xz()).grown(reach)) else {
+    let Some(around) = baked.query_ground(Bounds::at(before.xz()).grown(reach)) else {
         return blockage;
     };
-    let mut edges = survey.edges(before, reach);
+    let mut edges = around.edges(before, reach);
     edges.sort_by(|a, b| a.0.distance(here).total_cmp(&b.0.distance(here)));
     let is_to_blame = |what: Obstruction| match (limit, what) {
         (Limit::Height, Obstruction::Low(_)) | (Limit::Slope, Obstruction::Steep) => true,

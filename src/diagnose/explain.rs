@@ -13,8 +13,8 @@ use super::excerpt::bake_for;
 use super::explanation::{Cause, Diagnosis, END_NAMES, Explanation};
 use super::fix::Fix;
 use super::floor_hole::FloorHole;
-use super::leaps::{leap_fixes, open_ground};
 use super::limits::Limit;
+use super::link_fixes::{link_fixes, open_ground};
 use super::room::room_to_spare;
 use super::search::{Mending, Search, bits};
 use super::separation::separation;
@@ -130,12 +130,12 @@ fn parted_ground(search: &Search, routes: &[[Point; 2]]) -> Result<Vec<Diagnosis
     };
     let has_only_doors =
         |number: usize| mendings.get(number).and_then(Option::as_ref).is_some_and(|it| it.blames.iter().all(is_a_door));
-    let mut leaps = vec![None; routes.len()];
+    let mut offers = vec![None; routes.len()];
     if !(0..routes.len()).all(has_only_doors) {
-        let found = leap_fixes(baked, routes, query).into_iter().enumerate();
-        leaps = found.map(|(number, fix)| fix.filter(|_| !has_only_doors(number))).collect();
+        let found = link_fixes(baked, routes, query).into_iter().enumerate();
+        offers = found.map(|(number, fix)| fix.filter(|_| !has_only_doors(number))).collect();
     }
-    let diagnose = |(number, leaps)| {
+    let diagnose = |(number, link_fix)| {
         progress.check()?;
         let ends: [Point; 2] = routes[number];
         let mut diagnosis = match mendings.get(number) {
@@ -145,9 +145,9 @@ fn parted_ground(search: &Search, routes: &[[Point; 2]]) -> Result<Vec<Diagnosis
         if (baked.is_partial || baked.scene.is_excerpt) && Attempt::new(baked, ends, query).may_lead_beyond() {
             diagnosis.message += &format!(" {BEYOND}");
         }
-        Ok(advise(Diagnosis { leaps, ..diagnosis }, baked, query))
+        Ok(advise(Diagnosis { link_fix, ..diagnosis }, baked, query))
     };
-    leaps.into_par_iter().enumerate().map(diagnose).collect()
+    offers.into_par_iter().enumerate().map(diagnose).collect()
 }
 
 fn mended(baked: &Baked, mending: &Mending) -> Diagnosis {

@@ -103,7 +103,7 @@ impl From<Diagnosis> for Explanation {
             at: found.at.map(Into::into),
             gap: found.gap.map(|gap| gap.width()),
             fixes: found.fixes().cloned().collect(),
-            leaps: found.leaps.map_or_else(Vec::new, |leaps| leaps.fixes),
+            leaps: found.link_fix.map_or_else(Vec::new, |link_fix| link_fix.fixes),
             link: found.hole.map(|hole| hole.link),
             advice: found.advice,
         }
@@ -131,7 +131,7 @@ pub struct Diagnosis {
     pub parts: Vec<Diagnosis>,
     /// A hole in the floor between the start and the goal, which a link could cross.
     pub hole: Option<FloorHole>,
-    pub leaps: Option<LeapFix>,
+    pub link_fix: Option<LinkFix>,
     /// The ends of some links that would open the way.
     pub links: Vec<[Point; 2]>,
 }
@@ -149,7 +149,7 @@ impl Diagnosis {
             fix: None,
             parts: Vec::new(),
             hole: None,
-            leaps: None,
+            link_fix: None,
             advice: Vec::new(),
             links: Vec::new(),
         }
@@ -185,7 +185,7 @@ impl Diagnosis {
 
 /// The limits for generated links that open a way.
 #[derive(Clone, Debug, PartialEq)]
-pub struct LeapFix {
+pub struct LinkFix {
     pub fixes: Vec<Fix>,
     /// The links that they would make on the way.
     pub links: Vec<[DVec3; 2]>,

@@ -66,9 +66,9 @@ impl Gap {
 /// The gaps no wider than `widest` that have their middles in `region`, narrowest first.
 pub fn gaps_within(baked: &Baked, region: Bounds, widest: f64) -> Vec<Gap> {
     let window = region.grown(widest + ON_THE_WALL);
-    let mut gaps: Vec<Gap> = match baked.survey(window) {
-        Some(survey) => {
-            let reflex_corners = survey.reflex_corners(widest, baked.scene.least_island_area());
+    let mut gaps: Vec<Gap> = match baked.query_ground(window) {
+        Some(around) => {
+            let reflex_corners = around.reflex_corners(widest, baked.scene.least_island_area());
             reflex_corners.flat_map(|reflex| gaps_at(&reflex, widest, ON_THE_WALL, 1.04)).collect()
         }
         None => {

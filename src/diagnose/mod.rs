@@ -2,7 +2,7 @@
 //!
 //! ```text
 //!                   +--> crossings --> blame --+
-//! ends --> search --+                          +--> leaps --> advise --> reach, findings
+//! ends --> search --+                          +--> link_fixes --> advise --> reach, findings
 //!                   +--> closest, separation --+
 //! ```
 
@@ -24,8 +24,8 @@ mod fix;
 mod flipped;
 mod floor_hole;
 mod gaps;
-mod leaps;
 mod limits;
+mod link_fixes;
 mod occupancy;
 mod probe;
 mod reach;

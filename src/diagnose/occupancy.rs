@@ -116,9 +116,9 @@ impl Occupancy {
 /// Whether a place is a floor of the level that is only too low or too steep for this agent.
 pub fn is_only_unfit(baked: &Baked, at: DVec3) -> bool {
     let agent = baked.scene.agent;
-    let Some(survey) = baked.survey(Bounds::at(at.xz())) else {
+    let Some(around) = baked.query_ground(Bounds::at(at.xz())) else {
         return matches!(cover_at(baked, at.into()), Occupancy::Inside(piece) if piece.elevation > agent.max_climb);
     };
     let is_unfit = |floor: &Floor| matches!(floor.filter, Filter::Low | Filter::Steep);
-    survey.floors(at.xz()).iter().any(|floor| is_unfit(floor) && (floor.height - at.y).abs() <= agent.height / 2.0)
+    around.floors(at.xz()).iter().any(|floor| is_unfit(floor) && (floor.height - at.y).abs() <= agent.height / 2.0)
 }

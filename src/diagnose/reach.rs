@@ -3,7 +3,7 @@
 use super::ends::{misplaced_end, without_mesh};
 use super::explain::explain_all;
 use super::explanation::{Diagnosis, Explanation};
-use super::leaps::open_ground;
+use super::link_fixes::open_ground;
 use super::trial::Attempt;
 use crate::geometry::Point;
 use crate::mesh::{island_places, islands_leading_to, islands_reached};

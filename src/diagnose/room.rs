@@ -6,8 +6,8 @@ use super::blockage::{Blockage, find_blockage, meets};
 use super::crossings::crossings;
 use super::explanation::{Cause, Diagnosis, END_NAMES};
 use super::fix::Fix;
-use super::leaps::open_ground;
 use super::limits::{Bracket, Limit};
+use super::link_fixes::open_ground;
 use super::rounding::{round_between, round_down, round_up};
 use super::trial::{Attempt, Trials, any_way};
 use crate::geometry::{Bounds, Point};
@@ -145,7 +145,8 @@ impl Widening<'_> {
             return Ok(Attempt { baked, route: Default::default(), stranded: [false; 2] });
         }
         self.query.snap = Some(self.snap(radius));
-        let needs_all = scene.all_links().next().is_some() || scene.has_leaps() || !scene.settings.keep.is_empty();
+        let needs_all =
+            scene.all_links().next().is_some() || scene.generates_links() || !scene.settings.keep.is_empty();
         let [from, to]: [DVec2; 2] = self.ends.map(|end| end.plan);
         let mut margin = if needs_all { f64::INFINITY } else { from.distance(to) / 8.0 + self.snap(radius) + 0.01 };
         loop {

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::blame::{Blame, blame, unplaced};
 use super::crossings::{Crossing, crossings};
-use super::leaps::open_ground;
 use super::limits::{Limit, differences, relaxed};
+use super::link_fixes::open_ground;
 use super::trial::{Attempt, any_way, is_heavy, rough_bake};
 use crate::bake::Stage;
 use crate::geometry::Point;

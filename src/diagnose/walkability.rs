@@ -19,11 +19,11 @@ const FLIPPED: &str = "a flipped face, which points down";
 /// for a planar bake.
 pub fn occupancy_in_3d(baked: &Baked, point: Point) -> Option<(bool, String)> {
     let (agent, cell) = (baked.scene.agent, baked.heightfield.as_ref()?.cell);
-    let survey = baked.survey(Bounds::at(point.plan).grown(agent.radius))?;
+    let around = baked.query_ground(Bounds::at(point.plan).grown(agent.radius))?;
     let distance = |height: f64| point.height.map_or(height, |wanted| (wanted - height).abs());
     let nearest =
-        survey.floors(point.plan).into_iter().min_by(|a, b| distance(a.height).total_cmp(&distance(b.height)));
-    if survey.is_flipped_at(baked.position_of(point)) {
+        around.floors(point.plan).into_iter().min_by(|a, b| distance(a.height).total_cmp(&distance(b.height)));
+    if around.is_flipped_at(baked.position_of(point)) {
         return Some((false, format!("on {FLIPPED}")));
     }
     let Some(Floor { filter, height, headroom }) = nearest else { return Some((false, "off the floor".to_owned())) };
@@ -56,7 +56,7 @@ pub fn occupancy_in_3d(baked: &Baked, point: Point) -> Option<(bool, String)> {
             let under = above.map_or_else(String::new, |name| format!(" under {name}"));
             format!("where the headroom{under} is {}; this agent needs {}", length(headroom), length(agent.height))
         }
-        Filter::Walkable => match survey.edges(ground, agent.radius).first() {
+        Filter::Walkable => match around.edges(ground, agent.radius).first() {
             Some((edge, what)) => {
                 let (distance, title) = (edge.xz().distance(point.plan), edge_title(baked, ground, *edge, what()));
                 format!("{} from {title}; the agent's radius is {}", length(distance), length(agent.radius))

@@ -158,9 +158,9 @@ pub fn links_figure(baked: &Baked) -> Figure {
         let [.., before, tip] = points[..] else { continue };
         let back = (before - tip).normalize_or_zero() * baked.scene.agent.height / 10.0;
         let aside = raised((hop.to.at - hop.from.at).normalize_or_zero().perp(), 0.0) * back.length() / 2.0;
-        figure.polyline(Style::Leap, &points);
+        figure.polyline(Style::GeneratedLink, &points);
         figure.segments(
-            Style::Leap,
+            Style::GeneratedLink,
             [aside, -aside].map(|aside| [tip, tip + back + aside]).into_iter().filter(|_| !hop.two_way),
         );
     }

@@ -23,7 +23,7 @@ const SCALE_BAR: [f64; 2] = [110.0, 190.0];
 
 /// The meanings of styles that are no layer's own.
 const MEANINGS: [(Style, &str); 8] = [
-    (Style::Leap, "Generated links"),
+    (Style::GeneratedLink, "Generated links"),
     (Style::Start, "Start"),
     (Style::Goal, "Goal"),
     (Style::Lost, "Ground lost"),
@@ -146,6 +146,9 @@ fn agent_in_words(baked: &Baked) -> String {
         return format!("A finished mesh, for an agent of radius {radius}");
     }
     let slope = if baked.kind.is_heightfield() { format!(" · slope {max_slope}°") } else { String::new() };
-    let leaps = baked.kind.leaps_of(agent).map(|leap| format!(" · {} {}", leap.name(), agent.leaps()[leap as usize]));
-    format!("Agent: radius {radius} · height {height} · climb {max_climb}{slope}{}", leaps.collect::<String>())
+    let traversals = baked
+        .kind
+        .traversals_of(agent)
+        .map(|traversal| format!(" · {} {}", traversal.name(), agent.link_limits()[traversal as usize]));
+    format!("Agent: radius {radius} · height {height} · climb {max_climb}{slope}{}", traversals.collect::<String>())
 }

@@ -91,7 +91,7 @@ pub enum Style {
     CompletePath(u8),
     PartialPath(u8),
     /// A link that the bake made.
-    Leap,
+    GeneratedLink,
     Link,
     LinkEnd,
     ProbePassing,
@@ -232,7 +232,7 @@ impl Style {
             Self::Crease => look(0x14171c, 0.42, 1.0),
             Self::CutEdge => look(0xdfe4ec, 0.8, 1.2),
             Self::Stopped => look(0x3ddbb0, 0.9, 1.3).filled(0.12),
-            Self::Leap => look(0xe6c8ff, 0.9, 1.5),
+            Self::GeneratedLink => look(0xe6c8ff, 0.9, 1.5),
             Self::Foliage => look(0x62a074, 1.0, 0.0),
             Self::Water => look(0x1b5f66, 1.0, 0.0),
             Self::Unknown => look(0x9aa4b2, 0.26, 1.0),

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::filter::{Estimate, Ground};
 use super::open_list::OpenList;
-use super::{Measure, Move, SearchNode, SearchStep, stops};
+use super::{Measure, Move, SearchNode, SearchStep, crossing};
 use crate::mesh::{Edge, LandmarkBounds, Poly, Portal, Spot};
 use crate::watch::Watch;
 
@@ -70,17 +70,17 @@ impl Task<'_> {
     #[inline]
     fn rest(&self, at: DVec2, bound: Option<f64>) -> f64 {
         let plain = self.estimate.from(at);
-        bound.map_or(plain, |bound| stops::HEURISTIC_WEIGHT * plain.max(self.ground.base * bound))
+        bound.map_or(plain, |bound| crossing::HEURISTIC_WEIGHT * plain.max(self.ground.base * bound))
     }
 
     /// Where the way from a point crosses a portal, and the estimate from there.
     #[inline]
     fn crossing(&self, edge: &Edge, portal: &Portal, from: DVec2) -> (DVec2, f64) {
         let bounds = self.landmarks.as_ref().map(|landmarks| landmarks.at_ends(edge));
-        if let Some((at, rest)) = bounds.and_then(|bounds| stops::by_landmarks(portal, from, self.goal.at, bounds)) {
-            return (at, stops::HEURISTIC_WEIGHT * self.ground.base * rest);
+        if let Some((at, rest)) = bounds.and_then(|bounds| crossing::by_landmarks(portal, from, self.goal.at, bounds)) {
+            return (at, crossing::HEURISTIC_WEIGHT * self.ground.base * rest);
         }
-        let at = stops::toward_goal(portal, from, self.goal.at);
+        let at = crossing::toward_goal(portal, from, self.goal.at);
         (at, self.rest(at, bounds.map(|[right, left]| right.min(left))))
     }
 }
@@ -189,7 +189,13 @@ impl AStar {
                 Measure::Centers => self.stops.push(task.ground.mesh.center_of(portal.to)),
                 Measure::Samples => {
                     let changes_cost = task.ground.cost(portal.from) != task.ground.cost(portal.to);
-                    stops::samples(portal, changes_cost, task.spacing, [task.start.at, task.goal.at], &mut self.stops);
+                    crossing::samples(
+                        portal,
+                        changes_cost,
+                        task.spacing,
+                        [task.start.at, task.goal.at],
+                        &mut self.stops,
+                    );
                 }
             }
             let bounds = task.landmarks.as_ref().map(|landmarks| landmarks.at_ends(edge));

@@ -2,6 +2,7 @@
 
 mod astar;
 mod corridor;
+mod crossing;
 mod drape;
 mod exact;
 mod filter;
@@ -13,7 +14,6 @@ mod plan;
 mod query;
 mod route;
 mod search;
-mod stops;
 #[cfg(test)]
 mod tests;
 

@@ -1,6 +1,6 @@
 //! The three ways in which a scene becomes a mesh, and what differs between them.
 
-use super::{Agent, Leap};
+use super::{Agent, Traversal};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BakeKind {
@@ -37,8 +37,10 @@ impl BakeKind {
     }
 
     /// The sorts of link that are generated for an agent.
-    pub fn leaps_of(self, agent: Agent) -> impl Iterator<Item = Leap> {
-        Leap::ALL.into_iter().filter(move |&leap| self.is_heightfield() && agent.leaps()[leap as usize] > 0.0)
+    pub fn traversals_of(self, agent: Agent) -> impl Iterator<Item = Traversal> {
+        Traversal::ALL
+            .into_iter()
+            .filter(move |&traversal| self.is_heightfield() && agent.link_limits()[traversal as usize] > 0.0)
     }
 
     /// The default for `min_island_area`. A 3D level has many islands that nobody wants: tables, sills and posts.

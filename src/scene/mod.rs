@@ -40,7 +40,7 @@ pub use list::List;
 pub use mark::{FaceArea, Mark, Marking};
 pub use model::{FaceLabel, Model, RayHit, TriangleSoup};
 pub use piece::{Link, LinkId, Piece, PieceId, Probe, Role};
-pub use settings::{Agent, BakeSettings, Leap, Method, Profile};
+pub use settings::{Agent, BakeSettings, Method, Profile, Traversal};
 pub use shape::{Form, Shape};
 pub use shells::{Shell, inside_out_faces};
 pub use terrain::{Chunk, Generator, Recipe, Terrain, TerrainKind};
@@ -235,7 +235,8 @@ impl Scene {
         let named = areas.chain(finished).chain(self.all_links().map(|link| &link.name)).flatten().cloned();
         let of_faces = self.face_areas().into_iter().map(|area| area.name.to_string());
         let agents = self.profiles.keys().filter_map(|name| self.profile(name)).chain([self.agent]);
-        let moves = agents.flat_map(|agent| self.bake_kind().leaps_of(agent)).map(|leap| leap.name().to_owned());
+        let moves =
+            agents.flat_map(|agent| self.bake_kind().traversals_of(agent)).map(|traversal| traversal.name().to_owned());
         named.chain(of_faces).chain(moves).collect()
     }
 
@@ -297,8 +298,8 @@ impl Scene {
     }
 
     /// Whether links are generated for its agent.
-    pub(crate) fn has_leaps(&self) -> bool {
-        self.bake_kind().leaps_of(self.agent).next().is_some()
+    pub(crate) fn generates_links(&self) -> bool {
+        self.bake_kind().traversals_of(self.agent).next().is_some()
     }
 
     /// A test for whether a piece can be stood on. In a heightfield the top of an obstacle is ground like any other.

@@ -35,13 +35,13 @@ pub struct Agent {
 
 /// A way of leaving the ground, for which a bake makes links.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Leap {
+pub enum Traversal {
     Drop,
     Mantle,
     Jump,
 }
 
-impl Leap {
+impl Traversal {
     pub const ALL: [Self; 3] = [Self::Drop, Self::Mantle, Self::Jump];
 
     /// The name of its links.
@@ -66,12 +66,12 @@ impl Default for Agent {
 }
 
 impl Agent {
-    /// Its limit for each of [`Leap::ALL`].
-    pub(crate) fn leaps(&self) -> [f64; 3] {
+    /// Its limit for each of [`Traversal::ALL`].
+    pub(crate) fn link_limits(&self) -> [f64; 3] {
         [self.max_drop, self.max_mantle, self.max_jump]
     }
 
-    pub(crate) fn with_leaps(self, [max_drop, max_mantle, max_jump]: [f64; 3]) -> Self {
+    pub(crate) fn with_link_limits(self, [max_drop, max_mantle, max_jump]: [f64; 3]) -> Self {
         Self { max_drop, max_mantle, max_jump, ..self }
     }
 

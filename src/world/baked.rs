@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use glam::{DVec2, DVec3};
 
-use super::leaps::Leaps;
-use crate::bake::{BakedTile, Heightfield, LeapLink, LeapSearch, OutlineCounts, Phase, SolidRing, Stage, Survey};
+use super::generated_links::GeneratedLinks;
+use crate::bake::{
+    BakedTile, GeneratedLink, GroundQuery, Heightfield, LinkGenerator, OutlineCounts, Phase, SolidRing, Stage,
+};
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, Point, TileCoord, TileGrid};
 use crate::mesh::{Defect, NavMesh};
@@ -123,17 +125,18 @@ impl Baked {
         phases.map(|phase| (Phase::NAMES[phase], total(phase))).chain([("linking", self.linking)]).collect()
     }
 
-    /// The links from one island to another that an agent of the same body would have, with these limits for its leaps.
-    pub fn leaps_between_islands(&self, limits: [f64; 3]) -> Vec<LeapLink> {
+    /// The links from one island to another that an agent of the same body would have, with these limits for its links.
+    pub fn links_between_islands(&self, limits: [f64; 3]) -> Vec<GeneratedLink> {
         let Some(heightfield) = &self.heightfield else { return Vec::new() };
-        let agent = self.scene.agent.with_leaps(limits);
-        Leaps::default().find(LeapSearch { heightfield, mesh: &self.unmasked, agent, joins_islands: true }, &self.walls)
+        let agent = self.scene.agent.with_link_limits(limits);
+        GeneratedLinks::default()
+            .find(LinkGenerator { heightfield, mesh: &self.unmasked, agent, joins_islands: true }, &self.walls)
     }
 
     /// What the bake made of the ground in a region. `None` for a planar bake.
-    pub fn survey(&self, region: Bounds) -> Option<Survey> {
+    pub fn query_ground(&self, region: Bounds) -> Option<GroundQuery> {
         let heightfield = self.heightfield.as_deref()?;
-        let rings: Vec<SolidRing> = self.rings_near(heightfield.survey_window(region)).into_iter().cloned().collect();
-        Some(heightfield.survey(region, &rings))
+        let rings: Vec<SolidRing> = self.rings_near(heightfield.query_window(region)).into_iter().cloned().collect();
+        Some(heightfield.query_ground(region, &rings))
     }
 }

@@ -1,8 +1,8 @@
 //! Keeping a scene baked: which tiles are dirty, the caches, and the snapshots that are handed out.
 
 mod baked;
+mod generated_links;
 mod kinds;
-mod leaps;
 mod mask;
 mod on_demand;
 mod place;
@@ -27,7 +27,7 @@ pub use place::Place;
 pub use progress::{Cancelled, Progress};
 pub use walls::{ON_THE_WALL, Passage};
 
-use crate::bake::{self, BakedTile, GroundCache, Heightfield, LeapSearch, MAX_TILES, Stage, TileJob};
+use crate::bake::{self, BakedTile, GroundCache, Heightfield, LinkGenerator, MAX_TILES, Stage, TileJob};
 use crate::clock::Timer;
 use crate::geometry::{Bounds, TileCoord, TileGrid};
 use crate::mesh::{Body, NavMesh, Placed, Relief};
@@ -60,7 +60,7 @@ pub struct World {
     stages: Vec<Stage>,
     tiles: BTreeMap<TileCoord, Arc<BakedTile>>,
     dirty: BTreeSet<TileCoord>,
-    leaps: leaps::Leaps,
+    generated: generated_links::GeneratedLinks,
     /// By [`Stage`].
     masks: [mask::Mask; 3],
     /// When the work that the next snapshot reports began.
@@ -106,7 +106,7 @@ impl World {
             stages: stages.to_vec(),
             tiles: BTreeMap::new(),
             dirty,
-            leaps: Default::default(),
+            generated: Default::default(),
             masks: Default::default(),
             work_began,
         })
@@ -248,7 +248,7 @@ impl World {
             stages: vec![Stage::Merged],
             tiles: BTreeMap::new(),
             dirty: baked.tiles.iter().map(|tile| tile.job.coord).collect(),
-            leaps: Default::default(),
+            generated: Default::default(),
             masks: Default::default(),
             work_began: None,
         }
@@ -332,16 +332,16 @@ impl World {
         let placed = |stage: Stage| -> Vec<Placed> {
             self.tiles.iter().filter_map(|(&coord, tile)| Some((coord, tile.stage(stage)?))).collect()
         };
-        let mut leaps = Vec::new();
-        if let Some((heightfield, _)) = self.heightfield.as_ref().filter(|_| self.scene.has_leaps()) {
+        let mut generated = Vec::new();
+        if let Some((heightfield, _)) = self.heightfield.as_ref().filter(|_| self.scene.generates_links()) {
             let mesh = masks[last as usize].unlinked(|earlier| {
                 let kinds = self.solids.kinds_and_links(&self.scene, &[]).0;
                 NavMesh::assemble(self.grid, &placed(last), kinds, std::iter::empty(), (body, relief), None, earlier)
             });
-            let search = LeapSearch { heightfield, mesh, agent: self.scene.agent, joins_islands: false };
-            leaps = self.leaps.find(search, &walls);
+            let search = LinkGenerator { heightfield, mesh, agent: self.scene.agent, joins_islands: false };
+            generated = self.generated.find(search, &walls);
         }
-        let (kinds, links) = self.solids.kinds_and_links(&self.scene, &leaps);
+        let (kinds, links) = self.solids.kinds_and_links(&self.scene, &generated);
         for &stage in &self.stages {
             let tiles = placed(stage);
             let assemble = |tiles: &[Placed], earlier: Option<&NavMesh>, cut: &FxHashSet<usize>| {

@@ -7,10 +7,10 @@ use rayon::prelude::*;
 use rstar::{AABB, RTree, RTreeObject};
 
 use super::kinds::KindTable;
-use crate::bake::{LeapLink, Solid, SolidRing};
+use crate::bake::{GeneratedLink, Solid, SolidRing};
 use crate::geometry::{Bounds, Point};
 use crate::mesh::{Kind, KindId, LinkPlan};
-use crate::scene::{Leap, Link, Piece, Role, Scene};
+use crate::scene::{Link, Piece, Role, Scene, Traversal};
 
 #[derive(Debug)]
 struct Entry {
@@ -149,7 +149,7 @@ impl Solids {
     }
 
     /// The kinds of the areas, then those of the links, which no tile depends on.
-    pub fn kinds_and_links(&self, scene: &Scene, leaps: &[LeapLink]) -> (Arc<[Kind]>, Vec<LinkPlan>) {
+    pub fn kinds_and_links(&self, scene: &Scene, generated: &[GeneratedLink]) -> (Arc<[Kind]>, Vec<LinkPlan>) {
         let mut table = self.table.clone();
         // Flat ground has one height, so there a link's ends are placed from above.
         let has_heights = scene.has_heights();
@@ -164,9 +164,10 @@ impl Solids {
         let imported = scene.imports.iter().flat_map(|import| &import.level.links).map(|link| (None, link));
         let mut links: Vec<LinkPlan> =
             imported.chain(scene.links().map(|(id, link)| (Some(id.0), link))).map(plan).collect();
-        for leap in scene.bake_kind().leaps_of(scene.agent) {
-            let (kind, two_way) = (table.number(Some(leap.name().to_owned()), 1.0), leap == Leap::Jump);
-            let ends = leaps.iter().filter(|link| link.leap == leap).map(|link| link.ends.map(Point::from));
+        for traversal in scene.bake_kind().traversals_of(scene.agent) {
+            let (kind, two_way) = (table.number(Some(traversal.name().to_owned()), 1.0), traversal == Traversal::Jump);
+            let ends =
+                generated.iter().filter(|link| link.traversal == traversal).map(|link| link.ends.map(Point::from));
             links.extend(ends.map(|ends| LinkPlan { id: None, ends, two_way, cost: None, kind, is_generated: true }));
         }
         (table.kinds.into(), links)

@@ -26,7 +26,7 @@ fn each_finding_is_visited_and_mended_until_the_level_is_whole_and_exported() {
 
     let state = window.click(&row(&state, "Trap"));
     assert!(state["ceiling"].is_null() || state["ceiling"].as_f64().unwrap() > 0.0, "the step is left standing");
-    let state = window.click("leap fix");
+    let state = window.click("link fix");
     assert!(state["controls"]["all well"].is_array() && state["links"].as_u64() > before["links"].as_u64(), "{state}");
 
     ["File menu", "Export mesh", "navscope JSON"].into_iter().for_each(|name| _ = window.click(name));

@@ -28,7 +28,7 @@ impl Model {
             .filter(|ends| ends.iter().all(|end| extent.contains(end.plan)));
         if let Some([radius, height, max_climb, max_slope, speed]) = level.agent.filter(|_| document.path().is_none()) {
             let agent =
-                Agent { radius, height, max_climb, max_slope, speed, ..Agent::default() }.with_leaps(level.leaps);
+                Agent { radius, height, max_climb, max_slope, speed, ..Agent::default() }.with_link_limits(level.leaps);
             let settings = BakeSettings {
                 tile_size: level.tile_size,
                 min_island_area: level.min_island_area,
@@ -62,7 +62,7 @@ impl Model {
             identity: document.identity(),
             ends: self.ends.map(|ends| ends.map(Point::numbers)),
             agent: document.path().is_none().then_some([radius, height, max_climb, max_slope, speed]),
-            leaps: scene.agent.leaps(),
+            leaps: scene.agent.link_limits(),
             ceiling: self.view.ceiling,
             // JSON cannot hold a name that is not Unicode.
             export: self

@@ -41,12 +41,12 @@ fn button_for(advice: &Advice) -> Option<(String, &'static str)> {
         Remedy::Links(links) if links.len() == 1 => ("Add a link".to_owned(), "add link"),
         Remedy::Links(links) => (format!("Add {}", counted(links.len(), "link")), "add link"),
         Remedy::Agent(fixes) => {
-            (format!("Use {}", Fix::listed(fixes)), if is_of_leaps(fixes) { "leap fix" } else { "fix" })
+            (format!("Use {}", Fix::listed(fixes)), if generates_links(fixes) { "link fix" } else { "fix" })
         }
     })
 }
 
-fn is_of_leaps(fixes: &[Fix]) -> bool {
+fn generates_links(fixes: &[Fix]) -> bool {
     matches!(fixes[0], Fix::Drop(_) | Fix::Mantle(_) | Fix::Jump(_))
 }
 

@@ -28,7 +28,7 @@ use rustc_hash::FxHasher;
 pub use cache::GroundCache;
 pub use ground::{Filter, Source};
 pub use input::TileInput;
-pub use inspect::{Fate, Floor, Obstruction, Part, ReflexCorner, Survey};
+pub use inspect::{Fate, Floor, GroundQuery, Obstruction, Part, ReflexCorner};
 pub use outline::{Layer, Seam};
 pub use tiling::{check_cell_size, choose_grid, least_tile};
 

@@ -20,7 +20,7 @@ use crate::geometry::space::{Volume, raised};
 use crate::geometry::{BoundaryEdge, Interval, Linear};
 use crate::geometry::{Bounds, TileCoord, cycle, distance_to_segment, lattice};
 use crate::mesh::{Edge, NavMesh, Poly, Spot, draped, flood};
-use crate::scene::{Agent, Leap};
+use crate::scene::{Agent, Traversal};
 use ledge_probe::{LedgeProbe, in_the_world};
 
 /// The body is taken this much thinner than the agent, since the mesh may be nearly that much too near a wall.
@@ -31,16 +31,16 @@ const CROWDED: f64 = 0.75;
 const LONGEST_EDGE: f64 = 6.0;
 
 #[derive(Clone, Copy, Debug)]
-pub struct LeapLink {
-    pub leap: Leap,
+pub struct GeneratedLink {
+    pub traversal: Traversal,
     pub ends: [DVec3; 2],
-    /// The least limit for each of [`Leap::ALL`] that allows it.
+    /// The least limit for each of [`Traversal::ALL`] that allows it.
     pub needs: [f64; 3],
 }
 
 /// What links are looked for.
 #[derive(Clone, Copy)]
-pub struct LeapSearch<'a> {
+pub struct LinkGenerator<'a> {
     pub heightfield: &'a Heightfield,
     pub mesh: &'a NavMesh,
     pub agent: Agent,
@@ -48,7 +48,7 @@ pub struct LeapSearch<'a> {
     pub joins_islands: bool,
 }
 
-impl LeapSearch<'_> {
+impl LinkGenerator<'_> {
     /// How far apart links are along a ledge.
     fn spacing(&self) -> f64 {
         self.agent.height.max(4.0 * self.agent.radius)
@@ -89,7 +89,12 @@ impl LeapSearch<'_> {
     }
 
     /// The links that leave the edges of one tile. `rings` gives the shapes that meet a window.
-    pub fn in_tile(self, coord: TileCoord, frame: Bounds, rings: impl Fn(Bounds) -> Vec<SolidRing>) -> Vec<LeapLink> {
+    pub fn in_tile(
+        self,
+        coord: TileCoord,
+        frame: Bounds,
+        rings: impl Fn(Bounds) -> Vec<SolidRing>,
+    ) -> Vec<GeneratedLink> {
         let mesh = self.mesh;
         let origin = lattice::unsnap(self.mesh.grid.center(coord));
         let faces = OnceCell::new();
@@ -109,7 +114,7 @@ impl LeapSearch<'_> {
                 }
             }
         }
-        finder.search.agent = self.agent.with_leaps([0.0, 0.0, self.agent.max_jump]);
+        finder.search.agent = self.agent.with_link_limits([0.0, 0.0, self.agent.max_jump]);
         for wall in walls().filter(|_| self.agent.max_jump > 0.0) {
             self.edges_at_corner(wall).for_each(|(edge, aim)| finder.leave(wall.owner, &edge, Some(aim), faces));
         }
@@ -156,11 +161,11 @@ impl Target {
 }
 
 struct Finder<'a> {
-    search: LeapSearch<'a>,
+    search: LinkGenerator<'a>,
     origin: DVec2,
-    links: Vec<LeapLink>,
+    links: Vec<GeneratedLink>,
     /// Each link from its edge to its landing, and a jump the other way too, by the cell in which that begins.
-    starts: FxHashMap<I64Vec2, Vec<(Leap, [Spot; 2])>>,
+    starts: FxHashMap<I64Vec2, Vec<(Traversal, [Spot; 2])>>,
 }
 
 impl Finder<'_> {
@@ -204,18 +209,18 @@ impl Finder<'_> {
             // The later, closer tries only add a link where something is in the way of the first.
             let fine = search.agent.radius.max(search.spacing() / 6.0);
             for along in evenly(search.spacing()).chain(evenly(fine).filter(|_| stretch.to - stretch.from > fine)) {
-                targets.iter().for_each(|target| self.try_leap(poly, edge, along, target, &probe));
+                targets.iter().for_each(|target| self.try_landing(poly, edge, along, target, &probe));
             }
             for target in targets.iter().filter(|target| target.volume.size().x < fine) {
                 let along = target.volume.center().x.clamp(stretch.from, stretch.to);
-                self.try_leap(poly, edge, along, target, &probe);
+                self.try_landing(poly, edge, along, target, &probe);
             }
         }
     }
 
     /// The polygons that may be landed on within `volume`, the nearest first.
     fn targets(&self, from: Poly, edge: &BoundaryEdge, volume: Volume) -> Vec<Target> {
-        let LeapSearch { mesh, agent, joins_islands, .. } = self.search;
+        let LinkGenerator { mesh, agent, joins_islands, .. } = self.search;
         let top = if agent.max_jump > 0.0 { volume.max.y } else { volume.max.y - 2.0 * agent.max_climb };
         let target = |poly: Poly| {
             let corners: SmallVec<[DVec3; 8]> =
@@ -233,8 +238,8 @@ impl Finder<'_> {
         targets
     }
 
-    fn try_leap(&mut self, poly: Poly, edge: &BoundaryEdge, along: f64, target: &Target, probe: &LedgeProbe) {
-        let LeapSearch { mesh, agent, heightfield, .. } = self.search;
+    fn try_landing(&mut self, poly: Poly, edge: &BoundaryEdge, along: f64, target: &Target, probe: &LedgeProbe) {
+        let LinkGenerator { mesh, agent, heightfield, .. } = self.search;
         let tolerances = &heightfield.input.tolerances;
         let half = self.half_width();
         let crossed = target.crossed_at(along);
@@ -251,19 +256,20 @@ impl Finder<'_> {
             let rise = start.height - landing.height;
             let is_level = rise.abs() <= tolerances.climb;
             (fall, hop) = if is_level { (fall, GRAZE) } else { (fall.max(rise), hop) };
-            let is_allowed = |leap: &Leap| match leap {
-                Leap::Jump => is_level && agent.max_jump > 0.0,
-                _ => rise > tolerances.climb && rise <= agent.leaps()[*leap as usize] + tolerances.slack,
+            let is_allowed = |traversal: &Traversal| match traversal {
+                Traversal::Jump => is_level && agent.max_jump > 0.0,
+                _ => rise > tolerances.climb && rise <= agent.link_limits()[*traversal as usize] + tolerances.slack,
             };
             let is_in_reach = out <= crossed.to.min(self.search.span(agent.max_jump, rise));
-            let leaps = Leap::ALL.into_iter().filter(|leap| is_in_reach && is_allowed(leap));
-            let leaps: SmallVec<[Leap; 2]> = leaps.filter(|&leap| !self.has_one_like(leap, [start, landing])).collect();
+            let traversals = Traversal::ALL.into_iter().filter(|traversal| is_in_reach && is_allowed(traversal));
+            let traversals: SmallVec<[Traversal; 2]> =
+                traversals.filter(|&traversal| !self.has_one_like(traversal, [start, landing])).collect();
             let [low, high] = [start.height.min(landing.height), start.height.max(landing.height)];
             let body = |feet: f64, [from, to]: [f64; 2]| Volume {
                 min: DVec3::new(along - half, feet + tolerances.knee, from),
                 max: DVec3::new(along + half, high + tolerances.height, to),
             };
-            if leaps.is_empty() || probe.blocked(body(high, [0.0, out]), 2).next().is_some() {
+            if traversals.is_empty() || probe.blocked(body(high, [0.0, out]), 2).next().is_some() {
                 return;
             }
             if probe.blocked(body(landing.height, [out - half, out + half]), 2).next().is_some() {
@@ -282,7 +288,7 @@ impl Finder<'_> {
                 && out <= self.search.span(gap, rise)
                 && !self.search.is_walk(start, landing, self.search.spacing() / 4.0)
             {
-                leaps.into_iter().for_each(|leap| self.add(leap, [start, landing], fall, gap.max(hop)));
+                traversals.into_iter().for_each(|traversal| self.add(traversal, [start, landing], fall, gap.max(hop)));
             }
             return;
         }
@@ -292,24 +298,24 @@ impl Finder<'_> {
         (at / (2.0 * self.search.spacing())).floor().as_i64vec2()
     }
 
-    fn has_one_like(&self, leap: Leap, ends: [Spot; 2]) -> bool {
+    fn has_one_like(&self, traversal: Traversal, ends: [Spot; 2]) -> bool {
         let spacing = self.search.spacing();
         let first = self.cell(ends[0].at - spacing);
         let cells = [[0, 0], [1, 0], [0, 1], [1, 1]]
             .into_iter()
             .filter_map(|step| self.starts.get(&(first + I64Vec2::from(step))));
-        cells.flatten().any(|&(other, theirs)| other == leap && self.search.are_alike(ends, theirs))
+        cells.flatten().any(|&(other, theirs)| other == traversal && self.search.are_alike(ends, theirs))
     }
 
-    fn add(&mut self, leap: Leap, [start, landing]: [Spot; 2], fall: f64, gap: f64) {
+    fn add(&mut self, traversal: Traversal, [start, landing]: [Spot; 2], fall: f64, gap: f64) {
         let ways = [[start, landing], [landing, start]];
-        for way in &ways[..if leap == Leap::Jump { 2 } else { 1 }] {
-            self.starts.entry(self.cell(way[0].at)).or_default().push((leap, *way));
+        for way in &ways[..if traversal == Traversal::Jump { 2 } else { 1 }] {
+            self.starts.entry(self.cell(way[0].at)).or_default().push((traversal, *way));
         }
         let mut needs = [0.0; 3];
-        needs[if leap == Leap::Mantle { leap } else { Leap::Drop } as usize] = fall;
-        needs[Leap::Jump as usize] = gap;
-        let ends = ways[usize::from(leap == Leap::Mantle)].map(|end| end.position());
-        self.links.push(LeapLink { leap, ends, needs });
+        needs[if traversal == Traversal::Mantle { traversal } else { Traversal::Drop } as usize] = fall;
+        needs[Traversal::Jump as usize] = gap;
+        let ends = ways[usize::from(traversal == Traversal::Mantle)].map(|end| end.position());
+        self.links.push(GeneratedLink { traversal, ends, needs });
     }
 }

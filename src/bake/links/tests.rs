@@ -29,7 +29,7 @@ fn each_limit_opens_its_own_way_from_its_very_value_at_any_turn() {
             let [a, b] = [[3.0, height, 3.0], [12.0, 0.0, 3.0]].map(|at| pose.point(at));
             for (spare, expected) in [(0.03, ways), (-0.03, [false; 2])] {
                 let limits = std::array::from_fn(|other| if other == limit { size + spare } else { 0.0 });
-                let mesh = scene.for_agent(scene.agent.with_leaps(limits)).bake().unwrap();
+                let mesh = scene.for_agent(scene.agent.with_link_limits(limits)).bake().unwrap();
                 assert_eq!([joins(&mesh, a, b), joins(&mesh, b, a)], expected, "seed {seed}, {limits:?}");
             }
         }
@@ -41,7 +41,7 @@ fn the_body_has_room_all_the_way_along_every_link() {
     let mut count = 0;
     for seed in seeds(24) {
         let (mut scene, faces) = jumble(&mut Rng::with_seed(seed));
-        scene.agent = scene.agent.with_leaps([3.0, 1.5, 1.5]);
+        scene.agent = scene.agent.with_link_limits([3.0, 1.5, 1.5]);
         let (agent, mesh) = (scene.agent, scene.bake().unwrap());
         for hop in mesh.links.hops.iter().filter(|_| agent.radius >= 0.2) {
             let mut ends = [hop.from, hop.to].map(|end| end.position());
@@ -64,7 +64,7 @@ fn the_links_after_an_edit_are_those_of_a_fresh_bake() {
     for seed in seeds(10) {
         let mut random = Rng::with_seed(seed);
         let (mut scene, _) = jumble(&mut random);
-        scene.agent = scene.agent.with_leaps([3.0, 1.5, 1.5]);
+        scene.agent = scene.agent.with_link_limits([3.0, 1.5, 1.5]);
         let mut world = World::new(&scene).unwrap();
         for _ in 0..3 {
             world.mesh();

@@ -83,9 +83,9 @@ fn a_mantle_comes_with_the_drop_that_leads_back() {
     let [low, high] = [[3.0, 0.0, 3.0], [9.0, 2.1, 3.0]];
     let why = scene.explain(low, high, &Query::default()).unwrap();
     assert_eq!((why.cause, &why.fixes[..]), (Cause::StepTooHigh, &[][..]), "no agent climbs more than it is tall");
-    let leaps = why.advice.iter().find(|advice| matches!(advice.remedy, Remedy::Agent(_))).unwrap();
-    assert!(leaps.message.contains("trap"), "{leaps}");
-    let mended = carried_out(&scene, leaps).unwrap();
+    let limits = why.advice.iter().find(|advice| matches!(advice.remedy, Remedy::Agent(_))).unwrap();
+    assert!(limits.message.contains("trap"), "{limits}");
+    let mended = carried_out(&scene, limits).unwrap();
     assert!(joins(&mended, low, high) && joins(&mended, high, low));
 }
 

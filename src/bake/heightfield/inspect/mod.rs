@@ -3,5 +3,5 @@
 mod query;
 mod view;
 
-pub use query::{Floor, Obstruction, ReflexCorner, Survey};
+pub use query::{Floor, GroundQuery, Obstruction, ReflexCorner};
 pub use view::{Fate, Part};

@@ -50,9 +50,9 @@ pub struct ReflexCorner {
 }
 
 /// The faces and the walkable surface of a region. Its methods take and return world coordinates.
-pub struct Survey {
+pub struct GroundQuery {
     origin: DVec2,
-    /// The region in which the survey is valid, measured from the origin.
+    /// The region in which its answers are valid, measured from the origin.
     region: Bounds,
     faces: Faces,
     surface: Surface,
@@ -64,14 +64,14 @@ pub struct Survey {
 
 impl Heightfield {
     /// The window that holds everything that can affect the ground in `region`.
-    pub fn survey_window(&self, region: Bounds) -> Bounds {
+    pub fn query_window(&self, region: Bounds) -> Bounds {
         region.grown(self.input.tolerances.reach() + 0.1)
     }
 
-    /// `rings` are the shapes in the [window](Self::survey_window).
-    pub fn survey(&self, region: Bounds, rings: &[SolidRing]) -> Survey {
+    /// `rings` are the shapes in the [window](Self::query_window).
+    pub fn query_ground(&self, region: Bounds, rings: &[SolidRing]) -> GroundQuery {
         let origin = lattice::unsnap(lattice::snap(region.center()));
-        let window = self.survey_window(region);
+        let window = self.query_window(region);
         let faces = Faces::gather(&self.input, window, origin, rings);
         let space = Volume::over(window.moved(-origin), Interval::ALL.ends());
         let Islands { surface, islands, .. } = Islands::new(&faces, space, origin, false, &mut Stopwatch::start());
@@ -84,7 +84,7 @@ impl Heightfield {
                 specks.extend(notches(&ring, &surface, &faces).concat());
             }
         }
-        Survey {
+        GroundQuery {
             origin,
             region: region.moved(-origin),
             faces,
@@ -96,7 +96,7 @@ impl Heightfield {
     }
 }
 
-impl Survey {
+impl GroundQuery {
     /// The floors at a place from the lowest up, without those that other ground lies right on top of.
     pub fn floors(&self, place: DVec2) -> Vec<Floor> {
         let place = place - self.origin;

@@ -177,10 +177,10 @@ fn the_mesh_keeps_the_radius_from_every_edge_that_a_walk_over_the_ground_meets()
         let (mut scene, _) = jumble(&mut random);
         scene.agent.radius = between(&mut random, 0.3, 0.9);
         let baked = World::new(&scene).unwrap().bake(&Default::default()).unwrap();
-        let (mesh, survey) = (baked.mesh(), baked.survey(scene.extent()).unwrap());
+        let (mesh, around) = (baked.mesh(), baked.query_ground(scene.extent()).unwrap());
         let corners = mesh.polys().flat_map(|poly| mesh.ring(poly)).map(|corner| corner.position());
         for at in corners.chain((0..200).filter_map(|_| Some(random_spot(mesh, &mut random)?.position()))) {
-            let too_near = survey.edges(at, scene.agent.radius - 0.003);
+            let too_near = around.edges(at, scene.agent.radius - 0.003);
             assert!(too_near.is_empty(), "seed {seed}: {at} is near {}", too_near[0].0);
         }
     }

@@ -69,14 +69,14 @@ fn level(height: f64) -> Plane {
 
 /// Lays a bridge along an axis between every two floors that are within a stride and a step of each other. It lies at
 /// the height of the lower. All but a gap's width of it must have something under it.
-pub fn span_grooves(floors: &mut Floors) {
+pub fn bridge_grooves(floors: &mut Floors) {
     let known = floors.len();
-    span_from(floors, floors.ids());
+    bridge_from(floors, floors.ids());
     // Where two grooves cross, the bridges over them are the only floors to go by.
-    span_from(floors, floors.ids_from(known));
+    bridge_from(floors, floors.ids_from(known));
 }
 
-fn span_from(floors: &mut Floors, ids: Vec<FloorId>) {
+fn bridge_from(floors: &mut Floors, ids: Vec<FloorId>) {
     for id in ids {
         for (direction, step) in STEPS.into_iter().enumerate().take(2) {
             if floors[id].links[direction].is_none()

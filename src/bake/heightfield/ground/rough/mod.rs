@@ -39,7 +39,7 @@ pub fn add_blocks(
     clock.lap(Phase::Columns);
     treads::drop_shallow_floors(&mut floors);
     bridges::reach_the_edges(&mut floors);
-    bridges::span_grooves(&mut floors);
+    bridges::bridge_grooves(&mut floors);
     clock.lap(Phase::Bridges);
     let shapes = cut::shapes(&floors, pieces);
     merge::add_pieces(&floors, &shapes, pieces);

@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use super::explanation::LeapFix;
+use super::explanation::LinkFix;
 use super::fix::Fix;
 use super::rounding::round_up;
 use crate::geometry::Point;
 use crate::mesh::NavMesh;
 use crate::path::{OpenList, Query};
-use crate::scene::Leap;
+use crate::scene::Traversal;
 use crate::world::Baked;
 
 /// The most that is offered of a drop, a mantle and a jump, in the agent's heights.
@@ -44,17 +44,19 @@ pub fn open_ground<'a>(mesh: &'a NavMesh, query: &Query) -> Cow<'a, NavMesh> {
 }
 
 /// The greatest drop, mantle and jump that are offered.
-pub fn most_leaps(baked: &Baked, query: &Query) -> [f64; 3] {
+pub fn most_link_limits(baked: &Baked, query: &Query) -> [f64; 3] {
     let agent = baked.scene.agent;
-    let is_wanted = |leap: usize| !query.filter.excluded.contains(Leap::ALL[leap].name());
-    [0, 1, 2].map(|leap| if is_wanted(leap) { agent.leaps()[leap].max(MOST[leap] * agent.height) } else { 0.0 })
+    let is_wanted = |traversal: usize| !query.filter.excluded.contains(Traversal::ALL[traversal].name());
+    [0, 1, 2].map(|traversal| {
+        if is_wanted(traversal) { agent.link_limits()[traversal].max(MOST[traversal] * agent.height) } else { 0.0 }
+    })
 }
 
 /// For each route, the limits for generated links that would open it.
-pub fn leap_fixes(baked: &Baked, routes: &[[Point; 2]], query: &Query) -> Vec<Option<LeapFix>> {
+pub fn link_fixes(baked: &Baked, routes: &[[Point; 2]], query: &Query) -> Vec<Option<LinkFix>> {
     let mesh = open_ground(&baked.unmasked, query);
-    let had = baked.scene.agent.leaps();
-    let ways = ways(baked, &mesh, most_leaps(baked, query));
+    let had = baked.scene.agent.link_limits();
+    let ways = ways(baked, &mesh, most_link_limits(baked, query));
     let island = |at: Point| Some(mesh.island_of(mesh.snap(at, query.snap.unwrap_or(mesh.body.snap))?.poly));
     let mut searches = FxHashMap::default();
     let fix = |&[from, to]: &[Point; 2]| {
@@ -62,34 +64,38 @@ pub fn leap_fixes(baked: &Baked, routes: &[[Point; 2]], query: &Query) -> Vec<Op
         let chains = searches.entry(start).or_insert_with(|| easiest_chains(&ways, start));
         let chain = chains.get(&island(to)?)?;
         let needs = chain.last.needs;
-        let beyond = (0..3).filter(|&leap| needs[leap] > had[leap]);
-        let fixes: Vec<Fix> =
-            beyond.map(|leap| [Fix::Drop, Fix::Mantle, Fix::Jump][leap](round_up(needs[leap]))).collect();
+        let beyond = (0..3).filter(|&traversal| needs[traversal] > had[traversal]);
+        let fixes: Vec<Fix> = beyond
+            .map(|traversal| [Fix::Drop, Fix::Mantle, Fix::Jump][traversal](round_up(needs[traversal])))
+            .collect();
         let backward = std::iter::successors(Some(chain), |chain| chains.get(&chain.from?));
         let mut links: Vec<[DVec3; 2]> = backward.filter_map(|chain| chain.last.ends).collect();
         links.reverse();
-        (!fixes.is_empty()).then_some(LeapFix { fixes, links })
+        (!fixes.is_empty()).then_some(LinkFix { fixes, links })
     };
     routes.iter().map(fix).collect()
 }
 
 /// For each island, the ways that lead from it.
 fn ways(baked: &Baked, mesh: &NavMesh, most: [f64; 3]) -> Vec<Vec<Way>> {
-    let had = baked.scene.agent.leaps();
+    let had = baked.scene.agent.link_limits();
     let mut ways: Vec<Vec<Way>> = vec![Vec::new(); mesh.island_count()];
     for hop in &mesh.links.hops {
         let way = Way { to: mesh.island_of(hop.to.poly), needs: [0.0; 3], effort: 0.0, ends: None };
         ways[mesh.island_of(hop.from.poly)].push(way);
     }
     let is_kept = |island: &usize| mesh.islands.areas[*island] >= baked.scene.settings.min_island_area.unwrap_or(0.0);
-    for link in baked.leaps_between_islands(most) {
+    for link in baked.links_between_islands(most) {
         let on_mesh = |end: DVec3| Some(mesh.island_of(mesh.locate(end.into(), 0.01)?.poly)).filter(is_kept);
         let [Some(from), Some(to)] = link.ends.map(on_mesh) else { continue };
         // Heights are kept in 32 bits, and a limit allows for that.
         let needs = link.needs.map(|need| need - 2e-4);
-        let effort = (0..3).filter(|&leap| needs[leap] > had[leap]).map(|leap| needs[leap] * EFFORTS[leap]).sum();
+        let effort = (0..3)
+            .filter(|&traversal| needs[traversal] > had[traversal])
+            .map(|traversal| needs[traversal] * EFFORTS[traversal])
+            .sum();
         ways[from].push(Way { to, needs, effort, ends: Some(link.ends) });
-        if link.leap == Leap::Jump {
+        if link.traversal == Traversal::Jump {
             ways[to].push(Way { to: from, needs, effort, ends: Some([link.ends[1], link.ends[0]]) });
         }
     }
@@ -110,9 +116,9 @@ fn easiest_chains(ways: &[Vec<Way>], start: usize) -> FxHashMap<usize, Chain> {
         }
         found.insert(here.to, chain);
         for way in ways[here.to].iter().filter(|way| !found.contains_key(&way.to)) {
-            let needs = [0, 1, 2].map(|leap| here.needs[leap].max(way.needs[leap]));
+            let needs = [0, 1, 2].map(|traversal| here.needs[traversal].max(way.needs[traversal]));
             let last = Way { needs, effort: here.effort.max(way.effort), ..*way };
-            // Of two that are as hard, the one with fewer links and fewer sorts of leap goes first.
+            // Of two that are as hard, the one with fewer links and fewer sorts of traversal goes first.
             open.push(last.effort + 1e-3 * (count + needs.iter().sum::<f64>()), chains.len());
             chains.push((Chain { last, from: Some(here.to) }, count + 1.0));
         }
