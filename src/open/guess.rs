@@ -19,7 +19,7 @@ const LEAST_SHARE: f64 = 1.0 / 8.0;
 pub fn agent(scene: &Scene, level: &Level, given: Profile) -> (Agent, String) {
     let (guess, kind) = match (level.suggestion, level.models.first()) {
         (Some(suggestion), _) => return suggested(suggestion, given),
-        (None, Some(model)) => person_given(given, || person_for(scene, model, level.metre)),
+        (None, Some(model)) => person_given(given, || person_for(scene, model, level.metre, given)),
         (None, None) => (Agent::default(), "the usual one"),
     };
     let agent @ Agent { radius, height, max_climb, .. } = given.applied_to(guess);
@@ -76,7 +76,7 @@ fn person_given(given: Profile, guess: impl FnOnce() -> (Agent, &'static str)) -
 }
 
 /// A person in metres, unless the level would then be a doll's house, or have walls as high as towers.
-fn person_for(scene: &Scene, model: &Model, metre: Option<f64>) -> (Agent, &'static str) {
+fn person_for(scene: &Scene, model: &Model, metre: Option<f64>, given: Profile) -> (Agent, &'static str) {
     let size = model.volume.size();
     let is_built = model.measures.facing[2..].iter().sum::<f64>() > model.measures.facing[0] / 20.0;
     let across = size.x.max(size.z);
@@ -88,7 +88,14 @@ fn person_for(scene: &Scene, model: &Model, metre: Option<f64>) -> (Agent, &'sta
         500.0.. if is_built && size.y >= 200.0 => return (person(100.0, 1.0), "a person in centimetres"),
         ..SMALL_LEVEL if model.len() <= MOST_TRIANGLES_TRIED => {
             let unit = if across < 3.0 { 10_f64.powf((across / 3.0).log10().floor()).max(0.01) } else { 1.0 };
-            largest_that_reaches_enough(scene, unit)
+            let people = [1.0, 0.5, 0.25].map(|size| person(unit, size));
+            match (given.radius, given.height, given.max_climb) {
+                // Only the speed is left to guess, and that is worth no bake.
+                (Some(_), Some(height), Some(_)) => {
+                    people.into_iter().rfind(|it| it.height >= height).unwrap_or(people[0])
+                }
+                _ => largest_that_reaches_enough(scene, people, unit),
+            }
         }
         _ => person(1.0, 1.0),
     };
@@ -97,11 +104,10 @@ fn person_for(scene: &Scene, model: &Model, metre: Option<f64>) -> (Agent, &'sta
 
 /// Levels made of toy kits have no true scale, so smaller sizes are baked if a person has little room. One is only
 /// chosen if it reaches far more ground.
-fn largest_that_reaches_enough(scene: &Scene, unit: f64) -> Agent {
+fn largest_that_reaches_enough(scene: &Scene, agents: [Agent; 3], unit: f64) -> Agent {
     let reach = |agent: Agent| {
         scene.for_agent(agent).bake().map_or(0.0, |mesh| mesh.islands.areas.iter().copied().fold(0.0, f64::max))
     };
-    let agents = [1.0, 0.5, 0.25].map(|size| person(unit, size));
     let mut reaches = vec![reach(agents[0])];
     if reaches[0] < A_ROOM * unit * unit {
         reaches.par_extend(agents[1..].par_iter().copied().map(reach));
