@@ -55,7 +55,8 @@ pub use diagnose::{
     Advice, Cause, Change, ChangeKind, Difference, Door, Explanation, Fix, Island, ProbeChange, Reach, Remedy, Stake,
     StoreyChange,
 };
-pub use files::{FileError, MeshFormat};
+pub use files::FileError;
+pub use formats::MeshFormat;
 pub use geometry::Point;
 pub use mesh::{Defect, Hit, Location, NavMesh, PolygonId};
 pub use path::{Filter, Path, PathLink, Planner, Query, Status};

@@ -12,7 +12,8 @@ use super::args::LevelFlags;
 use super::level::check_kinds;
 use super::{Answer, Outcome};
 use crate::bake::Stage;
-use crate::files::{MeshFormat, Written, check_not_a_source, write_mesh};
+use crate::files::check_not_a_source;
+use crate::formats::{MeshFormat, Written, write_mesh};
 use crate::words::{counted, duration, length};
 use crate::world::Baked;
 

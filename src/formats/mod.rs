@@ -1,11 +1,12 @@
-//! Reading other tools' levels, with a module for each format. Those that need further crates are a feature.
+//! Other tools' files, with a module for each format that holds its reader and any writer. Readers that need further
+//! crates are a feature.
 
 mod bitmap;
 mod budget;
 mod conventions;
 mod detour;
+mod export;
 mod format;
-#[cfg(feature = "formats")]
 mod gltf;
 mod godot;
 #[cfg(feature = "formats")]
@@ -32,6 +33,7 @@ mod tiled;
 #[cfg(feature = "formats")]
 mod xml;
 
+pub use export::{MeshFormat, Written, write_mesh};
 pub use format::{EXTENSIONS, Format};
 pub use level::{parse_level, read_level};
 pub use marks::Markable;

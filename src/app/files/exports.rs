@@ -7,7 +7,8 @@ use crate::app::compose::{self, PaneContent};
 use crate::app::document::Document;
 use crate::app::model::Model;
 use crate::diagnose;
-use crate::files::{FileError, MeshFormat, check_not_a_source, extension_of};
+use crate::files::{FileError, check_not_a_source, extension_of};
+use crate::formats::MeshFormat;
 use crate::overlay::{Report, check_picture_path, check_report_path};
 use crate::path::Query;
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::files::MeshFormat;
+use crate::formats::MeshFormat;
 
 /// Work with files, which `files` carries out.
 #[derive(Clone, Debug, PartialEq)]

@@ -3,7 +3,7 @@
 use super::{Command, Model};
 use crate::app::document::BLANK;
 use crate::app::prefs::Remembered;
-use crate::files::MeshFormat;
+use crate::formats::MeshFormat;
 use crate::geometry::Point;
 use crate::open::imports_file;
 use crate::scene::{Agent, BakeSettings};

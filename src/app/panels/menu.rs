@@ -9,7 +9,7 @@ use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::shortcuts::{FILE_COMMANDS, REDO, UNDO};
 use crate::app::theme;
-use crate::files::MeshFormat;
+use crate::formats::MeshFormat;
 use crate::overlay::Shown;
 
 type Menu = fn(&mut Ui, &mut Model, &Results);

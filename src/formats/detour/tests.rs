@@ -17,7 +17,7 @@ fn loaded(bytes: &[u8]) -> Result<NavMesh, String> {
 
 fn assert_reads_back(mesh: &NavMesh, format: MeshFormat, label: u64) {
     let bytes = bytes_of(mesh, format);
-    let tiles = super::bytes::tiles(&bytes).unwrap();
+    let tiles = super::read::bytes::tiles(&bytes).unwrap();
     assert!(tiles.iter().flat_map(|tile| &tile.polygons).all(|polygon| !polygon.detail.is_empty()), "{label}");
     let again = loaded(&bytes).unwrap();
     assert!(again.island_count() == mesh.island_count() && (again.area() - mesh.area()).abs() < 0.02, "{label}");
@@ -102,7 +102,7 @@ fn a_set_with_the_settings_of_its_bake_opens() {
 fn no_link_ends_on_a_vertex() {
     let mut scene = room(16.0, 8.0, 0.5);
     scene.add_link(crate::Link::new([0.2, 0.0, 0.2], [15.8, 0.0, 7.8]));
-    let tiles = super::bytes::tiles(&bytes_of(&scene.bake().unwrap(), MeshFormat::Detour)).unwrap();
+    let tiles = super::read::bytes::tiles(&bytes_of(&scene.bake().unwrap(), MeshFormat::Detour)).unwrap();
     let corners = tiles[0].polygons[0].corners.iter().map(|&corner| tiles[0].vertices[usize::from(corner)]);
     for end in tiles[0].connections[0].ends {
         let distance = corners.clone().map(|corner| corner.distance(end)).fold(f64::MAX, f64::min);

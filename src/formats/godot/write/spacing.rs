@@ -6,8 +6,8 @@
 use glam::{DVec3, I64Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::convex::{area, merged, rounding_at, triangles, turns};
 use crate::files::welded::Faces;
+use crate::formats::export::convex::{area, merged, rounding_at, triangles, turns};
 use crate::geometry::cycle;
 
 /// In 3D only edges that are shorter than this are collapsed, which is the bake's own tolerance.

@@ -1,16 +1,18 @@
 //! Godot 4 text resources and scenes. Godot's faces run clockwise seen from above, in 2D as in 3D.
 
+mod spacing;
+
 use std::io::{self, Write};
 
 use glam::{DVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::convex::Ring;
-use super::spacing::spaced;
 use crate::files::welded::Faces;
+use crate::formats::export::convex::Ring;
 use crate::geometry::{UnionFind, cycle};
 use crate::mesh::{Hop, KindId, NavMesh};
 use crate::words;
+use spacing::spaced;
 
 /// From Godot 4.5.1 on, vertices in one cell of this size are taken for one: in 2D, and in 3D.
 const MERGE_CELLS: [f64; 2] = [0.1, 0.025];

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, IVec2};
 
-use crate::files::export::detour::CONNECTION;
+use crate::formats::detour::layout::CONNECTION;
 use crate::scene::MAX_COORDINATE;
 
 /// DotRecast's own tiles have versions from this one on. Each drops or widens a field.

@@ -1,12 +1,7 @@
 //! Writing a mesh for an engine.
 
-mod convex;
-pub mod detour;
-mod glb;
-pub mod godot;
-mod obj;
-mod polyanya;
-mod spacing;
+pub(super) mod convex;
+pub(super) mod extras;
 mod surface;
 #[cfg(test)]
 mod tests;
@@ -14,8 +9,9 @@ mod tests;
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::welded::Welded;
-use super::{FileError, extension_of, mesh_json, write_atomically};
+use super::{detour, gltf, godot, obj, polyanya};
+use crate::files::welded::Welded;
+use crate::files::{FileError, extension_of, mesh_json, write_atomically};
 use crate::mesh::{KindId, NavMesh};
 use crate::words;
 
@@ -183,7 +179,7 @@ fn write(mesh: &NavMesh, format: MeshFormat, out: &mut dyn Write) -> io::Result<
         Obj | Glb => {
             let wall_length = if format == Glb { surface::wall_length(mesh) } else { f64::INFINITY };
             let triangles = surface::triangles(mesh, welded, wall_length);
-            let write = if format == Obj { obj::write } else { glb::write };
+            let write = if format == Obj { obj::write } else { gltf::write };
             write(mesh, &triangles, out).map(|()| triangles.faces.len())
         }
         Godot2d | Godot3d | Godot2dScene | Godot3dScene => {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
-use super::names::{PartStatus, Selection};
 use crate::files::error::Fault;
 use crate::files::{paths, text};
+use crate::formats::names::{PartStatus, Selection};
 use crate::geometry::cycle;
 use crate::scene::{FaceLabel, FinishedMesh, Lacks, Level, MAX_COORDINATE, MAX_TRIANGLES, TriangleSoup};
 use crate::words;

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use glam::Vec3;
 use serde_json::json;
 
-use crate::files::extras::Extras;
 use crate::files::welded::Faces;
+use crate::formats::export::extras::Extras;
 use crate::mesh::NavMesh;
 
 const FLOAT: u32 = 5126;

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use glam::{DVec2, DVec3, I64Vec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use crate::files::export::convex::{Ring, area, is_strictly_convex, merged, rounding_at, triangles};
 use crate::files::welded::Welded;
+use crate::formats::export::convex::{Ring, area, is_strictly_convex, merged, rounding_at, triangles};
 use crate::geometry::convex::{Plane, clip_in_place};
 use crate::geometry::{Bounds, cycle};
 use crate::mesh::{NavMesh, Poly};

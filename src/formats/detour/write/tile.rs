@@ -6,16 +6,11 @@ use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::cut::{MOST_CORNERS, Piece, Tiles, least_portal};
+use crate::formats::detour::layout::{CONNECTION, PORTAL, SIDES};
 use crate::geometry::space::Volume;
 use crate::geometry::{cycle, distance_to_segment};
 use crate::mesh::{Hop, KindId, NavMesh};
 
-/// The way to the next tile for each number of a side.
-pub const SIDES: [[i32; 2]; 8] = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
-/// Marks a neighbour as one on a side of the tile.
-pub const PORTAL: u16 = 0x8000;
-/// Marks an area as that of an off-mesh connection.
-pub const CONNECTION: u8 = 64;
 /// RecastDemo's flags.
 const WALK: u16 = 1;
 const JUMP: u16 = 8;

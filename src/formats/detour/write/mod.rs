@@ -9,8 +9,6 @@ use std::io::{self, Write};
 use glam::{DVec2, IVec2};
 use rustc_hash::FxHashMap;
 
-pub use tile::{CONNECTION, PORTAL, SIDES};
-
 use crate::files::welded::Welded;
 use crate::geometry::cycle;
 use crate::mesh::{Hop, KindId, NavMesh, Spot};

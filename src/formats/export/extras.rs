@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::welded::Faces;
+use crate::files::welded::Faces;
 use crate::mesh::{KindId, NavMesh};
 use crate::scene::{self, FinishedMesh, Level, MAX_COST, MIN_COST, Suggestion};
 
