@@ -27,6 +27,8 @@ pub struct Lacks {
     pub names: bool,
     pub costs: bool,
     pub links: bool,
+    /// How far the outline may have been moved to suit it.
+    pub precision: f64,
 }
 
 impl Lacks {
@@ -36,6 +38,7 @@ impl Lacks {
             names: self.names || other.names,
             costs: self.costs || other.costs,
             links: self.links || other.links,
+            precision: self.precision.max(other.precision),
         }
     }
 }
@@ -81,6 +84,7 @@ impl FinishedMesh {
         let mut mesh = self.clone();
         let details = mesh.faces.iter_mut().flat_map(|face| face.detail.iter_mut().flatten());
         mesh.vertices.iter_mut().chain(details).for_each(|point| *point = transform.transform_point3(*point));
+        mesh.lacks.precision *= transform.x_axis.length();
         Self { tolerance: mesh.tolerance.map(|tolerance| tolerance * transform.x_axis.length()), ..mesh }
     }
 

@@ -216,6 +216,10 @@ pub fn is_over(mesh: &NavMesh, at: [f64; 3], reach: f64) -> bool {
 
 /// Flat clutter, a jumble of solids or hills, in several tiles.
 pub fn any_mesh(seed: u64) -> NavMesh {
+    any_scene(seed).bake().unwrap()
+}
+
+pub fn any_scene(seed: u64) -> Scene {
     let mut random = Rng::with_seed(seed);
     let mut scene = match seed % 3 {
         0 => scenes::clutter(&mut random),
@@ -223,5 +227,5 @@ pub fn any_mesh(seed: u64) -> NavMesh {
         _ => scene_of(&[hills(24, |x, z| (0.4 * x + seed as f64).sin() + (0.5 * z).cos())]),
     };
     scene.settings.tile_size = Some(5.0 + 6.0 * random.f64());
-    scene.bake().unwrap()
+    scene
 }

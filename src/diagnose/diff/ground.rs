@@ -11,10 +11,16 @@ use crate::diagnose::occupancy::spot_under;
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, Ring, boolean, cycle, lattice, signed_area};
 use crate::mesh::{NavMesh, Poly, Tile, storeys};
+use crate::scene::Lacks;
 use crate::world::{Cancelled, ON_THE_WALL, Progress};
 
 /// Two bakes of one wall differ by rounding, which leaves slivers thinner than this many lattice steps.
-pub const THINNEST_CHANGE: f64 = 4.0;
+const THINNEST_CHANGE: f64 = 4.0;
+
+/// The width of the widest sliver that is no change.
+pub fn thinnest_change(lacks: Lacks) -> f64 {
+    lacks.precision.max(THINNEST_CHANGE * lattice::STEP)
+}
 
 /// Ground that one mesh has and the other lacks.
 #[derive(Clone, Debug, Default)]
@@ -50,22 +56,24 @@ pub fn by_storey(lost_and_gained: [&Ground; 2], mesh: &NavMesh) -> Vec<StoreyCha
     changes.into_values().map(|(change, _)| change).collect()
 }
 
-pub fn only_in(mesh: &NavMesh, other: &NavMesh, progress: &Progress) -> Result<Ground, Cancelled> {
+pub fn only_in([mesh, other]: [&NavMesh; 2], lacks: Lacks, progress: &Progress) -> Result<Ground, Cancelled> {
     let tiles = mesh.patches().map(|patch| &*patch.tile);
     let changed: Vec<&Tile> =
         tiles.filter(|tile| other.patch_at(tile.coord).is_none_or(|same| same.tile.serial != tile.serial)).collect();
-    let pieces = changed.par_iter().map(|tile| progress.check().map(|()| only_in_tile(mesh, tile, other)));
+    let pieces = changed
+        .par_iter()
+        .map(|tile| progress.check().map(|()| only_in_tile(mesh, tile, other, thinnest_change(lacks))));
     let pieces: Vec<Ground> = pieces.collect::<Result<_, _>>()?;
     let (triangles, edges): (Vec<_>, Vec<_>) = pieces.into_iter().map(|piece| (piece.triangles, piece.edges)).unzip();
     Ok(Ground { triangles: triangles.concat(), edges: edges.concat() })
 }
 
-fn only_in_tile(mesh: &NavMesh, tile: &Tile, other: &NavMesh) -> Ground {
+fn only_in_tile(mesh: &NavMesh, tile: &Tile, other: &NavMesh, thinnest: f64) -> Ground {
     let mut ground = Ground::default();
     let rings = |mesh: &NavMesh, polys: &mut dyn Iterator<Item = Poly>| polys.map(|poly| mesh.outline(poly)).collect();
     let Some(relief) = mesh.relief.or(other.relief) else {
         let theirs = rings(other, &mut other.polys_near(tile.index.bounds()));
-        ground.add_difference(rings(mesh, &mut mesh.polys_in(tile.coord)), theirs, |_| 0.0, (mesh, tile));
+        ground.add_difference(rings(mesh, &mut mesh.polys_in(tile.coord)), theirs, |_| 0.0, (mesh, tile), thinnest);
         return ground;
     };
     // Storeys overlap in plan, so each triangle is compared only with the other mesh's polygons at its own height.
@@ -77,7 +85,13 @@ fn only_in_tile(mesh: &NavMesh, tile: &Tile, other: &NavMesh) -> Ground {
                 (near.height - mesh.closest_in(poly, near.at).height).abs() < relief.storey / 2.0
             };
             let theirs = rings(other, &mut other.polys_near(Bounds::of(plan)).filter(is_level));
-            ground.add_difference(vec![plan.into()], theirs, |at| mesh.closest_in(poly, at).height, (mesh, tile));
+            ground.add_difference(
+                vec![plan.into()],
+                theirs,
+                |at| mesh.closest_in(poly, at).height,
+                (mesh, tile),
+                thinnest,
+            );
         }
     }
     // Only the edges on the border of the changed ground are kept. Most lie between two pieces of it.
@@ -95,6 +109,7 @@ impl Ground {
         theirs: Vec<Vec<DVec2>>,
         height: impl Fn(DVec2) -> f64,
         (mesh, tile): (&NavMesh, &Tile),
+        thinnest: f64,
     ) {
         let (origin, window) = (mesh.grid.center(tile.coord), tile.index.bounds());
         let contour =
@@ -110,7 +125,7 @@ impl Ground {
                 outline.iter().flat_map(|ring| cycle(ring)).map(|edge| edge.map(to_world)).collect();
             let perimeter: f64 = edges.iter().map(|[a, b]| a.distance(*b)).sum();
             let area: f64 = triangles.iter().map(|triangle| signed_area(triangle)).sum();
-            if 2.0 * area > perimeter * THINNEST_CHANGE * lattice::STEP {
+            if 2.0 * area > perimeter * thinnest {
                 self.triangles.extend(triangles.into_iter().map(|triangle| triangle.map(raise)));
                 self.edges.extend(
                     edges.into_iter().filter(|&edge| !tile.frame.has_on_side(edge)).map(|edge| edge.map(raise)),

@@ -150,13 +150,13 @@ impl Scene {
 
 pub fn diff(before: &Baked, after: &Baked, query: &Query, progress: &Progress) -> Result<Diff, Cancelled> {
     let [old, new] = [before.mesh(), after.mesh()];
-    let gained = only_in(new, old, progress)?;
-    let lost = only_in(old, new, progress)?;
-    let storeys = by_storey([&lost, &gained], if old.area() > new.area() { old } else { new });
     // What one file cannot hold is no difference.
     let [ours, theirs] =
         [before, after].map(|baked| baked.scene.finished().map_or_else(Lacks::default, |mesh| mesh.lacks));
     let lacks = ours.or(theirs);
+    let gained = only_in([new, old], lacks, progress)?;
+    let lost = only_in([old, new], lacks, progress)?;
+    let storeys = by_storey([&lost, &gained], if old.area() > new.area() { old } else { new });
     let mut changes = Vec::new();
     if !lacks.links {
         changes.extend(links::lost_routes(before, after));

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 
-use super::ground::THINNEST_CHANGE;
+use super::ground::thinnest_change;
 use super::{Change, ChangeKind};
 use crate::geometry::convex::{middle, sides, width, within};
-use crate::geometry::{Bounds, lattice, signed_area};
+use crate::geometry::{Bounds, signed_area};
 use crate::mesh::{KindId, NavMesh, Poly};
 use crate::scene::Lacks;
 use crate::words::{self, length};
@@ -49,7 +49,7 @@ pub fn changes(old: &NavMesh, new: &NavMesh, lacks: Lacks, progress: &Progress) 
         for other in new.polys_near(Bounds::of(outline.iter().copied())) {
             let part = within(&new.outline(other), &inside);
             let area = if part.len() > 2 { signed_area(&part) } else { 0.0 };
-            if area <= 0.0 || width(&part) <= THINNEST_CHANGE * lattice::STEP {
+            if area <= 0.0 || width(&part) <= thinnest_change(lacks) {
                 continue;
             }
             let height = |mesh: &NavMesh, poly: Poly| mesh.closest_in(poly, middle(&part)).position();

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::files::welded::Faces;
+use crate::formats::stitch::attach;
 use crate::mesh::{KindId, NavMesh};
 use crate::scene::{self, FinishedMesh, Level, MAX_COST, MIN_COST, Suggestion};
 
@@ -73,6 +74,11 @@ impl Extras {
             ..scene::Link::new(from, to)
         };
         let suggestion = self.radius.and_then(|radius| Suggestion::of_a_bake(radius, self.height, None));
-        Ok(Level { links: self.links.into_iter().map(link).collect(), suggestion, ..Level::of_finished(mesh) })
+        // The file's triangles are not quite the surface that the links were on.
+        let reach = suggestion.map_or(0.0, |suggestion| suggestion.agent.height / 4.0).max(2.0 * mesh.lacks.precision);
+        let links = self.links.into_iter().map(|own| (link(own), [reach; 2])).collect();
+        let mut level = Level { suggestion, ..Level::of_finished(mesh) };
+        attach(links, &mut level).map_err(|fault| fault.cause)?;
+        Ok(level)
     }
 }

@@ -1,6 +1,7 @@
 //! Writing a mesh for an engine.
 
 pub(super) mod convex;
+pub(super) mod editor;
 pub(super) mod extras;
 mod surface;
 #[cfg(test)]
@@ -176,11 +177,13 @@ fn write(mesh: &NavMesh, format: MeshFormat, out: &mut dyn Write) -> io::Result<
         Json => mesh_json::write(mesh, welded, out).map(|()| mesh.polygon_count()),
         Polyanya => polyanya::write(mesh, &welded, out).map(|()| mesh.polygon_count()),
         Detour | Detour64 => detour::write(mesh, &welded, format == Detour64, out),
-        Obj | Glb => {
-            let wall_length = if format == Glb { surface::wall_length(mesh) } else { f64::INFINITY };
-            let triangles = surface::triangles(mesh, welded, wall_length);
-            let write = if format == Obj { obj::write } else { gltf::write };
-            write(mesh, &triangles, out).map(|()| triangles.faces.len())
+        Obj => {
+            let triangles = surface::triangles(mesh, welded, f64::INFINITY);
+            obj::write(mesh, &triangles, out).map(|()| triangles.faces.len())
+        }
+        Glb => {
+            let triangles = editor::in_32_bits(surface::triangles(mesh, welded, surface::wall_length(mesh)));
+            gltf::write(mesh, &triangles, out).map(|()| triangles.faces.len())
         }
         Godot2d | Godot3d | Godot2dScene | Godot3dScene => {
             let has_heights = !format.is_flat() && mesh.relief.is_some();

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use glam::{DVec3, Vec3, Vec3Swizzles};
 
-use crate::testing::levels::any_mesh;
+use crate::testing::levels::{any_mesh, any_scene};
 use crate::testing::scenes::{block, room, seeds};
-use crate::{Link, MeshFormat, NavMesh, Piece, Planner, Point, Query, Status};
+use crate::{Link, MeshFormat, NavMesh, Piece, Planner, Point, Query, Scene, Status};
 
 fn written(mesh: &NavMesh, format: MeshFormat) -> (Vec<u8>, Vec<String>) {
     let mut bytes = Vec::new();
@@ -216,4 +216,31 @@ fn names_stay_text_and_each_loss_is_told() {
         assert!(written(&room(1.0, 1.0, 2.0).bake().unwrap(), format).1[0].contains("empty"));
     }
     assert!(written(&any_mesh(2), MeshFormat::Polyanya).1[0].contains("heights are lost"));
+}
+
+#[test]
+fn every_export_reopens_sound_and_equal_to_its_level() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut failures = Vec::new();
+    for seed in seeds(18) {
+        let mut scene = any_scene(seed);
+        scene.settings.tile_size = Some([0.0, 1.7, 3.0, 4.0, 8.0][seed as usize % 5]);
+        scene.agent = scene.agent.with_link_limits([[0.0; 3], [2.0, 1.0, 1.0]][seed as usize % 2]);
+        let mesh = scene.bake().unwrap();
+        let formats = MeshFormat::ALL.into_iter().filter(|format| !(format.is_flat() && mesh.relief.is_some()));
+        // A Polyanya mesh opens as a floor, to be baked.
+        for format in formats.filter(|&format| format != MeshFormat::Polyanya && mesh.polygon_count() > 0) {
+            let file = folder.path().join(format!("a.{}", format.extension()));
+            mesh.export_as(&file, format).unwrap();
+            let opened = Scene::open(&file).unwrap();
+            let again = opened.bake().unwrap();
+            let difference = opened.diff(&scene).unwrap();
+            let defects = again.verify();
+            if !defects.is_empty() || again.island_count() != mesh.island_count() || !difference.is_empty() {
+                let islands = [mesh.island_count(), again.island_count()];
+                failures.push(format!("seed {seed}, {format:?}: {islands:?} {:?} {difference:?}", defects.first()));
+            }
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }

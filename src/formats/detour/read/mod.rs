@@ -34,7 +34,7 @@ struct Portal {
 
 pub fn read(file: &[u8]) -> Result<Level, Fault> {
     let tiles = bytes::tiles(file).map_err(Fault::whole)?;
-    let lacks = Lacks { names: true, costs: true, ..Lacks::default() };
+    let lacks = Lacks { names: true, costs: true, precision: 2.5 * SLACK, ..Lacks::default() };
     let mut mesh = FinishedMesh { has_no_cracks: true, lacks, ..FinishedMesh::default() };
     mesh.vertices.extend(tiles.iter().flat_map(|tile| &tile.vertices));
     // A bake that never set any flags is still worth looking at.
@@ -60,16 +60,14 @@ pub fn read(file: &[u8]) -> Result<Level, Fault> {
                         climb: tile.agent[2],
                     });
                 } else if let Some(other) = usize::from(neighbor).checked_sub(1).and_then(|it| tile.polygons.get(it)) {
-                    let (theirs, at) = (ring(other), |end: u32| mesh.vertices[end as usize]);
-                    let is_twin = |&([c, d], &back): &(Edge, &u16)| {
-                        usize::from(back) == number + 1
-                            && at(c).distance(at(edge[1])).max(at(d).distance(at(edge[0]))) < 3.0 * SLACK
-                    };
-                    cycle(&theirs)
-                        .zip(&other.neighbors)
-                        .find(is_twin)
-                        .into_iter()
-                        .for_each(|twin| stitches.join(edge, twin.0));
+                    let theirs = ring(other);
+                    let at = |end: u32| mesh.vertices[end as usize];
+                    let miss = |[c, d]: Edge| at(c).distance(at(edge[1])).max(at(d).distance(at(edge[0])));
+                    let backs = cycle(&theirs).zip(&other.neighbors).filter(|it| usize::from(*it.1) == number + 1);
+                    let twin = backs.map(|back| back.0).min_by(|a, b| miss(*a).total_cmp(&miss(*b)));
+                    if let Some(twin) = twin.filter(|&twin| miss(twin) < 3.0 * SLACK) {
+                        stitches.join(edge, twin);
+                    }
                 }
             }
             let upward = |&[a, b, c]: &[DVec3; 3]| if normal([a, b, c]).y < 0.0 { [a, c, b] } else { [a, b, c] };

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DVec2, DVec3, I64Vec3, IVec2, Vec3Swizzles};
+use glam::{BVec2, DMat2, DVec2, DVec3, I64Vec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
+use super::portals::{Label, mend_short_portals};
 use crate::files::welded::Welded;
-use crate::formats::export::convex::{Ring, area, is_strictly_convex, merged, rounding_at, triangles};
+use crate::formats::export::convex::{Ring, area, is_strictly_convex, merged, triangles};
+use crate::formats::export::editor::Editor;
 use crate::geometry::convex::{Plane, clip_in_place};
-use crate::geometry::{Bounds, cycle};
+use crate::geometry::space::raised;
+use crate::geometry::{Bounds, cycle, distance_to_segment};
 use crate::mesh::{NavMesh, Poly};
 
 pub const MOST_CORNERS: usize = 6;
@@ -29,15 +32,16 @@ impl Grid {
         ((place - self.origin) / self.side).floor().as_ivec2()
     }
 
+    /// Whether a place is on a line of the grid across x, and across z.
+    fn lines_through(self, place: DVec2) -> BVec2 {
+        let nearest = self.origin + ((place - self.origin) / self.side).round() * self.side;
+        (place - nearest).abs().cmple(DVec2::splat(10.0 * ON_A_LINE))
+    }
+
     pub fn bounds(self, tile: IVec2) -> Bounds {
         let min = self.origin + tile.as_dvec2() * self.side;
         Bounds { min, max: min + self.side }
     }
-}
-
-/// Detour joins two tiles only where their edges overlap by 0.02.
-pub fn least_portal(at: DVec3) -> f64 {
-    0.022 + 4.0 * rounding_at(at)
 }
 
 /// A polygon of the file.
@@ -48,6 +52,8 @@ pub struct Piece {
     /// The points of its detail, beginning with its corners, and the triangles between them.
     pub points: Vec<DVec3>,
     pub detail: Vec<[usize; 3]>,
+    /// For each of those triangles, which of its edges are on the outline.
+    pub outline: Vec<u8>,
 }
 
 pub struct Tiles {
@@ -61,7 +67,9 @@ impl Tiles {
     /// `None` if some polygon would have too much detail.
     pub fn cut(mesh: &NavMesh, welded: &Welded, grid: Grid) -> Option<Self> {
         let vertices = welded.vertices.iter().copied().map(DVec3::from).collect();
-        let (mut tiles, mut crossings) = (Self { grid, vertices, pieces: BTreeMap::new() }, FxHashMap::default());
+        let mut tiles = Self { grid, vertices, pieces: BTreeMap::new() };
+        let mut crossings = FxHashMap::default();
+        let mut faces: Vec<(Ring, Label)> = Vec::new();
         for (poly, ring) in mesh.polys().zip(&welded.rings) {
             let mut rings = vec![ring.clone()];
             for axis in 0..2 {
@@ -70,9 +78,19 @@ impl Tiles {
             }
             for ring in rings {
                 let tile = grid.tile_at(tiles.middle(&ring)).to_array();
-                for ring in tiles.convex_parts(ring) {
-                    tiles.add(mesh, poly, tile, ring, MOST_SPLITS)?;
-                }
+                faces.extend(tiles.convex_parts(ring).into_iter().map(|part| (part, (poly, tile))));
+            }
+        }
+        let mut editor = Editor::new(&tiles.vertices, faces);
+        editor.fixed_axes = tiles.vertices.iter().map(|vertex| grid.lines_through(vertex.xz())).collect();
+        mend_short_portals(&mut editor);
+        editor.widen_needles();
+
+        let unedited = std::mem::replace(&mut tiles.vertices, editor.vertices);
+        for ((ring, label), as_made) in editor.faces.into_iter().zip(editor.rings_as_made) {
+            if !ring.is_empty() {
+                let on_the_mesh = as_made.into_iter().map(|corner| unedited[corner]).collect();
+                tiles.add(mesh, label, ring, on_the_mesh, MOST_SPLITS)?;
             }
         }
         Some(tiles)
@@ -116,35 +134,75 @@ impl Tiles {
         slices
     }
 
-    /// A ring with an edge on the tile's side that will have to be stretched stays in triangles, which that cannot dent.
     fn convex_parts(&self, ring: Ring) -> Vec<Ring> {
-        let is_short_portal = |edge: [usize; 2]| {
-            let [from, to] = edge.map(|end| self.vertices[end]);
-            let cell = self.grid.bounds(self.grid.tile_at(self.middle(&ring))).grown(-10.0 * ON_A_LINE);
-            from.xz().distance(to.xz()) < least_portal(from) && !cell.contains(from.xz().midpoint(to.xz()))
-        };
-        let most = if cycle(&ring).any(is_short_portal) { 3 } else { MOST_CORNERS };
-        if ring.len() <= most && is_strictly_convex(&self.vertices, &ring) {
+        if ring.len() <= MOST_CORNERS && is_strictly_convex(&self.vertices, &ring) {
             return vec![ring];
         }
         let faces = triangles(&self.vertices, &ring).into_iter().map(|triangle| (triangle, ())).collect();
-        merged(&self.vertices, faces, most).into_iter().map(|face| face.0).collect()
+        merged(&self.vertices, faces, MOST_CORNERS).into_iter().map(|face| face.0).collect()
     }
 
-    fn add(&mut self, mesh: &NavMesh, poly: Poly, tile: [i32; 2], ring: Ring, splits_left: u32) -> Option<()> {
-        let (points, detail) = detail(mesh, poly, ring.iter().map(|&corner| self.vertices[corner]).collect());
+    /// `on_the_mesh` has the places that the ring's corners had before they were edited.
+    fn add(
+        &mut self,
+        mesh: &NavMesh,
+        label: Label,
+        ring: Ring,
+        on_the_mesh: Vec<DVec3>,
+        splits_left: u32,
+    ) -> Option<()> {
+        let (poly, tile) = label;
+        let (mut points, detail) = detail(mesh, poly, on_the_mesh.clone());
         if detail.len() <= MOST_DETAIL && points.len() <= MOST_DETAIL {
-            self.pieces.entry(tile).or_default().push(Piece { ring, poly, points, detail });
+            let corners: Vec<DVec3> = ring.iter().map(|&corner| self.vertices[corner]).collect();
+            let outline = outline_flags(&points[..ring.len()], &points, &detail);
+            move_with_corners(&mut points, &corners);
+            self.pieces.entry(tile).or_default().push(Piece { ring, poly, points, detail, outline });
             return Some(());
         }
+        let mut corners: Vec<(usize, DVec3)> = ring.iter().copied().zip(on_the_mesh.iter().copied()).collect();
+        let around: Ring = (0..ring.len()).collect();
         let parts: Vec<Ring> = if ring.len() > 3 {
-            triangles(&self.vertices, &ring)
+            triangles(&on_the_mesh, &around)
         } else {
-            self.vertices.push(mesh.spot(poly, self.middle(&ring)).position());
-            cycle(&ring).map(|[a, b]| vec![a, b, self.vertices.len() - 1]).collect()
+            let middle = mesh.spot(poly, on_the_mesh.iter().sum::<DVec3>().xz() / 3.0).position();
+            corners.push((self.vertices.len(), middle));
+            self.vertices.push(raised(self.middle(&ring), middle.y));
+            cycle(&around).map(|[a, b]| vec![a, b, 3]).collect()
         };
-        parts.into_iter().try_for_each(|part| self.add(mesh, poly, tile, part, splits_left.checked_sub(1)?))
+        for part in parts {
+            let (ring, on_the_mesh) = part.into_iter().map(|corner| corners[corner]).unzip();
+            self.add(mesh, label, ring, on_the_mesh, splits_left.checked_sub(1)?)?;
+        }
+        Some(())
     }
+}
+
+/// For each detail triangle, Detour's flags for those of its edges that are on the polygon's outline.
+fn outline_flags(corners: &[DVec3], points: &[DVec3], detail: &[[usize; 3]]) -> Vec<u8> {
+    let is_on_the_outline = |edge: [usize; 2]| {
+        let holds = |[a, b]: [DVec3; 2], end: usize| distance_to_segment(a.xz(), b.xz(), points[end].xz()) < 1e-4;
+        cycle(corners).any(|side| holds(side, edge[0]) && holds(side, edge[1]))
+    };
+    let flags = |triangle: &[usize; 3]| {
+        cycle(triangle).zip([1, 4, 16]).filter(|&(edge, _)| is_on_the_outline(edge)).map(|flag| flag.1).sum()
+    };
+    detail.iter().map(flags).collect()
+}
+
+/// Moves the first of `points` to `corners`. Only a triangle's corners move by more than rounding, and the rest of its
+/// points go with them.
+fn move_with_corners(points: &mut [DVec3], corners: &[DVec3]) {
+    let (own, rest) = points.split_at_mut(corners.len());
+    if let ([a, b, c], &[to_a, to_b, to_c]) = (&*own, corners) {
+        let frame = DMat2::from_cols((b - a).xz(), (c - a).xz());
+        let moved = DMat2::from_cols((to_b - to_a).xz(), (to_c - to_a).xz());
+        for point in rest {
+            let shares = (frame.inverse() * (*point - *a).xz()).max(DVec2::ZERO).min(DVec2::ONE);
+            *point = raised(to_a.xz() + moved * shares, point.y);
+        }
+    }
+    own.copy_from_slice(corners);
 }
 
 /// The part of a polygon's surface that is within `corners`.

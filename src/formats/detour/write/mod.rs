@@ -2,6 +2,7 @@
 
 mod cut;
 mod limits;
+mod portals;
 mod tile;
 
 use std::io::{self, Write};

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use glam::{DVec3, IVec2, Vec3Swizzles};
+use glam::{DVec3, IVec2};
 use rustc_hash::FxHashMap;
 
-use super::cut::{MOST_CORNERS, Piece, Tiles, least_portal};
+use super::cut::{MOST_CORNERS, Piece, Tiles};
 use crate::formats::detour::layout::{CONNECTION, PORTAL, SIDES};
+use crate::geometry::cycle;
 use crate::geometry::space::Volume;
-use crate::geometry::{cycle, distance_to_segment};
 use crate::mesh::{Hop, KindId, NavMesh};
 
 /// RecastDemo's flags.
@@ -62,7 +62,6 @@ impl TileWriter<'_> {
     /// `arrivals` is the number of links that end in the tile. `None` if the tile has too many polygons or vertices.
     pub fn write(&self, tile: IVec2, pieces: &[Piece], connections: &[Connection], arrivals: usize) -> Option<Vec<u8>> {
         let (mut vertices, mut numbers) = (Vec::new(), FxHashMap::default());
-        // The shared vertices come first, so that a reader prefers them to the stretched copies.
         for &corner in pieces.iter().flat_map(|piece| &piece.ring) {
             numbers.entry(corner).or_insert_with(|| {
                 vertices.push(self.tiles.vertices[corner]);
@@ -71,20 +70,9 @@ impl TileWriter<'_> {
         }
         let (mut polygons, mut link_count) = (Bytes::default(), 4 * (connections.len() + arrivals));
         for piece in pieces {
-            let mut corners: Vec<u16> = piece.ring.iter().map(|corner| numbers[corner]).collect();
+            let corners: Vec<u16> = piece.ring.iter().map(|corner| numbers[corner]).collect();
             let neighbors: Vec<u16> = cycle(&piece.ring).map(|edge| self.neighbor(tile, edge)).collect();
-            for edge in (0..corners.len()).filter(|&edge| neighbors[edge] & PORTAL != 0) {
-                let ends = [edge, (edge + 1) % corners.len()];
-                let [from, to] = ends.map(|end| vertices[usize::from(corners[end])]);
-                let (along, length) = (to - from).with_y(0.0).normalize_and_length();
-                let stretch = along * (least_portal(from) - length) / 2.0;
-                if length < least_portal(from) {
-                    (corners[ends[0]], corners[ends[1]]) = (vertices.len() as u16, (vertices.len() + 1) as u16);
-                    vertices.extend([from - stretch, to + stretch]);
-                }
-                link_count += 2;
-            }
-            link_count += corners.len();
+            link_count += corners.len() + 2 * neighbors.iter().filter(|&neighbor| neighbor & PORTAL != 0).count();
             polygons.polygon(&corners, &neighbors, WALK, self.area_ids[&self.mesh.kind_of(piece.poly)]);
         }
         let (mut crossings, body) = (Bytes::default(), self.mesh.body);
@@ -150,15 +138,8 @@ fn details(pieces: &[Piece]) -> (Bytes, [usize; 2]) {
         counts = [counts[0] + extra(piece).len(), counts[1] + piece.detail.len()];
     }
     out.floats(pieces.iter().flat_map(|piece| &piece.points[extra(piece)]).flat_map(DVec3::to_array));
-    for Piece { ring, points, detail, .. } in pieces {
-        let is_on_the_outline = |edge: [usize; 2]| {
-            cycle(&points[..ring.len()])
-                .any(|[a, b]| edge.iter().all(|&end| distance_to_segment(a.xz(), b.xz(), points[end].xz()) < 1e-4))
-        };
-        for corners in detail {
-            let flags = cycle(corners).zip([1, 4, 16]).filter(|&(edge, _)| is_on_the_outline(edge)).map(|flag| flag.1);
-            out.0.extend(corners.map(|corner| corner as u8).into_iter().chain([flags.sum::<u8>()]));
-        }
+    for (corners, &flags) in pieces.iter().flat_map(|piece| piece.detail.iter().zip(&piece.outline)) {
+        out.0.extend(corners.map(|corner| corner as u8).into_iter().chain([flags]));
     }
     (out, counts)
 }

@@ -20,7 +20,8 @@ use crate::files::paths;
 use crate::formats::conventions;
 use crate::formats::export::extras::Extras;
 use crate::formats::names::{PartStatus, Selection};
-use crate::scene::{Level, TriangleSoup};
+use crate::scene::{FinishedMesh, Lacks, Level, TriangleSoup};
+use crate::formats::export::editor::SPECK;
 use accessor::Buffers;
 use collider::Colliders;
 use mesh::{Geometry, Meshes, check_size};
@@ -112,8 +113,9 @@ pub fn with_extras(level: Level, bytes: &[u8]) -> Result<Level, Fault> {
     let Some(mesh) = level.finished.as_deref().filter(|_| level.is_own_export) else { return Ok(level) };
     let extras = document::parse(bytes)?.0.nodes.into_iter().map(|node| node.extras).find(Value::is_object);
     let extras = extras.map_or(Ok(Extras::default()), serde_json::from_value).map_err(|error| error.to_string());
+    let mesh = FinishedMesh { lacks: Lacks { precision: 2.0 * SPECK, ..mesh.lacks }, ..mesh.clone() };
     let Level { finished, links, suggestion, .. } =
-        extras.and_then(|it| it.onto(mesh.clone())).map_err(|cause| Fault::whole(format!("its extras: {cause}")))?;
+        extras.and_then(|it| it.onto(mesh)).map_err(|cause| Fault::whole(format!("its extras: {cause}")))?;
     Ok(Level { finished, links, suggestion, ..level })
 }
 

@@ -17,7 +17,7 @@ use crate::formats::export::extras::Extras;
 use crate::formats::stitch::attach;
 use crate::geometry::cycle;
 use crate::geometry::space::{normal, raised};
-use crate::scene::{Face, FinishedMesh, Level, Link, MAX_COST, MIN_COST, check_point};
+use crate::scene::{Face, FinishedMesh, Lacks, Level, Link, MAX_COST, MIN_COST, check_point};
 use crate::words;
 use project::MapSettings;
 use syntax::{Keys, Value};
@@ -26,6 +26,8 @@ use tree::{Loader, Node};
 /// Godot's defaults in 2D and in 3D: the agent's radius in a bake.
 const RADII: [f64; 2] = [10.0, 0.5];
 const HEIGHT_IN_3D: f64 = 1.5;
+/// How far an export moves the outline to keep its vertices in different cells, in 2D and in 3D.
+const PRECISIONS: [f64; 2] = [0.1, 0.004];
 
 pub fn read(text: &str, file: &Path) -> Result<Level, Fault> {
     let mut loader = Loader::new(file);
@@ -41,8 +43,10 @@ pub fn read(text: &str, file: &Path) -> Result<Level, Fault> {
     let project = loader.project_file();
     let map = MapSettings::read(project.as_deref(), is_3d)?;
     loader.files.extend(project);
-    let (mut mesh, mut owners, mut links) =
-        (FinishedMesh { has_no_cracks: true, ..FinishedMesh::default() }, Vec::new(), Vec::new());
+    let lacks = Lacks { precision: PRECISIONS[usize::from(is_3d)], ..Lacks::default() };
+    let mut mesh = FinishedMesh { has_no_cracks: true, lacks, ..FinishedMesh::default() };
+    let mut owners = Vec::new();
+    let mut links = Vec::new();
     let mut corners = Budget::of_corners();
     let places = places(&nodes);
     for (number, node) in
