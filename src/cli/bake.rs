@@ -103,6 +103,9 @@ fn report(baked: &Baked, written: Option<&Written>) -> serde_json::Value {
     let (mesh, counts) = (baked.mesh(), baked.counts());
     let millis = |(stage, time): (&str, Duration)| (stage.to_owned(), json!(time.as_micros() as f64 / 1e3));
     let times = std::iter::once(("total", baked.elapsed)).chain(baked.stage_times());
+    let rows = written.map_or(&[][..], |written| &written.detour).iter();
+    let table: serde_json::Map<_, _> =
+        rows.map(|row| (row.name.clone(), json!({"area": row.area, "flags": row.flags, "cost": row.cost}))).collect();
     json!({
         "triangles": counts.triangles,
         "polygons": mesh.polygon_count(),
@@ -119,6 +122,7 @@ fn report(baked: &Baked, written: Option<&Written>) -> serde_json::Value {
         "cell_size": baked.heightfield.as_ref().map(|heightfield| heightfield.cell),
         "cell_height": baked.heightfield.as_ref().map(|heightfield| heightfield.tolerance),
         "outlines": {"total": counts.outlines, "repaired": counts.repaired, "swept": counts.swept},
+        "detour": (!table.is_empty()).then_some(table),
         "millis": times.map(millis).collect::<serde_json::Map<_, _>>(),
         "warnings": ([baked.warnings(), written.map_or(&[], |written| &written.losses)].concat()),
     })

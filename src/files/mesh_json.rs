@@ -9,8 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::error::Fault;
 use super::syntax::{Syntax, deserialize_version, locate};
 use super::welded::Welded;
-use crate::mesh::{KindId, NavMesh};
-use crate::scene::{self, Agent, Face, FinishedMesh, Invalid, Level, MAX_COST, MIN_COST, Suggestion, check_point};
+use crate::mesh::{DetourId, KindId, NavMesh};
+use crate::scene::{
+    self, Agent, DetourPin, DetourPins, Face, FinishedMesh, Invalid, Level, MAX_COST, MIN_COST, PLAIN_GROUND,
+    Suggestion, check_point,
+};
 
 pub const FORMAT: &str = "navscope-mesh";
 const VERSION: u32 = 1;
@@ -30,6 +33,8 @@ struct Document {
     areas: Vec<Area>,
     #[serde(default)]
     links: Vec<Link>,
+    #[serde(default, skip_serializing_if = "DetourPins::is_empty")]
+    detour: DetourPins,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -104,9 +109,20 @@ pub fn write(mesh: &NavMesh, Welded { vertices, rings }: Welded, out: &mut dyn W
         polygons,
         areas,
         links: links.collect(),
+        detour: detour_pins(mesh),
     };
     serde_json::to_writer(&mut *out, &document)?;
     writeln!(out)
+}
+
+/// The numbers of each name's first kind, so that the mesh gives Detour what its scene would.
+fn detour_pins(mesh: &NavMesh) -> DetourPins {
+    let mut pins = DetourPins::new();
+    let plain = Some(&mesh.kinds[0]).filter(|kind| kind.detour != DetourId::default()).map(|kind| (PLAIN_GROUND, kind));
+    for (name, kind) in mesh.kinds.iter().filter_map(|kind| Some((kind.name.as_deref()?, kind))).chain(plain) {
+        pins.entry(name.to_owned()).or_insert(DetourPin { area: Some(kind.detour.area), flags: kind.detour.flags });
+    }
+    pins
 }
 
 pub fn read(text: &str) -> Result<Level, Fault> {
@@ -130,6 +146,7 @@ pub fn read(text: &str) -> Result<Level, Fault> {
         faces: document.polygons.iter().map(face).collect(),
         areas: document.areas.into_iter().map(|area| (area.name, area.cost)).collect(),
         tolerance: document.tolerance,
+        detour: document.detour,
     };
     let link = |Link { name, from, to, two_way, cost, .. }| scene::Link {
         name,
@@ -170,6 +187,7 @@ impl Document {
         let is_sound = self.tolerance.is_none_or(|tolerance| (0.0..=scene::MAX_COORDINATE).contains(&tolerance));
         require(is_sound, || "must be from 0 to 10,000,000".to_owned())
             .map_err(|invalid| invalid.within("tolerance"))?;
+        scene::validate_pins(&self.detour).map_err(|invalid| invalid.within("detour"))?;
         each("vertices", &self.vertices, point)?;
         each("areas", &self.areas, |area| cost(area.cost, MIN_COST))?;
         each("links", &self.links, |link| point(&link.from).and(point(&link.to)).and(cost(link.cost, 0.0)))?;

@@ -27,7 +27,7 @@ pub fn parse_level(bytes: &[u8], path: &Path, format: Format, import: &Import) -
         Format::MeshJson => mesh_json::read(&text()),
         Format::MovingAi => moving_ai::read(&text(), import.simplify),
         Format::Polyanya => polyanya::read(&text()),
-        Format::Detour => detour::read(bytes),
+        Format::Detour => detour::read(bytes, &import.detour),
         Format::Godot => godot::read(&text(), path),
         Format::Obj => of_obj(&text(), path, import),
         _ => of_optional_format(bytes, path, format, import),

@@ -44,7 +44,7 @@ pub use polygons::{Across, Corner, Polygons};
 pub use profile::{draped, profile};
 pub use relief::{Detail, Facet, Fit, Relief};
 pub use surface::{Hit, Location, flood, nearest_wall, random_spot, slide};
-pub use tile::{BorderEdge, Kind, KindId, Tile};
+pub use tile::{BorderEdge, DetourId, Kind, KindId, Tile};
 
 use crate::geometry::space::Triangle;
 use crate::geometry::{Bounds, Point, TileCoord, TileGrid, signed_area};

@@ -21,11 +21,20 @@ impl KindId {
 }
 
 /// A sort of ground or of link, which a query can price or exclude by name.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Kind {
     pub name: Option<String>,
     /// For ground, the cost of a unit of length. For a link, the factor on its own cost.
     pub cost: f64,
+    pub detour: DetourId,
+}
+
+/// What a kind is called in a Detour file.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct DetourId {
+    pub area: u8,
+    /// `None` for the usual ones of ground, or of a link.
+    pub flags: Option<u16>,
 }
 
 /// A wall that lies on a side of its tile, and so may turn out to be a way into the next one.

@@ -163,7 +163,7 @@ mod tests {
         let coord = grid.tile_at(DVec2::ZERO);
         let tile =
             Arc::new(Tile::new(coord, grid.bounds(coord), polygons, vec![KindId::PLAIN; rings.len()], Vec::new()));
-        let (kinds, links) = ([Kind { name: None, cost: 1.0 }].into(), std::iter::empty());
+        let (kinds, links) = ([Kind { cost: 1.0, ..Kind::default() }].into(), std::iter::empty());
         let mesh = NavMesh::assemble(grid, &[(coord, &tile)], kinds, links, Default::default(), None, None);
         mesh.verify().iter().map(|defect| defect.fault).collect()
     }

@@ -166,6 +166,7 @@ impl<'a> Reader<'a> {
         scene.validate().map_err(blame)?;
         self.chain.push(identity(path));
         for (index, import) in scene.imports.iter_mut().enumerate() {
+            import.detour.clone_from(&scene.detour);
             self.fill(import, path).map_err(|invalid| blame(invalid.within(index).within("import")))?;
         }
         // A navmesh is used as it is, unless the scene builds on it.

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3};
 
-use super::{Marking, Model, TriangleSoup};
+use super::{DetourPins, Marking, Model, TriangleSoup};
 use crate::geometry::space::Triangle;
 
 #[derive(Clone, Debug, Default)]
@@ -18,6 +18,8 @@ pub struct FinishedMesh {
     /// Whether its numbers were never rounded to 32 bits.
     pub is_exact: bool,
     pub lacks: Lacks,
+    /// The numbers that its kinds have for Detour, if its file says.
+    pub detour: DetourPins,
 }
 
 /// What the format of a finished mesh cannot hold.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
 
-use super::{Artwork, Level, Link, Mark, Piece, Role};
+use super::{Artwork, DetourPins, Level, Link, Mark, Piece, Role};
 use crate::geometry::Point;
 use crate::geometry::convex::Plane;
 
@@ -42,6 +42,8 @@ pub struct Import {
     /// The name of a sky or a trigger that encloses the rest of the scene, and so is set aside. It is found on opening,
     /// and never saved.
     pub shell: Option<Arc<str>>,
+    /// The pins of its scene, which name the areas of a Detour file. They are saved with the scene.
+    pub detour: DetourPins,
     /// What the file holds, already scaled and moved.
     pub level: Arc<Level>,
 }
@@ -69,6 +71,7 @@ impl Default for Import {
             as_mesh: false,
             heightmap: None,
             shell: None,
+            detour: DetourPins::new(),
             level: Arc::default(),
         }
     }
@@ -77,8 +80,8 @@ impl Default for Import {
 impl Import {
     /// Whether two imports have the same options, whichever files they name.
     pub fn has_options_of(&self, other: &Self) -> bool {
-        let (path, shell, level) = (self.path.clone(), self.shell.clone(), Arc::clone(&self.level));
-        *self == Self { path, shell, level, ..other.clone() }
+        let Self { path, shell, detour, level, .. } = self.clone();
+        *self == Self { path, shell, detour, level, ..other.clone() }
     }
 
     /// The column and row of its map's tile at a place.

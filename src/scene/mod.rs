@@ -2,6 +2,7 @@
 
 mod artwork;
 mod bake_kind;
+mod detour;
 mod explore;
 mod finished;
 mod framing;
@@ -30,6 +31,7 @@ use glam::DVec2;
 
 pub use artwork::{Artwork, Collage, Content, Sprite};
 pub use bake_kind::BakeKind;
+pub use detour::{DetourPin, DetourPins, JUMP, LAST_AREA, PLAIN_GROUND, WALK, validate as validate_pins};
 pub use explore::{ExploreSettings, Strategy};
 pub use finished::{Face, FinishedMesh, Lacks};
 pub use import::{Heightmap, Import, UpAxis};
@@ -77,6 +79,7 @@ pub struct Scene {
     pub(crate) links: List<Link>,
     pub(crate) probes: List<Probe>,
     pub(crate) imports: Vec<Import>,
+    pub(crate) detour: DetourPins,
     /// Whether an open surface that points down is ground too. Only the search for a flipped face sets this.
     pub(crate) is_two_sided: bool,
     /// The agent whose size sets the grain of a 3D bake, if that is not its own. A trial of a small agent costs no more
@@ -168,6 +171,12 @@ impl Scene {
     /// all at once within [`BakeSettings::bounds`].
     pub fn set_terrain(&mut self, generator: impl Generator) {
         self.terrain = Some(Terrain::new(generator));
+    }
+
+    /// Fixes the area id, from 0 to 63, and the flags that the areas and links of a name have in a Detour file.
+    /// `"ground"` names plain ground. What is `None` is chosen as usual.
+    pub fn pin_detour(&mut self, name: &str, area: Option<u8>, flags: Option<u16>) {
+        self.detour.insert(name.to_owned(), DetourPin { area, flags });
     }
 
     pub(crate) fn has_built_in_terrain(&self) -> bool {
@@ -349,6 +358,7 @@ impl Scene {
             && self.pieces == other.pieces
             && self.links == other.links
             && self.probes == other.probes
+            && self.detour == other.detour
             && self.imports.len() == other.imports.len()
             && self.imports.iter().zip(&other.imports).all(|(ours, theirs)| ours.has_options_of(theirs))
     }

@@ -31,7 +31,7 @@ impl KindTable {
 
     pub fn number(&mut self, name: Option<String>, cost: f64) -> KindId {
         *self.numbers.entry((name.clone(), cost.to_bits())).or_insert_with(|| {
-            self.kinds.push(Kind { name, cost });
+            self.kinds.push(Kind { name, cost, ..Kind::default() });
             KindId(self.kinds.len() as u32 - 1)
         })
     }

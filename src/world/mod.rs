@@ -1,6 +1,7 @@
 //! Keeping a scene baked: which tiles are dirty, the caches, and the snapshots that are handed out.
 
 mod baked;
+mod detour_ids;
 mod generated_links;
 mod kinds;
 mod mask;

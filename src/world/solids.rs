@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rstar::{AABB, RTree, RTreeObject};
 
+use super::detour_ids;
 use super::kinds::KindTable;
 use crate::bake::{GeneratedLink, Solid, SolidRing};
 use crate::geometry::{Bounds, Point};
@@ -170,7 +171,19 @@ impl Solids {
                 generated.iter().filter(|link| link.traversal == traversal).map(|link| link.ends.map(Point::from));
             links.extend(ends.map(|ends| LinkPlan { id: None, ends, two_way, cost: None, kind, is_generated: true }));
         }
+        detour_ids::assign(&mut table.kinds, scene, self.kinds_by_origin(scene, &links));
         (table.kinds.into(), links)
+    }
+
+    /// The kinds that imports bring, those of the scene's own areas, and those of its own links.
+    fn kinds_by_origin(&self, scene: &Scene, links: &[LinkPlan]) -> [Vec<KindId>; 3] {
+        let kind_of = |(&rank, _): (&usize, _)| Some(self.at(rank)?.kind);
+        let mut imported: Vec<KindId> = (1..=scene.face_areas().len() as u32).map(KindId).collect();
+        imported.extend(self.areas.range(..self.imported).filter_map(kind_of));
+        imported.extend(&self.finished_kinds);
+        imported.extend(links.iter().filter(|link| link.id.is_none() && !link.is_generated).map(|link| link.kind));
+        let own_links = links.iter().filter(|link| link.id.is_some()).map(|link| link.kind);
+        [imported, self.areas.range(self.imported..).filter_map(kind_of).collect(), own_links.collect()]
     }
 
     fn at(&self, rank: usize) -> Option<&Arc<Solid>> {

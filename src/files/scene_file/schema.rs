@@ -7,6 +7,7 @@ use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::geometry::Point;
+use crate::scene::DetourPins;
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, expecting = "a scene")]
@@ -17,6 +18,7 @@ pub struct File {
     pub bake: Bake,
     pub terrain: Option<Terrain>,
     pub explore: Explore,
+    pub detour: DetourPins,
     pub import: Vec<Import>,
     pub floor: Vec<Piece>,
     pub obstacle: Vec<Piece>,

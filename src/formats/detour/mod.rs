@@ -2,6 +2,7 @@
 
 mod layout;
 mod read;
+pub mod table;
 #[cfg(test)]
 mod tests;
 mod write;

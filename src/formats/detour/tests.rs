@@ -1,9 +1,11 @@
 //! Detour files, by way of navscope's own exports.
 
-use crate::testing::files::opened;
-use crate::testing::levels::{any_mesh, hills, scene_of};
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::testing::files::{assert_refused, opened};
+use crate::testing::levels::{any_mesh, cuboid, hills, scene_of, sheet};
 use crate::testing::scenes::{block, room, seeds};
-use crate::{MeshFormat, NavMesh, Piece, Status};
+use crate::{Link, MeshFormat, NavMesh, Piece, Scene, Status};
 
 fn bytes_of(mesh: &NavMesh, format: MeshFormat) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -101,7 +103,7 @@ fn a_set_with_the_settings_of_its_bake_opens() {
 #[test]
 fn no_link_ends_on_a_vertex() {
     let mut scene = room(16.0, 8.0, 0.5);
-    scene.add_link(crate::Link::new([0.2, 0.0, 0.2], [15.8, 0.0, 7.8]));
+    scene.add_link(Link::new([0.2, 0.0, 0.2], [15.8, 0.0, 7.8]));
     let tiles = super::read::bytes::tiles(&bytes_of(&scene.bake().unwrap(), MeshFormat::Detour)).unwrap();
     let corners = tiles[0].polygons[0].corners.iter().map(|&corner| tiles[0].vertices[usize::from(corner)]);
     for end in tiles[0].connections[0].ends {
@@ -122,4 +124,70 @@ fn an_export_says_when_a_route_is_too_long_for_a_default_query() {
         let remarks = scene.bake().unwrap().export(folder.path().join("snake.bin")).unwrap();
         assert_eq!(remarks.iter().any(|remark| remark.contains("maxPathPolys")), is_told, "{remarks:?}");
     }
+}
+
+/// The area id and the flags of each kind in a scene's export.
+fn table_of(scene: &Scene) -> BTreeMap<String, (u8, u16)> {
+    super::table::rows(&scene.bake().unwrap()).into_iter().map(|row| (row.name, (row.area, row.flags))).collect()
+}
+
+fn terraces() -> Scene {
+    let mut scene = scene_of(&[sheet([0.0, 0.0, 20.0, 10.0], 0.0), cuboid([14.0, 0.0, 20.0, 10.0], [0.0, 1.0])]);
+    scene.agent = scene.agent.with_link_limits([2.0, 2.0, 0.0]);
+    scene
+}
+
+#[test]
+fn a_new_kind_renumbers_no_other() {
+    for seed in seeds(6) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut scene = terraces();
+        let mut before = table_of(&scene);
+        for number in 0..8 {
+            let name = format!("{}{number}", random.alphabetic());
+            let x = 1.0 + f64::from(number);
+            if random.bool() {
+                scene.add(Piece::area(block(x, 1.0, x + 0.5, 2.0), &name, 2.0));
+            } else {
+                scene.add_link(Link { name: Some(name), ..Link::new([x, 0.0, 4.0], [x, 0.0, 8.0]) });
+            }
+            let after = table_of(&scene);
+            assert!(before.iter().all(|(name, numbers)| after[name] == *numbers), "{before:?} {after:?}");
+            assert_eq!(after.values().map(|numbers| numbers.0).collect::<BTreeSet<_>>().len(), before.len() + 1);
+            before = after;
+        }
+    }
+}
+
+#[test]
+fn each_generated_kind_has_a_flag_of_its_own_and_comes_back_by_name() {
+    let mesh = terraces().bake().unwrap();
+    let bytes = bytes_of(&mesh, MeshFormat::Detour);
+    let tiles = super::read::bytes::tiles(&bytes).unwrap();
+    let written: BTreeSet<(u8, u16)> = tiles[0].polygons.iter().map(|polygon| (polygon.area, polygon.flags)).collect();
+    assert_eq!(written, BTreeSet::from([(0, 1), (61, 8 + 64), (62, 8 + 32)]));
+    let path = loaded(&bytes).unwrap().find_path([18.0, 1.0, 5.0], [2.0, 0.0, 5.0]);
+    assert_eq!(path.links[0].name.as_deref(), Some("drop"));
+}
+
+#[test]
+fn pins_hold_through_a_saved_mesh_and_name_the_areas_of_an_opened_file() {
+    let mut scene = room(16.0, 8.0, 0.5);
+    scene.add(Piece::area(block(2.0, 2.0, 4.0, 4.0), "mud", 2.0));
+    scene.add(Piece::area(block(6.0, 2.0, 8.0, 4.0), "water", 5.0));
+    scene.pin_detour("water", Some(1), Some(2));
+    scene.pin_detour("ground", Some(63), None);
+    let table = table_of(&scene);
+    assert!(table["water"] == (1, 2) && table["ground"] == (63, 1) && ![1, 63].contains(&table["mud"].0));
+
+    let saved = NavMesh::from_bytes(&scene.bake().unwrap().to_bytes()).unwrap();
+    let opener = b"[[import]]\npath = 'a.bin'\n[detour]\nwater = { area = 1 }";
+    let again = opened(&[("a.toml", opener), ("a.bin", &bytes_of(&saved, MeshFormat::Detour))]).unwrap();
+    let mud = (format!("area {}", table["mud"].0), table["mud"]);
+    assert_eq!(table_of(&again), BTreeMap::from([("ground".into(), (63, 1)), ("water".into(), (1, 2)), mud]));
+
+    assert_refused(
+        &[("a.toml", "[[floor]]\nbox = {center = [0, 0], size = [4, 4]}\n[detour]\nmud = { area = 64 }")],
+        "63",
+    );
 }

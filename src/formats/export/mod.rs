@@ -136,6 +136,8 @@ pub struct Written {
     pub faces: usize,
     /// A sentence on each thing that the format could not hold.
     pub losses: Vec<String>,
+    /// Empty unless the file is for Detour.
+    pub detour: Vec<detour::table::Row>,
 }
 
 impl NavMesh {
@@ -195,7 +197,8 @@ fn write(mesh: &NavMesh, format: MeshFormat, out: &mut dyn Write) -> io::Result<
             written.map(|()| godot.faces.faces.len())
         }
     }?;
-    Ok(Written { faces, losses })
+    let detour = if matches!(format, Detour | Detour64) { detour::table::rows(mesh) } else { Vec::new() };
+    Ok(Written { faces, losses, detour })
 }
 
 fn losses(mesh: &NavMesh, format: MeshFormat) -> Vec<String> {

@@ -149,7 +149,7 @@ fn engines_files_read_back_with_their_routes_and_without_what_is_left_out() {
         let mesh = again(&baked);
         let (path, has_costs) = (mesh.find_path(west, east), format.extension() != "bin");
         assert!((path.cost - if has_costs { 20.0 } else { 37.0 }).abs() < 0.1, "{format:?}: {path:?}");
-        assert_eq!(path.links[0].name.as_deref(), Some(if has_costs { "a/b: \"jump\"" } else { "area 2" }));
+        assert_eq!(path.links[0].name.as_deref(), Some(if has_costs { "a/b: \"jump\"" } else { "area 40" }));
         assert_eq!((mesh.find_path(east, west).status, mesh.verify()), (Status::Partial, vec![]), "{format:?}");
         for (name, islands) in [("mud", 3), ("a/b: \"jump\"", 2)] {
             let less = again(&baked.without(&[name]));

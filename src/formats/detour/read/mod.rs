@@ -1,6 +1,7 @@
 //! A Detour navmesh as a finished mesh, joined as Detour joins it under its default filter.
 
 pub(super) mod bytes;
+mod names;
 
 use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
@@ -8,16 +9,15 @@ use rustc_hash::FxHashMap;
 use super::layout::{PORTAL, SIDES};
 use crate::files::error::Fault;
 use crate::formats::budget::Budget;
-use crate::formats::stitch::{Edge, LooseLink, Stitches, attach};
+use crate::formats::stitch::{Edge, Stitches, attach};
 use crate::geometry::space::normal;
 use crate::geometry::{Bounds, BoxIndex, cycle};
-use crate::scene::{Face, FinishedMesh, Lacks, Level, Link, Suggestion};
-use bytes::{Polygon, Tile};
+use crate::scene::{DetourPins, Face, FinishedMesh, Lacks, Level, Link, Suggestion};
+use bytes::Polygon;
+use names::Names;
 
 /// Detour's tolerance across a tile's side, and at each end of an edge along it.
 const SLACK: f64 = 0.01;
-/// The area ids of plain ground, in RecastDemo and in Recast itself.
-const PLAIN: [u8; 2] = [0, 63];
 
 /// An edge on a side of its tile.
 struct Portal {
@@ -32,7 +32,7 @@ struct Portal {
     climb: f64,
 }
 
-pub fn read(file: &[u8]) -> Result<Level, Fault> {
+pub fn read(file: &[u8], pins: &DetourPins) -> Result<Level, Fault> {
     let tiles = bytes::tiles(file).map_err(Fault::whole)?;
     let lacks = Lacks { names: true, costs: true, precision: 2.5 * SLACK, ..Lacks::default() };
     let mut mesh = FinishedMesh { has_no_cracks: true, lacks, ..FinishedMesh::default() };
@@ -41,6 +41,7 @@ pub fn read(file: &[u8]) -> Result<Level, Fault> {
     let has_flags = tiles.iter().flat_map(|tile| &tile.polygons).any(|polygon| polygon.flags != 0);
     let is_used = |polygon: &&Polygon| polygon.flags != 0 || !has_flags;
     let (mut stitches, mut portals, mut links) = (Stitches::new(&mesh, SLACK), Vec::new(), Vec::new());
+    let mut names = Names::new(pins);
     let mut first = 0;
     for (layer, tile) in tiles.iter().enumerate() {
         let ring = |polygon: &Polygon| -> Vec<u32> {
@@ -73,10 +74,16 @@ pub fn read(file: &[u8]) -> Result<Level, Fault> {
             let upward = |&[a, b, c]: &[DVec3; 3]| if normal([a, b, c]).y < 0.0 { [a, c, b] } else { [a, b, c] };
             // A portal is a wall until it is found to have a partner.
             let walls = polygon.neighbors.iter().map(|&neighbor| neighbor == 0 || neighbor >= PORTAL).collect();
-            let area = area_name(polygon).map(|name| mesh.area_number(Some(name), 1.0));
+            let area = names.of(polygon).map(|name| mesh.area_number(Some(name), 1.0));
             mesh.faces.push(Face { corners, walls, area, detail: polygon.detail.iter().map(upward).collect() });
         }
-        links.extend(connections(tile).filter(|(polygon, _)| is_used(polygon)).map(|link| link.1));
+        for connection in &tile.connections {
+            if let Some(polygon) = tile.polygons.get(connection.polygon).filter(is_used) {
+                let [from, to] = connection.ends;
+                let link = Link { name: names.of(polygon), two_way: connection.two_way, ..Link::new(from, to) };
+                links.push((link, [connection.radius, tile.agent[2] + connection.radius]));
+            }
+        }
         first += tile.vertices.len() as u32;
     }
     if mesh.faces.is_empty() {
@@ -84,6 +91,7 @@ pub fn read(file: &[u8]) -> Result<Level, Fault> {
     }
     join_portals(&portals, &mut mesh, &mut stitches)?;
     stitches.apply(&mut mesh);
+    mesh.detour = names.found;
     let [height, radius, climb] = tiles[0].agent.map(|length| (length * 1e4).round() / 1e4);
     let mut level =
         Level { suggestion: Suggestion::of_a_bake(radius, Some(height), Some(climb)), ..Level::of_finished(mesh) };
@@ -92,18 +100,6 @@ pub fn read(file: &[u8]) -> Result<Level, Fault> {
     );
     attach(links, &mut level)?;
     Ok(level)
-}
-
-fn area_name(polygon: &Polygon) -> Option<String> {
-    (!PLAIN.contains(&polygon.area)).then(|| format!("area {}", polygon.area))
-}
-
-fn connections(tile: &Tile) -> impl Iterator<Item = (&Polygon, LooseLink)> {
-    tile.connections.iter().filter_map(|connection| {
-        let (polygon, [from, to]) = (tile.polygons.get(connection.polygon)?, connection.ends);
-        let link = Link { name: area_name(polygon), two_way: connection.two_way, ..Link::new(from, to) };
-        Some((polygon, (link, [connection.radius, tile.agent[2] + connection.radius])))
-    })
 }
 
 fn join_portals(portals: &[Portal], mesh: &mut FinishedMesh, stitches: &mut Stitches) -> Result<(), Fault> {

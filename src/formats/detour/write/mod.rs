@@ -12,13 +12,10 @@ use rustc_hash::FxHashMap;
 
 use crate::files::welded::Welded;
 use crate::geometry::cycle;
-use crate::mesh::{Hop, KindId, NavMesh, Spot};
-use crate::words;
+use crate::mesh::{Hop, NavMesh, Spot};
 use cut::{Grid, Tiles};
 use tile::{Bytes, Connection, TileWriter};
 
-/// Detour's area ids end at 63, which Recast uses for plain ground.
-const LAST_AREA: u8 = 62;
 /// A reference of 32 bits keeps this many for the number of a tile and that of a polygon in it.
 const NARROW_BITS: u32 = 22;
 /// One of 64 bits has a fixed number for each.
@@ -68,8 +65,7 @@ fn set_on(mesh: &NavMesh, welded: &Welded, grid: Grid, is_wide: bool) -> Option<
             owners.extend(cycle(&piece.ring).map(|edge| (edge, (tile.into(), number))));
         }
     }
-    let area_ids = &area_ids(mesh).into_iter().collect();
-    let writer = TileWriter { mesh, tiles: &tiles, owners, area_ids, link_bytes: if is_wide { 16 } else { 12 } };
+    let writer = TileWriter { mesh, tiles: &tiles, owners, link_bytes: if is_wide { 16 } else { 12 } };
     let mut out = Bytes(b"TESM".into());
     out.ints([1, tiles.pieces.len()]);
     out.floats([grid.origin.x, 0.0, grid.origin.y, grid.side, grid.side]);
@@ -92,28 +88,7 @@ fn off_the_corners(mesh: &NavMesh, end: Spot) -> Spot {
     if is_on_a_corner { mesh.spot(end.poly, end.at.move_towards(mesh.center_of(end.poly), inset)) } else { end }
 }
 
-/// Plain ground is 0, and the other kinds that are in use follow in their order.
-fn area_ids(mesh: &NavMesh) -> Vec<(KindId, u8)> {
-    let used = mesh.polys().map(|poly| mesh.kind_of(poly)).chain(mesh.links.hops.iter().map(|hop| hop.kind));
-    let used: std::collections::BTreeSet<KindId> = used.chain([KindId::PLAIN]).collect();
-    used.into_iter().zip((0..LAST_AREA).chain(std::iter::repeat(LAST_AREA))).collect()
-}
-
 /// What a Detour file cannot hold, as sentences.
 pub fn losses(mesh: &NavMesh) -> impl Iterator<Item = String> {
-    let ids = area_ids(mesh);
-    let told = ids[1..].iter().take_while(|area| area.1 < LAST_AREA).map(|&(kind, id)| {
-        let kind = &mesh.kinds[kind.0 as usize];
-        format!("area {id} is {} at cost {}", kind.name.as_deref().map_or("unnamed".into(), words::quoted), kind.cost)
-    });
-    let others = (ids.len() > LAST_AREA.into()).then(|| format!("all others are area {LAST_AREA}"));
-    let told: Vec<String> = told.chain(others).collect();
-    let areas = (!told.is_empty())
-        .then(|| format!("Detour keeps costs in a query's filter, so set them there: {}.", told.join("; ")));
-    let has_own_cost = |hop: &&Hop| (hop.cost - hop.from.position().distance(hop.to.position())).abs() > 1e-6;
-    let priced = mesh.links.in_order().into_iter().filter(has_own_cost).count();
-    let links = (priced > 0).then(|| {
-        format!("Detour prices a link by its length, so the cost of {} is lost.", words::counted(priced, "link"))
-    });
-    areas.into_iter().chain(links).chain(limits::remark(mesh))
+    super::table::remarks(mesh).chain(limits::remark(mesh))
 }

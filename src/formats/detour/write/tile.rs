@@ -7,13 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::cut::{MOST_CORNERS, Piece, Tiles};
 use crate::formats::detour::layout::{CONNECTION, PORTAL, SIDES};
+use crate::formats::detour::table::flags_of;
 use crate::geometry::cycle;
 use crate::geometry::space::Volume;
-use crate::mesh::{Hop, KindId, NavMesh};
+use crate::mesh::{Hop, NavMesh};
 
-/// RecastDemo's flags.
-const WALK: u16 = 1;
-const JUMP: u16 = 8;
 /// The largest number in the bounding volume tree, with room for Detour to round a query outward.
 const QUANTA: f64 = 60_000.0;
 
@@ -50,7 +48,6 @@ pub struct TileWriter<'a> {
     pub tiles: &'a Tiles,
     /// For each edge, its tile and the number of its polygon there.
     pub owners: FxHashMap<[usize; 2], (IVec2, usize)>,
-    pub area_ids: &'a FxHashMap<KindId, u8>,
     /// The size of the room that Detour needs for each of its own links between polygons.
     pub link_bytes: usize,
 }
@@ -73,17 +70,15 @@ impl TileWriter<'_> {
             let corners: Vec<u16> = piece.ring.iter().map(|corner| numbers[corner]).collect();
             let neighbors: Vec<u16> = cycle(&piece.ring).map(|edge| self.neighbor(tile, edge)).collect();
             link_count += corners.len() + 2 * neighbors.iter().filter(|&neighbor| neighbor & PORTAL != 0).count();
-            polygons.polygon(&corners, &neighbors, WALK, self.area_ids[&self.mesh.kind_of(piece.poly)]);
+            let kind = &self.mesh.kinds[self.mesh.kind_of(piece.poly).0 as usize];
+            polygons.polygon(&corners, &neighbors, flags_of(kind, false), kind.detour.area);
         }
         let (mut crossings, body) = (Bytes::default(), self.mesh.body);
         for (&(hop, way), polygon) in connections.iter().zip(pieces.len()..) {
             let ends = [hop.from, hop.to].map(|end| end.position());
-            polygons.polygon(
-                &[0, 1].map(|end| (vertices.len() + end) as u16),
-                &[],
-                JUMP,
-                CONNECTION | self.area_ids[&hop.kind],
-            );
+            let kind = &self.mesh.kinds[hop.kind.0 as usize];
+            let corners = [0, 1].map(|end| (vertices.len() + end) as u16);
+            polygons.polygon(&corners, &[], flags_of(kind, true), CONNECTION | kind.detour.area);
             vertices.extend(ends);
             crossings.floats(ends.iter().flat_map(DVec3::to_array).chain([body.radius.max(body.height / 20.0)]));
             crossings.shorts([polygon as u16]);
