@@ -107,7 +107,7 @@ fn attach_links(plans: impl Iterator<Item = (usize, LinkPlan)>, mesh: &NavMesh) 
     for (link, plan) in plans {
         match plan.ends.map(|end| mesh.snap(end, mesh.body.snap)) {
             [Some(from), Some(to)] => {
-                let cost = plan.cost.unwrap_or_else(|| from.position().distance(to.position()));
+                let cost = plan.factor * plan.cost.unwrap_or_else(|| from.position().distance(to.position()));
                 let LinkPlan { id, kind, two_way, is_generated, .. } = plan;
                 let hop = Hop { link, id, from, to, cost, kind, is_return: false, two_way, is_generated };
                 hops.push(hop);

@@ -12,7 +12,10 @@ pub struct LinkPlan {
     pub id: Option<usize>,
     pub ends: [Point; 2],
     pub two_way: bool,
+    /// `None` for its length.
     pub cost: Option<f64>,
+    /// On that cost.
+    pub factor: f64,
     pub kind: KindId,
     /// Whether the bake made it, from the agent's limits.
     pub is_generated: bool,

@@ -29,6 +29,7 @@ impl NavMesh {
                         ends: [from, to].map(|end| self.point_of(end)),
                         two_way,
                         cost: Some(cost),
+                        factor: 1.0,
                         kind,
                         is_generated,
                     },

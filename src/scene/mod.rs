@@ -79,6 +79,8 @@ pub struct Scene {
     pub(crate) links: List<Link>,
     pub(crate) probes: List<Probe>,
     pub(crate) imports: Vec<Import>,
+    /// By name: the cost of areas, whatever their own, and the factor on the cost of links.
+    pub(crate) costs: BTreeMap<String, f64>,
     pub(crate) detour: DetourPins,
     /// Whether an open surface that points down is ground too. Only the search for a flipped face sets this.
     pub(crate) is_two_sided: bool,
@@ -171,6 +173,25 @@ impl Scene {
     /// all at once within [`BakeSettings::bounds`].
     pub fn set_terrain(&mut self, generator: impl Generator) {
         self.terrain = Some(Terrain::new(generator));
+    }
+
+    /// Makes the areas of a name cost `cost` for each unit of length, and its links `cost` times their own. That
+    /// holds for imported and generated ones too, and in what is saved and exported.
+    pub fn set_cost(&mut self, name: &str, cost: f64) {
+        let is_named = |piece: &Piece| piece.role == Role::Area && piece.name.as_deref() == Some(name);
+        let own: Vec<PieceId> = self.pieces().filter(|(_, piece)| is_named(piece)).map(|(id, _)| id).collect();
+        let has_others = self.all_pieces().filter(|piece| is_named(piece)).count() > own.len()
+            || self.face_areas().iter().any(|area| &*area.name == name)
+            || self.all_links().any(|link| link.name.as_deref() == Some(name));
+        if own.is_empty() || has_others || self.costs.contains_key(name) {
+            self.costs.insert(name.to_owned(), cost);
+            return;
+        }
+        for id in own {
+            if let Some(area) = self.piece(id) {
+                self.replace(id, Piece { cost: Some(cost), ..area.clone() });
+            }
+        }
     }
 
     /// Fixes the area id, from 0 to 63, and the flags that the areas and links of a name have in a Detour file.
@@ -358,6 +379,7 @@ impl Scene {
             && self.pieces == other.pieces
             && self.links == other.links
             && self.probes == other.probes
+            && self.costs == other.costs
             && self.detour == other.detour
             && self.imports.len() == other.imports.len()
             && self.imports.iter().zip(&other.imports).all(|(ours, theirs)| ours.has_options_of(theirs))

@@ -125,6 +125,9 @@ impl Scene {
             within("agents", within(name.as_str(), profile.applied_to(self.agent).validate()))?;
         }
         within("bake", self.settings.validate())?;
+        for (name, &cost) in &self.costs {
+            within("costs", within(name.as_str(), between(cost, MIN_COST, MAX_COST)))?;
+        }
         within("detour", super::validate_pins(&self.detour))?;
         within("explore", self.explore.validate())?;
         for (id, piece) in self.pieces.differences(&checked.pieces).filter_map(|id| Some((id, self.pieces.get(id)?))) {

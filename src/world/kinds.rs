@@ -1,5 +1,7 @@
 //! Numbering a scene's kinds of area and link.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use crate::mesh::{Kind, KindId};
@@ -27,6 +29,16 @@ impl KindTable {
             |area: &Piece| area.cost.or_else(|| first_costs.get(area.name.as_deref()?).copied()).unwrap_or(1.0);
         let kinds = areas.map(|area| table.number(area.name.clone(), cost_of(area))).collect();
         (table, kinds)
+    }
+
+    /// The same kinds, of which those that `costs` names have those costs.
+    pub fn priced(&self, costs: &BTreeMap<String, f64>) -> Self {
+        let mut table = Self { kinds: self.kinds.clone(), numbers: FxHashMap::default() };
+        for (kind, number) in table.kinds.iter_mut().zip(0..) {
+            kind.cost = kind.name.as_ref().and_then(|name| costs.get(name)).copied().unwrap_or(kind.cost);
+            table.numbers.entry((kind.name.clone(), kind.cost.to_bits())).or_insert(KindId(number));
+        }
+        table
     }
 
     pub fn number(&mut self, name: Option<String>, cost: f64) -> KindId {

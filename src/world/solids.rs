@@ -151,7 +151,8 @@ impl Solids {
 
     /// The kinds of the areas, then those of the links, which no tile depends on.
     pub fn kinds_and_links(&self, scene: &Scene, generated: &[GeneratedLink]) -> (Arc<[Kind]>, Vec<LinkPlan>) {
-        let mut table = self.table.clone();
+        let mut table = self.table.priced(&scene.costs);
+        let factor = |name: Option<&str>| name.and_then(|name| scene.costs.get(name)).copied().unwrap_or(1.0);
         // Flat ground has one height, so there a link's ends are placed from above.
         let has_heights = scene.has_heights();
         let plan = |(id, link): (Option<usize>, &Link)| LinkPlan {
@@ -159,6 +160,7 @@ impl Solids {
             ends: [link.from, link.to].map(|end| if has_heights { end } else { Point::above(end.plan) }),
             two_way: link.two_way,
             cost: link.cost,
+            factor: factor(link.name.as_deref()),
             kind: table.number(link.name.clone(), 1.0),
             is_generated: false,
         };
@@ -169,7 +171,16 @@ impl Solids {
             let (kind, two_way) = (table.number(Some(traversal.name().to_owned()), 1.0), traversal == Traversal::Jump);
             let ends =
                 generated.iter().filter(|link| link.traversal == traversal).map(|link| link.ends.map(Point::from));
-            links.extend(ends.map(|ends| LinkPlan { id: None, ends, two_way, cost: None, kind, is_generated: true }));
+            let factor = factor(Some(traversal.name()));
+            links.extend(ends.map(|ends| LinkPlan {
+                id: None,
+                ends,
+                two_way,
+                cost: None,
+                factor,
+                kind,
+                is_generated: true,
+            }));
         }
         detour_ids::assign(&mut table.kinds, scene, self.kinds_by_origin(scene, &links));
         (table.kinds.into(), links)

@@ -1,5 +1,7 @@
 //! The controls for how an imported file is read, and for what one of its parts is to an agent.
 
+use std::collections::BTreeMap;
+
 use egui_macroquad::egui::{self, Ui};
 
 use super::widgets::{choice, number, parsed_field, reset_button, row};
@@ -78,7 +80,8 @@ pub fn solid(ui: &mut Ui, part: &Part, import: &mut Import) {
     }
 }
 
-pub fn mark(ui: &mut Ui, part: &Markable, import: &mut Import) {
+/// An area whose name is among the scene's `costs` has its cost there.
+pub fn mark(ui: &mut Ui, part: &Markable, import: &mut Import, costs: &mut BTreeMap<String, f64>) {
     let before = part.marking(import);
     let mut marking = before.clone();
     let area = before
@@ -106,7 +109,7 @@ pub fn mark(ui: &mut Ui, part: &Markable, import: &mut Import) {
         });
         typed.into_iter().for_each(|typed| *name = typed);
         row(ui, "Cost", "For each unit of length; plain ground costs 1.", |ui| {
-            number(ui, cost, 0.001..=MAX_COST, 0.02, "×").named("area cost")
+            number(ui, costs.get_mut(&**name).unwrap_or(cost), 0.001..=MAX_COST, 0.02, "×").named("area cost")
         });
     }
     if marking != before {

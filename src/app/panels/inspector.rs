@@ -5,10 +5,12 @@ use std::ops::RangeInclusive;
 use egui_macroquad::egui::Ui;
 use glam::DVec2;
 
+use super::kinds::cost_of;
 use super::widgets::{brief, name_field, note, number, optional_number, row, select_all};
 use crate::app::model::{Drawer, Model};
 use crate::app::named::Named;
 use crate::app::tools::{EditTool, Naming, Selection};
+use crate::mesh::NavMesh;
 use crate::scene::{Form, Link, MAX_COORDINATE, MAX_COST, Piece, Role};
 use crate::words::counted;
 
@@ -24,7 +26,7 @@ struct Lengths {
     second_axis: &'static str,
 }
 
-pub fn show(ui: &mut Ui, model: &mut Model, tool: &mut EditTool) {
+pub fn show(ui: &mut Ui, model: &mut Model, tool: &mut EditTool, mesh: Option<&NavMesh>) {
     let lengths = Lengths {
         unit: model.document.unit(),
         speed: model.document.widest_radius / 100.0,
@@ -33,18 +35,25 @@ pub fn show(ui: &mut Ui, model: &mut Model, tool: &mut EditTool) {
     };
     let scene = &mut model.document.scene;
     match tool.selection[..] {
-        [Selection::Piece(id)] if let Some(before) = scene.piece(id) => {
+        [Selection::Piece(id)] if let Some(before) = scene.piece(id).cloned() => {
             let mut piece = before.clone();
             name_row(ui, &mut piece.name, &mut tool.naming);
-            piece_rows(ui, &mut piece, lengths);
-            if piece != *before {
+            let shared_cost = piece.name.as_ref().and_then(|name| cost_of(name, scene)).unwrap_or(1.0);
+            let cost_of_its_name = piece.name.as_ref().and_then(|name| scene.costs.get_mut(name));
+            piece_rows(ui, &mut piece, cost_of_its_name, shared_cost, lengths);
+            if piece != before {
                 scene.replace(id, piece);
             }
         }
         [Selection::Link(id)] if let Some(before) = scene.links.get(id) => {
             let mut link = before.clone();
             name_row(ui, &mut link.name, &mut tool.naming);
-            link_rows(ui, &mut link, lengths);
+            let hop = mesh.and_then(|mesh| mesh.links.hops.iter().find(|hop| hop.id == Some(id)));
+            let ends = hop.map_or([link.from, link.to].map(|end| end.xyz().into()), |hop| {
+                [hop.from, hop.to].map(|end| end.position())
+            });
+            let factor = link.name.as_ref().and_then(|name| scene.costs.get(name)).copied().unwrap_or(1.0);
+            link_rows(ui, &mut link, ends[0].distance(ends[1]), factor, lengths);
             if link != *before {
                 scene.links.replace(id, link);
             }
@@ -86,7 +95,7 @@ fn name_row(ui: &mut Ui, name: &mut Option<String>, naming: &mut Naming) {
     };
 }
 
-fn piece_rows(ui: &mut Ui, piece: &mut Piece, lengths: Lengths) {
+fn piece_rows(ui: &mut Ui, piece: &mut Piece, cost_of_its_name: Option<&mut f64>, shared_cost: f64, lengths: Lengths) {
     let Lengths { unit, speed, has_storeys, .. } = lengths;
     row(ui, "Role", "What it does to the ground under it.", |ui| {
         for role in Role::ALL {
@@ -122,7 +131,10 @@ fn piece_rows(ui: &mut Ui, piece: &mut Piece, lengths: Lengths) {
     if piece.role == Role::Area {
         let tip =
             "For each unit of length; plain ground costs 1. It can share the cost of the other areas of its name.";
-        row(ui, "Cost", tip, |ui| optional_number(ui, &mut piece.cost, "shared", 1.0, 0.001..=MAX_COST, "×"));
+        row(ui, "Cost", tip, |ui| match cost_of_its_name {
+            Some(cost) => _ = number(ui, cost, 0.001..=MAX_COST, 0.02, "×"),
+            None => optional_number(ui, &mut piece.cost, "shared", shared_cost, 0.001..=MAX_COST, "×"),
+        });
     }
     if piece.role == Role::Obstacle || piece.role == Role::Area && has_storeys {
         let tip = "An agent walks over an obstacle whose top is no higher than its climb.";
@@ -133,7 +145,8 @@ fn piece_rows(ui: &mut Ui, piece: &mut Piece, lengths: Lengths) {
     }
 }
 
-fn link_rows(ui: &mut Ui, link: &mut Link, lengths: Lengths) {
+/// `length` is between the places where its ends lie on the mesh, and `factor` that on all links of its name.
+fn link_rows(ui: &mut Ui, link: &mut Link, length: f64, factor: f64, lengths: Lengths) {
     pair(ui, "From", &mut link.from.plan, ANYWHERE, lengths);
     pair(ui, "To", &mut link.to.plan, ANYWHERE, lengths);
     if lengths.has_storeys {
@@ -143,10 +156,15 @@ fn link_rows(ui: &mut Ui, link: &mut Link, lengths: Lengths) {
             });
         }
     }
-    let length = (link.from.plan.distance(link.to.plan) * 100.0).round() / 100.0;
-    row(ui, "Cost", "Of taking it once.", |ui| {
-        optional_number(ui, &mut link.cost, "its length", length, 0.0..=MAX_COST, "")
+    let paid = link.cost.map(|cost| cost * factor);
+    let mut shown = paid;
+    row(ui, "Cost", "What a path pays for taking it once.", |ui| {
+        let by_length = (length * factor * 100.0).round() / 100.0;
+        optional_number(ui, &mut shown, "its length", by_length, 0.0..=MAX_COST, "")
     });
+    if shown != paid {
+        link.cost = shown.map(|cost| (cost / factor).min(MAX_COST));
+    }
     ui.checkbox(&mut link.two_way, "Goes both ways");
 }
 

@@ -1,4 +1,4 @@
-//! The Areas and links section: the query's costs and exclusions.
+//! The Areas and links section: the cost of each kind, and whether paths may use it.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use crate::app::model::Model;
 use crate::app::named::Named;
 use crate::mesh::{KindId, NavMesh};
 use crate::overlay::Style;
-use crate::scene::MAX_COST;
+use crate::scene::{MAX_COST, Role, Scene};
 use crate::words::printable;
 
 pub fn show(ui: &mut Ui, model: &mut Model, mesh: &NavMesh) {
@@ -23,6 +23,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, mesh: &NavMesh) {
         kind.name.iter().for_each(|name| _ = kinds.entry(name).or_insert((kind.cost, style)));
     }
     let filter = &mut model.filter;
+    let scene = &mut model.document.scene;
     for (name, (own_cost, style)) in kinds {
         ui.horizontal(|ui| {
             let (rect, _) = ui.allocate_exact_size(egui::vec2(14.0, 11.0), egui::Sense::hover());
@@ -35,15 +36,23 @@ pub fn show(ui: &mut Ui, model: &mut Model, mesh: &NavMesh) {
                 filter.excluded.insert(name.clone());
             }
             ui.add_space((ui.available_width() - TAIL_WIDTH + ui.spacing().item_spacing.x).max(0.0));
-            let mut cost = filter.costs.get(name).copied().unwrap_or(own_cost);
+            let mut cost = cost_of(name, scene).unwrap_or(own_cost);
             let tip = "For an area, the cost of each unit of length. For a link, a factor on its own cost.";
-            if number(ui, &mut cost, 0.001..=MAX_COST, 0.02, "×").on_hover_text(tip).changed() {
-                filter.costs.insert(name.clone(), cost);
+            let field = number(ui, &mut cost, 0.001..=MAX_COST, 0.02, "×").on_hover_text(tip);
+            if field.named(&format!("cost of {name}")).changed() {
+                scene.set_cost(name, cost);
             }
-            if reset_button(ui, filter.costs.contains_key(name), "Back to the scene's cost") {
-                filter.costs.remove(name);
+            if reset_button(ui, scene.costs.contains_key(name), "Back to its own cost") {
+                scene.costs.remove(name);
             }
         });
     }
-    note(ui, "These belong to the query: nothing is rebaked or saved.");
+    note(ui, "Costs are saved and exported. Ticks are only for trying routes.");
+}
+
+/// What the scene says now, which the mesh on screen may not yet.
+pub fn cost_of(name: &str, scene: &Scene) -> Option<f64> {
+    let mut areas = scene.all_pieces().filter(|piece| piece.role == Role::Area && piece.name.as_deref() == Some(name));
+    let of_faces = || scene.face_areas().into_iter().find(|area| &*area.name == name).map(|area| area.cost);
+    scene.costs.get(name).copied().or_else(|| areas.find_map(|area| area.cost)).or_else(of_faces)
 }

@@ -115,7 +115,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, tools: &mut Tools) {
         match part {
             Some(part) => {
                 ui.add(egui::Label::new(theme::strong(part.to_string())).truncate());
-                import::mark(ui, part, import);
+                import::mark(ui, part, import, &mut model.document.scene.costs);
             }
             None => {
                 _ = note(ui, "Select one here, or in the view with the Edit tool, to make it an area or unwalkable.")
@@ -164,7 +164,10 @@ impl Row<'_> {
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     ui.add_space(10.0);
                     match (markable.marking(import), part) {
-                        (Some(Marking::Area(area)), _) => _ = brief(ui, format!("{:.12} ×{}", area.name, area.cost)),
+                        (Some(Marking::Area(area)), _) => {
+                            let cost = model.document.scene.costs.get(&*area.name).unwrap_or(&area.cost);
+                            brief(ui, format!("{:.12} ×{cost}", area.name));
+                        }
                         (Some(Marking::Unwalkable), _) => _ = brief(ui, "unwalkable"),
                         (None, Some(part)) if is_flat(import) => import::solid(ui, part, import),
                         _ => {}

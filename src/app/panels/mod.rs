@@ -62,7 +62,7 @@ fn sections(ui: &mut egui::Ui, model: &mut Model, results: &Results, tools: &mut
             ui.scroll_to_cursor(Some(egui::Align::TOP));
         }
         ui.label(theme::strong("Selection"));
-        inspector::show(ui, model, &mut tools.edit);
+        inspector::show(ui, model, &mut tools.edit, results.baker.baked().map(|baked| baked.mesh()));
         ui.separator();
     }
     if tools.kind() == ToolKind::Crowd {

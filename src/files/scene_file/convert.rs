@@ -21,6 +21,7 @@ pub fn to_scene(file: File) -> Result<Scene, Invalid> {
         settings: to_settings(file.bake).map_err(|invalid| invalid.within("bake"))?,
         terrain: file.terrain.map(endless::to_terrain).transpose().map_err(|invalid| invalid.within("terrain"))?,
         explore: endless::to_explore(file.explore).map_err(|invalid| invalid.within("explore"))?,
+        costs: file.costs,
         detour: file.detour,
         ..Scene::default()
     };
@@ -158,6 +159,7 @@ pub fn to_value(scene: &Scene) -> Value {
         bake: from_settings(&scene.settings),
         terrain: scene.terrain.as_ref().and_then(|terrain| terrain.recipe).map(endless::from_recipe),
         explore: endless::from_explore(&scene.explore),
+        costs: scene.costs.clone(),
         detour: scene.detour.clone(),
         import: scene.imports.iter().map(from_import).collect(),
         floor: pieces(Role::Floor),

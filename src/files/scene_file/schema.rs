@@ -18,6 +18,7 @@ pub struct File {
     pub bake: Bake,
     pub terrain: Option<Terrain>,
     pub explore: Explore,
+    pub costs: BTreeMap<String, f64>,
     pub detour: DetourPins,
     pub import: Vec<Import>,
     pub floor: Vec<Piece>,

@@ -118,3 +118,19 @@ fn links_go_their_own_way_at_their_own_cost() {
     assert_eq!(with(Filter::default().cost("jump", 5.0)).cost, 19.0);
     assert_eq!(with(Filter::default().exclude("jump")).status, Status::Partial);
 }
+
+#[test]
+fn a_cost_that_is_set_by_name_is_paid_saved_and_exported() {
+    let mut scene = room(20.0, 4.0, 0.0);
+    scene.add(Piece::area(block(2.0, 0.0, 4.0, 4.0), "mud", 2.0));
+    scene.add(Piece::obstacle(block(9.0, 0.0, 11.0, 4.0)));
+    scene.add_link(Link { name: Some("ferry".into()), ..Link::new([8.0, 0.0, 2.0], [12.0, 0.0, 2.0]) });
+    scene.set_cost("mud", 5.0);
+    scene.set_cost("ferry", 3.0);
+    let text = crate::files::scene_toml(&scene, None, "a.toml".as_ref());
+    assert!(text.contains("cost = 5") && text.contains("[costs]\nferry = 3"), "{text}");
+    let mesh = crate::testing::files::baked(&[("a.toml", &text)]);
+    for mesh in [crate::NavMesh::from_bytes(&mesh.to_bytes()).unwrap(), mesh] {
+        assert_eq!(mesh.find_path([1.0, 0.0, 2.0], [19.0, 0.0, 2.0]).cost, 12.0 + 2.0 * 5.0 + 4.0 * 3.0);
+    }
+}
