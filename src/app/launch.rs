@@ -6,6 +6,7 @@ use super::document::{BUILTINS, Document};
 use super::model::Model;
 use super::prefs::Prefs;
 use crate::files::FileError;
+use crate::geometry::Axes;
 use crate::scene::{Import, Profile, Scene};
 
 /// A window that is about to open.
@@ -31,7 +32,8 @@ impl Launch {
     }
 
     /// Takes the agent and settings that the command line asks for.
-    pub fn adjust(&mut self, profile: Option<String>, wanted: &Scene) -> Result<(), FileError> {
+    pub fn adjust(&mut self, profile: Option<String>, axes: Option<Axes>, wanted: &Scene) -> Result<(), FileError> {
+        self.0.axes = axes.unwrap_or(self.0.axes);
         let document = &mut self.0.document;
         crate::World::new(wanted).map_err(|error| FileError::new(Path::new(&document.identity()), error))?;
         (document.profile, document.scene.settings) = (profile, wanted.settings.clone());

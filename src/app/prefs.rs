@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::files::{FileError, write_atomically};
+use crate::geometry::Axes;
 use crate::overlay::{Layer, Layers, Shown};
 use crate::path::{Measure, Planner};
 
@@ -61,6 +62,7 @@ pub struct Remembered {
     pub cell_size: Option<f64>,
     pub cell_height: Option<f64>,
     pub ceiling: Option<f64>,
+    pub axes: Option<Axes>,
     /// The file that the mesh was last exported to, and the key of its format.
     pub export: Option<(PathBuf, String)>,
 }

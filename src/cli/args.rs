@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
-use crate::geometry::Point;
+use crate::geometry::{Axes, Point};
 use crate::path::Planner;
 use crate::scene::{Heightmap, Import, MAX_COORDINATE, MAX_COST, MIN_COST, Mark, Method, UpAxis, check_point};
 
@@ -109,6 +109,10 @@ pub struct BakeFlags {
     /// How the level becomes outlines
     #[arg(long, ignore_case = true, value_parser = methods())]
     pub method: Option<Method>,
+    /// The axes of the points that are given and printed. With unity, Detour and JSON exports are mirrored too
+    /// [default: y-up]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = spaces(), help_heading = "Points")]
+    pub space: Option<Axes>,
     /// How many threads to bake on; 0 is one for each core. The mesh is the same for any number
     #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u16).range(..=1024))]
     pub threads: Option<u16>,
@@ -149,6 +153,13 @@ fn methods() -> impl TypedValueParser<Value = Method> {
     PossibleValuesParser::new(Method::ALL.map(Method::key)).try_map(|key| Method::with_key(&key))
 }
 
+fn spaces() -> impl TypedValueParser<Value = Axes> {
+    let named = |key: String| Axes::ALL.into_iter().find(|axes| axes.key().eq_ignore_ascii_case(&key));
+    let values = Axes::ALL.map(|axes| PossibleValue::new(axes.key()).help(axes.title()));
+    PossibleValuesParser::new(values).try_map(move |key| named(key).ok_or("unknown space"))
+}
+
+/// Its numbers are taken as they are typed, and are yet to be read in the axes of `--space`.
 pub fn point(text: &str) -> Result<Point, String> {
     let numbers: Result<Vec<f64>, _> =
         text.trim_matches(['[', ']', '(', ')', ' ']).split(',').map(|number| number.trim().parse()).collect();

@@ -71,7 +71,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         .out
         .as_ref()
         .zip(format)
-        .map(|(path, format)| write_mesh(&baked.mesh().without(&options.exclude), path, format));
+        .map(|(path, format)| write_mesh(&baked.mesh().without(&options.exclude), path, format, scene.axes));
     let written = written.transpose()?;
     written.iter().flat_map(|written| &written.losses).for_each(|loss| super::remark("warning", loss));
     if options.json {

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::args::{LevelFlags, PlannerFlag, SearchFlags};
 use super::level::with_progress;
-use super::{Answer, Outcome};
+use super::{Answer, Outcome, in_axes};
 use crate::diagnose::{explained_probes, probe_title};
 use crate::mesh::linked_islands;
 use crate::words::{counted, grouped, length};
@@ -36,7 +36,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     let baked = options.level.bake_for(&scene, &routes, &query)?;
     let (mesh, islands) = (baked.mesh(), linked_islands(baked.mesh()));
     let found = if scene.bake_kind().is_finished() { baked.defects().to_vec() } else { mesh.verify() };
-    let mut defects: Vec<String> = found.iter().map(ToString::to_string).collect();
+    let mut defects: Vec<String> = found.iter().map(|defect| baked.defect_in_words(defect)).collect();
     let lost = baked.counts().lost;
     defects.extend((lost > 0).then(|| format!("{} could not be triangulated", counted(lost, "outline"))));
     defects.extend((mesh.polygon_count() == 0).then(|| "nothing is walkable".to_owned()));
@@ -52,7 +52,8 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         });
         let islands: Vec<_> = islands.iter().map(|&(area, at)| json!({"area": area, "at": at.to_array()})).collect();
         let probes: Vec<_> = probes.collect();
-        writeln!(out, "{}", json!({"passed": passed, "defects": defects, "islands": islands, "probes": probes}))?;
+        let report = json!({"passed": passed, "defects": defects, "islands": islands, "probes": probes});
+        writeln!(out, "{}", in_axes(report, scene.axes))?;
         return Ok(Answer::from(passed));
     }
     let label = |passed: bool| if passed { "ok  " } else { "FAIL" };

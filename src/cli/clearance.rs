@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::args::LevelFlags;
 use super::level::with_progress;
-use super::{Answer, Failure, Outcome};
+use super::{Answer, Failure, Outcome, in_axes};
 use crate::diagnose::{Door, Stake, doors};
 use crate::path::Query;
 use crate::words::{counted, length};
@@ -37,7 +37,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
             };
             json!({"at": door.at, "width": door.width, "open": door.is_open, "max_radius": door.max_radius, key: stake})
         };
-        writeln!(out, "{}", json!({"doors": doors.iter().map(row).collect::<Vec<_>>()}))?;
+        writeln!(out, "{}", in_axes(json!({"doors": doors.iter().map(row).collect::<Vec<_>>()}), scene.axes))?;
         return Ok(Answer::Yes);
     }
     let (shut, width) = (doors.iter().filter(|door| !door.is_open).count(), length(2.0 * scene.agent.radius));

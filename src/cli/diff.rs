@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::args::{LevelFlags, SearchFlags};
 use super::level::{bake_quietly, with_progress};
-use super::{Answer, Failure, Outcome};
+use super::{Answer, Failure, Outcome, in_axes};
 use crate::bake::Stage;
 use crate::diagnose::{Diff, StoreyChange, bound_round, diff};
 use crate::files::check_not_a_source;
@@ -91,7 +91,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         let changes = found.changes.iter().map(|it| json!({"kind": it.kind.key(), "at": it.at, "message": it.message}));
         let [storeys, probes, changes]: [Vec<_>; 3] = [storeys.collect(), probes.collect(), changes.collect()];
         let report = json!({"lost": found.lost, "gained": found.gained, "storeys": storeys, "probes": probes, "changes": changes});
-        writeln!(out, "{report}")?;
+        writeln!(out, "{}", in_axes(report, after.scene.axes))?;
     } else if found.is_empty() {
         writeln!(out, "No ground, link or probe differs.")?;
     } else {

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::args::{LevelFlags, SearchFlags, point};
 use super::level::with_progress;
-use super::{Answer, Failure, Outcome};
+use super::{Answer, Failure, Outcome, in_axes};
 use crate::diagnose::{Advice, Cause, Diagnosis, Fix, Island, Reach, Remedy, explain, findings, reach};
 use crate::files::check_not_a_source;
 use crate::geometry::Point;
@@ -47,23 +47,23 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         check_report_path(path).and_then(|()| check_not_a_source(path, &options.level.file, &scene))?;
     }
     let query = options.search.query(Planner::AStar, &scene, &options.level.file)?;
-    let ends = [options.from, options.to.unwrap_or(options.from)];
+    let ends @ [from, _] = [options.from, options.to.unwrap_or(options.from)].map(|end| scene.axes.meant(end));
     let baked = options.level.bake_for(&scene, &[ends], &query)?;
     if options.all {
-        let found = with_progress("trying other agents", |progress| reach(&baked, options.from, &query, progress))?;
+        let found = with_progress("trying other agents", |progress| reach(&baked, from, &query, progress))?;
         let found = found.map_err(|why| Failure::Usage(format!("--from: {}", why.message)))?;
         if let Some(path) = &options.out {
             let findings =
                 with_progress("measuring gaps", |progress| findings(&baked, Some(&found), &query, progress))?;
             let title = options.level.file.file_name().unwrap_or_default().to_string_lossy();
-            let start = baked.place_in_words(baked.position_of(options.from));
+            let start = baked.place_in_words(baked.position_of(from));
             Report { title: &title, baked: &baked, start, findings: &findings }.save(path)?;
         }
         return list(&found, &baked, options.json, out);
     }
     let explanation = with_progress("trying other agents", |progress| explain(&baked, ends, &query, progress))?;
     if options.json {
-        writeln!(out, "{}", to_json(&explanation))?;
+        writeln!(out, "{}", in_axes(to_json(&explanation), scene.axes))?;
     } else {
         let verdict = if explanation.cause == Cause::None { "There is a path." } else { "There is no path." };
         write!(out, "{verdict} ")?;
@@ -79,7 +79,7 @@ fn list(Reach { cut_off, traps }: &Reach<Diagnosis>, baked: &Baked, as_json: boo
             with_explanation(json!({"area": island.area, "point": island.point}), &island.explanation)
         };
         let [cut_off, traps] = [cut_off, traps].map(|islands| islands.iter().map(row).collect::<Vec<_>>());
-        writeln!(out, "{}", json!({"cut_off": cut_off, "traps": traps}))?;
+        writeln!(out, "{}", in_axes(json!({"cut_off": cut_off, "traps": traps}), baked.scene.axes))?;
         return Ok(answer);
     }
     for (islands, what) in [(cut_off, "cannot be reached"), (traps, "can be reached, but not left")] {

@@ -60,7 +60,8 @@ pub fn bake_quietly(scene: &Scene, stages: &[Stage], file: &Path) -> Result<Bake
 
 fn remark_on(baked: &Baked) {
     if baked.scene.is_excerpt {
-        let [from, to] = [baked.scene.extent().min, baked.scene.extent().max].map(words::place);
+        let [from, to] = [baked.scene.extent().min, baked.scene.extent().max].map(Point::above);
+        let [from, to] = [from, to].map(|corner| baked.scene.point_in_words(corner));
         remark("note", &format!("The terrain is endless, so only the part from {from} to {to} is baked."));
     }
     baked.warnings().iter().for_each(|warning| remark("warning", warning));
@@ -95,6 +96,7 @@ impl BakeFlags {
             scene = scene.for_agent(scene.profile(name).ok_or_else(unknown)?);
         }
         scene.agent = self.given().applied_to(scene.agent);
+        scene.axes = self.space.unwrap_or(scene.axes);
         let settings = &mut scene.settings;
         settings.tile_size = self.tile_size.or(settings.tile_size);
         settings.cell_size = self.cell_size.or(settings.cell_size);

@@ -22,7 +22,7 @@ use clap::Parser;
 
 use crate::app::Launch;
 use args::{BakeFlags, ImportFlags};
-use outcome::{Answer, Failure, Outcome, remark};
+use outcome::{Answer, Failure, Outcome, in_axes, remark};
 use program::{Arguments, Command};
 
 /// Standard output, ignoring a broken pipe, so that a reader that stops early, as `head` does, changes no exit status.
@@ -79,6 +79,6 @@ fn open_window(file: Option<PathBuf>, import: &ImportFlags, flags: &BakeFlags) -
     flags.set_workers()?;
     let mut launch = Launch::new(file.as_deref(), &import.options(), flags.given())?;
     let scene = flags.applied_to(launch.scene().clone(), file.as_deref().unwrap_or(Path::new("the built-in scene")))?;
-    launch.adjust(flags.agent.clone(), &scene)?;
+    launch.adjust(flags.agent.clone(), flags.space, &scene)?;
     launch.run().map(|()| Answer::Yes).map_err(Failure::Usage)
 }

@@ -13,7 +13,7 @@ use super::level::with_progress;
 use super::{Answer, Outcome, remark};
 use crate::diagnose::{Attempt, cover_at};
 use crate::files::read_queries;
-use crate::geometry::Point;
+use crate::geometry::{Axes, Point};
 use crate::mesh::NavMesh;
 use crate::path::{Planner, Route, Status};
 use crate::words::{counted, duration, length, quoted};
@@ -68,9 +68,10 @@ struct LinkLeg<'a> {
 pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     let (scene, file) = (options.level.open()?, &options.level.file);
     let query = options.search.query(options.planner.into(), &scene, file)?;
+    let typed = options.from.zip(options.to).map(|(from, to)| [from, to].map(|end| scene.axes.meant(end)));
     let routes = match &options.queries {
         Some(queries) => read_queries(queries, &scene)?,
-        None => Vec::from_iter(options.from.zip(options.to).map(|ends| (ends.into(), None))),
+        None => Vec::from_iter(typed.map(|ends| (ends, None))),
     };
     let mut by_profile =
         BTreeMap::<Option<&str>, Vec<[Point; 2]>>::from_iter(routes.is_empty().then_some((None, Vec::new())));
@@ -89,7 +90,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
             let (mesh, baked) = &bakes[&profile.as_deref()];
             let began = Instant::now();
             let route = mesh.route(ends, &query);
-            let mut report = report(mesh, &route, began.elapsed());
+            let mut report = report(mesh, &route, began.elapsed(), scene.axes);
             report.exact &= !baked.scene.is_excerpt || Attempt::new(baked, ends, &query).is_final();
             all_complete &= route.status == Status::Complete;
             all_exact &= route.is_shortest_in_plan || route.points.len() < 2;
@@ -104,7 +105,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         }))
     };
     with_progress("finding paths", answer_all)??;
-    for (name, end) in ["start", "goal"].into_iter().zip(options.from.into_iter().chain(options.to)) {
+    for (name, end) in ["start", "goal"].into_iter().zip(typed.into_iter().flatten()) {
         let baked = &bakes[&None].1;
         if let Some(cover) = Some(cover_at(baked, end)).filter(|cover| !cover.is_free() && !options.json) {
             remark("note", &format!("The {name} is {}.", cover.describe(baked)));
@@ -116,12 +117,12 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     Ok(Answer::from(all_complete || options.queries.is_some()))
 }
 
-fn report<'a>(mesh: &'a NavMesh, route: &Route, time: Duration) -> Report<'a> {
+fn report<'a>(mesh: &'a NavMesh, route: &Route, time: Duration, axes: Axes) -> Report<'a> {
     Report {
         status: route.status.key(),
         length: route.length(),
         cost: route.cost,
-        points: route.points.iter().map(|point| point.to_array()).collect(),
+        points: route.points.iter().map(|&point| axes.written(point)).collect(),
         corridor: route.corridor().map(|poly| mesh.number_of(poly)).collect(),
         links: route
             .hops

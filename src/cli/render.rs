@@ -95,7 +95,9 @@ fn height(text: &str) -> Result<f64, String> {
 pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     overlay::check_picture_path(&options.out)?;
     let mut scene = options.level.open()?;
-    crate::diagnose::bound_round(&mut scene, options.view.iter().chain(&options.from).chain(&options.to).copied());
+    let axes = scene.axes;
+    let typed = options.view.iter().chain(&options.from).chain(&options.to);
+    crate::diagnose::bound_round(&mut scene, typed.map(|&point| axes.meant(point)));
     check_not_a_source(&options.out, &options.level.file, &scene)?;
     let query = options.search.query(options.planner.into(), &scene, &options.level.file)?;
     if let Some(shown) =
@@ -112,7 +114,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     let view = if options.view.is_empty() {
         scene.extent()
     } else {
-        Bounds::of(options.view.iter().map(|corner| corner.plan))
+        Bounds::of(options.view.iter().map(|&corner| axes.meant(corner).plan))
     };
     if !options.view.is_empty() && view.size().min_element() == 0.0 {
         return Err(Failure::Usage("--view: the two corners must differ in both x and z".to_owned()));
@@ -171,7 +173,7 @@ impl Options {
 
         let layers = Layer::drawn(&layers, baked.kind.is_heightfield());
         let (mut figures, mut caption) = (Vec::new(), shown.counts(baked));
-        let ends = self.from.zip(self.to).map(<[Point; 2]>::from);
+        let ends = self.from.zip(self.to).map(|(from, to)| [from, to].map(|end| baked.scene.axes.meant(end)));
         if let Some(ends) = ends {
             let search = Search::run(mesh, ends, query, |layer| layers.contains(&layer));
             figures.push(overlay::ends_figure(baked, ends, search.route.ends, |_| false));

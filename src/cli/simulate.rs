@@ -11,10 +11,11 @@ use serde_json::json;
 use super::args::{LevelFlags, SearchFlags, number_in};
 use super::level::with_progress;
 use super::stuck::{Profile, stuck};
-use super::{Answer, Failure, Outcome};
+use super::{Answer, Failure, Outcome, in_axes};
 use crate::bake::Stage;
 use crate::crowd::{self, AgentState, Crowd, Places, ProfileId};
 use crate::files::{FileError, check_not_a_source, read_queries, write_atomically};
+use crate::geometry::Axes;
 use crate::path::{Planner, Query};
 use crate::scene::Scene;
 use crate::words::{counted, duration, grouped};
@@ -71,7 +72,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     let mut millis = with_progress("walking", |progress| {
         let mut millis = Vec::new();
         let mut walk = |trace: Option<&mut dyn Write>| {
-            walk(&mut crowd, options.seconds, trace, progress).map(|times| millis = times)
+            walk(&mut crowd, options.seconds, trace, scene.axes, progress).map(|times| millis = times)
         };
         let written = match &options.trace {
             Some(path) => write_atomically(path, |trace| walk(Some(trace))),
@@ -99,7 +100,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
             "tick_millis": {"median": median, "p99": p99},
             "stuck": stuck.iter().map(|stuck| stuck.to_json(&crowd, &profiles)).collect::<Vec<_>>(),
         });
-        writeln!(out, "{report}")?;
+        writeln!(out, "{}", in_axes(report, scene.axes))?;
         return Ok(Answer::Yes);
     }
     writeln!(out, "Walked {} for {:.1} s", counted(agents, "agent"), crowd.seconds())?;
@@ -179,6 +180,7 @@ fn walk(
     crowd: &mut Crowd,
     seconds: f64,
     mut trace: Option<&mut dyn Write>,
+    axes: Axes,
     progress: &Progress,
 ) -> io::Result<Vec<f64>> {
     let (last_tick, mut millis, mut idle) = ((seconds / Crowd::TICK + 1e-6) as usize, Vec::new(), 0);
@@ -190,7 +192,8 @@ fn walk(
             trace.as_mut().filter(|_| is_over || millis.len() % TICKS_FOR_A_LINE == 0 && !millis.is_empty())
         {
             let places = crowd.agents().filter_map(|agent| crowd.position(agent));
-            let rounded: Vec<[f64; 3]> = places.map(|place| place.map(|value| (value * 1e5).round() / 1e5)).collect();
+            let rounded: Vec<[f64; 3]> =
+                places.map(|place| axes.written(place).map(|value| (value * 1e5).round() / 1e5)).collect();
             writeln!(trace, "{}", json!({"t": (crowd.seconds() * 1e4).round() / 1e4, "agents": rounded}))?;
         }
         if is_over {

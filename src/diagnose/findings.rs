@@ -91,7 +91,7 @@ pub fn findings(
         trouble: Trouble::Defect,
         title: defect.fault.title().to_owned(),
         ground: vec![defect.at.into()],
-        why: Diagnosis::new(Cause::None, Some(defect.at.into()), defect.to_string()),
+        why: Diagnosis::new(Cause::None, Some(defect.at.into()), baked.defect_in_words(defect)),
         profile: None,
         harm: 0.0,
     }));

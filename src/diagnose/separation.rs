@@ -92,7 +92,7 @@ fn unjoined(baked: &Baked, [from, to]: [DVec3; 2]) -> Diagnosis {
     let mut problem = "The start and the goal are on separate islands of this finished mesh.".to_owned();
     let seams = baked.defects().iter().filter(|defect| defect.fault.parts_faces());
     if let Some(defect) = seams.min_by(|a, b| from.distance(a.at.into()).total_cmp(&from.distance(b.at.into()))) {
-        let place = words::place(DVec3::from(defect.at).xz());
+        let place = baked.scene.point_in_words(Point::above(DVec3::from(defect.at).xz()));
         problem += &format!(" The nearest {}, which no path crosses, is at {place}.", defect.fault.title());
     }
     let advice =

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::error::Fault;
 use super::syntax::{Syntax, deserialize_version, locate};
 use super::welded::Welded;
+use crate::geometry::Axes;
 use crate::mesh::{DetourId, KindId, NavMesh};
 use crate::scene::{
     self, Agent, DetourPin, DetourPins, Face, FinishedMesh, Invalid, Level, MAX_COST, MIN_COST, PLAIN_GROUND,
@@ -23,6 +24,8 @@ const VERSION: u32 = 1;
 struct Document {
     format: String,
     version: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    space: Option<Axes>,
     #[serde(default)]
     agent: Option<Body>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -73,7 +76,8 @@ struct Link {
     cost: f64,
 }
 
-pub fn write(mesh: &NavMesh, Welded { vertices, rings }: Welded, out: &mut dyn Write) -> io::Result<()> {
+/// `axes` are those that the mesh is in.
+pub fn write(mesh: &NavMesh, Welded { vertices, rings }: Welded, axes: Axes, out: &mut dyn Write) -> io::Result<()> {
     let kind = |id: KindId| &mesh.kinds[id.0 as usize];
     let mut areas = Vec::new();
     let mut area_numbers: FxHashMap<KindId, usize> = FxHashMap::default();
@@ -103,6 +107,7 @@ pub fn write(mesh: &NavMesh, Welded { vertices, rings }: Welded, out: &mut dyn W
     let document = Document {
         format: FORMAT.to_owned(),
         version: VERSION,
+        space: Some(axes).filter(|&axes| axes != Axes::YUp),
         agent: Some(Body { radius: mesh.body.radius, height: mesh.body.height }),
         tolerance: mesh.relief.map(|relief| relief.tolerance),
         vertices,
@@ -155,7 +160,7 @@ pub fn read(text: &str) -> Result<Level, Fault> {
         ..scene::Link::new(from, to)
     };
     let links = document.links.into_iter().map(link).collect();
-    Ok(Level { links, suggestion, ..Level::of_finished(mesh) })
+    Ok(Level { links, suggestion, axes: document.space.unwrap_or_default(), ..Level::of_finished(mesh) })
 }
 
 impl Body {

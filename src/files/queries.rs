@@ -32,7 +32,7 @@ pub fn read_queries(path: &Path, scene: &Scene) -> Result<Vec<Listed>, FileError
         let ends = if is_scenario {
             scenario_row(text, grid).map(|ends| Some((ends?, None)))
         } else {
-            json_row(text).map(Some)
+            json_row(text).map(|(ends, profile)| Some((ends.map(|end| scene.axes.meant(end)), profile)))
         };
         let checked = |(ends, profile): Listed| {
             ends.iter().try_for_each(check_point).map_err(|invalid| format!("a coordinate {invalid}"))?;

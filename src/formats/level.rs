@@ -10,6 +10,7 @@ use super::{conventions, detour, godot, moving_ai, obj, polyanya};
 use super::{gltf, heightmap, images, ros, svg, tiled};
 use crate::files::error::Fault;
 use crate::files::{FileError, mesh_json, text};
+use crate::geometry::Axes;
 use crate::scene::{FinishedMesh, Import, Level, Model, Origin, TriangleSoup};
 
 pub fn read_level(path: &Path, format: Format, import: &Import) -> Result<Level, FileError> {
@@ -32,6 +33,7 @@ pub fn parse_level(bytes: &[u8], path: &Path, format: Format, import: &Import) -
         Format::Obj => of_obj(&text(), path, import),
         _ => of_optional_format(bytes, path, format, import),
     }
+    .map(|level| if level.axes == Axes::Unity { level.mirrored() } else { level })
     .map_err(|fault| fault.in_file(path))
 }
 

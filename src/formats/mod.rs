@@ -33,7 +33,7 @@ mod tiled;
 #[cfg(feature = "formats")]
 mod xml;
 
-pub use export::{MeshFormat, Written, write_mesh};
+pub use export::{MeshFormat, Written, mirrored, write_mesh};
 pub use format::{EXTENSIONS, Format};
 pub use level::{parse_level, read_level};
 pub use marks::Markable;

@@ -4,6 +4,7 @@
 //! `y` pointing up, and a filled ring has its inside on the left.
 
 mod alike;
+mod axes;
 pub mod boolean;
 mod boundary_edge;
 mod bounds;
@@ -22,6 +23,7 @@ mod tree;
 mod union_find;
 
 pub use alike::first_alike;
+pub use axes::Axes;
 pub use boundary_edge::BoundaryEdge;
 pub use bounds::Bounds;
 pub use edge_union::EdgeUnion;

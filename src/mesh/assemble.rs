@@ -12,6 +12,8 @@ use crate::geometry::{Bounds, TileCoord, TileGrid};
 
 /// Welding fewer tiles than this is quicker than waking another thread.
 const WELDS_FOR_A_THREAD: usize = 16;
+/// The most that a file may give a link.
+const DEAREST_LINK: f64 = 1e15;
 
 pub type Placed<'a> = (TileCoord, &'a Arc<Tile>);
 
@@ -107,7 +109,8 @@ fn attach_links(plans: impl Iterator<Item = (usize, LinkPlan)>, mesh: &NavMesh) 
     for (link, plan) in plans {
         match plan.ends.map(|end| mesh.snap(end, mesh.body.snap)) {
             [Some(from), Some(to)] => {
-                let cost = plan.factor * plan.cost.unwrap_or_else(|| from.position().distance(to.position()));
+                let own_cost = plan.cost.unwrap_or_else(|| from.position().distance(to.position()));
+                let cost = (plan.factor * own_cost).min(DEAREST_LINK);
                 let LinkPlan { id, kind, two_way, is_generated, .. } = plan;
                 let hop = Hop { link, id, from, to, cost, kind, is_return: false, two_way, is_generated };
                 hops.push(hop);

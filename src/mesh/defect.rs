@@ -27,7 +27,12 @@ pub struct Defect {
 
 impl fmt::Display for Defect {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let place = words::place(DVec2::new(self.at[0], self.at[2]));
+        out.write_str(&self.described_at(&words::place(DVec2::new(self.at[0], self.at[2]))))
+    }
+}
+
+impl Defect {
+    pub(crate) fn described_at(&self, place: &str) -> String {
         let fault = match self.fault {
             Fault::NoArea => "has no area, repeats a vertex or faces down",
             Fault::NotConvex => "is not convex",
@@ -37,9 +42,9 @@ impl fmt::Display for Defect {
             Fault::Crack => "is parted from another by a crack",
             Fault::Step => "meets another at a step, which no path crosses,",
             Fault::Flipped => "faces down",
-            Fault::Dropped => return write!(out, "a face with no area seen from above was left out at {place}"),
+            Fault::Dropped => return format!("a face with no area seen from above was left out at {place}"),
         };
-        write!(out, "polygon {} {fault} at {place}", self.polygon)
+        format!("polygon {} {fault} at {place}", self.polygon)
     }
 }
 

@@ -22,7 +22,7 @@ pub fn scene(
     if import.level.is_only_a_navmesh && !import.as_mesh {
         import = read(&Import { as_mesh: true, ..import })?;
     }
-    let mut scene = Scene { imports: vec![import], ..Scene::default() };
+    let mut scene = Scene { axes: import.level.axes, imports: vec![import], ..Scene::default() };
     set_shell_aside(&mut scene, read);
     let (parts, level) = (parts_in_words(&scene.imports[0]), Arc::clone(&scene.imports[0].level));
     if level.finished.is_some() {

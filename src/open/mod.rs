@@ -12,10 +12,11 @@ use crate::files::paths::{beside, identity};
 use crate::files::scene_file::{self, Original};
 use crate::files::syntax::{Syntax, locate};
 use crate::files::{FileError, text};
-use crate::formats::{Format, check_names, parse_level, read_level};
+use crate::formats::{Format, check_names, mirrored, parse_level, read_level};
 
+use crate::geometry::Axes;
 use crate::mesh::NavMesh;
-use crate::scene::{Import, Invalid, Level, MAX_TRIANGLES, Mark, Profile, Scene};
+use crate::scene::{BakeError, Import, Invalid, Level, MAX_TRIANGLES, Mark, Profile, Scene};
 use crate::words;
 
 const MAX_IMPORT_DEPTH: usize = 32;
@@ -68,7 +69,7 @@ impl NavMesh {
     /// and links, or any tool's `.obj`, `.gltf` or `.glb`. [`Self::verify`] tells what is wrong with it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let scene = open_with(path.as_ref(), &Import { as_mesh: true, ..Import::default() }, Profile::default())?.scene;
-        scene.bake().map_err(|error| FileError::new(path.as_ref(), error))
+        as_written(&scene).map_err(|error| FileError::new(path.as_ref(), error))
     }
 
     /// Reads what [`Self::to_bytes`] gave, or the contents of an exported `.json`.
@@ -76,9 +77,16 @@ impl NavMesh {
         let (name, import) = (Path::new("the mesh's bytes"), Import::default());
         let level = parse_level(bytes, name, Format::MeshJson, &import)?;
         let agent = level.suggestion.map_or_else(Default::default, |suggestion| suggestion.agent);
-        let scene = Scene { agent, imports: vec![Import { level: Arc::new(level), ..import }], ..Scene::default() };
-        scene.bake().map_err(|error| FileError::new(name, error))
+        let axes = level.axes;
+        let scene =
+            Scene { agent, axes, imports: vec![Import { level: Arc::new(level), ..import }], ..Scene::default() };
+        as_written(&scene).map_err(|error| FileError::new(name, error))
     }
+}
+
+/// A program gets a finished mesh in its file's own numbers.
+fn as_written(scene: &Scene) -> Result<NavMesh, BakeError> {
+    scene.bake().map(|mesh| if scene.axes == Axes::Unity { mirrored(&mesh) } else { mesh })
 }
 
 /// Opens a scene or a bare level. The latter is imported with `options`, and its agent is guessed to suit the `given`

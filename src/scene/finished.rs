@@ -90,6 +90,17 @@ impl FinishedMesh {
         Self { tolerance: mesh.tolerance.map(|tolerance| tolerance * transform.x_axis.length()), ..mesh }
     }
 
+    /// A copy with x negated, whose faces still face up.
+    pub fn mirrored(&self) -> Self {
+        let mut mesh = self.transformed(DAffine3::from_scale(DVec3::new(-1.0, 1.0, 1.0)));
+        for Face { corners, walls, detail, .. } in &mut mesh.faces {
+            corners[1..].reverse();
+            walls.reverse();
+            detail.iter_mut().for_each(|triangle| triangle.reverse());
+        }
+        mesh
+    }
+
     /// Its surface with every triangle facing up, for framing and picking.
     pub fn surface(&self) -> Model {
         let mut soup = TriangleSoup::default();

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::{Agent, Artwork, FinishedMesh, Link, Model, Piece};
+use crate::geometry::Axes;
 
 /// The sort of file that a level was read from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -104,6 +105,8 @@ pub struct Level {
     pub metre: Option<f64>,
     /// Whether it is a 3D file that holds a navmesh and nothing else.
     pub is_only_a_navmesh: bool,
+    /// The axes that its file was written in. What it holds has been turned from those.
+    pub axes: Axes,
     /// Whether it is a 3D file that navscope wrote.
     pub is_own_export: bool,
 }
@@ -116,6 +119,15 @@ impl PartialEq for Level {
 }
 
 impl Level {
+    /// The same finished mesh and links with x negated, which turns Unity's axes into the usual ones, and back.
+    pub fn mirrored(self) -> Self {
+        let Some(mesh) = &self.finished else { return self };
+        let Self { models, finished, .. } = Self::of_finished(mesh.mirrored());
+        let mirrored =
+            |link: &Link| Link { from: Axes::Unity.meant(link.from), to: Axes::Unity.meant(link.to), ..link.clone() };
+        Self { models, finished, links: self.links.iter().map(mirrored).collect(), ..self }
+    }
+
     pub fn of_finished(mesh: FinishedMesh) -> Self {
         let models = vec![Arc::new(mesh.surface())];
         Self { origin: Origin::Mesh, models, finished: Some(Arc::new(mesh)), ..Self::default() }

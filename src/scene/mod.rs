@@ -48,8 +48,8 @@ pub use shells::{Shell, inside_out_faces};
 pub use terrain::{Chunk, Generator, Recipe, Terrain, TerrainKind};
 pub use triangles::{TriangleMesh, TriangleMeshId};
 
-use crate::geometry::Bounds;
 use crate::geometry::space::{Ray, Triangle};
+use crate::geometry::{Axes, Bounds, Point};
 
 /// A level and the agent to bake it for. Cloning is cheap, and clones share what they have in common.
 ///
@@ -82,6 +82,8 @@ pub struct Scene {
     /// By name: the cost of areas, whatever their own, and the factor on the cost of links.
     pub(crate) costs: BTreeMap<String, f64>,
     pub(crate) detour: DetourPins,
+    /// Those in which sentences give places. They are not saved.
+    pub(crate) axes: Axes,
     /// Whether an open surface that points down is ground too. Only the search for a flipped face sets this.
     pub(crate) is_two_sided: bool,
     /// The agent whose size sets the grain of a 3D bake, if that is not its own. A trial of a small agent costs no more
@@ -383,6 +385,10 @@ impl Scene {
             && self.detour == other.detour
             && self.imports.len() == other.imports.len()
             && self.imports.iter().zip(&other.imports).all(|(ours, theirs)| ours.has_options_of(theirs))
+    }
+
+    pub(crate) fn point_in_words(&self, point: Point) -> String {
+        crate::words::point(self.axes.numbers(point))
     }
 
     /// What to call a piece in a sentence: its name, or its number among those of its role.

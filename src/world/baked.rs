@@ -13,7 +13,6 @@ use crate::geometry::space::raised;
 use crate::geometry::{Bounds, Point, TileCoord, TileGrid};
 use crate::mesh::{Defect, NavMesh};
 use crate::scene::{BakeKind, Scene};
-use crate::words;
 
 /// A scene with all that was baked from it.
 #[derive(Clone, Debug)]
@@ -104,7 +103,11 @@ impl Baked {
 
     /// A place in words, with its height unless the ground is flat.
     pub fn place_in_words(&self, at: DVec3) -> String {
-        words::point(Point { height: self.has_heights().then_some(at.y), ..at.into() }.numbers())
+        self.scene.point_in_words(Point { height: self.has_heights().then_some(at.y), ..at.into() })
+    }
+
+    pub fn defect_in_words(&self, defect: &Defect) -> String {
+        defect.described_at(&self.scene.point_in_words(Point::plan(defect.at[0], defect.at[2])))
     }
 
     /// The number of tiles that hold some of the mesh.

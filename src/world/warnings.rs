@@ -66,7 +66,7 @@ impl Baked {
         }
         let strays = settings.keep.iter().filter(|&&point| whole.snap(point, whole.body.snap).is_none());
         warnings.extend(strays.map(|point| {
-            format!("The keep point {} is off the mesh, and keeps nothing.", words::point(point.numbers()))
+            format!("The keep point {} is off the mesh, and keeps nothing.", self.scene.point_in_words(*point))
         }));
         self.warn_of_links(&mut warnings);
         if let lost @ 1.. = self.counts().lost {
@@ -80,7 +80,7 @@ impl Baked {
         let links: Vec<_> = self.scene.all_links().collect();
         let mut warn = |link: usize, end: Point, fate: &str| {
             let name = links[link].name.as_deref().map_or_else(|| (link + 1).to_string(), words::quoted);
-            warnings.push(format!("Link {name} is not used: its end at {} is {fate}.", words::point(end.numbers())));
+            warnings.push(format!("Link {name} is not used: its end at {} is {fate}.", self.scene.point_in_words(end)));
         };
         whole
             .links

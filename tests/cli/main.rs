@@ -1,5 +1,6 @@
 //! The commands, as a script sees them.
 
+mod engines;
 mod manual;
 mod released;
 mod whole_level;

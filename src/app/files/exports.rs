@@ -8,7 +8,7 @@ use crate::app::document::Document;
 use crate::app::model::Model;
 use crate::diagnose;
 use crate::files::{FileError, check_not_a_source, extension_of};
-use crate::formats::MeshFormat;
+use crate::formats::{MeshFormat, write_mesh};
 use crate::overlay::{Report, check_picture_path, check_report_path};
 use crate::path::Query;
 
@@ -34,13 +34,14 @@ impl Exports {
     pub fn mesh(&mut self, path: &Path, chosen: MeshFormat, model: &mut Model) -> Result<(), FileError> {
         check_target(path, &model.document)?;
         // Baked afresh, so that the file is the one that `navscope bake` would write for this scene.
-        let scene = model.document.scene.for_agent(model.document.agent());
+        let scene = model.scene_to_bake();
         let is_as_chosen = extension_of(path) == chosen.extension();
         let format = if is_as_chosen { chosen } else { MeshFormat::of(path, scene.has_heights())? };
         model.last_export = std::path::absolute(path).ok().map(|path| (path, format));
         let shut: Vec<String> = model.filter.excluded.iter().filter(|_| model.exports_without_shut).cloned().collect();
         self.start(path, model, move |path| {
-            scene.bake().map_err(|error| FileError::new(path, error))?.without(&shut).export_as(path, format)
+            let mesh = scene.bake().map_err(|error| FileError::new(path, error))?;
+            Ok(write_mesh(&mesh.without(&shut), path, format, scene.axes)?.losses)
         });
         Ok(())
     }
@@ -48,7 +49,7 @@ impl Exports {
     /// Baked afresh too, so that the page is of the scene as it is now.
     pub fn report(&mut self, path: &Path, model: &mut Model) -> Result<(), FileError> {
         check_report_path(path).and_then(|()| check_target(path, &model.document))?;
-        let scene = model.document.scene.for_agent(model.document.agent());
+        let scene = model.scene_to_bake();
         let [start, _] = model.ends.ok_or_else(|| FileError::new(path, "there is no start marker to report from"))?;
         let query = Query::default().filter(model.filter.clone());
         let title = model.document.title.clone();

@@ -15,6 +15,7 @@ impl Model {
         // All new scenes share one title, so nothing is restored for them.
         let known = self.prefs.levels.iter().find(|level| level.identity == identity && identity != BLANK.title);
         let Some(level) = known else { return };
+        self.axes = level.axes.unwrap_or(self.axes);
         self.last_export = level.export.clone().and_then(|(path, key)| Some((path, MeshFormat::with_key(&key)?)));
         self.view.ceiling = level.ceiling.filter(|ceiling| {
             let [lowest, highest] = document.scene.heights();
@@ -64,6 +65,7 @@ impl Model {
             agent: document.path().is_none().then_some([radius, height, max_climb, max_slope, speed]),
             leaps: scene.agent.link_limits(),
             ceiling: self.view.ceiling,
+            axes: Some(self.axes),
             // JSON cannot hold a name that is not Unicode.
             export: self
                 .last_export

@@ -26,10 +26,10 @@ use crate::bake::Stage;
 use crate::diagnose::{Fix, Phase, Trouble};
 use crate::formats::Markable;
 use crate::formats::MeshFormat;
-use crate::geometry::Point;
+use crate::geometry::{Axes, Point};
 use crate::overlay::{Layer, Shown};
 use crate::path::{Filter, Measure, Planner, Query};
-use crate::scene::{Import, check_point};
+use crate::scene::{Import, Scene, check_point};
 
 /// What the drawer lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +46,8 @@ pub struct Model {
     /// The start and the goal, once there is a mesh to choose them on.
     pub ends: Option<[Point; 2]>,
     pub filter: Filter,
+    /// Those in which points are typed and shown.
+    pub axes: Axes,
     /// Whether an exported mesh leaves out the areas and links that the filter shuts.
     pub exports_without_shut: bool,
     pub comparison: Option<Comparison>,
@@ -73,6 +75,7 @@ impl Model {
         let mut model = Self {
             crowd: CrowdChoice::new(document.side),
             view: View::of(&document.scene),
+            axes: document.scene.axes,
             document,
             opening: crate::serial::next(),
             prefs,
@@ -99,6 +102,20 @@ impl Model {
     pub fn open(&mut self, document: Document) {
         self.remember_level();
         *self = Self { drawer: self.drawer, ..Self::new(document, self.prefs.clone()) };
+    }
+
+    /// The scene for the chosen profile.
+    pub fn scene_to_bake(&self) -> Scene {
+        Scene { axes: self.axes, ..self.document.scene.for_agent(self.document.agent()) }
+    }
+
+    /// The names of the numbers of a point, with or without a height.
+    pub fn axis_names(&self, has_height: bool) -> &'static [&'static str] {
+        match has_height {
+            true => &["x", "y", "z"],
+            false if self.axes.is_z_up() || self.document.second_axis() == "y" => &["x", "y"],
+            false => &["x", "z"],
+        }
     }
 
     pub fn query(&self) -> Query {

@@ -10,6 +10,7 @@ use crate::app::results::Results;
 use crate::app::shortcuts::{FILE_COMMANDS, REDO, UNDO};
 use crate::app::theme;
 use crate::formats::MeshFormat;
+use crate::geometry::Axes;
 use crate::overlay::Shown;
 
 type Menu = fn(&mut Ui, &mut Model, &Results);
@@ -127,6 +128,7 @@ fn view(ui: &mut Ui, model: &mut Model, results: &Results) {
     }
     let has_stages = !model.is_finished();
     model.view.is_3d ^= item(ui, if model.view.is_3d { "From above" } else { "In 3D" }, "T", true);
+    ui.menu_button("Axes", |ui| axes(ui, model)).response.named("Axes");
     ui.separator();
     for shown in Shown::all_for(model.is_heightfield()).filter(|_| has_stages) {
         let number = (shown as usize + 4) % 8 + 1;
@@ -134,6 +136,19 @@ fn view(ui: &mut Ui, model: &mut Model, results: &Results) {
             model.show_stage(shown);
         }
     }
+}
+
+fn axes(ui: &mut Ui, model: &mut Model) {
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    for axes in Axes::ALL {
+        if ui.radio_value(&mut model.axes, axes, axes.title()).named(axes.key()).clicked() {
+            ui.close_menu();
+        }
+    }
+    ui.separator();
+    ui.weak(
+        "For the start, the goal, the pointer and explanations.\nFor Unity, Detour and JSON exports are mirrored too.",
+    );
 }
 
 fn scenes(ui: &mut Ui, model: &mut Model, _: &Results) {

@@ -17,9 +17,9 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
     // With heights, each end has three numbers and needs a line of its own.
     let width = if model.has_heights() { 180.0 } else { 94.0 };
     ui.horizontal_wrapped(|ui| {
-        let axes = if model.has_heights() { "y, z" } else { model.document.second_axis() };
+        let axes = model.axis_names(model.has_heights()).join(", ");
         for (end, (label, click)) in [("Start", "click"), ("Goal", "right click")].into_iter().enumerate() {
-            let tip = &format!("Type x, {axes}, or {click} the scene.");
+            let tip = &format!("Type {axes}, or {click} the scene.");
             if model.has_heights() {
                 if end == 1 {
                     ui.end_row();
@@ -28,10 +28,10 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
             } else {
                 ui.label(label).on_hover_text(tip);
             }
-            let numbers = model.ends.map_or_else(Vec::new, |ends| ends[end].numbers());
+            let numbers = model.ends.map_or_else(Vec::new, |ends| model.axes.numbers(ends[end]));
             let shown: Vec<String> = numbers.iter().map(|value| ((value * 1e3).round() / 1e3).to_string()).collect();
             if let Some(at) = parsed_field(ui, &label.to_lowercase(), shown.join(", "), width, parse_point) {
-                model.set_end(end, at);
+                model.set_end(end, model.axes.meant(at));
             }
         }
     });

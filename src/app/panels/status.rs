@@ -10,6 +10,7 @@ use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::theme;
 use crate::app::tools::Tools;
+use crate::geometry::Axes;
 use crate::overlay::Shown;
 use crate::path::Status;
 use crate::words::{counted, duration, length};
@@ -34,7 +35,7 @@ pub fn status(ctx: &egui::Context, model: &mut Model, results: &mut Results, too
 
 fn hover_and_hint(ui: &mut Ui, model: &Model, tools: &Tools, canvas: &Canvas) {
     if let Some(hover) = &canvas.hover {
-        ui.label(RichText::new(coordinates(hover.picked.point, model.document.second_axis())).color(theme::WEAK));
+        ui.label(RichText::new(coordinates(hover.picked.point, model)).color(theme::WEAK));
         ui.separator();
         ui.add(egui::Label::new(&hover.text).truncate());
         ui.separator();
@@ -63,9 +64,11 @@ fn connections(ui: &mut Ui, model: &mut Model, results: &Results) {
     }
 }
 
-fn coordinates(point: crate::Point, second_axis: &str) -> String {
-    let height = point.height.map_or_else(String::new, |height| format!("  y {}", length(height)));
-    format!("x {}{height}  {second_axis} {}", length(point.plan.x), length(point.plan.y))
+fn coordinates(point: crate::Point, model: &Model) -> String {
+    let named = model.axis_names(point.height.is_some()).iter().zip(model.axes.numbers(point));
+    let numbers: Vec<String> = named.map(|(name, number)| format!("{name} {}", length(number))).collect();
+    let whose = if model.axes == Axes::YUp { String::new() } else { format!("{}: ", model.axes.title()) };
+    whose + &numbers.join("  ")
 }
 
 fn bake_state(ui: &mut Ui, model: &Model, results: &mut Results) {

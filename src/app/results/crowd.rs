@@ -72,9 +72,7 @@ impl CrowdResults {
             return;
         }
         let ground = match baked {
-            _ if is_on_demand => {
-                Ground::OnDemand(Box::new(model.document.scene.for_agent(model.document.agent())), model.stages())
-            }
+            _ if is_on_demand => Ground::OnDemand(Box::new(model.scene_to_bake()), model.stages()),
             Some(baked) if !baked.is_partial => Ground::Finished(Arc::clone(baked)),
             _ => return,
         };

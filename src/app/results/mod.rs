@@ -105,7 +105,7 @@ impl Results {
             let focus = || {
                 route.iter().flat_map(|route| route.portals()).map(|portal| portal.left).chain([pointer.plan]).collect()
             };
-            self.baker.want(model.document.scene.for_agent(model.document.agent()), &model.stages(), focus);
+            self.baker.want(model.scene_to_bake(), &model.stages(), focus);
         }
         let levels: Vec<Arc<Level>> =
             model.document.scene.imports.iter().map(|import| Arc::clone(&import.level)).collect();

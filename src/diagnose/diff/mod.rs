@@ -162,7 +162,7 @@ pub fn diff(before: &Baked, after: &Baked, query: &Query, progress: &Progress) -
         changes.extend(links::lost_routes(before, after));
         changes.extend(links::changes(before, after));
     }
-    changes.extend(surfaces::changes(old, new, lacks, progress)?);
+    changes.extend(surfaces::changes(old, after, lacks, progress)?);
 
     let of_changes = changes.iter().map(|change| Row {
         message: change.message.clone(),

@@ -11,7 +11,7 @@ use crate::geometry::{Bounds, signed_area};
 use crate::mesh::{KindId, NavMesh, Poly};
 use crate::scene::Lacks;
 use crate::words::{self, length};
-use crate::world::{Cancelled, Progress};
+use crate::world::{Baked, Cancelled, Progress};
 
 /// Some ground, with its largest part's area and middle, and how far that rose.
 #[derive(Clone, Copy, Default)]
@@ -31,7 +31,8 @@ impl Patch {
     }
 }
 
-pub fn changes(old: &NavMesh, new: &NavMesh, lacks: Lacks, progress: &Progress) -> Result<Vec<Change>, Cancelled> {
+pub fn changes(old: &NavMesh, after: &Baked, lacks: Lacks, progress: &Progress) -> Result<Vec<Change>, Cancelled> {
+    let new = after.mesh();
     let relief = old.relief.zip(new.relief);
     let tolerance = relief.map_or(f64::INFINITY, |(old, new)| old.tolerance + new.tolerance);
     let storey = relief.map_or(f64::INFINITY, |(old, new)| old.storey.min(new.storey) / 2.0);
@@ -63,9 +64,7 @@ pub fn changes(old: &NavMesh, new: &NavMesh, lacks: Lacks, progress: &Progress) 
             }
         }
     }
-    let place = |at: DVec3| {
-        if new.relief.is_some() { words::point(at.to_array().into()) } else { words::point(vec![at.x, at.z]) }
-    };
+    let place = |at: DVec3| after.place_in_words(at);
     let mut changes = Vec::new();
     for Patch { area, at, rise, .. } in moved.into_values() {
         let way = if rise > 0.0 { "up" } else { "down" };

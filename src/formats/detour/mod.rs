@@ -8,4 +8,4 @@ mod tests;
 mod write;
 
 pub use read::read;
-pub use write::{losses, write};
+pub use write::{Layout, losses, write};

@@ -3,6 +3,7 @@
 pub(super) mod convex;
 pub(super) mod editor;
 pub(super) mod extras;
+mod mirror;
 mod surface;
 #[cfg(test)]
 mod tests;
@@ -10,9 +11,12 @@ mod tests;
 use std::io::{self, Write};
 use std::path::Path;
 
+pub use mirror::mirrored;
+
 use super::{detour, gltf, godot, obj, polyanya};
 use crate::files::welded::Welded;
 use crate::files::{FileError, extension_of, mesh_json, write_atomically};
+use crate::geometry::Axes;
 use crate::mesh::{KindId, NavMesh};
 use crate::words;
 
@@ -150,12 +154,12 @@ impl NavMesh {
     /// Writes the mesh, welded, and returns a sentence on each thing that the format could not hold. An earlier file
     /// is replaced whole or not at all.
     pub fn export_as(&self, path: impl AsRef<Path>, format: MeshFormat) -> Result<Vec<String>, FileError> {
-        Ok(write_mesh(self, path.as_ref(), format)?.losses)
+        Ok(write_mesh(self, path.as_ref(), format, Axes::YUp)?.losses)
     }
 
     /// The same as [`Self::export_as`], into a buffer or a stream.
     pub fn export_to(&self, mut out: impl Write, format: MeshFormat) -> io::Result<Vec<String>> {
-        Ok(write(self, format, &mut out)?.losses)
+        Ok(write(self, format, Axes::YUp, &mut out)?.losses)
     }
 
     /// The whole mesh, with its heights, areas and links, for [`Self::from_bytes`]. It is [`MeshFormat::Json`].
@@ -166,19 +170,27 @@ impl NavMesh {
     }
 }
 
-pub fn write_mesh(mesh: &NavMesh, path: &Path, format: MeshFormat) -> Result<Written, FileError> {
+/// With Unity's `axes`, a file that no importer will turn is mirrored.
+pub fn write_mesh(mesh: &NavMesh, path: &Path, format: MeshFormat, axes: Axes) -> Result<Written, FileError> {
     let mut written = Written::default();
-    write_atomically(path, |out| write(mesh, format.suited_to(path), out).map(|done| written = done))?;
+    write_atomically(path, |out| write(mesh, format.suited_to(path), axes, out).map(|done| written = done))?;
     Ok(written)
 }
 
-fn write(mesh: &NavMesh, format: MeshFormat, out: &mut dyn Write) -> io::Result<Written> {
+fn write(mesh: &NavMesh, format: MeshFormat, axes: Axes, out: &mut dyn Write) -> io::Result<Written> {
     use MeshFormat::*;
-    let (welded, mut losses) = (Welded::of(mesh), losses(mesh, format));
+    let tile_size = mesh.grid.tile_size();
+    let is_mirrored = axes == Axes::Unity && matches!(format, Json | Detour | Detour64);
+    let axes = if is_mirrored { Axes::Unity } else { Axes::YUp };
+    let mesh = if is_mirrored { &mirrored(mesh) } else { mesh };
+    let welded = Welded::of(mesh);
+    let mut losses = losses(mesh, format);
     let faces = match format {
-        Json => mesh_json::write(mesh, welded, out).map(|()| mesh.polygon_count()),
+        Json => mesh_json::write(mesh, welded, axes, out).map(|()| mesh.polygon_count()),
         Polyanya => polyanya::write(mesh, &welded, out).map(|()| mesh.polygon_count()),
-        Detour | Detour64 => detour::write(mesh, &welded, format == Detour64, out),
+        Detour | Detour64 => {
+            detour::write(mesh, &welded, detour::Layout { is_wide: format == Detour64, tile_size, axes }, out)
+        }
         Obj => {
             let triangles = surface::triangles(mesh, welded, f64::INFINITY);
             obj::write(mesh, &triangles, out).map(|()| triangles.faces.len())

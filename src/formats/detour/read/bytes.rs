@@ -10,6 +10,7 @@ const DOTRECAST: u32 = 0x8807;
 
 pub struct Tile {
     pub coord: IVec2,
+    pub user_id: u32,
     /// The agent's height, radius and climb.
     pub agent: [f64; 3],
     pub vertices: Vec<DVec3>,
@@ -117,7 +118,7 @@ pub fn tiles(bytes: &[u8]) -> Read<Vec<Tile>> {
 }
 
 fn tile(mut data: Cursor, most_corners: usize) -> Read<Tile> {
-    let [mark, version, x, z, _layer, _user] = data.numbers(4)?.map(|number| number as u32);
+    let [mark, version, x, z, _layer, user_id] = data.numbers(4)?.map(|number| number as u32);
     if mark != u32::from_be_bytes(*b"DNAV") || version != 7 && !(DOTRECAST..DOTRECAST + 3).contains(&version) {
         return Err(format!("it is not a Detour tile of version 7; its version is {version}"));
     }
@@ -179,5 +180,5 @@ fn tile(mut data: Cursor, most_corners: usize) -> Read<Tile> {
         let (polygon, [flags]) = (record.number(2)?, record.numbers(1)?);
         Ok(Connection { ends, radius, polygon, two_way: flags & 1 == 1 })
     })?;
-    Ok(Tile { coord: IVec2::new(x as i32, z as i32), agent, vertices, polygons, connections })
+    Ok(Tile { coord: IVec2::new(x as i32, z as i32), user_id, agent, vertices, polygons, connections })
 }

@@ -6,12 +6,12 @@ mod names;
 use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-use super::layout::{PORTAL, SIDES};
+use super::layout::{FOR_UNITY, PORTAL, SIDES};
 use crate::files::error::Fault;
 use crate::formats::budget::Budget;
 use crate::formats::stitch::{Edge, Stitches, attach};
 use crate::geometry::space::normal;
-use crate::geometry::{Bounds, BoxIndex, cycle};
+use crate::geometry::{Axes, Bounds, BoxIndex, cycle};
 use crate::scene::{DetourPins, Face, FinishedMesh, Lacks, Level, Link, Suggestion};
 use bytes::Polygon;
 use names::Names;
@@ -95,6 +95,7 @@ pub fn read(file: &[u8], pins: &DetourPins) -> Result<Level, Fault> {
     let [height, radius, climb] = tiles[0].agent.map(|length| (length * 1e4).round() / 1e4);
     let mut level =
         Level { suggestion: Suggestion::of_a_bake(radius, Some(height), Some(climb)), ..Level::of_finished(mesh) };
+    level.axes = if tiles[0].user_id == FOR_UNITY { Axes::Unity } else { Axes::YUp };
     level.notes.extend(
         (!has_flags).then(|| "No polygon has any flags, so Detour's default filter finds no path on it.".to_owned()),
     );

@@ -11,7 +11,7 @@ use glam::{DVec2, IVec2};
 use rustc_hash::FxHashMap;
 
 use crate::files::welded::Welded;
-use crate::geometry::cycle;
+use crate::geometry::{Axes, cycle};
 use crate::mesh::{Hop, NavMesh, Spot};
 use cut::{Grid, Tiles};
 use tile::{Bytes, Connection, TileWriter};
@@ -22,11 +22,21 @@ const NARROW_BITS: u32 = 22;
 const WIDE_BITS: [u32; 2] = [28, 20];
 const MOST_HALVINGS: i32 = 8;
 
+#[derive(Clone, Copy)]
+pub struct Layout {
+    /// Whether references have 64 bits.
+    pub is_wide: bool,
+    /// That of the bake.
+    pub tile_size: Option<f64>,
+    /// Those that the mesh is in.
+    pub axes: Axes,
+}
+
 /// Returns the number of polygons that were written.
-pub fn write(mesh: &NavMesh, welded: &Welded, is_wide: bool, out: &mut dyn Write) -> io::Result<usize> {
+pub fn write(mesh: &NavMesh, welded: &Welded, layout: Layout, out: &mut dyn Write) -> io::Result<usize> {
     let bounds =
         Some(mesh.bounds()).filter(|bounds| !bounds.is_empty()).unwrap_or(crate::geometry::Bounds::at(DVec2::ZERO));
-    let (origin, side) = match mesh.grid.tile_size() {
+    let (origin, side) = match layout.tile_size {
         Some(side) => ((bounds.min / side).floor() * side, side),
         None => (bounds.min.floor() - 1.0, (bounds.size().max_element() + 3.0).ceil()),
     };
@@ -34,15 +44,20 @@ pub fn write(mesh: &NavMesh, welded: &Welded, is_wide: bool, out: &mut dyn Write
     let doublings = ((bounds.max - origin).max_element() / side).log2().ceil().max(0.0) as i32;
     let mut grids =
         (0..=doublings).chain((-MOST_HALVINGS..0).rev()).map(|power| Grid { origin, side: side * 2_f64.powi(power) });
-    let advice = if is_wide { "" } else { "write it with 64-bit references, as detour-64, or " };
+    let advice = if layout.is_wide { "" } else { "write it with 64-bit references, as detour-64, or " };
     let cause = format!("the mesh does not fit Detour's tiles; {advice}leave out its longest links");
     let (bytes, polygons) =
-        grids.find_map(|grid| set_on(mesh, welded, grid, is_wide)).ok_or_else(|| io::Error::other(cause))?;
+        grids.find_map(|grid| set_on(mesh, welded, grid, layout)).ok_or_else(|| io::Error::other(cause))?;
     out.write_all(&bytes).map(|()| polygons)
 }
 
 /// `None` if the mesh does not fit this grid.
-fn set_on(mesh: &NavMesh, welded: &Welded, grid: Grid, is_wide: bool) -> Option<(Vec<u8>, usize)> {
+fn set_on(
+    mesh: &NavMesh,
+    welded: &Welded,
+    grid: Grid,
+    Layout { is_wide, axes, .. }: Layout,
+) -> Option<(Vec<u8>, usize)> {
     let mut links: FxHashMap<IVec2, (Vec<Connection>, usize)> = FxHashMap::default();
     for hop in mesh.links.in_order() {
         let ends = [hop.from, hop.to].map(|end| off_the_corners(mesh, end));
@@ -65,7 +80,8 @@ fn set_on(mesh: &NavMesh, welded: &Welded, grid: Grid, is_wide: bool) -> Option<
             owners.extend(cycle(&piece.ring).map(|edge| (edge, (tile.into(), number))));
         }
     }
-    let writer = TileWriter { mesh, tiles: &tiles, owners, link_bytes: if is_wide { 16 } else { 12 } };
+    let user_id = if axes == Axes::Unity { super::layout::FOR_UNITY } else { 0 };
+    let writer = TileWriter { mesh, user_id, tiles: &tiles, owners, link_bytes: if is_wide { 16 } else { 12 } };
     let mut out = Bytes(b"TESM".into());
     out.ints([1, tiles.pieces.len()]);
     out.floats([grid.origin.x, 0.0, grid.origin.y, grid.side, grid.side]);

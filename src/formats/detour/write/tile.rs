@@ -45,6 +45,7 @@ impl Bytes {
 /// What every tile is written from.
 pub struct TileWriter<'a> {
     pub mesh: &'a NavMesh,
+    pub user_id: u32,
     pub tiles: &'a Tiles,
     /// For each edge, its tile and the number of its polygon there.
     pub owners: FxHashMap<[usize; 2], (IVec2, usize)>,
@@ -96,7 +97,8 @@ impl TileWriter<'_> {
         let (details, [points, triangles]) = details(pieces);
 
         let mut out = Bytes(b"VAND".into());
-        out.ints([7, tile.x as usize, tile.y as usize, 0, 0, polygon_count, vertices.len(), link_count, pieces.len()]);
+        out.ints([7, tile.x as usize, tile.y as usize, 0, self.user_id as usize]);
+        out.ints([polygon_count, vertices.len(), link_count, pieces.len()]);
         out.ints([points, triangles, 2 * pieces.len() - 1, connections.len(), pieces.len()]);
         // Detour joins tiles whose heights differ by twice the climb, which must not reach the next storey.
         out.floats([body.height, body.radius, body.climb.clamp(body.height / 20.0, body.height / 4.0)]);
