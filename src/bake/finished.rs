@@ -15,13 +15,13 @@ use crate::scene::{Face, FinishedMesh};
 const WELD: f64 = 1e-5;
 
 #[derive(Default)]
-struct Points {
-    list: Vec<DVec3>,
+pub struct Points {
+    pub list: Vec<DVec3>,
     numbers: FxHashMap<I64Vec3, smallvec::SmallVec<[u32; 2]>>,
 }
 
 impl Points {
-    fn number(&mut self, point: DVec3) -> u32 {
+    pub fn number(&mut self, point: DVec3) -> u32 {
         // Any point near enough to weld is in this cell of the grid, or in one of the seven round its nearest corner.
         let cell = (point / (2.0 * WELD)).floor().as_i64vec3();
         let corner = (point / (2.0 * WELD)).round().as_i64vec3();

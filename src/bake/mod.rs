@@ -23,6 +23,7 @@ mod step;
 mod tests;
 mod tiling;
 mod times;
+mod weld;
 
 use std::sync::Arc;
 
@@ -107,7 +108,8 @@ pub fn bake_tile(job: TileJob, wanted: &[Stage]) -> BakedTile {
 
 /// Makes a tile of a finished mesh, the same at every stage. `kinds` has the kind of each of its areas.
 pub fn adopt_tile(job: TileJob, mesh: &FinishedMesh, kinds: &[KindId], has_heights: bool) -> BakedTile {
-    let tile = finished::tile(&job, mesh, kinds, has_heights).map(Arc::new);
+    let welded = (mesh.weld > 0.0).then(|| weld::welded(mesh, job.agent.max_climb));
+    let tile = finished::tile(&job, welded.as_ref().unwrap_or(mesh), kinds, has_heights).map(Arc::new);
     let triangles = tile.as_ref().map_or(0, |tile| tile.polygons.corner_count() - 2 * tile.polygons.len());
     BakedTile {
         serial: crate::serial::next(),

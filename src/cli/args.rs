@@ -40,6 +40,9 @@ pub struct ImportFlags {
     /// Use an OBJ or glTF file as a finished navmesh, with no bake
     #[arg(long, requires = "file")]
     as_mesh: bool,
+    /// Use the file as a finished navmesh, and first mend its T-junctions, and its cracks up to this wide
+    #[arg(long, value_name = "LENGTH", value_parser = distance, allow_hyphen_values = true, requires = "file")]
+    weld: Option<f64>,
     /// Multiply the file's lengths by this
     #[arg(long, value_name = "FACTOR", allow_hyphen_values = true, requires = "file")]
     scale: Option<f64>,
@@ -60,7 +63,8 @@ impl ImportFlags {
             layers: self.layer.clone(),
             solid: self.solid.clone(),
             marks: self.mark.iter().cloned().chain(self.unwalkable.iter().cloned().map(Mark::unwalkable)).collect(),
-            as_mesh: self.as_mesh,
+            as_mesh: self.as_mesh || self.weld.is_some(),
+            weld: self.weld.unwrap_or(0.0),
             scale: self.scale.unwrap_or(1.0),
             up: if self.up.as_ref().is_some_and(|axis| axis.eq_ignore_ascii_case("z")) { UpAxis::Z } else { UpAxis::Y },
             simplify: self.simplify.unwrap_or(0.0),

@@ -144,6 +144,7 @@ pub fn read(text: &str) -> Result<Level, Fault> {
     let reason = "as it was for the bake";
     let suggestion = document.agent.map(|body| Suggestion { agent: body.agent(), reason });
     let mesh = FinishedMesh {
+        weld: 0.0,
         lacks: Default::default(),
         has_no_cracks: true,
         is_exact: document.polygons.iter().all(|polygon| !polygon.neighbors.is_empty()),

@@ -74,7 +74,7 @@ pub fn read<T>(
     if navmeshes.is_empty() && unused.is_empty() {
         return Ok((whole, level));
     }
-    if import.as_mesh && import.layers.is_empty() && !navmeshes.is_empty() {
+    if import.is_finished() && import.layers.is_empty() && !navmeshes.is_empty() {
         let layers = navmeshes.iter().map(|part| part.name.to_string()).collect();
         let only = read(Selection::of(&Import { layers, ..import.clone() }))?;
         if !is_empty(&only.0) {

@@ -87,6 +87,10 @@ impl Format {
                 "cannot be used as a finished mesh, which is an .obj, a glTF, Detour's or Godot's file, or navscope's own .json",
             ),
             (
+                import.weld > 0.0 && !matches!(self, Obj | Gltf | MeshJson | Detour | Godot),
+                "cannot be welded, as a finished mesh can",
+            ),
+            (
                 import.simplify > 0.0 && (import.heightmap.is_some() || !matches!(self, Image | Ros | MovingAi)),
                 "has no pixels to simplify, as a mask, a ROS map or a Moving AI grid has",
             ),

@@ -61,7 +61,7 @@ fn of_optional_format(_: &[u8], _: &Path, _: Format, _: &Import) -> Result<Level
 }
 
 fn of_obj(text: &str, path: &Path, import: &Import) -> Result<Level, Fault> {
-    if !import.as_mesh {
+    if !import.is_finished() {
         return of_triangles(|selection| obj::read(text, path, selection), import);
     }
     let read = |selection: Selection| obj::read_faces(text, path, selection);
@@ -74,7 +74,7 @@ fn of_triangles(
     import: &Import,
 ) -> Result<Level, Fault> {
     match conventions::read(import, read, |soup| soup.triangles.is_empty())? {
-        (soup, level) if import.as_mesh => {
+        (soup, level) if import.is_finished() => {
             let faces =
                 soup.triangles.iter().enumerate().map(|(face, corners)| (corners.into(), soup.marking_of(face)));
             of_finished(FinishedMesh::of_faces(&soup.vertices, faces), level, import)

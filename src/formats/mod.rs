@@ -16,6 +16,7 @@ mod heightmap;
 #[cfg(feature = "formats")]
 mod images;
 mod level;
+mod loose_links;
 mod marks;
 mod moving_ai;
 mod names;
@@ -23,7 +24,6 @@ mod obj;
 mod polyanya;
 #[cfg(feature = "formats")]
 mod ros;
-mod stitch;
 #[cfg(feature = "formats")]
 mod svg;
 #[cfg(all(test, feature = "formats"))]

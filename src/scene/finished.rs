@@ -17,6 +17,8 @@ pub struct FinishedMesh {
     pub has_no_cracks: bool,
     /// Whether its numbers were never rounded to 32 bits.
     pub is_exact: bool,
+    /// The widest crack that is to be mended.
+    pub weld: f64,
     pub lacks: Lacks,
     /// The numbers that its kinds have for Detour, if its file says.
     pub detour: DetourPins,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
 
-use super::{Artwork, DetourPins, Level, Link, Mark, Piece, Role};
+use super::{Artwork, DetourPins, FinishedMesh, Level, Link, Mark, Piece, Role};
 use crate::geometry::Point;
 use crate::geometry::convex::Plane;
 
@@ -37,6 +37,8 @@ pub struct Import {
     pub simplify: f64,
     /// Whether a 3D file is used as a finished navmesh.
     pub as_mesh: bool,
+    /// The widest crack of a finished mesh that is mended, once it is scaled. With 0, none is.
+    pub weld: f64,
     /// How an image is read as a landscape, if it is one.
     pub heightmap: Option<Heightmap>,
     /// The name of a sky or a trigger that encloses the rest of the scene, and so is set aside. It is found on opening,
@@ -69,6 +71,7 @@ impl Default for Import {
             marks: Vec::new(),
             simplify: 0.0,
             as_mesh: false,
+            weld: 0.0,
             heightmap: None,
             shell: None,
             detour: DetourPins::new(),
@@ -78,6 +81,11 @@ impl Default for Import {
 }
 
 impl Import {
+    /// Whether it asks for its file as a finished mesh. Only one of those can be welded.
+    pub fn is_finished(&self) -> bool {
+        self.as_mesh || self.weld > 0.0
+    }
+
     /// Whether two imports have the same options, whichever files they name.
     pub fn has_options_of(&self, other: &Self) -> bool {
         let Self { path, shell, detour, level, .. } = self.clone();
@@ -91,7 +99,7 @@ impl Import {
 
     /// Scales, turns and moves what its file holds.
     pub fn place(&self, level: Level) -> Level {
-        let Import { scale, offset, up, .. } = *self;
+        let Import { scale, offset, up, weld, .. } = *self;
         // A level whose floors are all at height 0 is one storey. Any other has its own storeys, or stands on another
         // level's.
         let floors = || level.pieces.iter().filter(|piece| piece.role == Role::Floor);
@@ -101,7 +109,7 @@ impl Import {
             |Plane { gradient, offset: height }: Plane| Plane::new(offset.xz(), height * scale + offset.y, gradient);
         let base =
             |piece: &Piece| piece.base.or((is_a_storey || piece.role == Role::Floor).then(Plane::default)).map(raised);
-        let is_unmoved = scale == 1.0 && offset == DVec3::ZERO && up == UpAxis::Y;
+        let is_unmoved = scale == 1.0 && weld == 0.0 && offset == DVec3::ZERO && up == UpAxis::Y;
         let piece = |piece: &Arc<Piece>| {
             Arc::new(Piece {
                 shape: piece.shape.transformed(DVec2::ZERO, scale, 0.0, offset.xz()),
@@ -139,7 +147,9 @@ impl Import {
         }
         Level {
             models: level.models.iter().map(|model| Arc::new(model.transformed(transform))).collect(),
-            finished: level.finished.map(|mesh| Arc::new(mesh.transformed(transform))),
+            finished: level.finished.map(|mesh| {
+                Arc::new(FinishedMesh { weld: weld.max(mesh.weld * scale), ..mesh.transformed(transform) })
+            }),
             artwork: level.artwork.into_iter().map(artwork).collect(),
             suggestion: level.suggestion.map(|suggestion| suggestion.times(scale)),
             metre: level.metre.map(|metre| metre * scale),

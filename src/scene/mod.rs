@@ -18,6 +18,7 @@ mod settings;
 mod shape;
 mod shape_edit;
 mod shells;
+mod stitches;
 mod terrain;
 mod triangles;
 mod validate;
@@ -45,6 +46,7 @@ pub use piece::{Link, LinkId, Piece, PieceId, Probe, Role};
 pub use settings::{Agent, BakeSettings, Method, Profile, Traversal};
 pub use shape::{Form, Shape};
 pub use shells::{Shell, inside_out_faces};
+pub use stitches::{Edge, Stitches};
 pub use terrain::{Chunk, Generator, Recipe, Terrain, TerrainKind};
 pub use triangles::{TriangleMesh, TriangleMeshId};
 

@@ -102,6 +102,7 @@ impl Import {
         within("scale", positive(self.scale))?;
         within("offset", self.offset.to_array().into_iter().try_for_each(coordinate))?;
         within("simplify", between(self.simplify, 0.0, 1_000.0))?;
+        within("weld", distance(self.weld))?;
         within("mark", check_each(&self.marks, Mark::validate))?;
         if let Some(Heightmap { height, size }) = self.heightmap {
             let sides = size.map_or(Ok(()), |size| positive(size.x).and(positive(size.y)));

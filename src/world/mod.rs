@@ -148,7 +148,9 @@ impl World {
             let (kind, settings) = (scene.bake_kind(), &scene.settings);
             (kind.limits_of(scene.agent), kind.is_heightfield().then_some((settings.cell_size, settings.cell_height)))
         };
-        if mesh_settings(scene) != mesh_settings(&self.scene) {
+        let is_welded = scene.finished().is_some_and(|mesh| mesh.weld > 0.0);
+        let welds_anew = is_welded && scene.agent.max_climb != self.scene.agent.max_climb;
+        if welds_anew || mesh_settings(scene) != mesh_settings(&self.scene) {
             self.dirty.extend(self.tiles.keys());
         }
         self.heightfield = self.heightfield().map(|known| Heightfield::new(scene, self.grid, Some(known)));

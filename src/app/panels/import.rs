@@ -23,7 +23,18 @@ pub fn options(ui: &mut Ui, import: &mut Import, side: f64) {
         let axes = [(UpAxis::Y, "Y is up"), (UpAxis::Z, "Z is up")];
         row(ui, "Axes", "Blender and CAD programs have Z up.", |ui| choice(ui, "up axis", &mut import.up, &axes, 88.0));
         let tip = "Another tool's navmesh is searched and checked as it is, with no bake.";
-        ui.checkbox(&mut import.as_mesh, "It is a finished navmesh").on_hover_text(tip).named("as mesh");
+        let mut is_finished = import.is_finished();
+        if ui.checkbox(&mut is_finished, "It is a finished navmesh").on_hover_text(tip).named("as mesh").changed() {
+            import.as_mesh = is_finished;
+            import.weld = 0.0;
+        }
+    }
+    if import.level.finished.is_some() {
+        let tip =
+            "Joins faces across T-junctions, and across cracks up to this wide, as their engine does. 0 joins none.";
+        row(ui, "Weld", tip, |ui| {
+            number(ui, &mut import.weld, 0.0..=MAX_COORDINATE, side / 100_000.0, "").on_hover_text(tip).named("Weld")
+        });
     }
     if matches!(origin, Origin::Mask | Origin::Ros | Origin::Grid) && import.heightmap.is_none() {
         let tip = "Turns pixel stairs into slopes, for far fewer polygons. It gives up at most this much free ground, and never opens what is blocked.";

@@ -137,6 +137,7 @@ fn to_import(import: schema::Import) -> Result<Import, Invalid> {
         marks: import.mark.into_iter().flatten().map(to_mark).collect(),
         simplify: import.simplify.unwrap_or(0.0),
         as_mesh: import.as_mesh.unwrap_or(false),
+        weld: import.weld.unwrap_or(0.0),
         heightmap,
         ..Import::default()
     })
@@ -268,6 +269,7 @@ fn from_import(import: &Import) -> schema::Import {
         mark: (!import.marks.is_empty()).then(|| import.marks.iter().cloned().map(from_mark).collect()),
         simplify: unless(0.0, import.simplify),
         as_mesh: unless(false, import.as_mesh),
+        weld: unless(0.0, import.weld),
         heightmap: import.heightmap.map(|map| schema::Heightmap { height: map.height, size: map.size.map(Into::into) }),
     }
 }

@@ -148,6 +148,7 @@ pub struct Import {
     pub mark: Option<Vec<Mark>>,
     pub simplify: Option<f64>,
     pub as_mesh: Option<bool>,
+    pub weld: Option<f64>,
     pub heightmap: Option<Heightmap>,
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::files::welded::Faces;
-use crate::formats::stitch::attach;
+use crate::formats::loose_links::attach;
 use crate::mesh::{KindId, NavMesh};
 use crate::scene::{self, FinishedMesh, Level, MAX_COST, MIN_COST, Suggestion};
 

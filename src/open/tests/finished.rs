@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::mesh::Fault;
-use crate::testing::files::assert_refused;
+use crate::testing::files::{assert_refused, imported};
 use crate::testing::levels::any_mesh;
 use crate::testing::scenes::{block, exported, room, seeds};
 use crate::{Filter, Link, NavMesh, Piece, Planner, Point, Query, Status};
@@ -144,4 +144,49 @@ fn links_turn_with_a_level_that_has_z_up() {
         "links": [{"name": null, "from": [1, 1, 0], "to": [1, 1, 3], "two_way": true, "cost": 1}]}"#;
     let mesh = crate::testing::files::imported("up = 'z'", &[("decks.json", mesh)]);
     assert_eq!(mesh.find_path([2.0, 0.0, -1.0], [2.0, 3.0, -1.0]).link_legs.len(), 1);
+}
+
+/// An OBJ of a hilly square in strips, each cut at places of its own, with vertices of its own that are a little off.
+fn cracked_strips(random: &mut fastrand::Rng) -> String {
+    let mut text = String::new();
+    for strip in 0..6 {
+        let mut cuts = vec![0.0, 12.0];
+        cuts.extend((1..12).map(f64::from).filter(|_| random.u8(..3) == 0));
+        cuts.sort_by(f64::total_cmp);
+        let sides = [0, 1].map(|side| f64::from(2 * (strip + side)) + 0.004 * (random.f64() - 0.5));
+        for ends in cuts.windows(2) {
+            for (x, z) in [(sides[0], ends[0]), (sides[0], ends[1]), (sides[1], ends[1]), (sides[1], ends[0])] {
+                text += &format!("v {x} {} {z}\n", 0.15 * (z / 3.0).sin());
+            }
+            text += "f -4 -3 -2\nf -4 -2 -1\n";
+        }
+    }
+    text
+}
+
+#[test]
+fn welding_makes_one_sound_island_of_an_engine_s_triangulation() {
+    for seed in seeds(40) {
+        let text = cracked_strips(&mut fastrand::Rng::with_seed(seed));
+        assert!(imported("as_mesh = true", &[("a.obj", &text)]).island_count() >= 6);
+        let mesh = imported("weld = 0.01", &[("a.obj", &text)]);
+        let file = tempfile::Builder::new().suffix(".bin").tempfile().unwrap();
+        mesh.export(file.path()).unwrap();
+        for mesh in [NavMesh::load(file.path()).unwrap(), mesh] {
+            assert_eq!((mesh.verify(), mesh.island_count()), (vec![], 1), "seed {seed}");
+            assert!((mesh.area() - 144.0).abs() < 0.1, "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn welding_keeps_a_thin_strip_a_wider_gap_and_another_storey() {
+    let quad = |[x0, z0, x1, z1]: [f64; 4], y: f64| {
+        format!("v {x0} {y} {z0}\nv {x0} {y} {z1}\nv {x1} {y} {z1}\nv {x1} {y} {z0}\nf -4 -3 -2\nf -4 -2 -1\n")
+    };
+    let islands = |quads: &[String]| imported("weld = 0.01", &[("a.obj", &quads.concat())]).island_count();
+    let room = quad([0.0, 0.0, 4.0, 4.0], 0.0);
+    assert_eq!(islands(&[room.clone(), quad([4.02, 0.0, 8.0, 4.0], 0.0)]), 2);
+    assert_eq!(islands(&[room.clone(), quad([4.0, 0.0, 8.0, 4.0], 3.0)]), 2);
+    assert_eq!(islands(&[room, quad([4.0, 2.0, 6.0, 2.005], 0.0), quad([6.0, 0.0, 9.0, 4.0], 0.0)]), 1);
 }

@@ -9,10 +9,10 @@ use rustc_hash::FxHashMap;
 use super::layout::{FOR_UNITY, PORTAL, SIDES};
 use crate::files::error::Fault;
 use crate::formats::budget::Budget;
-use crate::formats::stitch::{Edge, Stitches, attach};
+use crate::formats::loose_links::attach;
 use crate::geometry::space::normal;
 use crate::geometry::{Axes, Bounds, BoxIndex, cycle};
-use crate::scene::{DetourPins, Face, FinishedMesh, Lacks, Level, Link, Suggestion};
+use crate::scene::{DetourPins, Edge, Face, FinishedMesh, Lacks, Level, Link, Stitches, Suggestion};
 use bytes::Polygon;
 use names::Names;
 

@@ -6,9 +6,8 @@ use rustc_hash::FxHashMap;
 use super::project::MapSettings;
 use crate::files::error::Fault;
 use crate::formats::budget::Budget;
-use crate::formats::stitch::{Edge, Stitches};
 use crate::geometry::{Bounds, BoxIndex, cycle};
-use crate::scene::{FinishedMesh, Link};
+use crate::scene::{Edge, FinishedMesh, Link, Stitches};
 
 /// `regions` has the region of each face, or `None` if that makes no edge connections. Returns a link for each gap
 /// that Godot's paths cross.

@@ -14,7 +14,7 @@ use serde_json::json;
 use crate::files::error::Fault;
 use crate::formats::budget::Budget;
 use crate::formats::export::extras::Extras;
-use crate::formats::stitch::attach;
+use crate::formats::loose_links::attach;
 use crate::geometry::cycle;
 use crate::geometry::space::{normal, raised};
 use crate::scene::{Face, FinishedMesh, Lacks, Level, Link, MAX_COST, MIN_COST, check_point};
