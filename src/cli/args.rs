@@ -13,7 +13,7 @@ use crate::scene::{Heightmap, Import, MAX_COORDINATE, MAX_COST, MIN_COST, Mark, 
 #[derive(Args)]
 pub struct LevelFlags {
     /// A scene (.toml, .json), a flat level (.tmx, .tmj, .svg, .png, .pgm, a ROS .yaml, .map, .mesh), a 3D level
-    /// (.obj, .gltf, .glb) or a finished mesh (.json, Detour's .bin, Godot's .tscn or .tres)
+    /// (.obj, .gltf, .glb) or a finished mesh (.json, Detour's .bin, .mmtile or folder of tiles, Godot's .tscn, .tres or .res)
     pub file: PathBuf,
     #[command(flatten)]
     pub import: ImportFlags,
@@ -134,6 +134,9 @@ pub struct SearchFlags {
     /// Keep off the areas and links of a name; may be repeated
     #[arg(long, value_name = "NAME")]
     pub exclude: Vec<String>,
+    /// Also use this navigation layer of a Godot scene, such as 'layer 2'; may be repeated
+    #[arg(long, value_name = "LAYER")]
+    pub allow: Vec<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

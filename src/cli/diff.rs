@@ -50,8 +50,8 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     options.level.bake.set_threads()?;
     let files = [&options.level.file, &options.after];
     let open = |file: &PathBuf| {
-        let is_level =
-            !matches!(Format::of(file)?, Format::Scene(_) | Format::MeshJson | Format::Detour | Format::Godot);
+        let format = Format::of(file)?;
+        let is_level = !matches!(format, Format::Scene(_)) && !format.is_finished();
         open_with(
             file,
             &if is_level { options.level.import.options() } else { Import::default() },

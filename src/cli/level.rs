@@ -118,6 +118,12 @@ impl SearchFlags {
         check_kinds("--exclude", &self.exclude, scene, file)?;
         let filter = self.cost.iter().fold(Filter::default(), |filter, (name, factor)| filter.cost(name, *factor));
         let filter = self.exclude.iter().fold(filter, |filter, name| filter.exclude(name));
+        let layers = || scene.finished().into_iter().flat_map(|mesh| mesh.layers.iter());
+        let known = || layers().flat_map(|(kind, layers)| layers.iter().chain([kind]));
+        if let Some(name) = self.allow.iter().find(|&name| known().all(|known| known != name)) {
+            return Err(unknown_name("--allow", "shut navigation layer", name, known(), file));
+        }
+        let filter = self.allow.iter().fold(filter, |filter, layer| filter.allow(layer));
         Ok(Query { planner, snap: self.snap, filter, ..Query::default() })
     }
 }

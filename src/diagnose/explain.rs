@@ -103,7 +103,7 @@ pub fn explain_all(
     let numbers: Vec<Option<(usize, bool)>> = routes.iter().map(|&ends| number_of(ends)).collect();
     let mut found: Vec<Option<Diagnosis>> = vec![None; shut.len()];
     for (number, has_footing) in known.into_values().flatten() {
-        if !has_footing || !query.filter.excluded.is_empty() {
+        if !has_footing || !query.filter.shut_names(baked.mesh()).is_empty() {
             let misplaced = misplaced_end(&Attempt::new(baked, shut[number], query), shut[number], query);
             found[number] = misplaced.or_else(|| exclusion(baked, shut[number], query));
         }
@@ -179,19 +179,22 @@ fn mended(baked: &Baked, mending: &Mending) -> Diagnosis {
 
 /// The diagnosis if only the areas and links that the query excludes shut the way.
 fn exclusion(baked: &Baked, ends: [Point; 2], query: &Query) -> Option<Diagnosis> {
-    if query.filter.excluded.is_empty() {
+    let shut = query.filter.shut_names(baked.mesh());
+    if shut.is_empty() {
         return None;
     }
     // The excluded kinds are allowed at a high cost, so that the route crosses as little of them as it can.
     let mut open = query.clone();
-    open.filter.costs.extend(std::mem::take(&mut open.filter.excluded).into_iter().map(|name| (name, 1e6)));
+    for name in &shut {
+        open.filter.open(name);
+        open.filter.costs.insert(name.clone(), 1e6);
+    }
     let attempt = Some(Attempt::new(baked, ends, &open)).filter(Attempt::gets_through)?;
     let (mesh, route) = (baked.mesh(), &attempt.route);
     let grounds = route.corridor().map(|poly| (mesh.kind_of(poly), mesh.middle_of(poly)));
     let kinds = grounds.chain(route.hops.iter().map(|(_, hop)| (hop.kind, hop.from.position())));
     let named = kinds.filter_map(|(kind, at)| Some((mesh.kinds[kind.0 as usize].name.clone()?, at)));
-    let (mut names, places): (Vec<String>, Vec<DVec3>) =
-        named.filter(|(name, _)| query.filter.excluded.contains(name)).unzip();
+    let (mut names, places): (Vec<String>, Vec<DVec3>) = named.filter(|(name, _)| shut.contains(name)).unzip();
     names.sort();
     names.dedup();
     let fix = Fix::Allow(names);

@@ -39,7 +39,7 @@ struct Chain {
 
 /// A mesh without what a query excludes, so that its islands are those that the query meets.
 pub fn open_ground<'a>(mesh: &'a NavMesh, query: &Query) -> Cow<'a, NavMesh> {
-    let names: Vec<&String> = query.filter.excluded.iter().collect();
+    let names = query.filter.shut_names(mesh);
     if names.is_empty() { Cow::Borrowed(mesh) } else { Cow::Owned(mesh.without(&names)) }
 }
 

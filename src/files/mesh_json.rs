@@ -1,5 +1,6 @@
 //! navscope's own mesh format.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use glam::DVec3;
@@ -38,6 +39,8 @@ struct Document {
     links: Vec<Link>,
     #[serde(default, skip_serializing_if = "DetourPins::is_empty")]
     detour: DetourPins,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    layers: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -104,6 +107,7 @@ pub fn write(mesh: &NavMesh, Welded { vertices, rings }: Welded, axes: Axes, out
         two_way: hop.two_way,
         cost: hop.cost,
     });
+    let shut = mesh.kinds.iter().filter(|kind| !kind.layers.is_empty());
     let document = Document {
         format: FORMAT.to_owned(),
         version: VERSION,
@@ -115,6 +119,7 @@ pub fn write(mesh: &NavMesh, Welded { vertices, rings }: Welded, axes: Axes, out
         areas,
         links: links.collect(),
         detour: detour_pins(mesh),
+        layers: shut.filter_map(|kind| Some((kind.name.clone()?, kind.layers.clone()))).collect(),
     };
     serde_json::to_writer(&mut *out, &document)?;
     writeln!(out)
@@ -153,6 +158,7 @@ pub fn read(text: &str) -> Result<Level, Fault> {
         areas: document.areas.into_iter().map(|area| (area.name, area.cost)).collect(),
         tolerance: document.tolerance,
         detour: document.detour,
+        layers: document.layers,
     };
     let link = |Link { name, from, to, two_way, cost, .. }| scene::Link {
         name,

@@ -9,9 +9,9 @@ use crate::files::syntax::Syntax;
 use crate::files::{FileError, extension_of, mesh_json, text};
 use crate::scene::{Import, UpAxis};
 
-pub const EXTENSIONS: [&str; 21] = [
+pub const EXTENSIONS: [&str; 24] = [
     "toml", "json", "tmx", "tmj", "svg", "png", "pgm", "bmp", "jpg", "jpeg", "yaml", "yml", "obj", "gltf", "glb",
-    "map", "mesh", "bin", "navmesh", "tscn", "tres",
+    "map", "mesh", "bin", "navmesh", "mmtile", "mmap", "tscn", "tres", "res",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,8 @@ pub enum Format {
     MovingAi,
     Polyanya,
     Detour,
+    /// A folder of them, or a `.mmap` beside them.
+    DetourTiles,
     Godot,
 }
 
@@ -40,6 +42,7 @@ struct JsonMarkers {
 impl Format {
     pub fn of(path: &Path) -> Result<Self, FileError> {
         Ok(match extension_of(path).as_str() {
+            _ if path.is_dir() && !super::detour::tile_files(path).is_empty() => Self::DetourTiles,
             "toml" => Self::Scene(Syntax::Toml),
             "json" => Self::of_json(&text::decode(&text::read_bytes(path, text::MAX_MODEL_MEGABYTES)?).content),
             "tmx" | "tmj" => Self::Tiled,
@@ -50,13 +53,14 @@ impl Format {
             "gltf" | "glb" => Self::Gltf,
             "map" => Self::MovingAi,
             "mesh" => Self::Polyanya,
-            "bin" | "navmesh" => Self::Detour,
-            "tscn" | "tres" => Self::Godot,
+            "bin" | "navmesh" | "mmtile" => Self::Detour,
+            "mmap" => Self::DetourTiles,
+            "tscn" | "tres" | "res" => Self::Godot,
             _ => {
                 path.metadata().map_err(|error| FileError::io(path, "read", &error))?;
                 let known = "scenes (.toml, .json), Tiled maps (.tmx, .tmj, .json), floor plans (.svg), masks (.png, .pgm, \
                     .bmp, .jpg), ROS maps (.yaml), 3D levels (.obj, .gltf, .glb), Moving AI grids (.map), meshes (.json, .mesh), \
-                    Detour's (.bin, .navmesh) and Godot's text files (.tscn, .tres)";
+                    Detour's (.bin, .navmesh, .mmtile, .mmap, a folder of tiles) and Godot's (.tscn, .tres, .res)";
                 return Err(FileError::new(path, format!("unknown format; navscope opens {known}")));
             }
         })
@@ -76,6 +80,11 @@ impl Format {
         }
     }
 
+    /// Whether it holds nothing but a finished mesh.
+    pub fn is_finished(self) -> bool {
+        matches!(self, Self::MeshJson | Self::Detour | Self::DetourTiles | Self::Godot)
+    }
+
     /// Refuses an option that does not apply to this format, since ignoring it would mislead.
     pub fn check_options(self, import: &Import) -> Result<(), &'static str> {
         use Format::*;
@@ -83,11 +92,11 @@ impl Format {
             (import.heightmap.is_some() && self != Image, "cannot be a heightmap, which is a .png image"),
             (import.heightmap.is_some() && import.up == UpAxis::Z, "is a heightmap, which always has Y up"),
             (
-                import.as_mesh && !matches!(self, Obj | Gltf | MeshJson | Detour | Godot),
+                import.as_mesh && !(self.is_finished() || matches!(self, Obj | Gltf)),
                 "cannot be used as a finished mesh, which is an .obj, a glTF, Detour's or Godot's file, or navscope's own .json",
             ),
             (
-                import.weld > 0.0 && !matches!(self, Obj | Gltf | MeshJson | Detour | Godot),
+                import.weld > 0.0 && !(self.is_finished() || matches!(self, Obj | Gltf)),
                 "cannot be welded, as a finished mesh can",
             ),
             (

@@ -14,6 +14,10 @@ use crate::geometry::Axes;
 use crate::scene::{FinishedMesh, Import, Level, Model, Origin, TriangleSoup};
 
 pub fn read_level(path: &Path, format: Format, import: &Import) -> Result<Level, FileError> {
+    if format == Format::DetourTiles {
+        path.metadata().map_err(|error| FileError::io(path, "read", &error))?;
+        return detour::read_folder(path, &import.detour).map_err(|fault| fault.in_file(path));
+    }
     let is_large = matches!(format, Format::Obj | Format::Gltf | Format::Image | Format::MeshJson | Format::Detour);
     let bytes = text::read_bytes(path, if is_large { text::MAX_MODEL_MEGABYTES } else { text::MAX_FILE_MEGABYTES })?;
     parse_level(&bytes, path, format, import)
@@ -29,7 +33,7 @@ pub fn parse_level(bytes: &[u8], path: &Path, format: Format, import: &Import) -
         Format::MovingAi => moving_ai::read(&text(), import.simplify),
         Format::Polyanya => polyanya::read(&text()),
         Format::Detour => detour::read(bytes, &import.detour),
-        Format::Godot => godot::read(&text(), path),
+        Format::Godot => godot::read(bytes, path),
         Format::Obj => of_obj(&text(), path, import),
         _ => of_optional_format(bytes, path, format, import),
     }

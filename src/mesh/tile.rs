@@ -27,6 +27,8 @@ pub struct Kind {
     /// For ground, the cost of a unit of length. For a link, the factor on its own cost.
     pub cost: f64,
     pub detour: DetourId,
+    /// If it has any, it is shut unless a query allows one of them.
+    pub layers: Vec<String>,
 }
 
 /// What a kind is called in a Detour file.

@@ -27,6 +27,7 @@ use crate::scene::{MAX_COST, MIN_COST};
 pub struct Filter {
     pub(crate) costs: BTreeMap<String, f64>,
     pub(crate) excluded: BTreeSet<String>,
+    pub(crate) allowed: BTreeSet<String>,
 }
 
 impl Filter {
@@ -47,13 +48,35 @@ impl Filter {
         self
     }
 
-    /// Infinite for a kind that is excluded.
+    /// Opens the ground and links of a Godot scene that are on this navigation layer. As in Godot, a query only uses
+    /// the first layer unless it is told otherwise. The others are `"layer 2"` and so on, or have the project's names.
+    #[must_use]
+    pub fn allow(mut self, layer: &str) -> Self {
+        self.allowed.insert(layer.to_owned());
+        self
+    }
+
+    pub(crate) fn shuts(&self, kind: &Kind) -> bool {
+        let is_allowed =
+            kind.layers.is_empty() || kind.layers.iter().chain(&kind.name).any(|it| self.allowed.contains(it));
+        !is_allowed || kind.name.as_ref().is_some_and(|name| self.excluded.contains(name))
+    }
+
+    /// The names of a mesh's kinds that it shuts.
+    pub(crate) fn shut_names(&self, mesh: &NavMesh) -> Vec<String> {
+        mesh.kinds.iter().filter(|kind| self.shuts(kind)).filter_map(|kind| kind.name.clone()).collect()
+    }
+
+    /// Opens the kinds of a name, whatever shut them.
+    pub(crate) fn open(&mut self, name: &str) {
+        self.excluded.remove(name);
+        self.allowed.insert(name.to_owned());
+    }
+
+    /// Infinite for a kind that is shut.
     pub(crate) fn cost_of(&self, kind: &Kind) -> f64 {
-        match &kind.name {
-            Some(name) if self.excluded.contains(name) => f64::INFINITY,
-            Some(name) => self.costs.get(name).copied().unwrap_or(kind.cost),
-            None => kind.cost,
-        }
+        let own = kind.name.as_ref().and_then(|name| self.costs.get(name)).copied().unwrap_or(kind.cost);
+        if self.shuts(kind) { f64::INFINITY } else { own }
     }
 }
 

@@ -1,5 +1,7 @@
 //! A navmesh that was made earlier, or by another tool, as its file has it.
 
+use std::collections::BTreeMap;
+
 use glam::{DAffine3, DVec3};
 
 use super::{DetourPins, Marking, Model, TriangleSoup};
@@ -22,6 +24,8 @@ pub struct FinishedMesh {
     pub lacks: Lacks,
     /// The numbers that its kinds have for Detour, if its file says.
     pub detour: DetourPins,
+    /// For the name of each kind that is shut to a default query, the navigation layers of which any one opens it.
+    pub layers: BTreeMap<String, Vec<String>>,
 }
 
 /// What the format of a finished mesh cannot hold.

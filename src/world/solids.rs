@@ -182,6 +182,10 @@ impl Solids {
                 is_generated: true,
             }));
         }
+        for kind in &mut table.kinds {
+            let layers = scene.finished().zip(kind.name.as_ref()).and_then(|(mesh, name)| mesh.layers.get(name));
+            kind.layers = layers.cloned().unwrap_or_default();
+        }
         detour_ids::assign(&mut table.kinds, scene, self.kinds_by_origin(scene, &links));
         (table.kinds.into(), links)
     }

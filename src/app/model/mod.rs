@@ -223,7 +223,7 @@ impl Model {
     /// Changes the agent of a profile, or the scene's own.
     pub fn apply(&mut self, fix: &Fix, profile: Option<&String>) {
         if let Fix::Allow(names) = fix {
-            self.filter.excluded.retain(|name| !names.contains(name));
+            names.iter().for_each(|name| self.filter.open(name));
         }
         let chosen = std::mem::replace(&mut self.document.profile, profile.cloned());
         self.document.set_agent(fix.applied_to(self.document.agent()));

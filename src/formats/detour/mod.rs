@@ -7,5 +7,6 @@ pub mod table;
 mod tests;
 mod write;
 
-pub use read::read;
+pub use read::folder::tile_files;
+pub use read::{read, read_folder};
 pub use write::{Layout, losses, write};

@@ -191,3 +191,25 @@ fn pins_hold_through_a_saved_mesh_and_name_the_areas_of_an_opened_file() {
         "63",
     );
 }
+
+#[test]
+fn a_server_s_tiles_open_one_by_one_as_a_folder_and_by_their_map() {
+    let (set, places) = two_tiles();
+    let tiles = [&set[places[0] - 8..places[1] - 16], &set[places[1] - 8..]];
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, parts: &[&[u8]]| std::fs::write(folder.path().join(name), parts.concat()).unwrap();
+    let area = |name: &str| NavMesh::load(folder.path().join(name)).map(|mesh| (mesh.area(), mesh.island_count()));
+    write("0000000.mmtile", &[b"PAMM", &[7; 16], tiles[0]]);
+    write("0000100.MMTILE", &[b"PAMM", &[7; 52], tiles[1]]);
+    write("000.mmap", &[&[0; 28]]);
+    assert_eq!([area("0000000.mmtile"), area("")], [Ok((52.5, 1)), Ok((105.0, 1))]);
+
+    write("0010000.mmtile", &[b"PAMM", &[7; 16], tiles[0]]);
+    assert!(area("").unwrap_err().to_string().contains("'000.mmap' or '001.mmap'"));
+    assert_eq!(area("000.mmap"), Ok((105.0, 1)));
+
+    write("0000200.mmtile", &[b"PAMM", &[7; 16], tiles[1]]);
+    assert!(area("000.mmap").unwrap_err().to_string().contains("are the same tile"));
+    write("0000200.mmtile", &[b"PAMM", &[7; 16], &tiles[1][..120]]);
+    assert!(area("000.mmap").unwrap_err().to_string().contains("'0000200.mmtile': it is cut short"));
+}

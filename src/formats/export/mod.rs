@@ -18,6 +18,7 @@ use crate::files::welded::Welded;
 use crate::files::{FileError, extension_of, mesh_json, write_atomically};
 use crate::geometry::Axes;
 use crate::mesh::{KindId, NavMesh};
+use crate::path::Filter;
 use crate::words;
 
 /// Engines keep 32 bits of a coordinate. Beyond this distance from the origin, that is coarser than a bake.
@@ -182,9 +183,13 @@ fn write(mesh: &NavMesh, format: MeshFormat, axes: Axes, out: &mut dyn Write) ->
     let tile_size = mesh.grid.tile_size();
     let is_mirrored = axes == Axes::Unity && matches!(format, Json | Detour | Detour64);
     let axes = if is_mirrored { Axes::Unity } else { Axes::YUp };
+    // Only navscope's own file can say that they are shut.
+    let shut = if format == Json { Vec::new() } else { Filter::default().shut_names(mesh) };
+    let mesh = if shut.is_empty() { mesh } else { &mesh.without(&shut) };
     let mesh = if is_mirrored { &mirrored(mesh) } else { mesh };
     let welded = Welded::of(mesh);
     let mut losses = losses(mesh, format);
+    losses.extend(shut.iter().map(|name| format!("What is only on {} is left out.", words::quoted(name))));
     let faces = match format {
         Json => mesh_json::write(mesh, welded, axes, out).map(|()| mesh.polygon_count()),
         Polyanya => polyanya::write(mesh, &welded, out).map(|()| mesh.polygon_count()),

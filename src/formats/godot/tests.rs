@@ -1,7 +1,7 @@
 //! Godot's scenes, written as its editor writes them.
 
-use crate::testing::files::{assert_area, assert_ground, assert_refused, baked};
-use crate::{Point, Status};
+use crate::testing::files::{assert_area, assert_ground, assert_refused, baked, opened};
+use crate::{Filter, MeshFormat, NavMesh, Point, Query, Status};
 
 const SQUARE: &str = "vertices = PackedVector2Array(0, 0, 40, 0, 40, 40, 0, 40)\n\
     polygons = Array[PackedInt32Array]([PackedInt32Array(0, 1, 2, 3)])\n";
@@ -143,5 +143,132 @@ fn a_setting_that_is_no_length_is_refused() {
         let project = format!("[navigation]\n2d/default_cell_size={value}\n");
         let files = [("a.tscn", &*scene("", &region("A", ".", ""))), ("project.godot", &project)];
         assert_refused(&files, "project.godot: navigation/2d/default_cell_size must be a number");
+    }
+}
+
+#[test]
+fn a_region_on_other_layers_is_shut_until_a_query_allows_one() {
+    let regions = [("West", 0, 1), ("Lake", 40, 6), ("East", 80, 3), ("Nowhere", 120, 0)].map(|(name, x, layers)| {
+        region(name, ".", &format!("position = Vector2({x}, 0)\nnavigation_layers = {layers}"))
+    });
+    let project = "[layer_names]\n2d_navigation/layer_2=\"water\"\n3d_navigation/layer_3=\"sky\"";
+    let mesh = baked(&[("a.tscn", &scene("", &regions.concat())), ("project.godot", project)]);
+    assert_area(&mesh, 4800.0, 0.0);
+    for mesh in [&mesh, &NavMesh::from_bytes(&mesh.to_bytes()).unwrap()] {
+        let status = |layer: &str| {
+            let query = Query::default().filter(Filter::default().allow(layer));
+            mesh.find_path_with(Point::plan(5.0, 5.0), Point::plan(115.0, 5.0), &query).status
+        };
+        let statuses = ["", "sky", "water", "layer 3"].map(status);
+        assert_eq!(statuses, [Status::Partial, Status::Partial, Status::Complete, Status::Complete]);
+    }
+    let losses = mesh.export_to(Vec::new(), MeshFormat::Detour).unwrap();
+    assert_eq!(losses, ["What is only on 'water or layer 3' is left out."]);
+}
+
+#[test]
+fn a_scene_is_found_by_its_uid_before_its_path() {
+    let room = |uid: &str, x: u32| {
+        scene("", &region("A", ".", &format!("position = Vector2({x}, 0)")))
+            .replace("format=3", &format!("format=3 uid=\"{uid}\""))
+    };
+    let level = |uid: &str| {
+        let named = format!("[ext_resource type=\"PackedScene\" uid=\"{uid}\" path=\"res://old.tscn\" id=\"1\"]");
+        scene(&named, "[node name=\"Room\" parent=\".\" instance=ExtResource(\"1\")]")
+    };
+    for (uid, x) in [("uid://b2new", 120.0), ("uid://gone", 20.0)] {
+        let rooms = [("old.tscn", &*room("uid://other", 0)), ("new.tscn", &room("uid://b2new", 100))];
+        let mesh = baked(&[&[("a.tscn", &*level(uid)), ("project.godot", "")], &rooms[..]].concat());
+        assert_ground(&mesh, &[[x, 20.0]], &[[140.0 - x, 20.0]]);
+    }
+}
+
+/// A map whose one tile has a polygon with these `corners`. Each cell is a column, a row and an alternative.
+fn tile_map(set_keys: &str, corners: &[[i32; 2]], cells: &[[i32; 3]], is_a_layer: bool) -> NavMesh {
+    let listed = |numbers: Vec<i32>| numbers.iter().map(i32::to_string).collect::<Vec<_>>().join(", ");
+    let set = format!(
+        "[gd_resource type=\"TileSet\" format=3]\n[sub_resource type=\"NavigationPolygon\" id=\"p\"]\n\
+        vertices = PackedVector2Array({})\npolygons = [PackedInt32Array({})]\n\
+        [sub_resource type=\"TileSetAtlasSource\" id=\"s\"]\n2:1/0/navigation_layer_0/polygon = SubResource(\"p\")\n\
+        [resource]\n{set_keys}\nnavigation_layer_0/layers = 1\nsources/3 = SubResource(\"s\")",
+        listed(corners.concat()),
+        listed((0..corners.len() as i32).collect())
+    );
+    let shorts = cells.iter().flat_map(|&[x, y, alternative]| [x, y, 3, 2, 1, alternative]);
+    let bytes: Vec<u8> = shorts.flat_map(|short| (short as i16).to_le_bytes()).collect();
+    let node = if is_a_layer {
+        let bytes = listed(bytes.into_iter().map(i32::from).collect());
+        format!("type=\"TileMapLayer\"]\ntile_map_data = PackedByteArray(0, 0, {bytes})")
+    } else {
+        let numbers = listed(bytes.as_chunks().0.iter().copied().map(i32::from_le_bytes).collect());
+        format!("type=\"TileMap\"]\nlayer_0/tile_data = PackedInt32Array({numbers})")
+    };
+    let named = "[ext_resource type=\"TileSet\" path=\"res://set.tres\" id=\"1\"]";
+    let text = scene(named, &format!("[node name=\"Map\" parent=\".\" {node}\ntile_set = ExtResource(\"1\")"));
+    baked(&[("a.tscn", &text), ("set.tres", &set)])
+}
+
+#[test]
+fn the_cells_of_any_shape_and_layout_of_tile_map_fit_together() {
+    let square = [[-16, -16], [16, -16], [16, 16], [-16, 16]];
+    let diamond = [[-16, 0], [0, -16], [16, 0], [0, 16]];
+    let hexagon = [[0, -16], [16, -8], [16, 8], [0, 16], [-16, 8], [-16, -8]];
+    let shapes: [(&[[i32; 2]], f64); 4] = [(&square, 1024.0), (&diamond, 512.0), (&square, 1024.0), (&hexagon, 768.0)];
+    let cells: Vec<[i32; 3]> = (0..16).map(|cell| [cell % 4 - 2, cell / 4 - 2, 0]).collect();
+    for (shape, (corners, area)) in shapes.into_iter().enumerate() {
+        for (layout, axis) in (0..12).map(|number| (number / 2, number % 2)) {
+            let corners: Vec<[i32; 2]> =
+                corners.iter().map(|&[x, y]| if axis == 0 { [x, y] } else { [y, x] }).collect();
+            let keys = format!(
+                "tile_size = Vector2i(32, 32)\ntile_shape = {shape}\ntile_layout = {layout}\ntile_offset_axis = {axis}"
+            );
+            let mesh = tile_map(&keys, &corners, &cells, layout % 2 == 0);
+            assert_eq!((mesh.area(), mesh.verify()), (16.0 * area, vec![]), "{keys}");
+            assert_eq!(mesh.island_count(), 1, "{keys}");
+        }
+    }
+}
+
+#[test]
+fn a_cell_is_transposed_and_then_flipped() {
+    let upper_right = [[4, -8], [8, -8], [8, 0], [4, 0]];
+    let cells = [[0, 0, 0], [2, 0, 1 << 12], [4, 0, 1 << 13], [6, 0, 1 << 14 | 1 << 12]];
+    let mesh = tile_map("", &upper_right, &cells, true);
+    assert_ground(&mesh, &[[14.0, 4.0], [34.0, 4.0], [78.0, 12.0], [108.0, 14.0]], &[[46.0, 4.0], [100.0, 14.0]]);
+}
+
+/// Godot 3.2 wrote both of these. The strip of 200 quads is packed, and has metadata of many types.
+const CORNER: &[u8] = include_bytes!("../../../tests/fixtures/corner.res");
+const STRIP: &[u8] = include_bytes!("../../../tests/fixtures/strip.res");
+
+#[test]
+fn a_binary_resource_opens_alone_and_by_its_uid() {
+    let area = |files: &[(&str, &[u8])]| opened(files).unwrap().bake().unwrap().area();
+    assert_eq!(area(&[("a.res", CORNER)]), 1200.0);
+    #[cfg(feature = "formats")]
+    assert_eq!(area(&[("a.RES", STRIP)]), 400.0);
+
+    // Godot 4 puts its flags and the uid where these have zeros.
+    let flags = 28 + b"NavigationPolygon\0".len() + 8;
+    let uid = 34 * 34 + 25 * 34 + 2_u64;
+    let with_uid = [&CORNER[..flags], &[3, 0, 0, 0], &uid.to_le_bytes(), &CORNER[flags + 12..]].concat();
+    let named = "[ext_resource type=\"NavigationPolygon\" uid=\"uid://b0c\" path=\"res://old.res\" id=\"1\"]";
+    let text = scene(named, &region("A", ".", "").replace("SubResource(\"square\")", "ExtResource(\"1\")"));
+    assert_eq!(area(&[("a.tscn", text.as_bytes()), ("new.res", &with_uid), ("project.godot", b"")]), 1200.0);
+}
+
+#[test]
+fn a_damaged_binary_resource_is_refused_and_never_panics() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for sound in [CORNER, STRIP] {
+        let cut = opened(&[("a.res", &sound[..sound.len() / 2])]).unwrap_err().to_string();
+        assert!(cut.contains("a.res") && (cut.contains("cut short") || cut.contains("feature")), "{cut}");
+        let mut refused = 0;
+        for _ in 0..300 {
+            let mut bytes = sound.to_vec();
+            bytes[random.usize(..sound.len())] = random.u8(..);
+            refused += usize::from(opened(&[("a.res", &bytes)]).is_err());
+        }
+        assert!(refused > 30);
     }
 }

@@ -7,9 +7,11 @@ use crate::scene::MAX_COORDINATE;
 
 /// DotRecast's own tiles have versions from this one on. Each drops or widens a field.
 const DOTRECAST: u32 = 0x8807;
+const LONGEST_MMTILE_HEADER: usize = 256;
 
 pub struct Tile {
     pub coord: IVec2,
+    pub layer: u32,
     pub user_id: u32,
     /// The agent's height, radius and climb.
     pub agent: [f64; 3],
@@ -79,12 +81,22 @@ impl Cursor<'_> {
     }
 }
 
+pub fn is_one_tile(bytes: &[u8]) -> bool {
+    matches!(bytes.get(..4), Some(b"VAND" | b"DNAV" | b"PAMM"))
+}
+
 /// Reads a set of tiles, or one tile on its own.
 pub fn tiles(bytes: &[u8]) -> Read<Vec<Tile>> {
     let magic = bytes.get(..4).unwrap_or_default();
     let mut file = Cursor { rest: bytes, is_big_endian: matches!(magic, b"MSET" | b"DNAV") };
     match magic {
         b"VAND" | b"DNAV" => return Ok(vec![tile(file, 6)?]),
+        // The header of a `.mmtile` has another length in each server.
+        b"PAMM" => {
+            let start = (4..LONGEST_MMTILE_HEADER).step_by(4).find(|&at| bytes.get(at..at + 4) == Some(b"VAND"));
+            file.take(1, start.ok_or("has no Detour tile after its header")?)?;
+            return Ok(vec![tile(file, 6)?]);
+        }
         b"TEST" | b"TSET" => return Err(
             "is a Detour tile cache, which holds height grids and no polygons; save the navmesh that is built from it"
                 .to_owned(),
@@ -118,7 +130,7 @@ pub fn tiles(bytes: &[u8]) -> Read<Vec<Tile>> {
 }
 
 fn tile(mut data: Cursor, most_corners: usize) -> Read<Tile> {
-    let [mark, version, x, z, _layer, user_id] = data.numbers(4)?.map(|number| number as u32);
+    let [mark, version, x, z, layer, user_id] = data.numbers(4)?.map(|number| number as u32);
     if mark != u32::from_be_bytes(*b"DNAV") || version != 7 && !(DOTRECAST..DOTRECAST + 3).contains(&version) {
         return Err(format!("it is not a Detour tile of version 7; its version is {version}"));
     }
@@ -180,5 +192,5 @@ fn tile(mut data: Cursor, most_corners: usize) -> Read<Tile> {
         let (polygon, [flags]) = (record.number(2)?, record.numbers(1)?);
         Ok(Connection { ends, radius, polygon, two_way: flags & 1 == 1 })
     })?;
-    Ok(Tile { coord: IVec2::new(x as i32, z as i32), user_id, agent, vertices, polygons, connections })
+    Ok(Tile { coord: IVec2::new(x as i32, z as i32), layer, user_id, agent, vertices, polygons, connections })
 }

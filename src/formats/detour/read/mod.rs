@@ -1,7 +1,10 @@
 //! A Detour navmesh as a finished mesh, joined as Detour joins it under its default filter.
 
 pub(super) mod bytes;
+pub(super) mod folder;
 mod names;
+
+use std::path::Path;
 
 use glam::{DVec3, IVec2, Vec3Swizzles};
 use rustc_hash::FxHashMap;
@@ -13,7 +16,7 @@ use crate::formats::loose_links::attach;
 use crate::geometry::space::normal;
 use crate::geometry::{Axes, Bounds, BoxIndex, cycle};
 use crate::scene::{DetourPins, Edge, Face, FinishedMesh, Lacks, Level, Link, Stitches, Suggestion};
-use bytes::Polygon;
+use bytes::{Polygon, Tile};
 use names::Names;
 
 /// Detour's tolerance across a tile's side, and at each end of an edge along it.
@@ -33,7 +36,16 @@ struct Portal {
 }
 
 pub fn read(file: &[u8], pins: &DetourPins) -> Result<Level, Fault> {
-    let tiles = bytes::tiles(file).map_err(Fault::whole)?;
+    joined(&bytes::tiles(file).map_err(Fault::whole)?, pins)
+}
+
+/// `path` is a folder of tiles, or a `.mmap`.
+pub fn read_folder(path: &Path, pins: &DetourPins) -> Result<Level, Fault> {
+    let (tiles, files) = folder::read(path)?;
+    Ok(Level { files, ..joined(&tiles, pins)? })
+}
+
+fn joined(tiles: &[Tile], pins: &DetourPins) -> Result<Level, Fault> {
     let lacks = Lacks { names: true, costs: true, precision: 2.5 * SLACK, ..Lacks::default() };
     let mut mesh = FinishedMesh { has_no_cracks: true, lacks, ..FinishedMesh::default() };
     mesh.vertices.extend(tiles.iter().flat_map(|tile| &tile.vertices));

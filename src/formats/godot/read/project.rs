@@ -7,6 +7,7 @@ use glam::DVec3;
 use super::syntax::{Keys, Value, parse};
 use crate::files::error::Fault;
 use crate::files::text;
+use crate::scene::FinishedMesh;
 
 /// The least and the most that a length or a scale may be.
 const SMALLEST: f64 = 1e-6;
@@ -22,6 +23,8 @@ pub struct MapSettings {
     pub edge_connection_margin: f64,
     /// How far a link's end may be from a region.
     pub link_connection_radius: f64,
+    /// Those of the 32 navigation layers.
+    layer_names: Vec<String>,
 }
 
 impl MapSettings {
@@ -47,12 +50,29 @@ impl MapSettings {
         let height = number("default_cell_height", 0.25, SMALLEST)?;
         let scale = number("merge_rasterizer_cell_scale", MOST_MERGE_SCALE, SMALLEST)?.min(MOST_MERGE_SCALE);
         let connects = keys.get(&format!("{map}/use_edge_connections")).and_then(Value::text);
+        let layer_name = |layer: u32| {
+            let given = keys.get(&format!("{map}_navigation/layer_{layer}")).and_then(Value::text);
+            given.filter(|name| !name.is_empty()).map_or_else(|| format!("layer {layer}"), str::to_owned)
+        };
         Ok(Self {
+            layer_names: (1..=u32::BITS).map(layer_name).collect(),
             merge_cell: DVec3::new(size, height, size) * scale,
             use_edge_connections: connects != Some("false"),
             edge_connection_margin: number("default_edge_connection_margin", if is_3d { 0.25 } else { 1.0 }, 0.0)?,
             link_connection_radius: number("default_link_connection_radius", if is_3d { 1.0 } else { 4.0 }, 0.0)?,
         })
+    }
+
+    /// The name of the kind for what is only on some layers, if a default query does not use those. `mesh` notes them.
+    pub fn shut_kind(&self, layers: u32, mesh: &mut FinishedMesh) -> Option<String> {
+        if layers & 1 == 1 || layers == 0 {
+            return None;
+        }
+        let own = self.layer_names.iter().enumerate().filter(|(bit, _)| layers >> bit & 1 == 1);
+        let names: Vec<String> = own.map(|(_, name)| name.clone()).collect();
+        let kind = names.join(" or ");
+        mesh.layers.insert(kind.clone(), names);
+        Some(kind)
     }
 }
 
@@ -62,7 +82,7 @@ fn navigation_keys(text: &str) -> Result<Keys, Fault> {
     let mut is_inside = false;
     for line in text.lines().map(str::trim) {
         if line.starts_with('[') {
-            is_inside = line.starts_with("[navigation]");
+            is_inside = line.starts_with("[navigation]") || line.starts_with("[layer_names]");
         }
         kept += if is_inside { line } else { "" };
         kept.push('\n');

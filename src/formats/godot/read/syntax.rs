@@ -1,11 +1,12 @@
 //! The text of Godot's scenes and resources: sections in brackets, each followed by keys and their values.
 
+use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use crate::files::error::Fault;
 use crate::words;
 
-const MOST_DEPTH: usize = 200;
+pub const MOST_DEPTH: usize = 200;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
@@ -22,10 +23,26 @@ pub type Keys = FxHashMap<String, Value>;
 #[derive(Debug)]
 pub struct Section {
     pub tag: String,
-    pub line: usize,
+    /// `None` in a binary file.
+    pub line: Option<usize>,
     /// The keys inside the brackets, and those that follow them.
     pub header: Keys,
     pub body: Keys,
+}
+
+impl Section {
+    pub fn header_text(&self, key: &str) -> Option<&str> {
+        self.header.get(key)?.text()
+    }
+}
+
+/// A 2D point's (x, y) is the world's (x, z).
+pub fn point(numbers: &[f64]) -> Option<DVec3> {
+    match *numbers {
+        [x, y] => Some(DVec3::new(x, 0.0, y)),
+        [x, y, z] => Some(DVec3::new(x, y, z)),
+        _ => None,
+    }
 }
 
 impl Value {
@@ -71,7 +88,7 @@ pub fn parse(text: &str) -> Result<Vec<Section>, Fault> {
         let (line, tag) = (parser.line, parser.word().to_owned());
         let header = parser.keys(']')?;
         parser.expect(']')?;
-        sections.push(Section { tag, line, header, body: parser.keys('[')? });
+        sections.push(Section { tag, line: Some(line), header, body: parser.keys('[')? });
     }
     Ok(sections)
 }

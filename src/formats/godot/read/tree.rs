@@ -1,19 +1,20 @@
-//! The nodes of a Godot scene, with those of the scenes that it instances, and the meshes of its regions.
+//! The nodes of a Godot scene, with those of the scenes that it instances, and where they are.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use glam::{DAffine3, DMat3, DVec2, DVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::syntax::{Keys, Section, Value, parse};
+use super::files::{File, Project, Resource};
+use super::syntax::{Section, Value, point};
 use crate::files::error::Fault;
-use crate::files::paths::{beside, extension_of, identity};
-use crate::files::text;
+use crate::files::paths::{extension_of, identity};
 use crate::formats::budget::Budget;
+use crate::geometry::space::raised;
 use crate::words;
 
 const MOST_DEPTH: usize = 32;
-const MESH_KEYS: [&str; 4] = ["navigation_mesh", "navigation_polygon", "navmesh", "navpoly"];
 
 #[derive(Clone, Default)]
 pub struct Node {
@@ -21,14 +22,17 @@ pub struct Node {
     pub path: String,
     pub class: Rc<str>,
     /// Its sections: that of the scene that made it, and then any that change it where that scene is instanced.
-    sections: Vec<Rc<Section>>,
-    /// The resource of a region.
-    pub mesh: Option<Rc<Section>>,
+    sections: Vec<Resource>,
 }
 
 impl Node {
+    /// The last of its sections that has a key.
+    pub fn section_with(&self, key: &str) -> Option<&Resource> {
+        self.sections.iter().rev().find(|section| section.keys().contains_key(key))
+    }
+
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.sections.iter().rev().find_map(|section| section.body.get(key))
+        self.section_with(key)?.keys().get(key)
     }
 
     pub fn flag(&self, key: &str, default: bool) -> bool {
@@ -40,122 +44,97 @@ impl Node {
     }
 
     pub fn name(&self) -> &str {
-        self.sections.last().and_then(|section| text_of(&section.header, "name")).unwrap_or_default()
+        self.sections.last().and_then(|last| last.section.header_text("name")).unwrap_or_default()
+    }
+
+    pub fn is_3d(&self) -> bool {
+        self.class.ends_with("3D")
+    }
+
+    fn may_navigate(&self) -> bool {
+        ["NavigationRegion", "NavigationLink", "TileMap"].iter().any(|class| self.class.starts_with(class))
+    }
+
+    pub fn blame(&self, cause: impl std::fmt::Display) -> Fault {
+        Fault::whole(format!("the node {}: {cause}", words::quoted(self.name())))
+    }
+
+    fn own_place(&self) -> DAffine3 {
+        let numbers = |key: &str| self.get(key).and_then(Value::numbers).unwrap_or_default();
+        if let Some((rows, origin)) = numbers("transform").split_first_chunk::<9>() {
+            let basis = DMat3::from_cols_array(rows).transpose();
+            return DAffine3::from_mat3_translation(basis, point(origin).unwrap_or_default());
+        }
+        let angle = self.number("rotation", 0.0);
+        let scale = point(&numbers("scale")).unwrap_or(DVec3::ONE);
+        let across = raised(DVec2::from_angle(angle) * scale.x, 0.0);
+        let down = raised(DVec2::from_angle(angle + self.number("skew", 0.0)).perp() * scale.z, 0.0);
+        DAffine3::from_cols(across, DVec3::Y, down, point(&numbers("position")).unwrap_or_default())
     }
 }
 
-/// A file's nodes, each after its parent. A resource is one region.
+/// The transform of each node in the world, by its path.
+pub fn places(nodes: &[Node]) -> FxHashMap<&str, DAffine3> {
+    let mut places: FxHashMap<&str, DAffine3> = FxHashMap::default();
+    for node in nodes {
+        // A plain node has no place, so its children's places count from the world's origin.
+        let is_free = &*node.class == "Node" || node.flag("top_level", false);
+        let parent = node.path.rmatch_indices('/').find_map(|(end, _)| places.get(&node.path[..end]));
+        let parent = parent.filter(|_| !is_free).copied().unwrap_or_default();
+        places.insert(&node.path, parent * node.own_place());
+    }
+    places
+}
+
+/// A scene's nodes, each after its parent.
 type Nodes = Rc<[Node]>;
 
-pub struct Loader {
-    /// The folder that `res://` stands for.
-    project: PathBuf,
-    loaded: FxHashMap<PathBuf, Nodes>,
+pub struct Tree<'a> {
+    project: &'a mut Project,
+    scenes: FxHashMap<PathBuf, Nodes>,
     size: Budget,
-    /// The files that were read, and all that were named.
-    pub files: Vec<PathBuf>,
-    pub mentioned_files: Vec<PathBuf>,
-    /// Instanced scenes that are not there.
+    /// Instanced scenes that are not there, or are binary.
     pub missing: Vec<PathBuf>,
 }
 
-fn text_of<'a>(keys: &'a Keys, key: &str) -> Option<&'a str> {
-    keys.get(key)?.text()
-}
-
-/// Older files have numbers for ids.
-fn id_of(value: &Value) -> String {
-    value.number().map_or_else(|| value.text().unwrap_or_default().to_owned(), |number| number.to_string())
-}
-
-impl Loader {
-    pub fn new(file: &Path) -> Self {
-        let file = identity(file);
-        let project = file.ancestors().find(|folder| folder.join("project.godot").is_file()).or(file.parent());
-        let (loaded, files, mentioned_files, missing) = Default::default();
+impl<'a> Tree<'a> {
+    pub fn new(project: &'a mut Project) -> Self {
         let size = Budget::new(100_000_000, "bytes of nodes, with those of instanced scenes");
-        Self { project: project.unwrap_or(&file).to_owned(), loaded, size, files, mentioned_files, missing }
+        Self { project, scenes: FxHashMap::default(), size, missing: Vec::new() }
     }
 
-    pub fn project_file(&self) -> Option<PathBuf> {
-        Some(self.project.join("project.godot")).filter(|file| file.is_file())
-    }
-
-    pub fn nodes(&mut self, text: &str, file: &Path, depth: usize) -> Result<Nodes, Fault> {
-        let sections: Vec<Rc<Section>> = parse(text)?.into_iter().map(Rc::new).collect();
-        let head = sections
-            .first()
-            .filter(|head| head.tag.starts_with("gd_"))
-            .ok_or_else(|| Fault::at(1, "is not a Godot scene or resource"))?;
-        // Godot 4 instances an old prop as it is.
-        let navigates =
-            |section: &Rc<Section>| text_of(&section.header, "type").is_some_and(|it| it.starts_with("Navigation"));
-        let is_old = head.header.get("format").and_then(Value::number).is_some_and(|format| format < 3.0);
-        if is_old && (depth == 0 || sections.iter().any(navigates)) {
-            return Err(Fault::at(head.line, "is from Godot 3; open it in Godot 4, and save it again"));
-        }
-        let parents = sections.iter().filter_map(|section| text_of(&section.header, "parent"));
+    pub fn nodes(&mut self, file: &Rc<File>, depth: usize) -> Result<Nodes, Fault> {
+        check_version(file, depth)?;
+        let sections = || file.sections.iter().filter(|section| section.tag == "node");
+        let parents = sections().filter_map(|section| section.header_text("parent"));
         let parents: FxHashSet<&str> = parents.filter_map(|parent| Some(parent.split_once('/')?.0)).collect();
-        let (mut inner, mut outer) = (FxHashMap::default(), FxHashMap::default());
-        let (mut nodes, mut numbers): (Vec<Node>, FxHashMap<String, usize>) = Default::default();
-        for section in &sections {
-            let (header, at_line) = (&section.header, |fault: Fault| Fault { line: Some(section.line), ..fault });
-            let id = header.get("id").map(id_of).unwrap_or_default();
-            let resource = |value: &Value| value.items().first().map(id_of).unwrap_or_default();
-            match section.tag.as_str() {
-                "sub_resource" => _ = inner.insert(id, section),
-                "ext_resource" => {
-                    let name = text_of(header, "path").unwrap_or_default();
-                    let path = name.strip_prefix("res://").map_or_else(
-                        || beside(file, name).ok(),
-                        |rest| Some(self.project.join(rest.trim_start_matches('/'))),
-                    );
-                    self.mentioned_files.extend(path.clone());
-                    outer.extend(path.map(|path| (id, path)));
+        let mut nodes: Vec<Node> = Vec::new();
+        let mut numbers: FxHashMap<String, usize> = FxHashMap::default();
+        for section in sections() {
+            let path = match (section.header_text("parent"), section.header_text("name").unwrap_or_default()) {
+                (None, _) => String::new(),
+                (Some("."), name) => format!("/{name}"),
+                (Some(parent), name) => format!("/{parent}/{name}"),
+            };
+            // Nodes may be added under any node of an inherited scene, or of one whose children are edited.
+            let is_added_to = path.is_empty() || path.split('/').nth(1).is_some_and(|top| parents.contains(top));
+            let copied = match section.header.get("instance").and_then(|value| self.project.path_of(value, file)) {
+                Some(scene) => {
+                    self.instance(&scene, is_added_to, depth).map_err(|it| Fault { line: section.line, ..it })?
                 }
-                "resource" => {
-                    let dimensions = if text_of(&head.header, "type") == Some("NavigationPolygon") { 2 } else { 3 };
-                    let class = format!("NavigationRegion{dimensions}D").into();
-                    nodes.push(Node { class, mesh: Some(Rc::clone(section)), ..Node::default() });
+                None => Nodes::default(),
+            };
+            let copies = copied.iter().map(|node| Node { path: format!("{path}{}", node.path), ..node.clone() });
+            for node in copies.chain([Node { path: path.clone(), ..Node::default() }]) {
+                self.size.spend(100 + node.path.len())?;
+                if !numbers.contains_key(&node.path) {
+                    numbers.insert(node.path.clone(), nodes.len());
+                    nodes.push(node);
                 }
-                "node" => {
-                    let path = match (text_of(header, "parent"), text_of(header, "name").unwrap_or_default()) {
-                        (None, _) => String::new(),
-                        (Some("."), name) => format!("/{name}"),
-                        (Some(parent), name) => format!("/{parent}/{name}"),
-                    };
-                    let instanced = header.get("instance").and_then(|value| outer.get(&resource(value)));
-                    // Nodes may be added under any node of an inherited scene, or of one whose children are edited.
-                    let is_added_to =
-                        path.is_empty() || path.split('/').nth(1).is_some_and(|top| parents.contains(top));
-                    let copied = instanced
-                        .map(|scene| self.instance(scene, is_added_to, depth))
-                        .transpose()
-                        .map_err(at_line)?
-                        .unwrap_or_default();
-                    let copies =
-                        copied.iter().map(|node| Node { path: format!("{path}{}", node.path), ..node.clone() });
-                    for node in copies.chain([Node { path: path.clone(), ..Node::default() }]) {
-                        self.size.spend(100 + node.path.len())?;
-                        numbers.entry(node.path.clone()).or_insert_with(|| (nodes.len(), nodes.push(node)).0);
-                    }
-                    let node = &mut nodes[numbers[&path]];
-                    node.sections.push(Rc::clone(section));
-                    node.class = text_of(header, "type").map_or_else(|| Rc::clone(&node.class), Rc::from);
-                    let value = MESH_KEYS.iter().find_map(|key| section.body.get(*key));
-                    match value.filter(|_| node.class.starts_with("NavigationRegion")) {
-                        Some(value @ Value::List(kind, _)) if kind == "ExtResource" => {
-                            let path = outer
-                                .get(&resource(value))
-                                .ok_or_else(|| at_line(Fault::whole("its mesh is not among the file's resources")))?;
-                            node.mesh = self.load(path, depth).map_err(at_line)?.first().and_then(|it| it.mesh.clone());
-                        }
-                        Some(value) => node.mesh = inner.get(&resource(value)).copied().cloned(),
-                        None => {}
-                    }
-                }
-                _ => {}
             }
+            let node = &mut nodes[numbers[&path]];
+            node.sections.push(Resource { section: Rc::clone(section), file: Rc::clone(file) });
+            node.class = section.header_text("type").map_or_else(|| Rc::clone(&node.class), Rc::from);
         }
         Ok(nodes.into())
     }
@@ -168,29 +147,37 @@ impl Loader {
             self.missing.extend(is_a_scene.then(|| scene.to_owned()));
             return Ok(Nodes::default());
         }
-        let nodes = self.load(scene, depth)?;
-        let has_navigation = nodes
-            .iter()
-            .any(|node| node.class.starts_with("NavigationRegion") || node.class.starts_with("NavigationLink"));
-        Ok(if has_navigation || is_added_to { nodes } else { nodes.iter().take(1).cloned().collect() })
+        let nodes = self.load(&identity(scene), depth)?;
+        let is_needed = is_added_to || nodes.iter().any(Node::may_navigate);
+        Ok(if is_needed { nodes } else { nodes.iter().take(1).cloned().collect() })
     }
 
     fn load(&mut self, path: &Path, depth: usize) -> Result<Nodes, Fault> {
-        let (path, name) = (identity(path), words::quoted(&path.file_name().unwrap_or_default().to_string_lossy()));
         if depth == MOST_DEPTH {
-            return Err(Fault::whole(format!(
-                "{name} instances itself, or scenes are nested more than {MOST_DEPTH} deep"
-            )));
-        } else if extension_of(&path) == "res" {
-            return Err(Fault::whole(format!("{name} is a binary resource; in Godot, save it as .tres")));
-        } else if !self.loaded.contains_key(&path) {
-            let text = text::read(&path).map_err(|error| Fault::whole(error.to_string()))?;
-            let nodes = self
-                .nodes(&text.content, &path, depth + 1)
-                .map_err(|fault| if depth == 0 { Fault::whole(fault.in_file(&path).to_string()) } else { fault })?;
-            self.files.push(path.clone());
-            self.loaded.insert(path.clone(), nodes);
+            let name = words::quoted(&path.file_name().unwrap_or_default().to_string_lossy());
+            let cause = format!("{name} instances itself, or scenes are nested more than {MOST_DEPTH} deep");
+            return Err(Fault::whole(cause));
+        } else if !self.scenes.contains_key(path) {
+            let file = self.project.load(path)?;
+            let in_its_file =
+                |fault: Fault| if depth == 0 { Fault::whole(fault.in_file(path).to_string()) } else { fault };
+            let nodes = self.nodes(&file, depth + 1).map_err(in_its_file)?;
+            self.scenes.insert(path.to_owned(), nodes);
         }
-        Ok(Rc::clone(&self.loaded[&path]))
+        Ok(Rc::clone(&self.scenes[path]))
     }
+}
+
+/// Godot 4 instances an old prop as it is.
+fn check_version(file: &File, depth: usize) -> Result<(), Fault> {
+    let head = &file.sections[0];
+    let navigates = |section: &Rc<Section>| section.header_text("type").is_some_and(|it| it.starts_with("Navigation"));
+    let is_old = head.header.get("format").and_then(Value::number).is_some_and(|format| format < 3.0);
+    if is_old && (depth == 0 || file.sections.iter().any(navigates)) {
+        return Err(Fault {
+            line: head.line,
+            ..Fault::whole("is from Godot 3; open it in Godot 4, and save it again")
+        });
+    }
+    Ok(())
 }
