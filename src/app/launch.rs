@@ -31,6 +31,11 @@ impl Launch {
         &self.0.document.scene
     }
 
+    /// Shows its finished mesh over a level.
+    pub fn add_level(&mut self, level: Option<Import>) {
+        level.into_iter().for_each(|level| self.0.show_over(level));
+    }
+
     /// Takes the agent and settings that the command line asks for.
     pub fn adjust(&mut self, profile: Option<String>, axes: Option<Axes>, wanted: &Scene) -> Result<(), FileError> {
         self.0.axes = axes.unwrap_or(self.0.axes);

@@ -6,9 +6,11 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
+use super::Failure;
 use crate::geometry::{Axes, Point};
+use crate::open::level_under;
 use crate::path::Planner;
-use crate::scene::{Heightmap, Import, MAX_COORDINATE, MAX_COST, MIN_COST, Mark, Method, UpAxis, check_point};
+use crate::scene::{Heightmap, Import, MAX_COORDINATE, MAX_COST, MIN_COST, Mark, Method, Scene, UpAxis, check_point};
 
 #[derive(Args)]
 pub struct LevelFlags {
@@ -43,6 +45,10 @@ pub struct ImportFlags {
     /// Use the file as a finished navmesh, and first mend its T-junctions, and its cracks up to this wide
     #[arg(long, value_name = "LENGTH", value_parser = distance, allow_hyphen_values = true, requires = "file")]
     weld: Option<f64>,
+    /// Show a finished mesh over this level, and ask the level why the mesh has no path. The other import flags are
+    /// then for the level, but for --as-mesh and --weld
+    #[arg(long, value_name = "LEVEL", requires = "file")]
+    pub level: Option<PathBuf>,
     /// Multiply the file's lengths by this
     #[arg(long, value_name = "FACTOR", allow_hyphen_values = true, requires = "file")]
     scale: Option<f64>,
@@ -58,13 +64,28 @@ pub struct ImportFlags {
 }
 
 impl ImportFlags {
+    /// Those for the file itself.
     pub fn options(&self) -> Import {
+        let of_a_level = if self.level.is_some() { Import::default() } else { self.of_a_level() };
+        Import { as_mesh: self.as_mesh || self.weld.is_some(), weld: self.weld.unwrap_or(0.0), ..of_a_level }
+    }
+
+    /// The import that `--level` adds to a scene.
+    pub fn level_under(&self, scene: &Scene) -> Result<Option<Import>, Failure> {
+        let Some(level) = &self.level else { return Ok(None) };
+        if scene.finished().is_none() {
+            return Err(Failure::Usage(
+                "--level is for a finished mesh, such as a .bin, or an .obj with --as-mesh".into(),
+            ));
+        }
+        Ok(Some(level_under(level, &self.of_a_level())?))
+    }
+
+    fn of_a_level(&self) -> Import {
         Import {
             layers: self.layer.clone(),
             solid: self.solid.clone(),
             marks: self.mark.iter().cloned().chain(self.unwalkable.iter().cloned().map(Mark::unwalkable)).collect(),
-            as_mesh: self.as_mesh || self.weld.is_some(),
-            weld: self.weld.unwrap_or(0.0),
             scale: self.scale.unwrap_or(1.0),
             up: if self.up.as_ref().is_some_and(|axis| axis.eq_ignore_ascii_case("z")) { UpAxis::Z } else { UpAxis::Y },
             simplify: self.simplify.unwrap_or(0.0),

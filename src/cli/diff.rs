@@ -47,6 +47,11 @@ pub struct Options {
 
 pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
     options.out.iter().try_for_each(|picture| overlay::check_picture_path(picture))?;
+    if options.level.import.level.is_some() {
+        return Err(Failure::Usage(
+            "--level: to compare a mesh with its level, give those as the two files".to_owned(),
+        ));
+    }
     options.level.bake.set_threads()?;
     let files = [&options.level.file, &options.after];
     let open = |file: &PathBuf| {

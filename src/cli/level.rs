@@ -15,7 +15,7 @@ use crate::files::FileError;
 use crate::geometry::Point;
 use crate::open::{Opened, open_with};
 use crate::path::{Filter, Planner, Query};
-use crate::scene::{Invalid, Key, Profile, Scene};
+use crate::scene::{Agent, Invalid, Key, Profile, Scene};
 use crate::words;
 use crate::world::{Baked, Cancelled, Progress, World};
 
@@ -25,13 +25,24 @@ const PATIENCE: Duration = Duration::from_millis(300);
 impl LevelFlags {
     pub fn open(&self) -> Result<Scene, Failure> {
         self.bake.set_threads()?;
-        self.adjusted(open_with(&self.file, &self.import.options(), self.bake.given())?, &self.file)
+        let mut opened = open_with(&self.file, &self.import.options(), self.bake.given())?;
+        let level = self.import.level_under(&opened.scene)?;
+        opened.scene.imports.extend(level);
+        self.adjusted(opened, &self.file)
     }
 
     /// Applies the flags to a file that has been opened, and says what was chosen for it.
     pub fn adjusted(&self, opened: Opened, file: &Path) -> Result<Scene, Failure> {
         let (scene, given) = (self.bake.applied_to(opened.scene, file)?, self.bake.given());
         match opened.note {
+            _ if scene.is_over_its_level() => {
+                let Agent { radius, height, max_climb, .. } = scene.agent;
+                let agent = format!("radius {radius}, height {height} and climb {max_climb}");
+                remark(
+                    "note",
+                    &format!("The mesh is used as it is. Its level is judged for {agent}, which flags can set."),
+                );
+            }
             Some(note) if scene.bake_kind().is_finished() => remark("note", &note),
             Some(note) => remark("note", &format!("{note} Flags such as --radius set another agent.")),
             None if scene.bake_kind().is_finished() && given != Profile::default() => {

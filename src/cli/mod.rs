@@ -78,6 +78,7 @@ pub fn main() -> ExitCode {
 fn open_window(file: Option<PathBuf>, import: &ImportFlags, flags: &BakeFlags) -> Outcome {
     flags.set_workers()?;
     let mut launch = Launch::new(file.as_deref(), &import.options(), flags.given())?;
+    launch.add_level(import.level_under(launch.scene())?);
     let scene = flags.applied_to(launch.scene().clone(), file.as_deref().unwrap_or(Path::new("the built-in scene")))?;
     launch.adjust(flags.agent.clone(), flags.space, &scene)?;
     launch.run().map(|()| Answer::Yes).map_err(Failure::Usage)

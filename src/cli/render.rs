@@ -171,7 +171,7 @@ impl Options {
         layers.extend(&self.show);
         layers.retain(|layer| !self.hide.contains(layer) && phase.is_none_or(|phase| layer.stays_in_replay(phase)));
 
-        let layers = Layer::drawn(&layers, baked.kind.is_heightfield());
+        let layers = Layer::drawn(&layers, &baked.scene);
         let (mut figures, mut caption) = (Vec::new(), shown.counts(baked));
         let ends = self.from.zip(self.to).map(|(from, to)| [from, to].map(|end| baked.scene.axes.meant(end)));
         if let Some(ends) = ends {

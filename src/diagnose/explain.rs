@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::advice::Advice;
 use super::advise::advise;
+use super::against_level::{lost_in_the_bake, shut_in_the_level};
 use super::blame::Blame;
 use super::closest::Shores;
 use super::ends::misplaced_end;
@@ -110,9 +111,30 @@ pub fn explain_all(
     }
     let rest: Vec<[Point; 2]> = shut.iter().zip(&found).filter(|(_, it)| it.is_none()).map(|(&ends, _)| ends).collect();
     let mut parted = parted_ground(&Search { baked, mesh: &mesh, query, progress }, &rest)?.into_iter();
-    let found: Vec<Diagnosis> = found.into_iter().filter_map(|found| found.or_else(|| parted.next())).collect();
+    let mut found: Vec<Diagnosis> = found.into_iter().filter_map(|found| found.or_else(|| parted.next())).collect();
+    if baked.scene.is_over_its_level() && !shut.is_empty() {
+        found = with_its_level(&Search { baked, mesh: &mesh, query, progress }, &shut, found)?;
+    }
     let open = || Diagnosis::new(Cause::None, None, String::new());
     Ok(numbers.into_iter().map(|number| number.map_or_else(open, |(number, _)| found[number].clone())).collect())
+}
+
+/// Improves on what a finished mesh `alone` tells of some routes, by baking its level for the same agent.
+fn with_its_level(search: &Search, routes: &[[Point; 2]], alone: Vec<Diagnosis>) -> Result<Vec<Diagnosis>, Cancelled> {
+    let Search { baked, mesh, query, progress } = *search;
+    let Ok(mut world) = World::new(&baked.scene.level_alone()) else { return Ok(alone) };
+    let level = world.bake(progress)?;
+    let of_the_level = explain_all(&level, routes, query, progress)?;
+    let mut found = Vec::new();
+    for ((&ends, alone), theirs) in routes.iter().zip(alone).zip(of_the_level) {
+        let lost = || lost_in_the_bake([baked, &level], mesh, ends, query, &alone);
+        found.push(match theirs.cause {
+            _ if alone.cause == Cause::Excluded => alone,
+            Cause::None => lost().map(|lost| advise(lost, baked, query)).unwrap_or(alone),
+            _ => shut_in_the_level(theirs, alone),
+        });
+    }
+    Ok(found)
 }
 
 /// The diagnoses of routes whose ends are where an agent may be, but on ground that is not joined.

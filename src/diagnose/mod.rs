@@ -8,6 +8,7 @@
 
 mod advice;
 mod advise;
+mod against_level;
 mod audit;
 mod blame;
 mod blockage;

@@ -134,6 +134,21 @@ fn read(path: &Path, options: &Import, given: Profile, mut reader: Reader) -> Re
     Ok(Opened { scene, original: None, note: Some(note) })
 }
 
+/// Reads the level that a finished mesh was baked from, as an import for that mesh's scene.
+pub fn level_under(path: &Path, options: &Import) -> Result<Import, FileError> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let import = Reader::default().filled(path, &Import { path: name, ..options.clone() })?;
+    if import.level.finished.is_some() {
+        return Err(FileError::new(
+            path,
+            "is a finished mesh too, and not a level; `navscope diff` compares two meshes",
+        ));
+    }
+    let mut level = Scene { imports: vec![import], ..Scene::default() };
+    bare::set_shell_aside(&mut level, read_again);
+    Ok(level.imports.remove(0))
+}
+
 /// An import whose options have changed, with its file read anew.
 pub fn read_again(import: &Import) -> Result<Import, FileError> {
     let carried = import.level.carried.map(|text| (import.path.as_str(), text));
@@ -261,6 +276,10 @@ impl<'a> Reader<'a> {
 
 /// An imported scene as a level. It gives its shapes and links, but not its agent, settings or probes.
 fn flattened(scene: &Scene) -> Level {
+    if scene.is_over_its_level() {
+        let imports = scene.imports.iter().filter(|import| import.level.finished.is_some()).cloned().collect();
+        return flattened(&Scene { imports, ..scene.clone() });
+    }
     Level {
         pieces: scene.all_pieces().cloned().collect(),
         links: scene.all_links().cloned().collect(),

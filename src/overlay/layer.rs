@@ -92,8 +92,10 @@ impl Layer {
     }
 
     /// Whether the layer has anything to show for this method of baking.
-    pub fn applies(self, is_heightfield: bool) -> bool {
+    pub fn applies(self, scene: &Scene) -> bool {
+        let is_heightfield = scene.bake_kind().is_heightfield();
         match self {
+            Self::Level if scene.is_over_its_level() => scene.models().count() > 1,
             Self::FloorBorder | Self::Margin | Self::Source | Self::Defects => !is_heightfield,
             _ => is_heightfield || !(self.is_ground_stage() || matches!(self, Self::Level | Self::Traced)),
         }
@@ -104,18 +106,20 @@ impl Layer {
         use Layer::*;
         let is_of_a_bake =
             matches!(self, FloorBorder | Obstacles | Margin | Ears | Flipped | Removed | Kept | Tiles | Clearance);
-        self.applies(scene.bake_kind().is_heightfield())
+        self.applies(scene)
             && match self {
                 Unknown => scene.is_on_demand(),
                 Source => scene.artwork().next().is_some(),
                 Defects => scene.bake_kind().is_finished(),
+                FloorBorder | Obstacles if scene.is_over_its_level() => scene.all_pieces().next().is_some(),
                 _ => !is_of_a_bake || scene.finished().is_none(),
             }
     }
 
     /// Those of `layers` that are drawn.
-    pub fn drawn(layers: &Layers, is_heightfield: bool) -> Layers {
+    pub fn drawn(layers: &Layers, scene: &Scene) -> Layers {
         use Layer::*;
+        let is_heightfield = scene.bake_kind().is_heightfield();
         let has_ground_stage = is_heightfield && layers.iter().any(|layer| layer.is_ground_stage());
         let stays = |layer: &Self| {
             !has_ground_stage || layer.is_ground_stage() || matches!(layer, Level | Obstacles | Tiles | FunnelPath)
@@ -123,11 +127,7 @@ impl Layer {
         // An outline has no polygons yet for a search to go through.
         let is_bare = layers.contains(&Traced) && [Ears, Flipped, Merged].iter().all(|edges| !layers.contains(edges));
         let is_early = |layer: &Self| is_bare && matches!(layer, Corridor | NodePath);
-        layers
-            .iter()
-            .copied()
-            .filter(|layer| layer.applies(is_heightfield) && stays(layer) && !is_early(layer))
-            .collect()
+        layers.iter().copied().filter(|layer| layer.applies(scene) && stays(layer) && !is_early(layer)).collect()
     }
 
     pub fn shows_route(self) -> bool {

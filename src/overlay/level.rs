@@ -19,6 +19,7 @@ const MOST_CREASED: usize = 300_000;
 
 /// The imported triangles.
 pub fn level_figure(scene: &Scene) -> Figure {
+    let scene = &scene.level_alone();
     let mut figure = Figure::default();
     for (style, is_marked) in [(Style::Level, false), (Style::Unwalkable, true)] {
         let faces = scene.models().flat_map(|model| (0..model.len()).map(move |face| (model, face)));

@@ -20,7 +20,7 @@ impl LiveDrawing {
     pub fn show(&mut self, scene: &Scene) -> Result<usize, BakeError> {
         self.world.update(scene)?;
         let Ok(baked) = self.world.bake(&Progress::default()) else { return Ok(0) };
-        let layers = Layer::drawn(&Layer::defaults(), scene.bake_kind().is_heightfield());
+        let layers = Layer::drawn(&Layer::defaults(), scene);
         let mut drawn = 0;
         self.tile_layers.update(&View::whole(&baked, &layers), |tile_layers| {
             drawn += tile_layers.len();

@@ -13,7 +13,7 @@ pub const CUT_HEIGHT: f64 = 0.7;
 
 /// Shows all of `silhouette` within `clip`, with `figures` over the mesh.
 pub fn storey_pane(baked: &Baked, ceiling: f64, silhouette: &[DVec3], clip: Bounds, mut figures: Vec<Figure>) -> Pane {
-    let layers = Layer::drawn(&Layer::of_a_plain_mesh(), baked.kind.is_heightfield());
+    let layers = Layer::drawn(&Layer::of_a_plain_mesh(), &baked.scene);
     let viewport =
         Viewport { size: clip.size(), z_points_up: baked.scene.z_points_up(), ceiling, ..Viewport::default() };
     let viewport = viewport.framing(silhouette, 30.0);

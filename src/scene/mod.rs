@@ -247,8 +247,14 @@ impl Scene {
     }
 
     pub(crate) fn all_links(&self) -> impl Iterator<Item = &Link> {
-        let imported = self.imports.iter().flat_map(|import| &import.level.links);
-        imported.chain(self.links.iter().map(|(_, link)| &**link))
+        self.imported_links().chain(self.links.iter().map(|(_, link)| &**link))
+    }
+
+    /// A finished mesh has only its own, whatever the level under it has.
+    pub(crate) fn imported_links(&self) -> impl Iterator<Item = &Link> {
+        let is_finished = self.finished().is_some();
+        let used = self.imports.iter().filter(move |import| import.level.finished.is_some() == is_finished);
+        used.flat_map(|import| &import.level.links)
     }
 
     pub(crate) fn imported_files(&self) -> impl Iterator<Item = &PathBuf> {
@@ -288,7 +294,19 @@ impl Scene {
             .collect()
     }
 
-    /// A mesh that is used as it is. A valid scene with one has nothing else to stand on or walk round.
+    /// Whether it shows a finished mesh over the level that that was baked from.
+    pub(crate) fn is_over_its_level(&self) -> bool {
+        self.finished().is_some() && self.imports.len() > 1
+    }
+
+    /// The same scene without any finished mesh.
+    pub(crate) fn level_alone(&self) -> Self {
+        let mut scene = self.clone();
+        scene.imports.retain(|import| import.level.finished.is_none());
+        scene
+    }
+
+    /// A mesh that is used as it is. The scene's other imports are then only shown, and asked why it has no path.
     pub(crate) fn finished(&self) -> Option<&Arc<FinishedMesh>> {
         self.imports.iter().find_map(|import| import.level.finished.as_ref())
     }

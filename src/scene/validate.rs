@@ -163,8 +163,12 @@ impl Scene {
 
     fn validate_finished(&self) -> Checked {
         let misfits = [
-            (self.all_pieces().next().is_some() || self.terrain.is_some(), "shapes and terrain cannot be added to it"),
-            (self.models().count() > 1, "nothing else can be imported with it"),
+            (self.pieces().next().is_some() || self.terrain.is_some(), "shapes and terrain cannot be added to it"),
+            (self.own_models.iter().next().is_some(), "triangles cannot be added to it"),
+            (
+                self.imports.iter().filter(|it| it.level.finished.is_some()).count() > 1,
+                "no other can be imported with it",
+            ),
             (self.settings.method == Method::Heightfield, "it cannot be baked by heightfield"),
             (self.settings.bounds.is_some(), "it cannot be cut to bounds"),
             (self.explore.on_demand, "it cannot be baked on demand"),

@@ -164,7 +164,7 @@ impl Solids {
             kind: table.number(link.name.clone(), 1.0),
             is_generated: false,
         };
-        let imported = scene.imports.iter().flat_map(|import| &import.level.links).map(|link| (None, link));
+        let imported = scene.imported_links().map(|link| (None, link));
         let mut links: Vec<LinkPlan> =
             imported.chain(scene.links().map(|(id, link)| (Some(id.0), link))).map(plan).collect();
         for traversal in scene.bake_kind().traversals_of(scene.agent) {

@@ -44,3 +44,37 @@ fn an_export_for_unity_is_mirrored_and_is_still_its_level() {
         }
     }
 }
+
+/// A wall across a floor at x = 10, with a door of some width in its middle.
+fn rooms(door: f64) -> String {
+    let [near, far] = [5.0 - door / 2.0, 5.0 + door / 2.0];
+    format!(
+        "floor = [{{ polygon = [[0, 0], [20, 0], [20, 10], [0, 10]] }}]\n\
+        obstacle = [{{ wall = {{ points = [[10, 0], [10, {near}]], thickness = 0.4 }} }},\n\
+        {{ wall = {{ points = [[10, {far}], [10, 10]], thickness = 0.4 }} }}]\n"
+    )
+}
+
+#[test]
+fn a_game_s_mesh_is_explained_by_its_level() {
+    let (narrow, wide) = (rooms(0.9), rooms(1.2));
+    let both = "import = [{ path = 'game.bin' }, { path = 'wide.toml' }]";
+    let folder = folder_of(&[("narrow.toml", &narrow), ("wide.toml", &wide), ("both.toml", both)]);
+    answer(&folder, "bake narrow.toml --out game.bin", 0);
+    for file in ["game.bin --level wide.toml", "both.toml"] {
+        let why = answer(&folder, &format!("explain {file} --from 1,1 --to 19,1"), 1);
+        let [x, z] = [0, 2].map(|axis| why["at"][axis].as_f64().unwrap());
+        assert!(
+            why["message"]
+                .as_str()
+                .unwrap()
+                .starts_with("The level lets this agent through here, and the mesh does not.")
+        );
+        assert!((x - 10.0).hypot(z - 5.0) < 0.5, "{why}");
+        assert_eq!(answer(&folder, &format!("bake {file}"), 0)["islands"], 2);
+    }
+    let why = answer(&folder, "explain game.bin --level narrow.toml --from 1,1 --to 19,1", 1);
+    assert!(why["cause"] == "too_narrow" && why["max_radius"].is_null(), "{why}");
+    assert!(why["message"].as_str().unwrap().starts_with("The level has no way for this agent either."));
+    assert_eq!(run(folder.path(), "bake wide.toml --level narrow.toml").status, 2);
+}

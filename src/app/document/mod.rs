@@ -154,7 +154,7 @@ impl Document {
         if self.path().is_some() {
             self.is_file_missing || self.scene != self.saved && Some(&self.scene) != self.launched.as_ref()
         } else {
-            !self.scene.has_contents_of(&self.saved)
+            ![&self.saved].into_iter().chain(&self.launched).any(|known| self.scene.has_contents_of(known))
         }
     }
 

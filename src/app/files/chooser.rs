@@ -39,6 +39,7 @@ fn wording(purpose: Purpose) -> (&'static str, &'static str, Vec<&'static str>) 
     match purpose {
         Purpose::Open => ("Open a level", "Open", EXTENSIONS.into()),
         Purpose::Compare => ("Compare with another level or mesh", "Compare", EXTENSIONS.into()),
+        Purpose::LevelUnder => ("Show the mesh over its level", "Show", EXTENSIONS.into()),
         Purpose::SaveAs => ("Save the scene", "Save", vec!["toml", "json"]),
         Purpose::ExportMesh(format) => ("Export the mesh", "Export", vec![format.extension()]),
         Purpose::ExportReport => ("Save the report", "Save", vec!["html"]),
@@ -62,7 +63,7 @@ impl Chooser {
         let stem = Path::new(&document.title).file_stem().unwrap_or_default().to_string_lossy();
         let stem = if document.source.is_some() { stem.into_owned() } else { stem.to_lowercase().replace(' ', "-") };
         let name = match purpose {
-            Purpose::Open | Purpose::Compare => String::new(),
+            Purpose::Open | Purpose::Compare | Purpose::LevelUnder => String::new(),
             Purpose::SaveAs => format!("{stem}.toml"),
             Purpose::ExportMesh(format) => format!("{stem}.navmesh.{}", format.extension()),
             Purpose::ExportReport => format!("{stem}.findings.html"),
@@ -84,7 +85,9 @@ impl Chooser {
         outside_the_frame(move || {
             let dialog = FileDialog::new().set_title(title).add_filter(extensions.join(", "), &either_case);
             let _ = sender.send(match (purpose, suggestion.parent(), suggestion.file_name()) {
-                (Purpose::Open | Purpose::Compare, ..) => dialog.set_directory(&suggestion).pick_file(),
+                (Purpose::Open | Purpose::Compare | Purpose::LevelUnder, ..) => {
+                    dialog.set_directory(&suggestion).pick_file()
+                }
                 (_, Some(folder), Some(name)) => {
                     dialog.set_directory(folder).set_file_name(name.to_string_lossy()).save_file()
                 }

@@ -19,6 +19,8 @@ use super::model::{Command, Model, OtherFile, Purpose};
 use super::prefs::own_folder;
 use super::worker::{Pace, Worker};
 use crate::files::FileError;
+use crate::open::level_under;
+use crate::scene::Import;
 use crate::world::Progress;
 use chooser::{Choice, Chooser};
 use exports::Exports;
@@ -38,6 +40,8 @@ enum Pending {
 pub struct Files {
     opener: Worker<u64, Result<Loaded, FileError>>,
     other_file: Worker<u64, Result<OtherFile, FileError>>,
+    /// With the opening that it is for.
+    level_under: Worker<u64, (u64, Result<Import, FileError>)>,
     reloader: Reloader,
     exports: Exports,
     draft_writer: DraftWriter,
@@ -67,6 +71,7 @@ impl Files {
         Self {
             opener: Worker::new(Pace::LIVE),
             other_file: Worker::new(Pace::LIVE),
+            level_under: Worker::new(Pace::LIVE),
             reloader: Reloader::new(document),
             exports: Exports::default(),
             draft_writer: DraftWriter::new(drafts_folder()),
@@ -89,6 +94,7 @@ impl Files {
     pub fn is_busy(&self) -> bool {
         self.opener.is_busy()
             || self.other_file.is_busy()
+            || self.level_under.is_busy()
             || self.reloader.is_busy()
             || self.exports.is_busy()
             || self.draft_writer.is_busy()
@@ -113,6 +119,7 @@ impl Files {
             Some(Err(error)) => model.complain(error),
             None => {}
         }
+        self.take_level_under(model);
         self.other_file.poll(Duration::ZERO);
         match self.other_file.take() {
             Some(Ok(file)) => model.compare_with(file),
@@ -249,6 +256,18 @@ impl Files {
         }
     }
 
+    fn take_level_under(&mut self, model: &mut Model) {
+        self.level_under.poll(Duration::ZERO);
+        match self.level_under.take() {
+            Some((opening, Ok(level))) if opening == model.opening => {
+                model.show_over(level);
+                self.reloader = Reloader::new(&model.document);
+            }
+            Some((_, Err(error))) => model.complain(error),
+            _ => {}
+        }
+    }
+
     fn use_path(
         &mut self,
         purpose: Purpose,
@@ -266,6 +285,14 @@ impl Files {
                 path.metadata().map_err(|error| FileError::io(path, "read", &error))?;
                 let path = path.to_owned();
                 self.other_file.want(crate::serial::next(), |_| move |_: &Progress| Ok(other_file(&path)));
+                Ok(())
+            }
+            Purpose::LevelUnder => {
+                path.metadata().map_err(|error| FileError::io(path, "read", &error))?;
+                let path = path.to_owned();
+                let opening = model.opening;
+                let read = move |_: &Progress| Ok((opening, level_under(&path, &Import::default())));
+                self.level_under.want(crate::serial::next(), |_| read);
                 Ok(())
             }
             Purpose::SaveAs => self.save(path, model),

@@ -22,6 +22,8 @@ pub enum Command {
 pub enum Purpose {
     Open,
     Compare,
+    /// The level that a finished mesh was baked from.
+    LevelUnder,
     SaveAs,
     ExportMesh(MeshFormat),
     ExportView,
@@ -31,6 +33,6 @@ pub enum Purpose {
 impl Purpose {
     /// Whether the file is to be read, and not written.
     pub fn reads(self) -> bool {
-        matches!(self, Self::Open | Self::Compare)
+        matches!(self, Self::Open | Self::Compare | Self::LevelUnder)
     }
 }

@@ -206,6 +206,17 @@ impl Model {
         self.compare(Before::File(file.into()));
     }
 
+    /// Puts a level under the finished mesh, in place of any other.
+    pub fn show_over(&mut self, level: Import) {
+        let scene = &mut self.document.scene;
+        scene.imports.retain(|import| import.level.finished.is_some());
+        scene.imports.push(level);
+        self.view = View::of(scene);
+        self.selected_part = None;
+        self.prefs.layers.insert(Layer::Level);
+        self.document.measure_again();
+    }
+
     pub fn toggle_drawer(&mut self, drawer: Drawer) {
         self.drawer = Some(drawer).filter(|_| self.drawer != Some(drawer));
     }

@@ -64,6 +64,9 @@ fn file(ui: &mut Ui, model: &mut Model, _: &Results) {
     ui.add_enabled_ui(!model.prefs.recent.is_empty(), |ui| {
         ui.menu_button("Open recent", |ui| recent(ui, model)).response.named("Open recent")
     });
+    if model.is_finished() && item(ui, "Show over its level…", "", true) {
+        model.commands.push(Command::Choose(Purpose::LevelUnder));
+    }
     ui.separator();
     file_commands(ui, model, 3..5);
     ui.separator();

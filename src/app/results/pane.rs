@@ -32,7 +32,7 @@ impl PaneResults {
             return self.whole_layers.rest();
         };
         let stage = side.shown.stage();
-        self.layers = Layer::drawn(&layers_of(side, model), baked.kind.is_heightfield());
+        self.layers = Layer::drawn(&layers_of(side, model), &baked.scene);
 
         let has_ground_stage = self.layers.iter().any(|&layer| layer.is_ground_stage() || layer == Layer::Traced);
         let is_local = has_ground_stage && overlay::is_drawn_in_part(&baked);
