@@ -23,6 +23,11 @@ const SLACK: f64 = 2.0;
 const NARROW: f64 = 4.0;
 /// The share of its width that such a passage may lose.
 const MOST_NARROWED: f64 = 0.1;
+/// A slit is a passage of less than this many depths.
+const SLIT: f64 = 0.5;
+/// The outline is kept whole for this many depths round a slit. A DetourCrowd agent avoids the eight walls that were
+/// nearest up to three radii back, and stalls if the slit's own walls are among them.
+const SLIT_MOUTH: f64 = 7.0;
 
 #[derive(Clone, Copy)]
 struct Vertex {
@@ -64,6 +69,7 @@ struct Thinning<'a> {
 /// The outlines may move `depth` lattice steps into the ground.
 pub fn simplify(outlines: &[Outline], is_fixed: impl Fn(IVec2) -> bool, depth: f64) -> Vec<Outline> {
     let mut thinning = Thinning::new(outlines.iter().flatten().collect(), is_fixed, depth);
+    thinning.fix_round_slits();
     (0..thinning.vertices.len() as u32).for_each(|vertex| thinning.offer(vertex));
     while let Some(Reverse(offer)) = thinning.offers.pop() {
         let vertex = (offer >> 32) as u32;
@@ -108,6 +114,34 @@ impl<'a> Thinning<'a> {
 
     fn vertex(&self, number: u32) -> Vertex {
         self.vertices[number as usize]
+    }
+
+    fn fix_round_slits(&mut self) {
+        let slits: Vec<DVec2> = (0..self.vertices.len() as u32).filter_map(|number| self.slit_at(number)).collect();
+        let reach = SLIT_MOUTH * self.depth;
+        for slit in slits {
+            self.index.any_within(Volume::flat(Bounds::of([slit]).grown(reach)), |number| {
+                let vertex = &mut self.vertices[number];
+                vertex.is_fixed |= vertex.at.as_dvec2().distance(slit) < reach;
+                false
+            });
+        }
+    }
+
+    /// The place of a vertex, if it is the narrowest of a slit.
+    fn slit_at(&self, number: u32) -> Option<DVec2> {
+        let vertex = self.vertex(number);
+        let corner = [self.vertex(vertex.previous), vertex, self.vertex(vertex.next)];
+        let near = vertex.at.as_dvec2();
+        let widest = SLIT * self.depth;
+        let is_across = |other: usize| {
+            let from = self.vertices[other];
+            let to = self.vertex(from.next);
+            let across = closest_on_segment(from.at.as_dvec2(), to.at.as_dvec2(), near) - near;
+            orient(from.at, to.at, vertex.at) > 0 && across.length() < widest && is_the_narrowest(corner, across)
+        };
+        (is_reflex(corner) && self.index.any_within(Volume::flat(Bounds::of([near]).grown(widest)), is_across))
+            .then_some(near)
     }
 
     /// Notes which exact edges a vertex's edge now stands for.
@@ -264,10 +298,10 @@ impl<'a> Thinning<'a> {
         if across.length_squared() >= (NARROW * self.depth).powi(2) {
             return false;
         }
-        let is_the_narrowest =
-            across.dot(near - before.at.as_dvec2()) >= 0.0 && across.dot(after.at.as_dvec2() - near) <= 0.0;
         // Beside the narrowest place a passage may only become a little longer, and not a long, thin wedge.
-        if !is_the_narrowest && across.length_squared() >= (NARROW / 4.0 * self.depth).powi(2) {
+        if !is_the_narrowest([before, corner, after], across)
+            && across.length_squared() >= (NARROW / 4.0 * self.depth).powi(2)
+        {
             return false;
         }
         let arriving = (near - before.at.as_dvec2()).normalize_or_zero();
@@ -333,4 +367,10 @@ impl<'a> Thinning<'a> {
 #[inline]
 fn is_reflex([before, corner, after]: [Vertex; 3]) -> bool {
     orient(before.at, corner.at, after.at) < 0
+}
+
+/// Whether a passage that reaches `across` from a corner is wider along both of the corner's edges.
+#[inline]
+fn is_the_narrowest([before, corner, after]: [Vertex; 3], across: DVec2) -> bool {
+    across.dot((corner.at - before.at).as_dvec2()) >= 0.0 && across.dot((after.at - corner.at).as_dvec2()) <= 0.0
 }

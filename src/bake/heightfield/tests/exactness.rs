@@ -251,3 +251,19 @@ fn a_narrow_passage_keeps_its_width_when_the_outline_is_simplified() {
         assert!(kept > 0.9 * (free - 0.03), "seed {seed}: {kept} of {free}");
     }
 }
+
+#[test]
+fn no_ground_is_given_up_on_the_way_into_a_slit() {
+    for seed in seeds(20) {
+        let mut random = Rng::with_seed(seed);
+        let free = between(&mut random, 0.02, 0.05);
+        // A post's corner faces a wall across the line z = 0.
+        let post = levels::moved(cuboid([0.0, 0.0, 0.2, 0.2], [0.0, 3.0]), between(&mut random, 0.0, 90.0), [0.0; 3]);
+        let nearest = post.iter().flatten().copied().min_by(|a, b| a.z.total_cmp(&b.z)).unwrap();
+        let post = levels::moved(post, 0.0, [-nearest.x, 0.0, 0.3 + free - nearest.z]);
+        let wall = cuboid([-4.0, -0.5, 4.0, -0.3], [0.0, 3.0]);
+        let scene = scene_of(&[[sheet([-4.0, -0.5, 4.0, 4.0], 0.0), post, wall].concat()]);
+        let lost = exact(&scene).area() - scene.bake().unwrap().area();
+        assert!(lost < 0.002, "seed {seed}: {lost}");
+    }
+}
