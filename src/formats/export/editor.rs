@@ -145,7 +145,8 @@ impl<L: Copy> Editor<L> {
             let reach = Bounds::of(swept.map(DVec3::xz)).grown(4.0 * to.distance(from));
             for wall in self.wall_index.overlapping(reach).map(|found| self.walls[found].map(|it| self.heir_of(it))) {
                 let places = wall.map(|it| self.vertices[it]);
-                let is_crossed = !wall.contains(&vertex) && do_cross([to, swept[2]], places);
+                let is_crossed =
+                    !wall.contains(&vertex) && (do_cross([to, swept[2]], places) || do_cross([from, to], places));
                 if is_crossed || places.into_iter().any(|place| is_swept(place, swept)) {
                     return true;
                 }

@@ -222,7 +222,8 @@ fn names_stay_text_and_each_loss_is_told() {
 fn every_export_reopens_sound_and_equal_to_its_level() {
     let folder = tempfile::tempdir().unwrap();
     let mut failures = Vec::new();
-    for seed in seeds(18) {
+    // Seed 459 has a wall as thin as a hair, which a moved vertex could pass through.
+    for seed in seeds(18).chain([459]) {
         let mut scene = any_scene(seed);
         scene.settings.tile_size = Some([0.0, 1.7, 3.0, 4.0, 8.0][seed as usize % 5]);
         scene.agent = scene.agent.with_link_limits([[0.0; 3], [2.0, 1.0, 1.0]][seed as usize % 2]);
