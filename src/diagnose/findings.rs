@@ -50,6 +50,7 @@ impl Finding {
         let why = &self.why;
         match (&why.hole, why.gap, why.measure) {
             _ if self.trouble == Trouble::Defect || why.cause == Cause::None => String::new(),
+            _ if why.cause == Cause::Separated && !why.detour.is_empty() => "open in the level".to_owned(),
             (Some(hole), ..) => format!("a hole of {:.2}", hole.gap.width()),
             (_, Some(gap), _) => format!("a gap of {}", gap.spelt_width()),
             (.., Some([low, high])) if why.cause == Cause::TooLow => format!("headroom {:.2}", low.distance(high)),

@@ -160,7 +160,10 @@ impl TileLayer<'_> {
     fn polys<'m>(&self, mesh: &'m NavMesh) -> impl Iterator<Item = (usize, Poly)> + use<'m> {
         let (tile, is_uneven) = (mesh.patch_at(self.job.coord).map(|patch| &patch.tile), self.is_uneven);
         let error = move |polygon: usize| tile.and_then(|tile| tile.fits.get(polygon)).map_or(0.0, |fit| fit.error);
-        mesh.polys_in(self.job.coord).enumerate().filter(move |&(polygon, _)| (error(polygon) > 1e-4) == is_uneven)
+        // Another tool's mesh does not say which of its polygons lie exactly on the level.
+        let is_foreign = self.baked.scene.is_over_its_level() && mesh.relief.is_some();
+        let polys = mesh.polys_in(self.job.coord).enumerate();
+        polys.filter(move |&(polygon, _)| (is_foreign || error(polygon) > 1e-4) == is_uneven)
     }
 
     fn figure(&self, slack: f64) -> Figure {
