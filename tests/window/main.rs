@@ -3,6 +3,7 @@
 mod comparisons;
 mod driver;
 mod editing;
+mod engines;
 mod findings;
 mod mishaps;
 mod stress;
