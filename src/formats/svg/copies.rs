@@ -2,13 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::plain::Element;
+use super::plain::{BYTES_OF_AN_ELEMENT, Element, MAX_EXPANDED_BYTES};
 use crate::files::error::Fault;
 use crate::formats::xml::{self, MAX_DEPTH};
-
-const MAX_EXPANDED_BYTES: usize = 200_000_000;
-/// An element costs about as much to draw as this many bytes of a path.
-const BYTES_OF_AN_ELEMENT: usize = 200;
 
 /// The expanded size of an element, with all that it holds and refers to.
 #[derive(Clone, Copy, Default)]
@@ -46,7 +42,7 @@ impl<'e, 'a> Counter<'e, 'a> {
         let own: usize = element.attributes.iter().filter(|it| &**it.0 != "href").map(|it| it.1.len()).sum();
         let mut size = Size { bytes: BYTES_OF_AN_ELEMENT + own, elements: 1, depth: 0 };
         let copied = self.target(element, "href").filter(|_| !["a", "image"].contains(&element.name()));
-        for inner in element.children.iter().chain(copied) {
+        for inner in element.children.iter().filter(|_| element.name() != "use").chain(copied) {
             let Size { bytes, elements, depth } = self.size(inner, depth + 1)?;
             size.bytes += bytes;
             size.elements += elements;

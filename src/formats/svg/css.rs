@@ -11,6 +11,11 @@ use super::tokens::{Component, components, spelt, trimmed};
 use crate::files::error::Fault;
 use crate::formats::budget::Budget;
 
+/// At-rules that depend on another file, or on the size at which a drawing is shown.
+const UNKNOWABLE: [&str; 6] = ["@import", "@container", "@scope", "width", "height", "orientation"];
+/// Selectors that match no shape of a still picture.
+const NEVER_IN_A_STILL: [&str; 6] = [":hover", ":focus", ":active", ":visited", ":target", "::"];
+
 #[derive(Clone)]
 pub struct Declaration {
     /// The property's name, in lower case unless it is a variable.
@@ -39,13 +44,15 @@ pub struct StyleSheet {
     /// An element is only tried against the rules that end in its name, its id or one of its classes.
     by_key: FxHashMap<Key, Vec<usize>>,
     steps: Budget,
+    /// What could not be judged, as it was written, with its declarations. An at-rule has none.
+    pub unapplied: Vec<(String, Rc<[Declaration]>)>,
 }
 
 impl StyleSheet {
     /// The rules of all the `<style>` elements in a drawing.
     pub fn of(root: Node) -> Self {
         let steps = Budget::new(20_000_000, "steps in matching the style rules to the elements");
-        let mut sheet = Self { rules: Vec::new(), by_key: FxHashMap::default(), steps };
+        let mut sheet = Self { rules: Vec::new(), by_key: FxHashMap::default(), steps, unapplied: Vec::new() };
         for style in root.descendants().filter(|node| node.tag_name().name() == "style") {
             sheet.add(&components(&style.children().filter_map(|child| child.text()).collect::<String>()));
         }
@@ -64,11 +71,22 @@ impl StyleSheet {
                         Some("media") => condition.split(|part| part.token == Token::Comma).any(is_for_a_light_screen),
                         name => matches!(name, Some("layer" | "supports")),
                     };
+                    let written = format!("{}{}", rule.text, spelt(condition));
+                    if !is_met && mentions(&written, &UNKNOWABLE) {
+                        self.unapplied.push((written, Rc::default()));
+                    }
                     self.add(if is_met { &block.inner } else { &[] });
                 }
                 selectors => {
                     let declarations: Rc<[Declaration]> = declarations(&block.inner).into();
-                    for selector in Selector::list(selectors) {
+                    for written in selectors.split(|part| part.token == Token::Comma).map(trimmed) {
+                        let Some(selector) = Selector::parse(written) else {
+                            let written = spelt(written);
+                            if !declarations.is_empty() && !mentions(&written, &NEVER_IN_A_STILL) {
+                                self.unapplied.push((written, Rc::clone(&declarations)));
+                            }
+                            continue;
+                        };
                         self.by_key.entry(selector.key()).or_default().push(self.rules.len());
                         self.rules.push((selector, Rc::clone(&declarations)));
                     }
@@ -95,6 +113,11 @@ impl StyleSheet {
         all.sort_by_key(|declaration| declaration.is_important);
         Ok(all)
     }
+}
+
+fn mentions(text: &str, words: &[&str]) -> bool {
+    let text = text.to_ascii_lowercase();
+    words.iter().any(|word| text.contains(word))
 }
 
 fn is_for_a_light_screen(query: &[Component]) -> bool {

@@ -8,7 +8,7 @@ use super::plain::Element;
 use crate::formats::names::{PartStatus, Selection};
 
 /// What is inside these is only drawn by reference.
-const DEFINITIONS: [&str; 5] = ["defs", "symbol", "clipPath", "mask", "pattern"];
+const DEFINITIONS: [&str; 6] = ["use", "defs", "symbol", "clipPath", "mask", "pattern"];
 
 /// The status and the name of each named group, by its id.
 pub type Groups = FxHashMap<String, (PartStatus, Arc<str>)>;

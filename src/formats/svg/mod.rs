@@ -37,7 +37,8 @@ pub fn read(text: &str, file: &Path, mut selection: Selection) -> Result<Level, 
         return Err(Fault::at(xml::line_of_node(source), cause));
     }
     let first = page::view_box(source).or(page::size(source));
-    let mut root = Styler::new(source, first.unwrap_or(Bounds::at(DVec2::ZERO).grown(50.0)))?.element(source)?;
+    let mut styler = Styler::new(source, first.unwrap_or(Bounds::at(DVec2::ZERO).grown(50.0)));
+    let mut root = styler.element(source)?;
     copies::check(&root)?;
     let groups = groups::list(&mut root, &mut selection);
     root.set("xmlns", plain::NAMESPACE);
@@ -64,7 +65,7 @@ pub fn read(text: &str, file: &Path, mut selection: Selection) -> Result<Level, 
     let links = source.descendants().flat_map(|node| node.attributes()).filter(|attribute| attribute.name() == "href");
     Ok(Level {
         origin: Origin::Svg,
-        notes: Vec::from_iter(pieces.is_empty().then(|| note.to_owned())),
+        notes: styler.warning().into_iter().chain(pieces.is_empty().then(|| note.to_owned())).collect(),
         pieces: std::iter::once(Piece::floor(floor).named("page edge")).chain(pieces).map(Arc::new).collect(),
         artwork: vec![Artwork::of_drawing(text, frame.moved(-pages[0].min), place)],
         suggestion: Some(Suggestion::scaled(pages[0].size().max_element() / 200.0, "to suit the drawing's size")),

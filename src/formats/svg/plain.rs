@@ -21,6 +21,9 @@ pub const NAMESPACE: &str = "http://www.w3.org/2000/svg";
 /// The attribute that marks a stroke that does not scale. usvg drops `vector-effect`, but keeps this one, which
 /// otherwise has no bearing on a wall.
 pub const NON_SCALING: (&str, &str) = ("shape-rendering", "optimizeSpeed");
+pub const MAX_EXPANDED_BYTES: usize = 200_000_000;
+/// An element costs about as much to draw as this many bytes of a path.
+pub const BYTES_OF_AN_ELEMENT: usize = 200;
 
 /// Labels, arrowheads and shadows are not walls.
 const NOT_DRAWN: [&str; 7] = ["style", "script", "metadata", "text", "marker", "filter", "foreignObject"];
@@ -41,28 +44,44 @@ pub struct Element<'a> {
 
 type Variables = FxHashMap<Rc<str>, Rc<str>>;
 
-pub struct Styler {
+pub struct Styler<'a> {
     sheet: StyleSheet,
     view_box: Bounds,
     /// The variables that each open element sets, outermost first.
     scopes: Vec<Variables>,
-    /// The first value that any `<use>` gives each variable. It is the fallback for the element that the `<use>`
-    /// copies, which is styled where it is defined and so inherits nothing from it.
-    use_variables: Variables,
+    ids: FxHashMap<&'a str, Node<'a, 'a>>,
+    copy_count: usize,
+    copied: Budget,
     measured: Budget,
 }
 
-impl Styler {
-    pub fn new(root: Node, view_box: Bounds) -> Result<Self, Fault> {
-        let (mut sheet, mut use_variables) = (StyleSheet::of(root), Variables::default());
-        for copy in root.descendants().rev().filter(|node| node.tag_name().name() == "use") {
-            use_variables.extend(variables(&sheet.cascade(copy)?));
+impl<'a> Styler<'a> {
+    pub fn new(root: Node<'a, 'a>, view_box: Bounds) -> Self {
+        Self {
+            sheet: StyleSheet::of(root),
+            view_box,
+            scopes: Vec::new(),
+            // Of two elements with one id, the first counts.
+            ids: root.descendants().rev().filter_map(|node| Some((node.attribute("id")?, node))).collect(),
+            copy_count: 0,
+            copied: Budget::new(MAX_EXPANDED_BYTES, "bytes of copies with variables of their own"),
+            measured: Budget::new(50_000_000, "bytes of shapes that are turned about their own boxes"),
         }
-        let measured = Budget::new(50_000_000, "bytes of shapes that are turned about their own boxes");
-        Ok(Self { sheet, view_box, scopes: Vec::new(), use_variables, measured })
     }
 
-    pub fn element<'a>(&mut self, source: Node<'a, 'a>) -> Result<Element<'a>, Fault> {
+    /// A sentence on the style rules that might change what is painted, and were not applied.
+    pub fn warning(&self) -> Option<String> {
+        let may_matter = |declaration: &Declaration| is_property(&declaration.property) || is_variable(declaration);
+        let mut rules = self.sheet.unapplied.iter().filter(|rule| rule.1.is_empty() || rule.1.iter().any(may_matter));
+        let first = words::quoted(&rules.next()?.0);
+        let named = match rules.count() {
+            0 => format!("The style rule {first} was"),
+            more => format!("The style rule {first}, and {} more, were", words::grouped(more)),
+        };
+        Some(format!("{named} not applied, so the walls may differ from those that a browser shows."))
+    }
+
+    pub fn element(&mut self, source: Node<'a, 'a>) -> Result<Element<'a>, Fault> {
         let mut element = Element { source, attributes: BTreeMap::new(), children: Vec::new() };
         let declarations = self.sheet.cascade(source)?;
         self.scopes.push(variables(&declarations).collect());
@@ -85,6 +104,9 @@ impl Styler {
         for child in source.children().filter(is_drawn) {
             element.children.push(self.element(child)?);
         }
+        if element.name() == "use" {
+            self.give_own_copy(&mut element)?;
+        }
         self.scopes.pop();
         if element.get("vector-effect") == Some("non-scaling-stroke") && SHAPES.contains(&element.name()) {
             element.set(NON_SCALING.0, NON_SCALING.1);
@@ -93,10 +115,28 @@ impl Styler {
         Ok(element)
     }
 
+    /// What a `<use>` shows inherits the variables that hold at the `<use>`, so it is styled again there. usvg draws
+    /// nothing that is inside a `<use>`, but by its reference.
+    fn give_own_copy(&mut self, element: &mut Element<'a>) -> Result<(), Fault> {
+        let has_variables = self.scopes[1..].iter().any(|scope| !scope.is_empty());
+        let original = element.get("href").and_then(|href| self.ids.get(href.trim().strip_prefix('#')?)).copied();
+        // One that copies itself, or is nested too deep, is refused later.
+        let is_wanted = |original: &Node| has_variables && is_drawn(original) && self.scopes.len() <= MAX_DEPTH;
+        let Some(original) = original.filter(is_wanted) else { return Ok(()) };
+        self.copied.spend(original.range().len() + BYTES_OF_AN_ELEMENT * original.descendants().count())?;
+        let mut copy = self.element(original)?;
+        copy.remove_ids();
+        self.copy_count += 1;
+        let id = format!("navscope-copy-{}", self.copy_count);
+        element.set("href", &format!("#{id}"));
+        copy.set("id", &id);
+        element.children = vec![copy];
+        Ok(())
+    }
+
     /// Sets a property on an element. As in a browser, an invalid value leaves the property as it was.
     fn declare(&self, element: &mut Element, property: &str, written: &str) -> Result<(), Fault> {
-        let variable =
-            |name: &str| self.scopes.iter().rev().chain([&self.use_variables]).find_map(|all| all.get(name).cloned());
+        let variable = |name: &str| self.scopes.iter().rev().find_map(|all| all.get(name).cloned());
         let value = values::substituted(written, &variable).unwrap_or_else(|| "unset".to_owned());
         let lower = value.to_ascii_lowercase();
         let plain = match lower.as_str() {
@@ -170,8 +210,12 @@ fn is_drawn(node: &Node) -> bool {
     node.is_element() && name.namespace().is_none_or(|space| space == NAMESPACE) && !NOT_DRAWN.contains(&name.name())
 }
 
+fn is_variable(declaration: &Declaration) -> bool {
+    declaration.property.starts_with("--")
+}
+
 fn variables(declarations: &[Declaration]) -> impl Iterator<Item = (Rc<str>, Rc<str>)> {
-    let own = declarations.iter().filter(|declaration| declaration.property.starts_with("--"));
+    let own = declarations.iter().filter(|declaration| is_variable(declaration));
     own.map(|declaration| (Rc::clone(&declaration.property), Rc::clone(&declaration.value)))
 }
 
@@ -190,6 +234,14 @@ impl<'a> Element<'a> {
 
     pub fn set(&mut self, name: &str, value: &str) {
         self.attributes.insert(name.into(), value.to_owned());
+    }
+
+    /// So that references still lead to the originals. The copies inside keep theirs.
+    fn remove_ids(&mut self) {
+        self.attributes.remove("id");
+        if self.name() != "use" {
+            self.children.iter_mut().for_each(Self::remove_ids);
+        }
     }
 
     /// This element and all that it holds, in the file's order.

@@ -62,11 +62,11 @@ impl Key {
 
 impl Selector {
     /// Parses a list of selectors, leaving out those that no still picture can match, such as `:hover`.
-    pub fn list(parts: &[Component]) -> Vec<Self> {
+    fn list(parts: &[Component]) -> Vec<Self> {
         parts.split(|part| part.token == Token::Comma).map(trimmed).filter_map(Self::parse).collect()
     }
 
-    fn parse(parts: &[Component]) -> Option<Self> {
+    pub fn parse(parts: &[Component]) -> Option<Self> {
         let (mut compounds, mut pending) = (Vec::new(), Some(Combinator::Descendant));
         let mut parts = (1..=MOST_COMPONENTS).contains(&parts.len()).then(|| parts.iter())?;
         while let Some(part) = parts.next() {

@@ -174,3 +174,36 @@ fn a_bad_plan_is_refused_by_cause() {
     ];
     cases.iter().for_each(|(text, words)| assert_refused(&[("a.svg", text)], words));
 }
+
+#[test]
+fn each_copy_has_the_variables_that_hold_at_its_use() {
+    let parts = r##"<defs><rect id="block" width="2" height="5" style="fill: var(--paint, white)"/>
+        <symbol id="pair"><use href="#block"/><use href="#block" x="3" style="--paint: black"/></symbol></defs>"##;
+    let cases = [
+        (r##"<use href="#block" style="--paint: #eee"/><use href="#block" x="9" style="--paint: #111"/>"##, 10.0),
+        (r##"<use href="#block" style="--paint: #111"/><use href="#block" x="9"/>"##, 10.0),
+        (r##"<g style="--paint: #111"><use href="#pair"/></g><use href="#pair" x="9"/>"##, 30.0),
+    ];
+    for (uses, blocked) in cases {
+        assert_area(&baked(&[("a.svg", &page(&format!("{parts}{uses}")))]), 800.0 - blocked, 0.0);
+    }
+    let endless = page(r##"<g id="a" style="--x: 1"><use href="#a"/></g>"##);
+    assert!(crate::testing::files::opened(&[("a.svg", endless.as_bytes())]).is_err());
+}
+
+#[test]
+fn a_rule_that_cannot_be_applied_is_named_unless_it_could_change_nothing() {
+    let cases = [
+        ("g:has(rect) { fill: black }", Some("'g:has(rect)'")),
+        ("@import url(walls.css);", Some("'@import url(walls.css)'")),
+        ("@media (min-width: 9px) { rect { fill: white } }", Some("'@media (min-width: 9px)'")),
+        ("g:has(rect) { cursor: move } rect:hover { fill: red } @media print { rect { fill: red } }", None),
+    ];
+    for (rules, named) in cases {
+        let text = page(&format!(r#"<style>{rules}</style><rect width="2" height="2"/>"#));
+        let scene = crate::testing::files::opened(&[("a.svg", text.as_bytes())]).unwrap();
+        let notes: Vec<&String> = scene.import_notes().collect();
+        assert_eq!(notes.len(), usize::from(named.is_some()), "{notes:?}");
+        assert!(named.is_none_or(|named| notes[0].contains(named)), "{notes:?}");
+    }
+}
