@@ -12,13 +12,13 @@ fn open(files: &[(&str, &[u8])]) -> Result<Scene, String> {
     crate::testing::files::opened(files).map_err(|error| error.to_string())
 }
 
-fn imported(keys: &str, file: (&str, &[u8])) -> Result<Vec<Triangle>, String> {
+pub fn imported(keys: &str, file: (&str, &[u8])) -> Result<Vec<Triangle>, String> {
     let scene = open(&[("scene.toml", format!("[[import]]\npath = \"{}\"\n{keys}", file.0).as_bytes()), file])?;
     Ok(scene.models().flat_map(|model| model.triangles()).collect())
 }
 
 /// The areas of what faces up and of what faces down.
-fn facing(triangles: &[Triangle]) -> [f64; 2] {
+pub fn facing(triangles: &[Triangle]) -> [f64; 2] {
     [1.0, -1.0].map(|sign| {
         (triangles.iter().map(|&triangle| (sign * normal(triangle).y).max(0.0) / 2.0).sum::<f64>() * 1e4).round() / 1e4
     })
@@ -364,6 +364,19 @@ fn a_collider_blocks_with_no_mesh_and_a_trigger_does_not() {
         file.0["extensions"] = json!({"OMI_physics_shape": shapes, "KHR_implicit_shapes": shapes});
         assert_eq!(facing(&imported("", ("a.glb", &glb(&file))).unwrap()), [1.0 + top, top], "{extensions}");
     }
+}
+
+#[test]
+fn a_collider_has_the_meshes_of_its_nodes_children_where_they_stand_in_that_node() {
+    let collider = json!({"KHR_physics_rigid_bodies": {"collider": {"geometry": {"node": 1}}}});
+    let file = gltf(json!([
+        {"translation": [10, 0, 0], "extensions": collider},
+        {"translation": [0, 50, 0], "children": [2]},
+        {"translation": [0, 2, 0], "scale": [-3, 1, 1], "mesh": 0},
+    ]));
+    let triangles = imported("", ("a.glb", &glb(&file))).unwrap();
+    assert_eq!(facing(&triangles), [3.0, 0.0]);
+    assert!(triangles.iter().flatten().all(|corner| corner.y == 2.0 && (7.0..=10.0).contains(&corner.x)));
 }
 
 #[test]

@@ -4,12 +4,12 @@ use std::collections::hash_map::Entry;
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use std::rc::Rc;
 
-use glam::{DVec2, DVec3};
+use glam::{DAffine3, DVec2, DVec3};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::mesh::{Geometry, Meshes};
-use super::nodes::Nodes;
+use super::nodes::{Nodes, transform_of};
 use super::schema::{COLLIDERS, KHRONOS_SHAPES, Root, index, item};
 use crate::formats::conventions;
 use crate::geometry::hull::convex_hull;
@@ -25,6 +25,8 @@ const MOST_HULL_VERTICES: usize = 20_000;
 pub struct Colliders {
     shapes: FxHashMap<(&'static str, usize), Option<Rc<Geometry>>>,
     hulls: FxHashMap<usize, Rc<Geometry>>,
+    /// By the top node, and whether it is the convex hull.
+    branches: FxHashMap<(usize, bool), Rc<Geometry>>,
 }
 
 impl Colliders {
@@ -38,10 +40,12 @@ impl Colliders {
     ) -> Result<Option<Rc<Geometry>>, String> {
         let node = &root.nodes[number];
         let geometry = &node.extensions["KHR_physics_rigid_bodies"]["collider"]["geometry"];
-        let of_node = index(&geometry["node"]).and_then(|other| Some(root.nodes.get(other)?.mesh?.0));
-        if let Some(mesh) = index(&geometry["mesh"]).or(of_node) {
-            return if geometry["convexHull"] == true { self.hull(mesh, meshes) } else { meshes.unposed(mesh) }
-                .map(Some);
+        let is_convex = geometry["convexHull"] == true;
+        let source = index(&geometry["node"]).and_then(|top| Some((top, root.nodes.get(top)?)));
+        if let Some((top, _)) = source.filter(|(_, node)| !node.children.is_empty()) {
+            return self.of_branch(top, is_convex, root, meshes).map(Some);
+        } else if let Some(mesh) = index(&geometry["mesh"]).or_else(|| Some(source?.1.mesh?.0)) {
+            return if is_convex { self.hull(mesh, meshes) } else { meshes.unposed(mesh) }.map(Some);
         } else if let Some(mesh) = node.mesh.filter(|_| node.name.as_deref().is_some_and(conventions::is_convex)) {
             return self.hull(mesh.0, meshes).map(Some);
         }
@@ -57,12 +61,41 @@ impl Colliders {
         Ok(self.shapes[&(extension, number)].clone())
     }
 
+    /// The meshes of a node and of all under it, in that node's own space.
+    fn of_branch(
+        &mut self,
+        top: usize,
+        is_convex: bool,
+        root: &Root,
+        meshes: &mut Meshes,
+    ) -> Result<Rc<Geometry>, String> {
+        if let Some(known) = self.branches.get(&(top, is_convex)) {
+            return Ok(Rc::clone(known));
+        }
+        let mut vertices = Vec::new();
+        let mut triangles = Vec::new();
+        let mut pending = vec![(&root.nodes[top], DAffine3::IDENTITY)];
+        while let Some((node, place)) = pending.pop() {
+            meshes.buffers.spend(node.children.len())?;
+            let children = node.children.iter().map(|child| &root.nodes[child.0]);
+            pending.extend(children.map(|child| (child, place * transform_of(child))));
+            let Some(mesh) = node.mesh else { continue };
+            let part = meshes.unposed(mesh.0)?;
+            meshes.buffers.spend(3 * (part.vertices.len() + part.triangles.len()))?;
+            let first = vertices.len() as u32;
+            let order = if place.matrix3.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
+            vertices.extend(part.vertices.iter().map(|&vertex| place.transform_point3(vertex)));
+            triangles.extend(part.triangles.iter().map(|corners| order.map(|corner| first + corners[corner])));
+        }
+        let whole = Rc::new(Geometry::solid(vertices, triangles));
+        let branch = if is_convex { hull_of(whole, meshes)? } else { whole };
+        self.branches.insert((top, is_convex), Rc::clone(&branch));
+        Ok(branch)
+    }
+
     fn hull(&mut self, mesh: usize, meshes: &mut Meshes) -> Result<Rc<Geometry>, String> {
         if let Entry::Vacant(entry) = self.hulls.entry(mesh) {
-            let whole = meshes.unposed(mesh)?;
-            let hull = convex_solid(whole.vertices.clone(), meshes)?;
-            // A flat mesh has no inside.
-            entry.insert(if hull.triangles.is_empty() { whole } else { hull });
+            entry.insert(hull_of(meshes.unposed(mesh)?, meshes)?);
         }
         Ok(Rc::clone(&self.hulls[&mesh]))
     }
@@ -99,6 +132,12 @@ impl Colliders {
         };
         convex_solid(points, meshes).map(Some)
     }
+}
+
+fn hull_of(whole: Rc<Geometry>, meshes: &mut Meshes) -> Result<Rc<Geometry>, String> {
+    let hull = convex_solid(whole.vertices.clone(), meshes)?;
+    // A flat mesh has no inside.
+    Ok(if hull.triangles.is_empty() { whole } else { hull })
 }
 
 fn convex_solid(mut points: Vec<DVec3>, meshes: &mut Meshes) -> Result<Rc<Geometry>, String> {

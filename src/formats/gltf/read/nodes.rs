@@ -52,7 +52,7 @@ impl Nodes {
     }
 }
 
-fn transform_of(node: &Node) -> DAffine3 {
+pub fn transform_of(node: &Node) -> DAffine3 {
     match node.matrix {
         Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(&matrix)),
         None => placement(node.scale, node.rotation, node.translation),
