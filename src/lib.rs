@@ -20,7 +20,7 @@
 //! Space is right-handed with Y up, and the ground is the XZ plane. [`Scene::open`] reads a file, [`World`] rebakes
 //! only what an edit touches, [`NavMesh`] answers queries, and a [`Crowd`] walks on it.
 //!
-//! Both features are on by default. `formats` reads glTF, SVG, Tiled maps, images and ROS maps, and `app` is the window
+//! Both features are on by default. `formats` reads glTF, FBX, PLY, SVG, Tiled maps, images and ROS maps, and `app` is the window
 //! and the command line. Without them the crate also builds for `wasm32-unknown-unknown`.
 
 // The program uses more of the core than the library offers.

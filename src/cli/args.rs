@@ -15,7 +15,7 @@ use crate::scene::{Heightmap, Import, MAX_COORDINATE, MAX_COST, MIN_COST, Mark, 
 #[derive(Args)]
 pub struct LevelFlags {
     /// A scene (.toml, .json), a flat level (.tmx, .tmj, .svg, .png, .pgm, a ROS .yaml, .map, .mesh), a 3D level
-    /// (.obj, .gltf, .glb) or a finished mesh (.json, Detour's .bin, .mmtile or folder of tiles, Godot's .tscn, .tres or .res)
+    /// (.obj, .gltf, .glb, .fbx, .ply) or a finished mesh (.json, Detour's .bin, .mmtile or folder of tiles, Godot's .tscn, .tres or .res)
     pub file: PathBuf,
     #[command(flatten)]
     pub import: ImportFlags,
@@ -39,7 +39,10 @@ pub struct ImportFlags {
     /// Make a part, layer or group unwalkable; begin with material: or grey: for one of those; may be repeated
     #[arg(long, value_name = "NAME", value_parser = marked, requires = "file")]
     unwalkable: Vec<Mark>,
-    /// Use an OBJ or glTF file as a finished navmesh, with no bake
+    /// Leave a part, layer or group out; begin with material: or grey: for one of those; may be repeated
+    #[arg(long, value_name = "NAME", value_parser = marked, requires = "file")]
+    ignore: Vec<Mark>,
+    /// Use a 3D file as a finished navmesh, with no bake
     #[arg(long, requires = "file")]
     as_mesh: bool,
     /// Use the file as a finished navmesh, and first mend its T-junctions, and its cracks up to this wide
@@ -82,10 +85,12 @@ impl ImportFlags {
     }
 
     fn of_a_level(&self) -> Import {
+        let unwalkable = self.unwalkable.iter().cloned().map(Mark::unwalkable);
+        let ignored = self.ignore.iter().cloned().map(Mark::ignored);
         Import {
             layers: self.layer.clone(),
             solid: self.solid.clone(),
-            marks: self.mark.iter().cloned().chain(self.unwalkable.iter().cloned().map(Mark::unwalkable)).collect(),
+            marks: self.mark.iter().cloned().chain(unwalkable).chain(ignored).collect(),
             scale: self.scale.unwrap_or(1.0),
             up: if self.up.as_ref().is_some_and(|axis| axis.eq_ignore_ascii_case("z")) { UpAxis::Z } else { UpAxis::Y },
             simplify: self.simplify.unwrap_or(0.0),

@@ -9,9 +9,9 @@ use crate::files::syntax::Syntax;
 use crate::files::{FileError, extension_of, mesh_json, text};
 use crate::scene::{Import, UpAxis};
 
-pub const EXTENSIONS: [&str; 24] = [
+pub const EXTENSIONS: [&str; 26] = [
     "toml", "json", "tmx", "tmj", "svg", "png", "pgm", "bmp", "jpg", "jpeg", "yaml", "yml", "obj", "gltf", "glb",
-    "map", "mesh", "bin", "navmesh", "mmtile", "mmap", "tscn", "tres", "res",
+    "fbx", "ply", "map", "mesh", "bin", "navmesh", "mmtile", "mmap", "tscn", "tres", "res",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +24,8 @@ pub enum Format {
     Ros,
     Obj,
     Gltf,
+    Fbx,
+    Ply,
     MovingAi,
     Polyanya,
     Detour,
@@ -51,6 +53,8 @@ impl Format {
             "yaml" | "yml" => Self::Ros,
             "obj" => Self::Obj,
             "gltf" | "glb" => Self::Gltf,
+            "fbx" => Self::Fbx,
+            "ply" => Self::Ply,
             "map" => Self::MovingAi,
             "mesh" => Self::Polyanya,
             "bin" | "navmesh" | "mmtile" => Self::Detour,
@@ -59,8 +63,8 @@ impl Format {
             _ => {
                 path.metadata().map_err(|error| FileError::io(path, "read", &error))?;
                 let known = "scenes (.toml, .json), Tiled maps (.tmx, .tmj, .json), floor plans (.svg), masks (.png, .pgm, \
-                    .bmp, .jpg), ROS maps (.yaml), 3D levels (.obj, .gltf, .glb), Moving AI grids (.map), meshes (.json, .mesh), \
-                    Detour's (.bin, .navmesh, .mmtile, .mmap, a folder of tiles) and Godot's (.tscn, .tres, .res)";
+                    .bmp, .jpg), ROS maps (.yaml), 3D levels (.obj, .gltf, .glb, .fbx, .ply), Moving AI grids (.map), \
+                    meshes (.json, .mesh), Detour's (.bin, .navmesh, .mmtile, .mmap, a folder of tiles) and Godot's (.tscn, .tres, .res)";
                 return Err(FileError::new(path, format!("unknown format; navscope opens {known}")));
             }
         })
@@ -85,6 +89,11 @@ impl Format {
         matches!(self, Self::MeshJson | Self::Detour | Self::DetourTiles | Self::Godot)
     }
 
+    /// Whether it holds the faces of a 3D level.
+    pub fn is_a_model(self) -> bool {
+        matches!(self, Self::Obj | Self::Gltf | Self::Fbx | Self::Ply)
+    }
+
     /// Refuses an option that does not apply to this format, since ignoring it would mislead.
     pub fn check_options(self, import: &Import) -> Result<(), &'static str> {
         use Format::*;
@@ -92,11 +101,11 @@ impl Format {
             (import.heightmap.is_some() && self != Image, "cannot be a heightmap, which is a .png image"),
             (import.heightmap.is_some() && import.up == UpAxis::Z, "is a heightmap, which always has Y up"),
             (
-                import.as_mesh && !(self.is_finished() || matches!(self, Obj | Gltf)),
-                "cannot be used as a finished mesh, which is an .obj, a glTF, Detour's or Godot's file, or navscope's own .json",
+                import.as_mesh && !(self.is_finished() || self.is_a_model()),
+                "cannot be used as a finished mesh, which is an .obj, a glTF, an FBX, a PLY, Detour's or Godot's file, or navscope's own .json",
             ),
             (
-                import.weld > 0.0 && !(self.is_finished() || matches!(self, Obj | Gltf)),
+                import.weld > 0.0 && !(self.is_finished() || self.is_a_model()),
                 "cannot be welded, as a finished mesh can",
             ),
             (
@@ -104,7 +113,7 @@ impl Format {
                 "has no pixels to simplify, as a mask, a ROS map or a Moving AI grid has",
             ),
             (
-                !import.solid.is_empty() && !matches!(self, Tiled | Svg | Obj | Gltf),
+                !(import.solid.is_empty() || self.is_a_model() || matches!(self, Tiled | Svg)),
                 "has no layers to make solid, as a Tiled map, an SVG or a 3D level has",
             ),
             (

@@ -7,7 +7,7 @@ use super::format::Format;
 use super::names::Selection;
 use super::{conventions, detour, godot, moving_ai, obj, polyanya};
 #[cfg(feature = "formats")]
-use super::{gltf, heightmap, images, ros, svg, tiled};
+use super::{fbx, gltf, heightmap, images, ply, ros, svg, tiled};
 use crate::files::error::Fault;
 use crate::files::{FileError, mesh_json, text};
 use crate::geometry::Axes;
@@ -18,7 +18,7 @@ pub fn read_level(path: &Path, format: Format, import: &Import) -> Result<Level,
         path.metadata().map_err(|error| FileError::io(path, "read", &error))?;
         return detour::read_folder(path, &import.detour).map_err(|fault| fault.in_file(path));
     }
-    let is_large = matches!(format, Format::Obj | Format::Gltf | Format::Image | Format::MeshJson | Format::Detour);
+    let is_large = format.is_a_model() || matches!(format, Format::Image | Format::MeshJson | Format::Detour);
     let bytes = text::read_bytes(path, if is_large { text::MAX_MODEL_MEGABYTES } else { text::MAX_FILE_MEGABYTES })?;
     parse_level(&bytes, path, format, import)
 }
@@ -48,6 +48,8 @@ fn of_optional_format(bytes: &[u8], path: &Path, format: Format, import: &Import
         (Format::Gltf, _) => {
             gltf::with_extras(of_triangles(|selection| gltf::read(bytes, path, selection), import)?, bytes)
         }
+        (Format::Fbx, _) => of_triangles(|selection| fbx::read(bytes, path, selection), import),
+        (Format::Ply, _) => of_triangles(|selection| Ok((ply::read(bytes)?, selection.into_level())), import),
         (Format::Tiled, _) => tiled::read(&text(), path, selection),
         (Format::Svg, _) => svg::read(&text(), path, selection),
         (Format::Ros, _) => ros::read(&text(), path, import),
@@ -77,6 +79,7 @@ fn of_triangles(
     read: impl Fn(Selection) -> Result<(TriangleSoup, Level), Fault>,
     import: &Import,
 ) -> Result<Level, Fault> {
+    let read = |selection: Selection| read(selection).map(|(soup, level)| (soup.without_ignored(), level));
     match conventions::read(import, read, |soup| soup.triangles.is_empty())? {
         (soup, level) if import.is_finished() => {
             let faces =

@@ -1,8 +1,8 @@
-//! Reading and changing an import's marks for one part, material or grey at a time.
+//! Reading and changing what an import makes of one part, material or grey at a time.
 
 use std::sync::Arc;
 
-use super::names::Patterns;
+use super::names::{Patterns, matches};
 use crate::scene::{Import, Mark, Marking};
 
 /// One thing in a file that a mark can name.
@@ -43,8 +43,31 @@ impl Markable {
         import.marks.push(match marking {
             Some(Marking::Area(area)) => mark.area(&area.name, area.cost),
             Some(Marking::Unwalkable) => mark.unwalkable(),
+            Some(Marking::Ignored) => mark.ignored(),
             None => Mark { walkable: Some(true), ..mark },
         });
+    }
+}
+
+/// Changes an import's lists so that it takes one of its parts, or leaves it out.
+pub fn set_included(import: &mut Import, name: &str, is_included: bool) {
+    let is_named = |pattern: &mut String| matches(&pattern.to_lowercase(), &name.to_lowercase());
+    let lifted: Vec<String> = import.exclude.extract_if(.., is_named).collect();
+    // The other parts that a removed pattern excluded must now be excluded by name.
+    let (lifted, still) = (Patterns::new(&lifted), Patterns::new(&import.exclude));
+    let others = import.level.parts.iter().map(|part| &*part.name);
+    let others = others.filter(|other| !other.eq_ignore_ascii_case(name) && lifted.has(other) && !still.has(other));
+    import.exclude.extend(others.map(str::to_owned));
+    let part = Markable::Part(name.into());
+    if part.marking(import) == Some(Marking::Ignored) {
+        part.set(import, None);
+    }
+    if !is_included {
+        import.exclude.push(name.to_owned());
+    } else if import.level.parts.iter().any(|part| *part.name == *name && part.is_set_aside) {
+        import.solid.push(name.to_owned());
+    } else if !import.layers.is_empty() && !Patterns::new(&import.layers).has(name) {
+        import.layers.push(name.to_owned());
     }
 }
 

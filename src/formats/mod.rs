@@ -6,6 +6,9 @@ mod budget;
 mod conventions;
 mod detour;
 mod export;
+mod faces;
+#[cfg(feature = "formats")]
+mod fbx;
 mod format;
 mod gltf;
 mod godot;
@@ -21,6 +24,8 @@ mod marks;
 mod moving_ai;
 mod names;
 mod obj;
+#[cfg(feature = "formats")]
+mod ply;
 mod polyanya;
 #[cfg(feature = "formats")]
 mod ros;
@@ -36,8 +41,8 @@ mod xml;
 pub use export::{MeshFormat, Written, mirrored, write_mesh};
 pub use format::{EXTENSIONS, Format};
 pub use level::{parse_level, read_level};
-pub use marks::Markable;
-pub use names::{check_names, forget_stray_names, set_included};
+pub use marks::{Markable, set_included};
+pub use names::{check_names, forget_stray_names};
 #[cfg(feature = "app")]
 pub use {
     images::{MAX_PIXELS, read as read_image},

@@ -26,7 +26,7 @@ impl Patterns {
     }
 }
 
-fn matches(pattern: &str, name: &str) -> bool {
+pub fn matches(pattern: &str, name: &str) -> bool {
     let Some((head, tail)) = pattern.split_once('*') else { return pattern == name };
     let (middle, end) = tail.rsplit_once('*').unwrap_or(("", tail));
     let inner = name.strip_prefix(head).and_then(|rest| rest.strip_suffix(end));
@@ -151,7 +151,7 @@ impl Selection {
         let status = PartStatus {
             is_set_aside: (outer.is_set_aside || self.aside.contains(name)) && !is_asked_for,
             is_hidden: outer.is_hidden && !is_asked_for,
-            is_excluded: outer.is_excluded || self.exclude.has(name),
+            is_excluded: outer.is_excluded || self.exclude.has(name) || self.marking(mark) == Some(Marking::Ignored),
             is_chosen: outer.is_chosen || is_chosen,
             is_solid: self.marking(mark).map_or(is_solid, |marking| marking == Marking::Unwalkable),
             mark,
@@ -177,24 +177,6 @@ impl Selection {
     /// A level with only its materials, and its parts in the order in which they were met.
     pub fn into_level(self) -> Level {
         Level { parts: self.parts, materials: self.materials.into_keys().collect(), ..Level::default() }
-    }
-}
-
-/// Changes an import's lists so that it takes one of its parts, or leaves it out.
-pub fn set_included(import: &mut Import, name: &str, is_included: bool) {
-    let is_named = |pattern: &mut String| matches(&pattern.to_lowercase(), &name.to_lowercase());
-    let lifted: Vec<String> = import.exclude.extract_if(.., is_named).collect();
-    // The other parts that a removed pattern excluded must now be excluded by name.
-    let (lifted, still) = (Patterns::new(&lifted), Patterns::new(&import.exclude));
-    let others = import.level.parts.iter().map(|part| &*part.name);
-    let others = others.filter(|other| !other.eq_ignore_ascii_case(name) && lifted.has(other) && !still.has(other));
-    import.exclude.extend(others.map(str::to_owned));
-    if !is_included {
-        import.exclude.push(name.to_owned());
-    } else if import.level.parts.iter().any(|part| *part.name == *name && part.is_set_aside) {
-        import.solid.push(name.to_owned());
-    } else if !import.layers.is_empty() && !Patterns::new(&import.layers).has(name) {
-        import.layers.push(name.to_owned());
     }
 }
 

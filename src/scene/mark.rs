@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::invalid::{Checked, Invalid, between, optional};
 use super::limits::{MAX_COST, MIN_COST};
 
-/// Makes some of a level's own faces an area, or makes them unwalkable. See [`Scene::mark`](crate::Scene::mark).
+/// Makes some of a level's own faces an area, makes them unwalkable, or leaves them out. See [`Scene::mark`](crate::Scene::mark).
 /// Names match in any letter case, and `*` stands for any text.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mark {
@@ -19,6 +19,7 @@ pub struct Mark {
     pub(crate) cost: Option<f64>,
     /// `Some(true)` with no area is plain ground, which overrules an earlier mark.
     pub(crate) walkable: Option<bool>,
+    pub(crate) ignore: bool,
 }
 
 /// What a mark makes of the ground that it names.
@@ -26,6 +27,8 @@ pub struct Mark {
 pub enum Marking {
     Area(FaceArea),
     Unwalkable,
+    /// It is not there. No model has such faces.
+    Ignored,
 }
 
 /// An area that is made of faces, and not drawn as a shape.
@@ -54,13 +57,19 @@ impl Mark {
     /// They are an area, in which a unit of length costs `cost`.
     #[must_use]
     pub fn area(self, name: &str, cost: f64) -> Self {
-        Self { area: Some(name.to_owned()), cost: Some(cost), walkable: None, ..self }
+        Self { area: Some(name.to_owned()), cost: Some(cost), walkable: None, ignore: false, ..self }
     }
 
     /// They block, and give no ground.
     #[must_use]
     pub fn unwalkable(self) -> Self {
-        Self { area: None, cost: None, walkable: Some(false), ..self }
+        Self { area: None, cost: None, walkable: Some(false), ignore: false, ..self }
+    }
+
+    /// They are not there: they neither block nor give ground.
+    #[must_use]
+    pub fn ignored(self) -> Self {
+        Self { area: None, cost: None, walkable: None, ignore: true, ..self }
     }
 
     pub(crate) fn names_nothing(&self) -> bool {
@@ -75,14 +84,17 @@ impl Mark {
                 let cost = self.cost.or_else(of_its_area).unwrap_or(1.0);
                 Some(Marking::Area(FaceArea { name: name.as_str().into(), cost }))
             }
+            None if self.ignore => Some(Marking::Ignored),
             None => (self.walkable == Some(false)).then_some(Marking::Unwalkable),
         }
     }
 
     pub(crate) fn validate(&self) -> Checked {
+        let is_ground = self.area.is_some() || self.walkable.is_some();
         let misfits = [
             (self.names_nothing(), "needs parts, materials or greys to mark"),
-            (self.area.is_none() && self.walkable.is_none(), "needs an area, or walkable = false"),
+            (!is_ground && !self.ignore, "needs an area, or walkable = false, or ignore = true"),
+            (is_ground && self.ignore, "cannot be ignored, and also have an area or a walkable"),
             (self.area.is_some() && self.walkable == Some(false), "cannot be both an area and unwalkable"),
             (self.area.is_none() && self.cost.is_some(), "has a cost, which needs an area"),
             (self.area.as_deref() == Some(""), "has an area with no name"),

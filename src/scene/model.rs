@@ -97,6 +97,22 @@ impl TriangleSoup {
     pub fn marking_of(&self, triangle: usize) -> Option<&Marking> {
         label_of(&self.runs, triangle)?.marking.as_ref()
     }
+
+    /// The same without the triangles that a mark leaves out.
+    pub fn without_ignored(self) -> Self {
+        if self.runs.iter().all(|run| run.label.marking != Some(Marking::Ignored)) {
+            return self;
+        }
+        let mut kept = Self { vertices: self.vertices, ..Self::default() };
+        let unlabelled = self.runs[0].first;
+        kept.triangles.extend(&self.triangles[..unlabelled]);
+        let ends = self.runs[1..].iter().map(|run| run.first).chain([self.triangles.len()]);
+        for (run, end) in self.runs.iter().zip(ends).filter(|(run, _)| run.label.marking != Some(Marking::Ignored)) {
+            kept.begin(run.label.clone());
+            kept.triangles.extend(&self.triangles[run.first..end]);
+        }
+        kept
+    }
 }
 
 fn label_of(runs: &[Run], triangle: usize) -> Option<&FaceLabel> {

@@ -71,6 +71,19 @@ fn a_part_is_found_in_the_list_or_the_view_and_marked() {
 
 #[test]
 #[ignore = "needs Xvfb"]
+fn a_material_is_left_out_and_taken_again() {
+    let (window, _folder) = built_in("Quarry");
+    window.click("Level");
+    window.click("filter");
+    let whole = window.retype("water")["area"].clone();
+    window.click("material water");
+    window.until("another mesh", |state| state["area"] != whole);
+    window.click("material water");
+    window.until("the first mesh", |state| state["area"] == whole && state["unsaved"] == false);
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
 fn a_level_is_read_as_the_navmesh_that_it_holds() {
     let folder = tempfile::tempdir().unwrap();
     let deck = |side: u8| format!("v 0 0 0\nv 0 0 {side}\nv {side} 0 {side}\nv {side} 0 0\nf -4 -3 -2 -1\n");

@@ -72,6 +72,16 @@ pub fn included(ui: &mut Ui, part: &Part, import: &mut Import) {
     }
 }
 
+/// The tick that takes the faces of a material or leaves them out.
+pub fn material_included(ui: &mut Ui, material: &Markable, import: &mut Import) {
+    let mut is_included = material.marking(import) != Some(Marking::Ignored);
+    let tick = ui.add(egui::Checkbox::without_text(&mut is_included));
+    if tick.on_hover_text("Untick to leave its faces out of the bake.").named(&format!("material {material}")).changed()
+    {
+        material.set(import, (!is_included).then_some(Marking::Ignored));
+    }
+}
+
 /// The tick that makes a flat file's layer a wall.
 pub fn solid(ui: &mut Ui, part: &Part, import: &mut Import) {
     let listed = import.solid.iter().position(|name| name.to_lowercase() == part.name.to_lowercase());

@@ -160,6 +160,8 @@ impl Row<'_> {
                 if let Some(part) = part {
                     ui.add_space(8.0 * part.depth.min(6) as f32);
                     import::included(ui, part, import);
+                } else if let Markable::Material(_) = markable {
+                    import::material_included(ui, markable, import);
                 }
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     ui.add_space(10.0);

@@ -247,7 +247,7 @@ impl Faces {
                 KindId(self.level.areas.iter().position(|it| it == area).map_or(0, |it| 1 + it as u32))
             }
             Some(Marking::Unwalkable) => KindId::UNWALKABLE,
-            None => KindId::PLAIN,
+            Some(Marking::Ignored) | None => KindId::PLAIN,
         }
     }
 

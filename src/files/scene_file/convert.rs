@@ -143,8 +143,9 @@ fn to_import(import: schema::Import) -> Result<Import, Invalid> {
     })
 }
 
-fn to_mark(schema::Mark { parts, materials, greys, area, cost, walkable }: schema::Mark) -> Mark {
-    Mark { parts: parts.unwrap_or_default(), materials: materials.unwrap_or_default(), greys, area, cost, walkable }
+fn to_mark(schema::Mark { parts, materials, greys, area, cost, walkable, ignore }: schema::Mark) -> Mark {
+    let [parts, materials] = [parts, materials].map(Option::unwrap_or_default);
+    Mark { parts, materials, greys, area, cost, walkable, ignore: ignore.unwrap_or(false) }
 }
 
 /// The file's keys for a scene. Most of what is at its default is left out.
@@ -274,7 +275,7 @@ fn from_import(import: &Import) -> schema::Import {
     }
 }
 
-fn from_mark(Mark { parts, materials, greys, area, cost, walkable }: Mark) -> schema::Mark {
+fn from_mark(Mark { parts, materials, greys, area, cost, walkable, ignore }: Mark) -> schema::Mark {
     let [parts, materials] = [parts, materials].map(|names| unless(Vec::new(), names));
-    schema::Mark { parts, materials, greys, area, cost, walkable }
+    schema::Mark { parts, materials, greys, area, cost, walkable, ignore: unless(false, ignore) }
 }

@@ -161,6 +161,7 @@ pub struct Mark {
     pub area: Option<String>,
     pub cost: Option<f64>,
     pub walkable: Option<bool>,
+    pub ignore: Option<bool>,
 }
 
 #[derive(Deserialize, Serialize)]

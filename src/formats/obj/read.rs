@@ -4,17 +4,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 
 use crate::files::error::Fault;
 use crate::files::{paths, text};
+use crate::formats::faces::{MOST_FACE_CORNERS, check_size, is_in_range, triangulate};
 use crate::formats::names::{PartStatus, Selection};
-use crate::geometry::cycle;
-use crate::scene::{FaceLabel, FinishedMesh, Lacks, Level, MAX_COORDINATE, MAX_TRIANGLES, TriangleSoup};
+use crate::scene::{FaceLabel, FinishedMesh, Lacks, Level, TriangleSoup};
 use crate::words;
 
-/// The limit for a face that is not convex, or is in a navmesh. Ear clipping is quadratic in the worst case.
-const MOST_FACE_CORNERS: usize = 20_000;
 /// The length of a metre in each of Maya's units.
 const METRES: [(&str, f64); 6] = [
     ("millimeters", 1000.0),
@@ -179,9 +177,7 @@ impl Reader {
                 .parse()
                 .or_else(|_| word.replace(',', ".").parse())
                 .map_err(|_| format!("{} is not a number", words::quoted(word)))?;
-            // A scale may yet bring a large one into range.
-            let is_sound = number.abs() <= 1e6 * MAX_COORDINATE;
-            is_sound
+            is_in_range(number)
                 .then_some(number)
                 .ok_or_else(|| format!("the coordinate {} is huge or not finite", words::quoted(word)))
         };
@@ -202,9 +198,8 @@ impl Reader {
         }
         if self.corners.len() - first < 3 {
             return Err(format!("a face needs three vertices, but this has {}", self.corners.len() - first));
-        } else if self.corners.len() - 2 * self.faces.len() > MAX_TRIANGLES {
-            return Err(format!("there are more than {} triangles", words::grouped(MAX_TRIANGLES)));
         }
+        check_size(0, self.corners.len() - 2 * self.faces.len())?;
         match self.scopes[1].0.is_included() {
             true => self.faces.push(Face { line, corners: first..self.corners.len(), label: self.labels.len() - 1 }),
             false => self.corners.truncate(first),
@@ -215,25 +210,4 @@ impl Reader {
 
 fn no_such_vertex(number: i64, count: usize) -> String {
     format!("there is no vertex {number}; they are numbered from 1, and there are {}", words::grouped(count))
-}
-
-/// Triangulates a face as a fan if that covers it, and otherwise by ear clipping.
-fn triangulate(ring: &[u32], vertices: &[DVec3], triangles: &mut Vec<[u32; 3]>) -> Result<(), String> {
-    let fan = ring[1..].windows(2).map(|pair| [ring[0], pair[0], pair[1]]);
-    let at = |corner: u32| vertices[corner as usize] - vertices[ring[0] as usize];
-    let front: DVec3 = cycle(ring).map(|[a, b]| at(a).cross(at(b))).sum();
-    let faces_front = |[a, b, c]: [u32; 3]| (at(b) - at(a)).cross(at(c) - at(a)).dot(front) >= 0.0;
-    if fan.clone().all(faces_front) {
-        triangles.extend(fan);
-        return Ok(());
-    } else if ring.len() > MOST_FACE_CORNERS {
-        let most = words::grouped(MOST_FACE_CORNERS);
-        return Err(format!("a face that is not convex may have at most {most} vertices"));
-    }
-    let (u, v) = front.normalize_or(DVec3::Y).any_orthonormal_pair();
-    let plan: Vec<DVec2> = ring.iter().map(|&corner| DVec2::new(at(corner).dot(u), at(corner).dot(v))).collect();
-    for [a, b, c] in crate::geometry::ears(&plan).into_iter().map(|ear| ear.map(|corner| ring[corner])) {
-        triangles.push(if faces_front([a, b, c]) { [a, b, c] } else { [a, c, b] });
-    }
-    Ok(())
 }

@@ -1,4 +1,5 @@
 //! The tests of `formats`.
 
+mod deliveries;
 mod images;
 mod models;

@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 use super::accessor::Buffers;
 use super::nodes::Nodes;
 use super::schema::{Attributes, Node, Primitive, Root, index, item};
-use crate::scene::{MAX_TRIANGLES, inside_out_faces};
-use crate::words;
+use crate::formats::faces::check_size;
+use crate::scene::inside_out_faces;
 
 const TRIANGLES: usize = 4;
 const TRIANGLE_STRIP: usize = 5;
@@ -168,14 +168,6 @@ impl<'a> Meshes<'a> {
 
 fn accessor(attributes: &Attributes, name: &str) -> Option<usize> {
     index(attributes.get(name)?)
-}
-
-pub fn check_size(vertices: usize, triangles: usize) -> Result<(), String> {
-    if triangles > MAX_TRIANGLES || vertices > 3 * MAX_TRIANGLES {
-        let most = words::grouped(MAX_TRIANGLES);
-        return Err(format!("the level has more than {most} triangles, or three times as many vertices"));
-    }
-    Ok(())
 }
 
 fn add_triangles(

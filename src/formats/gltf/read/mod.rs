@@ -20,11 +20,12 @@ use crate::files::paths;
 use crate::formats::conventions;
 use crate::formats::export::editor::SPECK;
 use crate::formats::export::extras::Extras;
+use crate::formats::faces::check_size;
 use crate::formats::names::{PartStatus, Selection};
 use crate::scene::{FinishedMesh, Lacks, Level, TriangleSoup};
 use accessor::Buffers;
 use collider::Colliders;
-use mesh::{Geometry, Meshes, check_size};
+use mesh::{Geometry, Meshes};
 use nodes::{Nodes, placement};
 use schema::{INSTANCING, Node, Root, index, item};
 
