@@ -29,7 +29,9 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
                 ui.label(label).on_hover_text(tip);
             }
             let numbers = model.ends.map_or_else(Vec::new, |ends| model.axes.numbers(ends[end]));
-            let shown: Vec<String> = numbers.iter().map(|value| ((value * 1e3).round() / 1e3).to_string()).collect();
+            // Adding zero turns -0 into 0.
+            let shown: Vec<String> =
+                numbers.iter().map(|value| ((value * 1e3).round() / 1e3 + 0.0).to_string()).collect();
             if let Some(at) = parsed_field(ui, &label.to_lowercase(), shown.join(", "), width, parse_point) {
                 model.set_end(end, model.axes.meant(at));
             }
