@@ -26,7 +26,23 @@ impl Markable {
 
     /// Changes the marks so that it has this marking, and all else keeps its own.
     pub fn set(&self, import: &mut Import, marking: Option<Marking>) {
-        for mark in &mut import.marks {
+        self.take_off(import, |_| true);
+        self.add(import, marking);
+    }
+
+    /// Leaves it out, or takes it again. Its other marks stay, and hold again once it is taken.
+    pub fn set_ignored(&self, import: &mut Import, is_ignored: bool) {
+        self.take_off(import, |mark| mark.ignore);
+        if is_ignored {
+            self.add(import, Some(Marking::Ignored));
+        } else if self.marking(import) == Some(Marking::Ignored) {
+            // A pattern still names it.
+            self.add(import, None);
+        }
+    }
+
+    fn take_off(&self, import: &mut Import, is_chosen: impl Fn(&Mark) -> bool) {
+        for mark in import.marks.iter_mut().filter(|mark| is_chosen(mark)) {
             match self {
                 Self::Part(name) => mark.parts.retain(|other| !other.eq_ignore_ascii_case(name)),
                 Self::Material(name) => mark.materials.retain(|other| !other.eq_ignore_ascii_case(name)),
@@ -34,6 +50,9 @@ impl Markable {
             }
         }
         import.marks.retain(|mark| !mark.names_nothing());
+    }
+
+    fn add(&self, import: &mut Import, marking: Option<Marking>) {
         let mark = match self {
             _ if self.marking(import) == marking => return,
             Self::Part(name) => Mark::parts(&[name]),
@@ -58,10 +77,7 @@ pub fn set_included(import: &mut Import, name: &str, is_included: bool) {
     let others = import.level.parts.iter().map(|part| &*part.name);
     let others = others.filter(|other| !other.eq_ignore_ascii_case(name) && lifted.has(other) && !still.has(other));
     import.exclude.extend(others.map(str::to_owned));
-    let part = Markable::Part(name.into());
-    if part.marking(import) == Some(Marking::Ignored) {
-        part.set(import, None);
-    }
+    Markable::Part(name.into()).set_ignored(import, false);
     if !is_included {
         import.exclude.push(name.to_owned());
     } else if import.level.parts.iter().any(|part| *part.name == *name && part.is_set_aside) {

@@ -71,7 +71,7 @@ fn a_part_is_found_in_the_list_or_the_view_and_marked() {
 
 #[test]
 #[ignore = "needs Xvfb"]
-fn a_material_is_left_out_and_taken_again() {
+fn a_material_is_left_out_and_taken_again_with_its_mark() {
     let (window, _folder) = built_in("Quarry");
     window.click("Level");
     window.click("filter");

@@ -78,7 +78,7 @@ pub fn material_included(ui: &mut Ui, material: &Markable, import: &mut Import) 
     let tick = ui.add(egui::Checkbox::without_text(&mut is_included));
     if tick.on_hover_text("Untick to leave its faces out of the bake.").named(&format!("material {material}")).changed()
     {
-        material.set(import, (!is_included).then_some(Marking::Ignored));
+        material.set_ignored(import, !is_included);
     }
 }
 
