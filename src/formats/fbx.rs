@@ -15,6 +15,7 @@ use crate::scene::{FaceLabel, Level, TriangleSoup};
 use crate::words;
 
 const BINARY_MAGIC: &[u8] = b"Kaydara FBX Binary";
+const REMEDY: &str = "export it again, as .fbx, .glb or .obj";
 const MOST_DEPTH: u32 = 1_000;
 /// A file may unpack to this many times its size, and any file to [`LEAST_MEMORY`].
 const MOST_UNPACKED: usize = 100;
@@ -53,7 +54,11 @@ fn load_text(text: &str) -> Result<ufbx::SceneRoot, Fault> {
     let scene = load(text.as_bytes())?;
     // ufbx takes a text that stops anywhere, and the parts that were yet to be connected would be missing.
     let last = text.lines().map(str::trim).rfind(|line| !line.is_empty() && !line.starts_with(';'));
-    if last.is_some_and(|line| line.ends_with('}')) { Ok(scene) } else { Err(Fault::whole("is cut short")) }
+    if last.is_some_and(|line| line.ends_with('}')) {
+        Ok(scene)
+    } else {
+        Err(Fault::whole(format!("is cut short; {REMEDY}")))
+    }
 }
 
 fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, Fault> {
@@ -74,11 +79,11 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, Fault> {
     };
     ufbx::load_memory(bytes, options).map_err(|error| {
         Fault::whole(match error.type_ {
-            ErrorType::TruncatedFile => "is cut short".to_owned(),
+            ErrorType::TruncatedFile => format!("is cut short; {REMEDY}"),
             ErrorType::MemoryLimit => format!("unpacks to more than {} MB", words::grouped(memory_limit / 1_000_000)),
             ErrorType::NodeDepthLimit => format!("has nodes more than {} deep", words::grouped(MOST_DEPTH as usize)),
             ErrorType::UnrecognizedFileFormat => "is not an FBX file".to_owned(),
-            _ => format!("is damaged, or is not an FBX file ({})", error.description.to_lowercase()),
+            _ => format!("is damaged, or is not an FBX file ({}); {REMEDY}", error.description.to_lowercase()),
         })
     })
 }
