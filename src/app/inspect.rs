@@ -12,11 +12,13 @@ use super::named::Controls;
 pub struct Inspector {
     file: Option<PathBuf>,
     frames: u64,
+    /// A result that arrives during a frame is only in the panels of the next.
+    was_busy: bool,
 }
 
 impl Inspector {
     pub fn from_environment() -> Self {
-        Self { file: std::env::var_os("NAVSCOPE_STATE_FILE").map(PathBuf::from), frames: 0 }
+        Self { file: std::env::var_os("NAVSCOPE_STATE_FILE").map(PathBuf::from), frames: 0, was_busy: true }
     }
 
     pub fn report(&mut self, ctx: &egui::Context, app: &App, uploads: usize, is_uploading: bool, seconds: f64) {
@@ -30,7 +32,9 @@ impl Inspector {
         state["controls"] =
             controls.into_iter().map(|(name, rect)| (name, corners(rect))).collect::<serde_json::Map<_, _>>().into();
         state["canvas"] = corners(app.canvas.rect());
-        state["busy"] = json!(app.is_busy() || is_uploading);
+        let is_busy = app.is_busy() || is_uploading;
+        state["busy"] = json!(is_busy || self.was_busy);
+        self.was_busy = is_busy;
         state["uploads"] = json!(uploads);
         state["frame"] = json!(self.frames);
         state["frame_millis"] = json!(seconds * 1e3);
