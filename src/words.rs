@@ -2,6 +2,11 @@
 
 use glam::DVec2;
 
+/// The name of the ground where an agent has to crouch.
+pub const CROUCH: &str = "crouch";
+/// An area's name ends with this where the agent also has to crouch.
+pub const AND_CROUCH: &str = "+crouch";
+
 /// `12345` as `12,345`.
 pub fn grouped(count: usize) -> String {
     let digits = count.to_string();

@@ -153,6 +153,10 @@ impl PaneContent {
             let found = pane.search.last().filter(|(key, _)| key.2 == ends).map(|(_, (search, _))| search.route.ends);
             figure = overlay::ends_figure(&self.baked, ends, found.unwrap_or_default(), is_hidden);
         }
+        if model.ends.is_none() && self.baked.kind.is_heightfield() && !self.baked.is_partial {
+            let agent = self.baked.scene.agent;
+            figure.cylinder(Style::Stature, model.where_the_agent_stands(&self.baked), agent.radius, agent.height);
+        }
         for point in &self.baked.scene.settings.keep {
             figure.dots(Style::MinorHandle, [self.baked.position_of(*point)]);
             figure.tag(Style::MinorHandle, self.baked.position_of(*point), "keep");

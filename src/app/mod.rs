@@ -60,6 +60,7 @@ impl App {
         panels::drawer(ctx, model, results, tools);
         panels::replay(ctx, model, results);
         let panes = canvas.show(ctx, model, results, tools, is_menu_open);
+        panels::scale_control(ctx, model, results, canvas);
         panels::cards(ctx, model, results, canvas);
         panels::view_controls(ctx, model, canvas.rect());
         panels::help(ctx, model);

@@ -57,6 +57,8 @@ pub struct Remembered {
     pub agent: Option<[f64; 5]>,
     /// That agent's drop, mantle and jump.
     pub leaps: [f64; 3],
+    pub max_vault: f64,
+    pub crouch_height: f64,
     pub tile_size: Option<f64>,
     pub min_island_area: Option<f64>,
     pub cell_size: Option<f64>,

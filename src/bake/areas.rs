@@ -14,6 +14,9 @@ const FEW_LAYERS: usize = 32;
 pub struct Areas {
     layers: Vec<(KindId, Outline)>,
     index: BoxIndex,
+    /// Where the agent crouches, whatever area it is in, and what that adds to the number of a kind.
+    low: Vec<Contour>,
+    crouched: u32,
 }
 
 impl Areas {
@@ -31,7 +34,7 @@ impl Areas {
         // A seam between two areas would be a thread of plain ground through mud, or through a shut door.
         heal::close_seams(&mut contours);
 
-        let of_faces = ground.into_iter().flat_map(Layer::face_areas);
+        let of_faces = ground.into_iter().flat_map(|ground| ground.face_areas(job.input()));
         let mut layers: Vec<(KindId, Outline)> =
             of_faces.flat_map(|(kind, all)| all.into_iter().map(move |it| (kind, it))).collect();
         let mut rest = contours.as_slice();
@@ -46,11 +49,12 @@ impl Areas {
             rest = later;
         }
         let index = BoxIndex::new(layers.iter().map(|(_, outline)| bounds_of(outline)));
-        Self { layers, index }
+        let low = ground.map_or_else(|| job.under_low_obstacles(), |ground| ground.low.clone());
+        Self { layers, index, low, crouched: job.kind_count }
     }
 
     pub fn exist(&self) -> bool {
-        !self.layers.is_empty()
+        !self.layers.is_empty() || !self.low.is_empty()
     }
 
     /// Cuts outlines so that each lies in one kind of ground.
@@ -60,6 +64,7 @@ impl Areas {
         }
         // A union drops the vertices along a straight side, so seams between kinds are closed once more.
         let mut cuts: Vec<Contour> = self.uncovered(&outlines).into_iter().rev().flatten().cloned().collect();
+        cuts.extend(self.low.iter().cloned());
         heal::close_seams(&mut cuts);
         boolean::slice(&outlines, &cuts)
     }
@@ -91,11 +96,13 @@ impl Areas {
             return KindId::PLAIN;
         };
         let middle = largest.iter().map(|corner| corner.as_dvec2()).sum::<glam::DVec2>() / 3.0;
-        let covers = |&layer: &usize| {
-            let edges = self.layers[layer].1.iter().flat_map(|contour| cycle(contour));
+        let covers = |contours: &[Contour]| {
+            let edges = contours.iter().flat_map(|contour| cycle(contour));
             contains(edges.map(|edge| edge.map(|end| end.as_dvec2())), middle)
         };
-        self.index.overlapping(Bounds::at(middle)).filter(covers).max().map_or(KindId::PLAIN, |top| self.layers[top].0)
+        let top = self.index.overlapping(Bounds::at(middle)).filter(|&layer| covers(&self.layers[layer].1)).max();
+        let kind = top.map_or(KindId::PLAIN, |top| self.layers[top].0);
+        if covers(&self.low) { KindId(kind.0 + self.crouched) } else { kind }
     }
 }
 

@@ -21,6 +21,8 @@ pub struct TileJob {
     pub rings: Vec<SolidRing>,
     /// `None` for a planar bake.
     pub heightfield: Option<Arc<Heightfield>>,
+    /// How many kinds of area the scene has. Where the agent crouches, a kind's number is greater by this.
+    pub kind_count: u32,
 }
 
 impl TileJob {

@@ -33,7 +33,7 @@ pub use heightfield::{
     least_tile,
 };
 pub use job::TileJob;
-pub use links::{GeneratedLink, LinkGenerator};
+pub use links::{GeneratedLink, Ladder, LinkGenerator};
 pub use solid::{Solid, SolidRing};
 pub use step::{BakeStep, Verdict};
 pub use tiling::{MAX_TILES, check_settings, choose_grid};

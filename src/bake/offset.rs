@@ -9,7 +9,7 @@ use glam::{DVec2, IVec2};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::geometry::boolean::Contour;
+use crate::geometry::boolean::{self, Contour, Outline};
 use crate::geometry::space::Volume;
 use crate::geometry::{Bounds, VolumeTree, closest_on_segment, cycle, lattice};
 
@@ -95,6 +95,15 @@ impl Offset {
             }
         }
         offset
+    }
+
+    /// A region with the radius added all round. Its contours wind once round it.
+    pub fn grown(&self, region: &[Contour]) -> Vec<Outline> {
+        boolean::positive(&region.iter().map(|contour| self.rightward(contour)).collect::<Vec<_>>(), None)
+    }
+
+    pub fn shrunk(&self, region: &[Contour]) -> Vec<Outline> {
+        boolean::positive(&region.iter().map(|contour| self.leftward(contour)).collect::<Vec<_>>(), None)
     }
 
     /// Slanted edges move a little farther, so that rounding can neither bring them too near nor open a gap between

@@ -98,6 +98,20 @@ impl TileJob {
         eroded_outlines(self).into_iter().filter(|outline| !is_speck(outline)).collect()
     }
 
+    /// Where any of the agent's body is under an obstacle that it only passes by crouching.
+    pub(super) fn under_low_obstacles(&self) -> Vec<Contour> {
+        if !self.agent.crouches() {
+            return Vec::new();
+        }
+        let is_low = |solid: &Solid| solid.piece.blocks(&self.agent.upright()) && !solid.piece.blocks(&self.agent);
+        let footprint = boolean::positive(&self.healed(self.window(), is_low), None).concat();
+        let walls: Vec<Contour> = footprint.iter().map(|ring| ring.iter().rev().copied().collect()).collect();
+        let radius = (self.agent.radius * lattice::STEPS - 1e-6).ceil().max(1.0);
+        let others =
+            self.contours(self.window(), |solid| solid.piece.role == Role::Floor || solid.piece.blocks(&self.agent));
+        Offset::among(walls.iter().chain(&others), radius).grown(&footprint).concat()
+    }
+
     /// The union of the `wanted` solids within `frame`, which is about the tile's, with no margin: what the user drew.
     pub fn footprint(&self, frame: Bounds, wanted: impl Fn(&Solid) -> bool) -> Vec<Outline> {
         self.resolve(&self.healed(frame.grown(64.0 * lattice::STEP), wanted), frame)

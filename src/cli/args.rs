@@ -36,6 +36,12 @@ pub struct ImportFlags {
     /// be repeated
     #[arg(long, value_name = "NAME=AREA[:COST]", value_parser = area_mark, requires = "file")]
     mark: Vec<Mark>,
+    /// Make a part not block, and the ground in or under it an area, as for a door leaf; may be repeated
+    #[arg(long, value_name = "NAME=AREA[:COST]", value_parser = area_mark, requires = "file")]
+    volume: Vec<Mark>,
+    /// Link the ground at the foot of a part to the ground at its top; may be repeated
+    #[arg(long, value_name = "NAME", value_parser = marked, requires = "file")]
+    ladder: Vec<Mark>,
     /// Make a part, layer or group unwalkable; begin with material: or grey: for one of those; may be repeated
     #[arg(long, value_name = "NAME", value_parser = marked, requires = "file")]
     unwalkable: Vec<Mark>,
@@ -85,12 +91,14 @@ impl ImportFlags {
     }
 
     fn of_a_level(&self) -> Import {
+        let volumes = self.volume.iter().cloned().map(|mark| Mark { volume: true, ..mark });
+        let ladders = self.ladder.iter().cloned().map(|mark| mark.ladder("ladder", 1.0));
         let unwalkable = self.unwalkable.iter().cloned().map(Mark::unwalkable);
         let ignored = self.ignore.iter().cloned().map(Mark::ignored);
         Import {
             layers: self.layer.clone(),
             solid: self.solid.clone(),
-            marks: self.mark.iter().cloned().chain(unwalkable).chain(ignored).collect(),
+            marks: self.mark.iter().cloned().chain(volumes).chain(ladders).chain(unwalkable).chain(ignored).collect(),
             scale: self.scale.unwrap_or(1.0),
             up: if self.up.as_ref().is_some_and(|axis| axis.eq_ignore_ascii_case("z")) { UpAxis::Z } else { UpAxis::Y },
             simplify: self.simplify.unwrap_or(0.0),
@@ -127,6 +135,12 @@ pub struct BakeFlags {
     /// Make links over gaps up to this wide
     #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
     pub max_jump: Option<f64>,
+    /// Make links over fences and thin walls up to this high
+    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
+    pub max_vault: Option<f64>,
+    /// Make ground with this much headroom, but less than the height, the area "crouch"
+    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
+    pub crouch_height: Option<f64>,
     /// The side of a tile; 0 makes one tile [default: chosen from the scene]
     #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
     pub tile_size: Option<f64>,

@@ -14,7 +14,7 @@ use crate::files::check_not_a_source;
 use crate::geometry::Point;
 use crate::overlay::{Report, check_report_path};
 use crate::path::Planner;
-use crate::scene::Link;
+use crate::scene::{Link, Mark};
 use crate::words::{counted, length};
 use crate::world::Baked;
 
@@ -117,6 +117,17 @@ fn directions(explanation: &Diagnosis, baked: &Baked) -> String {
 fn advice_to_json(Advice { message, remedy }: &Advice) -> Value {
     match remedy {
         Remedy::Level { at, .. } => json!({"kind": "level", "message": message, "at": at}),
+        Remedy::Marks { at, marks } => {
+            let row = |mark: &Mark| {
+                let mut row = json!({"parts": mark.parts});
+                match &mark.link {
+                    Some(link) => row["link"] = json!(link),
+                    None => [row["volume"], row["area"]] = [json!(true), json!(mark.area)],
+                }
+                row
+            };
+            json!({"kind": "level", "message": message, "at": at, "marks": marks.iter().map(row).collect::<Vec<_>>()})
+        }
         Remedy::Links(links) => {
             let row = |link: &Link| json!({"from": link.from.xyz(), "to": link.to.xyz(), "two_way": link.two_way});
             json!({"kind": "links", "message": message, "links": links.iter().map(row).collect::<Vec<_>>()})
@@ -150,6 +161,8 @@ pub fn to_json(explanation: &Diagnosis) -> Value {
             Fix::Drop(depth) => answer["min_drop"] = json!(depth),
             Fix::Mantle(height) => answer["min_mantle"] = json!(height),
             Fix::Jump(width) => answer["min_jump"] = json!(width),
+            Fix::Vault(height) => answer["min_vault"] = json!(height),
+            Fix::Crouch(height) => answer["max_crouch_height"] = json!(height),
             Fix::Allow(names) => answer["allow"] = json!(names),
         }
     }

@@ -97,8 +97,21 @@ impl BakeFlags {
 
     /// The agent's limits that the flags give.
     pub fn given(&self) -> Profile {
-        let Self { radius, height, max_climb, max_slope, max_drop, max_mantle, max_jump, .. } = *self;
-        Profile { radius, height, max_climb, max_slope, speed: None, max_drop, max_mantle, max_jump }
+        let Self {
+            radius, height, max_climb, max_slope, max_drop, max_mantle, max_jump, max_vault, crouch_height, ..
+        } = *self;
+        Profile {
+            radius,
+            height,
+            max_climb,
+            max_slope,
+            speed: None,
+            max_drop,
+            max_mantle,
+            max_jump,
+            max_vault,
+            crouch_height,
+        }
     }
 
     pub fn applied_to(&self, mut scene: Scene, file: &Path) -> Result<Scene, Failure> {

@@ -209,7 +209,7 @@ impl Options {
         figures.extend(
             layers.iter().filter_map(|&layer| overlay::whole_layer(baked, shown.stage(), layer, viewport.bounds())),
         );
-        figures.extend(layers.contains(&Layer::Level).then(|| overlay::level_figure(&baked.scene)));
+        figures.extend(layers.contains(&Layer::Level).then(|| overlay::painted_level_figure(&baked.scene)));
         let has_depth = Depth::of(baked, viewport).is_some();
         let has_source = layers.contains(&Layer::Source) && !has_depth;
         figures.extend(has_source.then(|| overlay::source_figure(&baked.scene, 2 * self.width.min(2048))));

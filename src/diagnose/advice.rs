@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::fix::Fix;
-use crate::scene::{Link, Piece, PieceId};
+use crate::scene::{Link, Mark, Piece, PieceId};
 
 /// One way to open a route. It prints as its message.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +25,13 @@ pub enum Remedy {
         at: [f64; 3],
         /// If the change is to the scene's own pieces, what to [replace](crate::Scene::replace) them with.
         pieces: Vec<(PieceId, Piece)>,
+    },
+    /// What some parts of the level are to an agent.
+    Marks {
+        /// Where the way leads through one of them.
+        at: [f64; 3],
+        /// What to [mark](crate::Scene::mark), all of them.
+        marks: Vec<Mark>,
     },
     /// Links to add to the scene, all of them.
     Links(Vec<Link>),

@@ -71,11 +71,11 @@ fn limit_advice(diagnosis: &Diagnosis, baked: &Baked) -> Option<Advice> {
 
 /// A drop alone leads into pits, and a mantle alone onto ledges, with no way back. So each comes with the other.
 fn link_limit_advice(needed: &[Fix], baked: &Baked, query: &Query) -> Advice {
-    let [drop, mantle, _] = needed.iter().fold(baked.scene.agent, |agent, fix| fix.applied_to(agent)).link_limits();
-    let [most_drop, most_mantle, _] = most_link_limits(baked, query);
+    let [drop, mantle, ..] = needed.iter().fold(baked.scene.agent, |agent, fix| fix.applied_to(agent)).link_limits();
+    let [most_drop, most_mantle, ..] = most_link_limits(baked, query);
     let mut message = format!("Generated links with {} get there.", Fix::listed(needed));
     let mut fixes = needed.to_vec();
-    if needed.iter().any(|fix| !matches!(fix, Fix::Jump(_))) && drop != mantle {
+    if needed.iter().any(|fix| matches!(fix, Fix::Drop(_) | Fix::Mantle(_))) && drop != mantle {
         let height = drop.max(mantle);
         let (back, most) =
             if drop < mantle { (Fix::Drop(height), most_drop) } else { (Fix::Mantle(height), most_mantle) };

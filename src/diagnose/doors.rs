@@ -92,7 +92,7 @@ pub fn doors(baked: &Baked, progress: &Progress) -> Result<Vec<Door>, Cancelled>
         return Ok(Vec::new());
     }
     let (agent, widest, mesh) = (baked.scene.agent, 2.0 * baked.scene.widest_likely_radius(), baked.mesh());
-    let thin = rough_bake(baked, Agent { radius: 0.0, ..agent.with_link_limits([0.0; 3]) }, Stage::Flipped, progress)?;
+    let thin = rough_bake(baked, Agent { radius: 0.0, ..agent.with_link_limits([0.0; 4]) }, Stage::Flipped, progress)?;
     let extent = baked.scene.extent();
     let of_tile = |frame: Bounds| progress.check().map(|()| gaps_within(baked, frame, widest));
     let frames = baked

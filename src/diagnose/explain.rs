@@ -4,14 +4,16 @@ use glam::DVec3;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::advice::Advice;
+use super::advice::{Advice, Remedy};
 use super::advise::advise;
 use super::against_level::{lost_in_the_bake, shut_in_the_level};
 use super::blame::Blame;
 use super::closest::Shores;
+use super::crouching::crouching;
 use super::ends::misplaced_end;
 use super::excerpt::bake_for;
 use super::explanation::{Cause, Diagnosis, END_NAMES, Explanation};
+use super::fittings::marks_that_open;
 use super::fix::Fix;
 use super::floor_hole::FloorHole;
 use super::limits::Limit;
@@ -157,7 +159,8 @@ fn parted_ground(search: &Search, routes: &[[Point; 2]]) -> Result<Vec<Diagnosis
         let found = link_fixes(baked, routes, query).into_iter().enumerate();
         offers = found.map(|(number, fix)| fix.filter(|_| !has_only_doors(number))).collect();
     }
-    let diagnose = |(number, link_fix)| {
+    let marks = marks_that_open(search, routes)?;
+    let diagnose = |(number, link_fix): (usize, _)| {
         progress.check()?;
         let ends: [Point; 2] = routes[number];
         let mut diagnosis = match mendings.get(number) {
@@ -167,7 +170,15 @@ fn parted_ground(search: &Search, routes: &[[Point; 2]]) -> Result<Vec<Diagnosis
         if (baked.is_partial || baked.scene.is_excerpt) && Attempt::new(baked, ends, query).may_lead_beyond() {
             diagnosis.message += &format!(" {BEYOND}");
         }
-        Ok(advise(Diagnosis { link_fix, ..diagnosis }, baked, query))
+        let mut advised = advise(Diagnosis { link_fix, ..diagnosis }, baked, query);
+        if let Some(Some(mending)) = mendings.get(number) {
+            let crouch = crouching(search, mending, advised.fixes().cloned())?;
+            // It is the same creature still, so it comes before any other change to the agent.
+            let place = advised.advice.iter().take_while(|it| matches!(it.remedy, Remedy::Level { .. })).count();
+            advised.advice.splice(place..place, crouch);
+        }
+        advised.advice.splice(0..0, marks[number].clone());
+        Ok(advised)
     };
     offers.into_par_iter().enumerate().map(diagnose).collect()
 }
@@ -215,7 +226,7 @@ fn exclusion(baked: &Baked, ends: [Point; 2], query: &Query) -> Option<Diagnosis
     let (mesh, route) = (baked.mesh(), &attempt.route);
     let grounds = route.corridor().map(|poly| (mesh.kind_of(poly), mesh.middle_of(poly)));
     let kinds = grounds.chain(route.hops.iter().map(|(_, hop)| (hop.kind, hop.from.position())));
-    let named = kinds.filter_map(|(kind, at)| Some((mesh.kinds[kind.0 as usize].name.clone()?, at)));
+    let named = kinds.flat_map(|(kind, at)| mesh.kinds[kind.0 as usize].names().map(move |name| (name.to_owned(), at)));
     let (mut names, places): (Vec<String>, Vec<DVec3>) = named.filter(|(name, _)| shut.contains(name)).unzip();
     names.sort();
     names.dedup();

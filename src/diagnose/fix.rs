@@ -21,6 +21,10 @@ pub enum Fix {
     Mantle(f64),
     /// This `max_jump`, or more.
     Jump(f64),
+    /// This `max_vault`, or more.
+    Vault(f64),
+    /// This `crouch_height`, or less.
+    Crouch(f64),
     /// A query that does not exclude these names.
     Allow(Vec<String>),
 }
@@ -36,6 +40,8 @@ impl Fix {
             Self::Drop(depth) => agent.max_drop = depth,
             Self::Mantle(height) => agent.max_mantle = height,
             Self::Jump(width) => agent.max_jump = width,
+            Self::Vault(height) => agent.max_vault = height,
+            Self::Crouch(height) => agent.crouch_height = height,
             Self::Allow(_) => {}
         }
         agent
@@ -51,6 +57,8 @@ impl Fix {
             Self::Drop(depth) => Some(("max_drop", depth)),
             Self::Mantle(height) => Some(("max_mantle", height)),
             Self::Jump(width) => Some(("max_jump", width)),
+            Self::Vault(height) => Some(("max_vault", height)),
+            Self::Crouch(height) => Some(("crouch_height", height)),
             Self::Allow(_) => None,
         }
     }
@@ -72,6 +80,8 @@ impl std::fmt::Display for Fix {
             Self::Drop(depth) => write!(out, "a drop of {depth}"),
             Self::Mantle(height) => write!(out, "a mantle of {height}"),
             Self::Jump(width) => write!(out, "a jump of {width}"),
+            Self::Vault(height) => write!(out, "a vault of {height}"),
+            Self::Crouch(height) => write!(out, "crouching to {height}"),
             Self::Allow(names) => {
                 out.write_str(&names.iter().map(|name| words::quoted(name)).collect::<Vec<_>>().join(" and "))
             }

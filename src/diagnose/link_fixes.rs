@@ -1,4 +1,4 @@
-//! Finding the least drop, mantle or jump that would open a way. It takes no bake.
+//! Finding the least drop, mantle, jump or vault that would open a way. It takes no bake.
 
 use std::borrow::Cow;
 
@@ -11,19 +11,19 @@ use super::rounding::round_up;
 use crate::geometry::Point;
 use crate::mesh::NavMesh;
 use crate::path::{OpenList, Query};
-use crate::scene::Traversal;
+use crate::scene::{LinkLimits, Traversal};
 use crate::world::Baked;
 
-/// The most that is offered of a drop, a mantle and a jump, in the agent's heights.
-const MOST: [f64; 3] = [5.0, 2.0, 1.25];
+/// The most that is offered of each traversal, in the agent's heights.
+const MOST: LinkLimits = [5.0, 2.0, 1.25, 0.75];
 /// A drop is the least to ask of an agent.
-const EFFORTS: [f64; 3] = [0.5, 1.0, 1.0];
+const EFFORTS: [f64; 4] = [0.5, 1.0, 1.0, 1.0];
 
 /// A link that there is or could be.
 #[derive(Clone, Copy)]
 struct Way {
     to: usize,
-    needs: [f64; 3],
+    needs: LinkLimits,
     /// What it takes beyond what the agent has.
     effort: f64,
     /// `None` if it is there already.
@@ -43,11 +43,11 @@ pub fn open_ground<'a>(mesh: &'a NavMesh, query: &Query) -> Cow<'a, NavMesh> {
     if names.is_empty() { Cow::Borrowed(mesh) } else { Cow::Owned(mesh.without(&names)) }
 }
 
-/// The greatest drop, mantle and jump that are offered.
-pub fn most_link_limits(baked: &Baked, query: &Query) -> [f64; 3] {
+/// The greatest limits for links that are offered.
+pub fn most_link_limits(baked: &Baked, query: &Query) -> LinkLimits {
     let agent = baked.scene.agent;
     let is_wanted = |traversal: usize| !query.filter.excluded.contains(Traversal::ALL[traversal].name());
-    [0, 1, 2].map(|traversal| {
+    [0, 1, 2, 3].map(|traversal| {
         if is_wanted(traversal) { agent.link_limits()[traversal].max(MOST[traversal] * agent.height) } else { 0.0 }
     })
 }
@@ -64,9 +64,9 @@ pub fn link_fixes(baked: &Baked, routes: &[[Point; 2]], query: &Query) -> Vec<Op
         let chains = searches.entry(start).or_insert_with(|| easiest_chains(&ways, start));
         let chain = chains.get(&island(to)?)?;
         let needs = chain.last.needs;
-        let beyond = (0..3).filter(|&traversal| needs[traversal] > had[traversal]);
+        let beyond = (0..4).filter(|&traversal| needs[traversal] > had[traversal]);
         let fixes: Vec<Fix> = beyond
-            .map(|traversal| [Fix::Drop, Fix::Mantle, Fix::Jump][traversal](round_up(needs[traversal])))
+            .map(|traversal| [Fix::Drop, Fix::Mantle, Fix::Jump, Fix::Vault][traversal](round_up(needs[traversal])))
             .collect();
         let backward = std::iter::successors(Some(chain), |chain| chains.get(&chain.from?));
         let mut links: Vec<[DVec3; 2]> = backward.filter_map(|chain| chain.last.ends).collect();
@@ -77,11 +77,11 @@ pub fn link_fixes(baked: &Baked, routes: &[[Point; 2]], query: &Query) -> Vec<Op
 }
 
 /// For each island, the ways that lead from it.
-fn ways(baked: &Baked, mesh: &NavMesh, most: [f64; 3]) -> Vec<Vec<Way>> {
+fn ways(baked: &Baked, mesh: &NavMesh, most: LinkLimits) -> Vec<Vec<Way>> {
     let had = baked.scene.agent.link_limits();
     let mut ways: Vec<Vec<Way>> = vec![Vec::new(); mesh.island_count()];
     for hop in &mesh.links.hops {
-        let way = Way { to: mesh.island_of(hop.to.poly), needs: [0.0; 3], effort: 0.0, ends: None };
+        let way = Way { to: mesh.island_of(hop.to.poly), needs: [0.0; 4], effort: 0.0, ends: None };
         ways[mesh.island_of(hop.from.poly)].push(way);
     }
     let is_kept = |island: &usize| mesh.islands.areas[*island] >= baked.scene.settings.min_island_area.unwrap_or(0.0);
@@ -90,12 +90,12 @@ fn ways(baked: &Baked, mesh: &NavMesh, most: [f64; 3]) -> Vec<Vec<Way>> {
         let [Some(from), Some(to)] = link.ends.map(on_mesh) else { continue };
         // Heights are kept in 32 bits, and a limit allows for that.
         let needs = link.needs.map(|need| need - 2e-4);
-        let effort = (0..3)
+        let effort = (0..4)
             .filter(|&traversal| needs[traversal] > had[traversal])
             .map(|traversal| needs[traversal] * EFFORTS[traversal])
             .sum();
         ways[from].push(Way { to, needs, effort, ends: Some(link.ends) });
-        if link.traversal == Traversal::Jump {
+        if link.traversal.is_two_way() {
             ways[to].push(Way { to: from, needs, effort, ends: Some([link.ends[1], link.ends[0]]) });
         }
     }
@@ -107,7 +107,7 @@ fn easiest_chains(ways: &[Vec<Way>], start: usize) -> FxHashMap<usize, Chain> {
     let mut found = FxHashMap::default();
     let mut open = OpenList::default();
     let mut chains =
-        vec![(Chain { last: Way { to: start, needs: [0.0; 3], effort: 0.0, ends: None }, from: None }, 0.0)];
+        vec![(Chain { last: Way { to: start, needs: [0.0; 4], effort: 0.0, ends: None }, from: None }, 0.0)];
     open.push(0.0, 0);
     while let Some((chain, count)) = open.pop().map(|number| chains[number]) {
         let here = chain.last;
@@ -116,7 +116,7 @@ fn easiest_chains(ways: &[Vec<Way>], start: usize) -> FxHashMap<usize, Chain> {
         }
         found.insert(here.to, chain);
         for way in ways[here.to].iter().filter(|way| !found.contains_key(&way.to)) {
-            let needs = [0, 1, 2].map(|traversal| here.needs[traversal].max(way.needs[traversal]));
+            let needs = [0, 1, 2, 3].map(|traversal| here.needs[traversal].max(way.needs[traversal]));
             let last = Way { needs, effort: here.effort.max(way.effort), ..*way };
             // Of two that are as hard, the one with fewer links and fewer sorts of traversal goes first.
             open.push(last.effort + 1e-3 * (count + needs.iter().sum::<f64>()), chains.len());

@@ -87,7 +87,7 @@ impl Occupancy {
             Self::Mesh => "on the mesh".to_owned(),
             Self::Free(words) | Self::Blocked(words) => words.clone(),
             Self::Inside(piece) if piece.elevation > agent.max_climb => {
-                let [underside, height] = [piece.elevation, agent.height].map(words::length);
+                let [underside, height] = [piece.elevation, agent.headroom()].map(words::length);
                 let title = scene.title_of(piece);
                 format!("under {title}, which leaves {underside} of headroom; this agent needs {height}")
             }

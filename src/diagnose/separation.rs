@@ -145,7 +145,7 @@ fn measured(baked: &Baked, ends @ [from, to]: [DVec3; 2]) -> Diagnosis {
     let ceiling = |at: DVec3| {
         let hit = baked
             .scene
-            .first_hit(Ray::between(at + DVec3::Y * agent.knee(), at + DVec3::Y * agent.height), |_| true)?;
+            .first_hit(Ray::between(at + DVec3::Y * agent.knee(), at + DVec3::Y * agent.headroom()), |_| true)?;
         Some((hit.at.y - at.y, hit))
     };
     match along(ends).filter_map(ceiling).min_by(|a, b| a.0.total_cmp(&b.0)) {
@@ -154,10 +154,10 @@ fn measured(baked: &Baked, ends @ [from, to]: [DVec3; 2]) -> Diagnosis {
                 "The headroom{} is {}; this agent needs {}.",
                 named("under", &hit),
                 length(headroom),
-                length(agent.height)
+                length(agent.headroom())
             );
             let floor = hit.at - DVec3::Y * headroom;
-            let advice = format!("Raise the ceiling there by {}.", length(agent.height - headroom));
+            let advice = format!("Raise the ceiling there by {}.", length(agent.headroom() - headroom));
             Diagnosis {
                 measure: Some([floor, hit.at]),
                 stopped_at: Some(from),

@@ -54,7 +54,7 @@ pub fn occupancy_in_3d(baked: &Baked, point: Point) -> Option<(bool, String)> {
         Filter::Unwalkable => format!("on {UNWALKABLE}"),
         Filter::Low | Filter::Blocked => {
             let under = above.map_or_else(String::new, |name| format!(" under {name}"));
-            format!("where the headroom{under} is {}; this agent needs {}", length(headroom), length(agent.height))
+            format!("where the headroom{under} is {}; this agent needs {}", length(headroom), length(agent.headroom()))
         }
         Filter::Walkable => match around.edges(ground, agent.radius).first() {
             Some((edge, what)) => {

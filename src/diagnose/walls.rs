@@ -22,6 +22,7 @@ pub fn free_space(baked: &Baked, window: Bounds) -> (Vec<Vec<DVec2>>, Bounds) {
         agent: Agent { radius: 0.0, ..baked.scene.agent },
         rings: Vec::new(),
         heightfield: None,
+        kind_count: 0,
     };
     job.rings = baked.rings_near(job.window()).into_iter().cloned().collect();
     let to_world = |ring: &Vec<IVec2>| ring.iter().map(|&point| job.to_world(point)).collect();

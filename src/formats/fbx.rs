@@ -21,8 +21,16 @@ const MOST_DEPTH: u32 = 1_000;
 const MOST_UNPACKED: usize = 100;
 const LEAST_MEMORY: usize = 256_000_000;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    Faces,
+    #[cfg(feature = "app")]
+    Textures,
+}
+
 pub fn read(bytes: &[u8], path: &Path, mut selection: Selection) -> Result<(TriangleSoup, Level), Fault> {
-    let scene = if bytes.starts_with(BINARY_MAGIC) { load(bytes) } else { load_text(&text::decode(bytes).content) }?;
+    let scene =
+        if bytes.starts_with(BINARY_MAGIC) { load(bytes, Wanted::Faces) } else { load_text(bytes, Wanted::Faces) }?;
     for material in &scene.materials {
         selection.label(PartStatus::INCLUDED, None, Some(&material.element.name));
     }
@@ -50,8 +58,40 @@ pub fn read(bytes: &[u8], path: &Path, mut selection: Selection) -> Result<(Tria
     Ok((soup, Level { metre: Some(1.0), mentioned_files: textures.collect(), ..selection.into_level() }))
 }
 
-fn load_text(text: &str) -> Result<ufbx::SceneRoot, Fault> {
-    let scene = load(text.as_bytes())?;
+/// A texture stands in for the colour, as in Blender and Unity.
+#[cfg(feature = "app")]
+pub fn paints(bytes: &[u8], path: &Path) -> Vec<super::paint::Paint> {
+    use super::paint::{Paint, Texture};
+
+    let loaded = if bytes.starts_with(BINARY_MAGIC) {
+        load(bytes, Wanted::Textures)
+    } else {
+        load_text(bytes, Wanted::Textures)
+    };
+    let Ok(scene) = loaded else { return Vec::new() };
+    let texture = |texture: &ufbx::Texture| {
+        // The path is often that on the artist's own machine, and the image is then beside the file.
+        let names = [&*texture.relative_filename, texture.filename.rsplit(['/', '\\']).next().unwrap_or_default()];
+        match texture.content.is_empty() {
+            true => Texture::File(names.into_iter().flat_map(|name| paths::beside(path, name)).collect()),
+            false => Texture::Embedded(Arc::from(&*texture.content)),
+        }
+    };
+    let paint = |material: &ufbx::Material| {
+        let ufbx::MaterialMap { value_vec4: color, has_value, texture: own, .. } = &material.pbr.base_color;
+        Paint {
+            material: material.element.name.to_string(),
+            color: has_value.then(|| DVec3::new(color.x, color.y, color.z).as_vec3()),
+            texture: own.as_ref().and_then(|it| it.file_textures.first()).map(|it| texture(it)),
+            tint: glam::Vec3::ONE,
+        }
+    };
+    scene.materials.iter().map(|material| paint(material)).collect()
+}
+
+fn load_text(bytes: &[u8], wanted: Wanted) -> Result<ufbx::SceneRoot, Fault> {
+    let text = text::decode(bytes).content;
+    let scene = load(text.as_bytes(), wanted)?;
     // ufbx takes a text that stops anywhere, and the parts that were yet to be connected would be missing.
     let last = text.lines().map(str::trim).rfind(|line| !line.is_empty() && !line.starts_with(';'));
     if last.is_some_and(|line| line.ends_with('}')) {
@@ -61,7 +101,7 @@ fn load_text(text: &str) -> Result<ufbx::SceneRoot, Fault> {
     }
 }
 
-fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, Fault> {
+fn load(bytes: &[u8], wanted: Wanted) -> Result<ufbx::SceneRoot, Fault> {
     let memory_limit = bytes.len().saturating_mul(MOST_UNPACKED).max(LEAST_MEMORY);
     let options = LoadOpts {
         temp_allocator: AllocatorOpts { memory_limit, ..AllocatorOpts::default() },
@@ -71,8 +111,9 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot, Fault> {
         // By default a corner that names no vertex would be given the last one.
         index_error_handling: IndexErrorHandling::NoIndex,
         ignore_animation: true,
-        ignore_embedded: true,
-        evaluate_skinning: true,
+        ignore_embedded: wanted == Wanted::Faces,
+        ignore_geometry: wanted != Wanted::Faces,
+        evaluate_skinning: wanted == Wanted::Faces,
         target_axes: ufbx::axes_right_handed_y_up(),
         target_unit_meters: 1.0,
         ..LoadOpts::default()

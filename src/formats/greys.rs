@@ -42,7 +42,7 @@ pub fn level(
     let walls = bitmap(&|pixel| mark_of(pixel).map_or(pixel.blocks, |mark| import.marks[mark].walkable == Some(false)));
     let mut pieces = walls.pieces(place, import.simplify, walls_name)?;
     for (number, mark) in import.marks.iter().enumerate().filter(|(number, _)| marks.contains(&Some(*number))) {
-        if let Some(Marking::Area(area)) = mark.marking(&import.marks) {
+        if let Some(Marking::Area(area) | Marking::Volume(area)) = mark.marking(&import.marks) {
             let shape = bitmap(&|pixel| mark_of(pixel) == Some(number)).region(place, import.simplify)?;
             pieces.push(Arc::new(Piece::area(shape, &area.name, area.cost)));
         }

@@ -11,7 +11,7 @@ use super::{fbx, gltf, heightmap, images, ply, ros, svg, tiled};
 use crate::files::error::Fault;
 use crate::files::{FileError, mesh_json, text};
 use crate::geometry::Axes;
-use crate::scene::{FinishedMesh, Import, Level, Model, Origin, TriangleSoup};
+use crate::scene::{FinishedMesh, Import, Level, Marking, Model, Origin, TriangleSoup};
 
 pub fn read_level(path: &Path, format: Format, import: &Import) -> Result<Level, FileError> {
     if format == Format::DetourTiles {
@@ -79,7 +79,11 @@ fn of_triangles(
     read: impl Fn(Selection) -> Result<(TriangleSoup, Level), Fault>,
     import: &Import,
 ) -> Result<Level, Fault> {
-    let read = |selection: Selection| read(selection).map(|(soup, level)| (soup.without_ignored(), level));
+    let read = |selection: Selection| {
+        let (mut soup, level) = read(selection)?;
+        soup.take_out(|marking| *marking == Marking::Ignored);
+        Ok((soup, level))
+    };
     match conventions::read(import, read, |soup| soup.triangles.is_empty())? {
         (soup, level) if import.is_finished() => {
             let faces =

@@ -61,6 +61,8 @@ impl Markable {
         };
         import.marks.push(match marking {
             Some(Marking::Area(area)) => mark.area(&area.name, area.cost),
+            Some(Marking::Volume(area)) => mark.volume(&area.name, area.cost),
+            Some(Marking::Ladder(ladder)) => mark.ladder(&ladder.name, ladder.cost),
             Some(Marking::Unwalkable) => mark.unwalkable(),
             Some(Marking::Ignored) => mark.ignored(),
             None => Mark { walkable: Some(true), ..mark },

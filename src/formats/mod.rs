@@ -24,6 +24,10 @@ mod marks;
 mod moving_ai;
 mod names;
 mod obj;
+#[cfg(feature = "app")]
+mod paint;
+#[cfg(feature = "app")]
+mod palette;
 #[cfg(feature = "formats")]
 mod ply;
 mod polyanya;
@@ -46,6 +50,7 @@ pub use names::{check_names, forget_stray_names};
 #[cfg(feature = "app")]
 pub use {
     images::{MAX_PIXELS, read as read_image},
+    palette::Palette,
     svg::parse_tree as parse_svg,
     xml::escaped as escaped_for_xml,
 };

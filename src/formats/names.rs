@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::scene::{FaceLabel, Import, Invalid, Level, Marking, Part};
+use crate::scene::{FaceLabel, Import, Invalid, Level, Marking, Origin, Part};
 use crate::words;
 
 /// Names in any letter case, in which `*` stands for any text.
@@ -209,6 +209,12 @@ pub fn check_names(import: &Import, level: &Level) -> Result<(), Invalid> {
         check(key, names, 0)?;
     }
     import.marks.iter().enumerate().try_for_each(|(index, mark)| {
+        if mark.link.is_some() && (level.origin != Origin::Model || level.finished.is_some()) {
+            return Err(Invalid::new("only a 3D level has ladders; add a [[link]] instead")
+                .within("link")
+                .within(index)
+                .within("mark"));
+        }
         let checked = check("parts", &mark.parts, 0).and(check("materials", &mark.materials, 1));
         checked.map_err(|invalid| invalid.within(index).within("mark"))
     })

@@ -48,7 +48,7 @@ impl NavMesh {
         self.spot(poly, self.closest_in_plan(poly, point))
     }
 
-    pub(super) fn closest_in_plan(&self, poly: Poly, point: DVec2) -> DVec2 {
+    pub(crate) fn closest_in_plan(&self, poly: Poly, point: DVec2) -> DVec2 {
         let facing = cycle(self.ring(poly)).filter(|[a, b]| (b.at - a.at).perp_dot(point - a.at) < 0.0);
         let nearest = facing
             .map(|[a, b]| closest_on_segment(a.at, b.at, point))

@@ -47,7 +47,7 @@ pub use surface::{Hit, Location, flood, nearest_wall, random_spot, slide};
 pub use tile::{BorderEdge, DetourId, Kind, KindId, Tile};
 
 use crate::geometry::space::Triangle;
-use crate::geometry::{Bounds, Point, TileCoord, TileGrid, signed_area};
+use crate::geometry::{Bounds, Interval, Point, TileCoord, TileGrid, signed_area};
 
 /// The level that a mesh was baked from. The mesh alone cannot tell a thin wall from the margin beside one.
 pub trait Barriers: Debug + Send + Sync + RefUnwindSafe {
@@ -142,6 +142,16 @@ impl NavMesh {
     /// The triangles of a polygon's surface, counter-clockwise in plan as rings are.
     pub(crate) fn surface(&self, poly: Poly) -> impl Iterator<Item = Triangle> {
         self.tile_of(poly).surface(poly.index as usize)
+    }
+
+    pub(crate) fn is_crouched(&self, poly: Poly) -> bool {
+        self.kinds[self.kind_of(poly).0 as usize].is_crouched()
+    }
+
+    /// From the lowest to the highest point of its surface.
+    pub(crate) fn heights_of(&self, poly: Poly) -> Interval {
+        let detail = self.tile_of(poly).detail(poly.index as usize).into_iter().flat_map(|detail| &detail.points);
+        Interval::of(self.ring(poly).iter().map(|corner| corner.position().y).chain(detail.map(|point| point.y)))
     }
 
     pub(crate) fn has_detail(&self, poly: Poly) -> bool {

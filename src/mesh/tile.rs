@@ -8,6 +8,7 @@ use super::relief::height_on;
 use super::{Across, Corner, Detail, Fit, Flaws, Polygons};
 use crate::geometry::space::Triangle;
 use crate::geometry::{Bounds, BoxIndex, TileCoord, cycle};
+use crate::words::{AND_CROUCH, CROUCH};
 
 /// A position in a mesh's table of kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,6 +30,28 @@ pub struct Kind {
     pub detour: DetourId,
     /// If it has any, it is shut unless a query allows one of them.
     pub layers: Vec<String>,
+}
+
+impl Kind {
+    /// The name by which it is priced. An area keeps its own cost where the agent crouches.
+    pub fn priced_as(&self) -> Option<&str> {
+        self.name.as_deref().map(|name| name.strip_suffix(AND_CROUCH).unwrap_or(name))
+    }
+
+    pub fn is_crouched(&self) -> bool {
+        self.name.as_ref().is_some_and(|name| name == CROUCH || name.ends_with(AND_CROUCH))
+    }
+
+    /// The names by which it is excluded.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.priced_as().into_iter().chain(self.is_crouched().then_some(CROUCH))
+    }
+
+    /// The same ground, where the agent has to crouch.
+    pub fn crouched(&self) -> Self {
+        let name = self.name.as_ref().map_or_else(|| CROUCH.to_owned(), |name| format!("{name}{AND_CROUCH}"));
+        Self { name: Some(name), ..self.clone() }
+    }
 }
 
 /// What a kind is called in a Detour file.

@@ -9,8 +9,8 @@ impl NavMesh {
     /// A link that ends on such an area goes too. Names that the mesh lacks are passed over.
     #[must_use]
     pub fn without(&self, names: &[impl AsRef<str>]) -> Self {
-        let stays =
-            |kind: KindId| names.iter().all(|name| self.kinds[kind.0 as usize].name.as_deref() != Some(name.as_ref()));
+        let is_named = |own: &str| names.iter().any(|name| name.as_ref() == own);
+        let stays = |kind: KindId| !self.kinds[kind.0 as usize].names().any(is_named);
         let trimmed = |tile: &Arc<Tile>| match tile.kinds.iter().all(|&kind| stays(kind)) {
             true => Arc::clone(tile),
             false => Arc::new(tile.with_only(|polygon| stays(tile.kinds[polygon]))),

@@ -283,7 +283,7 @@ fn flattened(scene: &Scene) -> Level {
     Level {
         pieces: scene.all_pieces().cloned().collect(),
         links: scene.all_links().cloned().collect(),
-        models: scene.models().cloned().collect(),
+        models: scene.all_models().cloned().collect(),
         finished: scene.finished().cloned(),
         artwork: scene.artwork().cloned().collect(),
         notes: scene.import_notes().cloned().collect(),

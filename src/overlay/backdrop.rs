@@ -69,10 +69,10 @@ impl Backdrop {
         let (view, [shade, rise]) = (self.viewport, light(triangle, style).map(f64::from));
         let toward = view.basis()[2] + (triangle[0] - view.target()) * view.convergence();
         let is_back = style.is_solid() && normal(triangle).dot(toward) > 0.0;
-        if is_back && rise < CEILING_RISE && style == Style::Level {
+        if is_back && rise < CEILING_RISE && style.is_of_the_level() {
             return;
         }
-        let is_steep = style == Style::Level && (0.02..self.depth.least_rise).contains(&rise) && !is_back;
+        let is_steep = style.is_of_the_level() && (0.02..self.depth.least_rise).contains(&rise) && !is_back;
         let color = if is_steep { Style::Steep } else { style }.look().fill;
         let hides = color[3] == u8::MAX && lift.is_finite() && (style.is_solid() || self.depth.has_storeys);
         // Gives a corner's place on the screen, and its depth, its tone and 1 for perspective-correct interpolation.

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{CEILING_RISE, Figure, Style, drawn_heights};
 use crate::bake::triangles_of;
-use crate::formats::Markable;
+use crate::formats::{Markable, Palette};
 use crate::geometry::space::Volume;
 use crate::geometry::space::{Triangle, normal, raised};
 use crate::geometry::{Bounds, Ring, TileGrid, boolean, cycle, lattice};
@@ -17,16 +17,25 @@ const SMOOTH: f64 = 0.8;
 /// A level with more triangles is drawn without its creases, which would be too fine to see.
 const MOST_CREASED: usize = 300_000;
 
-/// The imported triangles.
-pub fn level_figure(scene: &Scene) -> Figure {
-    let scene = &scene.level_alone();
+/// The imported triangles. `palettes` has one for each of the scene's imports, or none.
+pub fn level_figure(scene: &Scene, palettes: &[Palette]) -> Figure {
     let mut figure = Figure::default();
-    for (style, is_marked) in [(Style::Level, false), (Style::Unwalkable, true)] {
-        let faces = scene.models().flat_map(|model| (0..model.len()).map(move |face| (model, face)));
-        let is_wanted = |marking: Option<&Marking>| (marking == Some(&Marking::Unwalkable)) == is_marked;
-        let faces =
-            faces.filter(|(model, face)| is_wanted(model.label_of(*face).and_then(|label| label.marking.as_ref())));
-        figure.triangles(style, faces.map(|(model, face)| model.triangle(face)));
+    let imports = scene.imports.iter().enumerate().filter(|(_, import)| import.level.finished.is_none());
+    let imported =
+        imports.flat_map(|(number, it)| it.level.models.iter().map(move |model| (model, palettes.get(number))));
+    for (model, palette) in imported.chain(scene.own_models.iter().map(|(_, model)| (model, None))) {
+        let style = |label: &FaceLabel| match label.marking {
+            Some(Marking::Unwalkable) => Some(Style::Unwalkable),
+            _ => palette?.color_of(label.material.as_deref()?).map(Style::Material),
+        };
+        for (label, faces) in model.runs() {
+            figure.triangles(label.and_then(style).unwrap_or(Style::Level), faces);
+        }
+    }
+    let scene = &scene.level_alone();
+    for volumes in scene.volumes() {
+        figure.triangles(Style::Volume, volumes.triangles());
+        figure.segments(Style::Volume, creases(volumes.triangles().take(MOST_CREASED)));
     }
     if scene.models().map(|model| model.len()).sum::<usize>() <= MOST_CREASED {
         figure.segments(Style::Crease, creases(scene.models().flat_map(|model| model.triangles())));
@@ -34,31 +43,38 @@ pub fn level_figure(scene: &Scene) -> Figure {
     figure
 }
 
+/// The same, reading the colours first.
+pub fn painted_level_figure(scene: &Scene) -> Figure {
+    let palettes: Vec<Palette> = scene.imports.iter().map(|import| Palette::of(&import.level)).collect();
+    level_figure(scene, &palettes)
+}
+
 /// Picks out one part or material of an import. A part takes those inside it along.
 pub fn part_figure(level: &Level, part: &Markable) -> Figure {
     let mut figure = Figure::on_top();
     let names: FxHashSet<&str> = match part {
-        Markable::Part(name) => {
-            let mut rest = level.parts.iter().skip_while(|other| other.name != *name);
-            let depth = rest.next().map_or(0, |own| own.depth);
-            rest.take_while(|inner| inner.depth > depth).map(|inner| &*inner.name).chain([&**name]).collect()
-        }
+        Markable::Part(name) => level.part_and_inner(name).collect(),
         _ => FxHashSet::default(),
     };
     let is_named = |name: Option<&str>| name.is_some_and(|name| names.contains(name));
     let is_chosen = |label: &FaceLabel| {
         is_named(label.name.as_deref()) || label.material.clone().map(Markable::Material).as_ref() == Some(part)
     };
-    let faces: Vec<Triangle> =
-        level.models.iter().flat_map(|model| model.labelled(is_chosen)).take(MOST_CREASED).collect();
-    figure.segments(Style::Selection, creases(faces.iter().copied()));
-    figure.triangles(Style::Selection, faces);
+    let faces: Vec<Triangle> = level
+        .models
+        .iter()
+        .flat_map(|model| model.volumes.iter().chain([model]))
+        .flat_map(|model| model.labelled(is_chosen))
+        .take(MOST_CREASED)
+        .collect();
+    figure.segments(Style::Picked, creases(faces.iter().copied()));
+    figure.triangles(Style::Picked, faces);
     let shapes = level
         .pieces
         .iter()
         .filter(|piece| is_named(piece.name.as_deref()))
         .flat_map(|piece| piece.shape.drawn_rings(true));
-    shapes.for_each(|ring| figure.segments(Style::Selection, cycle(&ring)));
+    shapes.for_each(|ring| figure.segments(Style::Picked, cycle(&ring)));
     figure
 }
 

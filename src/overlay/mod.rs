@@ -34,7 +34,7 @@ pub use figure::{Figure, GroundImage, Label, LabelKind};
 pub use findings::{diff_figure, doors_figure, explanation_figure, lost_ground_figure, marks_figure, whole_layer};
 pub use ground_image::source_figure;
 pub use layer::{Layer, Layers};
-pub use level::{cut_figure, level_figure, part_figure};
+pub use level::{cut_figure, level_figure, painted_level_figure, part_figure};
 pub use live::LiveDrawing;
 pub use pane::Pane;
 pub use picture::{FONT, Picture, caption_height, check_picture_path, rasterize};

@@ -118,9 +118,9 @@ pub fn ends_figure(
 ) -> Figure {
     let mut figure = Figure::on_top();
     let looks = [("S", Style::Start, Style::StartRing), ("G", Style::Goal, Style::GoalRing)];
-    for ((at, stands), (letter, disc, ring)) in ends.into_iter().zip(on_mesh).zip(looks) {
+    for ((at, spot), (letter, disc, ring)) in ends.into_iter().zip(on_mesh).zip(looks) {
         let at = baked.position_of(at);
-        let stands = stands.map_or(at, |spot| spot.position());
+        let stands = spot.map_or(at, |spot| spot.position());
         figure.dots(Style::DiscRim, [at]);
         figure.dots(disc, [at]);
         if is_hidden(at) {
@@ -128,7 +128,18 @@ pub fn ends_figure(
             figure.tag(disc, at, format!("{letter}, out of sight at y {}", words::length(at.y)));
             continue;
         }
-        figure.disc(ring, stands, baked.scene.agent.radius);
+        let agent = baked.scene.agent;
+        if disc == Style::Start && baked.has_heights() {
+            let crouches = spot.is_some_and(|spot| baked.mesh().is_crouched(spot.poly));
+            figure.cylinder(
+                Style::Stature,
+                stands,
+                agent.radius,
+                if crouches { agent.headroom() } else { agent.height },
+            );
+        } else {
+            figure.disc(ring, stands, agent.radius);
+        }
         figure.segments(ring, [[at, stands]]);
         figure.labels.push(Label { at, text: letter.to_owned(), kind: LabelKind::Letter });
     }

@@ -150,5 +150,9 @@ fn agent_in_words(baked: &Baked) -> String {
         .kind
         .traversals_of(agent)
         .map(|traversal| format!(" · {} {}", traversal.name(), agent.link_limits()[traversal as usize]));
-    format!("Agent: radius {radius} · height {height} · climb {max_climb}{slope}{}", traversals.collect::<String>())
+    let crouch = if agent.crouches() { format!(" · crouch {}", agent.crouch_height) } else { String::new() };
+    format!(
+        "Agent: radius {radius} · height {height}{crouch} · climb {max_climb}{slope}{}",
+        traversals.collect::<String>()
+    )
 }

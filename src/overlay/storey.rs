@@ -19,7 +19,7 @@ pub fn storey_pane(baked: &Baked, ceiling: f64, silhouette: &[DVec3], clip: Boun
     let viewport = viewport.framing(silhouette, 30.0);
     let depth = Depth::of(baked, &viewport);
     figures.push(cut_figure(baked, ceiling));
-    figures.extend(layers.contains(&Layer::Level).then(|| level_figure(&baked.scene)));
+    figures.extend(layers.contains(&Layer::Level).then(|| level_figure(&baked.scene, &[])));
     let view =
         View { baked, stage: Stage::Merged, layers: &layers, bounds: viewport.reach(), has_depth: depth.is_some() };
     figures.extend(view.figures());

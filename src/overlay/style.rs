@@ -1,5 +1,7 @@
 //! What each stroke means, and how that is drawn. Meanings differ in dash, width or shape as well as in colour.
 
+use color::{AlphaColor, Oklch};
+
 use crate::mesh::KindId;
 
 pub type Rgba = [u8; 4];
@@ -18,6 +20,8 @@ const AREA_COLORS: [u32; 6] = [0xd9a441, 0x4fc9a0, 0xd884bd, 0xe0dc6a, 0xe5794d,
 pub enum Style {
     /// The triangles of a 3D level.
     Level,
+    /// Those of a material, in its own colour.
+    Material([u8; 3]),
     /// An obstacle with its height.
     Prism,
     Foliage,
@@ -51,6 +55,8 @@ pub enum Style {
     Enclosed,
     Unwalkable,
     Eroded,
+    /// A part that does not block, and makes an area.
+    Volume,
     Done,
     Explored,
     Corridor,
@@ -118,6 +124,8 @@ pub enum Style {
     Nose,
     Hover,
     Selection,
+    /// A selected part or material of a level.
+    Picked,
     /// The agent, where something stops it.
     Stopped,
     Trouble,
@@ -125,6 +133,8 @@ pub enum Style {
     Pin,
     /// The disc under the number of a finding.
     Finding,
+    /// The agent at its true size, where it starts.
+    Stature,
     StartRing,
     GoalRing,
     DiscRim,
@@ -197,6 +207,14 @@ impl Look {
     }
 }
 
+/// A colour with less contrast and less chroma, so that the mesh and the path stay the brightest things.
+fn muted([red, green, blue]: [u8; 3]) -> u32 {
+    let [lightness, chroma, hue, alpha] =
+        AlphaColor::from_rgba8(red, green, blue, u8::MAX).convert::<Oklch>().components;
+    let muted = AlphaColor::<Oklch>::new([0.4 + 0.36 * lightness, (0.7 * chroma).min(0.075), hue, alpha]).to_rgba8();
+    u32::from_be_bytes([0, muted.r, muted.g, muted.b])
+}
+
 impl Style {
     /// The number that `Area` and `AreaEdge` take for a kind of ground.
     pub fn area_shade(kind: KindId) -> u8 {
@@ -205,7 +223,11 @@ impl Style {
 
     /// Whether it has a front and a back, and hides what is behind it.
     pub fn is_solid(self) -> bool {
-        matches!(self, Self::Level | Self::Prism | Self::Foliage)
+        self.is_of_the_level() || matches!(self, Self::Prism | Self::Foliage)
+    }
+
+    pub fn is_of_the_level(self) -> bool {
+        matches!(self, Self::Level | Self::Material(_))
     }
 
     /// Whether its lines are drawn faintly where something hides them.
@@ -227,6 +249,9 @@ impl Style {
         let area = |number: u8| AREA_COLORS[usize::from(number) % AREA_COLORS.len()];
         match self {
             Self::Level => look(0x9ba1aa, 1.0, 0.0),
+            Self::Material(color) => look(muted(color), 1.0, 0.0),
+            Self::Volume => look(0xe0dc6a, 0.7, 1.0).filled(0.22),
+            Self::Picked => look(0xffc233, 1.0, 1.6).filled(0.5),
             Self::Prism => look(0x969eab, 1.0, 0.0),
             Self::Cap => look(0x2a2e36, 1.0, 0.0),
             Self::Crease => look(0x14171c, 0.42, 1.0),
@@ -313,6 +338,7 @@ impl Style {
             Self::Hover => look(0xcfe8ff, 0.6, 1.2).filled(0.1),
             Self::Selection => look(0x6cc0ff, 1.0, 2.0).filled(0.12),
             Self::Trouble => look(0xff7b72, 1.0, 2.6),
+            Self::Stature => look(0xb4ffe8, 1.0, 1.4).filled(0.36),
             Self::StartRing => look(0x3ddbb0, 0.9, 1.3).filled(0.14),
             Self::GoalRing => look(0xff9466, 0.9, 1.3).filled(0.14),
             Self::DiscRim => look(0x0c1118, 0.9, 22.0),

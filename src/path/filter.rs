@@ -56,15 +56,23 @@ impl Filter {
         self
     }
 
-    pub(crate) fn shuts(&self, kind: &Kind) -> bool {
-        let is_allowed =
-            kind.layers.is_empty() || kind.layers.iter().chain(&kind.name).any(|it| self.allowed.contains(it));
-        !is_allowed || kind.name.as_ref().is_some_and(|name| self.excluded.contains(name))
+    fn allows(&self, kind: &Kind) -> bool {
+        kind.layers.is_empty() || kind.layers.iter().chain(&kind.name).any(|it| self.allowed.contains(it))
     }
 
-    /// The names of a mesh's kinds that it shuts.
+    pub(crate) fn shuts(&self, kind: &Kind) -> bool {
+        !self.allows(kind) || kind.names().any(|name| self.excluded.contains(name))
+    }
+
+    /// The names by which it shuts kinds of a mesh.
     pub(crate) fn shut_names(&self, mesh: &NavMesh) -> Vec<String> {
-        mesh.kinds.iter().filter(|kind| self.shuts(kind)).filter_map(|kind| kind.name.clone()).collect()
+        let mut names = Vec::new();
+        for kind in mesh.kinds.iter() {
+            names.extend(
+                kind.names().filter(|&name| !self.allows(kind) || self.excluded.contains(name)).map(str::to_owned),
+            );
+        }
+        names
     }
 
     /// Opens the kinds of a name, whatever shut them.
@@ -75,7 +83,7 @@ impl Filter {
 
     /// Infinite for a kind that is shut.
     pub(crate) fn cost_of(&self, kind: &Kind) -> f64 {
-        let own = kind.name.as_ref().and_then(|name| self.costs.get(name)).copied().unwrap_or(kind.cost);
+        let own = kind.priced_as().and_then(|name| self.costs.get(name)).copied().unwrap_or(kind.cost);
         if self.shuts(kind) { f64::INFINITY } else { own }
     }
 }

@@ -28,11 +28,11 @@ impl BakeKind {
     }
 
     /// The agent's limits that shape the mesh. Any that do not are 0.
-    pub fn limits_of(self, Agent { radius, height, max_climb, max_slope, .. }: Agent) -> [f64; 4] {
+    pub fn limits_of(self, agent @ Agent { radius, height, max_climb, max_slope, .. }: Agent) -> [f64; 5] {
         match self {
-            Self::Planar => [radius, height, max_climb, 0.0],
-            Self::Heightfield => [radius, height, max_climb, max_slope],
-            Self::Finished => [0.0; 4],
+            Self::Planar => [radius, height, agent.headroom(), max_climb, 0.0],
+            Self::Heightfield => [radius, height, agent.headroom(), max_climb, max_slope],
+            Self::Finished => [0.0; 5],
         }
     }
 

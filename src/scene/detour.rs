@@ -12,6 +12,9 @@ pub const LAST_AREA: u8 = 63;
 /// RecastDemo's flags for ground, and for a link.
 pub const WALK: u16 = 1;
 pub const JUMP: u16 = 8;
+/// The flag of ground where the agent crouches, and the pin of such ground that is in no area.
+pub const CROUCHED: u16 = 512;
+pub const CROUCH_PIN: DetourPin = DetourPin { area: Some(58), flags: Some(WALK | CROUCHED) };
 /// The name by which plain ground is pinned.
 pub const PLAIN_GROUND: &str = "ground";
 

@@ -65,9 +65,7 @@ impl FinishedMesh {
     /// A mesh of those of the faces that are walkable. Vertices that none of them uses are left out.
     pub fn of_faces<'a>(vertices: &[DVec3], faces: impl Iterator<Item = (Vec<u32>, Option<&'a Marking>)>) -> Self {
         let (mut mesh, mut numbers) = (Self::default(), vec![None; vertices.len()]);
-        for (mut corners, marking) in
-            faces.filter(|face| !matches!(face.1, Some(Marking::Unwalkable | Marking::Ignored)))
-        {
+        for (mut corners, marking) in faces.filter(|face| matches!(face.1, None | Some(Marking::Area(_)))) {
             for corner in &mut corners {
                 *corner = *numbers[*corner as usize].get_or_insert_with(|| {
                     mesh.vertices.push(vertices[*corner as usize]);

@@ -128,6 +128,14 @@ impl Level {
         Self { models, finished, links: self.links.iter().map(mirrored).collect(), ..self }
     }
 
+    /// The name of a part, and those of all the parts inside it.
+    pub fn part_and_inner(&self, name: &str) -> impl Iterator<Item = &str> {
+        let mut rest = self.parts.iter().skip_while(move |other| *other.name != *name);
+        let own = rest.next();
+        let inner = rest.take_while(move |inner| own.is_some_and(|own| inner.depth > own.depth));
+        own.into_iter().chain(inner).map(|part| &*part.name)
+    }
+
     pub fn of_finished(mesh: FinishedMesh) -> Self {
         let models = vec![Arc::new(mesh.surface())];
         Self { origin: Origin::Mesh, models, finished: Some(Arc::new(mesh)), ..Self::default() }

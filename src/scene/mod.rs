@@ -18,6 +18,7 @@ mod settings;
 mod shape;
 mod shape_edit;
 mod shells;
+mod soup;
 mod stitches;
 mod terrain;
 mod triangles;
@@ -32,7 +33,9 @@ use glam::DVec2;
 
 pub use artwork::{Artwork, Collage, Content, Sprite};
 pub use bake_kind::BakeKind;
-pub use detour::{DetourPin, DetourPins, JUMP, LAST_AREA, PLAIN_GROUND, WALK, validate as validate_pins};
+pub use detour::{
+    CROUCH_PIN, CROUCHED, DetourPin, DetourPins, JUMP, LAST_AREA, PLAIN_GROUND, WALK, validate as validate_pins,
+};
 pub use explore::{ExploreSettings, Strategy};
 pub use finished::{Face, FinishedMesh, Lacks};
 pub use import::{Heightmap, Import, UpAxis};
@@ -41,17 +44,19 @@ pub use level::{Level, Origin, Part, Suggestion};
 pub use limits::{MAX_COORDINATE, MAX_COST, MAX_RADIUS, MAX_TRIANGLES, MIN_COST};
 pub use list::List;
 pub use mark::{FaceArea, Mark, Marking};
-pub use model::{FaceLabel, Model, RayHit, TriangleSoup};
+pub use model::{Model, RayHit};
 pub use piece::{Link, LinkId, Piece, PieceId, Probe, Role};
-pub use settings::{Agent, BakeSettings, Method, Profile, Traversal};
+pub use settings::{Agent, BakeSettings, LinkLimits, Method, Profile, Traversal};
 pub use shape::{Form, Shape};
 pub use shells::{Shell, inside_out_faces};
+pub use soup::{FaceLabel, TriangleSoup};
 pub use stitches::{Edge, Stitches};
 pub use terrain::{Chunk, Generator, Recipe, Terrain, TerrainKind};
 pub use triangles::{TriangleMesh, TriangleMeshId};
 
 use crate::geometry::space::{Ray, Triangle};
 use crate::geometry::{Axes, Bounds, Point};
+use crate::words::{AND_CROUCH, CROUCH};
 
 /// A level and the agent to bake it for. Cloning is cheap, and clones share what they have in common.
 ///
@@ -185,7 +190,7 @@ impl Scene {
         let is_named = |piece: &Piece| piece.role == Role::Area && piece.name.as_deref() == Some(name);
         let own: Vec<PieceId> = self.pieces().filter(|(_, piece)| is_named(piece)).map(|(id, _)| id).collect();
         let has_others = self.all_pieces().filter(|piece| is_named(piece)).count() > own.len()
-            || self.face_areas().iter().any(|area| &*area.name == name)
+            || self.face_areas().iter().chain(&self.ladders()).any(|area| &*area.name == name)
             || self.all_links().any(|link| link.name.as_deref() == Some(name));
         if own.is_empty() || has_others || self.costs.contains_key(name) {
             self.costs.insert(name.to_owned(), cost);
@@ -273,25 +278,42 @@ impl Scene {
         let areas = self.all_pieces().filter(|piece| piece.role == Role::Area).map(|area| &area.name);
         let finished = self.finished().into_iter().flat_map(|mesh| &mesh.areas).map(|(name, _)| name);
         let named = areas.chain(finished).chain(self.all_links().map(|link| &link.name)).flatten().cloned();
-        let of_faces = self.face_areas().into_iter().map(|area| area.name.to_string());
+        let of_faces = self.face_areas().into_iter().chain(self.ladders()).map(|area| area.name.to_string());
         let agents = self.profiles.keys().filter_map(|name| self.profile(name)).chain([self.agent]);
+        let low = agents.clone().any(|agent| agent.crouches()).then(|| CROUCH.to_owned());
         let moves =
             agents.flat_map(|agent| self.bake_kind().traversals_of(agent)).map(|traversal| traversal.name().to_owned());
-        named.chain(of_faces).chain(moves).collect()
+        let parted = |name: String| match name.strip_suffix(AND_CROUCH) {
+            Some(area) => vec![area.to_owned(), CROUCH.to_owned()],
+            None => vec![name],
+        };
+        named.chain(of_faces).chain(moves).chain(low).flat_map(parted).collect()
+    }
+
+    /// Those too that have nothing but volumes.
+    pub(crate) fn all_models(&self) -> impl Iterator<Item = &Arc<Model>> {
+        let imported = self.imports.iter().flat_map(|import| &import.level.models);
+        imported.chain(self.own_models.iter().map(|(_, model)| model))
     }
 
     pub(crate) fn models(&self) -> impl Iterator<Item = &Arc<Model>> {
-        let imported = self.imports.iter().flat_map(|import| &import.level.models);
-        imported.chain(self.own_models.iter().map(|(_, model)| model).filter(|model| model.len() > 0))
+        self.all_models().filter(|model| model.len() > 0)
     }
 
-    /// The areas that are made of faces, each listed once, in order.
+    /// The parts that are marked as volumes.
+    pub(crate) fn volumes(&self) -> impl Iterator<Item = &Arc<Model>> {
+        self.all_models().filter_map(|model| model.volumes.as_ref())
+    }
+
+    /// The areas that are made of faces or volumes, each listed once, in order.
     pub(crate) fn face_areas(&self) -> Vec<FaceArea> {
-        let all = self.models().flat_map(|model| model.areas());
-        all.map(|area| ((&area.name, area.cost.to_bits()), area.clone()))
-            .collect::<BTreeMap<_, _>>()
-            .into_values()
-            .collect()
+        FaceArea::distinct(self.all_models().flat_map(|model| model.areas()))
+    }
+
+    /// The kinds of link that its ladders get.
+    pub(crate) fn ladders(&self) -> Vec<FaceArea> {
+        let models = self.models().filter(|_| self.bake_kind().is_heightfield());
+        FaceArea::distinct(models.flat_map(|model| model.ladders()))
     }
 
     /// Whether it shows a finished mesh over the level that that was baked from.
@@ -349,9 +371,14 @@ impl Scene {
         }
     }
 
+    /// Whether its bake makes ground on which the agent crouches.
+    pub(crate) fn crouches(&self) -> bool {
+        self.agent.crouches() && !self.bake_kind().is_finished()
+    }
+
     /// Whether links are generated for its agent.
     pub(crate) fn generates_links(&self) -> bool {
-        self.bake_kind().traversals_of(self.agent).next().is_some()
+        self.bake_kind().traversals_of(self.agent).next().is_some() || !self.ladders().is_empty()
     }
 
     /// A test for whether a piece can be stood on. In a heightfield the top of an obstacle is ground like any other.

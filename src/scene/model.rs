@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{DAffine3, DVec3};
 
 use super::shells::{self, Shell, Shells};
+use super::soup::{FaceLabel, Run, TriangleSoup, label_of};
 use super::{FaceArea, Marking};
 use crate::geometry::space::{Ray, Triangle, Volume, normal};
 use crate::geometry::{TriangleRun, TriangleTree};
@@ -18,6 +19,8 @@ pub struct Model {
     vertices: Vec<DVec3>,
     triangles: Vec<[u32; 3]>,
     runs: Vec<Run>,
+    /// The parts that are marked as volumes. They do not block, and so are not among its triangles.
+    pub volumes: Option<Arc<Self>>,
     /// Different for every model that this process makes.
     pub serial: u64,
     pub volume: Volume,
@@ -30,22 +33,6 @@ impl PartialEq for Model {
     fn eq(&self, other: &Self) -> bool {
         self.serial == other.serial
     }
-}
-
-/// Consecutive triangles that share a label, from `first` up to the next run.
-#[derive(Clone, Debug)]
-struct Run {
-    first: usize,
-    label: FaceLabel,
-}
-
-/// What a level says of a face, besides where it is.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct FaceLabel {
-    /// The name of its part.
-    pub name: Option<Arc<str>>,
-    pub material: Option<Arc<str>>,
-    pub marking: Option<Marking>,
 }
 
 /// Sums over a model's triangles.
@@ -70,57 +57,13 @@ pub struct RayHit {
     pub is_of_a_solid: bool,
 }
 
-/// A model as it is being read.
-#[derive(Clone, Debug, Default)]
-pub struct TriangleSoup {
-    pub vertices: Vec<DVec3>,
-    pub triangles: Vec<[u32; 3]>,
-    runs: Vec<Run>,
-}
-
-impl TriangleSoup {
-    /// Labels the triangles that are added from now on.
-    pub fn begin(&mut self, label: FaceLabel) {
-        self.runs.pop_if(|last| last.first == self.triangles.len());
-        if self.runs.last().is_none_or(|last| last.label != label) {
-            self.runs.push(Run { first: self.triangles.len(), label });
-        }
-    }
-
-    /// Adds a triangle with vertices of its own.
-    pub fn add(&mut self, triangle: Triangle) {
-        let first = self.vertices.len() as u32;
-        self.vertices.extend(triangle);
-        self.triangles.push([first, first + 1, first + 2]);
-    }
-
-    pub fn marking_of(&self, triangle: usize) -> Option<&Marking> {
-        label_of(&self.runs, triangle)?.marking.as_ref()
-    }
-
-    /// The same without the triangles that a mark leaves out.
-    pub fn without_ignored(self) -> Self {
-        if self.runs.iter().all(|run| run.label.marking != Some(Marking::Ignored)) {
-            return self;
-        }
-        let mut kept = Self { vertices: self.vertices, ..Self::default() };
-        let unlabelled = self.runs[0].first;
-        kept.triangles.extend(&self.triangles[..unlabelled]);
-        let ends = self.runs[1..].iter().map(|run| run.first).chain([self.triangles.len()]);
-        for (run, end) in self.runs.iter().zip(ends).filter(|(run, _)| run.label.marking != Some(Marking::Ignored)) {
-            kept.begin(run.label.clone());
-            kept.triangles.extend(&self.triangles[run.first..end]);
-        }
-        kept
-    }
-}
-
-fn label_of(runs: &[Run], triangle: usize) -> Option<&FaceLabel> {
-    runs[..runs.partition_point(|run| run.first <= triangle)].last().map(|run| &run.label)
-}
-
 impl Model {
-    pub fn new(TriangleSoup { vertices, triangles, runs }: TriangleSoup) -> Self {
+    pub fn new(mut soup: TriangleSoup) -> Self {
+        let volumes = soup.take_out(|marking| matches!(marking, Marking::Volume(_)));
+        Self { volumes: (!volumes.triangles.is_empty()).then(|| Arc::new(Self::of_all(volumes))), ..Self::of_all(soup) }
+    }
+
+    fn of_all(TriangleSoup { vertices, triangles, runs }: TriangleSoup) -> Self {
         let (mut volume, mut measures) = (Volume::EMPTY, Measures::default());
         for corners in &triangles {
             let triangle = corners.map(|corner| vertices[corner as usize]);
@@ -141,6 +84,7 @@ impl Model {
             vertices,
             triangles,
             runs,
+            volumes: None,
             serial: crate::serial::next(),
             volume,
             measures,
@@ -151,11 +95,31 @@ impl Model {
 
     /// A transformed copy. `transform` must not mirror.
     pub fn transformed(&self, transform: DAffine3) -> Self {
-        Self::new(TriangleSoup {
+        let moved = Self::of_all(TriangleSoup {
             vertices: self.vertices.iter().map(|&vertex| transform.transform_point3(vertex)).collect(),
             triangles: self.triangles.clone(),
             runs: self.runs.clone(),
-        })
+        });
+        Self { volumes: self.volumes.as_ref().map(|volumes| Arc::new(volumes.transformed(transform))), ..moved }
+    }
+
+    /// A copy in which the faces that have no marking yet get the one that their label is given.
+    pub fn marked(&self, marking: impl Fn(&FaceLabel) -> Option<Marking>) -> Self {
+        let mut soup = TriangleSoup {
+            vertices: self.vertices.clone(),
+            triangles: self.triangles.clone(),
+            runs: self.runs.clone(),
+        };
+        for Run { label, .. } in &mut soup.runs {
+            label.marking = label.marking.take().or_else(|| marking(label));
+        }
+        if let Some(volumes) = &self.volumes {
+            for (index, triangle) in volumes.triangles().enumerate() {
+                soup.begin(volumes.label_of(index).cloned().unwrap_or_default());
+                soup.add(triangle);
+            }
+        }
+        Self::new(soup)
     }
 
     pub fn len(&self) -> usize {
@@ -207,7 +171,17 @@ impl Model {
     }
 
     pub fn areas(&self) -> impl Iterator<Item = &FaceArea> {
-        self.runs.iter().filter_map(|run| run.label.marking.as_ref()?.area())
+        let runs = self.runs.iter().chain(self.volumes.iter().flat_map(|volumes| &volumes.runs));
+        runs.filter_map(|run| run.label.marking.as_ref()?.area())
+    }
+
+    /// The kind of link of each run of triangles that are a ladder.
+    pub fn ladders(&self) -> impl Iterator<Item = &FaceArea> {
+        self.runs.iter().filter_map(|run| run.label.marking.as_ref()?.ladder())
+    }
+
+    pub fn labels(&self) -> impl Iterator<Item = &FaceLabel> {
+        self.runs.iter().map(|run| &run.label)
     }
 
     pub fn has_marks(&self) -> bool {
@@ -220,9 +194,14 @@ impl Model {
 
     /// The triangles whose label is `wanted`.
     pub fn labelled(&self, wanted: impl Fn(&FaceLabel) -> bool) -> impl Iterator<Item = Triangle> {
-        let ends = self.runs.iter().skip(1).map(|next| next.first).chain([self.len()]);
-        let runs = self.runs.iter().zip(ends).filter(move |(run, _)| wanted(&run.label));
-        runs.flat_map(|(run, end)| run.first..end).map(|index| self.triangle(index))
+        self.runs().filter(move |(label, _)| label.is_some_and(&wanted)).flat_map(|(_, triangles)| triangles)
+    }
+
+    /// Each stretch of consecutive triangles that have one label, or none.
+    pub fn runs(&self) -> impl Iterator<Item = (Option<&FaceLabel>, impl Iterator<Item = Triangle>)> {
+        let starts = [(0, None)].into_iter().chain(self.runs.iter().map(|run| (run.first, Some(&run.label))));
+        let ends = self.runs.iter().map(|run| run.first).chain([self.len()]);
+        starts.zip(ends).map(|((first, label), end)| (label, (first..end).map(|index| self.triangle(index))))
     }
 
     /// The triangles of each part, with its name if it has one.

@@ -135,7 +135,7 @@ impl Piece {
     }
 
     pub(crate) fn blocks(&self, agent: &Agent) -> bool {
-        self.role == Role::Obstacle && self.top() > agent.max_climb && self.elevation < agent.height
+        self.role == Role::Obstacle && self.top() > agent.max_climb && self.elevation < agent.headroom()
     }
 
     /// Whether this is an area that reaches flat ground, which lies at height 0.

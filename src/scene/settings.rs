@@ -1,5 +1,7 @@
 //! The agent, its named profiles, and the settings of a bake.
 
+use serde::{Deserialize, Serialize};
+
 use crate::geometry::{Bounds, Point, lattice};
 
 /// The body that a mesh is baked for. Lengths are in the level's units.
@@ -31,6 +33,11 @@ pub struct Agent {
     pub max_mantle: f64,
     /// How wide a gap it jumps, from edge to edge of the ground. This makes links named `jump`. Default 0.
     pub max_jump: f64,
+    /// How high a fence or thin wall it vaults. This makes links named `vault`. Default 0.
+    pub max_vault: f64,
+    /// The headroom it needs when it crouches. Ground with this much, but less than `height`, is the area `crouch`.
+    /// Default 0, with which it never crouches.
+    pub crouch_height: f64,
 }
 
 /// A way of leaving the ground, for which a bake makes links.
@@ -39,14 +46,22 @@ pub enum Traversal {
     Drop,
     Mantle,
     Jump,
+    Vault,
 }
 
+/// A length for each of [`Traversal::ALL`].
+pub type LinkLimits = [f64; 4];
+
 impl Traversal {
-    pub const ALL: [Self; 3] = [Self::Drop, Self::Mantle, Self::Jump];
+    pub const ALL: [Self; 4] = [Self::Drop, Self::Mantle, Self::Jump, Self::Vault];
+
+    pub fn is_two_way(self) -> bool {
+        matches!(self, Self::Jump | Self::Vault)
+    }
 
     /// The name of its links.
     pub fn name(self) -> &'static str {
-        ["drop", "mantle", "jump"][self as usize]
+        ["drop", "mantle", "jump", "vault"][self as usize]
     }
 }
 
@@ -61,18 +76,34 @@ impl Default for Agent {
             max_drop: 0.0,
             max_mantle: 0.0,
             max_jump: 0.0,
+            max_vault: 0.0,
+            crouch_height: 0.0,
         }
     }
 }
 
 impl Agent {
-    /// Its limit for each of [`Traversal::ALL`].
-    pub(crate) fn link_limits(&self) -> [f64; 3] {
-        [self.max_drop, self.max_mantle, self.max_jump]
+    pub(crate) fn link_limits(&self) -> LinkLimits {
+        [self.max_drop, self.max_mantle, self.max_jump, self.max_vault]
     }
 
-    pub(crate) fn with_link_limits(self, [max_drop, max_mantle, max_jump]: [f64; 3]) -> Self {
-        Self { max_drop, max_mantle, max_jump, ..self }
+    pub(crate) fn with_link_limits(self, [max_drop, max_mantle, max_jump, max_vault]: LinkLimits) -> Self {
+        Self { max_drop, max_mantle, max_jump, max_vault, ..self }
+    }
+
+    /// An agent that is no taller than its `crouch_height` has no need to.
+    pub(crate) fn crouches(&self) -> bool {
+        0.0 < self.crouch_height && self.crouch_height < self.height
+    }
+
+    /// The least headroom that it passes under.
+    pub(crate) fn headroom(&self) -> f64 {
+        if self.crouches() { self.crouch_height } else { self.height }
+    }
+
+    /// The same agent, if it could not crouch.
+    pub(crate) fn upright(self) -> Self {
+        Self { crouch_height: 0.0, ..self }
     }
 
     /// How far the end of a path or a link may move to reach the mesh, unless a query says otherwise.
@@ -93,7 +124,8 @@ impl Agent {
 }
 
 /// Changes to an agent.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a table of the agent's limits")]
 pub struct Profile {
     pub radius: Option<f64>,
     pub height: Option<f64>,
@@ -103,6 +135,8 @@ pub struct Profile {
     pub max_drop: Option<f64>,
     pub max_mantle: Option<f64>,
     pub max_jump: Option<f64>,
+    pub max_vault: Option<f64>,
+    pub crouch_height: Option<f64>,
 }
 
 impl Profile {
@@ -116,6 +150,8 @@ impl Profile {
             max_drop: self.max_drop.unwrap_or(agent.max_drop),
             max_mantle: self.max_mantle.unwrap_or(agent.max_mantle),
             max_jump: self.max_jump.unwrap_or(agent.max_jump),
+            max_vault: self.max_vault.unwrap_or(agent.max_vault),
+            crouch_height: self.crouch_height.unwrap_or(agent.crouch_height),
         }
     }
 
@@ -131,6 +167,8 @@ impl Profile {
             max_drop: keep(self.max_drop, base.max_drop, wanted.max_drop),
             max_mantle: keep(self.max_mantle, base.max_mantle, wanted.max_mantle),
             max_jump: keep(self.max_jump, base.max_jump, wanted.max_jump),
+            max_vault: keep(self.max_vault, base.max_vault, wanted.max_vault),
+            crouch_height: keep(self.crouch_height, base.crouch_height, wanted.crouch_height),
         }
     }
 }

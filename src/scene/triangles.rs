@@ -49,6 +49,18 @@ impl TriangleMesh {
         self.with(name, Some(Marking::Area(FaceArea { name: Arc::from(name), cost })), triangles)
     }
 
+    /// Adds triangles that do not block. The ground in or under them is an area, as with [`Mark::volume`](crate::Mark::volume).
+    #[must_use]
+    pub fn volume(self, name: &str, cost: f64, triangles: impl IntoIterator<Item = [u32; 3]>) -> Self {
+        self.with(name, Some(Marking::Volume(FaceArea { name: Arc::from(name), cost })), triangles)
+    }
+
+    /// Adds the triangles of ladders, which get links as with [`Mark::ladder`](crate::Mark::ladder).
+    #[must_use]
+    pub fn ladder(self, name: &str, cost: f64, triangles: impl IntoIterator<Item = [u32; 3]>) -> Self {
+        self.with(name, Some(Marking::Ladder(FaceArea { name: Arc::from(name), cost })), triangles)
+    }
+
     /// Adds triangles that block, and give no ground.
     #[must_use]
     pub fn unwalkable(self, name: &str, triangles: impl IntoIterator<Item = [u32; 3]>) -> Self {
@@ -77,7 +89,7 @@ impl TriangleMesh {
         let check_cost = |area: &FaceArea| {
             between(area.cost, MIN_COST, MAX_COST).map_err(|it| it.within("cost").within(&*area.name))
         };
-        model.areas().try_for_each(check_cost)?;
+        model.areas().chain(model.ladders()).try_for_each(check_cost)?;
         Ok(model)
     }
 }

@@ -21,6 +21,8 @@ impl Agent {
         within("max_drop", distance(self.max_drop))?;
         within("max_mantle", distance(self.max_mantle))?;
         within("max_jump", distance(self.max_jump))?;
+        within("max_vault", distance(self.max_vault))?;
+        within("crouch_height", distance(self.crouch_height))?;
         within("speed", positive(self.speed))
     }
 }

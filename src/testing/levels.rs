@@ -10,7 +10,7 @@ use super::scenes;
 use super::scenes::between;
 use crate::geometry::Bounds;
 use crate::scene::{Import, Level, Model, TriangleSoup};
-use crate::{Agent, NavMesh, Scene};
+use crate::{Agent, NavMesh, Scene, TriangleMesh};
 
 pub type Faces = Vec<[DVec3; 3]>;
 
@@ -132,6 +132,15 @@ pub fn scene_of(parts: &[Faces]) -> Scene {
     let level = Arc::new(Level { models: vec![Arc::new(Model::new(soup))], ..Level::default() });
     let agent = Agent { radius: 0.3, height: 1.8, max_climb: 0.35, ..Agent::default() };
     Scene { agent, imports: vec![Import { level, path: String::new(), ..Import::default() }], ..Scene::default() }
+}
+
+/// A level with some more faces, which `mark` adds to a mesh.
+pub fn marked_scene(level: Faces, marked: Faces, mark: impl Fn(TriangleMesh, Vec<[u32; 3]>) -> TriangleMesh) -> Scene {
+    let mesh = TriangleMesh::new(marked.iter().flatten().map(DVec3::to_array));
+    let triangles = (0..marked.len() as u32).map(|face| [3 * face, 3 * face + 1, 3 * face + 2]).collect();
+    let mut scene = scene_of(&[level]);
+    scene.add_triangles(mark(mesh, triangles)).unwrap();
+    scene
 }
 
 /// Ground, with decks, ramps, stairs, planks, boulders, panes, crates, beams and spirals thrown onto it. Half of the

@@ -7,12 +7,12 @@ use glam::{DVec2, DVec3};
 
 use super::generated_links::GeneratedLinks;
 use crate::bake::{
-    BakedTile, GeneratedLink, GroundQuery, Heightfield, LinkGenerator, OutlineCounts, Phase, SolidRing, Stage,
+    BakedTile, GeneratedLink, GroundQuery, Heightfield, Ladder, LinkGenerator, OutlineCounts, Phase, SolidRing, Stage,
 };
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, Point, TileCoord, TileGrid};
 use crate::mesh::{Defect, NavMesh};
-use crate::scene::{BakeKind, Scene};
+use crate::scene::{BakeKind, LinkLimits, Scene};
 
 /// A scene with all that was baked from it.
 #[derive(Clone, Debug)]
@@ -35,6 +35,7 @@ pub struct Baked {
     pub heights: [f64; 2],
     /// Whether it holds only what a crowd has explored.
     pub is_partial: bool,
+    pub(super) ladders: Arc<[Ladder]>,
     pub(super) warnings: Arc<OnceLock<Vec<String>>>,
     pub(super) defects: Arc<OnceLock<Vec<Defect>>>,
     pub linking: Duration,
@@ -129,7 +130,7 @@ impl Baked {
     }
 
     /// The links from one island to another that an agent of the same body would have, with these limits for its links.
-    pub fn links_between_islands(&self, limits: [f64; 3]) -> Vec<GeneratedLink> {
+    pub fn links_between_islands(&self, limits: LinkLimits) -> Vec<GeneratedLink> {
         let Some(heightfield) = &self.heightfield else { return Vec::new() };
         let agent = self.scene.agent.with_link_limits(limits);
         GeneratedLinks::default()

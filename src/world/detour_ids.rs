@@ -7,7 +7,8 @@ use std::ops::RangeInclusive;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::mesh::{DetourId, Kind, KindId};
-use crate::scene::{DetourPin, DetourPins, PLAIN_GROUND, Scene, Traversal};
+use crate::scene::{CROUCH_PIN, DetourPin, DetourPins, Mark, PLAIN_GROUND, Scene, Traversal, WALK};
+use crate::words::{AND_CROUCH, CROUCH};
 
 const OF_AREAS: RangeInclusive<u8> = 1..=19;
 const OF_IMPORTS: RangeInclusive<u8> = 20..=39;
@@ -41,15 +42,28 @@ pub fn assign(kinds: &mut [Kind], scene: &Scene, [mut imported, areas, links]: [
         }
     }
     let mut free = (1..SHARED_AREA).rev().filter(|id| !taken.contains(id));
-    for (kind, id) in kinds.iter_mut().zip(ids) {
-        kind.detour.area = id.or_else(|| free.next()).unwrap_or(SHARED_AREA);
+    for (number, id) in ids.into_iter().enumerate() {
+        match upright(&kinds[number], &kinds[..number]).filter(|_| id.is_none()) {
+            Some(DetourId { area, flags }) => {
+                let low = pins[CROUCH].flags.unwrap_or_default() & !WALK;
+                kinds[number].detour = DetourId { area, flags: Some(flags.unwrap_or(WALK) | low) };
+            }
+            None => kinds[number].detour.area = id.or_else(|| free.next()).unwrap_or(SHARED_AREA),
+        }
     }
 }
 
-/// The scene's own pins count before those of a finished mesh, and those before the pins of generated links.
+/// An area keeps its id where the agent crouches, and only gains a flag.
+fn upright(kind: &Kind, earlier: &[Kind]) -> Option<DetourId> {
+    let name = kind.name.as_deref()?.strip_suffix(AND_CROUCH)?;
+    Some(earlier.iter().find(|other| other.name.as_deref() == Some(name) && other.cost == kind.cost)?.detour)
+}
+
+/// The scene's own pins count before those of a finished mesh, and those before the pins of the kinds that a bake makes.
 fn pins_of(scene: &Scene) -> DetourPins {
     let generated = Traversal::ALL.map(|traversal| (traversal.name().to_owned(), traversal.detour_pin()));
     let mut pins = DetourPins::from(generated);
+    pins.insert(CROUCH.to_owned(), CROUCH_PIN);
     for (name, pin) in scene.finished().into_iter().flat_map(|mesh| &mesh.detour).chain(&scene.detour) {
         let known = pins.entry(name.clone()).or_default();
         *known = DetourPin { area: pin.area.or(known.area), flags: pin.flags.or(known.flags) };
@@ -59,7 +73,7 @@ fn pins_of(scene: &Scene) -> DetourPins {
 
 /// The kinds that files bring by themselves come first, and then those of marks, in the marks' order.
 fn sort_by_marks(imported: &mut [KindId], kinds: &[Kind], scene: &Scene) {
-    let marks = scene.imports.iter().flat_map(|import| &import.marks).filter_map(|mark| mark.area.as_deref());
+    let marks = scene.imports.iter().flat_map(|import| &import.marks).filter_map(Mark::kind_name);
     let mut ranks: FxHashMap<&str, usize> = FxHashMap::default();
     for (rank, name) in marks.enumerate() {
         ranks.entry(name).or_insert(rank);

@@ -10,7 +10,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::walls::Walls;
 use crate::bake::{BakedTile, GeneratedLink, LinkGenerator};
 use crate::geometry::{Bounds, TileCoord};
-use crate::scene::Traversal;
 
 /// Each tile's links, with a hash of all that they were made from.
 #[derive(Debug, Default)]
@@ -37,18 +36,18 @@ impl GeneratedLinks {
         walls.tiles.iter().flat_map(|tile| kept(tile.job.coord)).copied().collect()
     }
 
-    /// A jump from one tile to another is found from both, and the earlier tile's is the one to keep.
+    /// A two-way link from one tile to another is found from both, and the earlier tile's is the one to keep.
     fn is_repeated(&self, link: &GeneratedLink, coord: TileCoord, search: &LinkGenerator) -> bool {
         let (other, mesh) = (search.mesh.grid.tile_at(link.ends[1].xz()), search.mesh);
         let spots = |link: &GeneratedLink| {
             Some([mesh.locate(link.ends[0].into(), 0.01)?, mesh.locate(link.ends[1].into(), 0.01)?])
         };
         let is_its_return = |theirs: &GeneratedLink| {
-            let is_near = theirs.traversal == Traversal::Jump && theirs.ends[0].distance(link.ends[1]) < search.reach();
+            let is_near = theirs.traversal == link.traversal && theirs.ends[0].distance(link.ends[1]) < search.reach();
             is_near
                 && spots(link).zip(spots(theirs)).is_some_and(|(ours, [from, to])| search.are_alike(ours, [to, from]))
         };
-        link.traversal == Traversal::Jump
+        link.traversal.is_two_way()
             && other < coord
             && self.0.get(&other).is_some_and(|known| known.1.iter().any(is_its_return))
     }

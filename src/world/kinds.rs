@@ -31,11 +31,18 @@ impl KindTable {
         (table, kinds)
     }
 
+    /// The same kinds, and then each once more as ground where the agent crouches.
+    pub fn with_crouched(&self) -> Self {
+        let mut table = self.clone();
+        table.kinds.extend(self.kinds.iter().map(Kind::crouched));
+        table
+    }
+
     /// The same kinds, of which those that `costs` names have those costs.
     pub fn priced(&self, costs: &BTreeMap<String, f64>) -> Self {
         let mut table = Self { kinds: self.kinds.clone(), numbers: FxHashMap::default() };
         for (kind, number) in table.kinds.iter_mut().zip(0..) {
-            kind.cost = kind.name.as_ref().and_then(|name| costs.get(name)).copied().unwrap_or(kind.cost);
+            kind.cost = kind.priced_as().and_then(|name| costs.get(name)).copied().unwrap_or(kind.cost);
             table.numbers.entry((kind.name.clone(), kind.cost.to_bits())).or_insert(KindId(number));
         }
         table

@@ -156,10 +156,15 @@ impl World {
         self.heightfield = self.heightfield().map(|known| Heightfield::new(scene, self.grid, Some(known)));
         let halo = self.heightfield().map_or(TileJob::halo(&scene.agent), |known| known.halo);
         let rings = change.added().chain(change.removed()).flat_map(|solid| &solid.rings).map(|ring| ring.bounds());
-        for bounds in rings.chain(gone.iter().chain(&come).map(|model| model.volume.plan())) {
+        let models = gone.iter().chain(&come).flat_map(|model| model.volumes.iter().chain([model]));
+        for bounds in rings.chain(models.map(|model| model.volume.plan())) {
             self.mark_dirty(bounds.grown(halo));
         }
+        let kind_count = self.solids.kind_count();
         self.solids.apply(change);
+        if scene.crouches() && self.solids.kind_count() != kind_count {
+            self.dirty.extend(self.tiles.keys());
+        }
         self.scene = scene.clone();
         self.work_began = Some(began);
         Ok(())
@@ -318,8 +323,15 @@ impl World {
     fn job(&self, coord: TileCoord) -> TileJob {
         let frame = self.scene.settings.confine(self.grid.bounds(coord));
         let heightfield = self.heightfield().cloned();
-        let mut job =
-            TileJob { grid: self.grid, coord, frame, agent: self.scene.agent, rings: Vec::new(), heightfield };
+        let mut job = TileJob {
+            grid: self.grid,
+            coord,
+            frame,
+            agent: self.scene.agent,
+            rings: Vec::new(),
+            heightfield,
+            kind_count: self.solids.kind_count(),
+        };
         job.rings = self.solids.near(job.window());
         job
     }
@@ -336,15 +348,17 @@ impl World {
             self.tiles.iter().filter_map(|(&coord, tile)| Some((coord, tile.stage(stage)?))).collect()
         };
         let mut generated = Vec::new();
+        let mut ladders = Vec::new();
         if let Some((heightfield, _)) = self.heightfield.as_ref().filter(|_| self.scene.generates_links()) {
             let mesh = masks[last as usize].unlinked(|earlier| {
-                let kinds = self.solids.kinds_and_links(&self.scene, &[]).0;
+                let kinds = self.solids.kinds_and_links(&self.scene, &[], &[]).0;
                 NavMesh::assemble(self.grid, &placed(last), kinds, std::iter::empty(), (body, relief), None, earlier)
             });
             let search = LinkGenerator { heightfield, mesh, agent: self.scene.agent, joins_islands: false };
             generated = self.generated.find(search, &walls);
+            ladders = search.ladders(&|window| walls.rings_near(window).into_iter().cloned().collect());
         }
-        let (kinds, links) = self.solids.kinds_and_links(&self.scene, &generated);
+        let (kinds, links) = self.solids.kinds_and_links(&self.scene, &generated, &ladders);
         for &stage in &self.stages {
             let tiles = placed(stage);
             let assemble = |tiles: &[Placed], earlier: Option<&NavMesh>, cut: &FxHashSet<usize>| {
@@ -370,6 +384,7 @@ impl World {
             last,
             heights: relief.map_or([0.0; 2], |_| self.scene.heights()),
             is_partial: self.is_partial,
+            ladders: ladders.into(),
             warnings: Arc::default(),
             defects: Arc::default(),
             linking: linking_began.elapsed(),
@@ -381,6 +396,6 @@ impl World {
 fn body_and_relief(scene: &Scene, heightfield: Option<&Heightfield>) -> (Body, Option<Relief>) {
     let Agent { radius, height, max_climb, .. } = scene.agent;
     let tolerance = heightfield.map(|known| known.tolerance).or_else(|| scene.finished()?.tolerance);
-    let relief = Relief { tolerance: tolerance.unwrap_or(height / 10.0), storey: height };
+    let relief = Relief { tolerance: tolerance.unwrap_or(height / 10.0), storey: scene.agent.headroom() };
     (Body { radius, height, climb: max_climb, snap: scene.agent.snap() }, scene.has_heights().then_some(relief))
 }

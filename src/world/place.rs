@@ -37,7 +37,10 @@ impl<'a> Place<'a> {
         }
         let heightfield = self.heightfield.as_ref().map(|(heightfield, _)| Arc::clone(heightfield));
         let coord = grid.tile_at(frame.center());
-        let mut job = TileJob { grid, coord, frame, agent, rings: Vec::new(), heightfield: heightfield.clone() };
+        // The place shares the whole bake's kinds, which only tell crouched ground apart if its own agent crouches.
+        let kind_count = whole.tiles.first().filter(|_| whole.scene.crouches()).map_or(0, |tile| tile.job.kind_count);
+        let mut job =
+            TileJob { grid, coord, frame, agent, rings: Vec::new(), heightfield: heightfield.clone(), kind_count };
         job.rings = whole.rings_near(job.window()).into_iter().cloned().collect();
         let tile = Arc::new(bake::bake_tile(job, &[Stage::Merged]));
 

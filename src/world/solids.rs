@@ -8,10 +8,10 @@ use rstar::{AABB, RTree, RTreeObject};
 
 use super::detour_ids;
 use super::kinds::KindTable;
-use crate::bake::{GeneratedLink, Solid, SolidRing};
+use crate::bake::{GeneratedLink, Ladder, Solid, SolidRing};
 use crate::geometry::{Bounds, Point};
 use crate::mesh::{Kind, KindId, LinkPlan};
-use crate::scene::{Link, Piece, Role, Scene, Traversal};
+use crate::scene::{Link, Piece, Role, Scene};
 
 #[derive(Debug)]
 struct Entry {
@@ -96,6 +96,11 @@ impl Solids {
         self.by_rank.iter().flatten().map(Arc::as_ref)
     }
 
+    /// How many kinds of area there are, with plain ground.
+    pub fn kind_count(&self) -> u32 {
+        self.table.kinds.len() as u32
+    }
+
     /// The rings that meet `window`, in the scene's order whatever order they were indexed in.
     pub fn near(&self, window: Bounds) -> Vec<SolidRing> {
         let mut rings: Vec<SolidRing> =
@@ -150,8 +155,14 @@ impl Solids {
     }
 
     /// The kinds of the areas, then those of the links, which no tile depends on.
-    pub fn kinds_and_links(&self, scene: &Scene, generated: &[GeneratedLink]) -> (Arc<[Kind]>, Vec<LinkPlan>) {
-        let mut table = self.table.priced(&scene.costs);
+    pub fn kinds_and_links(
+        &self,
+        scene: &Scene,
+        generated: &[GeneratedLink],
+        ladders: &[Ladder],
+    ) -> (Arc<[Kind]>, Vec<LinkPlan>) {
+        let crouched = scene.crouches().then(|| self.table.with_crouched());
+        let mut table = crouched.as_ref().unwrap_or(&self.table).priced(&scene.costs);
         let factor = |name: Option<&str>| name.and_then(|name| scene.costs.get(name)).copied().unwrap_or(1.0);
         // Flat ground has one height, so there a link's ends are placed from above.
         let has_heights = scene.has_heights();
@@ -167,8 +178,22 @@ impl Solids {
         let imported = scene.imported_links().map(|link| (None, link));
         let mut links: Vec<LinkPlan> =
             imported.chain(scene.links().map(|(id, link)| (Some(id.0), link))).map(plan).collect();
+        let climbed: Vec<KindId> =
+            scene.ladders().iter().map(|it| table.number(Some(it.name.to_string()), 1.0)).collect();
+        for Ladder { kind: own, landings, .. } in ladders {
+            let kind = table.number(Some(own.name.to_string()), 1.0);
+            links.extend(landings.windows(2).map(|ends| LinkPlan {
+                id: None,
+                ends: [ends[0].into(), ends[1].into()],
+                two_way: true,
+                cost: Some(own.cost * ends[0].distance(ends[1])),
+                factor: factor(Some(&own.name)),
+                kind,
+                is_generated: true,
+            }));
+        }
         for traversal in scene.bake_kind().traversals_of(scene.agent) {
-            let (kind, two_way) = (table.number(Some(traversal.name().to_owned()), 1.0), traversal == Traversal::Jump);
+            let (kind, two_way) = (table.number(Some(traversal.name().to_owned()), 1.0), traversal.is_two_way());
             let ends =
                 generated.iter().filter(|link| link.traversal == traversal).map(|link| link.ends.map(Point::from));
             let factor = factor(Some(traversal.name()));
@@ -186,16 +211,16 @@ impl Solids {
             let layers = scene.finished().zip(kind.name.as_ref()).and_then(|(mesh, name)| mesh.layers.get(name));
             kind.layers = layers.cloned().unwrap_or_default();
         }
-        detour_ids::assign(&mut table.kinds, scene, self.kinds_by_origin(scene, &links));
+        detour_ids::assign(&mut table.kinds, scene, self.kinds_by_origin(scene, &links, climbed));
         (table.kinds.into(), links)
     }
 
     /// The kinds that imports bring, those of the scene's own areas, and those of its own links.
-    fn kinds_by_origin(&self, scene: &Scene, links: &[LinkPlan]) -> [Vec<KindId>; 3] {
+    fn kinds_by_origin(&self, scene: &Scene, links: &[LinkPlan], ladders: Vec<KindId>) -> [Vec<KindId>; 3] {
         let kind_of = |(&rank, _): (&usize, _)| Some(self.at(rank)?.kind);
         let mut imported: Vec<KindId> = (1..=scene.face_areas().len() as u32).map(KindId).collect();
         imported.extend(self.areas.range(..self.imported).filter_map(kind_of));
-        imported.extend(&self.finished_kinds);
+        imported.extend(self.finished_kinds.iter().chain(&ladders));
         imported.extend(links.iter().filter(|link| link.id.is_none() && !link.is_generated).map(|link| link.kind));
         let own_links = links.iter().filter(|link| link.id.is_some()).map(|link| link.kind);
         [imported, self.areas.range(self.imported..).filter_map(kind_of).collect(), own_links.collect()]

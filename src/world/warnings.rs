@@ -96,6 +96,11 @@ impl Baked {
             let end = if hop.is_return { links[hop.link].from } else { links[hop.link].to };
             warn(hop.link, end, "on an island that is dropped");
         }
+        for ladder in self.ladders.iter().filter(|ladder| ladder.landings.len() < 2) {
+            let (name, foot) = (words::quoted(&ladder.kind.name), self.place_in_words(ladder.foot));
+            let end = if ladder.landings.is_empty() { "foot" } else { "top" };
+            warnings.push(format!("The ladder {name} at {foot} has no link: no mesh is in reach of its {end}."));
+        }
     }
 
     fn defects_in_words(&self) -> Option<String> {

@@ -31,6 +31,10 @@ fn flags_mark_a_bare_level() {
     let route = "path scenes/quarry.obj --from 8,0,14 --to 14,0,14";
     let cost = |flags: &str| report(folder.path(), &format!("{route} {flags}"), 0)["cost"].as_f64().unwrap();
     assert!(cost("--mark material:water=wet:3") > cost("") + 1.0);
+    let fitted = "path scenes/quarry.obj --volume gate=gate --ladder ladder --from 12,0,22";
+    assert_eq!(report(folder.path(), &format!("{fitted} --to 18,2.4,3"), 0)["links"][0]["name"], "ladder");
+    report(folder.path(), &format!("{fitted} --to 18,0,22"), 0);
+    report(folder.path(), &format!("{fitted} --to 18,0,22 --exclude gate"), 1);
     let refused = run(folder.path(), &format!("{route} --unwalkable material:lavva"));
     assert!(refused.status == 2 && refused.errors.contains("'lava'"), "{}", refused.errors);
 }

@@ -83,3 +83,39 @@ fn a_stuck_agent_has_a_trail_a_cause_and_a_fix_and_the_camera_follows_it() {
     window.click_place([12.0, 5.0], "3");
     window.until("the camera go through the door", |state| numbers::<2>(&state["center"])[0] > 11.0);
 }
+
+/// The depot is 25 times too large, and is parted by a door, a fence, a low barrier and a tower with a ladder.
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_bare_fbx_is_scaled_mended_and_exported_as_one_connected_detour_mesh() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("depot.fbx");
+    std::fs::write(&file, include_bytes!("../fixtures/depot.fbx")).unwrap();
+    let window = super::Window::open(folder.path(), Some(&file));
+    window.click("level scale");
+    window.retype("0.04");
+    window.key("Return");
+    window.until("the level at its true size", |state| state["area"].as_f64().is_some_and(|area| area < 224.0));
+    assert!(window.click("size is right")["controls"]["level scale"].is_null());
+    assert!(window.click("Level")["controls"]["swatch Material_31"].is_array());
+
+    window.click("start");
+    window.retype("2, 0, 4");
+    window.key("Return");
+    window.click("Findings");
+    for (goal, fix) in [("12, 0, 4", "mark fix"), ("17, 0, 4", "link fix"), ("22, 0, 4", "crouch fix")] {
+        window.click("goal");
+        window.retype(goal);
+        window.key("Return");
+        assert_eq!(window.click(fix)["status"], "complete", "{fix}");
+    }
+    assert!(window.state()["controls"]["all well"].is_array(), "{}", window.state());
+
+    ["File menu", "Export mesh", "Detour navmesh set"].into_iter().for_each(|name| _ = window.click(name));
+    window.choose("depot.bin");
+    window.until("the export", |_| folder.path().join("depot.bin").exists());
+    let mut path = std::process::Command::new(env!("CARGO_BIN_EXE_navscope"));
+    path.args(["path", "depot.bin", "--from", "2,0,4", "--to", "26,4,4"]).current_dir(folder.path());
+    assert!(path.output().unwrap().status.success());
+    assert_eq!(path.args(["--exclude", "crouch"]).output().unwrap().status.code(), Some(1));
+}

@@ -1,5 +1,8 @@
 //! The scenes that are built into the program.
 
+use crate::formats::Palette;
+use crate::scene::Import;
+
 pub struct Builtin {
     pub title: &'static str,
     pub about: &'static str,
@@ -45,7 +48,7 @@ pub const BUILTINS: [Builtin; 11] = [
     },
     Builtin {
         title: "Quarry",
-        about: "Water and lava, drops and jumps, a trap and a cut-off room.",
+        about: "A gate, a ladder, drops, jumps, vaults and a crawl, a trap and a cut-off room.",
         text: include_str!("../../../scenes/quarry.toml"),
     },
     Builtin {
@@ -65,6 +68,14 @@ pub const LEVELS: [(&str, &str); 2] = [
     ("lighthouse.obj", include_str!("../../../scenes/lighthouse.obj")),
     ("quarry.obj", include_str!("../../../scenes/quarry.obj")),
 ];
+
+/// The colours of an import's materials, also where its file is built in.
+pub fn palette_of(import: &Import) -> Palette {
+    match import.level.carried {
+        Some(_) => Palette::of_library(include_str!("../../../scenes/quarry.mtl")),
+        None => Palette::of(&import.level),
+    }
+}
 
 /// What File > New starts from.
 pub const BLANK: Builtin = Builtin {

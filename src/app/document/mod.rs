@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-pub use builtin::{BLANK, BUILTINS, Builtin};
+pub use builtin::{BLANK, BUILTINS, Builtin, palette_of};
 pub use draft::{Draft, Provenance};
 
 use crate::files::{FileError, Original, save_scene};
@@ -97,6 +97,11 @@ impl Document {
     /// Whether it is a level's own file, which names no agent.
     pub fn is_a_bare_level(&self) -> bool {
         self.source.is_some() && self.path().is_none() && self.scene.finished().is_none()
+    }
+
+    /// Whether its file names no agent, and the user has not changed the one that it got.
+    pub fn is_agent_guessed(&self) -> bool {
+        self.note.is_some() && self.agent() == self.saved.agent
     }
 
     /// Where Save writes: the source, unless that is a bare level.

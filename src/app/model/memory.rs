@@ -28,8 +28,19 @@ impl Model {
             .and_then(|[from, to]| Some([Point::from_numbers(from)?, Point::from_numbers(to)?]))
             .filter(|ends| ends.iter().all(|end| extent.contains(end.plan)));
         if let Some([radius, height, max_climb, max_slope, speed]) = level.agent.filter(|_| document.path().is_none()) {
-            let agent =
-                Agent { radius, height, max_climb, max_slope, speed, ..Agent::default() }.with_link_limits(level.leaps);
+            let Remembered { leaps: [max_drop, max_mantle, max_jump], max_vault, crouch_height, .. } = *level;
+            let agent = Agent {
+                radius,
+                height,
+                max_climb,
+                max_slope,
+                speed,
+                max_drop,
+                max_mantle,
+                max_jump,
+                max_vault,
+                crouch_height,
+            };
             let settings = BakeSettings {
                 tile_size: level.tile_size,
                 min_island_area: level.min_island_area,
@@ -63,7 +74,9 @@ impl Model {
             identity: document.identity(),
             ends: self.ends.map(|ends| ends.map(Point::numbers)),
             agent: document.path().is_none().then_some([radius, height, max_climb, max_slope, speed]),
-            leaps: scene.agent.link_limits(),
+            leaps: [scene.agent.max_drop, scene.agent.max_mantle, scene.agent.max_jump],
+            max_vault: scene.agent.max_vault,
+            crouch_height: scene.agent.crouch_height,
             ceiling: self.view.ceiling,
             axes: Some(self.axes),
             // JSON cannot hold a name that is not Unicode.

@@ -26,10 +26,12 @@ use crate::bake::Stage;
 use crate::diagnose::{Fix, Phase, Trouble};
 use crate::formats::Markable;
 use crate::formats::MeshFormat;
+use crate::geometry::space::raised;
 use crate::geometry::{Axes, Point};
 use crate::overlay::{Layer, Shown};
 use crate::path::{Filter, Measure, Planner, Query};
 use crate::scene::{Import, Scene, check_point};
+use crate::world::Baked;
 
 /// What the drawer lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,6 +134,12 @@ impl Model {
     }
 
     /// Whether places have heights, as in a 3D level or its finished mesh.
+    /// At the start, or in the middle of a level that has no ground for it.
+    pub fn where_the_agent_stands(&self, baked: &Baked) -> DVec3 {
+        let middle = || raised(baked.scene.extent().center(), baked.heights[0]);
+        self.ends.map_or_else(middle, |[start, _]| baked.position_of(start))
+    }
+
     pub fn has_heights(&self) -> bool {
         self.document.scene.has_heights()
     }

@@ -58,7 +58,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
         let tip = "The steepest ground that it walks on.";
         show(ui, "Slope", tip, "°", 0.0..=90.0, 0.0..=90.0, &mut agent.max_slope, saved.max_slope);
     }
-    fold(ui, if is_3d { "Drop, mantle, jump, speed" } else { "Height, climb, speed" }, false, |ui| {
+    fold(ui, if is_3d { "Jump, vault, crouch, speed" } else { "Height, climb, speed" }, false, |ui| {
         if is_3d {
             let tip = "Makes one-way links down every ledge up to this high. 0 makes none.";
             show(ui, "Drop", tip, unit, 0.0..=2.5 * tallest, 0.0..=most, &mut agent.max_drop, saved.max_drop);
@@ -66,9 +66,13 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
             show(ui, "Mantle", tip, unit, 0.0..=1.25 * tallest, 0.0..=most, &mut agent.max_mantle, saved.max_mantle);
             let tip = "Makes links over every gap up to this wide. 0 makes none.";
             show(ui, "Jump", tip, unit, 0.0..=1.25 * tallest, 0.0..=most, &mut agent.max_jump, saved.max_jump);
+            let tip = "Makes links over every fence and thin wall up to this high. 0 makes none.";
+            show(ui, "Vault", tip, unit, 0.0..=0.6 * tallest, 0.0..=most, &mut agent.max_vault, saved.max_vault);
         } else {
             body(ui, &mut agent);
         }
+        let tip = "The headroom that it needs when it crouches. Ground where it must is the area \"crouch\". 0 never crouches.";
+        show(ui, "Crouch", tip, unit, 0.0..=agent.height, 0.0..=most, &mut agent.crouch_height, saved.crouch_height);
         let tip = "Gives a path its walking time. It does not change the mesh.";
         show(ui, "Speed", tip, "/s", 0.1..=3.0 * saved.speed, 1e-6..=most, &mut agent.speed, saved.speed);
     });
@@ -100,9 +104,7 @@ fn profiles(ui: &mut Ui, model: &mut Model) {
             .on_hover_text("Add or remove a profile.")
             .named("manage profiles");
         let document = &model.document;
-        if let Some(guess) =
-            document.note.as_ref().filter(|_| document.agent() == document.saved().agent && !model.is_finished())
-        {
+        if let Some(guess) = document.note.as_ref().filter(|_| document.is_agent_guessed() && !model.is_finished()) {
             ui.label(egui::RichText::new("guessed").small().color(theme::CAUTION))
                 .on_hover_text(guess)
                 .named("guessed");

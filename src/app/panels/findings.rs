@@ -98,7 +98,7 @@ fn row(ui: &mut Ui, finding: &Finding, number: usize, is_open: bool, model: &mut
 
 fn warnings(ui: &mut Ui, baked: &Baked, model: &Model) {
     // The note on a finished mesh says that the agent hardly matters, which is not so once its level is judged.
-    let is_guessed = model.document.agent() == model.document.saved().agent && !baked.scene.is_over_its_level();
+    let is_guessed = model.document.is_agent_guessed() && !baked.scene.is_over_its_level();
     let guess = model.document.note.iter().filter(|_| is_guessed).map(|text| (text, theme::WEAK));
     let notes = baked.warnings().iter().map(|text| (text, theme::CAUTION)).chain(guess);
     for (number, (text, color)) in notes.enumerate().take(MOST_ROWS) {

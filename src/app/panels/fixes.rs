@@ -38,6 +38,18 @@ fn button_for(advice: &Advice) -> Option<(String, &'static str)> {
     Some(match &advice.remedy {
         Remedy::Level { pieces, .. } if pieces.is_empty() => return None,
         Remedy::Level { .. } => ("Widen the gap".to_owned(), "widen"),
+        Remedy::Marks { marks, .. } => {
+            let has = |is_a_ladder: bool| marks.iter().any(|mark| mark.link.is_some() == is_a_ladder);
+            let what = if !has(true) {
+                "doors"
+            } else if has(false) {
+                "doors and ladders"
+            } else {
+                "ladders"
+            };
+            (format!("Mark the {what}"), "mark fix")
+        }
+        Remedy::Agent(fixes) if let [Fix::Crouch(height)] = fixes[..] => (format!("Crouch to {height}"), "crouch fix"),
         Remedy::Links(links) if links.len() == 1 => ("Add a link".to_owned(), "add link"),
         Remedy::Links(links) => (format!("Add {}", counted(links.len(), "link")), "add link"),
         Remedy::Agent(fixes) => {
@@ -47,7 +59,7 @@ fn button_for(advice: &Advice) -> Option<(String, &'static str)> {
 }
 
 fn generates_links(fixes: &[Fix]) -> bool {
-    matches!(fixes[0], Fix::Drop(_) | Fix::Mantle(_) | Fix::Jump(_))
+    matches!(fixes[0], Fix::Drop(_) | Fix::Mantle(_) | Fix::Jump(_) | Fix::Vault(_))
 }
 
 /// Whether it leads down and not up, or up and not down.
@@ -60,6 +72,14 @@ fn carry_out(remedy: &Remedy, profile: Option<&String>, model: &mut Model) {
     let scene = &mut model.document.scene;
     match remedy {
         Remedy::Level { pieces, .. } => pieces.iter().for_each(|(id, piece)| scene.replace(*id, piece.clone())),
+        Remedy::Marks { marks, .. } => {
+            for (number, import) in scene.imports.iter().enumerate() {
+                let has = |name: &String| import.level.parts.iter().any(|part| *part.name == **name);
+                for mark in marks.iter().filter(|mark| mark.parts.iter().all(has)) {
+                    model.changed_imports.entry(number).or_insert_with(|| import.clone()).marks.push(mark.clone());
+                }
+            }
+        }
         Remedy::Links(links) => links.iter().for_each(|link| _ = scene.add_link(link.clone())),
         Remedy::Agent(fixes) => fixes.iter().for_each(|fix| model.apply(fix, profile)),
     }

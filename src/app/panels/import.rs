@@ -105,27 +105,36 @@ pub fn solid(ui: &mut Ui, part: &Part, import: &mut Import) {
 pub fn mark(ui: &mut Ui, part: &Markable, import: &mut Import, costs: &mut BTreeMap<String, f64>) {
     let before = part.marking(import);
     let mut marking = before.clone();
-    let area = before
-        .as_ref()
-        .and_then(Marking::area)
-        .cloned()
-        .unwrap_or(FaceArea { name: part.to_string().into(), cost: 2.0 });
-    ui.horizontal(|ui| {
-        let options = [
-            (None, "Unmarked", "It is what the file makes it."),
-            (
-                Some(Marking::Area(area)),
-                "An area",
-                "Its ground has a name and a cost. The storeys above and below do not.",
-            ),
-            (Some(Marking::Unwalkable), "Unwalkable", "It blocks, and gives no ground."),
-        ];
+    let known = before.as_ref().and_then(|it| it.area().or(it.ladder()));
+    let kind = |name: &str, cost: f64| known.cloned().unwrap_or(FaceArea { name: name.into(), cost });
+    let mut options = vec![
+        (None, "Unmarked", "It is what the file makes it."),
+        (
+            Some(Marking::Area(kind(&part.to_string(), 2.0))),
+            "An area",
+            "Its ground has a name and a cost. The storeys above and below do not.",
+        ),
+        (Some(Marking::Unwalkable), "Unwalkable", "It blocks, and gives no ground."),
+    ];
+    if import.level.origin == Origin::Model && import.level.finished.is_none() {
+        let tip = "It does not block, and the ground in or under it is an area: a door leaf, or water that is waded.";
+        options.push((Some(Marking::Volume(kind(&part.to_string(), 1.0))), "A volume", tip));
+        let ladder =
+            before.as_ref().and_then(Marking::ladder).cloned().unwrap_or(FaceArea { name: "ladder".into(), cost: 1.0 });
+        options.push((
+            Some(Marking::Ladder(ladder)),
+            "A ladder",
+            "It links the ground at its foot to the ground at its top.",
+        ));
+    }
+    ui.horizontal_wrapped(|ui| {
         for (option, title, tip) in options {
             ui.selectable_value(&mut marking, option, title).on_hover_text(tip).named(title);
         }
     });
-    if let Some(Marking::Area(FaceArea { name, cost })) = &mut marking {
-        let typed = row(ui, "Area", "Areas and links of one name are one kind.", |ui| {
+    if let Some(Marking::Area(kind) | Marking::Volume(kind) | Marking::Ladder(kind)) = &mut marking {
+        let FaceArea { name, cost } = kind;
+        let typed = row(ui, "Name", "Areas and links of one name are one kind.", |ui| {
             parsed_field(ui, "area name", name.to_string(), 160.0, |text| (!text.is_empty()).then(|| text.into()))
         });
         typed.into_iter().for_each(|typed| *name = typed);

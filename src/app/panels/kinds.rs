@@ -13,14 +13,14 @@ use crate::scene::{MAX_COST, Role, Scene};
 use crate::words::printable;
 
 pub fn show(ui: &mut Ui, model: &mut Model, mesh: &NavMesh) {
-    let mut kinds: BTreeMap<&String, (&Kind, Style)> = BTreeMap::new();
+    let mut kinds: BTreeMap<&str, (&Kind, Style)> = BTreeMap::new();
     for (index, kind) in mesh.kinds.iter().enumerate() {
         let style = if mesh.links.hops.iter().any(|hop| hop.kind.0 as usize == index) {
             Style::Link
         } else {
             Style::Area(Style::area_shade(KindId(index as u32)))
         };
-        kind.name.iter().for_each(|name| _ = kinds.entry(name).or_insert((kind, style)));
+        kind.names().for_each(|name| _ = kinds.entry(name).or_insert((kind, style)));
     }
     let filter = &mut model.filter;
     let scene = &mut model.document.scene;
@@ -34,7 +34,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, mesh: &NavMesh) {
                 .on_hover_text("Untick to keep paths off it, as when a door is shut.");
             match tick.named(&format!("allow {name}")).changed().then_some(is_open) {
                 Some(true) => filter.open(name),
-                Some(false) => _ = filter.excluded.insert(name.clone()),
+                Some(false) => _ = filter.excluded.insert(name.to_owned()),
                 None => {}
             }
             ui.add_space((ui.available_width() - TAIL_WIDTH + ui.spacing().item_spacing.x).max(0.0));

@@ -6,26 +6,29 @@ use super::import;
 use super::widgets::{brief, choice, note};
 use crate::app::model::Model;
 use crate::app::named::Named;
+use crate::app::results::Results;
 use crate::app::theme;
 use crate::app::tools::{Selection, ToolKind, Tools};
-use crate::formats::Markable;
+use crate::formats::{Markable, Palette};
+use crate::overlay::Style;
 use crate::scene::{Import, Marking, Origin, Part, Scene};
 use crate::words::{counted, printable};
 
 const ROW_HEIGHT: f32 = 20.0;
 /// What the selected part's controls take at the foot of the drawer.
-const FOOT_HEIGHT: f32 = 118.0;
+const FOOT_HEIGHT: f32 = 146.0;
 
 #[derive(Clone)]
 enum Row<'a> {
     Heading(String),
     /// With its title, and what it is.
     Own(Selection, String, &'static str),
-    Imported(Markable, Option<&'a Part>),
+    /// A material has its colour, if that is known.
+    Imported(Markable, Option<&'a Part>, Option<[u8; 3]>),
 }
 
 /// The rows whose titles contain `filter`, which is in lower case.
-fn rows<'a>(scene: &Scene, import: Option<&'a Import>, filter: &str) -> Vec<Row<'a>> {
+fn rows<'a>(scene: &Scene, import: Option<&'a Import>, palette: Option<&Palette>, filter: &str) -> Vec<Row<'a>> {
     let title = |name: &Option<String>, kind: &str, id: usize| {
         name.as_deref().map_or_else(|| format!("{kind} {}", id + 1), printable)
     };
@@ -37,10 +40,11 @@ fn rows<'a>(scene: &Scene, import: Option<&'a Import>, filter: &str) -> Vec<Row<
     let levels = || import.into_iter().map(|import| &*import.level);
     let parts = levels()
         .flat_map(|level| &level.parts)
-        .map(|part| Row::Imported(Markable::Part(part.name.clone()), Some(part)));
-    let materials =
-        levels().flat_map(|level| &level.materials).map(|name| Row::Imported(Markable::Material(name.clone()), None));
-    let greys = levels().flat_map(|level| &level.greys).map(|&greys| Row::Imported(Markable::Greys(greys), None));
+        .map(|part| Row::Imported(Markable::Part(part.name.clone()), Some(part), None));
+    let materials = levels()
+        .flat_map(|level| &level.materials)
+        .map(|name| Row::Imported(Markable::Material(name.clone()), None, palette.and_then(|it| it.color_of(name))));
+    let greys = levels().flat_map(|level| &level.greys).map(|&greys| Row::Imported(Markable::Greys(greys), None, None));
     let groups: [(&str, Vec<Row>); 5] = [
         ("shape", shapes.collect()),
         ("link", links.collect()),
@@ -52,7 +56,7 @@ fn rows<'a>(scene: &Scene, import: Option<&'a Import>, filter: &str) -> Vec<Row<
         rows.retain(|row| match row {
             _ if filter.is_empty() => true,
             Row::Heading(title) | Row::Own(_, title, _) => title.to_lowercase().contains(filter),
-            Row::Imported(part, _) => part.to_string().to_lowercase().contains(filter),
+            Row::Imported(part, ..) => part.to_string().to_lowercase().contains(filter),
         });
         (!rows.is_empty()).then(|| Row::Heading(counted(rows.len(), noun))).into_iter().chain(rows)
     };
@@ -63,7 +67,7 @@ fn is_flat(import: &Import) -> bool {
     matches!(import.level.origin, Origin::Tiled | Origin::Svg)
 }
 
-pub fn show(ui: &mut Ui, model: &mut Model, tools: &mut Tools) {
+pub fn show(ui: &mut Ui, model: &mut Model, results: &Results, tools: &mut Tools) {
     let (id, scene) = (ui.id().with("level"), model.document.scene.clone());
     let (mut index, mut filter, was_selected) =
         ui.data(|data| data.get_temp::<(usize, String, Option<_>)>(id)).unwrap_or_default();
@@ -89,7 +93,8 @@ pub fn show(ui: &mut Ui, model: &mut Model, tools: &mut Tools) {
         egui::TextEdit::singleline(&mut filter).hint_text("Filter by name").desired_width(ui.available_width() - 8.0),
     )
     .named("filter");
-    let rows = rows(&scene, before.as_ref(), &filter.to_lowercase());
+    let palette = results.palettes.value().and_then(|palettes| palettes.get(index));
+    let rows = rows(&scene, before.as_ref(), palette, &filter.to_lowercase());
     let part = selected.1.as_ref().filter(|part| part.0 == index).map(|part| &part.1);
     let height = ui.available_height() - if import.is_some() { FOOT_HEIGHT } else { 0.0 };
     ui.scope(|ui| {
@@ -99,7 +104,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, tools: &mut Tools) {
         let is_selected = |row: &Row| match row {
             Row::Heading(_) => false,
             Row::Own(own, ..) => tools.edit.selection.contains(own),
-            Row::Imported(markable, _) => part == Some(markable),
+            Row::Imported(markable, ..) => part == Some(markable),
         };
         if let Some(position) = rows.iter().position(is_selected).filter(|_| is_new) {
             area = area.vertical_scroll_offset((position as f32 * ROW_HEIGHT - height / 2.0).max(0.0));
@@ -117,9 +122,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, tools: &mut Tools) {
                 ui.add(egui::Label::new(theme::strong(part.to_string())).truncate());
                 import::mark(ui, part, import, &mut model.document.scene.costs);
             }
-            None => {
-                _ = note(ui, "Select one here, or in the view with the Edit tool, to make it an area or unwalkable.")
-            }
+            None => _ = note(ui, "Select one here, or in the view with the Edit tool, to say what it is to an agent."),
         }
     }
     if import != before {
@@ -156,17 +159,20 @@ impl Row<'_> {
                     }
                 });
             }
-            (Self::Imported(markable, part), Some(import)) => {
+            (Self::Imported(markable, part, color), Some(import)) => {
                 if let Some(part) = part {
                     ui.add_space(8.0 * part.depth.min(6) as f32);
                     import::included(ui, part, import);
                 } else if let Markable::Material(_) = markable {
                     import::material_included(ui, markable, import);
+                    let (rect, swatch) = ui.allocate_exact_size(egui::Vec2::splat(13.0), egui::Sense::hover());
+                    super::show::swatch(ui.painter(), rect, color.map_or(Style::Level, Style::Material));
+                    color.map(|_| swatch.named(&format!("swatch {markable}")));
                 }
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     ui.add_space(10.0);
                     match (markable.marking(import), part) {
-                        (Some(Marking::Area(area)), _) => {
+                        (Some(Marking::Area(area) | Marking::Volume(area) | Marking::Ladder(area)), _) => {
                             let cost = model.document.scene.costs.get(&*area.name).unwrap_or(&area.cost);
                             brief(ui, format!("{:.12} ×{cost}", area.name));
                         }

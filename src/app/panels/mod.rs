@@ -19,6 +19,7 @@ mod popup;
 mod probes;
 mod replay;
 mod route;
+mod scale;
 mod show;
 mod status;
 mod toolbar;
@@ -32,6 +33,7 @@ pub use help::help;
 pub use menu::menu;
 pub use popup::take_is_menu_open;
 pub use replay::replay;
+pub use scale::scale_control;
 pub use show::swatch;
 pub use status::status;
 pub use toolbar::toolbar;
@@ -99,7 +101,7 @@ pub fn drawer(ctx: &egui::Context, model: &mut Model, results: &Results, tools: 
         ui.add_space(4.0);
         match drawer {
             Drawer::Findings => findings::show(ui, model, results),
-            Drawer::Level => level::show(ui, model, tools),
+            Drawer::Level => level::show(ui, model, results, tools),
         }
     });
 }

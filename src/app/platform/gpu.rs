@@ -244,7 +244,7 @@ impl Gpu {
         let tones = depth.map_or([1.0; 2], |depth| [depth.tone(low), depth.tone(high)]);
         let grade = if high > low { (tones[1] - tones[0]) / (high - low) } else { 0.0 };
         let [red, green, blue, _] = unit_color(Style::Steep.look().fill);
-        let least_rise = depth.filter(|_| style == Style::Level).map_or(0.0, |depth| depth.least_rise);
+        let least_rise = depth.filter(|_| style.is_of_the_level()).map_or(0.0, |depth| depth.least_rise);
         let winding = if view.z_points_up && view.orbit.is_none() { -1.0 } else { 1.0 };
         for batch in batches {
             let is_on_top = pass == Pass::Hidden || batch.slack.is_infinite();
@@ -271,7 +271,7 @@ impl Gpu {
                     true => [look.width, look.dash[0], look.dash[1], look.shift].map(|value| value * pixels_per_point),
                     false => [
                         if style.is_solid() { winding } else { 0.0 },
-                        if style == Style::Level { CEILING_RISE as f32 } else { -2.0 },
+                        if style.is_of_the_level() { CEILING_RISE as f32 } else { -2.0 },
                         0.0,
                         0.0,
                     ],

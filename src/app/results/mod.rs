@@ -9,7 +9,9 @@ mod pane;
 mod report;
 mod runner;
 
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 pub use baker::Baker;
 pub use drawn::{Drawn, SAME_FRAME};
@@ -17,11 +19,12 @@ pub use findings::MOST_ROWS;
 pub use pane::PaneResults;
 pub use report::{Report, Sample};
 
+use super::document::palette_of;
 use super::model::{Before, Model};
 use super::worker::{Pace, Worker};
 use crate::bake::Stage;
 use crate::diagnose::{self, Audit, Diagnosis, Diff, Phase, ProbeResult, Replay, probe_query};
-use crate::formats::Markable;
+use crate::formats::{Markable, Palette};
 use crate::geometry::space::Volume;
 use crate::geometry::{Bounds, Point, TileCoord};
 use crate::overlay::{self, Layer};
@@ -32,6 +35,9 @@ use crate::world::{Baked, Progress};
 const AUDITED_ROUTES: usize = 1000;
 /// The side of a texture that every desktop GPU takes.
 const LARGEST_TEXTURE: u32 = 4096;
+
+/// One for each import.
+type Palettes = Arc<[Palette]>;
 
 #[derive(Clone, PartialEq)]
 pub enum ReplayKey {
@@ -54,8 +60,10 @@ pub struct Results {
     pub crowd: crowd::CrowdResults,
     pub panes: [PaneResults; 2],
     pub explanation: Worker<(u64, [Point; 2], Filter), (Diagnosis, Drawn)>,
-    /// The figure of the imported triangles, keyed by the imported levels.
-    pub level: Worker<Vec<Arc<Level>>, Drawn>,
+    /// The colours of each import's materials, keyed by when their files were read and what those are.
+    pub palettes: Worker<(SystemTime, Vec<Vec<PathBuf>>), Palettes>,
+    /// The figure of the imported triangles, keyed by the imported levels and their colours.
+    pub level: Worker<(Vec<Arc<Level>>, Palettes), Drawn>,
     /// The figure of the images that those levels were read from.
     pub source: Worker<Vec<Arc<Level>>, Drawn>,
     pub probes: Worker<u64, Vec<ProbeResult>>,
@@ -80,6 +88,7 @@ impl Default for Results {
             crowd: Default::default(),
             panes: Default::default(),
             explanation: Worker::new(Pace::WHEN_AT_REST),
+            palettes: Worker::new(Pace::LIVE),
             level: Worker::new(Pace::LIVE),
             source: Worker::new(Pace::LIVE),
             probes: Worker::new(Pace::LIVE),
@@ -117,10 +126,7 @@ impl Results {
         } else {
             self.source.rest();
         }
-        self.level.want(levels, |_| {
-            let scene = model.document.scene.clone();
-            move |_: &Progress| Ok(overlay::level_figure(&scene).into())
-        });
+        self.want_level(model, levels);
         let Some(baked) = self.baker.baked().cloned() else { return };
         // A bake from before an import was turned or scaled has its ground elsewhere.
         if model.ends.is_none() && baked.scene.imports == model.document.scene.imports {
@@ -162,6 +168,21 @@ impl Results {
         } else {
             self.audit.rest();
         }
+    }
+
+    /// The level is grey until its textures have been read.
+    fn want_level(&mut self, model: &Model, levels: Vec<Arc<Level>>) {
+        let scene = &model.document.scene;
+        let files = levels.iter().map(|level| Palette::files(level)).collect();
+        self.palettes.want((model.document.read_at, files), |_| {
+            let imports = scene.imports.clone();
+            move |_: &Progress| Ok(imports.iter().map(palette_of).collect())
+        });
+        let palettes = self.palettes.value().cloned().unwrap_or_default();
+        self.level.want((levels, Arc::clone(&palettes)), |_| {
+            let scene = scene.clone();
+            move |_: &Progress| Ok(overlay::level_figure(&scene, &palettes).into())
+        });
     }
 
     fn bake_before(&mut self, model: &Model, current: &Arc<Baked>) -> Option<Arc<Baked>> {
@@ -220,6 +241,7 @@ impl Results {
             || self.panes.iter().any(PaneResults::is_busy)
             || self.explanation.is_busy()
             || self.probes.is_busy()
+            || self.palettes.is_busy()
             || self.level.is_busy()
             || self.source.is_busy()
             || self.crowd.is_behind()

@@ -22,14 +22,17 @@ pub enum Slot {
     Below(TileCoord, usize),
 }
 
+/// A slot, and whether its ground is that of a crouching agent.
+type Key = (Slot, bool);
+
 #[derive(Debug)]
 pub struct GroundCache(Mutex<Kept>);
 
 #[derive(Debug, Default)]
 struct Kept {
     /// Each ground, with a hash of the shapes and models that it was made from.
-    grounds: FxHashMap<Slot, (u64, Arc<Ground>)>,
-    oldest_first: VecDeque<Slot>,
+    grounds: FxHashMap<Key, (u64, Arc<Ground>)>,
+    oldest_first: VecDeque<Key>,
     bytes: usize,
     most_bytes: usize,
     made: usize,
@@ -52,17 +55,17 @@ impl GroundCache {
     }
 
     /// `make` runs with no lock held, since it waits inside rayon, where its thread may take up another tile.
-    pub fn get_or_make(&self, slot: Slot, fingerprint: u64, make: impl FnOnce() -> Ground) -> Arc<Ground> {
-        if let Some((_, ground)) = self.lock().grounds.get(&slot).filter(|kept| kept.0 == fingerprint) {
+    pub fn get_or_make(&self, key: Key, fingerprint: u64, make: impl FnOnce() -> Ground) -> Arc<Ground> {
+        if let Some((_, ground)) = self.lock().grounds.get(&key).filter(|kept| kept.0 == fingerprint) {
             return Arc::clone(ground);
         }
         let ground = Arc::new(make());
         let kept = &mut *self.lock();
         kept.bytes += ground.bytes();
-        kept.made += usize::from(matches!(slot, Slot::Tile(_)));
-        match kept.grounds.insert(slot, (fingerprint, Arc::clone(&ground))) {
+        kept.made += usize::from(matches!(key.0, Slot::Tile(_)));
+        match kept.grounds.insert(key, (fingerprint, Arc::clone(&ground))) {
             Some((_, stale)) => kept.bytes -= stale.bytes(),
-            None => kept.oldest_first.push_back(slot),
+            None => kept.oldest_first.push_back(key),
         }
         while kept.bytes > kept.most_bytes
             && let Some(oldest) = kept.oldest_first.pop_front()

@@ -241,14 +241,16 @@ impl Faces {
         if !self.has_marks() {
             return KindId::PLAIN;
         }
-        let (source, index) = self.source(id);
-        match source.model.label_of(index).and_then(|label| label.marking.as_ref()) {
-            Some(Marking::Area(area)) => {
-                KindId(self.level.areas.iter().position(|it| it == area).map_or(0, |it| 1 + it as u32))
-            }
-            Some(Marking::Unwalkable) => KindId::UNWALKABLE,
-            Some(Marking::Ignored) | None => KindId::PLAIN,
+        match self.marking(id) {
+            Some(Marking::Area(area)) => self.level.kind_of(area),
+            Some(Marking::Unwalkable | Marking::Ladder(_)) => KindId::UNWALKABLE,
+            Some(Marking::Volume(_) | Marking::Ignored) | None => KindId::PLAIN,
         }
+    }
+
+    pub fn marking(&self, id: FaceId) -> Option<&Marking> {
+        let (source, index) = self.source(id);
+        source.model.label_of(index)?.marking.as_ref()
     }
 
     /// Visits each face whose box meets `volume`.

@@ -52,6 +52,8 @@ pub struct Heightfield {
     pub tolerance: f64,
     /// How far outside a tile its ground is worked out.
     pub halo: f64,
+    /// The same level for the agent as it stands, if it can crouch. It has to wherever that finds no ground.
+    upright: Option<Arc<Self>>,
     /// Held by the world, so that old snapshots do not keep it alive.
     cache: Weak<GroundCache>,
 }
@@ -66,23 +68,25 @@ impl Heightfield {
         let spare = (scene.agent.height / 2.0).clamp(side / 32.0, side / 4.0);
         let needed = 1.05 * scene.agent.radius + 4.0 * LEAST_RADIUS;
         let halo = tolerances.reach() + if needed <= spare { spare } else { needed.log2().ceil().exp2() };
-        let cache = earlier.filter(|old| old.halo == halo && old.input.tolerances == tolerances).and_then(Self::cache);
-        let cache = cache.unwrap_or_else(|| Arc::new(GroundCache::new(scene.is_on_demand())));
-        let level = Self {
-            input: Arc::new(LevelInput {
-                models: scene.models().cloned().collect(),
-                areas: scene.face_areas(),
-                has_marks: scene.models().any(|model| model.has_marks()),
-                terrain: scene.terrain.clone(),
-                storeys: scene.storeys(),
-                tolerances,
-            }),
-            cell: tiling::cell_size(scene),
-            tolerance: tiling::tolerance(scene),
-            halo,
-            cache: Arc::downgrade(&cache),
+        let upright = scene.crouches().then(|| Tolerances::of(&scene.for_agent(scene.agent.upright())));
+        let is_alike = |old: &&Self| {
+            let old_upright = old.upright.as_ref().map(|upright| upright.input.tolerances);
+            old.halo == halo && old.input.tolerances == tolerances && old_upright == upright
         };
-        (Arc::new(level), cache)
+        let cache = earlier.filter(is_alike).and_then(Self::cache);
+        let cache = cache.unwrap_or_else(|| Arc::new(GroundCache::new(scene.is_on_demand())));
+        let level = |tolerances: Tolerances, upright: Option<Arc<Self>>| {
+            Arc::new(Self {
+                input: Arc::new(LevelInput::new(scene, tolerances)),
+                cell: tiling::cell_size(scene),
+                tolerance: tiling::tolerance(scene),
+                halo,
+                upright,
+                cache: Arc::downgrade(&cache),
+            })
+        };
+        let heightfield = level(tolerances, upright.map(|tolerances| level(tolerances, None)));
+        (heightfield, cache)
     }
 
     pub fn cache(&self) -> Option<Arc<GroundCache>> {
@@ -99,7 +103,8 @@ impl Heightfield {
         let space = tile.space(heights);
         [space.min, space.max].map(|corner| corner.to_array().map(f64::to_bits)).hash(&mut hasher);
         match self.cache() {
-            Some(cache) => cache.get_or_make(slot, hasher.finish(), || self.new_ground(tile, heights, clock)),
+            Some(cache) => cache
+                .get_or_make((slot, self.upright.is_some()), hasher.finish(), || self.new_ground(tile, heights, clock)),
             None => Arc::new(self.new_ground(tile, heights, clock)),
         }
     }

@@ -164,8 +164,7 @@ impl Prop {
 
 fn grown(footprint: &[Outline], radius: f64) -> Vec<Contour> {
     let offset = Offset::fine((radius.max(LEAST_RADIUS) * lattice::STEPS).ceil());
-    let contours: Vec<Contour> = footprint.iter().flatten().map(|contour| offset.rightward(contour)).collect();
-    boolean::positive(&contours, None).concat()
+    offset.grown(&footprint.concat()).concat()
 }
 
 fn bounds_of(contours: &[Contour]) -> Bounds {

@@ -13,6 +13,9 @@ pub const STRAIGHT: f64 = 6.0 * lattice::STEP;
 /// The two sides of a thin wall are straightened separately, and may cross. Eroding by this much parts them again.
 pub const LEAST_RADIUS: f64 = 3.0 * STRAIGHT;
 
+/// The agent stands this far beyond its upright ground, since two bakes may round one corner differently (0.007).
+pub const LOW_MARGIN: f64 = 60.0 * lattice::STEP;
+
 /// Wherever it stands, a disc with a radius of this many columns covers the one under its centre.
 pub const COVERS_A_COLUMN: f64 = std::f64::consts::SQRT_2;
 /// This one also covers the four columns beside that. It is the root of 5.
@@ -61,7 +64,7 @@ impl Tolerances {
         let agent = scene.agent;
         let ends = scene.models().flat_map(|model| [model.volume.min.y, model.volume.max.y]);
         let farthest = ends.fold(0.0, |farthest, end| end.abs().max(farthest));
-        let slack = (2.0 * TOUCHING + farthest * 4.0 * f64::from(f32::EPSILON)).min(agent.height / 8.0);
+        let slack = (2.0 * TOUCHING + farthest * 4.0 * f64::from(f32::EPSILON)).min(agent.headroom() / 8.0);
         // A tile of terrain generates every chunk that these lengths reach, so they are capped for a giant agent.
         let grain = scene.grain_of.unwrap_or(agent);
         let size = grain.height.min(if scene.has_built_in_terrain() { Recipe::MOST_RADIUS / 4.0 } else { f64::MAX });
@@ -79,9 +82,9 @@ impl Tolerances {
         let hull = cell / halvings.exp2();
         Self {
             slack,
-            height: agent.height - slack,
+            height: agent.headroom() - slack,
             climb: agent.max_climb + slack,
-            knee: (agent.max_climb + slack).min(agent.height - 2.0 * slack),
+            knee: (agent.max_climb + slack).min(agent.headroom() - 2.0 * slack),
             least_rise,
             grade: least_rise.max(1e-3).acos().tan(),
             is_two_sided: scene.is_two_sided,

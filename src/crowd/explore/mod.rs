@@ -127,7 +127,10 @@ impl Explorer {
     /// Queues the tiles that a generated link could join to some others. `None` if they are all baked.
     pub fn ask_within_a_link(&mut self, tiles: &[TileCoord]) -> Option<Ticket> {
         let (agent, grid) = (self.scene().agent, self.baked.grid);
-        let reach = grid.side() * 0.71 + agent.max_jump + agent.height + 4.0 * agent.radius;
+        let reach = grid.side() * 0.71
+            + agent.max_jump
+            + agent.height.max(agent.max_drop).max(agent.max_mantle)
+            + 4.0 * agent.radius;
         let tiles = tiles.iter().filter(|_| self.scene().generates_links());
         let near: Vec<TileCoord> =
             tiles.flat_map(|&coord| self.tiles_within(grid.bounds(coord).center(), reach)).collect();

@@ -13,6 +13,8 @@ use crate::world::Baked;
 
 /// Only the routes between the largest pieces of ground are named, and so many are tried.
 const MOST_ROUTES_TRIED: usize = 500;
+/// Links that are apart by up to this many times the slack may be the same.
+const UNSURE: f64 = 1.5;
 
 /// The ways over one mesh's links, each in one direction.
 struct Hops<'a> {
@@ -28,14 +30,16 @@ impl<'a> Hops<'a> {
         Self { hops, starts: BoxIndex::new(hops.iter().map(|hop| Bounds::at(hop.from.at))), slack }
     }
 
-    fn lead(&self, [from, to]: [DVec3; 2]) -> bool {
-        let is_alike = |hop: &Hop| hop.from.position().distance(from).max(hop.to.position().distance(to)) <= self.slack;
-        let near = Bounds::at(from.xz()).grown(self.slack);
-        self.starts.overlapping(near).any(|found| is_alike(&self.hops[found]))
+    /// `None` if the nearest link is neither clearly the same nor clearly another, where a rounding could tip it.
+    fn lead(&self, [from, to]: [DVec3; 2]) -> Option<bool> {
+        let apart = |hop: &Hop| hop.from.position().distance(from).max(hop.to.position().distance(to));
+        let near = self.starts.overlapping(Bounds::at(from.xz()).grown(UNSURE * self.slack));
+        let least = near.map(|found| apart(&self.hops[found])).fold(f64::MAX, f64::min);
+        (least <= self.slack || least > UNSURE * self.slack).then_some(least <= self.slack)
     }
 
     /// Whether a link leads forth, and back.
-    fn ways(&self, [from, to]: [DVec3; 2]) -> [bool; 2] {
+    fn ways(&self, [from, to]: [DVec3; 2]) -> [Option<bool>; 2] {
         [self.lead([from, to]), self.lead([to, from])]
     }
 }
@@ -49,7 +53,11 @@ pub fn changes(before: &Baked, after: &Baked) -> Vec<Change> {
     for (side, hops) in [old.hops, new.hops].into_iter().enumerate() {
         for hop in hops.iter().filter(|hop| !hop.is_return) {
             let ends = [hop.from.position(), hop.to.position()];
-            let (kind, what) = match (side, old.ways(ends), new.ways(ends)) {
+            let [had, has] = [old.ways(ends), new.ways(ends)];
+            let settled = |ours: [Option<bool>; 2], theirs: [Option<bool>; 2]| {
+                [0, 1].map(|way| ours[way].or(theirs[way]) == Some(true))
+            };
+            let (kind, what) = match (side, settled(had, has), settled(has, had)) {
                 (0, _, [false, false]) => (ChangeKind::LinkLost, "is gone"),
                 (1, [false, false], _) => (ChangeKind::LinkGained, "is new"),
                 (0, [true, true], [true, false]) => (ChangeKind::LinkTurned, "no longer leads back"),

@@ -19,6 +19,7 @@ fn baked(scene: &Scene) -> Baked {
 fn carried_out(scene: &Scene, advice: &Advice) -> Option<Scene> {
     let mut scene = scene.clone();
     match &advice.remedy {
+        Remedy::Marks { marks, .. } => marks.iter().for_each(|mark| scene.mark(mark).unwrap()),
         Remedy::Level { pieces, .. } if pieces.is_empty() => return None,
         Remedy::Level { pieces, .. } => pieces.iter().for_each(|(id, piece)| scene.replace(*id, piece.clone())),
         Remedy::Links(links) => links.iter().for_each(|link| _ = scene.add_link(link.clone())),
@@ -135,4 +136,34 @@ fn a_long_detour_ranks_above_a_cupboard_and_two_rooms_behind_one_door_are_one_ro
         let rows = findings(&mended, None, &Query::default(), &progress).unwrap();
         assert!(rows.is_empty(), "{advice} leaves {rows:?}");
     }
+}
+
+#[test]
+fn a_low_beam_is_offered_a_crouch_and_a_fence_a_vault() {
+    let floor = sheet([0.0, 0.0, 12.0, 4.0], 0.0);
+    let [from, to] = [[2.0, 0.0, 2.0], [10.0, 0.0, 2.0]];
+    for (heights, words) in
+        [([1.2, 3.0], "Crouching to 1.2 gets there."), ([0.0, 0.9], "Generated links with a vault of 0.9 get there.")]
+    {
+        let scene = scene_of(&[floor.clone(), cuboid([6.0, -1.0, 6.2, 5.0], heights)]);
+        let advice = scene.explain(from, to, &Query::default()).unwrap().advice;
+        let offered = advice.iter().find(|it| matches!(it.remedy, Remedy::Agent(_))).unwrap();
+        assert_eq!(offered.message, words);
+        assert!(joins(&carried_out(&scene, offered).unwrap(), from, to));
+    }
+}
+
+#[test]
+fn parts_that_are_named_like_doors_and_ladders_are_offered_their_marks_only_where_that_gets_there() {
+    let scene = Scene::open("scenes/quarry.obj").unwrap();
+    let offered = |to: [f64; 3]| {
+        let advice = scene.explain([12.0, 0.0, 22.0], to, &Query::default()).unwrap().advice;
+        advice.into_iter().find(|it| matches!(it.remedy, Remedy::Marks { .. }))
+    };
+    for to in [[18.0, 0.0, 22.0], [18.0, 2.4, 3.0]] {
+        let advice = offered(to).unwrap();
+        assert_eq!(advice.message, "Marking 'gate' as a volume, and 'ladder' as a ladder gets there.");
+        assert!(joins(&carried_out(&scene, &advice).unwrap(), [12.0, 0.0, 22.0], to));
+    }
+    assert_eq!(offered([28.0, -2.2, 18.0]), None);
 }

@@ -19,6 +19,8 @@ fn with_fixes<'a>(mut agent: Agent, fixes: impl IntoIterator<Item = &'a Fix>) ->
             Fix::Drop(drop) => agent.max_drop = drop,
             Fix::Mantle(mantle) => agent.max_mantle = mantle,
             Fix::Jump(jump) => agent.max_jump = jump,
+            Fix::Vault(vault) => agent.max_vault = vault,
+            Fix::Crouch(height) => agent.crouch_height = height,
             Fix::Allow(_) => unreachable!(),
         }
     }

@@ -16,8 +16,8 @@ use crate::scene::{
 /// The scene that a file describes. The files that it imports are not read.
 pub fn to_scene(file: File) -> Result<Scene, Invalid> {
     let mut scene = Scene {
-        agent: to_profile(&file.agent).applied_to(Agent::default()),
-        profiles: file.agents.iter().map(|(name, agent)| (name.clone(), to_profile(agent))).collect(),
+        agent: file.agent.applied_to(Agent::default()),
+        profiles: file.agents.clone(),
         settings: to_settings(file.bake).map_err(|invalid| invalid.within("bake"))?,
         terrain: file.terrain.map(endless::to_terrain).transpose().map_err(|invalid| invalid.within("terrain"))?,
         explore: endless::to_explore(file.explore).map_err(|invalid| invalid.within("explore"))?,
@@ -46,12 +46,6 @@ pub fn to_scene(file: File) -> Result<Scene, Invalid> {
         scene.imports.push(to_import(import).map_err(|invalid| invalid.within(index).within("import"))?);
     }
     Ok(scene)
-}
-
-fn to_profile(
-    &schema::Agent { radius, height, max_climb, max_slope, speed, max_drop, max_mantle, max_jump }: &schema::Agent,
-) -> Profile {
-    Profile { radius, height, max_climb, max_slope, speed, max_drop, max_mantle, max_jump }
 }
 
 fn to_settings(bake: schema::Bake) -> Result<BakeSettings, Invalid> {
@@ -143,9 +137,19 @@ fn to_import(import: schema::Import) -> Result<Import, Invalid> {
     })
 }
 
-fn to_mark(schema::Mark { parts, materials, greys, area, cost, walkable, ignore }: schema::Mark) -> Mark {
+fn to_mark(schema::Mark { parts, materials, greys, area, cost, walkable, ignore, volume, link }: schema::Mark) -> Mark {
     let [parts, materials] = [parts, materials].map(Option::unwrap_or_default);
-    Mark { parts, materials, greys, area, cost, walkable, ignore: ignore.unwrap_or(false) }
+    Mark {
+        parts,
+        materials,
+        greys,
+        area,
+        cost,
+        walkable,
+        ignore: ignore.unwrap_or(false),
+        volume: volume.unwrap_or(false),
+        link,
+    }
 }
 
 /// The file's keys for a scene. Most of what is at its default is left out.
@@ -156,8 +160,8 @@ pub fn to_value(scene: &Scene) -> Value {
     let agent = Profile { radius: Some(0.0), ..Profile::default() }.turning(Agent::default(), scene.agent);
     let mut value = tidy(File {
         version: Some(VERSION),
-        agent: from_profile(&agent),
-        agents: scene.profiles.iter().map(|(name, profile)| (name.clone(), from_profile(profile))).collect(),
+        agent,
+        agents: scene.profiles.clone(),
         bake: from_settings(&scene.settings),
         terrain: scene.terrain.as_ref().and_then(|terrain| terrain.recipe).map(endless::from_recipe),
         explore: endless::from_explore(&scene.explore),
@@ -197,12 +201,6 @@ fn tidy(keys: impl Serialize) -> Value {
     let mut value = serde_json::to_value(keys).unwrap_or_default();
     walk(&mut value);
     value
-}
-
-fn from_profile(
-    &Profile { radius, height, max_climb, max_slope, speed, max_drop, max_mantle, max_jump }: &Profile,
-) -> schema::Agent {
-    schema::Agent { radius, height, max_climb, max_slope, speed, max_drop, max_mantle, max_jump }
 }
 
 fn from_settings(settings: &BakeSettings) -> schema::Bake {
@@ -275,7 +273,17 @@ fn from_import(import: &Import) -> schema::Import {
     }
 }
 
-fn from_mark(Mark { parts, materials, greys, area, cost, walkable, ignore }: Mark) -> schema::Mark {
+fn from_mark(Mark { parts, materials, greys, area, cost, walkable, ignore, volume, link }: Mark) -> schema::Mark {
     let [parts, materials] = [parts, materials].map(|names| unless(Vec::new(), names));
-    schema::Mark { parts, materials, greys, area, cost, walkable, ignore: unless(false, ignore) }
+    schema::Mark {
+        parts,
+        materials,
+        greys,
+        area,
+        cost,
+        walkable,
+        ignore: unless(false, ignore),
+        volume: unless(false, volume),
+        link,
+    }
 }

@@ -7,14 +7,14 @@ use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::geometry::Point;
-use crate::scene::DetourPins;
+use crate::scene::{DetourPins, Profile};
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, expecting = "a scene")]
 pub struct File {
     pub version: Option<f64>,
-    pub agent: Agent,
-    pub agents: BTreeMap<String, Agent>,
+    pub agent: Profile,
+    pub agents: BTreeMap<String, Profile>,
     pub bake: Bake,
     pub terrain: Option<Terrain>,
     pub explore: Explore,
@@ -26,19 +26,6 @@ pub struct File {
     pub area: Vec<Piece>,
     pub link: Vec<Link>,
     pub probe: Vec<Probe>,
-}
-
-#[derive(Default, Deserialize, Serialize)]
-#[serde(deny_unknown_fields, expecting = "a table of the agent's limits")]
-pub struct Agent {
-    pub radius: Option<f64>,
-    pub height: Option<f64>,
-    pub max_climb: Option<f64>,
-    pub max_slope: Option<f64>,
-    pub speed: Option<f64>,
-    pub max_drop: Option<f64>,
-    pub max_mantle: Option<f64>,
-    pub max_jump: Option<f64>,
 }
 
 #[derive(Default, Deserialize, Serialize)]
@@ -162,6 +149,8 @@ pub struct Mark {
     pub cost: Option<f64>,
     pub walkable: Option<bool>,
     pub ignore: Option<bool>,
+    pub volume: Option<bool>,
+    pub link: Option<String>,
 }
 
 #[derive(Deserialize, Serialize)]

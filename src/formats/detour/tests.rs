@@ -133,7 +133,7 @@ fn table_of(scene: &Scene) -> BTreeMap<String, (u8, u16)> {
 
 fn terraces() -> Scene {
     let mut scene = scene_of(&[sheet([0.0, 0.0, 20.0, 10.0], 0.0), cuboid([14.0, 0.0, 20.0, 10.0], [0.0, 1.0])]);
-    scene.agent = scene.agent.with_link_limits([2.0, 2.0, 0.0]);
+    scene.agent = scene.agent.with_link_limits([2.0, 2.0, 0.0, 0.0]);
     scene
 }
 

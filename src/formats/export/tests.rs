@@ -226,7 +226,8 @@ fn every_export_reopens_sound_and_equal_to_its_level() {
     for seed in seeds(18).chain([459]) {
         let mut scene = any_scene(seed);
         scene.settings.tile_size = Some([0.0, 1.7, 3.0, 4.0, 8.0][seed as usize % 5]);
-        scene.agent = scene.agent.with_link_limits([[0.0; 3], [2.0, 1.0, 1.0]][seed as usize % 2]);
+        scene.agent = scene.agent.with_link_limits([[0.0; 4], [2.0, 1.0, 1.0, 1.2]][seed as usize % 2]);
+        scene.agent.crouch_height = [0.0, 0.0, 0.0, 0.0, 1.0][seed as usize % 5];
         let mesh = scene.bake().unwrap();
         let formats = MeshFormat::ALL.into_iter().filter(|format| !(format.is_flat() && mesh.relief.is_some()));
         // A Polyanya mesh opens as a floor, to be baked.

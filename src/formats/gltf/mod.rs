@@ -4,6 +4,8 @@
 mod read;
 mod write;
 
+#[cfg(feature = "app")]
+pub use read::paints::paints;
 #[cfg(feature = "formats")]
 pub use read::{read, with_extras};
 pub use write::write;

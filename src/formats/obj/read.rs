@@ -1,13 +1,13 @@
 //! Wavefront OBJ. Only vertices, faces and the names of parts and materials are read. It is read here, and not by a crate, so that a fault can
 //! name its line.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::materials::materials_and_textures;
 use crate::files::error::Fault;
-use crate::files::{paths, text};
 use crate::formats::faces::{MOST_FACE_CORNERS, check_size, is_in_range, triangulate};
 use crate::formats::names::{PartStatus, Selection};
 use crate::scene::{FaceLabel, FinishedMesh, Lacks, Level, TriangleSoup};
@@ -82,25 +82,6 @@ fn level(text: &str, file: &Path, selection: Selection, libraries: &[String]) ->
         is_own_export: first_line.contains("from navscope"),
         ..selection.into_level()
     }
-}
-
-/// The material files and textures that an OBJ may refer to. A name may have spaces in it, and options or other names
-/// before it, so every reading of a line is listed.
-fn materials_and_textures(file: &Path, libraries: &[String]) -> Vec<PathBuf> {
-    let named = |holder: &Path, line: &str| -> Vec<PathBuf> {
-        let tails = line.match_indices(' ').map(|(at, _)| line[at..].trim()).chain([line]);
-        tails.chain(line.split_whitespace()).take(64).flat_map(|name| paths::beside(holder, name)).collect()
-    };
-    let libraries: std::collections::BTreeSet<PathBuf> = libraries.iter().flat_map(|line| named(file, line)).collect();
-    let mut files = Vec::new();
-    for (library, text) in libraries.iter().filter_map(|library| Some((library, text::read(library).ok()?))) {
-        let lines = text.content.lines().filter_map(|line| line.trim().split_once(char::is_whitespace));
-        let is_map = |key: &str| {
-            key.to_lowercase().starts_with("map_") || ["bump", "disp", "decal", "refl", "norm"].contains(&key)
-        };
-        files.extend(lines.filter(|(key, _)| is_map(key)).flat_map(|(_, rest)| named(library, rest)));
-    }
-    files.into_iter().chain(libraries).collect()
 }
 
 fn parse(text: &str, selection: Selection) -> Result<Reader, Fault> {

@@ -255,7 +255,7 @@ impl<'a> Painter<'a> {
         }
         for (rings, lightness) in shapes {
             let rings = self.clipped(rings, scope.clip.as_deref())?;
-            if let Some(Marking::Area(area)) = &marking {
+            if let Some(area) = marking.as_ref().and_then(Marking::area) {
                 self.areas.extend(
                     (!rings.is_empty()).then(|| Piece::area(Shape::lattice_region(&rings), &area.name, area.cost)),
                 );

@@ -150,7 +150,7 @@ impl Reader<'_> {
     /// An area if its layer is marked as one, and otherwise an obstacle.
     fn piece(&self, shape: Shape, name: &str, scope: Scope) -> Piece {
         match self.selection.marking(scope.status.mark) {
-            Some(Marking::Area(area)) => Piece::area(shape, &area.name, area.cost),
+            Some(Marking::Area(area) | Marking::Volume(area)) => Piece::area(shape, &area.name, area.cost),
             _ => Piece::obstacle(shape).named(name),
         }
     }

@@ -252,7 +252,7 @@ pub fn thickened(ring: &[DVec2], margin: f64) -> Convex {
 /// The least distance between two parallel lines that hold a counter-clockwise ring between them.
 pub fn width(ring: &[DVec2]) -> f64 {
     let depth = |side: &Plane| ring.iter().map(|&corner| side.at(corner)).fold(0.0, greater);
-    sides(ring).iter().map(depth).filter(|&depth| depth > 0.0).fold(f64::MAX, lesser)
+    sides(ring).iter().filter(|side| side.gradient != DVec2::ZERO).map(depth).reduce(lesser).unwrap_or(0.0)
 }
 
 /// Whether an edge of a counter-clockwise polygon has no point of `ring` more than a sliver inside it.

@@ -1,9 +1,8 @@
 //! The part of a layer that an area takes: what is between two heights, or what its faces give.
 
-use glam::DVec2;
 use std::collections::BTreeSet;
 
-use glam::{I64Vec2, IVec2};
+use glam::{DVec2, I64Vec2, IVec2};
 use rustc_hash::FxHashSet;
 
 use crate::bake::heightfield::detail::Heights;
@@ -45,20 +44,23 @@ pub fn of_faces(heights: Heights) -> Vec<(KindId, Vec<Outline>)> {
     kinds.into_iter().map(|kind| (KindId(kind), ground(KindId(kind)))).collect()
 }
 
-/// Unites the part that is `taken` of each fragment.
-fn outlines_of(heights: Heights, taken: impl Fn(&Fragment, &[DVec2]) -> Option<Convex>) -> Vec<Outline> {
+/// Unites the parts that are `taken` of each fragment.
+pub fn outlines_of<Parts: IntoIterator<Item = Convex>>(
+    heights: Heights,
+    mut taken: impl FnMut(&Fragment, &[DVec2]) -> Parts,
+) -> Vec<Outline> {
     let surface = heights.surface();
     let mut contours = Vec::new();
     for chart in heights.raw.charts.iter().map(|&chart| &heights.ground.layers.charts[chart as usize]) {
         let mut whole = Vec::new();
         let mut rings = Vec::new();
         for (fragment, ring) in chart.fragments.iter().map(|&fragment| (fragment, surface.ring(fragment))) {
-            match taken(&surface[fragment], ring) {
-                Some(part) if *part == *ring => whole.push(fragment),
-                Some(part) => {
-                    rings.extend(grown(part.into_iter().map(|corner| lattice::snap(corner).as_ivec2()).collect()))
+            for part in taken(&surface[fragment], ring) {
+                if *part == *ring {
+                    whole.push(fragment);
+                } else {
+                    rings.extend(sealed(&part).map(|ring| ring.into_iter().map(IVec2::as_i64vec2).collect()));
                 }
-                None => {}
             }
         }
         let members: FxHashSet<u32> = whole.iter().copied().collect();
@@ -69,8 +71,10 @@ fn outlines_of(heights: Heights, taken: impl Fn(&Fragment, &[DVec2]) -> Option<C
     boolean::positive(&contours, None)
 }
 
-fn grown(mut ring: Contour) -> Option<Vec<I64Vec2>> {
+/// A convex piece on the lattice, grown so that it leaves no crack beside the next.
+pub fn sealed(piece: &[DVec2]) -> Option<Contour> {
+    let mut ring: Contour = piece.iter().map(|&corner| lattice::snap(corner).as_ivec2()).collect();
     ring.dedup();
     ring.truncate(ring.len() - usize::from(ring.len() > 1 && ring.first() == ring.last()));
-    (ring.len() > 1).then(|| Offset::new(OVERLAP).rightward(&ring).into_iter().map(IVec2::as_i64vec2).collect())
+    (ring.len() > 1).then(|| Offset::new(OVERLAP).rightward(&ring))
 }

@@ -1,10 +1,12 @@
 //! A layer's outline for one radius, and what the rest of the pipeline asks of it.
 
 pub mod area_clip;
+mod crouch;
 mod erode;
 mod eroded;
 mod notches;
 mod simplify;
+mod volumes;
 
 use std::sync::Arc;
 
@@ -26,6 +28,8 @@ pub use eroded::{Eroded, ErodedLayer};
 pub struct Layer {
     pub outlines: Vec<Outline>,
     pub seams: Vec<Seam>,
+    /// Where the agent has to crouch. It may reach beyond the outlines.
+    pub low: Vec<Contour>,
     pub(super) source: ErodedLayer,
     level: Arc<Heightfield>,
     frame: Bounds,
@@ -95,9 +99,11 @@ impl Layer {
         boolean::both(&outlines.concat(), &self.simplified_outward(clipped))
     }
 
-    /// The ground of each area that is made of faces.
-    pub fn face_areas(&self) -> Vec<(KindId, Vec<Outline>)> {
-        let exact = if self.level.input.areas.is_empty() { Vec::new() } else { area_clip::of_faces(self.heights()) };
+    /// The ground of each area that is made of faces, and then of each that is made of volumes.
+    pub fn face_areas(&self, tile: TileInput) -> Vec<(KindId, Vec<Outline>)> {
+        let level = &self.level.input;
+        let mut exact = if level.has_marks { area_clip::of_faces(self.heights()) } else { Vec::new() };
+        exact.extend(volumes::ground_in(level, self.heights(), tile));
         exact.into_iter().map(|(kind, it)| (kind, boolean::positive(&self.simplified_outward(it), None))).collect()
     }
 
@@ -121,6 +127,24 @@ impl Layer {
 
 impl Heightfield {
     pub fn layers(self: &Arc<Self>, tile: TileInput, clock: &mut Stopwatch) -> Vec<Layer> {
+        let (ground, sources) = self.eroded_with_props(tile, clock);
+        let upright = self.upright.as_ref().map(|upright| upright.eroded_with_props(tile, clock).1);
+        let own = sources.iter().take_while(|layer| Arc::ptr_eq(&layer.ground, &ground));
+        let survivors: Vec<u32> = own.map(|layer| layer.raw_index).collect();
+        let frame = tile.frame.moved(-ground.origin);
+        let layer = |source: ErodedLayer| {
+            let seams = seams(&source.ground, source.raw_index, &survivors);
+            let low = upright
+                .as_ref()
+                .map_or_else(Vec::new, |upright| crouch::low_ground(&source, upright, frame, &self.input.tolerances));
+            let layer = Layer { outlines: Vec::new(), seams, low, source, level: Arc::clone(self), frame };
+            Layer { outlines: layer.simplified(layer.exact(), self.cell), ..layer }
+        };
+        sources.into_iter().map(layer).collect()
+    }
+
+    /// The tile's ground, and the layers that the radius and the props leave of it. The tops of props come last.
+    fn eroded_with_props(&self, tile: TileInput, clock: &mut Stopwatch) -> (Arc<Ground>, Vec<ErodedLayer>) {
         let props = self.props(tile, clock);
         let ground = self.ground_under(&props, tile, clock);
         let mut sources = self.eroded(&ground, tile, Vec::new(), clock);
@@ -134,16 +158,7 @@ impl Heightfield {
             sources.extend(prop.top);
         }
         sources.retain(|layer| !layer.outlines.is_empty());
-
-        let own = sources.iter().take_while(|layer| Arc::ptr_eq(&layer.ground, &ground));
-        let survivors: Vec<u32> = own.map(|layer| layer.raw_index).collect();
-        let frame = tile.frame.moved(-ground.origin);
-        let layer = |source: ErodedLayer| {
-            let seams = seams(&source.ground, source.raw_index, &survivors);
-            let layer = Layer { outlines: Vec::new(), seams, source, level: Arc::clone(self), frame };
-            Layer { outlines: layer.simplified(layer.exact(), self.cell), ..layer }
-        };
-        sources.into_iter().map(layer).collect()
+        (ground, sources)
     }
 }
 

@@ -1,7 +1,8 @@
 //! Naming the area ids of a Detour file.
 
 use super::bytes::Polygon;
-use crate::scene::{DetourPin, DetourPins, LAST_AREA, PLAIN_GROUND, Traversal};
+use crate::scene::{CROUCH_PIN, CROUCHED, DetourPin, DetourPins, LAST_AREA, PLAIN_GROUND, Traversal, WALK};
+use crate::words::{AND_CROUCH, CROUCH};
 
 /// The area ids of plain ground, in RecastDemo and in Recast itself.
 const PLAIN: [u8; 2] = [0, LAST_AREA];
@@ -21,11 +22,15 @@ impl<'a> Names<'a> {
     pub fn of(&mut self, polygon: &Polygon) -> Option<String> {
         let own = DetourPin { area: Some(polygon.area), flags: Some(polygon.flags) };
         let generated = Traversal::ALL.into_iter().find(|it| it.detour_pin() == own).map(Traversal::name);
-        let name = match self.pinned(own).or(generated) {
+        let mut name = match self.pinned(own).or(generated).or((own == CROUCH_PIN).then_some(CROUCH)) {
             Some(name) => name.to_owned(),
             None if PLAIN.contains(&polygon.area) => PLAIN_GROUND.to_owned(),
             None => format!("area {}", polygon.area),
         };
+        let usual_flags = self.pins.get(&name).and_then(|pin| pin.flags).unwrap_or(WALK);
+        if polygon.flags ^ usual_flags == CROUCHED && ![PLAIN_GROUND, CROUCH].contains(&&*name) {
+            name += AND_CROUCH;
+        }
         let is_plain = name == PLAIN_GROUND;
         if polygon.flags != 0 && (polygon.is_ground || !is_plain) && !self.found.contains_key(&name) {
             self.found.insert(name.clone(), own);

@@ -158,7 +158,7 @@ impl<'a> Buffers<'a> {
         Ok(Some(mesh.faces().iter().flatten().map(|corner| [f64::from(corner.0)]).collect()))
     }
 
-    fn view(&mut self, number: usize) -> Result<&[u8], String> {
+    pub fn view(&mut self, number: usize) -> Result<&[u8], String> {
         let view = item(&self.root.buffer_views, number, "buffer view")?;
         let Some(extension) = MESHOPT.iter().find_map(|name| view.extensions.get(name)) else {
             return self
@@ -190,7 +190,7 @@ impl<'a> Buffers<'a> {
         Ok(&self.loaded[&number])
     }
 
-    fn fetch(&mut self, uri: &str) -> Result<Vec<u8>, String> {
+    pub fn fetch(&mut self, uri: &str) -> Result<Vec<u8>, String> {
         if let Some(data) = uri.strip_prefix("data:") {
             let config = GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent);
             let encoded = data.split_once(";base64,").ok_or("its data is not base64")?.1;

@@ -6,6 +6,8 @@ mod compressed;
 mod document;
 mod mesh;
 mod nodes;
+#[cfg(feature = "app")]
+pub mod paints;
 mod schema;
 
 use std::path::Path;
@@ -51,8 +53,8 @@ pub fn read(bytes: &[u8], path: &Path, mut selection: Selection) -> Result<(Tria
     let nodes = Nodes::of(&root).map_err(Fault::whole)?;
     let meshes = Meshes::new(&root, Buffers::new(&root, embedded, path));
     let mut pending = top_nodes(&root, &nodes, &mut selection).map_err(Fault::whole)?;
-    for material in &root.materials {
-        selection.label(PartStatus::INCLUDED, None, material.name.as_deref());
+    for material in 0..root.materials.len() {
+        selection.label(PartStatus::INCLUDED, None, root.material_name(material).as_deref());
     }
     let (colliders, soup) = Default::default();
     let mut reader = Reader { root: &root, nodes: &nodes, meshes, colliders, selection, soup };
@@ -153,8 +155,10 @@ impl Reader<'_> {
             soup.vertices.len() + places.len() * geometry.vertices.len(),
             soup.triangles.len() + places.len() * geometry.triangles.len(),
         )?;
-        let material = |number: Option<usize>| self.root.materials.get(number?)?.name.as_deref();
-        let label = |&(end, number): &(usize, _)| (end, self.selection.label(status, name.clone(), material(number)));
+        let material = |number: Option<usize>| self.root.material_name(number?);
+        let label = |&(end, number): &(usize, _)| {
+            (end, self.selection.label(status, name.clone(), material(number).as_deref()))
+        };
         let labels: Vec<_> = geometry.materials.iter().map(label).collect();
         for place in places {
             let first = soup.vertices.len();

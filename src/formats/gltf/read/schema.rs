@@ -1,4 +1,4 @@
-//! The part of glTF's JSON that bears on geometry. All else is passed over unread, `extras` included.
+//! The part of glTF's JSON that bears on geometry and colour. All else is passed over unread, `extras` included.
 
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -58,7 +58,17 @@ pub struct Root {
     pub buffer_views: Vec<BufferView>,
     pub buffers: Vec<Resource>,
     pub images: Vec<Resource>,
+    #[cfg(feature = "app")]
+    pub textures: Value,
     pub extensions: Value,
+}
+
+impl Root {
+    /// A material that has no name is known by its number, so that it can be marked.
+    pub fn material_name(&self, number: usize) -> Option<String> {
+        let name = self.materials.get(number)?.name.clone().filter(|name| !name.is_empty());
+        Some(name.unwrap_or_else(|| format!("material {number}")))
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -118,6 +128,8 @@ pub struct Skin {
 pub struct Material {
     pub name: Option<String>,
     pub double_sided: Value,
+    #[cfg(feature = "app")]
+    pub pbr_metallic_roughness: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -155,6 +167,9 @@ pub struct BufferView {
 #[derive(Deserialize)]
 pub struct Resource {
     pub uri: Option<String>,
+    #[cfg(feature = "app")]
+    #[serde(default, rename = "bufferView")]
+    pub buffer_view: Value,
 }
 
 pub const INSTANCING: &str = "EXT_mesh_gpu_instancing";
