@@ -34,6 +34,7 @@ mod cli;
 mod clock;
 mod crowd;
 mod diagnose;
+mod error_kind;
 mod files;
 mod formats;
 mod geometry;
@@ -50,16 +51,17 @@ mod watch;
 mod words;
 mod world;
 
-pub use crowd::{AgentId, AgentState, Crowd, Outcome, ProfileId};
+pub use crowd::{AgentId, AgentState, Crowd, OnLink, Outcome, ProfileId};
 pub use diagnose::{
     Advice, Cause, Change, ChangeKind, Difference, Door, Explanation, Fix, Island, ProbeChange, Reach, Remedy, Stake,
     StoreyChange,
 };
+pub use error_kind::ErrorKind;
 pub use files::FileError;
 pub use formats::MeshFormat;
-pub use geometry::Point;
+pub use geometry::{IntoPoint, Point};
 pub use mesh::{Defect, Hit, Location, NavMesh, PolygonId};
-pub use path::{Filter, Path, PathLink, Planner, Query, Status};
+pub use path::{Filter, Filtered, MeshLink, Path, PathLink, Planner, Query, Status};
 pub use scene::{
     Agent, BakeError, BakeSettings, Chunk, ExploreSettings, Generator, Link, LinkId, Mark, Method, Piece, PieceId,
     Role, Scene, Shape, TriangleMesh, TriangleMeshId,

@@ -24,7 +24,7 @@ jobs:
       - run: cargo build --locked
       - run: cargo test --locked
 
-  # The lints and the real-window tests, on the oldest Rust that Cargo.toml allows.
+  # The lints, the real-window tests and the Python package, on the oldest Rust that Cargo.toml allows.
   everything:
     runs-on: ubuntu-latest
     steps:

@@ -91,13 +91,13 @@ pub fn sampled(routes: Vec<Route>) -> Vec<Route> {
 }
 
 /// Adds 100 seeded `links` up to a tenth of the map long, or `areas` a twentieth of it across that cost 2 to 5, or
-/// the same areas `free` of cost.
+/// the same areas `free` of cost, or with a `road` as well. That follows the longest of 20 paths, and costs a half.
 pub fn furnished(mut scene: Scene, with: &str) -> Result<Scene> {
     let mesh = scene.bake()?;
     let (size, mut places) = (mesh.area().sqrt(), (0..).map_while(|seed| Some(mesh.random_point(seed)?.position)));
     for number in 0..100 {
         let from = places.next().ok_or("the map has no ground")?;
-        if with == "areas" || with == "free" {
+        if ["areas", "free", "road"].contains(&with) {
             let (name, cost) = ((number % 4).to_string(), if with == "free" { 1 } else { 2 + number % 4 });
             scene.add(Piece::area(Shape::circle([from[0], from[2]], size / 40.0), &name, cost.into()));
         } else if with == "links" {
@@ -105,13 +105,20 @@ pub fn furnished(mut scene: Scene, with: &str) -> Result<Scene> {
             scene.add_link(Link::new(from, to.ok_or("the map has no ground")?));
         }
     }
+    if with == "road" {
+        let ends: Vec<[f64; 3]> = places.take(40).collect();
+        let paths = ends.chunks_exact(2).map(|ends| mesh.find_path(ends[0], ends[1]));
+        let longest = paths.max_by(|a, b| a.length.total_cmp(&b.length)).ok_or("the map has no ground")?;
+        let line = longest.points.iter().map(|&[x, _, z]| [x, z]);
+        scene.add(Piece::area(Shape::wall(line, size / 100.0), "road", 0.5));
+    }
     Ok(scene)
 }
 
 /// Between seeded points that are joined. A crowd's starts are apart.
 pub fn routes_on_level(data: &Path, what: &str, level: &str) -> Result<Vec<Route>> {
     let count = match what {
-        "walk" => 500,
+        "walk" | "ray" | "step" | "point" => 500,
         "crowd" => AGENTS,
         _ => return Ok(Vec::new()),
     };
@@ -120,7 +127,7 @@ pub fn routes_on_level(data: &Path, what: &str, level: &str) -> Result<Vec<Route
     while routes.len() < count {
         let (from, to) = points.next().zip(points.next()).ok_or("the level has no ground")?;
         let is_apart = |other: &Route| (other[0][0] - from[0]).hypot(other[0][2] - from[2]) > 2.0 * AGENT_RADIUS;
-        if (what == "walk" || routes.iter().all(is_apart))
+        if (what != "crowd" || routes.iter().all(is_apart))
             && mesh.find_path(from, to).status == navscope::Status::Complete
         {
             routes.push([from, to]);

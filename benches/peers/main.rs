@@ -67,6 +67,15 @@ fn rows() -> Vec<Row> {
             add(format!("{title}, {map}, 100 links"), ["links", "batch"].map(|with| format!("{work} {map} {with}")));
         }
         add(format!("A* paths, {map}, 100 areas"), ["areas", "free"].map(|with| format!("ours astar {map} {with}")));
+        add(
+            format!("A* paths, {map}, 100 areas and a road"),
+            ["road", "free"].map(|with| format!("ours astar {map} {with}")),
+        );
+    }
+    for (title, work) in [("Rays", "ray"), ("Steps", "step"), ("Random points", "point")] {
+        for level in LEVELS {
+            add(format!("{title}, {level}"), ["ours", "recast"].map(|who| format!("{who} {work} {level} 0.3")));
+        }
     }
     for level in LEVELS {
         add(format!("3D paths, {level}"), both(["ours walk", "recast walk"], format!("{level} 0.3")));
@@ -152,7 +161,11 @@ fn recast_program() -> Result<PathBuf> {
 }
 
 fn spelt(seconds: f64) -> String {
-    let (value, unit) = if seconds < 1e-3 { (seconds * 1e6, "µs") } else { (seconds * 1e3, "ms") };
+    let (value, unit) = match seconds {
+        ..1e-6 => (seconds * 1e9, "ns"),
+        ..1e-3 => (seconds * 1e6, "µs"),
+        _ => (seconds * 1e3, "ms"),
+    };
     format!("{value:.*} {unit}", usize::from(value < 100.0))
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use navscope::{Crowd, NavMesh, Piece, Planner, Point, Query, Scene, Shape, World};
+use navscope::{Crowd, Location, NavMesh, Piece, Planner, Point, Query, Scene, Shape, World};
 
 use super::inputs::{self, AGENT_RADIUS, Route};
 use super::{Result, Work, timed};
@@ -65,6 +65,9 @@ pub fn prepare(data: &Path, what: &str, input: &str, setting: &str) -> Result<Wo
                 ))
             })
         }
+        "ray" | "step" | "point" => {
+            local_queries(scene()?.bake()?, what.to_owned(), &inputs::routes_on_level(data, what, input)?)
+        }
         _ => {
             let scene = scene()?;
             let mut crowd = Crowd::on(&scene.bake()?, scene.agent)?;
@@ -77,6 +80,27 @@ pub fn prepare(data: &Path, what: &str, input: &str, setting: &str) -> Result<Wo
                 Ok((seconds / TICKS as f64, format!("{} overlaps", overlaps(&crowd))))
             })
         }
+    })
+}
+
+/// From the start of each route: a ray to its goal, a step of 1 toward that, or a random point.
+fn local_queries(mesh: NavMesh, what: String, routes: &[Route]) -> Work {
+    let mut queries = Vec::new();
+    for &[from, to] in routes {
+        let share = if what == "step" { 1.0 / (to[0] - from[0]).hypot(to[2] - from[2]) } else { 1.0 };
+        let target: [f64; 3] = std::array::from_fn(|axis| from[axis] + (to[axis] - from[axis]) * share);
+        queries.extend(mesh.nearest(from, 1.0).map(|start| (start, target)));
+    }
+    Box::new(move || {
+        let apart = |[x, _, z]: [f64; 3], other: [f64; 3]| ((x - other[0]).powi(2) + (z - other[2]).powi(2)).sqrt();
+        let reach = |(seed, &(start, target)): (u64, &(Location, [f64; 3]))| match what.as_str() {
+            "ray" => apart(start.position, mesh.raycast(start, target).map_or(target, |hit| hit.position)),
+            "step" => apart(start.position, mesh.move_along_surface(start, target).position),
+            _ => mesh.random_point(1_000_000 + seed).map_or(0.0, |point| apart(start.position, point.position)),
+        };
+        let (seconds, total) = timed(|| (0..).zip(&queries).map(reach).sum::<f64>());
+        let count = queries.len() as f64;
+        Ok((seconds / count, format!("{:.2} away", total / count)))
     })
 }
 

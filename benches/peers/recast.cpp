@@ -1,4 +1,4 @@
-// Recast's side of each row, with RecastDemo's settings: recast bake|walk|crowd LEVEL CELL ROUTES [person].
+// Recast's side of each row, with RecastDemo's settings: recast bake|walk|ray|step|point|crowd LEVEL CELL ROUTES [person].
 // It runs once for each line of standard input, and prints the seconds and the outcome.
 
 #include <DetourCommon.h>
@@ -110,6 +110,41 @@ float walk(const dtNavMeshQuery& query, const float* route) {
   return length;
 }
 
+struct Start {
+  dtPolyRef polygon;
+  float at[3], target[3];
+};
+
+std::vector<Start> starts(const dtNavMeshQuery& query, const std::vector<float>& routes, bool is_step) {
+  dtQueryFilter filter;
+  std::vector<Start> all;
+  for (size_t at = 0; at < routes.size(); at += 6) {
+    Start start;
+    query.findNearestPoly(&routes[at], REACH, &filter, &start.polygon, start.at);
+    dtVlerp(start.target, start.at, &routes[at + 3], is_step ? 1 / dtVdist2D(start.at, &routes[at + 3]) : 1);
+    if (start.polygon) all.push_back(start);
+  }
+  return all;
+}
+
+// How far a ray, a step or a random point gets from its start. A step is given its height, as ours is.
+float reach(const dtNavMeshQuery& query, char what, const Start& start) {
+  static const dtQueryFilter filter;
+  dtPolyRef passed[16];
+  float end[3], share, normal[3];
+  int count = 0;
+  if (what == 'r') {
+    query.raycast(start.polygon, start.at, start.target, &filter, &share, normal, nullptr, nullptr, 0);
+    dtVlerp(end, start.at, start.target, dtMin(share, 1.0f));
+  } else if (what == 's') {
+    query.moveAlongSurface(start.polygon, start.at, start.target, &filter, end, passed, &count, 16);
+    query.getPolyHeight(passed[count - 1], end, end + 1);
+  } else {
+    query.findRandomPoint(&filter, [] { return float(drand48()); }, passed, end);
+  }
+  return dtVdist2D(start.at, end);
+}
+
 // With the demo's "high" quality of avoidance, which is its default.
 void gather(dtCrowd& crowd, dtNavMesh* mesh, const std::vector<float>& routes) {
   crowd.init(routes.size() / 6, RADIUS, mesh);
@@ -154,7 +189,8 @@ int main(int count, char** arguments) {
   dtNavMesh* mesh = bake(level, cell);
   dtNavMeshQuery query;
   dtCrowd crowd;
-  if (what == "walk") query.init(mesh, 2048);
+  query.init(mesh, 2048);
+  const std::vector<Start> from = starts(query, routes, what == "step");
   if (what == "crowd") gather(crowd, mesh, routes);
   for (std::string line; std::getline(std::cin, line);) {
     if (what == "bake") {
@@ -165,6 +201,10 @@ int main(int count, char** arguments) {
       double length = 0, paths = routes.size() / 6;
       double seconds = timed([&] { for (size_t at = 0; at < routes.size(); at += 6) length += walk(query, &routes[at]); });
       printf("%g %.1f long\n", seconds / paths, length / paths);
+    } else if (what != "crowd") {
+      double away = 0;
+      double seconds = timed([&] { for (const Start& start : from) away += reach(query, what[0], start); });
+      printf("%g %.2f away\n", seconds / from.size(), away / from.size());
     } else {
       double seconds = timed([&] { for (int tick = 0; tick < TICKS; tick++) crowd.update(1.0f / 30, nullptr); });
       printf("%g %d overlaps\n", seconds / TICKS, overlaps(crowd));

@@ -127,7 +127,7 @@ impl BakeFlags {
         settings.cell_height = self.cell_height.or(settings.cell_height);
         settings.method = self.method.unwrap_or(settings.method);
         // The file was valid, so any fault is in a flag, and each flag is named after its key.
-        scene.agent.validate().and(scene.settings.validate()).map_err(|Invalid { keys, cause }| {
+        scene.agent.validate().and(scene.settings.validate()).map_err(|Invalid { keys, cause, .. }| {
             let flag = if let Some(Key::Name(key)) = keys.last() { key.replace('_', "-") } else { String::new() };
             Failure::Usage(format!("--{flag} {cause}"))
         })?;

@@ -31,9 +31,7 @@ struct Step {
 /// A link, taken one way.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LinkCrossing {
-    /// Tells the link from others, from one snapshot to the next.
-    pub link: u64,
-    pub is_return: bool,
+    pub start: DVec3,
     pub landing: DVec3,
     /// Whether it lands on an island that has no room to pass or to queue.
     pub is_cramped: bool,
@@ -64,13 +62,9 @@ impl Corridor {
     pub fn of(route: &Route, mesh: &NavMesh) -> Option<Self> {
         let (stretches, room) = (route.stretches(), ROOM * mesh.body.radius);
         let crossing = |hop: Hop, next_stop: DVec2| {
-            // A generated link is known by its ends, so that a drop and the mantle back up it take turns.
-            let [from, to] = [hop.from, hop.to].map(|end| end.position().as_vec3().to_array().map(f32::to_bits));
-            let by_ends = (FxBuildHasher.hash_one([from.min(to), from.max(to)]), to < from);
-            let (link, is_return) = if hop.is_generated { by_ends } else { (hop.link as u64, hop.is_return) };
             let is_cramped =
                 mesh.islands.areas[mesh.island_of(hop.to.poly)] < (hop.to.at.distance(next_stop) + room) * room;
-            LinkCrossing { link, is_return, landing: hop.to.position(), is_cramped }
+            LinkCrossing { start: hop.from.position(), landing: hop.to.position(), is_cramped }
         };
         let legs = stretches.iter().enumerate().map(|(number, (first, portals, end, hop))| Leg {
             here: mesh.id_of(*first),
@@ -109,8 +103,9 @@ impl Corridor {
         let leg = &self.legs[0];
         let bits = |step: &Step| step.portal.map(|end| end.to_array().map(f64::to_bits));
         let portals = leg.steps.iter().map(|step| FxBuildHasher.hash_one(bits(step)));
-        let mut hashes =
-            portals.chain(leg.crossing.map(|crossing| FxBuildHasher.hash_one((crossing.link, crossing.is_return))));
+        let ends =
+            |crossing: LinkCrossing| [crossing.start, crossing.landing].map(|end| end.to_array().map(f64::to_bits));
+        let mut hashes = portals.chain(leg.crossing.map(|crossing| FxBuildHasher.hash_one(ends(crossing))));
         std::array::from_fn(|_| hashes.next().and_then(|hash| NonZeroU32::new((hash ^ hash >> 32) as u32)))
     }
 
@@ -198,9 +193,37 @@ impl Corridor {
             }
         }
     }
+
+    /// The corners that are left for an agent at `from`, with both ends of each link. One in the air has only to land.
+    pub fn corners(&self, from: DVec2, is_in_the_air: bool, mesh: &NavMesh) -> Vec<DVec3> {
+        let mut corners = Vec::new();
+        let mut apex = from;
+        for (number, leg) in self.legs.iter().enumerate() {
+            if number > 0 || !is_in_the_air {
+                leg.add_corners(apex, mesh, &mut corners);
+            }
+            if let Some(crossing) = leg.crossing {
+                corners.push(crossing.landing);
+                apex = crossing.landing.xz();
+            }
+        }
+        corners
+    }
 }
 
 impl Leg {
+    fn add_corners(&self, mut apex: DVec2, mesh: &NavMesh, corners: &mut Vec<DVec3>) {
+        let on_ground = |id: PolygonId, at: DVec2| Some(mesh.spot(mesh.resolve(id)?, at).position());
+        let mut passed = 0;
+        while let Some(bend) = first_bend(apex, self.steps.range(passed..).map(|step| step.portal), self.end) {
+            let Some(step) = self.steps.get(passed + bend.portal) else { break };
+            corners.extend(on_ground(step.into, bend.at));
+            apex = bend.at;
+            passed += bend.portal + 1;
+        }
+        corners.extend(on_ground(self.steps.back().map_or(self.here, |step| step.into), self.end));
+    }
+
     /// Where the next steps go round a vertex to a neighbour of `here`, goes straight there. An agent that walked along
     /// that shared edge would otherwise never leave `here`, and keep turning back to the vertex.
     fn cut_fan(&mut self, here: Poly, mesh: &NavMesh) {

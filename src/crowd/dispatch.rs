@@ -8,7 +8,6 @@ use super::explore::advance_on_partial_path;
 use super::order::{Awaiting, Ending, Reason};
 use super::planner::{Plan, Planner, Request};
 use super::{Crowd, Explorer, Group, TICK};
-use crate::path::Ground;
 
 const TICKS_FOR_A_SEARCH: u64 = 3;
 /// At least this many searches begin each tick, and enough to serve the whole crowd within a second.
@@ -29,13 +28,11 @@ impl Crowd {
 
     /// Finds the agents again on a new snapshot. If tiles were only added, every corridor still holds.
     pub(super) fn relocate_agents(&mut self, has_lost_tiles: bool) {
-        let grounds: Vec<Ground> =
-            self.groups.iter().map(|group| Ground::new(&group.mesh, &self.query.filter)).collect();
         for walker in &mut self.walkers {
             let group @ Group { mesh, .. } = &self.groups[walker.group];
             walker.polygon = walker.polygon.and_then(|(_, id)| Some((mesh.resolve(id)?, id)));
             if walker.polygon.is_none() {
-                group.place(walker, &grounds[walker.group], self.query.snap);
+                group.place(walker, &self.query);
             }
             walker.home.take_if(|home| has_lost_tiles && !home.is_on(mesh));
             if let Some(order) = walker.order.as_mut().filter(|_| has_lost_tiles)
@@ -110,7 +107,7 @@ impl Crowd {
             let walker = &mut self.walkers[index];
             let (agent, at, is_on_mesh) = (walker.id, walker.at, walker.polygon.is_some());
             let Some(order) = walker.order.as_mut().filter(|_| walker.flight.is_none()) else { continue };
-            let Group { agent: body, mesh, explorer } = &mut self.groups[walker.group];
+            let Group { mesh, explorer, .. } = &mut self.groups[walker.group];
             let step = match (order.awaiting, explorer) {
                 (Awaiting::Begin, Some(explorer)) => {
                     let radius = explorer.scene().explore.radii(explorer.tile_side())[0].max(mesh.body.snap);
@@ -121,7 +118,7 @@ impl Crowd {
                 (Awaiting::Begin | Awaiting::Baking(_), _) if is_on_mesh => Ok(Awaiting::Queued),
                 (Awaiting::Begin | Awaiting::Baking(_), _) => Err(Ending::Unreachable(Reason::StartOffMesh)),
                 (Awaiting::Nothing, Some(explorer)) if !order.is_complete => {
-                    advance_on_partial_path(order, at, body.radius + body.speed * TICK, explorer)
+                    advance_on_partial_path(order, at, walker.radius + walker.speed * TICK, explorer)
                 }
                 _ => continue,
             };
@@ -146,6 +143,7 @@ impl Crowd {
         {
             let Some(walker) = self.index_of(agent).map(|index| &mut self.walkers[index]) else { continue };
             let (start, group) = (walker.spot(), walker.group);
+            let filter = walker.filter.clone();
             let Some(order) =
                 walker.order.as_mut().filter(|order| order.serial == serial && order.awaiting == Awaiting::Queued)
             else {
@@ -158,7 +156,8 @@ impl Crowd {
             };
             self.serial += 1;
             order.awaiting = Awaiting::Searching(self.serial);
-            let request = Request { start, goal: order.goal, snap: order.snap, itinerary: order.itinerary.clone() };
+            let request =
+                Request { start, filter, goal: order.goal, snap: order.snap, itinerary: order.itinerary.clone() };
             requests.push((agent, group, self.serial, request));
         }
         if requests.is_empty() {

@@ -13,8 +13,8 @@ use super::walker::{SETTLES_AFTER, TOUCHING, Walker};
 const LONGEST_SKIRT: f64 = 4.0;
 /// How far it turns from the goal to go round, in radians.
 const SKIRT_ANGLE: f64 = 1.1;
-/// An agent that has been kept from home for this many seconds stays where it is.
-const LONGEST_RETURN: f64 = 20.0;
+/// An agent that has been kept from home for this many seconds stays where it is: if it is near, and if it is astray.
+const LONGEST_RETURN: [f64; 2] = [5.0, 20.0];
 /// An agent this many radii from home is astray.
 const ASTRAY: f64 = 4.0;
 
@@ -27,10 +27,10 @@ fn goal_ahead(walker: &Walker) -> Option<DVec2> {
 /// Whether an agent touches one that has arrived at the same goal, with no wall between them.
 fn meets_group(walkers: &[Walker], index: usize, goal: DVec2, neighbors: &Neighbors, paces: &[Pace]) -> bool {
     let (walker, Some(spot)) = (&walkers[index], walkers[index].spot()) else { return false };
-    neighbors.of[index].among(walkers).any(|other| {
+    neighbors.of[index].within(TOUCHING + 1.0).map(|other| &walkers[other]).any(|other| {
         // A thinner agent may stand where this one cannot.
         let is_in_sight = || {
-            let short = paces[walker.group].ground.slide(spot, other.at).at.distance(other.at);
+            let short = paces[index].ground.slide(spot, other.at).at.distance(other.at);
             short <= (walker.radius - other.radius).max(0.0)
         };
         other.rests_at.is_some_and(|theirs| theirs.distance(goal) <= 2.0 * walker.radius.max(other.radius))
@@ -47,14 +47,14 @@ pub fn skirt(walkers: &mut [Walker], wishes: &mut [DVec2], neighbors: &Neighbors
         let walker = &mut walkers[index];
         if let Some(order) = walker.order.as_mut().filter(|_| is_there && walker.shove.is_none()) {
             *wish = wish.rotate(DVec2::from_angle(if index % 2 == 0 { SKIRT_ANGLE } else { -SKIRT_ANGLE }));
-            (order.skirted, walker.stalled) = (order.skirted + paces[0].dt, walker.stalled.min(SETTLES_AFTER));
+            (order.skirted, walker.stalled) = (order.skirted + paces[index].dt, walker.stalled.min(SETTLES_AFTER));
         }
     }
 }
 
 /// The agents that have just arrived.
 pub fn arrivals(walkers: &[Walker], neighbors: &Neighbors, paces: &[Pace]) -> Vec<(usize, Ending)> {
-    let widest = paces.iter().map(|pace| pace.radius).fold(0.0, f64::max);
+    let widest = walkers.iter().map(|walker| walker.radius).fold(0.0, f64::max);
     let key = |goal: DVec2| (goal / (2.0 * widest)).round().as_i64vec2();
     let mut gathered: Option<FxHashMap<_, f64>> = None;
     let mut has_arrived = |walker: &Walker, index: usize| {
@@ -79,18 +79,29 @@ pub fn arrivals(walkers: &[Walker], neighbors: &Neighbors, paces: &[Pace]) -> Ve
 }
 
 /// The step of an agent with no order. If it has been pushed aside, it goes back once the traffic has passed.
+///
+/// Only traffic gives it more time for that, so agents whose homes overlap cannot jostle each other for ever.
 pub fn return_home(walkers: &mut [Walker], index: usize, near: &Near, pace: &Pace) -> DVec2 {
-    let is_in_traffic = near.iter().any(|other| walkers[other].is_hindered() && walkers[other].order.is_some());
+    let is_passed =
+        near.among(walkers).any(|other| other.order.is_some() || !other.is_idle() && other.motion != DVec2::ZERO);
+    let at = walkers[index].at;
+    let is_traffic =
+        |other: &Walker| other.ticket.is_some() || other.is_hindered() || other.motion.dot(at - other.at) > 0.0;
+    let is_in_traffic = near.among(walkers).any(|other| !other.is_idle() && is_traffic(other));
     let walker = &mut walkers[index];
     let Some(spot) = walker.spot() else { return DVec2::ZERO };
-    walker.kept_from_home += f64::from(walker.stalled > 0.0) * pace.dt;
-    if is_in_traffic || walker.home.take_if(|_| walker.kept_from_home > LONGEST_RETURN).is_some() {
+    if is_passed {
         walker.kept_from_home = 0.0;
     }
+    walker.home.take_if(|home| walker.kept_from_home >= 1.0 && home.end() != spot.at);
     let home = walker.home.get_or_insert_with(|| Corridor::staying_at(spot, pace.ground.mesh));
-    walker.is_astray = spot.at.distance(home.end()) > ASTRAY * pace.radius;
-    if is_in_traffic || spot.at.distance(home.end()) <= 0.5 * pace.radius + 1e-3 {
+    let distance = spot.at.distance(home.end());
+    walker.is_astray = distance > ASTRAY * walker.radius;
+    if is_in_traffic || distance <= 0.5 * walker.radius + 1e-3 {
         return DVec2::ZERO;
+    }
+    if walker.stalled > 0.0 || !walker.is_astray && near.nearest().is_some_and(|radii| radii < TOUCHING) {
+        walker.kept_from_home += pace.dt / LONGEST_RETURN[usize::from(walker.is_astray)];
     }
     (home.aim(spot.at, 1e-3 * pace.stride) - spot.at).clamp_length_max(pace.stride)
 }

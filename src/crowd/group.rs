@@ -4,8 +4,8 @@ use super::explore::Explorer;
 use super::planner;
 use super::walker::Walker;
 use crate::geometry::Point;
-use crate::mesh::NavMesh;
-use crate::path::Ground;
+use crate::mesh::{NavMesh, Spot};
+use crate::path::{Ground, Query};
 use crate::scene::{Agent, BakeError};
 
 /// Names one size of agent in a crowd. The default is the one that the crowd was made with.
@@ -34,16 +34,23 @@ impl Group {
         self.explorer.iter().for_each(|explorer| self.mesh = explorer.baked.mesh().clone());
     }
 
+    /// The nearest ground that is open to an agent. `query` is the crowd's.
+    pub fn locate(&self, walker: &Walker, place: Point, reach: f64, query: &Query) -> Option<Spot> {
+        let ground = Ground::new(&self.mesh, walker.filter.as_deref().unwrap_or(&query.filter));
+        planner::locate(&ground, place, reach, self.least_island())
+    }
+
     /// Finds the mesh under an agent, once the ground there is known.
-    pub fn place(&self, walker: &mut Walker, ground: &Ground, snap: Option<f64>) {
-        let snap = snap.unwrap_or(self.mesh.body.snap);
-        if walker.flight.is_some() || self.explorer.as_ref().is_some_and(|explorer| !explorer.knows(walker.at, snap)) {
+    pub fn place(&self, walker: &mut Walker, query: &Query) {
+        let snap = query.snap.unwrap_or(self.mesh.body.snap);
+        let is_unknown = self.explorer.as_ref().is_some_and(|explorer| !explorer.knows(walker.at, snap));
+        if walker.flight.is_some() || walker.is_player() || is_unknown {
             return;
         }
         let place = Point { plan: walker.at, height: walker.height };
         // An agent that an edit has built over is moved out to the nearest side.
         let mut reaches = [snap, 16.0 * snap].into_iter().take(1 + usize::from(walker.has_stood));
-        if let Some(spot) = reaches.find_map(|reach| planner::locate(ground, place, reach, self.least_island())) {
+        if let Some(spot) = reaches.find_map(|reach| self.locate(walker, place, reach, query)) {
             walker.polygon = Some((spot.poly, self.mesh.id_of(spot.poly)));
             (walker.at, walker.home, walker.height, walker.has_stood, walker.aim) =
                 (spot.at, None, Some(spot.height), true, None);

@@ -1,5 +1,6 @@
 //! Agents that walk together, on a finished mesh or on ground that they bake as they go.
 
+mod commands;
 mod corridor;
 mod dispatch;
 mod explore;
@@ -13,6 +14,7 @@ mod pace;
 mod places;
 mod planner;
 mod progress;
+mod readings;
 mod right_of_way;
 mod steering;
 #[cfg(test)]
@@ -23,11 +25,13 @@ mod walker;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use glam::{DVec2, DVec3};
+use glam::DVec2;
+use rustc_hash::FxHashMap;
 
 pub use group::ProfileId;
 pub use order::Outcome;
 pub use places::Places;
+pub use readings::OnLink;
 pub use walker::{AgentId, AgentState};
 
 use crate::clock::Timer;
@@ -38,11 +42,13 @@ use crate::scene::{Agent, BakeError, check_point};
 use crate::world::Progress;
 use explore::Explorer;
 use group::Group;
-use order::{Awaiting, Ending, Order};
-use pace::{TICK, TICKS_IN_A_SECOND};
+use pace::{Pace, TICK, TICKS_IN_A_SECOND};
 use walker::Walker;
 
 const TICKS_BETWEEN_DROPS: u64 = 15;
+/// In seconds.
+const SHORTEST_FRAME: f64 = 1e-9;
+const LONGEST_FRAME: f64 = 3_600.0;
 
 /// Agents that follow paths, avoid each other, and plan again when the ground changes. They may be of several sizes,
 /// each on a mesh of its own: see [`Self::add_profile`].
@@ -75,6 +81,8 @@ pub struct Crowd {
     ever_added: u64,
     steering: steering::Steering,
     tick: u64,
+    /// The seconds that have passed since that tick.
+    owed: f64,
     /// Numbers orders and requests.
     serial: u64,
     /// The agents that are waiting for a search, each with the serial of its order.
@@ -82,7 +90,7 @@ pub struct Crowd {
     searches: jobs::Jobs<Vec<planner::Reply>>,
     searching: usize,
     outcomes: Vec<(AgentId, Outcome)>,
-    /// The last tick's own time, without any wait for workers.
+    /// The last frame's own time, without any wait for workers.
     pub(crate) tick_time: Duration,
 }
 
@@ -120,6 +128,7 @@ impl Crowd {
             ever_added: 0,
             steering: steering::Steering::new(0),
             tick: 0,
+            owed: 0.0,
             serial: 0,
             queue: VecDeque::new(),
             searches: jobs::Jobs::default(),
@@ -146,37 +155,6 @@ impl Crowd {
         Self { steering: steering::Steering::new(seed), ..self }
     }
 
-    /// Adds an agent, which moves to the nearest mesh within the query's snap distance once there is any.
-    pub fn add(&mut self, at: impl Into<Point>) -> AgentId {
-        self.add_as(ProfileId::default(), at)
-    }
-
-    /// Like [`Self::add`], for an agent of one of this crowd's profiles.
-    ///
-    /// # Panics
-    /// If the profile is another crowd's.
-    pub fn add_as(&mut self, profile: ProfileId, at: impl Into<Point>) -> AgentId {
-        let (id, group) = (AgentId(self.ever_added), &self.groups[profile.0]);
-        self.ever_added += 1;
-        let mut walker = Walker::new(id, profile.0, group.agent, in_range_or_far(at.into()));
-        group.place(&mut walker, &Ground::new(&group.mesh, &self.query.filter), self.query.snap);
-        self.walkers.push(walker);
-        id
-    }
-
-    /// Takes an agent away. Any order that it has ends as [`Outcome::Replaced`].
-    pub fn remove(&mut self, agent: AgentId) {
-        if let Some(index) = self.index_of(agent) {
-            self.end_order(index, Ending::Replaced);
-            self.walkers.remove(index);
-        }
-    }
-
-    /// Has an agent stand where it is. Any order that it has ends as [`Outcome::Replaced`].
-    pub fn stop(&mut self, agent: AgentId) {
-        self.index_of(agent).into_iter().for_each(|index| self.end_order(index, Ending::Replaced));
-    }
-
     fn index_of(&self, agent: AgentId) -> Option<usize> {
         self.walkers.binary_search_by_key(&agent, |walker| walker.id).ok()
     }
@@ -185,86 +163,68 @@ impl Crowd {
         Some(&self.walkers[self.index_of(agent)?])
     }
 
-    /// Gives an agent an order, in place of any that it has.
-    pub fn send(&mut self, agent: AgentId, goal: impl Into<Point>) {
-        self.send_near(agent, goal.into(), None);
-    }
-
-    /// `snap` is how far the goal may move to reach the mesh, if not as far as the query says.
-    pub(crate) fn send_near(&mut self, agent: AgentId, goal: Point, snap: Option<f64>) {
-        if let Some(index) = self.index_of(agent) {
-            self.end_order(index, Ending::Replaced);
-            self.serial += 1;
-            let (walker, goal) = (&mut self.walkers[index], in_range_or_far(goal));
-            (walker.home, walker.is_astray, walker.goal, walker.rests_at) = (None, false, Some(goal), None);
-            walker.order = Some(Order {
-                serial: self.serial,
-                progress: order::Progress::default(),
-                began: self.tick,
-                goal,
-                snap: snap.or(self.query.snap).unwrap_or(self.groups[walker.group].mesh.body.snap),
-                awaiting: Awaiting::Begin,
-                corridor: None,
-                is_complete: false,
-                doom: None,
-                itinerary: Vec::new(),
-                near_goal: None,
-                attempts: 0,
-                nearest: f64::MAX,
-                explored: 0.0,
-                skirted: 0.0,
-            });
-        }
-    }
-
     /// Moves time on by [`Self::TICK`].
     pub fn tick(&mut self) {
+        self.advance(TICK);
+    }
+
+    /// Moves time on by a frame's time, of up to an hour. Every call moves the agents, however short it is.
+    pub fn advance(&mut self, seconds: f64) {
+        if seconds.is_nan() || seconds < SHORTEST_FRAME {
+            return;
+        }
         let waited = |crowd: &Self| crowd.searches.waited + crowd.explorers().map(Explorer::waited).sum::<Duration>();
-        let (began, waited_before) = (Timer::start(), waited(self));
+        let began = Timer::start();
+        let waited_before = waited(self);
+        let seconds = seconds.min(LONGEST_FRAME);
+        self.walkers.iter_mut().for_each(|walker| walker.begin_frame(seconds));
+        let parts = (seconds / TICK - 1e-6).ceil().max(1.0);
+        for _ in 0..parts as u32 {
+            self.owed += seconds / parts;
+            if self.owed > TICK - SHORTEST_FRAME {
+                self.owed -= TICK;
+                self.dispatch();
+            }
+            self.walk(seconds / parts, 1.0 / parts);
+        }
+        self.tick_time = began.elapsed().saturating_sub(waited(self) - waited_before);
+    }
+
+    /// What is done once in each tick: bakes and searches begin and end.
+    fn dispatch(&mut self) {
+        if self.tick.is_multiple_of(TICKS_BETWEEN_DROPS) {
+            self.drop_far_tiles();
+        }
         self.tick += 1;
         self.take_in_bakes(self.tick);
         self.take_in_plans();
         self.advance_orders();
         self.start_searches();
         self.groups.iter_mut().flat_map(|group| &mut group.explorer).for_each(|it| it.start_bakes(self.tick));
-        self.walk();
-        if self.tick.is_multiple_of(TICKS_BETWEEN_DROPS) {
-            self.drop_far_tiles();
-        }
-        self.tick_time = began.elapsed().saturating_sub(waited(self) - waited_before);
     }
 
-    fn walk(&mut self) {
-        let (filter, bodies): (_, Vec<_>) =
-            (self.query.filter.clone(), self.groups.iter().map(|it| (it.agent, it.mesh.clone())).collect());
-        let paces = pace::Pace::of_each(&bodies, &filter);
-        self.walkers.iter_mut().for_each(|walker| walker.velocity = DVec2::ZERO);
-        for _ in 0..paces[0].steps {
-            for (index, ending) in self.steering.step(&mut self.walkers, &paces) {
+    /// `seconds` are at most a tick, and are that `share` of the frame.
+    fn walk(&mut self, seconds: f64, share: f64) {
+        let meshes: Vec<NavMesh> = self.groups.iter().map(|group| group.mesh.clone()).collect();
+        let common: Vec<Ground> = meshes.iter().map(|mesh| Ground::new(mesh, &self.query.filter)).collect();
+        let mut own = FxHashMap::default();
+        for walker in &self.walkers {
+            if let Some(filter) = &walker.filter {
+                own.insert(walker.id, Ground::new(&meshes[walker.group], filter));
+            }
+        }
+        let steps = pace::steps_in(seconds, &self.walkers);
+        let mut paces = Vec::with_capacity(self.walkers.len());
+        for walker in &self.walkers {
+            let ground = own.get(&walker.id).unwrap_or(&common[walker.group]);
+            paces.push(Pace::of(walker, ground, seconds / f64::from(steps)));
+        }
+        for _ in 0..steps {
+            for (index, ending) in self.steering.step(&mut self.walkers, &mut paces) {
                 self.end_order(index, ending);
             }
-            self.walkers.iter_mut().for_each(|walker| walker.velocity += walker.last_step / TICK);
+            self.walkers.iter_mut().for_each(|walker| walker.velocity += walker.motion * (share / f64::from(steps)));
         }
-    }
-
-    /// Every agent, in the order in which they were added.
-    pub fn agents(&self) -> impl ExactSizeIterator<Item = AgentId> + use<> {
-        self.walkers.iter().map(|walker| walker.id).collect::<Vec<_>>().into_iter()
-    }
-
-    /// Where an agent's feet are.
-    pub fn position(&self, agent: AgentId) -> Option<[f64; 3]> {
-        self.walker(agent).map(|walker| walker.position().into())
-    }
-
-    /// Level, in units a second.
-    pub fn velocity(&self, agent: AgentId) -> Option<[f64; 3]> {
-        self.walker(agent).map(|walker| [walker.velocity.x, 0.0, walker.velocity.y])
-    }
-
-    /// What an agent is doing.
-    pub fn state(&self, agent: AgentId) -> Option<AgentState> {
-        self.walker(agent).map(Walker::state)
     }
 
     /// Whether any agent has an order.
@@ -292,18 +252,16 @@ impl Crowd {
         self.set_mesh_of(ProfileId::default(), mesh);
     }
 
-    /// Like [`Self::set_mesh`], for one of this crowd's profiles.
-    ///
-    /// # Panics
-    /// If the profile is another crowd's.
+    /// Like [`Self::set_mesh`], for one of this crowd's profiles. For any other it does nothing.
     pub fn set_mesh_of(&mut self, profile: ProfileId, mesh: &NavMesh) {
-        let group = &mut self.groups[profile.0];
+        let Some(group) = self.groups.get_mut(profile.0) else { return };
         let have_links_changed = !mesh.links.are_like(&group.mesh.links);
         (group.mesh, group.explorer) = (mesh.clone(), None);
         self.invalidate_plans(have_links_changed);
     }
 
-    /// Sets the planner, the snap distance, and the costs and exclusions of every search. Every agent plans again.
+    /// Sets the planner, the snap distance, and the costs and exclusions of every search. Every agent plans again. A
+    /// crowd's searches have no budget.
     pub fn set_query(&mut self, query: &Query) {
         self.query.clone_from(query);
         for profile in self.profiles() {
@@ -312,7 +270,7 @@ impl Crowd {
                 updated.expect("the scene is the one that is being explored");
             }
         }
-        self.walkers.iter_mut().filter_map(|walker| walker.order.as_mut()).for_each(Order::restart);
+        self.walkers.iter_mut().filter_map(|walker| walker.order.as_mut()).for_each(|order| order.restart());
         self.invalidate_plans(true);
     }
 
@@ -320,19 +278,20 @@ impl Crowd {
         (0..self.groups.len()).map(ProfileId)
     }
 
-    /// The profile that an agent was added as.
-    pub fn profile(&self, agent: AgentId) -> Option<ProfileId> {
-        self.walker(agent).map(|walker| ProfileId(walker.group))
-    }
-
     pub(crate) fn body(&self, profile: ProfileId) -> Agent {
         self.groups[profile.0].agent
     }
 
     pub(crate) fn set_body(&mut self, profile: ProfileId, agent: Agent) {
-        self.groups[profile.0].agent = agent;
-        let walkers = self.walkers.iter_mut().filter(|walker| walker.group == profile.0);
-        walkers.for_each(|walker| (walker.radius, walker.stature) = (agent.radius, agent.height));
+        let before = std::mem::replace(&mut self.groups[profile.0].agent, agent);
+        for walker in self.walkers.iter_mut().filter(|walker| walker.group == profile.0 && !walker.is_player()) {
+            walker.radius = agent.radius;
+            walker.stature = agent.height;
+            // An agent keeps a speed of its own.
+            if walker.speed == before.speed {
+                walker.speed = agent.speed;
+            }
+        }
     }
 
     pub(crate) fn seconds(&self) -> f64 {
@@ -342,9 +301,7 @@ impl Crowd {
     /// Whether nothing will change until it is told something.
     pub(crate) fn is_at_rest(&self) -> bool {
         let is_still = |walker: &Walker| {
-            walker.order.is_none()
-                && walker.flight.is_none()
-                && walker.velocity.length() < 0.02 * self.groups[walker.group].agent.speed
+            walker.order.is_none() && walker.flight.is_none() && walker.velocity.length() <= 0.02 * walker.speed
         };
         self.load().queued == 0 && self.walkers.iter().all(is_still)
     }
@@ -358,32 +315,6 @@ impl Crowd {
             load.tiles_baked += explorer.as_ref().map_or(0, |explorer| explorer.tiles_baked);
         }
         load
-    }
-
-    pub(crate) fn describe(&self, agent: AgentId) -> Option<String> {
-        self.walker(agent).map(Walker::describe)
-    }
-
-    /// An agent's path as it was planned.
-    pub(crate) fn line(&self, agent: AgentId) -> Option<&[DVec3]> {
-        Some(&self.walker(agent)?.corridor()?.line)
-    }
-
-    /// The goal of an agent's last order. If that was unreachable, [`Scene::explain`](crate::Scene::explain) from the
-    /// agent's position to this says why.
-    pub fn goal(&self, agent: AgentId) -> Option<Point> {
-        self.walker(agent)?.goal
-    }
-
-    /// Where an agent stands and where it was sent, if it has found that no path joins them.
-    pub(crate) fn failed_route(&self, agent: AgentId) -> Option<[Point; 2]> {
-        let walker = self.walker(agent)?;
-        let has_no_path = match &walker.order {
-            Some(order) => order.doom.is_some(),
-            None => matches!(walker.ending?, Ending::Unreachable(reason) if reason != order::Reason::Blocked),
-        };
-        let height = walker.height.filter(|_| self.groups[walker.group].mesh.relief.is_some());
-        has_no_path.then_some([Point { plan: walker.at, height }, walker.goal?])
     }
 }
 

@@ -17,6 +17,18 @@ pub struct Presence {
     pub sight: f32,
 }
 
+impl Presence {
+    /// The squared distance to another, in the mean of their radii, and whether it sees that one.
+    #[inline]
+    fn looks_at(&self, other: &Self) -> (f32, bool) {
+        let offset = (other.at - self.at).as_vec3();
+        let width = self.radius + other.radius;
+        let distance = offset.xz().length_squared();
+        let is_level = (-0.9 * other.height < offset.y) & (offset.y < 0.9 * self.height);
+        (4.0 * distance / (width * width), is_level & (distance < (width + self.sight).powi(2)) & (other.radius > 0.0))
+    }
+}
+
 /// Nearest first, each with its squared distance in the mean of the two radii.
 #[derive(Clone, Debug, Default)]
 pub struct Near(SmallVec<[(f32, u32); MOST]>);
@@ -36,20 +48,9 @@ impl Near {
         self.0.first().map(|agent| f64::from(agent.0).sqrt())
     }
 
-    #[inline]
-    fn offer(&mut self, agent: (f32, u32), most: usize) {
-        if self.0.len() < most {
-            self.0.push(agent);
-        } else if agent.0 >= self.0[most - 1].0 {
-            return;
-        }
-        let agents = self.0.as_mut_slice();
-        let mut place = agents.len() - 1;
-        while place > 0 && agents[place - 1].0 > agent.0 {
-            agents[place] = agents[place - 1];
-            place -= 1;
-        }
-        agents[place] = agent;
+    /// Those that were within so many radii.
+    pub fn within(&self, radii: f64) -> impl Iterator<Item = usize> {
+        self.0.iter().take_while(move |agent| f64::from(agent.0) < radii * radii).map(|agent| agent.1 as usize)
     }
 }
 
@@ -59,6 +60,8 @@ pub struct Neighbors {
     starts: Vec<u32>,
     /// Each agent with its number, sorted by bucket.
     sorted: Vec<(Presence, u32)>,
+    /// Those that one agent sees. Each is its squared distance and its number in one, which sorts without a branch.
+    seen: Vec<u64>,
 }
 
 impl Neighbors {
@@ -84,22 +87,32 @@ impl Neighbors {
         }
 
         self.of.resize(self.sorted.len(), Near::default());
+        self.seen.resize(self.sorted.len(), 0);
         for &(place, agent) in &self.sorted {
-            let (near, own) = (&mut self.of[agent as usize], cell(place.at.xz()));
-            near.0.clear();
-            let cells = [(0, 0), (-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
-            for bucket in
-                cells.map(|step| bucket(own.wrapping_add(step.into()))).into_iter().filter(|_| place.radius > 0.0)
-            {
-                for &(other, number) in &self.sorted[self.starts[bucket] as usize..self.starts[bucket + 1] as usize] {
-                    let (offset, width) = ((other.at - place.at).as_vec3(), place.radius + other.radius);
-                    let distance = offset.xz().length_squared();
-                    let is_level = -0.9 * other.height < offset.y && offset.y < 0.9 * place.height;
-                    if distance < (width + place.sight).powi(2) && number != agent && is_level && other.radius > 0.0 {
-                        near.offer((4.0 * distance / (width * width), number), most);
+            let own = cell(place.at.xz());
+            let mut count = 0;
+            for row in (-1..=1).filter(|_| place.radius > 0.0) {
+                let [west, middle, east] = [-1, 0, 1].map(|column| bucket(own.wrapping_add(IVec2::new(column, row))));
+                // At the table's edge, one of the three is at its other side.
+                let runs = match (west < middle, middle < east) {
+                    (true, true) => [west..east + 1, 0..0],
+                    (true, false) => [west..middle + 1, east..east + 1],
+                    (false, _) => [middle..east + 1, west..west + 1],
+                };
+                for run in runs {
+                    for (other, number) in &self.sorted[self.starts[run.start] as usize..self.starts[run.end] as usize]
+                    {
+                        let (distance, is_seen) = place.looks_at(other);
+                        self.seen[count] = u64::from(distance.to_bits()) << 32 | u64::from(*number);
+                        count += usize::from(is_seen & (*number != agent));
                     }
                 }
             }
+            let seen = &mut self.seen[..count];
+            seen.sort_unstable();
+            let near = &mut self.of[agent as usize].0;
+            near.clear();
+            seen.iter().take(most).for_each(|&key| near.push((f32::from_bits((key >> 32) as u32), key as u32)));
         }
     }
 }

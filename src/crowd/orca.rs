@@ -25,13 +25,16 @@ impl HalfPlane {
         let berth = BERTH * size;
         let (closing, tangent_squared) = (own - theirs, offset.length_squared() - berth * berth);
         // The velocities that collide are a cone, with its tip cut off by a circle.
-        let time = if tangent_squared > 0.0 { HORIZON } else { PARTING };
-        let (outward, distance) = (closing - offset / time).normalize_and_length();
-        let (normal, depth) = if tangent_squared <= 0.0 || outward.dot(offset) < -berth {
-            (outward, berth / time - distance)
+        let haste = if tangent_squared > 0.0 { 1.0 / HORIZON } else { 1.0 / PARTING };
+        let outward = closing - offset * haste;
+        let along = outward.dot(offset);
+        let meets_the_tip = along < 0.0 && along * along > berth * berth * outward.length_squared();
+        let (normal, depth) = if tangent_squared <= 0.0 || meets_the_tip {
+            let (normal, distance) = outward.normalize_and_length();
+            (normal, berth * haste - distance)
         } else {
             let side = offset.perp_dot(closing).signum();
-            let leg = offset.rotate(DVec2::new(tangent_squared.sqrt(), side * berth)) / offset.length_squared();
+            let leg = offset.rotate(DVec2::new(tangent_squared.sqrt(), side * berth)) * offset.length_squared().recip();
             (side * leg.perp(), -side * leg.perp_dot(closing))
         };
         Self { normal, least: own.dot(normal) + share * depth }

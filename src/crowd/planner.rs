@@ -9,10 +9,11 @@ use super::order::Reason;
 use super::walker::AgentId;
 use crate::geometry::{Point, TileCoord, lattice};
 use crate::mesh::{Hop, NavMesh, Spot, islands_leading_to, islands_reached};
-use crate::path::{Ground, Query, Status, route_between};
+use crate::path::{Filter, Ground, Query, Status, route_between};
 use crate::scene::Strategy;
 
 /// A snapshot of all that searches depend on.
+#[derive(Clone)]
 pub struct Planner {
     pub mesh: NavMesh,
     pub query: Query,
@@ -25,6 +26,8 @@ pub struct Planner {
 
 pub struct Request {
     pub start: Spot,
+    /// The agent's own, if it has one.
+    pub filter: Option<Arc<Filter>>,
     pub goal: Point,
     pub snap: f64,
     /// What is left of the agent's last itinerary.
@@ -59,7 +62,10 @@ pub fn locate(ground: &Ground, point: Point, reach: f64, least_island: f64) -> O
 }
 
 impl Planner {
-    pub fn plan(&self, request: Request) -> Plan {
+    pub fn plan(&self, mut request: Request) -> Plan {
+        if let Some(filter) = request.filter.take() {
+            return Self { query: self.query.clone().filter(Filter::clone(&filter)), ..self.clone() }.plan(request);
+        }
         let (mesh, start) = (&self.mesh, request.start);
         let ground = Ground::new(mesh, &self.query.filter);
         let is_open = |hop: &Hop| ground.hop_cost(hop).is_some();

@@ -2,6 +2,7 @@
 
 use super::neighbors::Neighbors;
 use super::order::{Ending, Reason};
+use super::pace::Pace;
 use super::walker::Walker;
 
 /// An agent gives up after this many of a person's seconds without progress.
@@ -10,7 +11,7 @@ const PATIENCE: f64 = 90.0;
 const MOST_STRAYS: u32 = 100;
 
 /// The agents that give up.
-pub fn update(walkers: &mut [Walker], neighbors: &Neighbors, dt: f64) -> Vec<(usize, Ending)> {
+pub fn update(walkers: &mut [Walker], neighbors: &Neighbors, paces: &[Pace]) -> Vec<(usize, Ending)> {
     let mut endings = Vec::new();
     for index in 0..walkers.len() {
         let lost_of =
@@ -24,7 +25,7 @@ pub fn update(walkers: &mut [Walker], neighbors: &Neighbors, dt: f64) -> Vec<(us
         if progress.has_just_advanced {
             (progress.least_left, progress.lost) = (left, 0.0);
         } else if let Some(of_others) = of_others {
-            progress.lost = progress.lost.min(of_others) + dt;
+            progress.lost = progress.lost.min(of_others) + paces[index].dt;
         }
         if progress.lost > PATIENCE || progress.strays > MOST_STRAYS {
             endings.push((index, Ending::Unreachable(Reason::Blocked)));

@@ -2,13 +2,16 @@
 //!
 //! An agent that is stuck takes a ticket, and shares it with those beside it who are going the same way. The holders of
 //! the older ticket shove the others aside, and those wait. So a door lets a stream through one way, and then the other.
-//! Two crowds that have mixed hardly move, so a turn lasts until all who were sent before it began are through.
+//! Two crowds that have mixed hardly move, so a turn lasts until all who were sent before it began are through. A higher
+//! priority comes before an older ticket.
 
+use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeMap;
+use std::f64::consts::TAU;
 
 use glam::DVec2;
 
-use super::neighbors::Neighbors;
+use super::neighbors::{Near, Neighbors};
 use super::pace::Pace;
 use super::walker::{SHOVES_AFTER, Shove, TOUCHING, Walker};
 
@@ -24,11 +27,24 @@ const NUDGE: f64 = 0.1;
 const RELAYED: f64 = 2.0;
 /// How many radii apart those who wait stand, so that the stream can pass between them.
 const SPACING: f64 = 4.0;
-/// The best rank, so that nobody stands in the way of an agent that is about to land from a link.
-const IN_THE_AIR: u64 = 0;
-/// An agent that is held up on its way home only outranks those with no ticket.
-const GOING_HOME: u64 = u64::MAX - 1;
-const NO_TICKET: u64 = u64::MAX;
+/// How many ways an agent looks for room to stand aside.
+const WAYS_OUT: u32 = 12;
+
+/// The lower rank has the right of way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    /// Nobody stands in the way of an agent that is about to land from a link.
+    InTheAir,
+    Ticket {
+        priority: Reverse<i32>,
+        number: u64,
+    },
+    /// It has somewhere to go, and has not been stuck.
+    Walking,
+    /// It is held up on its way home.
+    GoingHome,
+    Idle,
+}
 
 #[derive(Debug, Default)]
 pub struct RightOfWay {
@@ -42,18 +58,42 @@ struct Ticket {
     last_order: u64,
     /// The time since any of its holders made progress.
     in_vain: f64,
+    /// How long the last step took for the slowest of its holders. Infinite if it had none.
+    dt: f64,
 }
 
-fn own_rank(walker: &Walker) -> u64 {
-    match walker {
-        Walker { flight: Some(_), .. } => IN_THE_AIR,
-        Walker { shove: None, is_astray: true, stalled, .. } if *stalled > 0.0 => GOING_HOME,
-        _ => walker.ticket.unwrap_or(NO_TICKET),
+fn own_rank(walker: &Walker) -> Rank {
+    match *walker {
+        Walker { flight: Some(_), .. } => Rank::InTheAir,
+        Walker { ticket: Some(number), priority, .. } => Rank::Ticket { priority: Reverse(priority), number },
+        _ if !walker.is_idle() => Rank::Walking,
+        Walker { shove: None, is_astray: true, stalled, .. } if stalled > 0.0 => Rank::GoingHome,
+        _ => Rank::Idle,
     }
 }
 
-fn rank(walker: &Walker) -> u64 {
+fn rank(walker: &Walker) -> Rank {
     walker.shove.map_or(own_rank(walker), |shove| shove.rank)
+}
+
+/// Whether an agent need not swerve for another: one that idles in the way of a ticket, or one of lower priority.
+fn goes_before(walker: &Walker, other: &Walker) -> bool {
+    match [walker.is_idle(), other.is_idle()] {
+        [false, true] => matches!(rank(walker), Rank::Ticket { .. }),
+        [true, true] => other.shove.is_none() && matches!(rank(walker), Rank::Ticket { .. }),
+        [false, false] => walker.priority > other.priority && walker.shove.is_none(),
+        [true, false] => false,
+    }
+}
+
+/// `Less` if the first agent goes before the other, and `Equal` if neither does.
+#[inline]
+pub fn precedence(walker: &Walker, other: &Walker) -> Ordering {
+    let is_plain = |it: &Walker| it.ticket.is_none() && it.shove.is_none();
+    if walker.priority == other.priority && is_plain(walker) && is_plain(other) {
+        return Ordering::Equal;
+    }
+    goes_before(other, walker).cmp(&goes_before(walker, other))
 }
 
 impl RightOfWay {
@@ -66,19 +106,20 @@ impl RightOfWay {
         paces: &[Pace],
         random: &mut fastrand::Rng,
     ) {
-        self.hand_out_tickets(walkers, neighbors, paces[0].dt);
+        self.hand_out_tickets(walkers, neighbors, paces);
         for (index, &wish) in wishes.iter().enumerate() {
             shove_others(walkers, index, wish, neighbors, paces, random);
         }
         for index in 0..walkers.len() {
-            let (walker, heading) = (&walkers[index], wishes[index].normalize_or_zero());
-            let pace = &paces[walker.group];
+            let walker = &walkers[index];
+            let pace = &paces[index];
             // Pressing on behind an agent that waits would leave it no room to make way.
             let is_ahead = |other: &&Walker| {
-                let (toward, distance) = (other.at - walker.at).normalize_and_length();
-                distance < SPACING * walker.radius_with(other) && toward.dot(heading) > 0.5 && walker.goes_with(other)
+                let toward = (other.at - walker.at).normalize_or(DVec2::X);
+                walker.goes_with(other) && toward.dot(wishes[index].normalize_or_zero()) > 0.5
             };
-            let waiters = neighbors.of[index].among(walkers).filter(|other| other.is_waiting());
+            let waiters =
+                neighbors.of[index].within(SPACING).map(|other| &walkers[other]).filter(|other| other.is_waiting());
             let hold_up = waiters.filter(is_ahead).filter_map(|other| Some(other.hold_up? + pace.dt)).reduce(f64::min);
             let hold_up = hold_up.filter(|&age| age < RELAYED && walker.flight.is_none());
             let walker = &mut walkers[index];
@@ -93,26 +134,38 @@ impl RightOfWay {
         }
     }
 
-    fn hand_out_tickets(&mut self, walkers: &mut [Walker], neighbors: &Neighbors, dt: f64) {
-        self.tickets.retain(|_, Ticket { in_vain, .. }| {
-            *in_vain += dt;
-            *in_vain < IN_VAIN
+    fn hand_out_tickets(&mut self, walkers: &mut [Walker], neighbors: &Neighbors, paces: &[Pace]) {
+        self.tickets.retain(|_, ticket| {
+            ticket.in_vain += std::mem::replace(&mut ticket.dt, f64::INFINITY);
+            ticket.in_vain < IN_VAIN
         });
+        let least_priority = walkers.iter().map(|walker| walker.priority).min().unwrap_or(0);
         let last_order = walkers.iter().filter_map(|walker| Some(walker.order.as_ref()?.serial)).max().unwrap_or(0);
         for index in 0..walkers.len() {
             let walker = &walkers[index];
             let mut ticket = None;
             if let Some(order) = walker.order.as_ref().filter(|_| walker.unhindered < FREE) {
                 let is_valid = |ticket: &u64| self.tickets.get(ticket).is_some_and(|it| order.serial <= it.last_order);
-                let fellows = neighbors.of[index].among(walkers).filter(|other| walker.goes_with(other));
+                let fellows = neighbors.of[index]
+                    .among(walkers)
+                    .filter(|other| other.ticket.is_some() && walker.goes_with(other));
                 ticket = fellows.filter_map(|other| other.ticket).chain(walker.ticket).filter(is_valid).min();
-                if ticket.is_none() && walker.stalled > SHOVES_AFTER && walker.ticket.is_none() {
+                // It takes one before a lesser agent that it holds up can.
+                let is_lesser = |other: &Walker| other.priority < walker.priority && other.ticket.is_none();
+                let holds_up = || {
+                    neighbors.of[index]
+                        .among(walkers)
+                        .any(|other| is_lesser(other) && other.stalled > 0.0 && !other.is_idle())
+                };
+                let is_stuck = walker.stalled > SHOVES_AFTER || walker.priority > least_priority && holds_up();
+                if ticket.is_none() && is_stuck && walker.ticket.is_none() {
                     self.issued += 1;
                     ticket = Some(self.issued);
                 }
-                if let Some(held) =
-                    ticket.map(|ticket| self.tickets.entry(ticket).or_insert(Ticket { last_order, in_vain: 0.0 }))
-                {
+                if let Some(ticket) = ticket {
+                    let dt = paces[index].dt;
+                    let held = self.tickets.entry(ticket).or_insert(Ticket { last_order, in_vain: 0.0, dt });
+                    held.dt = held.dt.min(dt);
                     // Progress resets the ticket's clock. So does waiting, since a holder that waits has had no chance.
                     held.in_vain *= f64::from(!order.progress.has_just_advanced && !walker.is_waiting());
                 }
@@ -136,37 +189,70 @@ fn shove_others(
 ) {
     let walker = &walkers[index];
     let (at, own) = (walker.at, rank(walker));
-    let heading = walker.shove.map_or(wish.normalize_or_zero(), |shove| shove.heading);
-    if own == NO_TICKET || walker.shove.map_or(walker.is_waiting(), |_| walker.stalled < 0.1) {
+    if matches!(own, Rank::Walking | Rank::Idle) || walker.shove.map_or(walker.is_waiting(), |_| walker.stalled < 0.1) {
         return;
     }
-    for other in neighbors.of[index].iter() {
+    let heading = walker.shove.map_or(wish.normalize_or_zero(), |shove| shove.heading);
+    for other in neighbors.of[index].within(TOUCHING) {
         let (walker, blocker) = (&walkers[index], &walkers[other]);
-        let ((toward, distance), pace) = ((blocker.at - at).normalize_and_length(), &paces[blocker.group]);
-        let is_in_the_way = distance < TOUCHING * walker.radius_with(blocker) && toward.dot(heading) > 0.2;
-        let is_going_along = own != IN_THE_AIR && walker.shove.is_none() && walker.goes_with(blocker)
-            || blocker.shove.is_none() && blocker.last_step.dot(heading) > 0.5 * pace.stride;
+        let toward = (blocker.at - at).normalize_or(DVec2::X);
+        let pace = &paces[other];
+        let is_in_the_way = toward.dot(heading) > 0.2;
+        let is_going_along = own != Rank::InTheAir && walker.shove.is_none() && walker.goes_with(blocker)
+            || blocker.shove.is_none() && blocker.motion.dot(heading) > 0.5 * blocker.speed;
         // Between the holders of one ticket, the earlier order goes first.
         let serial = |walker: &Walker| walker.order.as_ref().map_or(u64::MAX, |order| order.serial);
-        let wins_a_tie = own != IN_THE_AIR
+        let wins_a_tie = own != Rank::InTheAir
             && walker.shove.is_none()
             && walker.stalled > SHOVES_AFTER
             && serial(walker) < serial(blocker);
         let outranks = own < own_rank(blocker) && !is_going_along
             || own == own_rank(blocker) && wins_a_tie && blocker.stalled > SHOVES_AFTER;
         if is_in_the_way && outranks && own <= rank(blocker) {
-            let aside = heading.perp() * heading.perp_dot(toward).signum();
-            // That way may be a wall, so an agent that stays stuck tries other headings, each for a while.
-            let heading = match blocker.shove {
-                Some(shove) if shove.heading.dot(toward) > -0.3 && random.f64() > pace.dt / SHOVE => shove.heading,
-                Some(_) if blocker.stalled > SHOVES_AFTER => {
-                    toward.rotate(DVec2::from_angle(3.6 * (random.f64() - 0.5)))
-                }
-                // An agent with no order slips back past the shover, or a stream would carry it off.
-                _ => (heading * if blocker.order.is_some() { 1.0 } else { -0.3 } + aside).normalize(),
+            let lasts = if blocker.order.is_some() { SHOVE } else { NUDGE };
+            let kept = blocker.shove.filter(|shove| shove.heading.dot(toward) > -0.3 && random.f64() > pace.dt / SHOVE);
+            let heading = match kept {
+                Some(shove) => shove.heading,
+                None => way_out(blocker, walker, heading, walkers, &neighbors.of[other], pace, random),
             };
-            walkers[other].shove =
-                Some(Shove { rank: own, heading, left: if blocker.order.is_some() { SHOVE } else { NUDGE } });
+            walkers[other].shove = Some(Shove { rank: own, heading, left: lasts });
         }
     }
+}
+
+/// Where a blocker goes to make way: aside if there is room, and otherwise ahead of the shover until there is.
+fn way_out(
+    blocker: &Walker,
+    shover: &Walker,
+    heading: DVec2,
+    walkers: &[Walker],
+    near: &Near,
+    pace: &Pace,
+    random: &mut fastrand::Rng,
+) -> DVec2 {
+    let toward = (blocker.at - shover.at).normalize_or(heading);
+    let Some(spot) = blocker.spot() else { return toward };
+    let berth = 2.0 * blocker.radius_with(shover);
+    // The longer it has been stuck, the less it trusts what it sees.
+    let doubt = blocker.stalled.min(2.0);
+    let phase = random.f64();
+    let mut best = (f64::MIN, toward);
+    for way in 0..WAYS_OUT {
+        let direction = DVec2::from_angle(TAU * (f64::from(way) + phase) / f64::from(WAYS_OUT));
+        if direction.dot(toward) < -0.3 {
+            continue;
+        }
+        let end = pace.ground.slide(spot, spot.at + direction * berth).at;
+        let aside = (heading.perp_dot(end - shover.at).abs() / berth).min(1.0);
+        let away = end.distance(shover.at) / berth;
+        let overlap = |other: &Walker| (1.0 - other.at.distance(end) / (2.0 * blocker.radius_with(other))).max(0.0);
+        let crowding: f64 = near.among(walkers).map(overlap).sum();
+        // An agent with no order keeps near its place, or a stream would carry it off.
+        let onward = if aside == 1.0 && blocker.order.is_none() { 1.0 - away / 4.0 } else { away / 2.0 };
+        let score = 2.0 * aside * aside + onward - crowding + doubt * random.f64();
+        if score > best.0 {
+            best = (score, (end - spot.at).normalize_or(direction));
+        }
+    }
+    best.1
 }

@@ -1,16 +1,15 @@
 //! Taking turns on links, and crossing them.
 //!
-//! A link is used one way at a time. Where it lands on ground too small to pass on, an agent needs the next link too
-//! before it sets out, so that two never meet there.
+//! The air over a gap is used one way at a time, whichever links lead through it. Where a link lands on ground too small
+//! to pass on, an agent needs the next link too before it sets out, so that two never meet there.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use rustc_hash::FxHashMap;
 
 use super::corridor::{Flight, LinkCrossing};
 use super::neighbors::Near;
 use super::pace::Pace;
 use super::walker::{NEAREST, SETTLES_AFTER, Walker};
-use crate::geometry::Point;
+use crate::geometry::{Bounds, Interval, Point, distance_to_segment, segments_cross};
 
 /// After this many of a person's seconds, the agents that wait at the other end of a link have their turn.
 const TURN: f64 = 8.0;
@@ -23,87 +22,149 @@ const QUEUE: [f64; 2] = [8.0, 5.0];
 /// How many radii an agent in the air keeps behind the next, whose line to the landing may pass nearer.
 const BEHIND: f64 = 2.3;
 
-/// The direction that has the use of a link. Each time is how long ago something happened.
+/// Two links lead the same way if the cosine of the angle between them is above this.
+const ALONG: f64 = 0.7;
+
+/// The air that an agent passes through on a link.
+#[derive(Clone, Copy, Debug)]
+struct Lane {
+    crossing: LinkCrossing,
+    radius: f64,
+    height: f64,
+}
+
+impl Lane {
+    fn of(crossing: LinkCrossing, walker: &Walker) -> Self {
+        Self { crossing, radius: walker.radius, height: walker.stature }
+    }
+
+    fn plan(&self) -> [DVec2; 2] {
+        [self.crossing.start.xz(), self.crossing.landing.xz()]
+    }
+
+    fn heights(&self) -> Interval {
+        let ends = [self.crossing.start.y, self.crossing.landing.y];
+        Interval::of(ends.into_iter().flat_map(|foot| [foot, foot + 0.9 * self.height]))
+    }
+
+    /// Whether agents on the two could touch.
+    fn meets(&self, other: &Self) -> bool {
+        let own = self.plan();
+        let theirs = other.plan();
+        let berth = self.radius + other.radius;
+        let is_near =
+            |[a, b]: [DVec2; 2], ends: [DVec2; 2]| ends.iter().any(|&end| distance_to_segment(a, b, end) < berth);
+        Bounds::of(own).grown(berth).overlaps(Bounds::of(theirs))
+            && !self.heights().intersection(other.heights()).is_empty()
+            && (is_near(own, theirs) || is_near(theirs, own) || segments_cross(own, theirs))
+    }
+
+    fn opposes(&self, other: &Self) -> bool {
+        let heading = |lane: &Self| (lane.crossing.landing - lane.crossing.start).normalize_or_zero();
+        self.crossing != other.crossing && self.meets(other) && heading(self).dot(heading(other)) < ALONG
+    }
+}
+
+/// The use of a lane. Each time is how long ago something happened.
 #[derive(Debug)]
 struct Turn {
-    is_return: bool,
+    lane: Lane,
+    /// How long a step takes for the last agent that claimed it.
+    dt: f64,
     began: f64,
-    /// When an agent last had a claim on it, and when one last waited to go the other way.
+    /// When an agent last had a claim on it, and when one last waited for a lane that opposes it.
     claimed: f64,
     contested: f64,
     /// Whether an agent on the link is blocked. No more may enter, since they could hem in the blocker.
     is_held_up: bool,
 }
 
-/// The turn on each link.
+/// The turns on the links that are in use.
 #[derive(Debug, Default)]
 pub struct Traffic {
-    turns: FxHashMap<u64, Turn>,
+    turns: Vec<Turn>,
     /// The least time that any agent with a claim has lost.
     least_lost: f64,
 }
 
 impl Traffic {
-    pub fn update(&mut self, walkers: &[Walker], dt: f64) {
-        self.turns.retain(|_, Turn { began, claimed, contested, is_held_up, .. }| {
-            [began, &mut *claimed, contested].into_iter().for_each(|age| *age += dt);
-            *is_held_up = false;
-            *claimed < 4.0 * GAP
+    pub fn update(&mut self, walkers: &[Walker], paces: &[Pace]) {
+        self.turns.retain_mut(|turn| {
+            turn.began += turn.dt;
+            turn.claimed += turn.dt;
+            turn.contested += turn.dt;
+            turn.is_held_up = false;
+            turn.claimed < 4.0 * GAP
         });
         self.least_lost = f64::MAX;
-        for walker in walkers.iter().filter(|walker| walker.has_claim) {
-            let chain = walker.corridor().into_iter().flat_map(|corridor| corridor.chain_of_crossings());
-            for crossing in walker.flight.map(|flight| flight.crossing).into_iter().chain(chain) {
-                self.claim(crossing);
+        for (walker, pace) in walkers.iter().zip(paces).filter(|(walker, _)| walker.has_claim) {
+            for crossing in walker.corridor().into_iter().flat_map(|corridor| corridor.chain_of_crossings()) {
+                self.claim(Lane::of(crossing, walker), pace);
             }
             if let Some(flight) = walker.flight {
-                self.claim(flight.crossing).is_held_up |= walker.stalled > 0.0 || flight.is_going_back;
+                let turn = self.claim(Lane::of(flight.crossing, walker), pace);
+                turn.is_held_up |= walker.stalled > 0.0 || flight.is_going_back;
             }
             self.least_lost = walker.order.iter().fold(self.least_lost, |least, order| least.min(order.progress.lost));
         }
     }
 
-    fn claim(&mut self, LinkCrossing { link, is_return, .. }: LinkCrossing) -> &mut Turn {
-        let fresh = || Turn { is_return, began: 0.0, claimed: 0.0, contested: f64::MAX, is_held_up: false };
-        let turn = self.turns.entry(link).or_insert_with(fresh);
-        if turn.is_return != is_return {
-            *turn = fresh();
-        }
+    fn claim(&mut self, lane: Lane, pace: &Pace) -> &mut Turn {
+        // An agent that has been brought to a halt must not stop the turn's clock for good.
+        let dt = if pace.dt > 0.0 { pace.dt } else { pace.seconds };
+        let known = self.turns.iter().position(|turn| turn.lane.crossing == lane.crossing);
+        let index = known.unwrap_or_else(|| {
+            self.turns.retain(|turn| !turn.lane.opposes(&lane));
+            // A stream does not get a new turn by taking the next link along.
+            let beside = self.turns.iter().filter(|turn| turn.lane.meets(&lane));
+            let began = beside.map(|turn| turn.began).fold(0.0, f64::max);
+            self.turns.push(Turn { lane, dt, began, claimed: 0.0, contested: f64::MAX, is_held_up: false });
+            self.turns.len() - 1
+        });
+        let turn = &mut self.turns[index];
+        turn.dt = dt;
         turn.claimed = 0.0;
         turn
     }
 
-    fn is_open(&mut self, crossing: LinkCrossing, has_claim: bool) -> bool {
-        let Some(turn) = self.turns.get_mut(&crossing.link) else { return true };
-        let is_over = turn.began > TURN;
-        if turn.is_return == crossing.is_return {
-            return has_claim || !is_over || turn.contested > GAP;
+    fn is_open(&mut self, lane: Lane, has_claim: bool) -> bool {
+        let mut is_open = true;
+        for turn in &mut self.turns {
+            let is_over = turn.began > TURN;
+            if turn.lane.opposes(&lane) {
+                turn.contested = 0.0;
+                is_open &= turn.claimed > if is_over { 0.0 } else { GAP };
+            } else if is_over && turn.contested <= GAP && !has_claim {
+                is_open &= !turn.lane.meets(&lane);
+            }
         }
-        turn.contested = 0.0;
-        turn.claimed > if is_over { 0.0 } else { GAP }
+        is_open
+    }
+
+    fn is_held_up(&self, lane: Lane) -> bool {
+        self.turns.iter().any(|turn| turn.is_held_up && turn.lane.meets(&lane))
     }
 
     /// The step of an agent whose next corner is `stop`, where its link begins. `None` if it only has to walk on.
     pub fn approach(&mut self, walker: &mut Walker, stop: DVec2, pace: &Pace) -> Option<DVec2> {
         let (away, distance) = (walker.at - stop).normalize_and_length();
-        let corridor = walker.corridor().filter(|_| distance < QUEUE[0] * pace.radius + pace.stride)?;
+        let corridor = walker.corridor().filter(|_| distance < QUEUE[0] * walker.radius + pace.stride)?;
         let crossing = corridor.chain_of_crossings().next()?;
         // Agents with no size are in nobody's way.
-        let shut = corridor
-            .chain_of_crossings()
-            .filter(|&crossing| pace.radius > 0.0 && !self.is_open(crossing, walker.has_claim));
+        let lanes = || corridor.chain_of_crossings().map(|crossing| Lane::of(crossing, walker));
+        let shut = lanes().filter(|&lane| walker.radius > 0.0 && !self.is_open(lane, walker.has_claim));
         if shut.count() > 0 {
             walker.is_queuing = true;
             walker.order.iter_mut().for_each(|order| order.progress.lost = order.progress.lost.min(self.least_lost));
-            let back = if distance < QUEUE[1] * pace.radius { pace.stride } else { 0.0 };
+            let back = if distance < QUEUE[1] * walker.radius { pace.stride } else { 0.0 };
             return Some(away.normalize_or(DVec2::X) * back);
-        } else if pace.radius > 0.0 && self.turns.get(&crossing.link).is_some_and(|turn| turn.is_held_up) {
+        } else if walker.radius > 0.0 && self.is_held_up(Lane::of(crossing, walker)) {
             return Some(DVec2::ZERO);
-        } else if distance > pace.radius * if walker.stalled > SETTLES_AFTER { 2.25 } else { 1.0 } + 1e-3 {
+        } else if distance > walker.radius * if walker.stalled > SETTLES_AFTER { 2.25 } else { 1.0 } + 1e-3 {
             return None;
         }
-        corridor.chain_of_crossings().for_each(|crossing| _ = self.claim(crossing));
-        self.claim(crossing).is_held_up = true;
+        lanes().for_each(|lane| _ = self.claim(lane, pace));
+        self.claim(Lane::of(crossing, walker), pace).is_held_up = true;
         let flight = Flight { crossing, origin: walker.position(), is_going_back: false };
         (walker.flight, walker.polygon, walker.stalled, walker.has_claim) = (Some(flight), None, 0.0, true);
         Some(DVec2::ZERO)
@@ -131,12 +192,16 @@ pub fn fly(walkers: &mut [Walker], index: usize, near: &Near, stride: f64, pace:
         let turns = walker.stalled > patience || meets_one_going_back && !flight.is_going_back;
         flight.is_going_back ^= turns;
         let walker = &mut walkers[index];
-        (walker.flight, walker.last_step, walker.stalled) =
-            (Some(flight), DVec2::ZERO, if turns { 0.0 } else { walker.stalled + pace.dt });
+        walker.flight = Some(flight);
+        walker.motion = DVec2::ZERO;
+        walker.stalled = if turns { 0.0 } else { walker.stalled + pace.dt };
         return;
     }
     let walker = &mut walkers[index];
-    (walker.last_step, walker.at, walker.height, walker.stalled) = (to.xz() - walker.at, to.xz(), Some(to.y), 0.0);
+    walker.motion = (to.xz() - walker.at) / pace.seconds;
+    walker.at = to.xz();
+    walker.height = Some(to.y);
+    walker.stalled = 0.0;
     if to == target {
         land(walker, flight, pace);
     }

@@ -1,12 +1,16 @@
 //! One agent, and what it has been told to do.
 
+use std::sync::Arc;
+
 use glam::{DVec2, DVec3};
 
 use super::corridor::{Corridor, Flight, Way};
 use super::order::{Awaiting, Ending, Order, Outcome, describe_ending};
+use super::right_of_way::Rank;
 use crate::geometry::Point;
 use crate::geometry::space::raised;
 use crate::mesh::{NavMesh, Poly, PolygonId, Spot};
+use crate::path::Filter;
 use crate::scene::Agent;
 use crate::words::{counted, length};
 
@@ -18,6 +22,8 @@ pub const NEAREST: f64 = 1.6;
 pub const SETTLES_AFTER: f64 = 0.5;
 /// After this many, it shoves.
 pub const SHOVES_AFTER: f64 = 0.9;
+/// A player who moves more radii than this in one frame has been teleported.
+const LONGEST_PLAYER_STEP: f64 = 8.0;
 
 /// Names an agent of one crowd. No later agent takes the id of one that was removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,13 +43,26 @@ pub enum AgentState {
     Walking,
     /// Its last order ended like this.
     Done(Outcome),
+    /// The game moves it: it was given a [velocity](crate::Crowd::steer), or is a [player](crate::Crowd::add_player).
+    Steered,
+}
+
+/// Who decides where an agent goes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Control {
+    Orders,
+    Velocity(DVec2),
+    /// The game alone moves it. `was_at` is where it stood when time last moved on.
+    Player {
+        was_at: DVec2,
+    },
 }
 
 /// A demand that an agent make way.
 #[derive(Clone, Copy, Debug)]
 pub struct Shove {
-    /// The rank of the agent that it is making way for. The lower rank has the right of way.
-    pub rank: u64,
+    /// The rank of the agent that it is making way for.
+    pub rank: Rank,
     pub heading: DVec2,
     /// For how much longer the shove lasts.
     pub left: f64,
@@ -57,16 +76,23 @@ pub struct Walker {
     /// Its profile's radius and height, which its neighbours need at every step.
     pub radius: f64,
     pub stature: f64,
+    pub speed: f64,
+    pub priority: i32,
+    /// `None` if it has the crowd's.
+    pub filter: Option<Arc<Filter>>,
+    pub control: Control,
     pub at: DVec2,
     /// `None` until it has stood on a mesh, if it was placed from above.
     pub height: Option<f64>,
     /// The polygon that it stands in, in the crowd's current snapshot.
     pub polygon: Option<(Poly, PolygonId)>,
     pub has_stood: bool,
-    /// The mean over the last tick, which may be several steps.
+    /// The mean over the time that last passed, which may be several steps.
     pub velocity: DVec2,
-    pub last_step: DVec2,
-    pub order: Option<Order>,
+    /// That of its last step.
+    pub motion: DVec2,
+    /// Boxed, since its neighbours read an agent at every step and a small one is quicker to read.
+    pub order: Option<Box<Order>>,
     pub ending: Option<Ending>,
     /// The goal of its last order.
     pub goal: Option<Point>,
@@ -76,7 +102,7 @@ pub struct Walker {
     pub aim: Option<DVec2>,
     /// The way back to where it was pushed aside from, if it has no order.
     pub home: Option<Corridor>,
-    /// For how many seconds in all it has stalled on its way home, since traffic last passed.
+    /// The share of its patience that it has spent on getting home, since traffic last passed.
     pub kept_from_home: f64,
     /// Whether it is so far from home that it may shove others to get there.
     pub is_astray: bool,
@@ -105,6 +131,10 @@ impl Walker {
             group,
             radius: agent.radius,
             stature: agent.height,
+            speed: agent.speed,
+            priority: 0,
+            filter: None,
+            control: Control::Orders,
             at: place.plan,
             height: place.height,
             polygon: None,
@@ -119,7 +149,7 @@ impl Walker {
             is_astray: false,
             kept_from_home: 0.0,
             stalled: 0.0,
-            last_step: DVec2::ZERO,
+            motion: DVec2::ZERO,
             unhindered: 0.0,
             way: Way::default(),
             ticket: None,
@@ -146,6 +176,15 @@ impl Walker {
 
     pub fn corridor(&self) -> Option<&Corridor> {
         self.order.as_ref()?.corridor.as_ref()
+    }
+
+    pub fn is_player(&self) -> bool {
+        matches!(self.control, Control::Player { .. })
+    }
+
+    /// Whether it has nowhere to go but home.
+    pub fn is_idle(&self) -> bool {
+        self.order.is_none() && self.flight.is_none() && self.control == Control::Orders
     }
 
     pub fn is_waiting(&self) -> bool {
@@ -179,8 +218,32 @@ impl Walker {
         }
     }
 
+    /// Takes it off the mesh and any link, to a place from which it plans again.
+    pub fn teleport(&mut self, place: Point) {
+        self.at = place.plan;
+        self.height = place.height;
+        self.polygon = None;
+        self.has_stood = false;
+        self.flight = None;
+        self.has_claim = false;
+        self.home = None;
+        self.rests_at = None;
+        self.motion = DVec2::ZERO;
+        self.order.iter_mut().for_each(|order| order.restart());
+    }
+
+    /// A player's velocity is how far the game has moved it, unless that was a leap.
+    pub fn begin_frame(&mut self, seconds: f64) {
+        self.velocity = DVec2::ZERO;
+        if let Control::Player { was_at } = &mut self.control {
+            let step = self.at - std::mem::replace(was_at, self.at);
+            self.motion = if step.length() <= LONGEST_PLAYER_STEP * self.radius { step / seconds } else { DVec2::ZERO };
+        }
+    }
+
     pub fn state(&self) -> AgentState {
         match (&self.order, self.ending) {
+            _ if self.control != Control::Orders => AgentState::Steered,
             (Some(order), _) if order.corridor.is_none() => AgentState::Waiting,
             (Some(order), _) if order.is_complete && order.doom.is_none() => AgentState::Walking,
             (Some(_), _) => AgentState::Exploring,

@@ -22,7 +22,7 @@ use super::room::room_to_spare;
 use super::search::{Mending, Search, bits};
 use super::separation::separation;
 use super::trial::{Attempt, BEYOND, stands};
-use crate::geometry::Point;
+use crate::geometry::{IntoPoint, Point};
 use crate::mesh::islands_reached;
 use crate::path::Query;
 use crate::scene::{BakeError, Scene, check_point};
@@ -43,13 +43,13 @@ impl Scene {
     /// assert_eq!((why.cause, why.fixes), (Cause::TooNarrow, vec![Fix::Radius(0.398)]));
     /// # Ok::<(), navscope::BakeError>(())
     /// ```
-    pub fn explain(
+    pub fn explain<A, B>(
         &self,
-        from: impl Into<Point>,
-        to: impl Into<Point>,
+        from: impl IntoPoint<A>,
+        to: impl IntoPoint<B>,
         query: &Query,
     ) -> Result<Explanation, BakeError> {
-        let ends = [from.into(), to.into()];
+        let ends = [from.into_point(), to.into_point()];
         self.diagnosed(&[ends], query, |baked, progress| Ok(explain(baked, ends, query, progress)?.into()))
     }
 

@@ -5,7 +5,7 @@ use super::explain::explain_all;
 use super::explanation::{Diagnosis, Explanation};
 use super::link_fixes::open_ground;
 use super::trial::Attempt;
-use crate::geometry::Point;
+use crate::geometry::{IntoPoint, Point};
 use crate::mesh::{island_places, islands_leading_to, islands_reached};
 use crate::path::Query;
 use crate::scene::{BakeError, Invalid, Scene};
@@ -48,8 +48,8 @@ impl Scene {
     /// assert_eq!(reach.cut_off[0].explanation.cause, Cause::TooNarrow);
     /// # Ok::<(), navscope::BakeError>(())
     /// ```
-    pub fn reach(&self, from: impl Into<Point>, query: &Query) -> Result<Reach, BakeError> {
-        let from = from.into();
+    pub fn reach<N>(&self, from: impl IntoPoint<N>, query: &Query) -> Result<Reach, BakeError> {
+        let from = from.into_point();
         let found = self.diagnosed(&[[from; 2]], query, |baked, progress| reach(baked, from, query, progress))?;
         let Reach { cut_off, traps } = found.map_err(|why| BakeError(Invalid::new(why.message)))?;
         let plain = |Island { area, point, explanation }: Island<Diagnosis>| Island {

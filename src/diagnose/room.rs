@@ -11,7 +11,7 @@ use super::link_fixes::open_ground;
 use super::rounding::{round_between, round_down, round_up};
 use super::trial::{Attempt, Trials, any_way};
 use crate::geometry::{Bounds, Point};
-use crate::mesh::{islands_that_border, nearest_wall};
+use crate::mesh::{Surface, islands_that_border};
 use crate::path::Query;
 use crate::scene::MAX_RADIUS;
 use crate::world::{Baked, Cancelled, ON_THE_WALL, Progress, World};
@@ -31,7 +31,10 @@ pub fn room_to_spare(own: &Attempt, query: &Query, progress: &Progress) -> Resul
     let radius = baked.scene.agent.radius;
     let spots = own.route.ends.map(|end| end.expect("a route that gets through has both ends"));
     let rooms = spots.map(|spot| {
-        nearest_wall(baked.mesh(), spot, f64::INFINITY).map_or(0.0, |(wall, _)| wall.at.distance(spot.at)) + radius
+        Surface::whole(baked.mesh())
+            .nearest_wall(spot, f64::INFINITY)
+            .map_or(0.0, |(wall, _)| wall.at.distance(spot.at))
+            + radius
     });
     let tighter = usize::from(rooms[1] < rooms[0]);
     let most = round_down(rooms[tighter].min(MAX_RADIUS)).max(radius);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use glam::DVec3;
 use rustc_hash::FxHashMap;
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::error::Fault;
 use super::syntax::{Syntax, deserialize_version, locate};
 use super::welded::Welded;
-use crate::geometry::Axes;
+use crate::geometry::{Axes, Interval, SavedWalls, WallLines};
 use crate::mesh::{DetourId, KindId, NavMesh};
 use crate::scene::{
     self, Agent, DetourPin, DetourPins, Face, FinishedMesh, Invalid, Level, MAX_COST, MIN_COST, PLAIN_GROUND,
@@ -41,6 +42,29 @@ struct Document {
     detour: DetourPins,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     layers: BTreeMap<String, Vec<String>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    walls: Vec<Walls>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Walls {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    floor: Option<[f64; 2]>,
+    lines: Vec<Vec<[f64; 2]>>,
+}
+
+impl From<WallLines> for Walls {
+    fn from(WallLines { floor, lines }: WallLines) -> Self {
+        let lines = lines.into_iter().map(|line| line.into_iter().map(Into::into).collect());
+        Self { floor: floor.map(Interval::ends), lines: lines.collect() }
+    }
+}
+
+impl From<Walls> for WallLines {
+    fn from(Walls { floor, lines }: Walls) -> Self {
+        let lines = lines.into_iter().map(|line| line.into_iter().map(Into::into).collect());
+        Self { floor: floor.map(Interval::of), lines: lines.collect() }
+    }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -120,6 +144,7 @@ pub fn write(mesh: &NavMesh, Welded { vertices, rings }: Welded, axes: Axes, out
         links: links.collect(),
         detour: detour_pins(mesh),
         layers: shut.filter_map(|kind| Some((kind.name.clone()?, kind.layers.clone()))).collect(),
+        walls: mesh.wall_lines().into_iter().map(Walls::from).collect(),
     };
     serde_json::to_writer(&mut *out, &document)?;
     writeln!(out)
@@ -159,6 +184,7 @@ pub fn read(text: &str) -> Result<Level, Fault> {
         tolerance: document.tolerance,
         detour: document.detour,
         layers: document.layers,
+        level_walls: Arc::new(SavedWalls::new(document.walls.into_iter().map(WallLines::from).collect())),
     };
     let link = |Link { name, from, to, two_way, cost, .. }| scene::Link {
         name,
@@ -201,6 +227,9 @@ impl Document {
             .map_err(|invalid| invalid.within("tolerance"))?;
         scene::validate_pins(&self.detour).map_err(|invalid| invalid.within("detour"))?;
         each("vertices", &self.vertices, point)?;
+        each("walls", &self.walls, |walls| {
+            each("lines", &walls.lines, |line| line.iter().try_for_each(|&[x, z]| point(&[x, 0.0, z])))
+        })?;
         each("areas", &self.areas, |area| cost(area.cost, MIN_COST))?;
         each("links", &self.links, |link| point(&link.from).and(point(&link.to)).and(cost(link.cost, 0.0)))?;
         each("polygons", &self.polygons, |Polygon { vertices, neighbors, area, detail }| {

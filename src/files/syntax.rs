@@ -11,6 +11,7 @@ use serde_path_to_error::Segment;
 use super::error::Fault;
 use super::extension_of;
 use super::text::line_of;
+use crate::error_kind::ErrorKind;
 use crate::scene::{Invalid, Key};
 use crate::words;
 
@@ -48,7 +49,7 @@ pub fn deserialize_version<T: DeserializeOwned>(
     let Some(version) = version.filter(|&version| version != known) else { return file };
     let advice = if version > known { "; it needs a newer navscope" } else { "" };
     let invalid = Invalid::new(format!("this {noun} is version {version}, but only {known} is known{advice}"));
-    Err(locate(text, syntax, &invalid.within("version")))
+    Err(locate(text, syntax, &invalid.of_kind(ErrorKind::Unsupported).within("version")))
 }
 
 pub fn deserialize<T: DeserializeOwned>(text: &str, syntax: Syntax) -> Result<T, Fault> {
@@ -80,7 +81,7 @@ fn fault(line: Option<usize>, path: Option<serde_path_to_error::Path>, message: 
     if message.starts_with("unknown field") {
         keys.pop();
     }
-    Fault { line, cause: Invalid { keys, cause: plain_cause(message) }.to_string() }
+    Fault { line, ..Fault::whole(Invalid { keys, ..Invalid::new(plain_cause(message)) }.to_string()) }
 }
 
 /// serde's message in the words of a scene file, with the nearest known key for an unknown one.
@@ -121,7 +122,7 @@ pub fn locate(text: &str, syntax: Syntax, invalid: &Invalid) -> Fault {
         Syntax::Toml => toml_offset(text, &invalid.keys),
         Syntax::Json => json_offset(text, &invalid.keys),
     };
-    Fault { line: offset.map(|offset| line_of(text, offset)), cause: invalid.to_string() }
+    Fault { line: offset.map(|offset| line_of(text, offset)), cause: invalid.to_string(), kind: invalid.kind }
 }
 
 fn toml_offset(text: &str, keys: &[Key]) -> Option<usize> {

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::FileError;
 use super::error::Fault;
+use crate::error_kind::ErrorKind;
 
 pub const MAX_FILE_MEGABYTES: u64 = 100;
 /// The limit for 3D levels and images.
@@ -37,8 +38,8 @@ pub fn read(path: &Path) -> Result<Text, FileError> {
 /// Reads only a regular file, since a device or a pipe named by a scene could block for ever.
 pub fn read_bytes(path: &Path, most_megabytes: u64) -> Result<Vec<u8>, FileError> {
     match path.metadata().map_err(|error| FileError::io(path, "read", &error))? {
-        facts if facts.is_dir() => Err(FileError::new(path, "is a folder, not a file")),
-        facts if !facts.is_file() => Err(FileError::new(path, "is not a regular file")),
+        facts if facts.is_dir() => Err(FileError::new(path, "is a folder, not a file").of_kind(ErrorKind::Io)),
+        facts if !facts.is_file() => Err(FileError::new(path, "is not a regular file").of_kind(ErrorKind::Io)),
         facts if facts.len() > most_megabytes * 1_000_000 => Err(too_large(path, most_megabytes)),
         _ => read_up_to(path, most_megabytes),
     }
@@ -60,6 +61,7 @@ fn read_up_to(path: &Path, megabytes: u64) -> Result<Vec<u8>, FileError> {
 
 fn too_large(path: &Path, megabytes: u64) -> FileError {
     FileError::new(path, format!("is larger than the limit of {} MB", crate::words::grouped(megabytes as usize)))
+        .of_kind(ErrorKind::TooLarge)
 }
 
 /// Decodes UTF-8, or the encoding that a byte order mark names.

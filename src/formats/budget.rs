@@ -1,5 +1,6 @@
 //! A count that a reader may not pass, so that a small file cannot ask for endless work.
 
+use crate::error_kind::ErrorKind;
 use crate::files::error::Fault;
 use crate::words;
 
@@ -22,7 +23,8 @@ impl Budget {
     pub fn spend(&mut self, count: usize) -> Result<(), Fault> {
         self.spent = self.spent.saturating_add(count);
         if self.spent > self.limit {
-            return Err(Fault::whole(format!("there are more than {} {}", words::grouped(self.limit), self.what)));
+            return Err(Fault::whole(format!("there are more than {} {}", words::grouped(self.limit), self.what))
+                .of_kind(ErrorKind::TooLarge));
         }
         Ok(())
     }

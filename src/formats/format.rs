@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use crate::error_kind::ErrorKind;
 use crate::files::syntax::Syntax;
 use crate::files::{FileError, extension_of, mesh_json, text};
 use crate::scene::{Import, UpAxis};
@@ -65,7 +66,8 @@ impl Format {
                 let known = "scenes (.toml, .json), Tiled maps (.tmx, .tmj, .json), floor plans (.svg), masks (.png, .pgm, \
                     .bmp, .jpg), ROS maps (.yaml), 3D levels (.obj, .gltf, .glb, .fbx, .ply), Moving AI grids (.map), \
                     meshes (.json, .mesh), Detour's (.bin, .navmesh, .mmtile, .mmap, a folder of tiles) and Godot's (.tscn, .tres, .res)";
-                return Err(FileError::new(path, format!("unknown format; navscope opens {known}")));
+                return Err(FileError::new(path, format!("unknown format; navscope opens {known}"))
+                    .of_kind(ErrorKind::Unsupported));
             }
         })
     }

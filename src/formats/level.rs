@@ -63,7 +63,8 @@ fn of_optional_format(bytes: &[u8], path: &Path, format: Format, import: &Import
 
 #[cfg(not(feature = "formats"))]
 fn of_optional_format(_: &[u8], _: &Path, _: Format, _: &Import) -> Result<Level, Fault> {
-    Err(Fault::whole("is only read with navscope's `formats` feature; add features = [\"formats\"] in Cargo.toml"))
+    Err(Fault::whole("is only read with navscope's `formats` feature; add features = [\"formats\"] in Cargo.toml")
+        .of_kind(crate::error_kind::ErrorKind::Unsupported))
 }
 
 fn of_obj(text: &str, path: &Path, import: &Import) -> Result<Level, Fault> {

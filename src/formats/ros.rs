@@ -39,7 +39,7 @@ struct Keys<'a> {
 fn key_fault(text: &str, key: &str, cause: &str) -> Fault {
     let begins = |line: &str| line.trim_start().to_lowercase().starts_with(key);
     let line = text::filled_lines(text).find(|(_, line)| begins(line)).map(|(number, _)| number);
-    Fault { line, cause: format!("{key}: {cause}") }
+    Fault { line, ..Fault::whole(format!("{key}: {cause}")) }
 }
 
 impl Keys<'_> {
@@ -82,7 +82,7 @@ fn parse(text: &str) -> Result<Map, Fault> {
     let options = serde_saphyr::options! { non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString };
     let document: Value = serde_saphyr::from_str_with_options(&tidied, options).map_err(|error| Fault {
         line: error.location().map(|place| place.line() as usize),
-        cause: format!("is not YAML: {}", words::printable(&error.without_snippet().to_string())),
+        ..Fault::whole(format!("is not YAML: {}", words::printable(&error.without_snippet().to_string())))
     })?;
     let keys = Keys { text, values: document.as_object().cloned().unwrap_or_default() };
 

@@ -21,6 +21,7 @@ mod ring;
 pub mod space;
 mod tree;
 mod union_find;
+mod wall_lines;
 
 pub use alike::first_alike;
 pub use axes::Axes;
@@ -34,7 +35,8 @@ pub use plane::{
     NEAR, Side, closest_on_segment, contains, crossing, cycle, distance_to_ring, distance_to_segment, douglas_peucker,
     ears, polyline_length, segments_cross, side, signed_area, touching,
 };
-pub use point::Point;
+pub use point::{IntoPoint, Point};
 pub use ring::Ring;
 pub use tree::{TriangleRun, TriangleTree, VolumeTree, in_order};
 pub use union_find::UnionFind;
+pub use wall_lines::{SavedWalls, WallLines};

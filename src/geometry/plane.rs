@@ -37,6 +37,7 @@ pub fn closest_on_segment(a: DVec2, b: DVec2, point: DVec2) -> DVec2 {
     }
 }
 
+#[inline]
 pub fn distance_to_segment(a: DVec2, b: DVec2, point: DVec2) -> f64 {
     closest_on_segment(a, b, point).distance(point)
 }
@@ -72,6 +73,7 @@ pub fn touching(a: DVec2, b: DVec2, from: DVec2, goal: DVec2) -> DVec2 {
 }
 
 /// Whether each segment has its ends strictly on opposite sides of the other.
+#[inline]
 pub fn segments_cross([a, b]: [DVec2; 2], [c, d]: [DVec2; 2]) -> bool {
     let opposite = |sides| matches!(sides, (Side::Left, Side::Right) | (Side::Right, Side::Left));
     opposite((side(a, b, c), side(a, b, d))) && opposite((side(c, d, a), side(c, d, b)))

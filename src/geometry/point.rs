@@ -4,7 +4,7 @@ use glam::DVec2;
 
 /// A place in the world. Y is up, and the ground is the XZ plane.
 ///
-/// Anything that converts to `[f64; 3]` converts to a point, so a query accepts arrays and any version of glam.
+/// A query also takes arrays, and the vectors of any version of glam: see [`IntoPoint`].
 ///
 /// ```
 /// use navscope::Point;
@@ -66,5 +66,30 @@ impl<T: Into<[f64; 3]>> From<T> for Point {
     fn from(point: T) -> Self {
         let [x, y, z] = point.into();
         Self { plan: DVec2::new(x, z), height: Some(y) }
+    }
+}
+
+/// What a method takes as a place: a [`Point`], or anything that converts to `[f64; 3]` or to `[f32; 3]`. `Number` is
+/// which of the two it is, and is always inferred.
+///
+/// ```
+/// use navscope::{IntoPoint, Point};
+///
+/// assert_eq!([0.5_f32, 0.0, 2.0].into_point(), Point::from([0.5, 0.0, 2.0]));
+/// ```
+pub trait IntoPoint<Number> {
+    /// The same place.
+    fn into_point(self) -> Point;
+}
+
+impl<T: Into<Point>> IntoPoint<f64> for T {
+    fn into_point(self) -> Point {
+        self.into()
+    }
+}
+
+impl<T: Into<[f32; 3]>> IntoPoint<f32> for T {
+    fn into_point(self) -> Point {
+        self.into().map(f64::from).into()
     }
 }

@@ -22,11 +22,23 @@ pub struct Landmarks {
     pub distances: Vec<Distances>,
     /// The factor on each kind of link with which they were measured, relative to the cost of plain ground.
     pub link_factors: Vec<(KindId, f64)>,
+    /// `None` if all ground cost the same.
+    pub priced: Option<Priced>,
+}
+
+/// The costs of the cheapest ways from the same landmarks, under one filter. They are near the truth, but no bounds.
+#[derive(Debug)]
+pub struct Priced {
+    /// What each kind cost.
+    pub costs: Vec<f64>,
+    /// As lengths of plain ground.
+    pub distances: Vec<Distances>,
 }
 
 /// Lower bounds on the distance to one goal.
 pub struct LandmarkBounds<'a> {
-    landmarks: &'a Landmarks,
+    ends: &'a [[u32; 2]],
+    distances: &'a [Distances],
     pub way_in: WayIn<'a>,
     /// The bounds aim at the goal, or at the mouth that shuts it off. That is no vertex, so its own distances are only
     /// known to lie between these.
@@ -37,16 +49,24 @@ pub struct LandmarkBounds<'a> {
 }
 
 impl Landmarks {
-    pub fn toward<'a>(&'a self, mesh: &'a NavMesh, goal: Spot) -> LandmarkBounds<'a> {
+    /// `distances` are its own or the priced ones, by which ground at the goal costs `rate`.
+    pub fn toward<'a>(
+        &'a self,
+        mesh: &'a NavMesh,
+        goal: Spot,
+        distances: &'a [Distances],
+        rate: f64,
+    ) -> LandmarkBounds<'a> {
         let way_in = self.pockets.way_to(mesh, goal.poly);
         let (mut least, mut most): (Distances, Distances) = (Default::default(), [Vec4::MAX; LANDMARKS / 4]);
         let mut narrow = |distances: Distances, away: f64| {
+            let away = rate * away;
             for (slot, distance) in distances.into_iter().enumerate() {
                 let reach = away as f32 + 8.0 * f32::EPSILON * (distance + away as f32);
                 (least[slot], most[slot]) = (least[slot].max(distance - reach), most[slot].min(distance + reach));
             }
         };
-        let at_ends = |edge: &Edge| self.ends[edge.number].map(|end| self.distances.get(end as usize).copied());
+        let at_ends = |edge: &Edge| self.ends[edge.number].map(|end| distances.get(end as usize).copied());
         if let Some(mouth) = &way_in.mouth {
             // The faces of a mesh that was read may not agree on their vertices, and then nothing is known.
             if let [Some(start), Some(end)] = at_ends(mouth) {
@@ -61,7 +81,7 @@ impl Landmarks {
             }
         }
         let beyond = way_in.mouth.map_or(0.0, |mouth| distance_to_segment(mouth.start, mouth.end, goal.at));
-        LandmarkBounds { landmarks: self, way_in, least, most, beyond }
+        LandmarkBounds { ends: &self.ends, distances, way_in, least, most, beyond }
     }
 }
 
@@ -69,19 +89,19 @@ impl LandmarkBounds<'_> {
     /// Lower bounds on the distance to the goal from the start and the end of an edge.
     #[inline]
     pub fn at_ends(&self, edge: &Edge) -> [f64; 2] {
-        let [start, end] = self.landmarks.ends[edge.number];
+        let [start, end] = self.ends[edge.number];
         [self.at(start), self.at(end)]
     }
 
     /// A lower bound on the distance to the goal from any spot.
     pub fn at_spot(&self, mesh: &NavMesh, spot: Spot) -> f64 {
-        let by_corner = |edge: Edge| self.at(self.landmarks.ends[edge.number][0]) - edge.start.distance(spot.at);
+        let by_corner = |edge: Edge| self.at(self.ends[edge.number][0]) - edge.start.distance(spot.at);
         mesh.edges(spot.poly).map(by_corner).fold(0.0, f64::max)
     }
 
     #[inline]
     fn at(&self, vertex: u32) -> f64 {
-        let Some(distances) = self.landmarks.distances.get(vertex as usize) else { return 0.0 };
+        let Some(distances) = self.distances.get(vertex as usize) else { return 0.0 };
         let apart = |slot: usize| (self.least[slot] - distances[slot]).max(distances[slot] - self.most[slot]);
         let greatest = (0..LANDMARKS / 4).map(apart).fold(Vec4::ZERO, Vec4::max).max_element();
         // Less what rounding may have added.

@@ -12,6 +12,7 @@ mod patch;
 mod pockets;
 mod polygons;
 mod profile;
+mod random;
 mod relief;
 mod snap;
 mod surface;
@@ -35,24 +36,29 @@ pub use connectivity::{
 pub use defect::{Defect, Fault, Flaws};
 pub use handles::{Edge, Poly, PolygonId, Portal, Spot};
 pub use islands::Islands;
-pub use landmarks::{Distances, LANDMARKS, LandmarkBounds, Landmarks};
+pub use landmarks::{Distances, LANDMARKS, LandmarkBounds, Landmarks, Priced};
 pub use links::{Hop, LinkPlan, Links};
 pub use patch::Patch;
 use patch::Slot;
 pub use pockets::{Pockets, WayIn};
+use polygons::area_within;
 pub use polygons::{Across, Corner, Polygons};
 pub use profile::{draped, profile};
+pub use random::random_spot;
 pub use relief::{Detail, Facet, Fit, Relief};
-pub use surface::{Hit, Location, flood, nearest_wall, random_spot, slide};
+pub use surface::{Hit, Location, Surface, flood};
 pub use tile::{BorderEdge, DetourId, Kind, KindId, Tile};
 
 use crate::geometry::space::Triangle;
-use crate::geometry::{Bounds, Interval, Point, TileCoord, TileGrid, signed_area};
+use crate::geometry::{Bounds, Interval, Point, TileCoord, TileGrid, WallLines};
 
 /// The level that a mesh was baked from. The mesh alone cannot tell a thin wall from the margin beside one.
 pub trait Barriers: Debug + Send + Sync + RefUnwindSafe {
     /// Whether the straight way from a point to the mesh goes through a wall, or over a hole in the floor.
     fn lie_between(&self, from: Point, to: Spot) -> bool;
+
+    /// The same walls as lines, for saving with the mesh.
+    fn lines(&self, mesh: &NavMesh) -> Vec<WallLines>;
 }
 
 /// The agent that a mesh is for.
@@ -139,6 +145,20 @@ impl NavMesh {
         self.resolve(id).map(|poly| self.surface(poly).map(|[a, b, c]| [a, c, b].map(Into::into)).collect())
     }
 
+    /// The name of the area that a polygon lies in. `None` for plain ground, or if the id is stale.
+    pub fn area_name(&self, id: PolygonId) -> Option<&str> {
+        self.kinds[self.kind_of(self.resolve(id)?).0 as usize].name.as_deref()
+    }
+
+    /// The number of a polygon's [island](Self::island_count), from 0. `None` if the id is stale.
+    pub fn island(&self, id: PolygonId) -> Option<usize> {
+        self.resolve(id).map(|poly| self.island_of(poly))
+    }
+
+    pub(crate) fn wall_lines(&self) -> Vec<WallLines> {
+        self.barriers.as_ref().map_or_else(Vec::new, |barriers| barriers.lines(self))
+    }
+
     /// The triangles of a polygon's surface, counter-clockwise in plan as rings are.
     pub(crate) fn surface(&self, poly: Poly) -> impl Iterator<Item = Triangle> {
         self.tile_of(poly).surface(poly.index as usize)
@@ -211,7 +231,7 @@ impl NavMesh {
         self.slot_at(coord).into_iter().flat_map(|slot| self.polys_of_slot(slot))
     }
 
-    fn polys_of_slot(&self, slot: usize) -> impl Iterator<Item = Poly> + use<> {
+    fn polys_of_slot(&self, slot: usize) -> impl Iterator<Item = Poly> + Clone + use<> {
         (0..self.slots[slot].patch.polygons.len() as u32).map(move |index| Poly { slot: slot as u32, index })
     }
 
@@ -220,6 +240,7 @@ impl NavMesh {
         self.slots[poly.slot as usize].first_polygon + poly.index as usize
     }
 
+    #[inline]
     pub(crate) fn edge_count(&self) -> usize {
         self.slots.last().map_or(0, |last| last.first_edge + last.patch.polygons.corner_count())
     }
@@ -301,7 +322,7 @@ impl NavMesh {
     }
 
     pub(crate) fn area_of(&self, poly: Poly) -> f64 {
-        signed_area(&self.outline(poly))
+        area_within(self.ring(poly))
     }
 
     /// The mean of the corners, which is inside the polygon.

@@ -38,6 +38,11 @@ impl Corner {
     }
 }
 
+/// Seen from above.
+pub fn area_within(ring: &[Corner]) -> f64 {
+    ring[1..].windows(2).map(|pair| (pair[0].at - ring[0].at).perp_dot(pair[1].at - ring[0].at)).sum::<f64>() / 2.0
+}
+
 /// Counter-clockwise convex rings, stored end to end.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Polygons {

@@ -6,7 +6,9 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::geometry::space::Triangle;
 
-const FACETS_FOR_A_START: usize = 8;
+/// A walk starts from the nearest of this many facets, at most.
+const STARTS: usize = 12;
+const FEWEST_FACETS_FOR_A_START: usize = 8;
 
 /// The vertical tolerances of a mesh that is not flat.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,7 +73,7 @@ impl Detail {
     fn facet_at(&self, point: DVec2) -> usize {
         // Starting from the nearest of a few facets shortens the walk over a large polygon.
         let (mut facet, mut least) = (0, f64::MAX);
-        for index in (0..self.facets.len()).step_by(FACETS_FOR_A_START) {
+        for index in (0..self.facets.len()).step_by(FEWEST_FACETS_FOR_A_START.max(self.facets.len() / STARTS)) {
             let distance = self.points[self.facets[index].corners[0] as usize].xz().distance_squared(point);
             if distance < least {
                 (facet, least) = (index, distance);

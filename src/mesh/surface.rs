@@ -1,10 +1,11 @@
-//! Local queries: the nearest point, rays, sliding along walls, clearance and random points.
+//! Local queries: the nearest point, rays, sliding along walls and clearance.
 
 use glam::DVec2;
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::{Edge, NavMesh, Poly, PolygonId, Spot};
-use crate::geometry::{NEAR, Point, Side, closest_on_segment, crossing, distance_to_segment, side};
+use crate::geometry::{IntoPoint, NEAR, Point, Side, closest_on_segment, crossing, distance_to_segment, side};
 
 /// A point on a mesh.
 ///
@@ -51,49 +52,217 @@ pub struct Hit {
 
 impl NavMesh {
     /// The nearest point of the mesh, if there is one within `reach`, which may be infinite.
-    pub fn nearest(&self, point: impl Into<Point>, reach: f64) -> Option<Location> {
-        self.locate(point.into(), reach).map(|spot| location(self, spot))
+    ///
+    /// This and the next five methods take all ground to be open. [`Self::filtered`] has them with a filter.
+    pub fn nearest<N>(&self, point: impl IntoPoint<N>, reach: f64) -> Option<Location> {
+        Surface::whole(self).nearest(point.into_point(), reach)
     }
 
     /// The first wall on the straight way from `from` to `toward`, or `None` if the way is clear. Grazing a wall is
     /// no hit. The walls are the mesh's, so the agent's radius is already allowed for.
     ///
     /// Like the other queries from a [`Location`], this finds `from` again by position if its polygon is stale.
-    pub fn raycast(&self, from: Location, toward: impl Into<Point>) -> Option<Hit> {
-        let start = refresh(self, from)?;
-        cast(self, start, toward.into().plan).map(|(spot, wall)| hit(start, spot, &wall))
+    pub fn raycast<N>(&self, from: Location, toward: impl IntoPoint<N>) -> Option<Hit> {
+        Surface::whole(self).raycast(from, toward.into_point())
     }
 
     /// Moves from `from` as near to `toward` as the ground allows, sliding along walls. It is meant for one step of
     /// a character: it looks no farther than the circle whose diameter is that step.
-    pub fn move_along_surface(&self, from: Location, toward: impl Into<Point>) -> Location {
-        let target = toward.into().plan;
-        match refresh(self, from) {
-            Some(start) if target.is_finite() => location(self, slide(self, start, target, |_| true)),
-            _ => from,
-        }
+    pub fn move_along_surface<N>(&self, from: Location, toward: impl IntoPoint<N>) -> Location {
+        Surface::whole(self).move_along(from, toward.into_point())
     }
 
     /// The nearest edge of the mesh, if there is one within `reach`. The level's own wall is the agent's radius
     /// farther.
     pub fn distance_to_wall(&self, from: Location, reach: f64) -> Option<Hit> {
-        let start = refresh(self, from)?;
-        nearest_wall(self, start, reach).map(|(spot, wall)| hit(start, spot, &wall))
+        Surface::whole(self).distance_to_wall(from, reach)
     }
 
     /// A point drawn evenly from the whole mesh, the same for the same seed. `None` if the mesh is empty.
     pub fn random_point(&self, seed: u64) -> Option<Location> {
-        random_spot(self, &mut fastrand::Rng::with_seed(seed)).map(|spot| location(self, spot))
+        Surface::whole(self).random_point(seed)
+    }
+
+    /// A point within `radius` of `from`, seen from above, drawn evenly from the ground that can be walked to without
+    /// leaving that circle. It is the same for the same seed.
+    pub fn random_point_near(&self, from: Location, radius: f64, seed: u64) -> Location {
+        Surface::whole(self).random_point_near(from, radius, seed)
     }
 }
 
-fn weighted<T: Copy>(choices: Vec<(T, f64)>, random: &mut fastrand::Rng) -> Option<T> {
-    let mut left = random.f64() * choices.iter().map(|choice| choice.1).sum::<f64>();
-    let chosen = choices.iter().find(|choice| {
-        left -= choice.1;
-        left < 0.0
-    });
-    chosen.or(choices.last()).map(|choice| choice.0)
+/// A mesh, with a test of which polygons are open. The edge of one that is shut is a wall.
+#[derive(Clone, Copy)]
+pub struct Surface<'a, F> {
+    pub mesh: &'a NavMesh,
+    pub is_open: F,
+}
+
+impl<'a> Surface<'a, fn(Poly) -> bool> {
+    pub fn whole(mesh: &'a NavMesh) -> Surface<'a, impl Fn(Poly) -> bool> {
+        Surface { mesh, is_open: |_| true }
+    }
+}
+
+impl<F: Fn(Poly) -> bool> Surface<'_, F> {
+    pub fn nearest(&self, point: Point, reach: f64) -> Option<Location> {
+        let spot = self.mesh.locate_where(point, reach, |_| true, |spot| (self.is_open)(spot.poly))?;
+        Some(self.mesh.location_of(spot))
+    }
+
+    pub fn raycast(&self, from: Location, toward: Point) -> Option<Hit> {
+        let start = self.mesh.spot_of(from).filter(|_| toward.plan.is_finite())?;
+        self.cast(start, toward.plan).map(|(spot, wall)| hit(start, spot, &wall))
+    }
+
+    pub fn move_along(&self, from: Location, toward: Point) -> Location {
+        match self.mesh.spot_of(from) {
+            Some(start) if toward.plan.is_finite() => self.mesh.location_of(self.slide(start, toward.plan)),
+            _ => from,
+        }
+    }
+
+    pub fn distance_to_wall(&self, from: Location, reach: f64) -> Option<Hit> {
+        let start = self.mesh.spot_of(from)?;
+        self.nearest_wall(start, reach).map(|(spot, wall)| hit(start, spot, &wall))
+    }
+
+    /// The open polygon across an edge.
+    #[inline]
+    pub fn beyond(&self, edge: &Edge) -> Option<Poly> {
+        edge.neighbor.filter(|&next| (self.is_open)(next))
+    }
+
+    /// Where a ray stops, and on which wall. Through a vertex it tries both ways round, since one may be open.
+    fn cast(&self, start: Spot, target: DVec2) -> Option<(Spot, Edge)> {
+        let mesh = self.mesh;
+        let mut front = Front::at(start.poly);
+        let mut farthest: Option<(Spot, Edge)> = None;
+        while let Some(poly) = front.next() {
+            let mut holds_target = true;
+            let mut clean_exit = None;
+            let last = mesh.ring(poly).len() - 1;
+            let first_side = side(start.at, target, mesh.ring(poly)[0].at);
+            let mut end_side = first_side;
+            for (index, edge) in mesh.edges(poly).enumerate() {
+                let start_side = end_side;
+                end_side = if index == last { first_side } else { side(start.at, target, edge.end) };
+                let is_facing = side(edge.start, edge.end, target) == Side::Right;
+                holds_target &= !is_facing;
+                if start_side == end_side && start_side != Side::On {
+                    continue;
+                }
+                let is_exit = is_facing && start_side != Side::Left && end_side != Side::Right;
+                let is_clean = start_side != Side::On && end_side != Side::On;
+                match self.beyond(&edge) {
+                    Some(next) if is_exit && is_clean => clean_exit = Some(next),
+                    Some(next) if is_exit || !is_clean && runs_by(&edge, [start.at, target]) => front.add(next),
+                    None if is_exit => {
+                        let at = crossing(edge.start, edge.end, start.at, target);
+                        let reached = |at: DVec2| at.distance_squared(start.at);
+                        if farthest.is_none_or(|(spot, _)| reached(spot.at) < reached(at)) {
+                            farthest = Some((mesh.spot(poly, at), edge));
+                        }
+                    }
+                    _ => {}
+                }
+            }
+            if holds_target {
+                return None;
+            }
+            clean_exit.into_iter().for_each(|next| front.go_on(next, mesh));
+        }
+        farthest
+    }
+
+    /// The nearest point to `target` that can be reached nearby.
+    pub fn slide(&self, start: Spot, target: DVec2) -> Spot {
+        let mesh = self.mesh;
+        let middle = start.at.midpoint(target);
+        let mut best = (start.poly, start.at);
+        let mut front = Front::at(start.poly);
+        while let Some(poly) = front.next() {
+            let at = mesh.closest_in_plan(poly, target);
+            if at == target {
+                return mesh.spot(poly, at);
+            } else if at.distance_squared(target) < best.1.distance_squared(target) {
+                best = (poly, at);
+            }
+            let reach = start.at.distance(target) / 2.0 + NEAR;
+            for edge in mesh.edges(poly) {
+                let is_near = |_: &Poly| {
+                    closest_on_segment(edge.start, edge.end, middle).distance_squared(middle) <= reach * reach
+                };
+                self.beyond(&edge).filter(is_near).into_iter().for_each(|next| front.add(next));
+            }
+        }
+        mesh.spot(best.0, best.1)
+    }
+
+    pub fn nearest_wall(&self, start: Spot, mut reach: f64) -> Option<(Spot, Edge)> {
+        let mut best = None;
+        flood(self.mesh, start.poly, |edge| {
+            let at = closest_on_segment(edge.start, edge.end, start.at);
+            let is_near = at.distance(start.at) <= reach;
+            let is_wall = self.beyond(edge).is_none();
+            if is_near && is_wall {
+                reach = at.distance(start.at);
+                best = Some((self.mesh.spot(edge.owner, at), *edge));
+            }
+            is_near && !is_wall
+        });
+        best
+    }
+}
+
+/// Whether a ray begins at an end of an edge, or runs along it. It is then in the polygons on both sides, and either
+/// may be the one that goes on.
+fn runs_by(edge: &Edge, [from, to]: [DVec2; 2]) -> bool {
+    let ends = [edge.start, edge.end];
+    let is_along = ends.iter().all(|&end| side(from, to, end) == Side::On);
+    distance_to_segment(edge.start, edge.end, from) <= NEAR
+        || is_along && ends.iter().any(|&end| distance_to_segment(from, to, end) <= NEAR)
+}
+
+/// The polygons that a local query has met, in that order. There are seldom more than fit on the stack.
+struct Front {
+    met: SmallVec<[Poly; 64]>,
+    done: usize,
+    forgotten: usize,
+}
+
+impl Front {
+    #[inline]
+    fn at(poly: Poly) -> Self {
+        let mut met = SmallVec::new();
+        met.push(poly);
+        Self { met, done: 0, forgotten: 0 }
+    }
+
+    #[inline]
+    fn next(&mut self) -> Option<Poly> {
+        let poly = *self.met.get(self.done)?;
+        self.done += 1;
+        Some(poly)
+    }
+
+    #[inline]
+    fn add(&mut self, poly: Poly) {
+        if !self.met.contains(&poly) {
+            self.met.push(poly);
+        }
+    }
+
+    /// Follows a ray through the middle of an edge. If that is its only way on, it cannot come back to what it has met.
+    #[inline]
+    fn go_on(&mut self, next: Poly, mesh: &NavMesh) {
+        // The faces of a mesh that was read may lead round and round.
+        if self.done == self.met.len() && self.forgotten < mesh.polygon_count() {
+            self.met.clear();
+            self.done = 0;
+            self.forgotten += 1;
+        }
+        self.add(next);
+    }
 }
 
 fn hit(start: Spot, spot: Spot, wall: &Edge) -> Hit {
@@ -101,87 +270,20 @@ fn hit(start: Spot, spot: Spot, wall: &Edge) -> Hit {
     Hit { position: spot.position().into(), normal: [inward.x, 0.0, inward.y], distance: start.at.distance(spot.at) }
 }
 
-fn location(mesh: &NavMesh, spot: Spot) -> Location {
-    Location { position: spot.position().into(), polygon: mesh.id_of(spot.poly) }
-}
-
-fn refresh(mesh: &NavMesh, location: Location) -> Option<Spot> {
-    let point = Point::from(location.position);
-    let known = mesh.resolve(location.polygon).map(|poly| mesh.closest_in(poly, point.plan));
-    known.filter(|spot| spot.at.distance(point.plan) <= NEAR).or_else(|| mesh.locate(point, f64::INFINITY))
-}
-
-/// Where a ray stops, and on which wall. Through a vertex it tries both ways round, since one may be open.
-fn cast(mesh: &NavMesh, start: Spot, target: DVec2) -> Option<(Spot, Edge)> {
-    // A start on a corner may have to go more than half way round it.
-    let mut pending = flood(mesh, start.poly, |edge| distance_to_segment(edge.start, edge.end, start.at) <= NEAR);
-    let mut seen = FxHashSet::from_iter(pending.iter().copied());
-    let mut farthest: Option<(Spot, Edge)> = None;
-    while let Some(poly) = pending.pop() {
-        let mut facing = mesh.edges(poly).filter(|edge| side(edge.start, edge.end, target) == Side::Right).peekable();
-        facing.peek()?;
-        let on_ray = |edge: &Edge| {
-            side(start.at, target, edge.start) != Side::Left && side(start.at, target, edge.end) != Side::Right
-        };
-        // A ray along an edge is in the polygons on both sides, and either may be the one that goes on.
-        let runs_along = |edge: &Edge| {
-            let ends = [edge.start, edge.end];
-            let is_met = ends.iter().any(|&end| distance_to_segment(start.at, target, end) <= NEAR);
-            is_met && ends.iter().all(|&end| side(start.at, target, end) == Side::On)
-        };
-        pending.extend(
-            mesh.edges(poly).filter(runs_along).filter_map(|edge| edge.neighbor).filter(|&next| seen.insert(next)),
-        );
-        for edge in facing.filter(on_ray) {
-            if let Some(next) = edge.neighbor {
-                pending.extend(seen.insert(next).then_some(next));
-                continue;
-            }
-            let at = crossing(edge.start, edge.end, start.at, target);
-            if farthest.is_none_or(|(spot, _)| spot.at.distance_squared(start.at) < at.distance_squared(start.at)) {
-                farthest = Some((mesh.spot(poly, at), edge));
-            }
-        }
+impl NavMesh {
+    pub(crate) fn location_of(&self, spot: Spot) -> Location {
+        Location { position: spot.position().into(), polygon: self.id_of(spot.poly) }
     }
-    farthest
-}
 
-/// The nearest point to `target` that can be reached nearby, over polygons that are open.
-pub fn slide(mesh: &NavMesh, start: Spot, target: DVec2, is_open: impl Fn(Poly) -> bool) -> Spot {
-    let (middle, reach) = (start.at.midpoint(target), start.at.distance(target) / 2.0 + NEAR);
-    let (mut best, mut reached) = ((start.poly, start.at), smallvec::SmallVec::<[Poly; 16]>::from_slice(&[start.poly]));
-    let mut done = 0;
-    while let Some(&poly) = reached.get(done) {
-        let at = mesh.closest_in_plan(poly, target);
-        if at == target {
-            return mesh.spot(poly, at);
-        } else if at.distance_squared(target) < best.1.distance_squared(target) {
-            best = (poly, at);
-        }
-        for portal in mesh.portals(poly) {
-            if distance_to_segment(portal.left, portal.right, middle) <= reach
-                && !reached.contains(&portal.to)
-                && is_open(portal.to)
-            {
-                reached.push(portal.to);
-            }
-        }
-        done += 1;
+    /// Finds a location again by its position, if its polygon is stale.
+    pub(crate) fn spot_of(&self, location: Location) -> Option<Spot> {
+        let point = Point::from(location.position);
+        let holds_it = |&poly: &Poly| self.closest_in_plan(poly, point.plan).distance(point.plan) <= NEAR;
+        let known = self.resolve(location.polygon).filter(holds_it);
+        known
+            .map(|poly| Spot { poly, at: point.plan, height: location.position[1] })
+            .or_else(|| self.locate(point, f64::INFINITY))
     }
-    mesh.spot(best.0, best.1)
-}
-
-pub fn nearest_wall(mesh: &NavMesh, start: Spot, mut reach: f64) -> Option<(Spot, Edge)> {
-    let mut best = None;
-    flood(mesh, start.poly, |edge| {
-        let at = closest_on_segment(edge.start, edge.end, start.at);
-        let is_near = at.distance(start.at) <= reach;
-        if is_near && edge.neighbor.is_none() {
-            (reach, best) = (at.distance(start.at), Some((mesh.spot(edge.owner, at), *edge)));
-        }
-        is_near
-    });
-    best
 }
 
 /// Floods from `start` over the edges that `crosses` accepts, and returns the polygons reached. `crosses` is called for
@@ -199,15 +301,4 @@ pub fn flood(mesh: &NavMesh, start: Poly, mut crosses: impl FnMut(&Edge) -> bool
         done += 1;
     }
     reached
-}
-
-pub fn random_spot(mesh: &NavMesh, random: &mut fastrand::Rng) -> Option<Spot> {
-    let slots = mesh.slots.iter().enumerate().map(|(slot, held)| (slot, held.patch.tile.part_areas.iter().sum()));
-    let slot = weighted(slots.collect(), random)?;
-    let poly = weighted(mesh.polys_of_slot(slot).map(|poly| (poly, mesh.area_of(poly))).collect(), random)?;
-    let ring = mesh.ring(poly);
-    let fan = ring[1..].windows(2).map(|pair| [pair[0].at - ring[0].at, pair[1].at - ring[0].at]);
-    let [u, v] = weighted(fan.map(|[u, v]| ([u, v], u.perp_dot(v))).collect(), random)?;
-    let (s, t) = crate::geometry::space::random_shares(random);
-    Some(mesh.spot(poly, ring[0].at + u * s + v * t))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::relief::height_on;
-use super::{Across, Corner, Detail, Fit, Flaws, Polygons};
+use super::{Across, Corner, Detail, Fit, Flaws, Polygons, area_within};
 use crate::geometry::space::Triangle;
 use crate::geometry::{Bounds, BoxIndex, TileCoord, cycle};
 use crate::words::{AND_CROUCH, CROUCH};
@@ -85,6 +85,8 @@ pub struct Tile {
     /// For each polygon, which connected part of the tile it is in.
     pub parts: Vec<u32>,
     pub part_areas: Vec<f64>,
+    /// The area of each polygon and all before it.
+    pub area_so_far: Vec<f64>,
     pub kind_bounds: Vec<(KindId, Bounds)>,
     pub index: BoxIndex,
     /// The border edges in each direction, in order along the side.
@@ -104,6 +106,12 @@ impl Tile {
             }
         }
         let (parts, part_areas) = connected_parts(&polygons);
+        let mut area = 0.0;
+        let mut area_so_far = Vec::with_capacity(polygons.len());
+        for ring in polygons.rings() {
+            area += area_within(ring).max(0.0);
+            area_so_far.push(area);
+        }
 
         Self {
             coord,
@@ -116,6 +124,7 @@ impl Tile {
             fits,
             parts,
             part_areas,
+            area_so_far,
             kind_bounds,
             flaws: None,
         }
@@ -147,7 +156,7 @@ impl Tile {
         let borders = self.borders.iter().map(|side| size_of_val(&side[..]));
         size_of::<Self>()
             + 2 * size_of::<Corner>() * self.polygons.corner_count()
-            + 80 * self.polygons.len()
+            + 88 * self.polygons.len()
             + details.chain(borders).sum::<usize>()
     }
 

@@ -8,6 +8,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::error_kind::ErrorKind;
 use crate::files::paths::{beside, identity};
 use crate::files::scene_file::{self, Original};
 use crate::files::syntax::{Syntax, locate};
@@ -69,7 +70,7 @@ impl NavMesh {
     /// and links, or any tool's `.obj`, `.gltf` or `.glb`. [`Self::verify`] tells what is wrong with it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let scene = open_with(path.as_ref(), &Import { as_mesh: true, ..Import::default() }, Profile::default())?.scene;
-        as_written(&scene).map_err(|error| FileError::new(path.as_ref(), error))
+        as_written(&scene).map_err(|error| FileError::invalid(path.as_ref(), &error.0))
     }
 
     /// Reads what [`Self::to_bytes`] gave, or the contents of an exported `.json`.
@@ -80,7 +81,7 @@ impl NavMesh {
         let axes = level.axes;
         let scene =
             Scene { agent, axes, imports: vec![Import { level: Arc::new(level), ..import }], ..Scene::default() };
-        as_written(&scene).map_err(|error| FileError::new(name, error))
+        as_written(&scene).map_err(|error| FileError::invalid(name, &error.0))
     }
 }
 
@@ -130,7 +131,7 @@ fn read(path: &Path, options: &Import, given: Profile, mut reader: Reader) -> Re
         return if opened.scene.has_ground() { Ok(opened) } else { Err(FileError::new(path, groundless)) };
     }
     let (scene, note) = bare::scene(path, options, given, |import| Reader::default().filled(path, import))?;
-    scene.validate().map_err(|invalid| FileError::new(path, invalid.cause))?;
+    scene.validate().map_err(|invalid| FileError::new(path, invalid.cause).of_kind(invalid.kind))?;
     Ok(Opened { scene, original: None, note: Some(note) })
 }
 
@@ -220,18 +221,22 @@ impl<'a> Reader<'a> {
         if self.chain.contains(&identity(&path)) {
             return Err(refuse(format!("{} ends up importing itself", path.display())));
         } else if self.chain.len() > MAX_IMPORT_DEPTH {
-            return Err(refuse(format!("imports are nested more than {MAX_IMPORT_DEPTH} deep")));
+            return Err(
+                refuse(format!("imports are nested more than {MAX_IMPORT_DEPTH} deep")).of_kind(ErrorKind::TooLarge)
+            );
         } else if self.imports > MAX_IMPORTS {
-            return Err(refuse(format!("there are more than {} imports in all", words::grouped(MAX_IMPORTS))));
+            return Err(refuse(format!("there are more than {} imports in all", words::grouped(MAX_IMPORTS)))
+                .of_kind(ErrorKind::TooLarge));
         }
         import.validate()?;
         let before = (self.points, self.triangles);
-        let level = self.level(&path, import).map_err(|error| refuse(error.to_string()))?;
+        let level = self.level(&path, import).map_err(|error| refuse(error.to_string()).of_kind(error.kind()))?;
         self.triangles = before.1 + level.models.iter().map(|model| model.len()).sum::<usize>();
         self.points = before.0 + level.pieces.iter().map(|piece| piece.shape.point_count()).sum::<usize>();
         let totals = [(self.points, MAX_IMPORTED_POINTS, "vertices"), (self.triangles, MAX_TRIANGLES, "triangles")];
         if let Some((_, most, what)) = totals.into_iter().find(|(count, most, _)| count > most) {
-            return Err(refuse(format!("the imports have more than {} {what} in all", words::grouped(most))));
+            return Err(refuse(format!("the imports have more than {} {what} in all", words::grouped(most)))
+                .of_kind(ErrorKind::TooLarge));
         }
         self.place(level, import)
     }
@@ -239,9 +244,9 @@ impl<'a> Reader<'a> {
     /// A copy of `import` with its level read from `path`. It is for an import that is in no scene file.
     fn filled(&mut self, path: &Path, import: &Import) -> Result<Import, FileError> {
         let mut import = Import { level: Arc::default(), ..import.clone() };
-        import.validate().map_err(|invalid| FileError::new(path, invalid))?;
+        import.validate().map_err(|invalid| FileError::invalid(path, &invalid))?;
         let level = self.level(path, &import)?;
-        self.place(level, &mut import).map_err(|invalid| FileError::new(path, invalid.cause))?;
+        self.place(level, &mut import).map_err(|invalid| FileError::new(path, invalid.cause).of_kind(invalid.kind))?;
         Ok(import)
     }
 

@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::filter::{Estimate, Ground};
 use super::open_list::OpenList;
 use super::{Measure, Move, SearchNode, SearchStep, crossing};
-use crate::mesh::{Edge, LandmarkBounds, Poly, Portal, Spot};
+use crate::mesh::{Edge, LandmarkBounds, NavMesh, Poly, Portal, Spot, WayIn};
 use crate::watch::Watch;
 
 const START: usize = 0;
@@ -51,18 +51,22 @@ pub struct Task<'a> {
     pub spacing: f64,
     /// Ways that cost more are of no interest.
     pub limit: f64,
+    /// The count of expanded nodes at which it gives up.
+    pub budget: usize,
     pub estimate: &'a Estimate,
     pub landmarks: Option<LandmarkBounds<'a>>,
+    /// Whether the landmarks tell costs, and not lengths.
+    pub is_priced: bool,
 }
 
 impl Task<'_> {
     /// Whether a portal has one node, which moves to suit the way to it. That is where a straight line crosses it,
-    /// so it does not do where the cost changes, or where a long portal may be better crossed elsewhere.
+    /// so it does not do for a long portal, nor where the cost changes unless the landmarks know of that.
     #[inline]
     fn has_crossing(&self, portal: &Portal) -> bool {
         self.measure == Measure::Crossings
             || self.measure == Measure::Samples
-                && self.ground.cost(portal.from) == self.ground.cost(portal.to)
+                && (self.is_priced || self.ground.cost(portal.from) == self.ground.cost(portal.to))
                 && portal.left.distance_squared(portal.right) < self.spacing * self.spacing
     }
 
@@ -75,10 +79,18 @@ impl Task<'_> {
 
     /// Where the way from a point crosses a portal, and the estimate from there.
     #[inline]
-    fn crossing(&self, edge: &Edge, portal: &Portal, from: DVec2) -> (DVec2, f64) {
+    fn crossing(&self, edge: &Edge, portal: &Portal, from: DVec2, rate: f64) -> (DVec2, f64) {
         let bounds = self.landmarks.as_ref().map(|landmarks| landmarks.at_ends(edge));
-        if let Some((at, rest)) = bounds.and_then(|bounds| crossing::by_landmarks(portal, from, self.goal.at, bounds)) {
-            return (at, crossing::HEURISTIC_WEIGHT * self.ground.base * rest);
+        let ends = [portal.right, portal.left];
+        // Priced landmarks know of cheap ground, and so may promise less than the straight line does.
+        let least = if self.is_priced { self.estimate.ground_rate / self.ground.base } else { 1.0 };
+        let tells = |bounds: &[f64; 2]| {
+            (0..2).all(|end| bounds[end].powi(2) > least * least * ends[end].distance_squared(self.goal.at))
+        };
+        if let Some(bounds) = bounds.filter(tells) {
+            let factor = if self.is_priced { rate } else { self.ground.base };
+            let (at, rest) = crossing::downhill(ends, from, bounds.map(|bound| bound * (self.ground.base / factor)));
+            return (at, crossing::HEURISTIC_WEIGHT * factor * rest);
         }
         let at = crossing::toward_goal(portal, from, self.goal.at);
         (at, self.rest(at, bounds.map(|[right, left]| right.min(left))))
@@ -98,7 +110,9 @@ impl AStar {
             if !std::mem::replace(&mut self.nodes[id].is_closed, true) {
                 watch.see(|| SearchStep::Close(self.describe(id, task)));
                 if id == GOAL {
-                    return Some(self.trace(task));
+                    return Some(self.trace(self.nodes[GOAL].parent as usize, task.ground.mesh));
+                } else if *expanded >= task.budget {
+                    return None;
                 }
                 *expanded += 1;
                 self.expand(id, task, watch);
@@ -107,9 +121,12 @@ impl AStar {
         None
     }
 
-    /// Every polygon that the last search entered. After one that failed, that is all that can be reached.
-    pub fn entered(&self) -> impl Iterator<Item = Poly> {
-        self.nodes.iter().filter(|node| node.is_closed).map(|node| node.poly)
+    /// Where the last search came nearest to `goal`, and the moves to there.
+    pub fn best_so_far(&self, ground: &Ground, goal: DVec2) -> (Spot, Vec<Move>) {
+        let away = |id: usize| self.nodes[id].at.distance_squared(goal);
+        let closed = (0..self.nodes.len()).filter(|&id| self.nodes[id].is_closed);
+        let id = closed.min_by(|&a, &b| away(a).total_cmp(&away(b))).unwrap_or(START);
+        (ground.mesh.closest_in(self.nodes[id].poly, goal), self.trace(id, ground.mesh))
     }
 
     fn begin(&mut self, task: &Task, watch: &mut impl Watch<SearchStep>) {
@@ -141,7 +158,10 @@ impl AStar {
         // A pocket may hold cheaper ground than this.
         let way_in = task.landmarks.as_ref().map(|landmarks| &landmarks.way_in).filter(|_| rate <= ground.base);
         let is_useful = |portal: &Portal| {
-            Some(portal.to) != behind && ground.is_open(portal.to) && way_in.is_none_or(|way| !way.is_left_by(portal))
+            let is_in_vain = |way: &WayIn| {
+                way.is_left_by(portal) && (task.measure == Measure::Crossings || ground.cost(portal.to) >= rate)
+            };
+            Some(portal.to) != behind && ground.is_open(portal.to) && !way_in.is_some_and(is_in_vain)
         };
 
         for edge in mesh.edges(node.poly) {
@@ -149,7 +169,7 @@ impl AStar {
             if task.has_crossing(&portal) {
                 let next = self.node_of(edge.number, portal.to);
                 if !self.nodes[next].is_closed {
-                    let (at, rest) = task.crossing(&edge, &portal, node.at);
+                    let (at, rest) = task.crossing(&edge, &portal, node.at, rate);
                     self.offer(next, id, at, [cost_at(at), rest], task, watch);
                 }
                 continue;
@@ -245,9 +265,7 @@ impl AStar {
         SearchNode { id, at, from, poly, cost, estimate: total - cost }
     }
 
-    fn trace(&self, task: &Task) -> Vec<Move> {
-        let mesh = task.ground.mesh;
-        let mut id = self.nodes[GOAL].parent as usize;
+    fn trace(&self, mut id: usize, mesh: &NavMesh) -> Vec<Move> {
         let earlier = std::iter::successors(Some(id), |&id| Some(self.nodes[id].parent as usize));
         let mut moves = Vec::with_capacity(earlier.take_while(|&id| id != START).count());
         while id != START {
@@ -262,6 +280,7 @@ impl AStar {
     }
 }
 
+#[inline]
 fn unreached(poly: Poly, way: usize) -> Node {
     let (cost, total) = (f64::INFINITY, f64::INFINITY);
     Node { at: DVec2::ZERO, cost, total, poly, parent: 0, way: way as u32, rest: 0.0, is_closed: false }

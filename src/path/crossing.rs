@@ -15,18 +15,16 @@ pub fn toward_goal(portal: &Portal, from: DVec2, goal: DVec2) -> DVec2 {
     touching(portal.right, portal.left, from, goal)
 }
 
-/// Where to cross a portal, and the length of the rest, if the landmarks' bounds at its right and left end beat the
-/// straight line. The crossing leans toward the end with the lower bound.
+/// Where the way from a point best crosses a segment, and the length of the rest, given that rest at each end. The
+/// crossing leans toward the end with less left.
 #[inline]
-pub fn by_landmarks(portal: &Portal, from: DVec2, goal: DVec2, [right, left]: [f64; 2]) -> Option<(DVec2, f64)> {
-    if right * right <= portal.right.distance_squared(goal) || left * left <= portal.left.distance_squared(goal) {
-        return None;
-    }
-    let (heading, length) = (portal.left - portal.right).normalize_and_length();
-    let (offset, fall) = (from - portal.right, ((right - left) / length).clamp(-0.9999, 0.9999));
-    let along =
-        (heading.dot(offset) + heading.perp_dot(offset).abs() * fall / (1.0 - fall * fall).sqrt()).clamp(0.0, length);
-    Some((portal.right + heading * along, right - fall * along))
+pub fn downhill([right, left]: [DVec2; 2], from: DVec2, [from_right, from_left]: [f64; 2]) -> (DVec2, f64) {
+    let (heading, length) = (left - right).normalize_and_length();
+    let offset = from - right;
+    let fall = ((from_right - from_left) / length).clamp(-0.9999, 0.9999);
+    let along = heading.dot(offset) + heading.perp_dot(offset).abs() * fall / (1.0 - fall * fall).sqrt();
+    let along = along.clamp(0.0, length);
+    (right + heading * along, from_right + (from_left - from_right) * (along / length))
 }
 
 /// Points about `spacing` apart along a portal. There is a limit to their number, so a portal that is long for the

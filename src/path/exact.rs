@@ -65,6 +65,8 @@ pub struct Exact {
     /// The shortest way found to each corner; negative for a vertex in open ground, where no path turns.
     corners: FxHashMap<[u64; 3], f64>,
     edges: Vec<Edge>,
+    /// The numbers of the edges of the newest nodes, which are not yet in the open list.
+    fresh: Vec<usize>,
 }
 
 struct Search<'a, W> {
@@ -85,11 +87,13 @@ struct Search<'a, W> {
 }
 
 impl Exact {
-    /// The moves from start to goal, if there is a way. Counts the nodes that it expands in `expanded`.
+    /// The moves from start to goal, if there is a way. Counts the nodes that it expands in `expanded`, and gives up at
+    /// `budget`.
     pub fn search(
         &mut self,
         ground: &Ground,
         [start, goal]: [Spot; 2],
+        budget: usize,
         expanded: &mut usize,
         watch: &mut impl Watch<SearchStep>,
     ) -> Option<Vec<Move>> {
@@ -101,7 +105,7 @@ impl Exact {
         *expanded += 1;
         let mut search = self.begin(ground, Some(goal), goal_polys, watch);
         search.set_out(start, 0.0, None);
-        while let Some(id) = search.next() {
+        while let Some(id) = search.next().filter(|_| *expanded < budget) {
             *expanded += 1;
             match id {
                 Id::Node(number) => {
@@ -189,6 +193,7 @@ impl Exact {
         self.hops.resize(ground.mesh.links.hops.len(), f64::INFINITY);
         self.open_list.clear();
         self.corners.clear();
+        self.fresh.clear();
         let (goal, landmarks) = (goal.map(|goal| goal.at), goal.and_then(|goal| ground.landmark_bounds(goal)));
         let (estimate, source_polys) = (goal.map(|goal| ground.estimate(goal, false)), FxHashSet::default());
         let (best, pockets) = (f64::INFINITY, None);
@@ -219,7 +224,18 @@ impl Exact {
 
 impl<W: Watch<SearchStep>> Search<'_, W> {
     /// Pops the next entry, skipping any whose root or link has since been reached by a shorter way.
+    ///
+    /// A node with no sibling is followed at once, with no estimate. Most are such, and that costs less than queuing.
     fn next(&mut self) -> Option<Id> {
+        let first = self.state.nodes.len() - self.state.fresh.len();
+        if self.state.fresh.len() == 1 && self.goal.is_some() {
+            self.state.fresh.clear();
+            return Some(Id::Node(first as u32));
+        }
+        for index in 0..self.state.fresh.len() {
+            self.queue(first + index, self.state.fresh[index]);
+        }
+        self.state.fresh.clear();
         let Exact { open_list, nodes, landings, hops, corners, .. } = &mut *self.state;
         let is_current = |id: &Id| match *id {
             Id::Node(number) => {
@@ -390,11 +406,21 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
         {
             return;
         }
-        let (id, node) = (self.state.nodes.len(), Node { root, cone, portal, parent });
-        let span = span_of(&node);
+        let id = self.state.nodes.len();
+        let node = Node { root, cone, portal, parent };
+        self.state.nodes.push(node);
+        self.state.fresh.push(edge.number);
+        self.watch.see(|| SearchStep::Open(describe(id, &node, self.goal.unwrap_or(root.at), self.ground)));
+    }
+
+    fn queue(&mut self, id: usize, number: usize) {
+        let node @ &Node { root, portal, .. } = &self.state.nodes[id];
+        let edge =
+            &Edge { owner: portal.from, start: portal.right, end: portal.left, neighbor: Some(portal.to), number };
+        let span = span_of(node);
         let mut rest = match self.goal {
             Some(goal) => {
-                let through = best_crossing(&node, span, goal);
+                let through = best_crossing(node, span, goal);
                 root.at.distance(through) + through.distance(goal)
             }
             None => distance_to_segment(span[0], span[1], root.at),
@@ -407,8 +433,6 @@ impl<W: Watch<SearchStep>> Search<'_, W> {
             rest = rest.max(least_by_landmarks(root.at, span, edge, landmarks.at_ends(edge)));
         }
         self.state.open_list.push(root.length + rest, id);
-        self.state.nodes.push(node);
-        self.watch.see(|| SearchStep::Open(describe(id, &node, self.goal.unwrap_or(root.at), self.ground)));
     }
 }
 
@@ -467,6 +491,7 @@ fn is_on(start: DVec2, end: DVec2, point: DVec2) -> bool {
     distance_to_segment(start, end, point) <= 4.0 * NEAR
 }
 
+#[inline]
 fn key(vertex: DVec2, storey: u32) -> [u64; 3] {
     [(vertex.x + 0.0).to_bits(), (vertex.y + 0.0).to_bits(), storey.into()]
 }

@@ -6,7 +6,7 @@ use glam::DVec2;
 use smallvec::SmallVec;
 
 use crate::geometry::Bounds;
-use crate::mesh::{Hop, Kind, KindId, LandmarkBounds, NavMesh, Poly, Spot, slide};
+use crate::mesh::{Hop, Kind, KindId, LandmarkBounds, NavMesh, Poly, Spot, Surface, islands_reached};
 use crate::scene::{MAX_COST, MIN_COST};
 
 /// Prices or excludes kinds of area and link for one query, with no rebake. Names that a mesh lacks have no effect.
@@ -91,7 +91,8 @@ impl Filter {
 /// A mesh as one filter prices it.
 pub struct Ground<'a> {
     pub mesh: &'a NavMesh,
-    costs: SmallVec<[f64; 8]>,
+    /// By kind.
+    pub costs: SmallVec<[f64; 8]>,
     /// The cost of plain ground, or of the cheapest if there is none.
     pub base: f64,
     pub has_one_cost: bool,
@@ -127,7 +128,35 @@ impl<'a> Ground<'a> {
     }
 
     pub fn slide(&self, start: Spot, target: DVec2) -> Spot {
-        slide(self.mesh, start, target, |poly| self.is_open(poly))
+        self.surface().slide(start, target)
+    }
+
+    pub fn surface(&self) -> Surface<'a, impl Fn(Poly) -> bool> {
+        Surface { mesh: self.mesh, is_open: |poly| self.is_open(poly) }
+    }
+
+    /// For each polygon by its number, whether a path leads there from `start`.
+    fn polys_reached(&self, start: Poly) -> Vec<bool> {
+        let mesh = self.mesh;
+        let mut reached = vec![false; mesh.polygon_count()];
+        let mut pending = vec![start];
+        while let Some(poly) = pending.pop() {
+            if self.is_open(poly) && !std::mem::replace(&mut reached[mesh.number_of(poly)], true) {
+                let hops = &mesh.links.hops[mesh.hops_leaving(poly, 0.0, f64::INFINITY)];
+                pending.extend(hops.iter().filter(|hop| self.hop_cost(hop).is_some()).map(|hop| hop.to.poly));
+                pending.extend(mesh.portals(poly).map(|portal| portal.to));
+            }
+        }
+        reached
+    }
+
+    /// A test of whether a path leads from `start` to a polygon. Islands tell that, unless an area is shut.
+    pub fn reach_from(&self, start: Poly) -> impl Fn(Poly) -> bool {
+        let reached = match self.has_excluded_areas {
+            true => self.polys_reached(start),
+            false => islands_reached(self.mesh, [start], |hop| self.hop_cost(hop).is_some()),
+        };
+        move |poly| reached[if self.has_excluded_areas { self.mesh.number_of(poly) } else { self.mesh.island_of(poly) }]
     }
 
     /// The cost of a kind, relative to plain ground.
@@ -139,7 +168,14 @@ impl<'a> Ground<'a> {
     pub fn landmark_bounds(&self, goal: Spot) -> Option<LandmarkBounds<'a>> {
         let landmarks = self.mesh.landmarks.as_deref()?;
         let holds = landmarks.link_factors.iter().all(|&(kind, measured)| self.factor(kind) >= measured);
-        holds.then(|| landmarks.toward(self.mesh, goal))
+        holds.then(|| landmarks.toward(self.mesh, goal, &landmarks.distances, 1.0))
+    }
+
+    /// `None` unless the mesh has landmarks that were measured at these very costs.
+    pub fn priced_bounds(&self, goal: Spot) -> Option<LandmarkBounds<'a>> {
+        let landmarks = self.mesh.landmarks.as_deref()?;
+        let priced = landmarks.priced.as_ref().filter(|priced| priced.costs == self.costs[..])?;
+        Some(landmarks.toward(self.mesh, goal, &priced.distances, self.cost(goal.poly) / self.base))
     }
 
     /// A lower bound on the cost of reaching `goal`, which allows for links, and for areas too if `with_areas`.
@@ -172,7 +208,7 @@ pub struct Estimate {
     goal: DVec2,
     base: f64,
     /// The least cost of a unit of length on the ground, and by any means.
-    ground_rate: f64,
+    pub ground_rate: f64,
     rate: f64,
     shortcuts: Bounds,
     goal_to_shortcuts: f64,

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::exact::Exact;
+use super::marching::Marching;
 use super::{Filter, Ground, Query};
 use crate::geometry::{Point, UnionFind};
-use crate::mesh::{Distances, Edge, Hop, LANDMARKS, Landmarks, Links, NavMesh, Pockets, shared_corners};
+use crate::mesh::{Distances, Edge, Hop, LANDMARKS, Landmarks, Links, NavMesh, Pockets, Priced, shared_corners};
 
 /// Ground with fewer vertices to measure is searched quickly as it is.
 const FEWEST_VERTICES: usize = 60;
@@ -28,6 +29,13 @@ impl NavMesh {
     /// ```
     #[must_use]
     pub fn with_landmarks(&self) -> Self {
+        self.with_landmarks_for(&Filter::default())
+    }
+
+    /// The mesh [with landmarks](Self::with_landmarks) that also know the costs of areas under a filter, and not under
+    /// the default one. A\* with that same filter then finds its way among areas with one quick search.
+    #[must_use]
+    pub fn with_landmarks_for(&self, filter: &Filter) -> Self {
         let pockets = Pockets::of(self);
         let (ends, vertices) = number_vertices(self, &pockets);
         let (mut joined, island) = (UnionFind::new(self.island_count()), |poly| self.island_of(poly) as u32);
@@ -44,12 +52,13 @@ impl NavMesh {
         let (ground, mut exact) = (Ground::new(&mesh, &Filter::default()), Exact::default());
         let mut distances = vec![Distances::default(); vertices.len()];
         let [mut lengths, mut gaps] = [(); 2].map(|()| vec![f64::MAX; vertices.len()]);
+        let mut sources: [Vec<usize>; LANDMARKS] = Default::default();
         for group in groups.iter().filter(|group| group.len() >= FEWEST_VERTICES) {
             // Each landmark is as far as can be from those before it, and the first is at one side.
             let furthest =
                 |far: &dyn Fn(usize) -> f64| group.iter().copied().max_by(|&a, &b| far(a).total_cmp(&far(b)));
             let mut source = furthest(&|vertex| vertices[vertex].start.element_sum());
-            for slot in 0..LANDMARKS {
+            for (slot, sources) in sources.iter_mut().enumerate() {
                 group.iter().for_each(|&vertex| lengths[vertex] = f64::MAX);
                 let Edge { owner, start, .. } = vertices[source.unwrap_or_default()];
                 exact.flood(&ground, &pockets, self.spot(owner, start), &ends, &mut lengths);
@@ -57,6 +66,7 @@ impl NavMesh {
                 if group.iter().any(|&vertex| lengths[vertex] == f64::MAX) {
                     break;
                 }
+                sources.extend(source);
                 for &vertex in group {
                     distances[vertex][slot / 4][slot % 4] = lengths[vertex] as f32;
                     gaps[vertex] = gaps[vertex].min(lengths[vertex]);
@@ -65,8 +75,9 @@ impl NavMesh {
             }
         }
         let link_factors = self.links.kinds.iter().map(|&kind| (kind, ground.factor(kind))).collect();
+        let priced = priced(&Ground::new(&mesh, filter), &ends, vertices.len(), &sources);
         mesh.links = Arc::clone(&self.links);
-        mesh.landmarks = Some(Arc::new(Landmarks { pockets, ends, distances, link_factors }));
+        mesh.landmarks = Some(Arc::new(Landmarks { pockets, ends, distances, link_factors, priced }));
         mesh
     }
 
@@ -78,8 +89,23 @@ impl NavMesh {
         let samples = routes.iter().skip(stride / 2).step_by(stride).filter(|_| stride > 4 && self.landmarks.is_none());
         let expanded: usize = samples.map(|&ends| stride * self.route(ends, query).expanded).sum();
         let pays = expanded > BREAK_EVEN * (self.polygon_count() + self.links.hops.len());
-        if pays { self.with_landmarks() } else { self.clone() }
+        if pays { self.with_landmarks_for(&query.filter) } else { self.clone() }
     }
+}
+
+/// Each slot has a source on each large island.
+fn priced(ground: &Ground, ends: &[[u32; 2]], vertex_count: usize, sources: &[Vec<usize>]) -> Option<Priced> {
+    if ground.has_one_cost || sources[0].is_empty() {
+        return None;
+    }
+    let mut marching = Marching::new(ground, ends, vertex_count);
+    let mut distances = vec![Distances::default(); vertex_count];
+    for (slot, sources) in sources.iter().enumerate() {
+        for (known, &cost) in distances.iter_mut().zip(marching.costs_from(sources.iter().copied())) {
+            known[slot / 4][slot % 4] = if cost.is_finite() { cost as f32 } else { 0.0 };
+        }
+    }
+    Some(Priced { costs: ground.costs.to_vec(), distances })
 }
 
 /// The two vertices of each edge, and an edge from each vertex that is not shut off. Corners that only touch stay apart.

@@ -46,6 +46,8 @@ pub struct Query {
     pub snap: Option<f64>,
     /// Costs and exclusions.
     pub filter: Filter,
+    /// How many nodes a search for a path may expand. Crowds and explanations pass this over.
+    pub budget: Option<usize>,
     pub(crate) measure: Measure,
 }
 
@@ -60,6 +62,13 @@ impl Query {
     #[must_use]
     pub fn snap(self, distance: f64) -> Self {
         Self { snap: Some(distance), ..self }
+    }
+
+    /// The same query with a limit on its work, after which it ends as [`Status::OutOfBudget`](crate::Status). A node
+    /// is about one polygon. A path that is found within the budget may be dearer than one found without it.
+    #[must_use]
+    pub fn budget(self, nodes: usize) -> Self {
+        Self { budget: Some(nodes), ..self }
     }
 
     /// The same query with another filter.

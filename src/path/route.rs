@@ -6,7 +6,7 @@ use super::corridor::{Exit, Run};
 use super::filter::Ground;
 use super::{FunnelStep, Move, funnel};
 use crate::geometry::{Point, distance_to_segment, lattice, polyline_length};
-use crate::mesh::{Hop, NavMesh, Poly, PolygonId, Portal, Spot};
+use crate::mesh::{Hop, Location, NavMesh, Poly, PolygonId, Portal, Spot};
 use crate::scene::LinkId;
 use crate::words;
 
@@ -24,6 +24,8 @@ pub enum Status {
     /// The start or the goal is farther from the mesh than the snap distance. The path has no points.
     #[default]
     OffMesh,
+    /// The query's budget ran out. The path ends where the search came nearest to the goal.
+    OutOfBudget,
 }
 
 impl Status {
@@ -33,6 +35,7 @@ impl Status {
             Self::Complete => "complete",
             Self::Partial => "partial",
             Self::OffMesh => "off_mesh",
+            Self::OutOfBudget => "out_of_budget",
         }
     }
 }
@@ -85,6 +88,38 @@ pub struct PathLink {
     pub name: Option<String>,
     /// Whether the path takes it from its `to` to its `from`.
     pub is_reversed: bool,
+}
+
+/// A link of a mesh, with its ends where they lie on the mesh.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MeshLink {
+    /// What [`Scene::add_link`](crate::Scene::add_link) returned. `None` if it was generated, imported or loaded.
+    pub id: Option<LinkId>,
+    /// The link's own name. A generated one has that of its kind, such as `"jump"`.
+    pub name: Option<String>,
+    /// Where it begins.
+    pub from: Location,
+    /// Where it ends.
+    pub to: Location,
+    /// Whether it can be taken back too.
+    pub two_way: bool,
+    /// What it costs a query with no filter.
+    pub cost: f64,
+}
+
+impl MeshLink {
+    pub(super) fn of(hop: &Hop, mesh: &NavMesh) -> Self {
+        let kind = &mesh.kinds[hop.kind.0 as usize];
+        Self {
+            id: hop.id.map(LinkId),
+            name: kind.name.clone(),
+            from: mesh.location_of(hop.from),
+            to: mesh.location_of(hop.to),
+            two_way: hop.two_way,
+            cost: hop.cost * kind.cost,
+        }
+    }
 }
 
 /// A [`Path`] with the workings that the window and the explanations draw on.

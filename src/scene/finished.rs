@@ -1,10 +1,12 @@
 //! A navmesh that was made earlier, or by another tool, as its file has it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
 use super::{DetourPins, Marking, Model, TriangleSoup};
+use crate::geometry::SavedWalls;
 use crate::geometry::space::Triangle;
 
 #[derive(Clone, Debug, Default)]
@@ -26,6 +28,8 @@ pub struct FinishedMesh {
     pub detour: DetourPins,
     /// For the name of each kind that is shut to a default query, the navigation layers of which any one opens it.
     pub layers: BTreeMap<String, Vec<String>>,
+    /// Those of its level, if its file has them.
+    pub level_walls: Arc<SavedWalls>,
 }
 
 /// What the format of a finished mesh cannot hold.
@@ -92,6 +96,7 @@ impl FinishedMesh {
         let mut mesh = self.clone();
         let details = mesh.faces.iter_mut().flat_map(|face| face.detail.iter_mut().flatten());
         mesh.vertices.iter_mut().chain(details).for_each(|point| *point = transform.transform_point3(*point));
+        mesh.level_walls = Arc::new(self.level_walls.transformed(transform));
         mesh.lacks.precision *= transform.x_axis.length();
         Self { tolerance: mesh.tolerance.map(|tolerance| tolerance * transform.x_axis.length()), ..mesh }
     }

@@ -1,6 +1,7 @@
 //! What is wrong with a scene and where, and the checks on single numbers.
 
 use super::limits::MAX_COORDINATE;
+use crate::error_kind::ErrorKind;
 use crate::geometry::Point;
 use glam::DVec2;
 use std::fmt;
@@ -29,11 +30,16 @@ impl From<usize> for Key {
 pub struct Invalid {
     pub keys: Vec<Key>,
     pub cause: String,
+    pub kind: ErrorKind,
 }
 
 impl Invalid {
     pub fn new(cause: impl Into<String>) -> Self {
-        Self { keys: Vec::new(), cause: cause.into() }
+        Self { keys: Vec::new(), cause: cause.into(), kind: ErrorKind::InvalidValue }
+    }
+
+    pub fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
     }
 
     pub fn within(mut self, key: impl Into<Key>) -> Self {
@@ -64,6 +70,13 @@ impl fmt::Display for Invalid {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{0}")]
 pub struct BakeError(pub(crate) Invalid);
+
+impl BakeError {
+    /// What sort of error it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+}
 
 pub type Checked = Result<(), Invalid>;
 

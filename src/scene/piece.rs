@@ -1,8 +1,8 @@
 //! What a scene is made of: floors, obstacles, areas, links and probes.
 
 use super::{Agent, Shape};
-use crate::geometry::Point;
 use crate::geometry::convex::Plane;
+use crate::geometry::{IntoPoint, Point};
 
 /// Names a piece of one scene, and of its clones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -183,8 +183,8 @@ pub struct Link {
 
 impl Link {
     /// A link that goes both ways and costs its length.
-    pub fn new(from: impl Into<Point>, to: impl Into<Point>) -> Self {
-        Self { name: None, from: from.into(), to: to.into(), two_way: true, cost: None }
+    pub fn new<A, B>(from: impl IntoPoint<A>, to: impl IntoPoint<B>) -> Self {
+        Self { name: None, from: from.into_point(), to: to.into_point(), two_way: true, cost: None }
     }
 }
 

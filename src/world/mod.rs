@@ -1,6 +1,7 @@
 //! Keeping a scene baked: which tiles are dirty, the caches, and the snapshots that are handed out.
 
 mod baked;
+mod barriers;
 mod detour_ids;
 mod generated_links;
 mod kinds;
@@ -30,6 +31,7 @@ pub use walls::{ON_THE_WALL, Passage};
 
 use crate::bake::{self, BakedTile, GroundCache, Heightfield, LinkGenerator, MAX_TILES, Stage, TileJob};
 use crate::clock::Timer;
+use crate::error_kind::ErrorKind;
 use crate::geometry::{Bounds, TileCoord, TileGrid};
 use crate::mesh::{Body, NavMesh, Placed, Relief};
 use crate::scene::{Agent, BakeError, Invalid, Scene};
@@ -77,7 +79,11 @@ impl Scene {
 
     pub(crate) fn check_is_finite(&self) -> Result<(), BakeError> {
         let cause = "endless terrain cannot be baked all at once; give two corners of the part to bake, such as [[-200, -200], [200, 200]]";
-        if self.is_endless() { Err(BakeError(Invalid::new(cause).within("bounds").within("bake"))) } else { Ok(()) }
+        if self.is_endless() {
+            Err(BakeError(Invalid::new(cause).of_kind(ErrorKind::TooLarge).within("bounds").within("bake")))
+        } else {
+            Ok(())
+        }
     }
 }
 

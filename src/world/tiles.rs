@@ -7,6 +7,7 @@ use glam::Vec3Swizzles;
 use rustc_hash::FxHashSet;
 
 use crate::bake::{MAX_TILES, Solid};
+use crate::error_kind::ErrorKind;
 use crate::geometry::{Bounds, TileCoord, TileGrid, lattice};
 use crate::scene::{BakeError, Invalid, Model, Scene};
 use crate::words;
@@ -93,5 +94,5 @@ fn too_many_for(extent: Bounds, scene: &Scene, grid: TileGrid) -> BakeError {
     let side = scene.settings.tile_size.or(grid.tile_size()).unwrap_or(TileGrid::MAX_SIDE);
     let cause =
         format!("tiles of size {side} would number more than {}; use {enough} or more", words::grouped(MAX_TILES));
-    BakeError(Invalid::new(cause).within("tile_size").within("bake"))
+    BakeError(Invalid::new(cause).of_kind(ErrorKind::TooLarge).within("tile_size").within("bake"))
 }

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 use crate::bake::{BakedTile, SolidRing};
 use crate::geometry::space::{Ray, Triangle, normal, raised};
 use crate::geometry::{Bounds, Point, Side, TileGrid, contains, crossing, cycle, side};
-use crate::mesh::{Barriers, Spot};
+use crate::mesh::Spot;
 use crate::scene::{Piece, Role, Scene};
 
 /// A point this near to a wall is on it: the bake's own tolerance.
@@ -33,12 +33,6 @@ pub enum Passage {
     Blocked,
 }
 
-impl Barriers for Walls {
-    fn lie_between(&self, from: Point, to: Spot) -> bool {
-        self.passage(from, to) == Passage::Blocked
-    }
-}
-
 impl Walls {
     /// The tiles that meet `window`, in order.
     pub(super) fn tiles_near(&self, window: Bounds) -> Vec<&Arc<BakedTile>> {
@@ -60,20 +54,24 @@ impl Walls {
 
     pub fn passage(&self, from: Point, to: Spot) -> Passage {
         let (agent, leg) = (self.scene.agent, [from.plan, to.at]);
-        if from.plan.distance(to.at) <= ON_THE_WALL || self.scene.bake_kind().is_finished() {
+        if from.plan.distance(to.at) <= ON_THE_WALL {
             return Passage::Clear;
+        } else if let Some(finished) = self.scene.finished() {
+            return if finished.level_walls.bar(leg, to.height) { Passage::Blocked } else { Passage::Clear };
         } else if !self.scene.bake_kind().is_heightfield() {
             return self.among_shapes(leg, |piece| piece.blocks(&agent), true);
         }
         // A point may be given at any height of the body, so the way is tested at the knee of an agent standing on the
         // mesh.
         let knee = to.height + agent.knee();
-        let reaches_knee = |piece: &Piece| {
-            let [underside, top] = self.scene.heights_of(piece);
-            piece.role == Role::Obstacle && (underside..top).contains(&knee)
-        };
         let ray = Ray::between(raised(from.plan, knee), raised(to.at, knee));
-        self.among_shapes(leg, reaches_knee, false).max(self.among_faces(ray))
+        self.among_shapes(leg, |piece| self.stands_at(piece, knee), false).max(self.among_faces(ray))
+    }
+
+    /// Whether a piece is an obstacle at that height.
+    pub(super) fn stands_at(&self, piece: &Piece, height: f64) -> bool {
+        let [underside, top] = self.scene.heights_of(piece);
+        piece.role == Role::Obstacle && (underside..top).contains(&height)
     }
 
     fn among_faces(&self, ray: Ray) -> Passage {
@@ -86,8 +84,7 @@ impl Walls {
         match (first(true), first(false)) {
             (None, None) => Passage::Clear,
             (None, Some(back)) if back.at.distance(ray.origin) <= ON_THE_WALL => Passage::Clear,
-            // The back of a steep slope is met from under the ground, where the point's own knee is not.
-            (None, Some(back)) if normal(back.triangle).normalize().y > 0.3 && !back.is_of_a_solid => Passage::Clear,
+            (None, Some(back)) if is_a_slope(back.triangle) && !back.is_of_a_solid => Passage::Clear,
             (None, Some(back)) if back.is_of_a_solid => Passage::OutOfAnObstacle,
             _ => Passage::Blocked,
         }
@@ -132,4 +129,9 @@ impl Walls {
         }
         passage
     }
+}
+
+/// The back of a steep slope bars no way. It is met from under the ground, where the point's own knee is not.
+pub(super) fn is_a_slope(face: Triangle) -> bool {
+    normal(face).normalize().y > 0.3
 }

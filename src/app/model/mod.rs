@@ -126,7 +126,7 @@ impl Model {
             ((_, Measure::Crossings), Some(Before::Nodes)) => (Planner::AStar, Measure::Midpoints),
             (chosen, _) => chosen,
         };
-        Query { planner, measure, snap: None, filter: self.filter.clone() }
+        Query { planner, measure, filter: self.filter.clone(), ..Query::default() }
     }
 
     pub fn is_heightfield(&self) -> bool {

@@ -14,6 +14,7 @@ use std::path::Path;
 pub use mirror::mirrored;
 
 use super::{detour, gltf, godot, obj, polyanya};
+use crate::error_kind::ErrorKind;
 use crate::files::welded::Welded;
 use crate::files::{FileError, extension_of, mesh_json, write_atomically};
 use crate::geometry::Axes;
@@ -130,7 +131,10 @@ impl MeshFormat {
             format.extension() == extension_of(path) && !(format.is_flat() && format.is_godot() && has_heights)
         };
         let known = ".json, .obj, .glb, .bin (Detour), .tscn and .tres (Godot), and .mesh (Polyanya)";
-        let unknown = || FileError::new(path, format!("unknown format for a mesh; navscope writes {known}"));
+        let unknown = || {
+            FileError::new(path, format!("unknown format for a mesh; navscope writes {known}"))
+                .of_kind(ErrorKind::Unsupported)
+        };
         Self::ALL.into_iter().find(fits).ok_or_else(unknown)
     }
 }

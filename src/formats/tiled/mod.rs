@@ -114,6 +114,7 @@ impl Reader<'_> {
             let blame = |fault: Fault| Fault {
                 line: fault.line.or_else(|| layer.fault("").line),
                 cause: format!("layer {}: {}", words::quoted(name), fault.cause),
+                ..fault
             };
             let scope = self.enter(layer, outer).map_err(blame)?;
             match layer.kind() {

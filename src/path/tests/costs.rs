@@ -4,7 +4,7 @@ use fastrand::Rng;
 use glam::DVec2;
 
 use crate::testing::grid::dijkstra;
-use crate::testing::scenes::{block, room};
+use crate::testing::scenes::{self, block, room, seeds};
 use crate::{Filter, Link, Piece, Planner, Point, Query, Status};
 
 const PATCHES: usize = 5;
@@ -133,4 +133,34 @@ fn a_cost_that_is_set_by_name_is_paid_saved_and_exported() {
     for mesh in [crate::NavMesh::from_bytes(&mesh.to_bytes()).unwrap(), mesh] {
         assert_eq!(mesh.find_path([1.0, 0.0, 2.0], [19.0, 0.0, 2.0]).cost, 12.0 + 2.0 * 5.0 + 4.0 * 3.0);
     }
+}
+
+#[test]
+fn with_landmarks_that_know_the_costs_a_path_is_near_the_cheapest_after_far_fewer_nodes() {
+    let mut ratios = Vec::new();
+    let mut expanded = [0; 2];
+    for seed in seeds(8) {
+        let mut random = Rng::with_seed(seed);
+        let mut scene = scenes::clutter(&mut random);
+        for name in ["mud", "mud", "mud", "mud", "road", "road", "door"] {
+            scene.add(Piece::area(scenes::shape(&mut random), name, 4.0));
+        }
+        let [from, to] = [(); 2].map(|()| Point::above(scenes::place(&mut random)));
+        scene.add_link(Link { two_way: false, cost: Some(2.0), ..Link::new(from, to) });
+        let query = Query::default().filter(Filter::default().cost("road", 0.4).exclude("door"));
+        let plain = scene.bake().unwrap();
+        let prepared = plain.with_landmarks_for(&query.filter);
+        for _ in 0..40 {
+            let ends = [(); 2].map(|()| Point::above(scenes::place(&mut random)));
+            let [thorough, quick] = [&plain, &prepared].map(|mesh| mesh.route(ends, &query));
+            assert_eq!(quick.status, thorough.status, "seed {seed}");
+            if quick.status == Status::Complete {
+                ratios.push(quick.cost / thorough.cost);
+                expanded = [expanded[0] + thorough.expanded, expanded[1] + quick.expanded];
+            }
+        }
+    }
+    let mean = ratios.iter().sum::<f64>() / ratios.len() as f64;
+    let worst = ratios.iter().copied().fold(0.0, f64::max);
+    assert!(mean < 1.02 && worst < 1.3 && 4 * expanded[1] < expanded[0], "{mean}, {worst} at worst, {expanded:?}");
 }

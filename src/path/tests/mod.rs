@@ -1,4 +1,5 @@
 //! The tests of `path`.
 
 mod costs;
+mod queries;
 mod shortest;

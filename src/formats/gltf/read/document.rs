@@ -56,6 +56,7 @@ fn read<T: DeserializeOwned>(json: &str, is_binary: bool) -> Result<T, Fault> {
     deserialize(json, Syntax::Json).map_err(|fault| Fault {
         line: fault.line.filter(|_| !is_binary),
         cause: format!("is not glTF: {}", fault.cause),
+        ..fault
     })
 }
 

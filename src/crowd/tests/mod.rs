@@ -1,5 +1,8 @@
 //! Agents on a finished mesh.
 
+mod driving;
+mod liveness;
+
 use fastrand::Rng;
 use glam::{DVec3, Vec3Swizzles};
 
@@ -29,7 +32,8 @@ pub fn finish(crowd: &mut Crowd, scene: &Scene, seconds: f64, mut watch: impl Fn
             return crowd.agents().filter_map(outcome).collect();
         }
     }
-    let agents: Vec<_> = crowd.agents().map(|agent| (at(crowd, agent), crowd.describe(agent))).collect();
+    let busy = crowd.agents().filter(|&agent| crowd.line(agent).is_some());
+    let agents: Vec<_> = busy.map(|agent| (at(crowd, agent), crowd.describe(agent))).collect();
     panic!("still walking: {agents:?}");
 }
 
