@@ -42,7 +42,8 @@ impl Crowd {
 
     /// For what may bake or search.
     fn run<T: Send>(&self, py: Python, work: impl FnOnce(&mut navscope::Crowd) -> T + Send) -> T {
-        threads::run(py, || work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner)))
+        let crowd = &mut *self.lock(py);
+        threads::run(py, || work(crowd))
     }
 }
 

@@ -48,8 +48,9 @@ def test_a_batch_gives_the_paths_that_single_calls_give(scene):
     mesh = scene.bake()
     starts = mesh.random_points(50, seed=1)
     goals = np.asfortranarray(mesh.random_points(100, seed=2))[::2]
-    costs = [mesh.find_path(start, goal).cost for start, goal in zip(starts, goals, strict=True)]
-    assert [path.cost for path in mesh.find_paths(starts, goals)] == costs
+    exact = navscope.Query(costs={"door": 1}, exact=True)
+    costs = [mesh.find_path(start, goal, exact).cost for start, goal in zip(starts, goals, strict=True)]
+    assert [path.cost for path in mesh.find_paths(starts, goals, exact)] == pytest.approx(costs, abs=1e-9)
     assert mesh.find_paths([], []) == []
     assert mesh.find_path_to_nearest((8, 1), [(12, 1), (2, 1)])[0] == 1
 

@@ -78,7 +78,8 @@ impl Crowd {
         Some(index)
     }
 
-    /// Puts an agent where physics or a teleporter has left it, and from there on the nearest mesh. It keeps its order.
+    /// Puts an agent where physics or a teleporter has left it, and from there on the nearest mesh. It keeps its order,
+    /// which ends as unreachable if there is no mesh.
     ///
     /// An agent on a link stays on it unless the place is beyond the snap distance, seen from above. A place that is
     /// no number is ignored.
@@ -97,9 +98,9 @@ impl Crowd {
         } else if is_near && walker.flight.is_some() {
             return;
         }
-        // A place that is given from above stays on the agent's own floor.
-        let place = Point { height: place.height.or(walker.height.filter(|_| is_near)), ..place };
-        match is_near.then(|| group.locate(walker, place, snap, &self.query)).flatten() {
+        // In a jump, or given from above, a place that is near stays on the agent's own floor.
+        let heights = [place.height.or(walker.height), walker.height].into_iter().filter(|_| is_near);
+        match heights.filter_map(|height| group.locate(walker, Point { height, ..place }, snap, &self.query)).next() {
             Some(spot) => walker.stand(spot, &group.mesh),
             None => {
                 walker.teleport(place);

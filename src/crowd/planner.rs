@@ -24,6 +24,7 @@ pub struct Planner {
     pub least_island: f64,
 }
 
+#[derive(Clone)]
 pub struct Request {
     pub start: Spot,
     /// The agent's own, if it has one.
@@ -66,6 +67,22 @@ impl Planner {
         if let Some(filter) = request.filter.take() {
             return Self { query: self.query.clone().filter(Filter::clone(&filter)), ..self.clone() }.plan(request);
         }
+        self.off_shut_ground(&request).unwrap_or_else(|| self.plan_from(request))
+    }
+
+    /// The plan for an agent on whom a door has been shut. It first walks to the nearest open ground.
+    fn off_shut_ground(&self, request: &Request) -> Option<Plan> {
+        let mesh = &self.mesh;
+        let ground = Ground::new(mesh, &self.query.filter);
+        let stands = Some(request.start).filter(|start| !ground.is_open(start.poly))?;
+        let is_its_island = |island| island == mesh.island_of(stands.poly);
+        let start =
+            mesh.locate_where(mesh.point_of(stands), f64::INFINITY, is_its_island, |it| ground.is_open(it.poly))?;
+        let mut plan = self.plan_from(Request { start, ..request.clone() });
+        plan.corridor.as_mut()?.follow(stands.poly, mesh).then_some(plan)
+    }
+
+    fn plan_from(&self, request: Request) -> Plan {
         let (mesh, start) = (&self.mesh, request.start);
         let ground = Ground::new(mesh, &self.query.filter);
         let is_open = |hop: &Hop| ground.hop_cost(hop).is_some();

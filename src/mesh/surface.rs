@@ -192,7 +192,9 @@ impl<F: Fn(Poly) -> bool> Surface<'_, F> {
                 let is_near = |_: &Poly| {
                     closest_on_segment(edge.start, edge.end, middle).distance_squared(middle) <= reach * reach
                 };
-                self.beyond(&edge).filter(is_near).into_iter().for_each(|next| front.add(next));
+                // From shut ground any way leads out.
+                let next = if (self.is_open)(poly) { self.beyond(&edge) } else { edge.neighbor };
+                next.filter(is_near).into_iter().for_each(|next| front.add(next));
             }
         }
         mesh.spot(best.0, best.1)

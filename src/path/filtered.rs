@@ -6,8 +6,8 @@ use crate::mesh::{Hit, Location, NavMesh};
 
 /// A mesh with a [`Filter`], under which the edge of an excluded area is a wall. Its methods are those of [`NavMesh`].
 ///
-/// Making one looks up the filter's names, so keep it for many queries. A query that begins on excluded ground may
-/// leave it.
+/// Making one looks up the filter's names, so keep it for many queries. A step that begins on excluded ground may
+/// go on until it has left it.
 ///
 /// ```
 /// # let mut scene = navscope::Scene::default();

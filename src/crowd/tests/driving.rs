@@ -51,7 +51,7 @@ fn a_placed_agent_keeps_its_order_whether_it_drifts_or_is_teleported() {
         if !crowd.is_busy() {
             break;
         }
-        let drifted = at(&crowd, agent) + DVec3::Z * 0.01;
+        let drifted = at(&crowd, agent) + DVec3::new(0.0, if frame % 9 == 0 { 3.0 } else { 0.0 }, 0.01);
         crowd.place(agent, if frame == 60 { DVec3::new(3.0, 0.0, 14.0) } else { drifted });
         assert!(frame != 60 || at(&crowd, agent) == DVec3::new(3.0, 0.0, 14.0));
         crowd.advance(1.0 / 60.0);
@@ -96,6 +96,20 @@ fn an_agents_own_filter_shuts_a_door_to_it_alone() {
     crowd.set_filter(barred, None);
     crowd.advance(3.0);
     assert!(at(&crowd, barred).x > 20.0);
+}
+
+#[test]
+fn an_agent_on_whom_a_door_is_shut_walks_out_of_it_and_on() {
+    let mut scene = rooms(2.0);
+    scene.settings.tile_size = Some(1.0);
+    scene.add(Piece::area(block(12.0, 5.0, 18.0, 11.0), "door", 1.0));
+    for (goal, outcome) in [(28.0, Outcome::Arrived), (2.0, Outcome::Unreachable)] {
+        let mut crowd = crowd_in(&scene);
+        let agent = send(&mut crowd, [15.6, 8.0], [goal, 8.0]);
+        crowd.set_filter(agent, Filter::default().exclude("door"));
+        assert_eq!(finish(&mut crowd, &scene, 30.0, |_| {}), [outcome]);
+        assert!(at(&crowd, agent).x > 15.0 && at(&crowd, agent).xz().distance([15.0, 8.0].into()) > 2.8);
+    }
 }
 
 #[test]

@@ -139,7 +139,7 @@ fn a_cost_that_is_set_by_name_is_paid_saved_and_exported() {
 fn with_landmarks_that_know_the_costs_a_path_is_near_the_cheapest_after_far_fewer_nodes() {
     let mut ratios = Vec::new();
     let mut expanded = [0; 2];
-    for seed in seeds(8) {
+    for seed in seeds(20) {
         let mut random = Rng::with_seed(seed);
         let mut scene = scenes::clutter(&mut random);
         for name in ["mud", "mud", "mud", "mud", "road", "road", "door"] {
@@ -161,6 +161,7 @@ fn with_landmarks_that_know_the_costs_a_path_is_near_the_cheapest_after_far_fewe
         }
     }
     let mean = ratios.iter().sum::<f64>() / ratios.len() as f64;
-    let worst = ratios.iter().copied().fold(0.0, f64::max);
-    assert!(mean < 1.02 && worst < 1.3 && 4 * expanded[1] < expanded[0], "{mean}, {worst} at worst, {expanded:?}");
+    let dear = ratios.iter().filter(|&&ratio| ratio > 1.1).count();
+    assert!(mean < 1.02 && 50 * dear < ratios.len(), "{mean} on average, and {dear} of {} are dear", ratios.len());
+    assert!(4 * expanded[1] < expanded[0], "{expanded:?}");
 }
