@@ -59,8 +59,9 @@ impl Crowd {
         self.take_control(agent, Control::Orders);
     }
 
-    /// Has an agent walk with a velocity, in units a second, until it is sent, stopped or steered again. It keeps to its
-    /// speed, slides along walls and avoids the others. Any order that it has ends as [replaced](crate::Outcome::Replaced).
+    /// Has an agent walk with a velocity, in units a second, until it is sent, stopped or steered again. It keeps to
+    /// its speed, slides along walls and avoids the others. Any order that it has ends as
+    /// [replaced](crate::Outcome::Replaced).
     pub fn steer<N>(&mut self, agent: AgentId, velocity: impl IntoPoint<N>) {
         let velocity = Some(velocity.into_point()).filter(|it| check_point(it).is_ok());
         self.take_control(agent, Control::Velocity(velocity.map_or(DVec2::ZERO, |it| it.plan)));

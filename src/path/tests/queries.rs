@@ -135,7 +135,8 @@ fn no_foreign_id_or_odd_number_upsets_a_mesh() {
     }
 }
 
-/// Of points near the mesh, on how many a saved mesh and its scene disagree, and how many a wall keeps from the nearest ground.
+/// Of points near the mesh: on how many a saved mesh and its scene disagree, and how many a wall keeps from the nearest
+/// ground.
 fn snapped_otherwise(mesh: &NavMesh, random: &mut Rng) -> [usize; 2] {
     let saved = NavMesh::from_bytes(&mesh.to_bytes()).unwrap();
     let reach = 2.0 * mesh.body.snap;
