@@ -67,9 +67,7 @@ impl App {
         files.update(ctx, model, &panes);
 
         // A drag or a typed number is one step to undo, however many frames it took.
-        if !ctx.input(|input| input.pointer.any_down())
-            && (!ctx.wants_keyboard_input() || tools.edit.naming != tools::Naming::No)
-        {
+        if !ctx.input(|input| input.pointer.any_down()) && !ctx.wants_keyboard_input() {
             model.document.settle();
         }
         panes

@@ -4,7 +4,7 @@ use egui_macroquad::egui::{self, Key, KeyboardShortcut, Modifiers};
 
 use super::model::{Command, Drawer, Model, Purpose};
 use super::results::Results;
-use super::tools::{Naming, ToolKind, Tools};
+use super::tools::{ToolKind, Tools};
 use crate::geometry::Point;
 use crate::overlay::{Layer, Shown};
 
@@ -32,10 +32,6 @@ pub const REDO: KeyboardShortcut = shifted(Key::Z);
 
 /// `pointer` is the place in the world that the user is looking at.
 pub fn handle(ctx: &egui::Context, model: &mut Model, results: &Results, tools: &mut Tools, pointer: Point) {
-    let is_for_the_shape = |event: &egui::Event| matches!(event, egui::Event::Key { key, pressed: true, modifiers, .. } if modifiers.command || matches!(key, Key::Delete | Key::Escape));
-    if tools.edit.naming == Naming::Offered && ctx.input(|input| input.events.iter().any(is_for_the_shape)) {
-        ctx.memory_mut(|memory| memory.stop_text_input());
-    }
     let is_typing = ctx.wants_keyboard_input();
     ctx.input_mut(|input| {
         for (_, shortcut, command) in FILE_COMMANDS {

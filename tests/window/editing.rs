@@ -15,6 +15,7 @@ fn a_level_is_drawn_from_nothing_with_the_tool_staying_chosen() {
     for x in [4.0, 10.0, 16.0] {
         window.drag(window.place([x, 12.0]), window.place([x + 2.0, 14.0]));
     }
+    window.key("F2");
     window.send(&["type", "pillar"]);
     assert_eq!(window.key("Return")["pieces"], 4);
     let with_boxes = window.state()["area"].as_f64().unwrap();

@@ -5,6 +5,7 @@ mod driver;
 mod editing;
 mod engines;
 mod findings;
+mod input;
 mod mishaps;
 mod stress;
 
@@ -387,25 +388,4 @@ fn a_map_s_layers_are_ticked_and_saved_as_a_scene_and_its_mesh_is_exported_and_o
     window.choose("out.json");
     let state = window.until("the mesh", |state| state["title"] == "out.json" && state["status"] == "complete");
     assert_eq!((&state["area"], &state["defects"]), (&json!(4.0), &json!(0)));
-}
-
-#[test]
-#[ignore = "needs Xvfb"]
-fn an_idle_window_stops_drawing_and_wakes_for_a_key_or_a_changed_file() {
-    let (window, file, _folder) = rooms();
-    let doze = || {
-        let last = std::cell::RefCell::new((Value::Null, std::time::Instant::now()));
-        window.until("the frames stop", |state| {
-            let mut last = last.borrow_mut();
-            if last.0 != state["frame"] {
-                *last = (state["frame"].clone(), std::time::Instant::now());
-            }
-            last.1.elapsed().as_secs_f64() > 1.5
-        });
-    };
-    doze();
-    assert!(window.key("t")["orbit"].is_array());
-    doze();
-    fs::write(&file, ROOMS.replace("radius = 0.3", "radius = 0.4")).unwrap();
-    window.until("the reload", |state| state["radius"] == 0.4);
 }

@@ -21,7 +21,8 @@ fn edits_survive_a_crash_and_are_offered_until_they_are_saved() {
     assert_eq!(Window::open(folder.path(), None).click("Ask next time")["title"], "Office");
 
     let window = Window::open(folder.path(), None);
-    let state = window.click("Recover");
+    window.control("Recover", 0.5);
+    let state = window.key("Return");
     assert!(state["title"] == "rooms.toml" && state["pieces"] == 2 && state["unsaved"] == true, "{state}");
     let other = folder.path().join("other");
     fs::create_dir(&other).unwrap();

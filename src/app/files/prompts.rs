@@ -38,7 +38,7 @@ pub fn modal<T>(ctx: &egui::Context, title: &str, contents: impl FnOnce(&mut egu
     (shown.inner, ctx.input(|input| input.key_pressed(egui::Key::Escape)))
 }
 
-/// Returns the answer once the user gives one. The first of `answers` is highlighted.
+/// Returns the answer once the user gives one. The first of `answers` is highlighted, and Enter gives it.
 fn question<T: Copy>(ctx: &egui::Context, title: &str, text: &str, answers: &[(&str, T)], on_escape: T) -> Option<T> {
     let (answer, is_dismissed) = modal(ctx, title, |ui| {
         ui.label(text);
@@ -53,7 +53,8 @@ fn question<T: Copy>(ctx: &egui::Context, title: &str, text: &str, answers: &[(&
         });
         clicked
     });
-    answer.or(is_dismissed.then_some(on_escape))
+    let is_entered = ctx.input(|input| input.key_pressed(egui::Key::Enter));
+    answer.or(is_entered.then_some(answers[0].1)).or(is_dismissed.then_some(on_escape))
 }
 
 pub fn unsaved(ctx: &egui::Context, title: &str) -> Option<Unsaved> {

@@ -27,7 +27,8 @@ pub fn cards(ctx: &egui::Context, model: &mut Model, results: &Results, view: &C
     let covers = |place: egui::Pos2| Align2::CENTER_BOTTOM.anchor_size(bottom, size).expand(36.0).contains(place);
     let is_in_the_way = cause.and_then(|at| view.on_screen(at, model)).is_some_and(covers);
     let (pivot, anchor) = if is_in_the_way { (Align2::CENTER_TOP, top) } else { (Align2::CENTER_BOTTOM, bottom) };
-    let area = egui::Area::new(id).pivot(pivot).fixed_pos(anchor).fade_in(false);
+    // With no card it is still one row of pixels high, and would keep the mouse from the canvas there.
+    let area = egui::Area::new(id).pivot(pivot).fixed_pos(anchor).fade_in(false).interactable(size.y > 0.0);
     area.constrain_to(canvas).show(ctx, |ui| {
         ui.set_width((canvas.width() - 130.0).clamp(100.0, 560.0));
         if let Some(notice) = &model.notice {

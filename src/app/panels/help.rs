@@ -56,6 +56,7 @@ const COLUMNS: [&[Group]; 2] = [
                 ("Drag a handle", "resize, turn, reshape"),
                 ("Right click a vertex", "remove it"),
                 ("Delete, Ctrl+D", "remove, duplicate"),
+                ("F2", "name what is selected"),
                 ("G", "snap to the grid, or not"),
                 ("Ctrl+Z, Ctrl+Shift+Z", "undo, redo"),
             ],

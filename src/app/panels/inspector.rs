@@ -9,7 +9,7 @@ use super::kinds::cost_of;
 use super::widgets::{brief, name_field, note, number, optional_number, row, select_all};
 use crate::app::model::{Drawer, Model};
 use crate::app::named::Named;
-use crate::app::tools::{EditTool, Naming, Selection};
+use crate::app::tools::{EditTool, Selection};
 use crate::mesh::NavMesh;
 use crate::scene::{Form, Link, MAX_COORDINATE, MAX_COST, Piece, Role};
 use crate::words::counted;
@@ -33,11 +33,12 @@ pub fn show(ui: &mut Ui, model: &mut Model, tool: &mut EditTool, mesh: Option<&N
         has_storeys: model.has_heights(),
         second_axis: model.document.second_axis(),
     };
+    let wants_name = std::mem::take(&mut tool.wants_name);
     let scene = &mut model.document.scene;
     match tool.selection[..] {
         [Selection::Piece(id)] if let Some(before) = scene.piece(id).cloned() => {
             let mut piece = before.clone();
-            name_row(ui, &mut piece.name, &mut tool.naming);
+            name_row(ui, &mut piece.name, wants_name);
             let shared_cost = piece.name.as_ref().and_then(|name| cost_of(name, scene)).unwrap_or(1.0);
             let cost_of_its_name = piece.name.as_ref().and_then(|name| scene.costs.get_mut(name));
             piece_rows(ui, &mut piece, cost_of_its_name, shared_cost, lengths);
@@ -47,7 +48,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, tool: &mut EditTool, mesh: Option<&N
         }
         [Selection::Link(id)] if let Some(before) = scene.links.get(id) => {
             let mut link = before.clone();
-            name_row(ui, &mut link.name, &mut tool.naming);
+            name_row(ui, &mut link.name, wants_name);
             let hop = mesh.and_then(|mesh| mesh.links.hops.iter().find(|hop| hop.id == Some(id)));
             let ends = hop.map_or([link.from, link.to].map(|end| end.xyz().into()), |hop| {
                 [hop.from, hop.to].map(|end| end.position())
@@ -60,7 +61,6 @@ pub fn show(ui: &mut Ui, model: &mut Model, tool: &mut EditTool, mesh: Option<&N
         }
         [_, _, ..] => _ = ui.label(format!("{} selected. Drag one to move them all.", tool.selection.len())),
         _ => {
-            tool.naming = Naming::No;
             let part = model.selected_part.as_ref().map(|(_, part)| format!("{part}, of an imported file."));
             ui.horizontal(|ui| {
                 if part.is_some() && model.drawer != Some(Drawer::Level) && ui.button("Mark…").named("Mark").clicked()
@@ -82,17 +82,12 @@ pub fn show(ui: &mut Ui, model: &mut Model, tool: &mut EditTool, mesh: Option<&N
     });
 }
 
-fn name_row(ui: &mut Ui, name: &mut Option<String>, naming: &mut Naming) {
-    let tip = "Explanations use it. Areas and links of one name are one kind, which a query can price or exclude.";
-    let field = row(ui, "Name", tip, |ui| name_field(ui, name, 200.0));
-    *naming = match *naming {
-        Naming::Due => {
-            select_all(&field);
-            Naming::Offered
-        }
-        Naming::Offered if field.has_focus() && !field.changed() => Naming::Offered,
-        _ => Naming::No,
-    };
+fn name_row(ui: &mut Ui, name: &mut Option<String>, takes_keyboard: bool) {
+    let tip = "Explanations use it. Areas and links of one name share a cost, and are shut together.";
+    let field = row(ui, "Name", tip, |ui| name_field(ui, name, "no name (F2 types one)", 200.0));
+    if takes_keyboard {
+        select_all(&field);
+    }
 }
 
 fn piece_rows(ui: &mut Ui, piece: &mut Piece, cost_of_its_name: Option<&mut f64>, shared_cost: f64, lengths: Lengths) {

@@ -42,7 +42,7 @@ pub use view::view_controls;
 use super::model::{Drawer, Model};
 use super::results::Results;
 use super::theme;
-use super::tools::{Naming, ToolKind, Tools};
+use super::tools::{ToolKind, Tools};
 use widgets::{fixed_panel, section};
 
 const SIDE_WIDTH: f32 = 312.0;
@@ -60,7 +60,9 @@ pub fn side(ctx: &egui::Context, model: &mut Model, results: &Results, tools: &m
 
 fn sections(ui: &mut egui::Ui, model: &mut Model, results: &Results, tools: &mut Tools) {
     if tools.kind() == ToolKind::Edit {
-        if tools.edit.naming == Naming::Due {
+        let selected = tools.edit.selection.last().copied();
+        let last = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(ui.id()), selected));
+        if selected.is_some() && selected != last || tools.edit.wants_name {
             ui.scroll_to_cursor(Some(egui::Align::TOP));
         }
         ui.label(theme::strong("Selection"));

@@ -66,7 +66,7 @@ fn probe_row(ui: &mut Ui, id: usize, probe: &Probe, title: &str, result: Option<
 fn edit(ui: &mut Ui, id: usize, probe: &Probe, result: Option<&ProbeResult>, model: &mut Model) {
     let (mut edited, unit) = (probe.clone(), model.document.unit());
     ui.set_width(260.0);
-    row(ui, "Name", "What reports call it.", |ui| name_field(ui, &mut edited.name, 170.0));
+    row(ui, "Name", "What reports call it.", |ui| name_field(ui, &mut edited.name, "no name", 170.0));
     let mut profiles = profile_options(&model.document.scene);
     profiles[0].1 = "whichever is baked".to_owned();
     for (name, title) in profiles.iter().filter(|_| profiles.len() > 1) {

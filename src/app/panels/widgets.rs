@@ -208,9 +208,9 @@ pub fn parsed_field<T>(
 }
 
 /// A field for a name, which is `None` when the field is empty.
-pub fn name_field(ui: &mut Ui, name: &mut Option<String>, width: f32) -> Response {
+pub fn name_field(ui: &mut Ui, name: &mut Option<String>, hint: &str, width: f32) -> Response {
     let mut text = name.clone().unwrap_or_default();
-    let field = ui.add(egui::TextEdit::singleline(&mut text).hint_text("no name").desired_width(width)).named("name");
+    let field = ui.add(egui::TextEdit::singleline(&mut text).hint_text(hint).desired_width(width)).named("name");
     if field.changed() {
         *name = Some(text).filter(|text| !text.is_empty());
     }

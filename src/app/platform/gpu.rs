@@ -121,8 +121,11 @@ pub fn release_deleted_buffers() {
 /// unless the context is GLX's.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code)]
-pub fn event_check() -> Option<impl Fn() -> bool> {
-    use std::ffi::{CStr, c_int, c_void};
+pub fn event_check() -> Option<Box<dyn Fn() -> bool>> {
+    use std::ffi::{CStr, c_int, c_long, c_void};
+    /// The type of XInput's events. miniquad asks for one at each move of the mouse, anywhere on the desktop.
+    const GENERIC_EVENT: c_int = 35;
+    type XEvent = [c_long; 24];
     // SAFETY: miniquad has loaded both libraries, and the types are those of glx.h and Xlib.h. The display lasts as
     // long as the window. The closure holds a pointer, so it cannot leave the window's thread.
     unsafe {
@@ -134,13 +137,19 @@ pub fn event_check() -> Option<impl Fn() -> bool> {
             std::mem::transmute(symbol(c"libGL.so.1", c"glXGetCurrentDisplay"));
         let pending: Option<extern "C" fn(*mut c_void) -> c_int> =
             std::mem::transmute(symbol(c"libX11.so.6", c"XPending"));
-        let (display, pending) = (Some(current?()).filter(|display| !display.is_null())?, pending?);
-        Some(move || pending(display) > 0)
+        let take: Option<extern "C" fn(*mut c_void, c_int, &mut XEvent) -> c_int> =
+            std::mem::transmute(symbol(c"libX11.so.6", c"XCheckTypedEvent"));
+        let display = Some(current?()).filter(|display| !display.is_null())?;
+        let (pending, take) = (pending?, take?);
+        Some(Box::new(move || {
+            let count = pending(display);
+            (0..count).any(|_| take(display, GENERIC_EVENT, &mut XEvent::default()) == 0)
+        }))
     }
 }
 
 #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-pub fn event_check() -> Option<fn() -> bool> {
+pub fn event_check() -> Option<Box<dyn Fn() -> bool>> {
     None
 }
 

@@ -26,6 +26,7 @@ pub struct Input {
     events: Vec<Event>,
     scroll: Vec2,
     was_used: bool,
+    window_size: (f32, f32),
     has_lost_focus: bool,
     /// Whether a key is named by its place on a US keyboard, and its character comes after it.
     is_by_position: bool,
@@ -40,7 +41,8 @@ impl Input {
     pub fn gather(&mut self) -> bool {
         let subscriber = self.subscriber;
         repeat_all_miniquad_input(self, subscriber);
-        std::mem::take(&mut self.was_used)
+        let is_resized = std::mem::replace(&mut self.window_size, window::screen_size()) != self.window_size;
+        std::mem::take(&mut self.was_used) || is_resized
     }
 
     /// Replaces egui's key, text and wheel events with those gathered here. Call it first in a frame.
@@ -83,6 +85,18 @@ impl Input {
             modifiers,
         }));
     }
+}
+
+/// The key at a `position` that typed `character`.
+fn by_character(position: Key, character: char) -> Key {
+    let letter = match character {
+        _ if matches!(position, Key::Enter | Key::Tab | Key::Backspace) => return position,
+        // What Windows sends for Ctrl with a letter.
+        '\u{1}'..='\u{1a}' => char::from(b'a' + character as u8 - 1),
+        _ => character,
+    };
+    let concerns_a_letter = letter.is_ascii_alphabetic() || (Key::A..=Key::Z).contains(&position);
+    Key::from_name(&letter.to_string()).filter(|_| concerns_a_letter).unwrap_or(position)
 }
 
 /// What a key means to a field of text. The key is passed on too, for the tools.
@@ -132,10 +146,8 @@ impl EventHandler for Input {
 
     fn char_event(&mut self, character: char, held: KeyMods, _: bool) {
         // A shortcut goes by the letter on the key. A layout with no Latin letters keeps the positions.
-        if let Some(Event::Key { key, pressed: true, .. }) = self.events.last_mut().filter(|_| self.is_by_position)
-            && (character.is_ascii_alphabetic() || (Key::A..=Key::Z).contains(key))
-        {
-            *key = Key::from_name(&character.to_string()).unwrap_or(*key);
+        if let Some(Event::Key { key, pressed: true, .. }) = self.events.last_mut().filter(|_| self.is_by_position) {
+            *key = by_character(*key, character);
         }
         // Ctrl with Alt is AltGr, which types. Some systems send special keys as private-use characters.
         let is_chord = held.ctrl && !held.alt || held.logo;
@@ -185,6 +197,12 @@ mod tests {
             (KeyCode::Y, 'Z', Key::Z),
             (KeyCode::Semicolon, 's', Key::S),
             (KeyCode::Z, 'я', Key::Z),
+            // The same with Ctrl, as Windows has it. Enter and Tab type control characters too.
+            (KeyCode::Q, '\u{1}', Key::A),
+            (KeyCode::Y, '\u{1a}', Key::Z),
+            (KeyCode::Semicolon, '\u{13}', Key::S),
+            (KeyCode::Enter, '\r', Key::Enter),
+            (KeyCode::Tab, '\t', Key::Tab),
         ];
         for (position, letter, meant) in presses {
             let (mut input, held) =

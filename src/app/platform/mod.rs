@@ -1,6 +1,7 @@
 //! The real window: starting it, and its frame loop.
 
 mod gpu;
+mod idle;
 mod input;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -20,10 +21,6 @@ const SAVE_PREFS_EVERY: Duration = Duration::from_secs(2);
 
 /// The pointer is no longer grabbed once it has rested this long with a button down.
 const LONGEST_GRAB: Duration = Duration::from_secs(3);
-
-/// After this long nothing on screen changes by itself, and frames all but stop.
-const DOZES_AFTER: Duration = Duration::from_secs(5);
-const CHECK_EVERY: Duration = Duration::from_millis(8);
 
 static HAS_STARTED: AtomicBool = AtomicBool::new(false);
 
@@ -80,16 +77,23 @@ async fn frames(model: Model) {
         let [width, height] = [1280.0, 680.0].map(|side: f32| (side * window::dpi_scale()) as u32);
         window::set_window_size(width, height);
     }
-    let (mut input, mut gpu, mut inspector) = (input::Input::new(), gpu::Gpu::new(), Inspector::from_environment());
-    let (mut saved_prefs, mut last_saved, mut last_activity) = (model.prefs.clone(), Instant::now(), Instant::now());
-    let (mut app, event_check) = (App::new(model), gpu::event_check());
+    let mut input = input::Input::new();
+    let mut gpu = gpu::Gpu::new();
+    let mut inspector = Inspector::from_environment();
+    let mut idle = idle::Idle::new();
+    let mut saved_prefs = model.prefs.clone();
+    let mut last_saved = Instant::now();
+    let mut app = App::new(model);
 
     while !app.files.wants_to_quit {
         let began = Instant::now();
         if macroquad::input::is_quit_requested() {
             app.model.commands.push(Command::Quit);
+            idle.end();
         }
-        let had_input = input.gather();
+        if input.gather() {
+            idle.end();
+        }
         let (mut panes, mut context) = (Vec::new(), None);
         egui_macroquad::ui(|ctx| {
             input.correct(ctx);
@@ -101,10 +105,7 @@ async fn frames(model: Model) {
         inspector.report(&ctx, &app, gpu.tile_uploads, is_uploading, began.elapsed().as_secs_f64());
         // A drag that left the window would never get its release: macroquad ends X11's own grab at every frame, and
         // does not capture the pointer on Windows.
-        if !cfg!(target_os = "macos")
-            && ctx.input(|input| input.pointer.any_down())
-            && last_activity.elapsed() < LONGEST_GRAB
-        {
+        if !cfg!(target_os = "macos") && ctx.input(|input| input.pointer.any_down()) && idle.time() < LONGEST_GRAB {
             window::set_cursor_grab(true);
         }
         gpu.draw(&panes, ctx.pixels_per_point());
@@ -118,28 +119,18 @@ async fn frames(model: Model) {
             app.model.remember_level();
             if app.model.prefs != saved_prefs {
                 saved_prefs = app.model.prefs.clone();
-                saved_prefs.save().unwrap_or_else(|error| eprintln!("warning: settings are not kept: {error}"));
+                saved_prefs.save().unwrap_or_else(|error| app.model.caution(format!("Settings are not kept. {error}")));
             }
             last_saved = Instant::now();
-            if last_activity.elapsed() > SAVE_PREFS_EVERY / 2 {
+            if idle.time() > SAVE_PREFS_EVERY / 2 {
                 give_back_memory();
             }
         }
-        if had_input || is_uploading || app.needs_frames() {
-            last_activity = Instant::now();
+        if is_uploading || app.needs_frames() {
+            idle.end();
         }
+        idle.sleep(began.elapsed(), || app.files.must_be_polled());
         macroquad::window::next_frame().await;
-        match event_check.as_ref().filter(|_| last_activity.elapsed() > DOZES_AFTER && !app.files.must_be_polled()) {
-            Some(has_events) => {
-                let (until, mut is_woken) = (Instant::now() + 300 * began.elapsed(), false);
-                while !is_woken && Instant::now() < until {
-                    std::thread::sleep(CHECK_EVERY);
-                    is_woken = has_events() || app.files.must_be_polled();
-                }
-                last_activity = if is_woken { Instant::now() } else { last_activity };
-            }
-            None => std::thread::sleep(rest(last_activity.elapsed(), began.elapsed())),
-        }
     }
 }
 
@@ -161,16 +152,5 @@ fn give_back_memory() {
         super::worker::broadcast_apart(|| mimalloc::collect(true));
         mimalloc::collect(true);
         gpu::release_deleted_buffers();
-    }
-}
-
-/// How long to sleep after a frame. A worker could not wake a loop that blocked on events, so an idle window slows down
-/// instead. Without a GPU a frame can be slow, so the sleep also grows with the time `spent` on the last one.
-fn rest(idle: Duration, spent: Duration) -> Duration {
-    let millis = Duration::from_millis;
-    match idle.as_millis() {
-        ..400 => millis(7).saturating_sub(spent),
-        400..3000 => millis(40).saturating_sub(spent),
-        _ => millis(120).saturating_sub(spent).max((6 * spent).min(millis(1000))),
     }
 }

@@ -23,22 +23,13 @@ use clipping::Clipping;
 use drag::Held;
 use handles::rounding;
 
-/// How far the naming of a new shape has got.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Naming {
-    No,
-    /// Its name's field is to be given the keyboard.
-    Due,
-    /// The field has the keyboard, and nothing has been typed. Undo and Delete still mean the shape.
-    Offered,
-}
-
 pub struct EditTool {
     pub pen: Pen,
     /// The role of the next piece that is drawn. `None` cuts a hole in the piece that it is drawn on.
     pub role: Option<Role>,
     pub selection: Vec<Selection>,
-    pub naming: Naming,
+    /// Whether the field for the selection's name is to be given the keyboard.
+    pub wants_name: bool,
     clipboard: Vec<Clipping>,
     /// Where the pointer is on the plane of editing, while it is over the view.
     pointer: Option<DVec2>,
@@ -56,7 +47,7 @@ impl Default for EditTool {
             pen: Pen::Select,
             role: Some(Role::Obstacle),
             selection: Vec::new(),
-            naming: Naming::No,
+            wants_name: false,
             clipboard: Vec::new(),
             pointer: None,
             draft: Vec::new(),
@@ -154,6 +145,7 @@ impl Tool for EditTool {
                 self.delete(&mut model.document.scene);
             }
             Key::V if modifiers.command => self.paste(model),
+            Key::F2 => self.wants_name = true,
             Key::G if !modifiers.command => model.prefs.snaps_to_grid ^= true,
             Key::Escape if self.pen != Pen::Select => self.choose_pen(Pen::Select),
             Key::Escape if !self.selection.is_empty() || model.selected_part.is_some() => {

@@ -1,6 +1,6 @@
 //! Drawing a new shape or link.
 
-use super::{EditTool, Naming, Pen, Selection, rounding};
+use super::{EditTool, Pen, Selection, rounding};
 use crate::app::model::Model;
 use crate::app::tools::{Gesture, Pointer, to_multiple};
 use crate::geometry::Point;
@@ -44,7 +44,8 @@ impl EditTool {
                 Selection::Piece(model.document.scene.add(piece))
             }
         };
-        (self.selection, self.naming, model.selected_part) = (vec![added], Naming::Due, None);
+        self.selection = vec![added];
+        model.selected_part = None;
     }
 
     fn piece_of(&self, shape: Shape, role: Role, model: &Model) -> Piece {
