@@ -65,7 +65,8 @@ impl PaneContent {
         viewport: Viewport,
     ) -> Option<Self> {
         let baked = Arc::clone(pane.baked.as_ref()?);
-        let is_current = results.baker.baked().is_some_and(|current| current.serial == baked.serial);
+        let of_agent = results.of_selected_agent(model);
+        let is_current = of_agent.is_some() || results.baker.baked().is_some_and(|it| it.serial == baked.serial);
         let mut figures = Vec::new();
         if model.replay.is_some() {
             figures.extend(results.step.value().map(|(_, drawn)| (Part::Replay, drawn.clone())));
@@ -109,6 +110,7 @@ impl PaneContent {
         let source = results.source.value().filter(|_| has_source);
         figures.extend(source.map(|drawn| (Part::Layer(Layer::Source), drawn.clone())));
         let caption = (model.sides().len() > 1).then(|| caption(side, pane, &baked, model));
+        let caption = caption.or(of_agent.map(|(name, baked)| format!("The mesh of {}", agent_title(name, baked))));
         let of_layers = pane.layers.iter().flat_map(|&layer| overlay::key_of(layer));
         let of_replay = model.replay.iter().flat_map(|playback| overlay::key_of_replay(playback.phase));
         Some(Self {
@@ -165,16 +167,16 @@ impl PaneContent {
     }
 }
 
+fn agent_title(profile: &Option<String>, baked: &Baked) -> String {
+    let name = words::printable(profile.as_deref().unwrap_or("default"));
+    format!("{name}, radius {}", words::length(baked.scene.agent.radius))
+}
+
 fn caption(side: &Side, pane: &PaneResults, baked: &Baked, model: &Model) -> String {
-    let agent = |name: &Option<String>| {
-        format!(
-            "{}, radius {}",
-            words::printable(name.as_deref().unwrap_or("default")),
-            words::length(baked.scene.agent.radius)
-        )
-    };
     let source = match model.before() {
-        Some(Before::Agent(name)) => Some(agent(if side.is_before { name } else { &model.document.profile })),
+        Some(Before::Agent(name)) => {
+            Some(agent_title(if side.is_before { name } else { &model.document.profile }, baked))
+        }
         Some(Before::Bake(_)) => Some(format!("radius {}", words::length(baked.scene.agent.radius))),
         Some(Before::File(file)) => {
             Some(words::printable(if side.is_before { &file.title } else { &model.document.title }))

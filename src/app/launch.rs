@@ -13,18 +13,20 @@ use crate::scene::{Import, Profile, Scene};
 pub struct Launch(Model);
 
 impl Launch {
-    /// With no file, it opens on the built-in scene that was last shown.
+    /// With no file, it opens on the file or the built-in scene that was last shown.
     pub fn new(file: Option<&Path>, options: &Import, given: Profile) -> Result<Self, FileError> {
         let prefs = Prefs::load();
-        let document = match file {
-            Some(path) => Document::read(path, options, given)?,
-            None => {
-                let builtin =
-                    BUILTINS.iter().find(|builtin| builtin.title == prefs.last_builtin).unwrap_or(&BUILTINS[0]);
-                Document::of_builtin(builtin)?
-            }
+        if let Some(path) = file {
+            return Ok(Self(Model::new(Document::read(path, options, given)?, prefs)));
+        }
+        let failure = match prefs.last_file.as_deref().map(Document::open) {
+            Some(Ok(document)) => return Ok(Self(Model::new(document, prefs))),
+            other => other.and_then(Result::err),
         };
-        Ok(Self(Model::new(document, prefs)))
+        let builtin = BUILTINS.iter().find(|builtin| builtin.title == prefs.last_builtin).unwrap_or(&BUILTINS[0]);
+        let mut model = Model::new(Document::of_builtin(builtin)?, prefs);
+        failure.into_iter().for_each(|error| model.caution(format!("The last file was not opened again. {error}")));
+        Ok(Self(model))
     }
 
     pub fn scene(&self) -> &Scene {

@@ -53,7 +53,7 @@ impl App {
             shortcuts::handle(ctx, model, results, tools, canvas.pointer());
         }
         tools.follow(model);
-        panels::menu(ctx, model, results);
+        panels::menu(ctx, model, results, tools);
         panels::status(ctx, model, results, tools, canvas);
         panels::side(ctx, model, results, tools);
         panels::toolbar(ctx, model, results, tools, || canvas.middle(results));
@@ -61,7 +61,7 @@ impl App {
         panels::replay(ctx, model, results);
         let panes = canvas.show(ctx, model, results, tools, is_menu_open);
         panels::scale_control(ctx, model, results, canvas);
-        panels::cards(ctx, model, results, canvas);
+        panels::cards(ctx, model, results, canvas, tools.kind() == tools::ToolKind::Edit);
         panels::view_controls(ctx, model, canvas.rect());
         panels::help(ctx, model);
         files.update(ctx, model, &panes);

@@ -21,6 +21,8 @@ pub struct Prefs {
     pub snaps_to_grid: bool,
     pub window_size: [u16; 2],
     pub last_builtin: String,
+    /// The file that was open, unless a built-in or new scene was.
+    pub last_file: Option<PathBuf>,
     /// Recent files, the newest first.
     pub recent: Vec<PathBuf>,
     pub levels: Vec<Remembered>,
@@ -67,6 +69,7 @@ pub struct Remembered {
     pub axes: Option<Axes>,
     /// The file that the mesh was last exported to, and the key of its format.
     pub export: Option<(PathBuf, String)>,
+    pub export_follows: bool,
 }
 
 impl Default for Prefs {
@@ -78,6 +81,7 @@ impl Default for Prefs {
             snaps_to_grid: true,
             window_size: [1280, 720],
             last_builtin: String::new(),
+            last_file: None,
             recent: Vec::new(),
             levels: Vec::new(),
         }

@@ -23,7 +23,7 @@ pub const FILE_COMMANDS: [(&str, KeyboardShortcut, Command); 8] = [
     ("Open by path…", command(Key::L), Command::TypePath(Purpose::Open)),
     ("Save as…", shifted(Key::S), Command::Choose(Purpose::SaveAs)),
     ("Save", command(Key::S), Command::Save),
-    ("Export mesh again", shifted(Key::E), Command::ExportAgain),
+    ("Export again", shifted(Key::E), Command::ExportAgain),
     ("Export view…", command(Key::E), Command::Choose(Purpose::ExportView)),
     ("Quit", command(Key::Q), Command::Quit),
 ];

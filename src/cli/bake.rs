@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
@@ -10,24 +10,29 @@ use serde_json::json;
 
 use super::args::LevelFlags;
 use super::level::check_kinds;
-use super::{Answer, Outcome};
+use super::watch::watch;
+use super::{Answer, Failure, Outcome};
 use crate::bake::Stage;
 use crate::files::check_not_a_source;
-use crate::formats::{MeshFormat, Written, write_mesh};
+use crate::formats::{Export, Written, write_mesh};
+use crate::scene::Scene;
 use crate::words::{counted, duration, length};
 use crate::world::Baked;
 
 #[derive(Args)]
 pub struct Options {
-    /// Write the mesh to this file: .json, .obj, .glb, .bin (Detour), .tscn or .tres (Godot), or .mesh (Polyanya)
+    /// Write the mesh to this file: .json, .obj, .glb, .bin (Detour), .tscn or .tres (Godot), .mesh (Polyanya), or .yaml (a mask for Nav2)
     #[arg(long, value_name = "MESH")]
     out: Option<PathBuf>,
     /// The format to write [default: by the extension; a file for Godot is 3D if the ground has heights]
     #[arg(long, requires = "out", ignore_case = true, value_parser = formats())]
-    format: Option<MeshFormat>,
-    /// Leave the areas and links of this name out of the file. May be repeated
+    format: Option<Export>,
+    /// Leave the areas and links of this name out of the file, or put them in a keep-out mask. May be repeated
     #[arg(long, value_name = "NAME", requires = "out")]
     exclude: Vec<String>,
+    /// Keep running, and bake again whenever the file or one of its imports changes
+    #[arg(long)]
+    watch: bool,
     /// Where to stop
     #[arg(long, default_value = "polygons")]
     stage: StageFlag,
@@ -48,35 +53,47 @@ enum StageFlag {
     Polygons,
 }
 
-fn formats() -> impl TypedValueParser<Value = MeshFormat> {
-    let values = MeshFormat::ALL.map(|format| PossibleValue::new(format.key()).help(format.title()));
-    PossibleValuesParser::new(values).try_map(|key| MeshFormat::with_key(&key).ok_or("unknown format"))
+fn formats() -> impl TypedValueParser<Value = Export> {
+    let values = Export::all().map(|export| PossibleValue::new(export.key()).help(export.title()));
+    PossibleValuesParser::new(values).try_map(|key| Export::with_key(&key).ok_or("unknown format"))
 }
 
 pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
+    let read_at = SystemTime::now();
     let scene = options.level.open()?;
+    bake(options, &scene, out)?;
+    if options.watch {
+        out.flush()?;
+        watch(&options.level, &scene, read_at, |scene| {
+            bake(options, scene, out)?;
+            Ok(out.flush()?)
+        });
+    }
+    Ok(Answer::Yes)
+}
+
+fn bake(options: &Options, scene: &Scene, out: &mut impl Write) -> Result<(), Failure> {
     let target = |path: &PathBuf| {
-        check_not_a_source(path, &options.level.file, &scene)?;
-        options.format.map_or_else(|| MeshFormat::of(path, scene.has_heights()), Ok)
+        check_not_a_source(path, &options.level.file, scene)?;
+        options.format.map_or_else(|| Export::of(path, None, scene), Ok)
     };
     let format = options.out.as_ref().map(target).transpose()?;
-    check_kinds("--exclude", &options.exclude, &scene, &options.level.file)?;
+    check_kinds("--exclude", &options.exclude, scene, &options.level.file)?;
     let stage = match options.stage {
         StageFlag::Ears => Stage::Ears,
         StageFlag::Triangles => Stage::Flipped,
         StageFlag::Polygons => Stage::Merged,
     };
-    let baked = options.level.bake(&scene, &[stage])?;
-    let written = options
-        .out
-        .as_ref()
-        .zip(format)
-        .map(|(path, format)| write_mesh(&baked.mesh().without(&options.exclude), path, format, scene.axes));
+    let baked = options.level.bake(scene, &[stage])?;
+    let written = options.out.as_ref().zip(format).map(|(path, format)| match format {
+        Export::Mesh(format) => write_mesh(&baked.mesh().without(&options.exclude), path, format, scene.axes),
+        Export::Mask(mask) => mask.write(scene, &options.exclude, path),
+    });
     let written = written.transpose()?;
     written.iter().flat_map(|written| &written.losses).for_each(|loss| super::remark("warning", loss));
     if options.json {
         writeln!(out, "{}", report(&baked, written.as_ref()))?;
-        return Ok(Answer::Yes);
+        return Ok(());
     }
     let (mesh, counts) = (baked.mesh(), baked.counts());
     let tiling = baked.grid.tile_size().map_or_else(String::new, |side| format!(" of size {}", length(side)));
@@ -94,9 +111,10 @@ pub fn run(options: &Options, out: &mut impl Write) -> Outcome {
         baked.stage_times().into_iter().map(|(stage, time)| format!("{stage} {}", duration(time.as_secs_f64())));
     writeln!(out, "  {}", times.collect::<Vec<_>>().join(", "))?;
     if let (Some(path), Some(format), Some(written)) = (&options.out, format, written) {
-        writeln!(out, "Wrote {} ({}, {})", path.display(), format.title(), counted(written.faces, "face"))?;
+        let noun = if let Export::Mask(_) = format { "marked cell" } else { "face" };
+        writeln!(out, "Wrote {} ({}, {})", path.display(), format.title(), counted(written.faces, noun))?;
     }
-    Ok(Answer::Yes)
+    Ok(())
 }
 
 fn report(baked: &Baked, written: Option<&Written>) -> serde_json::Value {

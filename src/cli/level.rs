@@ -25,6 +25,11 @@ const PATIENCE: Duration = Duration::from_millis(300);
 impl LevelFlags {
     pub fn open(&self) -> Result<Scene, Failure> {
         self.bake.set_threads()?;
+        self.read()
+    }
+
+    /// Unlike [`Self::open`], this can be called again.
+    pub fn read(&self) -> Result<Scene, Failure> {
         let mut opened = open_with(&self.file, &self.import.options(), self.bake.given())?;
         let level = self.import.level_under(&opened.scene)?;
         opened.scene.imports.extend(level);

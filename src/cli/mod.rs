@@ -13,6 +13,7 @@ mod program;
 mod render;
 mod simulate;
 mod stuck;
+mod watch;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};

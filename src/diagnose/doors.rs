@@ -52,7 +52,7 @@ pub enum Stake {
 impl std::fmt::Display for Stake {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
-            Self::Ground(area) => write!(out, "it is the way to {area:.1} of ground"),
+            Self::Ground(area) => write!(out, "an area of {area:.1} can only be reached through it"),
             Self::Detour(length) => write!(out, "it saves a detour of {length:.0}"),
         }
     }

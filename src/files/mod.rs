@@ -10,6 +10,8 @@ pub mod syntax;
 #[cfg(test)]
 pub mod tests;
 pub mod text;
+#[cfg(feature = "app")]
+mod watcher;
 pub mod welded;
 
 pub use error::FileError;
@@ -17,3 +19,5 @@ pub use output::{check_not_a_source, write_atomically};
 pub use paths::extension_of;
 pub use queries::read_queries;
 pub use scene_file::{Original, save_scene, scene_toml};
+#[cfg(feature = "app")]
+pub use watcher::Watcher;

@@ -23,6 +23,8 @@ mod loose_links;
 mod marks;
 mod moving_ai;
 mod names;
+#[cfg(feature = "app")]
+mod nav2;
 mod obj;
 #[cfg(feature = "app")]
 mod paint;
@@ -49,7 +51,9 @@ pub use marks::{Markable, set_included};
 pub use names::{check_names, forget_stray_names};
 #[cfg(feature = "app")]
 pub use {
+    export::Export,
     images::{MAX_PIXELS, read as read_image},
+    nav2::{Mask, map_of as ros_map_of},
     palette::Palette,
     svg::parse_tree as parse_svg,
     xml::escaped as escaped_for_xml,

@@ -1,8 +1,9 @@
 //! ROS occupancy maps: a YAML file that places an image, and says which of its greys are free.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DVec2, IVec2};
 use serde_json::Value;
 
 use super::greys::{self, Pixel};
@@ -10,7 +11,8 @@ use super::images;
 use crate::files::error::Fault;
 use crate::files::paths::{beside, identity};
 use crate::files::{FileError, text};
-use crate::scene::{Agent, Artwork, Import, Level, MAX_COORDINATE, Origin, Suggestion};
+use crate::geometry::Bounds;
+use crate::scene::{Agent, Artwork, Content, Import, Level, MAX_COORDINATE, MapFrame, Occupancy, Origin, Suggestion};
 use crate::words;
 
 const MAX_BYTES: usize = 1_000_000;
@@ -129,6 +131,33 @@ impl Map {
             false => opacity == 1.0 && occupancy as f32 <= self.free_up_to as f32 && occupancy <= self.occupied_above,
         }
     }
+
+    /// How a grey is shown. That of unknown ground is shown as such even where the map's threshold makes it free.
+    fn occupancy(&self, lightness: f64) -> Occupancy {
+        let is_occupied = match self.is_raw {
+            true => lightness * 255.0 <= 100.5,
+            false if self.is_negated => lightness > self.occupied_above,
+            false => 1.0 - lightness > self.occupied_above,
+        };
+        match self.is_free(lightness, 1.0) {
+            true if lightness != UNKNOWN_GREY => Occupancy::Free,
+            false if is_occupied => Occupancy::Occupied,
+            _ => Occupancy::Unknown,
+        }
+    }
+}
+
+/// What holds the cells that are not unknown. `cells` go row after row, from the top.
+fn known_cells(cells: &[Occupancy], size: IVec2) -> Bounds {
+    let is_known = |cell: &Occupancy| *cell != Occupancy::Unknown;
+    let mut known = Bounds::EMPTY;
+    for (row, cells) in cells.rchunks_exact(size.x as usize).enumerate() {
+        if let Some((first, last)) = cells.iter().position(is_known).zip(cells.iter().rposition(is_known)) {
+            let corners = [[first, row], [last + 1, row + 1]].map(|corner| DVec2::from(corner.map(|it| it as f64)));
+            known = known.union(Bounds::of(corners));
+        }
+    }
+    if known.is_empty() { Bounds { min: DVec2::ZERO, max: size.as_dvec2() } } else { known }
 }
 
 pub fn read(text: &str, path: &Path, import: &Import) -> Result<Level, Fault> {
@@ -146,12 +175,27 @@ pub fn read(text: &str, path: &Path, import: &Import) -> Result<Level, Fault> {
     let note =
         "Grey 205, which map_saver writes for unknown ground, is free by this map's free_thresh. 0.196 would block it.";
 
-    let place = DAffine2::from_scale_angle_translation(DVec2::splat(map.resolution), map.yaw, map.origin);
+    let Map { resolution, origin, yaw, .. } = map;
+    let mut frame = MapFrame { size, resolution, origin, yaw, known: Bounds::EMPTY };
+    let place = frame.place();
+    let seen = |lightness: f64, opacity: f64| match map.is_free(lightness, opacity) {
+        true => Occupancy::Free,
+        false if opacity < 1.0 => Occupancy::Unknown,
+        false => map.occupancy(lightness),
+    };
+    let known = known_cells(&images::map_pixels(&image, seen), size);
+    frame.known = Bounds::of(known.corners().map(|corner| place.transform_point2(corner)));
+    let meanings = Box::new(std::array::from_fn(|grey| map.occupancy(grey as f64 / 255.0)));
     let upright = DAffine2::from_scale_angle_translation(DVec2::new(1.0, -1.0), 0.0, DVec2::Y * f64::from(size.y));
     let robot = Agent { radius: 0.2, height: 0.5, max_climb: 0.02, speed: 0.5, ..Agent::default() };
     Ok(Level {
         origin: Origin::Ros,
-        artwork: vec![Artwork::of_image(&image_path, size.as_dvec2(), place * upright)],
+        map_frame: Some(frame),
+        artwork: vec![Artwork {
+            content: Arc::new(Content::Scan(image_path.clone(), meanings)),
+            frame: Bounds { min: DVec2::ZERO, max: size.as_dvec2() },
+            place: place * upright,
+        }],
         suggestion: Some(Suggestion { agent: robot, reason: "like a small robot's" }),
         notes: Vec::from_iter((is_grey_free && has_grey()).then(|| note.to_owned())),
         z_points_up: true,

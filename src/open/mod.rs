@@ -270,7 +270,10 @@ impl<'a> Reader<'a> {
             Err(invalid) if self.allows_stray_names => {
                 level.has_stray_names = true;
                 let file = words::quoted(&import.path);
-                level.notes.push(format!("In {file}, {}. The Level drawer can forget it.", invalid.cause));
+                level.notes.push(format!(
+                    "In {file}, {}. To drop the name from the scene, open Level and press Forget the missing names.",
+                    invalid.cause
+                ));
             }
             checked => checked?,
         }
@@ -286,7 +289,7 @@ fn flattened(scene: &Scene) -> Level {
         return flattened(&Scene { imports, ..scene.clone() });
     }
     Level {
-        pieces: scene.all_pieces().cloned().collect(),
+        pieces: scene.erased_pieces().into_iter().chain(scene.pieces.iter().map(|(_, own)| Arc::clone(own))).collect(),
         links: scene.all_links().cloned().collect(),
         models: scene.all_models().cloned().collect(),
         finished: scene.finished().cloned(),

@@ -80,8 +80,8 @@ pub fn lost_ground_figure(findings: &[Finding], mesh: &NavMesh) -> Figure {
     let mut styles = vec![None; mesh.island_count()];
     for finding in findings {
         let style = match finding.trouble {
-            Trouble::CutOff => Style::Faulty,
-            Trouble::Trap => Style::Active,
+            Trouble::CutOff => Style::CutOff,
+            Trouble::Trap => Style::Trap,
             _ => continue,
         };
         for spot in finding.ground.iter().filter_map(|&at| mesh.locate(at.into(), f64::INFINITY)) {

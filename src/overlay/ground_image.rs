@@ -1,5 +1,6 @@
 //! The picture that a level was read from, as pixels that lie on the ground.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
@@ -7,9 +8,9 @@ use resvg::tiny_skia::{
     self, FilterQuality, IntSize, Paint, Pattern, Pixmap, PremultipliedColorU8, Rect, SpreadMode, Transform,
 };
 
-use super::{Figure, GroundImage};
+use super::{Figure, GroundImage, Style};
 use crate::formats::{MAX_PIXELS, parse_svg, read_image};
-use crate::scene::{Artwork, Collage, Content, Scene};
+use crate::scene::{Artwork, Collage, Content, Occupancy, Scene};
 
 /// A scene with more images than this shows only the first ones.
 const MOST_GROUND_IMAGES: usize = 16;
@@ -36,10 +37,14 @@ fn draw(Artwork { content, frame, place }: &Artwork, most_pixels: f64) -> Option
         Content::Drawing(text) => {
             pixels.fill(tiny_skia::Color::WHITE);
             resvg::render(&parse_svg(text, true).ok()?, to_transform(to_pixels), &mut pixels.as_mut());
+            pixels.pixels_mut().iter_mut().for_each(fade);
         }
-        Content::Collage(collage) => paste(collage, to_pixels, &mut pixels),
+        Content::Collage(collage) => {
+            paste(collage, to_pixels, &mut pixels);
+            pixels.pixels_mut().iter_mut().for_each(fade);
+        }
+        Content::Scan(path, meanings) => paint_scan(path, meanings, scale, &mut pixels)?,
     }
-    pixels.pixels_mut().iter_mut().for_each(fade);
     Some(GroundImage { pixels, place: *place * to_pixels.inverse() })
 }
 
@@ -49,6 +54,28 @@ fn fade(pixel: &mut PremultipliedColorU8) {
     let lightness = channels[..3].iter().sum::<f32>() / (3.0 * channels[3].max(1.0));
     let [red, green, blue, alpha] = channels.map(|value| (value * (0.7 - 0.57 * lightness)) as u8);
     *pixel = PremultipliedColorU8::from_rgba(red, green, blue, alpha).unwrap_or(*pixel);
+}
+
+/// Walls are light, unknown ground is dark, and free ground is left clear.
+fn paint_scan(path: &Path, meanings: &[Occupancy; 256], scale: f64, pixels: &mut Pixmap) -> Option<()> {
+    let colors = [Style::Unseen, Style::Scanned].map(|style| {
+        let [red, green, blue, alpha] = style.look().fill;
+        tiny_skia::ColorU8::from_rgba(red, green, blue, alpha).premultiply()
+    });
+    let last = [pixels.width(), pixels.height()].map(|side| side as usize - 1);
+    let image = read_image(path, MAX_PIXELS).ok()?.into_luma_alpha8();
+    for (x, y, &image::LumaA([grey, opacity])) in image.enumerate_pixels() {
+        let column = ((f64::from(x) * scale) as usize).min(last[0]);
+        let row = ((f64::from(y) * scale) as usize).min(last[1]);
+        let pixel = &mut pixels.pixels_mut()[row * (last[0] + 1) + column];
+        match if opacity < u8::MAX { Occupancy::Unknown } else { meanings[usize::from(grey)] } {
+            Occupancy::Occupied => *pixel = colors[1],
+            // A thin wall must not vanish from a picture that is scaled down.
+            Occupancy::Unknown if *pixel != colors[1] => *pixel = colors[0],
+            _ => {}
+        }
+    }
+    Some(())
 }
 
 fn paste(Collage { images, sprites }: &Collage, to_pixels: DAffine2, pixels: &mut Pixmap) {
@@ -65,7 +92,7 @@ fn paste(Collage { images, sprites }: &Collage, to_pixels: DAffine2, pixels: &mu
     }
 }
 
-fn read(path: &std::path::Path) -> Option<Pixmap> {
+fn read(path: &Path) -> Option<Pixmap> {
     let mut image = read_image(path, MAX_PIXELS).ok()?.into_rgba8();
     for image::Rgba([red, green, blue, alpha]) in image.pixels_mut() {
         [red, green, blue].into_iter().for_each(|value| *value = (u16::from(*value) * u16::from(*alpha) / 255) as u8);

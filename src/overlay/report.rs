@@ -113,7 +113,7 @@ impl Report<'_> {
 
     fn write_storey(&self, out: &mut String, ceiling: f64, numbers: &[usize]) -> fmt::Result {
         let baked = self.baked;
-        let size = pane_size(baked.scene.extent(), WIDTH).min(DVec2::splat(0.75 * WIDTH).with_x(WIDTH));
+        let size = pane_size(baked.scene.known_extent(), WIDTH).min(DVec2::splat(0.75 * WIDTH).with_x(WIDTH));
         let marks = marks_figure(numbers.iter().map(|&number| (number + 1, &self.findings[number])));
         let figures = vec![marks, lost_ground_figure(self.findings, baked.mesh())];
         let clip = Bounds { min: DVec2::ZERO, max: size };

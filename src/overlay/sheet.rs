@@ -22,7 +22,11 @@ const SWATCH: f64 = 18.0;
 const SCALE_BAR: [f64; 2] = [110.0, 190.0];
 
 /// The meanings of styles that are no layer's own.
-const MEANINGS: [(Style, &str); 8] = [
+const MEANINGS: [(Style, &str); 12] = [
+    (Style::Drawn, "Drawn obstacles"),
+    (Style::Erased, "Erased"),
+    (Style::CutOff, "Cut off"),
+    (Style::Trap, "Trap"),
     (Style::GeneratedLink, "Generated links"),
     (Style::Start, "Start"),
     (Style::Goal, "Goal"),

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{Depth, Figure, Layer, Pane, View, Viewport, cut_figure, level_figure, typical_polygon};
+use super::{Depth, Figure, Layer, Pane, View, Viewport, cut_figure, level_figure, source_figure, typical_polygon};
 use crate::bake::Stage;
 use crate::geometry::Bounds;
 use crate::world::Baked;
@@ -20,6 +20,8 @@ pub fn storey_pane(baked: &Baked, ceiling: f64, silhouette: &[DVec3], clip: Boun
     let depth = Depth::of(baked, &viewport);
     figures.push(cut_figure(baked, ceiling));
     figures.extend(layers.contains(&Layer::Level).then(|| level_figure(&baked.scene, &[])));
+    let is_a_scan = baked.scene.imports.iter().any(|import| import.level.map_frame.is_some());
+    figures.extend((is_a_scan && depth.is_none()).then(|| source_figure(&baked.scene, 2 * clip.size().x as u32)));
     let view =
         View { baked, stage: Stage::Merged, layers: &layers, bounds: viewport.reach(), has_depth: depth.is_some() };
     figures.extend(view.figures());

@@ -45,6 +45,13 @@ pub enum Style {
     Passable,
     /// The picture that a level was read from, which the fills before it show through.
     Source,
+    /// In the picture of a robot's map: the walls that it saw, and the ground that it did not see.
+    Scanned,
+    Unseen,
+    /// A floor that erases what an import has there.
+    Erased,
+    /// An obstacle that was drawn over an import.
+    Drawn,
     /// A face of a 3D level that a stage of its bake keeps.
     Ground,
     Span,
@@ -62,6 +69,8 @@ pub enum Style {
     Corridor,
     Gained,
     Lost,
+    CutOff,
+    Trap,
     Faulty,
     Active,
     Neighbor,
@@ -290,13 +299,19 @@ impl Style {
             Self::ObstacleEdge => look(0x687180, 1.0, 1.0).fading(14.0),
             Self::Passable => look(0x9aa4b2, 0.7, 1.0).dashed(4.0, 4.0).filled(0.12),
             Self::Source => look(0xd8d8d8, 0.36, 0.0),
+            Self::Scanned => look(0xc9d1dc, 0.95, 0.0),
+            Self::Unseen => look(0x171a20, 0.78, 0.0),
+            Self::Erased => Look { fill: look(0x214662, 0.8, 0.0).fill, ..look(0x8fe3ff, 0.8, 1.0).dashed(2.0, 3.0) },
+            Self::Drawn => Look { fill: look(0x5b5178, 0.92, 0.0).fill, ..look(0xc3b4f2, 1.0, 1.2) },
+            Self::CutOff => look(0xe0445c, 0.78, 0.0),
+            Self::Trap => look(0xf0c033, 0.72, 0.0),
             Self::Faulty => look(0xff7b72, 0.9, 1.2).filled(0.3),
             Self::FloorBorder => look(0x8d97a6, 1.0, 1.5),
             Self::Done => look(0x25506e, 1.0, 0.0),
             Self::Explored => look(0xa893ff, 0.2, 0.0),
             Self::Corridor => look(0x6db8ee, 0.24, 0.0),
             Self::Gained => look(0x5ce0c0, 1.0, 1.2).filled(0.5),
-            Self::Lost => look(0xff8a4d, 1.0, 1.2).dashed(3.0, 4.0).filled(0.5),
+            Self::Lost => look(0xff5a3c, 1.0, 1.2).dashed(3.0, 4.0).filled(0.8),
             Self::Active => look(0xffe08a, 0.26, 0.0),
             Self::Neighbor => look(0xffffff, 0.035, 0.0),
             Self::Grid => look(0xffffff, 0.07, 1.0),

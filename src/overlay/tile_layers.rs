@@ -171,7 +171,11 @@ impl TileLayer<'_> {
         let agent = &self.job.agent;
         let is_floor = |solid: &Solid| solid.piece.role == Role::Floor;
         match self.layer {
-            Layer::FloorBorder => self.footprint(&mut figure, None, Style::FloorBorder.into(), is_floor),
+            Layer::FloorBorder => {
+                self.footprint(&mut figure, None, Style::FloorBorder.into(), is_floor);
+                let erases = |solid: &Solid| solid.piece.is_an_eraser();
+                self.footprint(&mut figure, Style::Erased.into(), Style::Erased.into(), erases);
+            }
             Layer::Margin => self.footprint(&mut figure, Style::Margin.into(), None, is_floor),
             Layer::Level => {
                 prisms::draw(&mut figure, self.baked, self.job, Role::Floor);
@@ -181,7 +185,12 @@ impl TileLayer<'_> {
             }
             Layer::Obstacles if self.has_depth => prisms::draw(&mut figure, self.baked, self.job, Role::Obstacle),
             Layer::Obstacles => {
-                let blocks = |solid: &Solid| solid.piece.blocks(agent);
+                // What is drawn over an import must show over that import's picture.
+                let imported: usize = self.baked.scene.imports.iter().map(|import| import.level.pieces.len()).sum();
+                let is_drawn = |solid: &Solid| imported > 0 && solid.rank >= imported;
+                let blocks = |solid: &Solid| solid.piece.blocks(agent) && is_drawn(solid);
+                self.footprint(&mut figure, Style::Drawn.into(), Style::Drawn.into(), blocks);
+                let blocks = |solid: &Solid| solid.piece.blocks(agent) && !is_drawn(solid);
                 self.footprint(&mut figure, Style::Obstacle.into(), Style::ObstacleEdge.into(), blocks);
                 let is_passable = |solid: &Solid| solid.piece.role == Role::Obstacle && !solid.piece.blocks(agent);
                 self.footprint(&mut figure, Style::Passable.into(), Style::Passable.into(), is_passable);

@@ -21,6 +21,15 @@ pub enum Content {
     /// The text of an SVG.
     Drawing(String),
     Collage(Collage),
+    /// The image of an occupancy map, and what each of its greys means.
+    Scan(PathBuf, Box<[Occupancy; 256]>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Occupancy {
+    Free,
+    Unknown,
+    Occupied,
 }
 
 /// Parts of images, with later ones over earlier ones. The images are only read when they are shown.

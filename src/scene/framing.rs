@@ -3,6 +3,7 @@
 use glam::{DVec3, Vec3Swizzles};
 
 use super::{Origin, Scene};
+use crate::geometry::Bounds;
 use crate::geometry::space::{Triangle, Volume, normal};
 
 impl Scene {
@@ -10,7 +11,7 @@ impl Scene {
     /// screen.
     pub(crate) fn silhouette(&self) -> Vec<DVec3> {
         const SIDE: usize = 8;
-        let extent = self.extent();
+        let extent = self.known_extent();
         let is_whole_3d_level =
             self.models().next().is_some() && self.settings.bounds.is_none() && self.terrain.is_none();
         if !is_whole_3d_level || extent.is_empty() {
@@ -32,6 +33,16 @@ impl Scene {
             parts[z * SIDE + x] = parts[z * SIDE + x].union(Volume::of([point]));
         }
         parts.into_iter().flat_map(Volume::corners).collect()
+    }
+
+    /// Its extent, less the unknown ground that a robot's map has round it.
+    pub(crate) fn known_extent(&self) -> Bounds {
+        let [import] = &self.imports[..] else { return self.extent() };
+        let Some(frame) = import.level.map_frame else { return self.extent() };
+        let known = Bounds::of(frame.known.corners().map(|corner| import.in_plan().transform_point2(corner)));
+        let drawn = self.pieces().map(|(_, piece)| piece.shape.bounds());
+        let shown = drawn.fold(known, Bounds::union).intersection(self.extent());
+        if shown.is_empty() { self.extent() } else { shown }
     }
 
     /// The top of the range of radii worth trying here, whether the units are metres or pixels.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
 
-use super::{Artwork, DetourPins, FinishedMesh, Level, Link, Mark, Piece, Role};
+use super::{Artwork, DetourPins, FinishedMesh, Level, Link, Mark, Origin, Piece, Role};
 use crate::geometry::Point;
 use crate::geometry::convex::Plane;
 
@@ -97,6 +97,21 @@ impl Import {
         Some(((place - self.offset.xz()) / self.scale / self.level.tile_size?).floor() + 0.0)
     }
 
+    /// The transform from its file's ground to the scene's.
+    pub fn in_plan(&self) -> DAffine2 {
+        DAffine2::from_scale_angle_translation(DVec2::splat(self.scale), 0.0, self.offset.xz())
+    }
+
+    /// A corner and the size of one of its map's tiles, cells or pixels, if those are upright rectangles.
+    pub fn cell(&self) -> Option<[DVec2; 2]> {
+        let [corner, size] = match self.level.map_frame {
+            Some(frame) => (frame.yaw == 0.0).then_some([frame.origin, DVec2::splat(frame.resolution)])?,
+            None if matches!(self.level.origin, Origin::Grid | Origin::Mask) => [DVec2::ZERO, DVec2::ONE],
+            None => [DVec2::ZERO, self.level.tile_size?],
+        };
+        Some([self.in_plan().transform_point2(corner), size * self.scale])
+    }
+
     /// Scales, turns and moves what its file holds.
     pub fn place(&self, level: Level) -> Level {
         let Import { scale, offset, up, weld, .. } = *self;
@@ -136,8 +151,7 @@ impl Import {
             cost: link.cost.map(|cost| cost * scale),
             ..link.clone()
         };
-        let in_plan = DAffine2::from_scale_angle_translation(DVec2::splat(scale), 0.0, offset.xz());
-        let artwork = |artwork: Artwork| Artwork { place: in_plan * artwork.place, ..artwork };
+        let artwork = |artwork: Artwork| Artwork { place: self.in_plan() * artwork.place, ..artwork };
         let (pieces, links): (Vec<_>, _) =
             (level.pieces.iter().map(piece).collect(), level.links.iter().map(link).collect());
         let level =

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DAffine2, DVec2, IVec2};
 
 use super::{Agent, Artwork, FinishedMesh, Link, Model, Piece};
-use crate::geometry::Axes;
+use crate::geometry::{Axes, Bounds};
 
 /// The sort of file that a level was read from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -69,6 +69,26 @@ impl Suggestion {
     }
 }
 
+/// Where the cells of a ROS map lie, in the map's own frame.
+#[derive(Clone, Copy, Debug)]
+pub struct MapFrame {
+    pub size: IVec2,
+    pub resolution: f64,
+    /// The position of the image's lower left corner.
+    pub origin: DVec2,
+    /// In radians.
+    pub yaw: f64,
+    /// What holds the cells that the robot has seen.
+    pub known: Bounds,
+}
+
+impl MapFrame {
+    /// The transform from columns and rows, counted from the lower left.
+    pub fn place(&self) -> DAffine2 {
+        DAffine2::from_scale_angle_translation(DVec2::splat(self.resolution), self.yaw, self.origin)
+    }
+}
+
 /// The contents of an imported file, with those of its own imports.
 #[derive(Debug, Default)]
 pub struct Level {
@@ -89,6 +109,7 @@ pub struct Level {
     pub has_stray_names: bool,
     /// The size of a tile in the file's own units, for a map of upright rectangular tiles.
     pub tile_size: Option<DVec2>,
+    pub map_frame: Option<MapFrame>,
     pub artwork: Vec<Artwork>,
     pub suggestion: Option<Suggestion>,
     /// Warnings about the level, as sentences.

@@ -3,6 +3,7 @@
 mod artwork;
 mod bake_kind;
 mod detour;
+mod erase;
 mod explore;
 mod finished;
 mod framing;
@@ -31,7 +32,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-pub use artwork::{Artwork, Collage, Content, Sprite};
+pub use artwork::{Artwork, Collage, Content, Occupancy, Sprite};
 pub use bake_kind::BakeKind;
 pub use detour::{
     CROUCH_PIN, CROUCHED, DetourPin, DetourPins, JUMP, LAST_AREA, PLAIN_GROUND, WALK, validate as validate_pins,
@@ -40,7 +41,7 @@ pub use explore::{ExploreSettings, Strategy};
 pub use finished::{Face, FinishedMesh, Lacks};
 pub use import::{Heightmap, Import, UpAxis};
 pub use invalid::{BakeError, Invalid, Key, check_each, check_point};
-pub use level::{Level, Origin, Part, Suggestion};
+pub use level::{Level, MapFrame, Origin, Part, Suggestion};
 pub use limits::{MAX_COORDINATE, MAX_COST, MAX_RADIUS, MAX_TRIANGLES, MIN_COST};
 pub use list::List;
 pub use mark::{FaceArea, Mark, Marking};
@@ -203,6 +204,19 @@ impl Scene {
         }
     }
 
+    /// The cost of the areas of a name that have none of their own.
+    pub(crate) fn cost_of(&self, name: &str) -> Option<f64> {
+        let mut areas =
+            self.all_pieces().filter(|piece| piece.role == Role::Area && piece.name.as_deref() == Some(name));
+        let of_faces = || self.face_areas().into_iter().find(|area| &*area.name == name).map(|area| area.cost);
+        self.costs.get(name).copied().or_else(|| areas.find_map(|area| area.cost)).or_else(of_faces)
+    }
+
+    pub(crate) fn cost_of_area(&self, area: &Piece) -> f64 {
+        let own = area.cost.filter(|_| area.name.as_ref().is_none_or(|name| !self.costs.contains_key(name)));
+        own.or_else(|| self.cost_of(area.name.as_ref()?)).unwrap_or(1.0)
+    }
+
     /// Fixes the area id, from 0 to 63, and the flags that the areas and links of a name have in a Detour file.
     /// `"ground"` names plain ground. What is `None` is chosen as usual.
     pub fn pin_detour(&mut self, name: &str, area: Option<u8>, flags: Option<u16>) {
@@ -247,8 +261,7 @@ impl Scene {
 
     /// Every piece. The imported ones come first, so that the scene's own areas win.
     pub(crate) fn all_pieces(&self) -> impl Iterator<Item = &Arc<Piece>> {
-        let imported = self.imports.iter().flat_map(|import| &import.level.pieces);
-        imported.chain(self.pieces.iter().map(|(_, piece)| piece))
+        self.imported_pieces().chain(self.pieces.iter().map(|(_, piece)| piece))
     }
 
     pub(crate) fn all_links(&self) -> impl Iterator<Item = &Link> {

@@ -66,6 +66,8 @@ pub struct Piece {
     pub elevation: f64,
     /// What a unit of length costs in an area. `None` takes the cost of another area of its name, or else 1.
     pub cost: Option<f64>,
+    /// For a floor: whether it erases the obstacles of imported flat levels under it, such as a scan's specks.
+    pub erases: bool,
     /// The plane of this floor, or of the floor that this piece was drawn on. Only a floor's own plane may slope.
     /// `None` if the piece was drawn from above, on no storey.
     pub(crate) base: Option<Plane>,
@@ -73,7 +75,7 @@ pub struct Piece {
 
 impl Piece {
     pub(crate) fn new(role: Role, shape: Shape) -> Self {
-        Self { role, shape, name: None, height: None, elevation: 0.0, cost: None, base: None }
+        Self { role, shape, name: None, height: None, elevation: 0.0, cost: None, erases: false, base: None }
     }
 
     /// Walkable ground.

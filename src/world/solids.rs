@@ -74,9 +74,9 @@ impl Change {
 
 impl Solids {
     pub fn new(scene: &Scene) -> Self {
-        let imported: Vec<&Arc<Piece>> = scene.imports.iter().flat_map(|import| &import.level.pieces).collect();
+        let imported = scene.erased_pieces();
         let own = scene.pieces.iter().map(|(id, piece)| (imported.len() + id, piece));
-        let pieces: Vec<(usize, &Arc<Piece>)> = imported.iter().copied().enumerate().chain(own).collect();
+        let pieces: Vec<(usize, &Arc<Piece>)> = imported.iter().enumerate().chain(own).collect();
         let areas = pieces.iter().filter(|(_, piece)| piece.role == Role::Area);
         let areas = areas.map(|&(rank, piece)| (rank, Arc::clone(piece))).collect();
         let (mut table, kinds) = kinds_of(scene, &areas);
@@ -113,6 +113,8 @@ impl Solids {
     pub fn change(&self, old: &Scene, new: &Scene) -> Change {
         let mut changed: BTreeMap<usize, Option<&Arc<Piece>>> =
             new.pieces.differences(&old.pieces).map(|id| (self.imported + id, new.pieces.shared(id))).collect();
+        let erased = erased_anew(old, new);
+        changed.extend(erased.iter().map(|(rank, piece)| (*rank, Some(piece))));
         let is_area = |piece: &&Arc<Piece>| piece.role == Role::Area;
         let mut kinds = BTreeMap::new();
         let mut new_areas = None;
@@ -235,6 +237,19 @@ impl Solids {
         self.by_rank.resize(self.by_rank.len().max(rank + 1), None);
         self.by_rank[rank] = Some(solid);
     }
+}
+
+/// The imported pieces that a changed eraser reaches or reached, with their ranks.
+fn erased_anew(old: &Scene, new: &Scene) -> Vec<(usize, Arc<Piece>)> {
+    let versions = new.pieces.differences(&old.pieces).flat_map(|id| [old.pieces.get(id), new.pieces.get(id)]);
+    let changed: Vec<&Piece> = versions.flatten().filter(|piece| piece.is_an_eraser()).collect();
+    if changed.is_empty() {
+        return Vec::new();
+    }
+    let erasers = new.erasers();
+    let is_reached = |piece: &Piece| changed.iter().any(|eraser| piece.is_in_reach_of(eraser));
+    let reached = new.imported_pieces().enumerate().filter(|(_, piece)| is_reached(piece));
+    reached.map(|(rank, piece)| (rank, piece.erased_by(&erasers))).collect()
 }
 
 fn kinds_of(scene: &Scene, areas: &BTreeMap<usize, Arc<Piece>>) -> (KindTable, BTreeMap<usize, KindId>) {

@@ -2,7 +2,9 @@
 
 mod engines;
 mod manual;
+mod masks;
 mod released;
+mod watch;
 mod whole_level;
 
 use std::fs;

@@ -4,9 +4,11 @@ mod comparisons;
 mod driver;
 mod editing;
 mod engines;
+mod exports;
 mod findings;
 mod input;
 mod mishaps;
+mod profiles;
 mod stress;
 
 use std::fs;
@@ -39,9 +41,13 @@ to = [18, 5]
 "#;
 
 fn rooms() -> (Window, PathBuf, TempDir) {
+    open("rooms.toml", ROOMS)
+}
+
+fn open(name: &str, text: &str) -> (Window, PathBuf, TempDir) {
     let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join("rooms.toml");
-    fs::write(&file, ROOMS).unwrap();
+    let file = folder.path().join(name);
+    fs::write(&file, text).unwrap();
     (Window::open(folder.path(), Some(&file)), file, folder)
 }
 

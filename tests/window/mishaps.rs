@@ -18,7 +18,7 @@ fn edits_survive_a_crash_and_are_offered_until_they_are_saved() {
     let drafts = || fs::read_dir(folder.path().join("navscope/unsaved")).unwrap().count();
     delete_the_north_wall(&window);
     drop(window);
-    assert_eq!(Window::open(folder.path(), None).click("Ask next time")["title"], "Office");
+    assert_eq!(Window::open(folder.path(), None).click("Ask next time")["unsaved"], false);
 
     let window = Window::open(folder.path(), None);
     window.control("Recover", 0.5);
@@ -114,4 +114,17 @@ fn a_flag_is_no_unsaved_edit() {
     assert!(window.state()["radius"] == 0.45 && window.state()["unsaved"] == false);
     window.post(&["key", "ctrl+q"]);
     assert!(window.has_quit());
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_restart_opens_the_file_that_was_open_or_says_why_not() {
+    let (mut window, file, folder) = rooms();
+    window.post(&["key", "ctrl+q"]);
+    assert!(window.has_quit());
+    assert_eq!(Window::open(folder.path(), None).state()["title"], "rooms.toml");
+
+    fs::remove_file(file).unwrap();
+    let state = Window::open(folder.path(), None).state();
+    assert!(state["title"] == "Office" && state["notice"].as_str().unwrap().contains("rooms.toml"), "{state}");
 }

@@ -72,10 +72,10 @@ impl Canvas {
         self.hover.as_ref().map_or(self.camera.target().into(), |hover| hover.picked.point)
     }
 
-    /// Where a place is on the screen, in the last pane.
-    pub fn on_screen(&self, at: glam::DVec3, model: &Model) -> Option<Pos2> {
-        let offset = self.camera.to_screen(at)?.as_vec2();
-        Some(self.layout(model).last()?[0].min + egui::vec2(offset.x, offset.y))
+    /// Where a place is on the screen, in each pane.
+    pub fn on_screen(&self, at: glam::DVec3, model: &Model) -> Vec<Pos2> {
+        let Some(offset) = self.camera.to_screen(at).map(|offset| offset.as_vec2()) else { return Vec::new() };
+        self.layout(model).iter().map(|[pane, _]| pane.min + egui::vec2(offset.x, offset.y)).collect()
     }
 
     /// What is in the middle of the view.

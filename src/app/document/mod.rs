@@ -15,7 +15,7 @@ pub use draft::{Draft, Provenance};
 
 use crate::files::{FileError, Original, save_scene};
 use crate::open::{Opened, open_to_edit};
-use crate::scene::{Agent, Import, Profile, Scene};
+use crate::scene::{Agent, Import, Origin, Profile, Scene};
 use history::History;
 
 pub struct Document {
@@ -125,7 +125,11 @@ impl Document {
 
     /// What the level's own tools call the second axis of the ground.
     pub fn second_axis(&self) -> &'static str {
-        if self.scene.z_points_up() && !self.scene.has_heights() { "y" } else { "z" }
+        let is_flat_file = |import: &Import| {
+            use Origin::*;
+            import.level.z_points_up || matches!(import.level.origin, Tiled | Svg | Mask | Grid | Polyanya)
+        };
+        if self.scene.imports.first().is_some_and(is_flat_file) && !self.scene.has_heights() { "y" } else { "z" }
     }
 
     /// Fits the sliders to a level whose size has changed.

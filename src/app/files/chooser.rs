@@ -12,7 +12,7 @@ use crate::app::model::{Model, Purpose};
 use crate::app::named::Named;
 use crate::app::theme;
 use crate::files::FileError;
-use crate::formats::EXTENSIONS;
+use crate::formats::{EXTENSIONS, Export};
 
 /// On a desktop with no file dialog the answer looks like Cancel, but comes sooner than a person could click.
 const TOO_QUICK_FOR_A_PERSON: Duration = Duration::from_millis(900);
@@ -41,7 +41,8 @@ fn wording(purpose: Purpose) -> (&'static str, &'static str, Vec<&'static str>) 
         Purpose::Compare => ("Compare with another level or mesh", "Compare", EXTENSIONS.into()),
         Purpose::LevelUnder => ("Show the mesh over its level", "Show", EXTENSIONS.into()),
         Purpose::SaveAs => ("Save the scene", "Save", vec!["toml", "json"]),
-        Purpose::ExportMesh(format) => ("Export the mesh", "Export", vec![format.extension()]),
+        Purpose::Export(mask @ Export::Mask(_)) => ("Export the mask", "Export", vec![mask.extension()]),
+        Purpose::Export(format) => ("Export the mesh", "Export", vec![format.extension()]),
         Purpose::ExportReport => ("Save the report", "Save", vec!["html"]),
         Purpose::ExportView => ("Export the view", "Export", vec!["png", "svg"]),
     }
@@ -65,12 +66,15 @@ impl Chooser {
         let name = match purpose {
             Purpose::Open | Purpose::Compare | Purpose::LevelUnder => String::new(),
             Purpose::SaveAs => format!("{stem}.toml"),
-            Purpose::ExportMesh(format) => format!("{stem}.navmesh.{}", format.extension()),
+            Purpose::Export(format) => format!("{stem}.{}.{}", format.suffix(), format.extension()),
             Purpose::ExportReport => format!("{stem}.findings.html"),
             Purpose::ExportView => format!("{stem}.view.png"),
         };
         let suggestion = match (purpose, &model.last_export) {
-            (Purpose::ExportMesh(format), Some((last, _))) => last.with_extension(format.extension()),
+            (Purpose::Export(format), Some((last, old))) if old.suffix() == format.suffix() => {
+                last.with_extension(format.extension())
+            }
+            (Purpose::Export(_), Some((last, _))) => last.with_file_name(name),
             _ => folder.unwrap_or_default().join(name),
         };
         let text = suggestion.to_string_lossy().into_owned();

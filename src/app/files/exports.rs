@@ -1,14 +1,15 @@
-//! Writing meshes, pictures and reports, off the UI thread.
+//! Writing meshes, masks, pictures and reports, off the UI thread.
 
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
+use std::time::SystemTime;
 
 use crate::app::compose::{self, PaneContent};
 use crate::app::document::Document;
-use crate::app::model::Model;
+use crate::app::model::{Command, Model, Tone};
 use crate::diagnose;
-use crate::files::{FileError, check_not_a_source, extension_of};
-use crate::formats::{MeshFormat, write_mesh};
+use crate::files::{FileError, check_not_a_source};
+use crate::formats::{Export, write_mesh};
 use crate::overlay::{Report, check_picture_path, check_report_path};
 use crate::path::Query;
 
@@ -16,11 +17,17 @@ use crate::path::Query;
 type Losses = Result<Vec<String>, FileError>;
 
 #[derive(Default)]
-pub struct Exports(Vec<(PathBuf, JoinHandle<Losses>)>);
+pub struct Exports {
+    running: Vec<(PathBuf, JoinHandle<Losses>)>,
+    /// The export after which following is to be offered.
+    offers_for: Option<PathBuf>,
+    /// The opening and the time of reading of the level, when it was last looked at for changes.
+    followed: Option<(u64, SystemTime)>,
+}
 
 impl Exports {
     pub fn is_busy(&self) -> bool {
-        !self.0.is_empty()
+        !self.running.is_empty()
     }
 
     pub fn view(&mut self, path: &Path, panes: &[PaneContent], model: &mut Model) -> Result<(), FileError> {
@@ -31,17 +38,50 @@ impl Exports {
     }
 
     /// If `path` has another format's extension, that format is used in place of the `chosen` one.
-    pub fn mesh(&mut self, path: &Path, chosen: MeshFormat, model: &mut Model) -> Result<(), FileError> {
+    pub fn first(&mut self, path: &Path, chosen: Export, model: &mut Model) -> Result<(), FileError> {
+        let format = Export::of(path, Some(chosen), &model.document.scene)?;
+        self.export(path, format, model)?;
+        let export = std::path::absolute(path).ok().map(|path| (path, format));
+        // A file is only rewritten unasked if the user has said so of that file.
+        model.export_follows &= model.last_export == export;
+        model.last_export = export;
+        self.offers_for = (model.document.source.is_some() && !model.export_follows).then(|| path.to_owned());
+        Ok(())
+    }
+
+    pub fn again(&mut self, model: &mut Model) {
+        match model.last_export.clone() {
+            Some((path, format)) => self.export(&path, format, model).unwrap_or_else(|error| model.complain(error)),
+            None => model.tell("Choose a format first, in File > Export mesh."),
+        }
+    }
+
+    /// Exports again if the level has been reloaded or saved, or was changed while it was not open.
+    pub fn follow(&mut self, model: &mut Model) {
+        if self.is_busy() || !model.changed_imports.is_empty() {
+            return;
+        }
+        let now = (model.opening, model.document.read_at);
+        let before = self.followed.replace(now);
+        let Some((path, _)) = model.last_export.as_ref().filter(|_| model.export_follows && before != Some(now)) else {
+            return;
+        };
+        if before.is_some_and(|before| before.0 == model.opening) || is_older(path, &model.document) {
+            self.again(model);
+        }
+    }
+
+    fn export(&mut self, path: &Path, format: Export, model: &mut Model) -> Result<(), FileError> {
         check_target(path, &model.document)?;
         // Baked afresh, so that the file is the one that `navscope bake` would write for this scene.
         let scene = model.scene_to_bake();
-        let is_as_chosen = extension_of(path) == chosen.extension();
-        let format = if is_as_chosen { chosen } else { MeshFormat::of(path, scene.has_heights())? };
-        model.last_export = std::path::absolute(path).ok().map(|path| (path, format));
         let shut: Vec<String> = model.filter.excluded.iter().filter(|_| model.exports_without_shut).cloned().collect();
-        self.start(path, model, move |path| {
-            let mesh = scene.bake().map_err(|error| FileError::new(path, error))?;
-            Ok(write_mesh(&mesh.without(&shut), path, format, scene.axes)?.losses)
+        self.start(path, model, move |path| match format {
+            Export::Mask(mask) => Ok(mask.write(&scene, &shut, path)?.losses),
+            Export::Mesh(format) => {
+                let mesh = scene.bake().map_err(|error| FileError::new(path, error))?;
+                Ok(write_mesh(&mesh.without(&shut), path, format, scene.axes)?.losses)
+            }
         });
         Ok(())
     }
@@ -68,13 +108,19 @@ impl Exports {
     fn start(&mut self, path: &Path, model: &mut Model, write: impl FnOnce(&Path) -> Losses + Send + 'static) {
         model.tell(format!("Writing {}…", path.display()));
         let target = path.to_owned();
-        self.0.push((path.to_owned(), std::thread::spawn(move || write(&target))));
+        self.running.push((path.to_owned(), std::thread::spawn(move || write(&target))));
     }
 
     /// Reports the exports that have finished. With `waits`, it waits for all of them.
     pub fn report_finished(&mut self, waits: bool, model: &mut Model) {
-        for (path, export) in self.0.extract_if(.., |(_, export)| export.is_finished() || waits) {
+        for (path, export) in self.running.extract_if(.., |(_, export)| export.is_finished() || waits) {
+            let offers = self.offers_for.take_if(|first| *first == path).is_some();
             match export.join() {
+                Ok(Ok(losses)) if offers => {
+                    let text = format!("Wrote {}. {}", path.display(), losses.join(" "));
+                    let tone = if losses.is_empty() { Tone::Good } else { Tone::Caution };
+                    model.offer(text, tone, "Keep it up to date".to_owned(), Command::Follow);
+                }
                 Ok(Ok(losses)) if losses.is_empty() => model.tell(format!("Wrote {}", path.display())),
                 Ok(Ok(losses)) => model.caution(format!("Wrote {}. {}", path.display(), losses.join(" "))),
                 Ok(Err(error)) => model.complain(error),
@@ -86,4 +132,10 @@ impl Exports {
 
 fn check_target(path: &Path, document: &Document) -> Result<(), FileError> {
     check_not_a_source(path, document.source.as_deref().unwrap_or(Path::new("")), &document.scene)
+}
+
+/// Whether an export is missing, or older than one of the level's files.
+fn is_older(export: &Path, document: &Document) -> bool {
+    let written = |path: &Path| path.metadata().and_then(|facts| facts.modified()).ok();
+    document.source.iter().chain(document.scene.imported_files()).any(|file| written(file) > written(export))
 }

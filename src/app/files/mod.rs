@@ -6,7 +6,6 @@ mod imports;
 mod prompts;
 mod recovery;
 mod reload;
-mod watcher;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -129,6 +128,7 @@ impl Files {
         self.reloader.update(model);
         self.ask(ctx, model, panes);
         self.exports.report_finished(self.wants_to_quit, model);
+        self.exports.follow(model);
         self.draft_writer.update(model);
         if self.wants_to_quit {
             self.draft_writer.close();
@@ -156,12 +156,11 @@ impl Files {
                 }
                 None => self.carry_out(Command::Choose(Purpose::SaveAs), model),
             },
-            Command::ExportAgain => match model.last_export.clone() {
-                Some((path, format)) => {
-                    self.exports.mesh(&path, format, model).unwrap_or_else(|error| model.complain(error))
-                }
-                None => model.tell("Choose a format first, in File > Export mesh."),
-            },
+            Command::ExportAgain => self.exports.again(model),
+            Command::Follow => {
+                model.export_follows = true;
+                self.exports.again(model);
+            }
             Command::Quit => self.wants_to_quit = true,
         }
     }
@@ -298,7 +297,7 @@ impl Files {
             Purpose::SaveAs => self.save(path, model),
             Purpose::ExportReport => self.exports.report(path, model),
             Purpose::ExportView => self.exports.view(path, panes, model),
-            Purpose::ExportMesh(format) => self.exports.mesh(path, format, model),
+            Purpose::Export(format) => self.exports.first(path, format, model),
         }
     }
 }

@@ -3,11 +3,10 @@
 use std::time::{Duration, Instant};
 
 use super::imports::Rereader;
-use super::watcher::Watcher;
 use crate::app::document::{Document, Reloaded};
 use crate::app::model::Model;
 use crate::app::worker::{Pace, Worker};
-use crate::files::FileError;
+use crate::files::{FileError, Watcher};
 use crate::world::Progress;
 
 /// A failed read is tried again, since it may lack a file that nothing watches yet.
@@ -28,10 +27,14 @@ pub struct Reloader {
     pub has_conflict: bool,
 }
 
+fn watcher_of(document: &Document) -> Watcher {
+    Watcher::new(document.source.as_deref(), &document.scene, document.read_at)
+}
+
 impl Reloader {
     pub fn new(document: &Document) -> Self {
         Self {
-            watcher: Watcher::new(document),
+            watcher: watcher_of(document),
             reader: Worker::new(Pace::LIVE),
             imports: Rereader::default(),
             is_behind: false,
@@ -69,7 +72,7 @@ impl Reloader {
             None => {}
         }
         if self.imports.update(model) {
-            self.watcher.follow(&model.document);
+            self.watcher.follow(watcher_of(&model.document));
         }
     }
 
@@ -95,7 +98,7 @@ impl Reloader {
             let imports = &model.document.scene.imports;
             let stale = before.into_iter().enumerate().filter(|(index, old)| imports.get(*index) == Some(old));
             model.changed_imports.extend(stale);
-            self.watcher.follow(&model.document);
+            self.watcher.follow(watcher_of(&model.document));
             let part = if only_imports { "the imports of " } else { "" };
             model.tell(format!("Reloaded {part}{}", model.document.title));
         }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::formats::MeshFormat;
+use crate::formats::Export;
 
 /// Work with files, which `files` carries out.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,6 +14,8 @@ pub enum Command {
     TypePath(Purpose),
     Save,
     ExportAgain,
+    /// Exports again now, and whenever the level's files change.
+    Follow,
     Quit,
 }
 
@@ -25,7 +27,7 @@ pub enum Purpose {
     /// The level that a finished mesh was baked from.
     LevelUnder,
     SaveAs,
-    ExportMesh(MeshFormat),
+    Export(Export),
     ExportView,
     ExportReport,
 }

@@ -1,9 +1,9 @@
 //! Remembering each level's route, view and settings, and restoring them when it is opened again.
 
-use super::{Command, Model};
+use super::{Command, Model, Tone};
 use crate::app::document::BLANK;
 use crate::app::prefs::Remembered;
-use crate::formats::MeshFormat;
+use crate::formats::Export;
 use crate::geometry::Point;
 use crate::open::imports_file;
 use crate::scene::{Agent, BakeSettings};
@@ -16,7 +16,8 @@ impl Model {
         let known = self.prefs.levels.iter().find(|level| level.identity == identity && identity != BLANK.title);
         let Some(level) = known else { return };
         self.axes = level.axes.unwrap_or(self.axes);
-        self.last_export = level.export.clone().and_then(|(path, key)| Some((path, MeshFormat::with_key(&key)?)));
+        self.last_export = level.export.clone().and_then(|(path, key)| Some((path, Export::with_key(&key)?)));
+        self.export_follows = level.export_follows;
         self.view.ceiling = level.ceiling.filter(|ceiling| {
             let [lowest, highest] = document.scene.heights();
             (lowest..highest).contains(ceiling)
@@ -63,12 +64,14 @@ impl Model {
         if let Some(scene) = scenes.find(|scene| imports_file(scene, level)) {
             let name = scene.file_name().unwrap_or_default().to_string_lossy().into_owned();
             let text = format!("This is the level alone. What you saved for it is in {name}, which imports it.");
-            self.offer(text, format!("Open {name}"), Command::Open(scene));
+            self.offer(text, Tone::Caution, format!("Open {name}"), Command::Open(scene));
         }
     }
 
     pub fn remember_level(&mut self) {
         let (document, scene) = (&self.document, &self.document.scene);
+        // JSON cannot hold a name that is not Unicode.
+        self.prefs.last_file = document.source.clone().filter(|source| source.to_str().is_some());
         let Agent { radius, height, max_climb, max_slope, speed, .. } = scene.agent;
         self.prefs.remember(Remembered {
             identity: document.identity(),
@@ -79,11 +82,11 @@ impl Model {
             crouch_height: scene.agent.crouch_height,
             ceiling: self.view.ceiling,
             axes: Some(self.axes),
-            // JSON cannot hold a name that is not Unicode.
             export: self
                 .last_export
                 .as_ref()
                 .and_then(|(path, format)| Some((path.to_str()?.into(), format.key().to_owned()))),
+            export_follows: self.export_follows,
             tile_size: scene.settings.tile_size,
             min_island_area: scene.settings.min_island_area,
             cell_size: scene.settings.cell_size,

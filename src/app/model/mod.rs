@@ -24,8 +24,7 @@ use super::document::Document;
 use super::prefs::Prefs;
 use crate::bake::Stage;
 use crate::diagnose::{Fix, Phase, Trouble};
-use crate::formats::Markable;
-use crate::formats::MeshFormat;
+use crate::formats::{Export, Markable};
 use crate::geometry::space::raised;
 use crate::geometry::{Axes, Point};
 use crate::overlay::{Layer, Shown};
@@ -67,8 +66,10 @@ pub struct Model {
     pub notice: Option<Notice>,
     /// Imports whose options have been changed, by position, until their files have been read again.
     pub changed_imports: BTreeMap<usize, Import>,
-    /// Where this level's mesh was last written.
-    pub last_export: Option<(PathBuf, MeshFormat)>,
+    /// Where this level's mesh or mask was last written.
+    pub last_export: Option<(PathBuf, Export)>,
+    /// Whether that is written again when the level's files change.
+    pub export_follows: bool,
     pub commands: Vec<Command>,
 }
 
@@ -94,6 +95,7 @@ impl Model {
             notice: None,
             changed_imports: BTreeMap::new(),
             last_export: None,
+            export_follows: false,
             commands: Vec::new(),
         };
         model.recall_level();
@@ -133,13 +135,13 @@ impl Model {
         self.document.scene.bake_kind().is_heightfield()
     }
 
-    /// Whether places have heights, as in a 3D level or its finished mesh.
     /// At the start, or in the middle of a level that has no ground for it.
     pub fn where_the_agent_stands(&self, baked: &Baked) -> DVec3 {
         let middle = || raised(baked.scene.extent().center(), baked.heights[0]);
         self.ends.map_or_else(middle, |[start, _]| baked.position_of(start))
     }
 
+    /// Whether places have heights, as in a 3D level or its finished mesh.
     pub fn has_heights(&self) -> bool {
         self.document.scene.has_heights()
     }
@@ -257,8 +259,8 @@ impl Model {
         self.notify(text, Tone::Caution, None);
     }
 
-    pub fn offer(&mut self, text: String, button: String, command: Command) {
-        self.notify(text, Tone::Caution, Some((button, command)));
+    pub fn offer(&mut self, text: String, tone: Tone, button: String, command: Command) {
+        self.notify(text, tone, Some((button, command)));
     }
 
     pub fn complain(&mut self, error: impl ToString) {

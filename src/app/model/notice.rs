@@ -12,7 +12,13 @@ pub struct Notice {
     pub action: Option<(String, Command)>,
 }
 
-/// A `Good` notice goes away by itself; the others stay until they are dismissed.
+impl Notice {
+    /// Whether it stays until it is dismissed.
+    pub fn stays(&self) -> bool {
+        self.tone != Tone::Good || self.action.is_some()
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tone {
     Good,

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use egui_macroquad::egui::{self, Align2, Color32, Rect, RichText, Ui, vec2};
+use egui_macroquad::egui::{self, Align, Align2, Color32, Pos2, Rect, RichText, Ui, Vec2, pos2, vec2};
+use glam::DVec3;
 
 use super::fixes;
 use super::widgets::note;
 use crate::app::canvas::Canvas;
-use crate::app::model::{Drawer, Model, Tone};
+use crate::app::model::{Drawer, Model};
 use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::theme;
@@ -16,17 +17,15 @@ use crate::world::Baked;
 
 const NOTICE_TIME: Duration = Duration::from_secs(4);
 const MOST_WARNINGS: usize = 1;
+/// How far cards keep from a marker, which has a ring or a label.
+const MARKER_ROOM: f32 = 28.0;
 
-pub fn cards(ctx: &egui::Context, model: &mut Model, results: &Results, view: &Canvas) {
-    model.notice.take_if(|notice| notice.tone == Tone::Good && notice.since.elapsed() > NOTICE_TIME);
+pub fn cards(ctx: &egui::Context, model: &mut Model, results: &Results, view: &Canvas, is_editing: bool) {
+    model.notice.take_if(|notice| !notice.stays() && notice.since.elapsed() > NOTICE_TIME);
     let (id, canvas) = (egui::Id::new("cards"), view.rect());
-    let size = ctx.memory(|memory| memory.area_rect(id)).map_or(egui::Vec2::ZERO, |last| last.size());
-    let [bottom, top] = [canvas.center_bottom() - vec2(0.0, 26.0), canvas.center_top() + vec2(0.0, 36.0)];
-    let cause =
-        results.explanation_of(model).filter(|(found, _)| found.cause != Cause::None).and_then(|(found, _)| found.at);
-    let covers = |place: egui::Pos2| Align2::CENTER_BOTTOM.anchor_size(bottom, size).expand(36.0).contains(place);
-    let is_in_the_way = cause.and_then(|at| view.on_screen(at, model)).is_some_and(covers);
-    let (pivot, anchor) = if is_in_the_way { (Align2::CENTER_TOP, top) } else { (Align2::CENTER_BOTTOM, bottom) };
+    let size = ctx.memory(|memory| memory.area_rect(id)).map_or(Vec2::ZERO, |last| last.size());
+    let markers: Vec<Pos2> = marked(model, results).into_iter().flat_map(|at| view.on_screen(at, model)).collect();
+    let (pivot, anchor) = clear_place(canvas, size, &markers);
     // With no card it is still one row of pixels high, and would keep the mouse from the canvas there.
     let area = egui::Area::new(id).pivot(pivot).fixed_pos(anchor).fade_in(false).interactable(size.y > 0.0);
     area.constrain_to(canvas).show(ctx, |ui| {
@@ -42,7 +41,7 @@ pub fn cards(ctx: &egui::Context, model: &mut Model, results: &Results, view: &C
                     }
                     ui.button("Dismiss").named("Dismiss").clicked()
                 };
-                notice.tone != Tone::Good && ui.horizontal(buttons).inner
+                notice.stays() && ui.horizontal(buttons).inner
             });
             model.notice.take_if(|_| is_dismissed);
         }
@@ -62,9 +61,33 @@ pub fn cards(ctx: &egui::Context, model: &mut Model, results: &Results, view: &C
             warnings(ui, baked, model.opening);
         }
         if model.replay.is_none() && (model.crowd.has_focus || results.findings.open_row(model).is_none()) {
-            why_not(ui, model, results);
+            why_not(ui, model, results, is_editing);
         }
     });
+}
+
+/// The start, the goal, and the place of the cause.
+fn marked(model: &Model, results: &Results) -> Vec<DVec3> {
+    let Some((baked, ends)) = results.route_to_explain(model) else { return Vec::new() };
+    let cause = results.explanation_of(model).filter(|(found, _)| found.cause != Cause::None);
+    ends.into_iter().map(|end| baked.position_of(end)).chain(cause.and_then(|(found, _)| found.at)).collect()
+}
+
+/// Where cards of this size cover the fewest markers: at the bottom or the top if they can, and in the middle of that.
+fn clear_place(canvas: Rect, size: Vec2, markers: &[Pos2]) -> (Align2, Pos2) {
+    // The margins leave the scale bar, the captions and the view's controls in sight.
+    let room = Rect::from_min_max(canvas.min + vec2(12.0, 36.0), canvas.max - vec2(64.0, 26.0));
+    let columns = [(Align::Center, canvas.center().x), (Align::Min, room.left()), (Align::Max, room.right())];
+    let edges = [(Align::Max, room.bottom()), (Align::Min, room.top())];
+    let between = (1..8).map(|eighths| (Align::Max, room.bottom() - (room.height() - size.y) * eighths as f32 / 8.0));
+    let at_edges = columns.into_iter().flat_map(|column| edges.map(|row| [column, row]));
+    let places = at_edges.chain(between.flat_map(|row| columns.map(|column| [column, row])));
+    let places = places.map(|[column, row]| (Align2([column.0, row.0]), pos2(column.1, row.1)));
+    let covered = |&(pivot, anchor): &(Align2, Pos2)| {
+        let rect = pivot.anchor_size(anchor, size).expand(MARKER_ROOM);
+        markers.iter().filter(|&&marker| rect.contains(marker)).count()
+    };
+    places.min_by_key(covered).unwrap_or((Align2::CENTER_BOTTOM, room.center_bottom()))
 }
 
 /// A warning that has been dismissed stays hidden until another scene is opened.
@@ -94,13 +117,13 @@ fn card<T>(ui: &mut Ui, accent: Color32, contents: impl FnOnce(&mut Ui) -> T) ->
         ui.set_width(ui.available_width());
         contents(ui)
     });
-    let rect = shown.response.rect;
+    let rect = shown.response.named("card").rect;
     let stripe = Rect::from_min_size(rect.min + vec2(6.0, 9.0), vec2(3.0, rect.height() - 18.0));
     ui.painter().rect_filled(stripe, 1.5, accent);
     shown.inner
 }
 
-fn why_not(ui: &mut Ui, model: &mut Model, results: &Results) {
+fn why_not(ui: &mut Ui, model: &mut Model, results: &Results, is_editing: bool) {
     let Some((baked, _)) = results.route_to_explain(model) else { return };
     let is_fresh = results.explanation.fresh().is_some();
     let explanation =
@@ -115,10 +138,10 @@ fn why_not(ui: &mut Ui, model: &mut Model, results: &Results) {
     }
     let profile = stuck.map_or(&model.document.profile, |stuck| &stuck.profile).clone();
     let (id, subject) = (
-        ui.id().with("folded"),
+        ui.id().with(("folded", is_editing)),
         stuck.map_or("No path".to_owned(), |stuck| format!("Agent {} is stuck", stuck.agent.0 + 1)),
     );
-    let is_folded = ui.data(|data| data.get_temp(id)).unwrap_or(false);
+    let is_folded = ui.data(|data| data.get_temp(id)).unwrap_or(is_editing);
     card(ui, theme::TROUBLE, |ui| {
         ui.horizontal(|ui| {
             ui.label(theme::strong(format!(

@@ -45,6 +45,7 @@ pub fn button(ui: &mut Ui, model: &mut Model, results: &Results) {
         if ui
             .add_enabled(is_whole, egui::Button::new("Another file…"))
             .on_hover_text(tip)
+            .on_disabled_hover_text("This needs a whole mesh, and not one that is baked on demand.")
             .named("Another file")
             .clicked()
         {

@@ -36,7 +36,8 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
             .named("mix");
         let tip = "The camera follows the selected agent.";
         let tick = egui::Checkbox::new(&mut model.crowd.follows, "Follow");
-        ui.add_enabled(report.selected.is_some(), tick).on_hover_text(tip).on_disabled_hover_text(tip).named("follow");
+        let tick = ui.add_enabled(report.selected.is_some(), tick);
+        tick.on_hover_text(tip).on_disabled_hover_text("Click an agent first.").named("follow");
     });
     let grid = egui::Grid::new("states").num_columns(2).min_col_width(138.0).min_row_height(16.0).spacing([2.0, 2.0]);
     grid.show(ui, |ui| {

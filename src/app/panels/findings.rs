@@ -51,11 +51,6 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
 }
 
 fn heading(ui: &mut Ui, count: usize, model: &mut Model) {
-    if count == 0 {
-        let words = "✓ Nothing is wrong. All the ground can be reached from the start, and left again.";
-        ui.colored_label(theme::GOOD, words).named("all well");
-        return;
-    }
     ui.horizontal(|ui| {
         ui.label(theme::strong(counted(count, "finding")));
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
@@ -65,7 +60,12 @@ fn heading(ui: &mut Ui, count: usize, model: &mut Model) {
             }
         });
     });
-    note(ui, "From the start marker, the most harmful first.");
+    if count == 0 {
+        let words = "✓ Nothing is wrong. All the ground can be reached from the start, and left again.";
+        ui.colored_label(theme::GOOD, words).named("all well");
+    } else {
+        note(ui, "From the start marker, the most harmful first.");
+    }
 }
 
 fn row(ui: &mut Ui, finding: &Finding, number: usize, is_open: bool, model: &mut Model) {

@@ -6,7 +6,7 @@ use crate::app::model::Model;
 use crate::app::named::Named;
 use crate::app::theme;
 use crate::diagnose::{Advice, Diagnosis, Fix, Remedy};
-use crate::words::counted;
+use crate::words::{counted, quoted};
 
 /// What cannot be carried out is said in words. The buttons change the agent of `profile`.
 pub fn advice(ui: &mut Ui, diagnosis: &Diagnosis, profile: Option<&String>, model: &mut Model) {
@@ -18,7 +18,7 @@ pub fn advice(ui: &mut Ui, diagnosis: &Diagnosis, profile: Option<&String>, mode
         let mut button = |title: &str, name: &str, tip: &str| {
             let button =
                 if std::mem::take(&mut is_first) { theme::primary_button(ui, title) } else { ui.button(title) };
-            button.on_hover_text(tip).named(name).clicked()
+            button.on_hover_text(tip).named(name).named(title).clicked()
         };
         if let Some(fix @ Fix::Allow(_)) = &diagnosis.fix
             && button(&format!("Allow {fix}"), "fix", "Stops excluding it from paths.")
@@ -26,7 +26,12 @@ pub fn advice(ui: &mut Ui, diagnosis: &Diagnosis, profile: Option<&String>, mode
             model.apply(fix, profile);
         }
         for advice in &diagnosis.advice {
-            if button_for(advice).is_some_and(|(title, name)| button(&title, name, &advice.message)) {
+            let Some((mut title, name)) = button_for(advice) else { continue };
+            if matches!(advice.remedy, Remedy::Agent(_)) && profile != model.document.profile.as_ref() {
+                title +=
+                    &format!(" for {}", profile.map_or_else(|| "the default agent".to_owned(), |name| quoted(name)));
+            }
+            if button(&title, name, &advice.message) {
                 carry_out(&advice.remedy, profile, model);
             }
         }

@@ -67,6 +67,7 @@ pub fn options(ui: &mut Ui, import: &mut Import, side: f64) {
 pub fn included(ui: &mut Ui, part: &Part, import: &mut Import) {
     let mut is_included = part.is_included;
     let tick = ui.add_enabled(!part.is_shut_out, egui::Checkbox::without_text(&mut is_included));
+    let tick = tick.on_disabled_hover_text("A part that it is inside is left out.");
     if tick.on_hover_text("Untick to leave it out of the bake.").named(&format!("part {}", part.name)).changed() {
         set_included(import, &part.name, is_included);
     }

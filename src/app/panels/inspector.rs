@@ -1,17 +1,16 @@
-//! The Selection section: the fields of the selected piece or link.
+//! The Selection section: the fields of the selected piece, hole or link.
 
 use std::ops::RangeInclusive;
 
 use egui_macroquad::egui::Ui;
 use glam::DVec2;
 
-use super::kinds::cost_of;
 use super::widgets::{brief, name_field, note, number, optional_number, row, select_all};
 use crate::app::model::{Drawer, Model};
 use crate::app::named::Named;
-use crate::app::tools::{EditTool, Selection};
+use crate::app::tools::{Action, EditTool, Selection};
 use crate::mesh::NavMesh;
-use crate::scene::{Form, Link, MAX_COORDINATE, MAX_COST, Piece, Role};
+use crate::scene::{Form, Link, MAX_COORDINATE, MAX_COST, Piece, Role, Shape};
 use crate::words::counted;
 
 const ANYWHERE: RangeInclusive<f64> = -MAX_COORDINATE..=MAX_COORDINATE;
@@ -39,11 +38,24 @@ pub fn show(ui: &mut Ui, model: &mut Model, tool: &mut EditTool, mesh: Option<&N
         [Selection::Piece(id)] if let Some(before) = scene.piece(id).cloned() => {
             let mut piece = before.clone();
             name_row(ui, &mut piece.name, wants_name);
-            let shared_cost = piece.name.as_ref().and_then(|name| cost_of(name, scene)).unwrap_or(1.0);
+            let shared_cost = piece.name.as_ref().and_then(|name| scene.cost_of(name)).unwrap_or(1.0);
             let cost_of_its_name = piece.name.as_ref().and_then(|name| scene.costs.get_mut(name));
             piece_rows(ui, &mut piece, cost_of_its_name, shared_cost, lengths);
+            if piece.role == Role::Floor && (piece.erases || scene.has_imported_obstacles()) {
+                let tip =
+                    "Clears the imported file's walls and specks from under this floor. That file is not changed.";
+                ui.checkbox(&mut piece.erases, "Erases imported obstacles").on_hover_text(tip).named("erases");
+            }
             if piece != before {
                 scene.replace(id, piece);
+            }
+        }
+        [hole @ Selection::Hole(id, _)] if let Some((before, piece)) = hole.shape(scene).zip(scene.piece(id)) => {
+            ui.label(format!("A hole in {}", scene.title_of(piece)));
+            let mut shape = before.clone();
+            shape_rows(ui, &mut shape, lengths);
+            if shape != before {
+                hole.reshape(shape, scene);
             }
         }
         [Selection::Link(id)] if let Some(before) = scene.links.get(id) => {
@@ -73,11 +85,11 @@ pub fn show(ui: &mut Ui, model: &mut Model, tool: &mut EditTool, mesh: Option<&N
         }
     }
     ui.horizontal(|ui| {
-        if ui.button("Duplicate").on_hover_text("Ctrl+D").clicked() {
-            tool.duplicate(scene);
-        }
-        if ui.button("Delete").on_hover_text("Delete").named("Delete").clicked() {
-            tool.delete(scene);
+        for action in [Action::Duplicate, Action::Delete] {
+            let keys = ui.ctx().format_shortcut(&action.shortcut());
+            if ui.button(action.title()).on_hover_text(keys).clicked() {
+                tool.act(action, model);
+            }
         }
     });
 }
@@ -96,33 +108,14 @@ fn piece_rows(ui: &mut Ui, piece: &mut Piece, cost_of_its_name: Option<&mut f64>
         for role in Role::ALL {
             if ui.selectable_value(&mut piece.role, role, role.key()).changed() {
                 piece.cost = (role == Role::Area).then_some(2.0);
+                piece.erases &= role == Role::Floor;
                 if role == Role::Floor {
                     (piece.height, piece.elevation) = (None, 0.0);
                 }
             }
         }
     });
-    match &mut piece.shape.0 {
-        Form::Box { center, size, angle } => {
-            pair(ui, "Centre", center, ANYWHERE, lengths);
-            pair(ui, "Size", size, ANY_LENGTH, lengths);
-            row(ui, "Angle", &format!("Turns +x toward +{}.", lengths.second_axis), |ui| {
-                number(ui, angle, -360.0..=360.0, 0.5, "°")
-            });
-        }
-        Form::Circle { center, radius } => {
-            pair(ui, "Centre", center, ANYWHERE, lengths);
-            row(ui, "Radius", "Of the circle.", |ui| number(ui, radius, ANY_LENGTH, speed, unit));
-        }
-        Form::Wall { thickness, .. } => {
-            _ = row(ui, "Thickness", "From face to face.", |ui| number(ui, thickness, ANY_LENGTH, speed, unit))
-        }
-        Form::Polygon { outline, holes } => {
-            let (corners, holes) = (counted(outline.len(), "corner"), counted(holes.len(), "hole"));
-            note(ui, format!("{corners}, {holes}. Drag a side's dot to add one."));
-        }
-        Form::Region { .. } => {}
-    }
+    shape_rows(ui, &mut piece.shape, lengths);
     if piece.role == Role::Area {
         let tip =
             "For each unit of length; plain ground costs 1. It can share the cost of the other areas of its name.";
@@ -137,6 +130,30 @@ fn piece_rows(ui: &mut Ui, piece: &mut Piece, cost_of_its_name: Option<&mut f64>
         let tip =
             "Of its underside. An agent passes under an obstacle that hangs at least as high as the agent is tall.";
         row(ui, "Elevation", tip, |ui| number(ui, &mut piece.elevation, ANYWHERE, speed, unit));
+    }
+}
+
+fn shape_rows(ui: &mut Ui, shape: &mut Shape, lengths: Lengths) {
+    let Lengths { unit, speed, .. } = lengths;
+    match &mut shape.0 {
+        Form::Box { center, size, angle } => {
+            pair(ui, "Centre", center, ANYWHERE, lengths);
+            pair(ui, "Size", size, ANY_LENGTH, lengths);
+            row(ui, "Angle", &format!("Turns +x toward +{}.", lengths.second_axis), |ui| {
+                number(ui, angle, -360.0..=360.0, 0.5, "°")
+            });
+        }
+        Form::Circle { center, radius } => {
+            pair(ui, "Centre", center, ANYWHERE, lengths);
+            row(ui, "Radius", "Of the circle.", |ui| number(ui, radius, ANY_LENGTH, speed, unit));
+        }
+        Form::Wall { thickness, .. } => {
+            _ = row(ui, "Thickness", "From face to face.", |ui| number(ui, thickness, ANY_LENGTH, speed, unit))
+        }
+        Form::Polygon { outline, .. } => {
+            note(ui, format!("{}. Drag a side's dot to add one.", counted(outline.len(), "corner")));
+        }
+        Form::Region { .. } => {}
     }
 }
 

@@ -9,7 +9,7 @@ use crate::app::model::Model;
 use crate::app::named::Named;
 use crate::mesh::{Kind, KindId, NavMesh};
 use crate::overlay::Style;
-use crate::scene::{MAX_COST, Role, Scene};
+use crate::scene::MAX_COST;
 use crate::words::printable;
 
 pub fn show(ui: &mut Ui, model: &mut Model, mesh: &NavMesh) {
@@ -38,7 +38,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, mesh: &NavMesh) {
                 None => {}
             }
             ui.add_space((ui.available_width() - TAIL_WIDTH + ui.spacing().item_spacing.x).max(0.0));
-            let mut cost = cost_of(name, scene).unwrap_or(kind.cost);
+            let mut cost = scene.cost_of(name).unwrap_or(kind.cost);
             let tip = "For an area, the cost of each unit of length. For a link, a factor on its own cost.";
             let field = number(ui, &mut cost, 0.001..=MAX_COST, 0.02, "×").on_hover_text(tip);
             if field.named(&format!("cost of {name}")).changed() {
@@ -50,11 +50,4 @@ pub fn show(ui: &mut Ui, model: &mut Model, mesh: &NavMesh) {
         });
     }
     note(ui, "Costs are saved and exported. Ticks are only for trying routes.");
-}
-
-/// What the scene says now, which the mesh on screen may not yet.
-pub fn cost_of(name: &str, scene: &Scene) -> Option<f64> {
-    let mut areas = scene.all_pieces().filter(|piece| piece.role == Role::Area && piece.name.as_deref() == Some(name));
-    let of_faces = || scene.face_areas().into_iter().find(|area| &*area.name == name).map(|area| area.cost);
-    scene.costs.get(name).copied().or_else(|| areas.find_map(|area| area.cost)).or_else(of_faces)
 }

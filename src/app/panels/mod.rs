@@ -35,7 +35,7 @@ pub use popup::take_is_menu_open;
 pub use replay::replay;
 pub use scale::scale_control;
 pub use show::swatch;
-pub use status::status;
+pub use status::{coordinates, status};
 pub use toolbar::toolbar;
 pub use view::view_controls;
 

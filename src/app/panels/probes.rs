@@ -4,7 +4,7 @@ use egui_macroquad::egui::{self, RichText, Ui};
 
 use super::agent::profile_options;
 use super::popup::menu_button;
-use super::widgets::{name_field, note, optional_number, row};
+use super::widgets::{name_field, note, optional_number, row, unless};
 use crate::app::model::Model;
 use crate::app::named::Named;
 use crate::app::results::Results;
@@ -22,7 +22,8 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
         ui.push_id(id, |ui| probe_row(ui, id, probe, &probe_title(probe, position), result, model));
     }
     let tip = "Keeps this route in the scene. It must then stay as it is, open or shut, or `navscope check` fails.";
-    let button = ui.add_enabled(model.ends.is_some(), egui::Button::new("Save this route as a probe"));
+    let why_not = model.ends.is_none().then_some("Click a start and a goal first.");
+    let button = unless(ui, why_not, |ui| ui.button("Save this route as a probe"));
     if button.on_hover_text(tip).named("add probe").clicked()
         && let Some(([from, to], baked)) = model.ends.zip(results.baker.baked())
     {
@@ -34,7 +35,7 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
         probes.push(Probe { reachable: length.is_some(), max_length, ..probe });
     }
     if model.filter != crate::Filter::default() {
-        note(ui, "Probes ignore the costs and ticks above, which are not saved.");
+        note(ui, "Probes ignore the ticks above, which are not saved.");
     }
 }
 

@@ -33,7 +33,8 @@ pub fn scale_control(ctx: &egui::Context, model: &mut Model, results: &Results, 
     };
     let height = document.agent().height;
     let head = model.where_the_agent_stands(baked) + DVec3::Y * height;
-    let beside = canvas.on_screen(head, model).filter(|&at| canvas.rect().contains(at)).map(|at| at + vec2(20.0, -6.0));
+    let beside =
+        canvas.on_screen(head, model).pop().filter(|&at| canvas.rect().contains(at)).map(|at| at + vec2(20.0, -6.0));
     let Some(place) = state.held_at.or(beside) else { return };
     let (mut import, side) = (import.clone(), document.side);
 

@@ -64,7 +64,7 @@ fn connections(ui: &mut Ui, model: &mut Model, results: &Results) {
     }
 }
 
-fn coordinates(point: crate::Point, model: &Model) -> String {
+pub fn coordinates(point: crate::Point, model: &Model) -> String {
     let named = model.axis_names(point.height.is_some()).iter().zip(model.axes.numbers(point));
     let numbers: Vec<String> = named.map(|(name, number)| format!("{name} {}", length(number))).collect();
     let whose = if model.axes == Axes::YUp { String::new() } else { format!("{}: ", model.axes.title()) };

@@ -4,14 +4,15 @@ use egui_macroquad::egui::{self, Ui};
 
 use super::comparison;
 use super::popup::menu_button;
-use super::widgets::{note, tab};
+use super::widgets::{note, number, tab};
 use crate::app::model::{Before, Model};
 use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::theme;
 use crate::app::tools::{EditTool, Pen, ToolKind, Tools};
 use crate::overlay::Shown;
-use crate::scene::Role;
+use crate::scene::{MAX_RADIUS, Role};
+use crate::words::length;
 
 pub fn toolbar(
     ctx: &egui::Context,
@@ -102,21 +103,40 @@ fn pens(ui: &mut Ui, tool: &mut EditTool, model: &mut Model) {
     if !takes_shapes {
         return gap(ui, "A finished mesh takes links, but no shapes.");
     }
+    match tool.pen {
+        Pen::Door => door_width(ui, tool, model),
+        Pen::Link => {}
+        _ => roles(ui, tool),
+    }
+    gap(ui, "");
+    let tip = "The grid follows the zoom, and a map's own tiles (G)";
+    ui.checkbox(&mut model.prefs.snaps_to_grid, "Snap to the grid").on_hover_text(tip);
+}
+
+fn door_width(ui: &mut Ui, tool: &mut EditTool, model: &Model) {
+    gap(ui, "Width");
+    let mut width = tool.door_width(model);
+    let tip = format!("Of the next door. This agent needs more than {}.", length(2.0 * model.document.agent().radius));
+    let field = number(ui, &mut width, 0.01..=MAX_RADIUS, model.document.widest_radius / 100.0, model.document.unit());
+    if field.on_hover_text(tip).named("door width").changed() {
+        tool.chosen_door_width = Some(width);
+    }
+}
+
+fn roles(ui: &mut Ui, tool: &mut EditTool) {
     gap(ui, "Draws");
     let roles = [
         (Some(Role::Obstacle), "Obstacle", "Blocks the way"),
-        (Some(Role::Floor), "Floor", "Adds walkable ground"),
+        (Some(Role::Floor), "Floor", "Adds walkable ground, and erases a flat import's walls and specks"),
         (Some(Role::Area), "Area", "Gives ground a name and a cost"),
         (None, "Hole", "Cuts through the floor, obstacle or area that it is drawn on"),
     ];
     for (role, title, tip) in roles {
         if tab(ui, tool.role == role, title, tip).clicked() {
             tool.role = role;
-            if matches!(tool.pen, Pen::Select | Pen::Link) {
+            if tool.pen == Pen::Select {
                 tool.choose_pen(Pen::Box);
             }
         }
     }
-    gap(ui, "");
-    ui.checkbox(&mut model.prefs.snaps_to_grid, "Snap to the grid").on_hover_text("The grid follows the zoom (G)");
 }

@@ -25,6 +25,16 @@ pub fn fixed_panel(ctx: &egui::Context, panel: egui::SidePanel, width: f32, cont
         .show(ctx, |ui| contents(&mut ui.new_child(egui::UiBuilder::new())));
 }
 
+/// Shows `contents` disabled if there is a reason why they would do nothing. Pointing at them then gives it.
+pub fn unless<T>(ui: &mut Ui, why_not: Option<&str>, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    let shown = ui.add_enabled_ui(why_not.is_none(), contents);
+    if let Some(why_not) = why_not {
+        ui.interact(shown.response.rect, shown.response.id.with("why not"), egui::Sense::hover())
+            .on_hover_text(why_not);
+    }
+    shown.inner
+}
+
 /// Controls that are seldom needed, under a quiet heading.
 pub fn fold(ui: &mut Ui, title: &str, is_open: bool, contents: impl FnOnce(&mut Ui)) {
     let header = egui::CollapsingHeader::new(RichText::new(title).color(theme::WEAK)).id_salt((title, is_open));

@@ -139,11 +139,12 @@ impl Results {
         }
         self.before = self.bake_before(model, &baked);
         let sides = model.sides();
+        let shown = self.of_selected_agent(model).map_or(&baked, |(_, baked)| baked).clone();
         for (side, pane) in [sides.first(), sides.get(1)].into_iter().zip(&mut self.panes) {
             pane.update(
                 side,
                 model,
-                if side.is_some_and(|side| side.is_before) { self.before.as_ref() } else { Some(&baked) },
+                if side.is_some_and(|side| side.is_before) { self.before.as_ref() } else { Some(&shown) },
                 view,
             );
         }
@@ -222,6 +223,15 @@ impl Results {
                 .selected_part
                 .want(key.clone(), |_| move |_: &Progress| Ok(overlay::part_figure(&key.0, &key.1).into())),
         }
+    }
+
+    /// The profile and the bake of the crowd's selected agent, if they are to be shown in place of the chosen ones.
+    pub fn of_selected_agent(&self, model: &Model) -> Option<(&Option<String>, &Arc<Baked>)> {
+        let selected = self.crowd.report.as_ref()?.selected.as_ref()?;
+        let is_wanted =
+            model.crowd.has_focus && model.comparison.is_none() && selected.profile != model.document.profile;
+        let baked = selected.baked.as_ref().filter(|baked| model.stages().iter().all(|&stage| baked.has(stage)));
+        baked.filter(|_| is_wanted).map(|baked| (&selected.profile, baked))
     }
 
     /// The route between the markers, or in the Crowd tool that of the selected agent if it is stuck.

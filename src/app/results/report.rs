@@ -43,6 +43,8 @@ pub struct Selected {
     pub agent: AgentId,
     /// Its profile. `None` is the scene's own agent.
     pub profile: Option<String>,
+    /// The ground of that profile.
+    pub baked: Option<Arc<Baked>>,
     /// What it is doing, as sentences.
     pub words: String,
     /// Where it has been since it was selected. The last point is where it is.

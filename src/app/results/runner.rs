@@ -202,10 +202,11 @@ impl Runner {
                 return self.crowd.update_profile(profile, &scene, stages, &self.progress).map_err(problem);
             }
             Ground::Finished(baked) if profile.0 == 0 => Arc::clone(baked),
-            Ground::Finished(_) => {
+            Ground::Finished(first) => {
                 let world = footing.world.take().map_or_else(|| World::new(&scene), Ok).map_err(problem)?;
                 let world = footing.world.insert(world);
                 world.update(&scene).map_err(problem)?;
+                world.add_stages(&Vec::from_iter(Stage::ALL.into_iter().filter(|&stage| first.has(stage))));
                 let Ok(baked) = world.bake(&self.progress) else { return Ok(()) };
                 Arc::new(baked)
             }
@@ -291,7 +292,14 @@ impl Runner {
                 };
                 let selected = |&agent: &AgentId| {
                     let profile = self.setup.profiles[self.crowd.profile(agent).unwrap_or_default().0].0.clone();
-                    Selected { agent, profile, words: String::new(), trail: Default::default(), failed_route: None }
+                    Selected {
+                        agent,
+                        profile,
+                        baked: None,
+                        words: String::new(),
+                        trail: Default::default(),
+                        failed_route: None,
+                    }
                 };
                 (self.report.selected, self.report.shortfall) = (agent.as_ref().ok().map(selected), agent.err());
             }
@@ -344,16 +352,16 @@ impl Runner {
     fn follow_selected(&mut self) {
         let crowd = &self.crowd;
         self.report.selected.take_if(|selected| crowd.state(selected.agent).is_none());
-        let Some(Selected { agent, words, trail, failed_route, .. }) = &mut self.report.selected else { return };
+        let Some(Selected { agent, baked, words, trail, failed_route, .. }) = &mut self.report.selected else { return };
         let (at, profile) =
             (DVec3::from(crowd.position(*agent).unwrap_or_default()), crowd.profile(*agent).unwrap_or_default());
         trail.extend((trail.back() != Some(&at)).then_some(at));
         trail.drain(..trail.len().saturating_sub(LONGEST_TRAIL));
         *words = crowd.describe(*agent).unwrap_or_default();
+        *baked = self.grounds[profile.0].baked.as_ref().or(crowd.baked_of(profile)).cloned();
         // The route is kept as it first was, so that a nudge from a neighbour does not start its explanation again.
-        let baked = self.grounds[profile.0].baked.as_ref().or(crowd.baked_of(profile));
         *failed_route =
-            crowd.failed_route(*agent).and_then(|ends| failed_route.take().or(baked.cloned().zip(Some(ends))));
+            crowd.failed_route(*agent).and_then(|ends| failed_route.take().or(baked.clone().zip(Some(ends))));
     }
 
     fn draw(&mut self, is_moving: bool) -> Report {

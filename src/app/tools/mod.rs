@@ -6,7 +6,7 @@ mod keep;
 mod path;
 mod tool;
 
-pub use edit::{EditTool, Pen, Selection};
+pub use edit::{Action, EditTool, Pen, Selection};
 pub use tool::{GRIP, Gesture, Pointer, Tool, to_multiple};
 
 use super::model::Model;

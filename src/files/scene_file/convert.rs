@@ -64,11 +64,12 @@ fn to_settings(bake: schema::Bake) -> Result<BakeSettings, Invalid> {
 }
 
 fn to_piece(role: Role, piece: schema::Piece) -> Result<Piece, Invalid> {
-    let schema::Piece { name, cost, polygon, holes, rectangle, circle, wall, height, elevation } = piece;
+    let schema::Piece { name, cost, polygon, holes, rectangle, circle, wall, height, elevation, erases } = piece;
     let misplaced = [
         ("cost", cost.is_some() && role != Role::Area, "only an area has a cost"),
         ("height", height.is_some() && role == Role::Floor, "a floor has no height"),
         ("elevation", elevation.is_some() && role == Role::Floor, "a floor has no elevation"),
+        ("erases", erases.is_some() && role != Role::Floor, "only a floor erases"),
         ("holes", holes.is_some() && polygon.is_none(), "only a polygon has holes"),
     ];
     if let Some((key, _, cause)) = misplaced.into_iter().find(|entry| entry.1) {
@@ -93,7 +94,9 @@ fn to_piece(role: Role, piece: schema::Piece) -> Result<Piece, Invalid> {
         (None, None, None, None) => return Err(Invalid::new("needs a shape: polygon, box, circle or wall")),
         _ => return Err(Invalid::new("has more than one of polygon, box, circle and wall; it takes exactly one")),
     };
-    Ok(Piece { name, height, elevation: elevation.unwrap_or(0.0), cost, base, ..Piece::new(role, Shape(form)) })
+    let elevation = elevation.unwrap_or(0.0);
+    let erases = erases.unwrap_or(false);
+    Ok(Piece { name, height, elevation, cost, erases, base, ..Piece::new(role, Shape(form)) })
 }
 
 /// The plane that best fits those of a shape's points that have a height. Unless it `may_slope`, it is level.
@@ -220,6 +223,7 @@ fn from_piece(piece: &Piece) -> schema::Piece {
     let mut keys = schema::Piece {
         name: piece.name.clone(),
         cost: piece.cost.filter(|_| piece.role == Role::Area),
+        erases: unless(false, piece.is_an_eraser()),
         ..Default::default()
     };
     if piece.role != Role::Floor {

@@ -77,6 +77,7 @@ pub struct Piece {
     pub wall: Option<Wall>,
     pub height: Option<f64>,
     pub elevation: Option<f64>,
+    pub erases: Option<bool>,
 }
 
 #[derive(Deserialize, Serialize)]

@@ -5,6 +5,8 @@ pub(super) mod editor;
 pub(super) mod extras;
 mod mirror;
 mod surface;
+#[cfg(feature = "app")]
+mod target;
 #[cfg(test)]
 mod tests;
 
@@ -12,6 +14,8 @@ use std::io::{self, Write};
 use std::path::Path;
 
 pub use mirror::mirrored;
+#[cfg(feature = "app")]
+pub use target::Export;
 
 use super::{detour, gltf, godot, obj, polyanya};
 use crate::error_kind::ErrorKind;
@@ -97,10 +101,6 @@ impl MeshFormat {
         FORMATS[self as usize][0]
     }
 
-    pub(crate) fn with_key(key: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|format| format.key().eq_ignore_ascii_case(key))
-    }
-
     pub(crate) fn extension(self) -> &'static str {
         FORMATS[self as usize][1]
     }
@@ -142,6 +142,7 @@ impl MeshFormat {
 /// The outcome of an export.
 #[derive(Debug, Default)]
 pub struct Written {
+    /// For a mask, the cells that it marks.
     pub faces: usize,
     /// A sentence on each thing that the format could not hold.
     pub losses: Vec<String>,

@@ -1,5 +1,6 @@
 //! The tests of `open`.
 
+mod erasing;
 mod finished;
 mod inputs;
 mod marks;

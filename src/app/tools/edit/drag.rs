@@ -3,11 +3,11 @@
 use super::clipping::Clipping;
 use super::handles::{self, Handle};
 use super::selection::{pick, pick_part, within};
-use super::{EditTool, Selection, rounding};
+use super::{EditTool, Grid, Selection};
 use crate::app::model::Model;
-use crate::app::tools::{GRIP, Pointer, to_multiple};
+use crate::app::tools::{GRIP, Pointer};
 use crate::geometry::{Bounds, Point};
-use crate::scene::{Link, Piece, PieceId, Role, Scene, Shape};
+use crate::scene::{Link, Scene, Shape};
 
 /// A press that moves less than this on the screen is a click.
 const SLACK: f64 = 3.0;
@@ -18,7 +18,7 @@ pub enum Held {
     Box,
     Several(Vec<(Selection, Clipping)>),
     Shape {
-        id: PieceId,
+        selection: Selection,
         before: Shape,
         handle: Handle,
     },
@@ -32,7 +32,7 @@ pub enum Held {
 
 impl EditTool {
     pub(super) fn handle_under(&self, pointer: &Pointer, scene: &Scene) -> Option<Handle> {
-        let near = handles::handles(&self.piece(scene)?.1.shape, pointer.points(1.0))
+        let near = handles::handles(&self.shape(scene)?.1, pointer.points(1.0))
             .into_iter()
             .filter(|(_, at)| pointer.is_on(*at));
         near.min_by(|a, b| a.1.distance(pointer.at).total_cmp(&b.1.distance(pointer.at))).map(|(handle, _)| handle)
@@ -40,28 +40,25 @@ impl EditTool {
 
     pub(super) fn grab(&mut self, is_secondary: bool, pointer: &Pointer, model: &mut Model) -> Option<Held> {
         let scene = &mut model.document.scene;
-        if let Some(((id, piece), handle)) = self.piece(scene).zip(self.handle_under(pointer, scene)) {
-            if let (true, Handle::Vertex { ring, index }) = (is_secondary, handle) {
-                scene
-                    .replace(id, Piece { shape: handles::without_vertex(&piece.shape, ring, index)?, ..piece.clone() });
+        if let Some(((selection, before), handle)) = self.shape(scene).zip(self.handle_under(pointer, scene)) {
+            if let (true, Handle::Vertex(index)) = (is_secondary, handle) {
+                selection.reshape(handles::without_vertex(&before, index)?, scene);
                 return None;
             }
-            return Some(Held::Shape { id, before: piece.shape.clone(), handle });
+            return Some(Held::Shape { selection, before, handle });
         }
         let picked = pick(pointer, scene);
-        let is_floor =
-            matches!(picked, Some(Selection::Piece(id)) if scene.piece(id).is_some_and(|it| it.role == Role::Floor));
+        let is_floor = picked.is_some_and(|picked| picked.is_ground(scene));
+        let erases = picked.and_then(|picked| scene.piece(picked.piece()?)).is_some_and(|piece| piece.is_an_eraser());
         let was_selected = picked.is_some_and(|picked| self.selection.contains(&picked));
-        model.selected_part = pick_part(pointer, scene).filter(|_| picked.is_none() || is_floor);
+        model.selected_part = pick_part(pointer, scene).filter(|_| picked.is_none() || is_floor && !erases);
         let picked = picked.filter(|_| model.selected_part.is_none());
         // A floor is under every click, so it only moves once it has been selected. Until then, a drag on it is a box.
         if picked.is_none() || is_floor && !was_selected || pointer.shift {
             self.select(picked.filter(|_| !is_floor || !pointer.shift), pointer.shift);
             return (picked.is_none() || is_floor).then_some(Held::Box);
         } else if was_selected && self.selection.len() > 1 {
-            return Some(Held::Several(
-                self.selection.iter().filter_map(|&it| Some((it, Clipping::of(it, scene)?))).collect(),
-            ));
+            return Some(Held::Several(self.clippings(scene)));
         }
         self.select(picked, false);
         match picked? {
@@ -71,9 +68,7 @@ impl EditTool {
                 let moves = if on_ends == [false; 2] { [true; 2] } else { [on_ends[0], !on_ends[0]] };
                 Some(Held::Link { id, before, moves })
             }
-            Selection::Piece(id) => {
-                Some(Held::Shape { id, before: scene.piece(id)?.shape.clone(), handle: Handle::Body })
-            }
+            selection => Some(Held::Shape { selection, before: selection.shape(scene)?, handle: Handle::Body }),
         }
     }
 
@@ -89,31 +84,27 @@ impl EditTool {
     pub(super) fn drag(&mut self, pointer: &Pointer, model: &mut Model) {
         let Some((held, from, has_moved)) = &mut self.held else { return };
         *has_moved |= from.distance(pointer.at) > pointer.points(SLACK);
-        let (rounding, scene) = (rounding(&pointer.viewport, model), &mut model.document.scene);
+        let grid = Grid::of(&pointer.viewport, model);
+        let scene = &mut model.document.scene;
         match held {
             _ if !*has_moved => {}
             Held::Box => {}
             Held::Several(all) => {
-                let by = to_multiple(pointer.at - *from, rounding.length);
+                let by = grid.shift(pointer.at - *from);
                 all.iter()
                     .filter_map(|(id, before)| Some((*id, before.moved(by)?)))
                     .for_each(|(id, moved)| moved.replace(id, scene));
             }
-            Held::Shape { id, before, handle } => {
-                let Some(piece) = scene.piece(*id) else { return };
-                let shape = handles::dragged(before, *handle, [*from, pointer.at], rounding);
-                let changed = Piece { shape, ..piece.clone() };
-                if changed.validate().is_ok() {
-                    scene.replace(*id, changed);
-                }
+            Held::Shape { selection, before, handle } => {
+                selection.reshape(handles::dragged(before, *handle, [*from, pointer.at], grid), scene)
             }
             Held::Link { id, before, moves } => {
                 let moves_whole = *moves == [true; 2];
                 let moved = |end: Point, moves: bool| {
                     if moves && end.height.is_some() && pointer.ground.height.is_some() && !moves_whole {
-                        Point { plan: to_multiple(pointer.ground.plan, rounding.length), ..pointer.rounded() }
+                        Point { plan: grid.point(pointer.ground.plan), ..pointer.rounded() }
                     } else if moves {
-                        Point { plan: to_multiple(end.plan + pointer.at - *from, rounding.length), ..end }
+                        Point { plan: grid.point(end.plan + pointer.at - *from), ..end }
                     } else {
                         end
                     }

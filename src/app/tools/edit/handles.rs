@@ -2,10 +2,9 @@
 
 use glam::DVec2;
 
-use crate::app::model::Model;
+use super::grid::Grid;
 use crate::app::tools::to_multiple;
 use crate::geometry::cycle;
-use crate::overlay::Viewport;
 use crate::scene::{Form, Shape};
 
 /// How far the turning and scaling handles stand off from a shape, on the screen.
@@ -15,34 +14,14 @@ const STAND_OFF: f64 = 22.0;
 pub enum Handle {
     /// The whole shape.
     Body,
-    /// Ring 0 is the outline, or a wall's line.
-    Vertex {
-        ring: usize,
-        index: usize,
-    },
-    /// Dragging it adds a vertex after `index`.
-    Midpoint {
-        ring: usize,
-        index: usize,
-    },
+    Vertex(usize),
+    /// Dragging it adds a vertex after that one.
+    Midpoint(usize),
     /// A side or corner of a box, as -1, 0 or 1 along each of its own axes.
     BoxEdge(DVec2),
     Radius,
     Turn,
     Scale,
-}
-
-/// What a drag is rounded to.
-#[derive(Clone, Copy)]
-pub struct Rounding {
-    pub length: f64,
-    pub degrees: f64,
-}
-
-impl Rounding {
-    fn of(self, length: f64) -> f64 {
-        to_multiple(DVec2::splat(length), self.length).x
-    }
 }
 
 /// The handles and their places, the more important first. `point` is the world length of one screen unit.
@@ -60,14 +39,12 @@ pub fn handles(shape: &Shape, point: f64) -> Vec<(Handle, DVec2)> {
             all.push((Handle::Turn, place(DVec2::NEG_Y * (size.y / 2.0 + STAND_OFF * point))));
         }
         Form::Circle { center, radius } => all.push((Handle::Radius, *center + DVec2::X * *radius)),
-        Form::Polygon { .. } | Form::Wall { .. } => {
+        Form::Polygon { outline: points, .. } | Form::Wall { points, .. } => {
             let is_closed = matches!(shape.0, Form::Polygon { .. });
-            for (ring, points) in rings(&mut shape.0.clone()).into_iter().enumerate() {
-                all.extend(points.iter().enumerate().map(|(index, &at)| (Handle::Vertex { ring, index }, at)));
-                let edges = cycle(points).enumerate().take(points.len().saturating_sub(usize::from(!is_closed)));
-                let long = edges.filter(|(_, [a, b])| a.distance(*b) > 40.0 * point);
-                all.extend(long.map(|(index, [a, b])| (Handle::Midpoint { ring, index }, a.midpoint(b))));
-            }
+            all.extend(points.iter().enumerate().map(|(index, &at)| (Handle::Vertex(index), at)));
+            let edges = cycle(points).enumerate().take(points.len().saturating_sub(usize::from(!is_closed)));
+            let long = edges.filter(|(_, [a, b])| a.distance(*b) > 40.0 * point);
+            all.extend(long.map(|(index, [a, b])| (Handle::Midpoint(index), a.midpoint(b))));
             let bounds = shape.bounds();
             if !bounds.is_empty() {
                 all.push((Handle::Turn, bounds.center().with_y(bounds.min.y - STAND_OFF * point)));
@@ -80,61 +57,52 @@ pub fn handles(shape: &Shape, point: f64) -> Vec<(Handle, DVec2)> {
 }
 
 /// `shape` after a drag of one of its handles from one place to another.
-pub fn dragged(shape: &Shape, handle: Handle, [from, to]: [DVec2; 2], rounding: Rounding) -> Shape {
-    let (mut form, pivot, snapped) = (shape.0.clone(), shape.bounds().center(), to_multiple(to, rounding.length));
+pub fn dragged(shape: &Shape, handle: Handle, [from, to]: [DVec2; 2], grid: Grid) -> Shape {
+    let (mut form, pivot, snapped) = (shape.0.clone(), shape.bounds().center(), grid.point(to));
     match (handle, &mut form) {
         (Handle::Body, _) => {
-            return cleaned(shape.transformed(DVec2::ZERO, 1.0, 0.0, to_multiple(to - from, rounding.length)));
+            return cleaned(shape.transformed(DVec2::ZERO, 1.0, 0.0, grid.shift(to - from)));
         }
         (Handle::Turn, form) => {
             let already = if let Form::Box { angle, .. } = form { *angle } else { 0.0 };
             let turn = (from - pivot).perp_dot(to - pivot).atan2((from - pivot).dot(to - pivot)).to_degrees();
-            let rounded = ((already + turn) / rounding.degrees).round() * rounding.degrees;
+            let rounded = ((already + turn) / grid.degrees).round() * grid.degrees;
             return cleaned(shape.transformed(pivot, 1.0, rounded - already, DVec2::ZERO));
         }
         (Handle::Scale, _) => {
             let factor = (to.distance(pivot) / from.distance(pivot).max(1e-9) * 100.0).round() / 100.0;
             return cleaned(shape.transformed(pivot, factor.max(0.01), 0.0, DVec2::ZERO));
         }
-        (Handle::Radius, Form::Circle { center, radius }) => {
-            *radius = rounding.of(to.distance(*center)).max(rounding.length)
-        }
+        (Handle::Radius, Form::Circle { center, radius }) => *radius = grid.length(to.distance(*center)),
         (Handle::BoxEdge(sign), Form::Box { center, size, angle }) => {
             // The opposite side stays where it is.
             let axes = DVec2::from_angle(angle.to_radians());
             let reach = DVec2::new(axes.x, -axes.y).rotate(if *angle % 90.0 == 0.0 { snapped } else { to } - *center)
                 * sign
                 + *size / 2.0;
-            let reach = if *angle % 90.0 == 0.0 { reach } else { to_multiple(reach, rounding.length) };
-            let resized =
-                DVec2::select(sign.cmpeq(DVec2::ZERO), *size, reach.max(size.min(DVec2::splat(rounding.length))));
+            let reach = if *angle % 90.0 == 0.0 { reach } else { grid.shift(reach) };
+            let resized = DVec2::select(sign.cmpeq(DVec2::ZERO), *size, reach.max(size.min(grid.step)));
             (*center, *size) = (*center + axes.rotate(sign * (resized - *size) / 2.0), resized);
         }
-        (Handle::Vertex { ring, index }, form) => {
-            if let Some(vertex) = ring_of(form, ring).and_then(|points| points.get_mut(index)) {
-                *vertex = snapped;
-            }
+        (Handle::Vertex(index), Form::Polygon { outline: points, .. } | Form::Wall { points, .. }) => {
+            points[index] = snapped
         }
-        (Handle::Midpoint { ring, index }, form) => {
-            if let Some(points) = ring_of(form, ring) {
-                points.insert((index + 1).min(points.len()), snapped);
-            }
+        (Handle::Midpoint(index), Form::Polygon { outline: points, .. } | Form::Wall { points, .. }) => {
+            points.insert(index + 1, snapped)
         }
         _ => {}
     }
     if matches!(form, Form::Box { .. }) { cleaned(Shape(form)) } else { Shape(form) }
 }
 
-/// Removes a vertex, or the whole hole if that is a triangle. `None` if the shape would have too few left.
-pub fn without_vertex(shape: &Shape, ring: usize, index: usize) -> Option<Shape> {
+/// `None` if the shape would have too few vertices left.
+pub fn without_vertex(shape: &Shape, index: usize) -> Option<Shape> {
     let mut form = shape.0.clone();
     match &mut form {
-        Form::Polygon { holes, .. } if ring > 0 && holes.get(ring - 1)?.len() <= 3 => drop(holes.remove(ring - 1)),
-        form => {
-            let fewest = if matches!(form, Form::Wall { .. }) { 2 } else { 3 };
-            ring_of(form, ring).filter(|points| points.len() > fewest && index < points.len())?.remove(index);
-        }
-    }
+        Form::Polygon { outline, .. } if outline.len() > 3 => outline.remove(index),
+        Form::Wall { points, .. } if points.len() > 2 => points.remove(index),
+        _ => return None,
+    };
     Some(Shape(form))
 }
 
@@ -146,12 +114,8 @@ fn rings(form: &mut Form) -> Vec<&mut Vec<DVec2>> {
     }
 }
 
-fn ring_of(form: &mut Form, ring: usize) -> Option<&mut Vec<DVec2>> {
-    rings(form).into_iter().nth(ring)
-}
-
 /// Rounds away the float noise that a transform leaves.
-fn cleaned(Shape(mut form): Shape) -> Shape {
+pub fn cleaned(Shape(mut form): Shape) -> Shape {
     let clean = |point: &mut DVec2| *point = to_multiple(*point, 1e-6);
     rings(&mut form).into_iter().flatten().for_each(clean);
     match &mut form {
@@ -167,21 +131,11 @@ fn cleaned(Shape(mut form): Shape) -> Shape {
     Shape(form)
 }
 
-/// Grid lines are at most this far apart on the screen.
-const GRID_ROOM: f64 = 24.0;
-
-pub fn rounding(viewport: &Viewport, model: &Model) -> Rounding {
-    match model.prefs.snaps_to_grid {
-        true => Rounding { length: viewport.round_length(GRID_ROOM), degrees: 15.0 },
-        false => Rounding { length: viewport.round_length(1.0), degrees: 0.5 },
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    const HALVES: Rounding = Rounding { length: 0.5, degrees: 15.0 };
+    const HALVES: Grid = Grid::square(0.5, 15.0);
 
     fn drag(shape: &Shape, handle: Handle, to: [f64; 2]) -> Shape {
         let from =
@@ -208,12 +162,12 @@ mod tests {
     #[test]
     fn vertices_move_come_and_go() {
         let triangle = Shape::polygon([[0.0, 0.0], [4.0, 0.0], [0.0, 4.0]]);
-        let square = drag(&triangle, Handle::Midpoint { ring: 0, index: 1 }, [4.1, 3.9]);
+        let square = drag(&triangle, Handle::Midpoint(1), [4.1, 3.9]);
         assert_eq!(square, Shape::polygon([[0.0, 0.0], [4.0, 0.0], [4.0, 4.0], [0.0, 4.0]]));
-        assert_eq!(without_vertex(&square, 0, 2), Some(triangle.clone()));
-        assert_eq!(without_vertex(&triangle, 0, 2), None);
+        assert_eq!(without_vertex(&square, 2), Some(triangle.clone()));
+        assert_eq!(without_vertex(&triangle, 2), None);
         assert_eq!(
-            drag(&triangle, Handle::Vertex { ring: 0, index: 0 }, [-1.0, -1.2]),
+            drag(&triangle, Handle::Vertex(0), [-1.0, -1.2]),
             Shape::polygon([[-1.0, -1.0], [4.0, 0.0], [0.0, 4.0]])
         );
     }

@@ -2,13 +2,14 @@
 
 use glam::DVec2;
 
+use super::door::Doorway;
 use super::drag::Held;
 use super::handles::{self, Handle};
 use super::selection::pick;
 use super::sketch::wall_thickness;
-use super::{EditTool, Pen, Selection, rounding};
+use super::{EditTool, Grid, Pen, Selection};
 use crate::app::model::Model;
-use crate::app::tools::{Pointer, to_multiple};
+use crate::app::tools::Pointer;
 use crate::geometry::space::raised;
 use crate::geometry::{Bounds, Point, cycle};
 use crate::overlay::{Figure, Style, Viewport};
@@ -34,11 +35,11 @@ impl EditTool {
         let hovered = pointer
             .filter(|_| self.held.is_none() && self.pen == Pen::Select)
             .and_then(|pointer| pick(pointer, &model.document.scene));
-        if let Some(Selection::Piece(id)) = hovered.filter(|hovered| !self.selection.contains(hovered)) {
-            let top = model.document.scene.piece(id).map(|piece| piece.heights()[1]);
+        if let Some(hovered) = hovered.filter(|hovered| !self.selection.contains(hovered)) {
+            let top = hovered.piece().and_then(|id| model.document.scene.piece(id)).map(|piece| piece.heights()[1]);
             let top = top.filter(|top| top.is_finite() && model.has_heights());
             let mut ring = Figure::default();
-            outline(Selection::Piece(id), &model.document.scene, Style::Hover, &mut ring);
+            outline(hovered, &model.document.scene, Style::Hover, &mut ring);
             ring.raise(top.or(pointer.and_then(|pointer| pointer.ground.height)).unwrap_or(height));
             marks.add(&ring);
         }
@@ -64,10 +65,10 @@ impl EditTool {
 
     fn draw_handles(&self, viewport: &Viewport, scene: &Scene, figure: &mut Figure) {
         let grips =
-            self.piece(scene).map_or_else(Vec::new, |(_, piece)| handles::handles(&piece.shape, 1.0 / viewport.scale));
+            self.shape(scene).map_or_else(Vec::new, |(_, shape)| handles::handles(&shape, 1.0 / viewport.scale));
         for (handle, at) in grips.into_iter().filter(|(_, at)| viewport.bounds().contains(*at)) {
             figure.dots(Style::HandleRim, [at]);
-            let is_minor = matches!(handle, Handle::Midpoint { .. } | Handle::Turn | Handle::Scale);
+            let is_minor = matches!(handle, Handle::Midpoint(_) | Handle::Turn | Handle::Scale);
             figure.dots(if is_minor { Style::MinorHandle } else { Style::Handle }, [at]);
             match handle {
                 Handle::Turn => figure.tag(Style::MinorHandle, at, "turn"),
@@ -78,9 +79,10 @@ impl EditTool {
     }
 
     fn draw_on_plane(&self, pointer: Option<&Pointer>, viewport: &Viewport, model: &Model, figure: &mut Figure) {
-        let (scene, step) = (&model.document.scene, rounding(viewport, model).length);
+        let scene = &model.document.scene;
+        let grid = Grid::of(viewport, model);
         if model.prefs.snaps_to_grid {
-            draw_grid(viewport, step, figure);
+            grid.draw(viewport, figure);
         }
         self.selection.iter().for_each(|&selection| outline(selection, scene, Style::Selection, figure));
         if let (Some((Held::Box, from, true)), Some(pointer)) = (&self.held, pointer) {
@@ -88,13 +90,16 @@ impl EditTool {
             figure.convex(Style::Hover, corners);
             figure.segments(Style::Hover, cycle(&corners));
         }
-        if self.pen == Pen::Select {
-            return self.draw_handles(viewport, scene, figure);
-        } else if self.pen == Pen::Link {
-            return;
+        match self.pen {
+            Pen::Select => return self.draw_handles(viewport, scene, figure),
+            Pen::Door => {
+                return self.preview.iter().flat_map(|(_, found)| found).for_each(|it| draw_doorway(it, figure));
+            }
+            Pen::Link => return,
+            _ => {}
         }
         let mut points: Vec<DVec2> =
-            self.draft.iter().copied().chain(pointer.map(|pointer| to_multiple(pointer.at, step))).collect();
+            self.draft.iter().copied().chain(pointer.map(|pointer| grid.point(pointer.at))).collect();
         points.dedup();
         figure.dots(Style::Handle, points.iter().copied());
         match self.pen.shape(&points, wall_thickness(model)) {
@@ -110,20 +115,13 @@ impl EditTool {
 }
 
 fn outline(selection: Selection, scene: &Scene, style: Style, figure: &mut Figure) {
-    if let Selection::Piece(id) = selection {
-        let rings = scene.piece(id).into_iter().flat_map(|piece| piece.shape.drawn_rings(true));
-        rings.for_each(|ring| figure.segments(style, cycle(&ring)));
-    }
+    let rings = selection.shape(scene).into_iter().flat_map(|shape| shape.drawn_rings(true));
+    rings.for_each(|ring| figure.segments(style, cycle(&ring)));
 }
 
-fn draw_grid(viewport: &Viewport, step: f64, figure: &mut Figure) {
-    let view = viewport.bounds();
-    for axis in 0..2 {
-        let lines = ((view.min[axis] / step).ceil() as i64..=(view.max[axis] / step).floor() as i64).map(|line| {
-            let mut ends = [view.min, view.max];
-            ends.iter_mut().for_each(|end| end[axis] = line as f64 * step);
-            ends
-        });
-        figure.segments(Style::Grid, lines);
-    }
+fn draw_doorway(doorway: &Doorway, figure: &mut Figure) {
+    let shape = doorway.shape();
+    figure.segments(Style::Current, cycle(&shape.drawn_rings(true)[0]));
+    let bounds = shape.bounds();
+    figure.tag(Style::Selection, bounds.center().with_y(bounds.min.y), crate::words::length(doorway.width));
 }

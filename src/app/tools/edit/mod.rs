@@ -1,8 +1,12 @@
 //! Drawing, selecting and reshaping pieces and links. The scene changes at every step of a drag, so the mesh follows.
 
+mod action;
 mod clipping;
+mod door;
 mod drag;
+mod grid;
 mod handles;
+mod holes;
 mod marks;
 mod pen;
 mod selection;
@@ -11,17 +15,19 @@ mod sketch;
 use egui_macroquad::egui::{CursorIcon, Key, Modifiers};
 use glam::DVec2;
 
+pub use action::Action;
 pub use pen::Pen;
 pub use selection::Selection;
 
 use super::{Gesture, Pointer, Tool};
 use crate::app::model::Model;
-use crate::geometry::{Bounds, Point};
+use crate::geometry::Point;
 use crate::overlay::{Figure, Viewport};
-use crate::scene::{Piece, PieceId, Role, Scene};
+use crate::scene::{Role, Scene, Shape};
 use clipping::Clipping;
+use door::Doorway;
 use drag::Held;
-use handles::rounding;
+use grid::Grid;
 
 pub struct EditTool {
     pub pen: Pen,
@@ -30,6 +36,11 @@ pub struct EditTool {
     pub selection: Vec<Selection>,
     /// Whether the field for the selection's name is to be given the keyboard.
     pub wants_name: bool,
+    pub chosen_door_width: Option<f64>,
+    /// The door that a click would cut, and the place of the pointer that it was found for.
+    preview: Option<(DVec2, Option<Doorway>)>,
+    /// The grid when the pointer was last over the view.
+    grid: Grid,
     clipboard: Vec<Clipping>,
     /// Where the pointer is on the plane of editing, while it is over the view.
     pointer: Option<DVec2>,
@@ -48,6 +59,9 @@ impl Default for EditTool {
             role: Some(Role::Obstacle),
             selection: Vec::new(),
             wants_name: false,
+            chosen_door_width: None,
+            preview: None,
+            grid: Grid::square(1.0, 15.0),
             clipboard: Vec::new(),
             pointer: None,
             draft: Vec::new(),
@@ -74,23 +88,16 @@ impl EditTool {
         self.selection.extend(picked.filter(|_| !adds || !was_selected));
     }
 
-    pub fn delete(&mut self, scene: &mut Scene) {
-        for selected in self.selection.drain(..) {
-            match selected {
-                Selection::Piece(id) => scene.remove(id),
-                Selection::Link(id) => scene.links.remove(id),
-            }
-        }
-    }
-
-    /// The selected piece, if that is all that is selected.
-    fn piece<'a>(&self, scene: &'a Scene) -> Option<(PieceId, &'a Piece)> {
-        if let [Selection::Piece(id)] = self.selection[..] { Some((id, scene.piece(id)?)) } else { None }
+    /// The selected piece or hole and its shape, if that is all that is selected.
+    fn shape(&self, scene: &Scene) -> Option<(Selection, Shape)> {
+        if let [only] = self.selection[..] { Some((only, only.shape(scene)?)) } else { None }
     }
 
     /// The height of the plane that shapes are edited on: the ground's for a new shape, or the top of the selected one.
     fn plane(&self, pointer: Option<&Pointer>, usual: f64, model: &Model) -> f64 {
-        let top = self.piece(&model.document.scene).map(|(_, piece)| piece.heights()[1]).filter(|top| top.is_finite());
+        let piece = if let [only] = self.selection[..] { only.piece() } else { None };
+        let piece = piece.and_then(|id| model.document.scene.piece(id));
+        let top = piece.map(|piece| piece.heights()[1]).filter(|top| top.is_finite());
         let height = match self.pen {
             _ if !model.has_heights() => None,
             Pen::Select => top.map(|top| top.min(model.view.ceiling.unwrap_or(top))).or(self.grounds[0].height),
@@ -109,6 +116,11 @@ impl Tool for EditTool {
     fn handle(&mut self, gesture: Gesture, pointer: &Pointer, model: &mut Model) {
         let pointer = &self.on_edit_plane(pointer, model);
         match gesture {
+            Gesture::Press { is_secondary: false } if self.pen == Pen::Door => {
+                self.cut_door(pointer, model);
+                self.preview = None;
+            }
+            _ if self.pen == Pen::Door => {}
             _ if self.pen != Pen::Select => self.sketch(gesture, pointer, model),
             Gesture::Press { is_secondary } => {
                 let before = self.selection.clone();
@@ -122,7 +134,14 @@ impl Tool for EditTool {
     }
 
     fn hover(&mut self, pointer: Option<&Pointer>, _: Modifiers, model: &mut Model) {
-        self.pointer = pointer.map(|pointer| self.on_edit_plane(pointer, model).at);
+        let pointer = pointer.map(|pointer| self.on_edit_plane(pointer, model));
+        self.pointer = pointer.as_ref().map(|pointer| pointer.at);
+        self.preview.take_if(|(at, _)| Some(*at) != self.pointer);
+        let Some(pointer) = pointer else { return };
+        self.grid = Grid::of(&pointer.viewport, model);
+        if self.pen == Pen::Door && self.preview.is_none() {
+            self.preview = Some((pointer.at, self.doorway(&pointer, model).ok()));
+        }
     }
 
     fn hint(&self, _: &Model) -> &'static str {
@@ -134,17 +153,7 @@ impl Tool for EditTool {
             Key::Enter if !self.draft.is_empty() => self.finish(model),
             Key::Backspace | Key::Delete if !self.draft.is_empty() => _ = self.draft.pop(),
             Key::Z if modifiers.command && !self.draft.is_empty() => _ = self.draft.pop(),
-            Key::Backspace | Key::Delete => self.delete(&mut model.document.scene),
-            Key::D if modifiers.command => self.duplicate(&mut model.document.scene),
-            Key::A if modifiers.command => {
-                self.selection = selection::within(Bounds::EVERYWHERE, &model.document.scene)
-            }
-            Key::C if modifiers.command => self.copy(&model.document.scene),
-            Key::X if modifiers.command => {
-                self.copy(&model.document.scene);
-                self.delete(&mut model.document.scene);
-            }
-            Key::V if modifiers.command => self.paste(model),
+            _ if let Some(action) = Action::of_key(key, modifiers) => self.act(action, model),
             Key::F2 => self.wants_name = true,
             Key::G if !modifiers.command => model.prefs.snaps_to_grid ^= true,
             Key::Escape if self.pen != Pen::Select => self.choose_pen(Pen::Select),

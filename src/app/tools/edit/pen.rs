@@ -13,14 +13,16 @@ pub enum Pen {
     Circle,
     Polygon,
     Wall,
+    Door,
     Link,
 }
 
 impl Pen {
-    pub const ALL: [Self; 6] = [Self::Select, Self::Box, Self::Circle, Self::Polygon, Self::Wall, Self::Link];
+    pub const ALL: [Self; 7] =
+        [Self::Select, Self::Box, Self::Circle, Self::Polygon, Self::Wall, Self::Door, Self::Link];
 
     pub fn title(self) -> &'static str {
-        ["Select", "Box", "Circle", "Polygon", "Wall", "Link"][self as usize]
+        ["Select", "Box", "Circle", "Polygon", "Wall", "Door", "Link"][self as usize]
     }
 
     pub fn hint(self) -> &'static str {
@@ -29,7 +31,8 @@ impl Pen {
             Self::Box => "Drag from corner to corner · Escape to stop drawing",
             Self::Circle => "Drag from the centre outward · Escape to stop drawing",
             Self::Polygon => "Click each corner · Enter, right click or the first corner finishes",
-            Self::Wall => "Click each bend · Enter or right click finishes",
+            Self::Wall => "Click each bend · Enter, right click or the first point finishes",
+            Self::Door => "Click a wall to cut a door in it · Escape to stop",
             Self::Link => "Drag from one end to the other · Escape to stop drawing",
         }
     }

@@ -1,23 +1,29 @@
 //! Drawing a new shape or link.
 
-use super::{EditTool, Pen, Selection, rounding};
+use glam::DVec2;
+
+use super::door::{Aim, Doorway};
+use super::selection::is_level_with;
+use super::{EditTool, Grid, Pen, Selection, holes};
 use crate::app::model::Model;
-use crate::app::tools::{Gesture, Pointer, to_multiple};
+use crate::app::tools::{GRIP, Gesture, Pointer};
 use crate::geometry::Point;
-use crate::scene::{Link, Piece, PieceId, Role, Scene, Shape};
+use crate::scene::{Link, Piece, Role, Scene, Shape};
 
 impl EditTool {
     pub(super) fn sketch(&mut self, gesture: Gesture, pointer: &Pointer, model: &mut Model) {
-        let step = rounding(&pointer.viewport, model).length;
-        let at = to_multiple(pointer.at, step);
-        let ground = Point { plan: to_multiple(pointer.ground.plan, step), ..pointer.rounded() };
+        let grid = Grid::of(&pointer.viewport, model);
+        let at = grid.point(pointer.at);
+        let ground = Point { plan: grid.point(pointer.ground.plan), ..pointer.rounded() };
         self.grounds = [if self.draft.is_empty() { ground } else { self.grounds[0] }, ground];
-        let is_closing = [self.draft.first().filter(|_| self.pen == Pen::Polygon), self.draft.last()]
-            .into_iter()
-            .flatten()
-            .any(|&end| pointer.is_on(end) || end == at);
+        let is_on = |end: Option<&DVec2>| end.is_some_and(|&end| pointer.is_on(end) || end == at);
+        let is_a_loop = self.draft.len() > 2 && is_on(self.draft.first());
+        let is_closing = is_a_loop || is_on(self.draft.last());
         match (gesture, self.pen.is_by_clicks()) {
             (Gesture::Press { is_secondary }, true) if is_secondary || is_closing && self.draft.len() > 1 => {
+                if is_a_loop && self.pen == Pen::Wall {
+                    self.draft.push(self.draft[0]);
+                }
                 self.finish(model)
             }
             (Gesture::Press { .. }, true) => self.draft.extend((!is_closing).then_some(at)),
@@ -38,7 +44,13 @@ impl EditTool {
                 Selection::Link(model.document.scene.links.push(Link::new(self.grounds[0], self.grounds[1])))
             }
             (None, _) => return,
-            (Some(hole), None) => return self.cut(&hole, model),
+            (Some(hole), None) => match holes::cut(&hole, &self.selection, &mut model.document.scene) {
+                Some(hole) => hole,
+                None => {
+                    return model
+                        .tell("A hole needs one of your own shapes under it. To clear an import, draw a floor.");
+                }
+            },
             (Some(shape), Some(role)) => {
                 let piece = self.piece_of(shape, role, model);
                 Selection::Piece(model.document.scene.add(piece))
@@ -53,7 +65,7 @@ impl EditTool {
         let piece = if role == Role::Area {
             Piece::area(shape, &unused_area_name(scene), 2.0)
         } else {
-            Piece::new(role, shape)
+            Piece { erases: role == Role::Floor && scene.has_imported_obstacles(), ..Piece::new(role, shape) }
         };
         // An area stays on the storey that it is drawn on. So does an obstacle, if the view is cut away to one.
         let is_confined =
@@ -72,28 +84,24 @@ impl EditTool {
         }
     }
 
-    /// Cuts the hole in the selected piece if it lies in that, and otherwise in the smallest that it does lie in.
-    fn cut(&mut self, hole: &Shape, model: &mut Model) {
-        let (scene, rings) = (&mut model.document.scene, hole.drawn_rings(true));
-        let holds_it = |(_, piece): &(PieceId, &Piece)| piece.shape.contains(hole.bounds().center());
-        let order = |(id, piece): &(PieceId, &Piece)| {
-            let is_round_it = piece.shape.bounds().encloses(hole.bounds());
-            (
-                !self.selection.contains(&Selection::Piece(*id)),
-                !is_round_it,
-                piece.shape.bounds().size().element_product().to_bits(),
-            )
-        };
-        let Some((id, piece)) = scene.pieces().filter(holds_it).min_by_key(order) else {
-            return model.tell("Draw a hole inside one of the scene's own shapes.");
-        };
-        let all = piece.shape.drawn_rings(true).into_iter().chain(rings);
-        let mut all = all.map(|ring| ring.into_iter().map(|corner| to_multiple(corner, 1e-4)).collect::<Vec<_>>());
-        scene.replace(
-            id,
-            Piece { shape: Shape::polygon_with_holes(all.next().unwrap_or_default(), all), ..piece.clone() },
-        );
-        self.selection = vec![Selection::Piece(id)];
+    pub(super) fn doorway(&self, pointer: &Pointer, model: &Model) -> Result<Doorway, &'static str> {
+        let grid = Grid::of(&pointer.viewport, model);
+        let aim = Aim { at: pointer.at, reach: pointer.points(GRIP), width: self.door_width(model), grid };
+        Doorway::find(&aim, &model.document.scene, |piece| is_level_with(piece, pointer))
+    }
+
+    pub(super) fn cut_door(&mut self, pointer: &Pointer, model: &mut Model) {
+        match self.doorway(pointer, model) {
+            Ok(doorway) => doorway.cut(&mut model.document.scene),
+            Err(why_not) => model.tell(why_not),
+        }
+        self.selection.clear();
+    }
+
+    /// Until it is chosen, it is half as much again as the agent needs.
+    pub fn door_width(&self, model: &Model) -> f64 {
+        let roomy = (3.0 * model.document.agent().radius).max(4.0 * wall_thickness(model));
+        self.chosen_door_width.unwrap_or_else(|| format!("{roomy:.1e}").parse().unwrap_or(roomy))
     }
 }
 

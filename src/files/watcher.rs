@@ -1,12 +1,12 @@
-//! Noticing that the open scene's files have changed on disk.
+//! Noticing that a scene's files have changed on disk.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::{Duration, Instant, SystemTime};
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use crate::app::document::Document;
+use crate::scene::Scene;
 
 /// An editor may write a file in several steps, so it is only read once they have stopped for this long.
 const QUIET: Duration = Duration::from_millis(150);
@@ -22,15 +22,12 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    pub fn new(document: &Document) -> Self {
-        let paths = document
-            .source
-            .iter()
-            .chain(document.scene.imported_files())
-            .map(|path| path.canonicalize().unwrap_or_else(|_| path.clone()));
+    /// `read_at` is when the reading of `scene` from `source` began.
+    pub fn new(source: Option<&Path>, scene: &Scene, read_at: SystemTime) -> Self {
+        let paths = source.into_iter().chain(scene.imported_files().map(PathBuf::as_path));
+        let paths = paths.map(|path| path.canonicalize().unwrap_or_else(|_| path.to_owned()));
         // A file that was written while it was being read counts as changed.
-        let was_read_whole =
-            |(written, _): &(SystemTime, u64)| !(document.read_at..=SystemTime::now()).contains(written);
+        let was_read_whole = |(written, _): &(SystemTime, u64)| !(read_at..=SystemTime::now()).contains(written);
         let files: Vec<(PathBuf, Stamp)> =
             paths.map(|path| (path.clone(), stamp(&path).filter(was_read_whole))).collect();
         let last_event = files.iter().any(|(_, stamp)| stamp.is_none()).then(Instant::now);
@@ -66,9 +63,9 @@ impl Watcher {
         changed.contains(&true).then(|| !changed[0])
     }
 
-    /// Watches the files that `document` now has. Those already watched keep their stamps, so that no change is missed.
-    pub fn follow(&mut self, document: &Document) {
-        let known = std::mem::replace(self, Self::new(document)).files;
+    /// Watches the files of `next` instead. Those already watched keep their stamps, so that no change is missed.
+    pub fn follow(&mut self, next: Self) {
+        let known = std::mem::replace(self, next).files;
         for (path, stamp) in &mut self.files {
             *stamp = known.iter().find(|(old, _)| old == path).map_or(*stamp, |(_, old)| *old);
         }
@@ -80,7 +77,7 @@ impl Watcher {
     }
 }
 
-fn stamp(path: &std::path::Path) -> Stamp {
+fn stamp(path: &Path) -> Stamp {
     let facts = path.metadata().ok()?;
     Some((facts.modified().ok()?, facts.len()))
 }
