@@ -21,6 +21,8 @@ mod worker;
 use egui_macroquad::egui;
 
 pub use launch::Launch;
+#[cfg(windows)]
+pub use platform::console;
 
 /// The window's whole state, apart from what `platform` holds.
 struct App {

@@ -50,6 +50,8 @@ pub fn main() -> ExitCode {
         return ExitCode::from(2);
     }
     let arguments = Arguments::parse();
+    #[cfg(windows)]
+    let has_no_console = arguments.command.is_none() && crate::app::console::close_own_console();
     let mut out = io::BufWriter::new(Results(io::stdout()));
     let outcome = match arguments.command {
         Some(Command::Bake(options)) => bake::run(&options, &mut out),
@@ -68,6 +70,11 @@ pub fn main() -> ExitCode {
     match outcome.and_then(|answer| Ok(out.flush().map(|()| answer)?)) {
         Ok(Answer::Yes) => ExitCode::SUCCESS,
         Ok(Answer::No) => ExitCode::from(1),
+        #[cfg(windows)]
+        Err(failure) if has_no_console => {
+            crate::app::console::show_error(&failure.to_string());
+            ExitCode::from(2)
+        }
         Err(failure) => {
             remark("error", &failure.to_string());
             ExitCode::from(2)

@@ -1,6 +1,6 @@
 //! Runs the real program on an X server of its own, and uses it with xdotool.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -9,6 +9,11 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 const PATIENCE: Duration = Duration::from_secs(60);
+
+/// The Windows build, if that is to be run under Wine. `tests/wine/run` sets it.
+fn windows_build() -> Option<OsString> {
+    std::env::var_os("NAVSCOPE_WINDOWS_BUILD")
+}
 
 pub struct Window {
     folder: std::path::PathBuf,
@@ -29,7 +34,7 @@ impl Window {
         environment: &[(&str, &str)],
     ) -> Self {
         let mut server = Command::new("Xvfb")
-            .args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1400x900x24"])
+            .args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1400x900x24"])
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()
@@ -38,8 +43,9 @@ impl Window {
         BufReader::new(server.stdout.take().unwrap()).read_line(&mut number).unwrap();
         let display = format!(":{}", number.trim());
         let _ = std::fs::remove_file(folder.join("state.json"));
-        let mut command = Command::new(env!("CARGO_BIN_EXE_navscope"));
+        let mut command = Command::new(windows_build().map_or(env!("CARGO_BIN_EXE_navscope"), |_| "wine"));
         command
+            .args(windows_build())
             .args(arguments)
             .envs(environment.iter().copied())
             .current_dir(folder)
@@ -47,7 +53,9 @@ impl Window {
             .env("XDG_CONFIG_HOME", folder)
             .env("NAVSCOPE_STATE_FILE", folder.join("state.json"));
         // With no bus there is no portal, and with no programs no zenity, so every path is typed.
-        command.env("PATH", folder);
+        if windows_build().is_none() {
+            command.env("PATH", folder);
+        }
         let program = command
             .env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", folder.join("no-bus").display()))
             .env_remove("WAYLAND_DISPLAY")
@@ -56,7 +64,7 @@ impl Window {
             .unwrap();
         let window = Self { folder: folder.to_owned(), display, program, server };
         window.until("the first path", |state| state["status"].is_string());
-        window.send(&["mousemove", "900", "12"]);
+        window.move_to([900.0, 12.0]);
         window
     }
 
@@ -119,7 +127,9 @@ impl Window {
     }
 
     pub fn move_to(&self, [x, y]: [f64; 2]) -> Value {
-        self.send(&["mousemove", &x.round().to_string(), &y.round().to_string()])
+        // Wine draws a frame and a title of its own.
+        let [left, top] = windows_build().map_or([0.0; 2], |_| [4.0, 23.0]);
+        self.send(&["mousemove", &(left + x).round().to_string(), &(top + y).round().to_string()])
     }
 
     /// The pixel that is `share` of the way along a named control.
@@ -178,6 +188,11 @@ impl Window {
         self.send(&["type", "--", text])
     }
 
+    pub fn set_layout(&self, layout: &str) {
+        let status = Command::new("setxkbmap").arg(layout).env("DISPLAY", &self.display).status();
+        assert!(status.expect("setxkbmap is installed").success());
+    }
+
     /// Answers the dialog that asks for a path.
     pub fn choose(&self, name: &str) -> Value {
         self.until("the field", |state| state["controls"]["path"].is_array());
@@ -213,6 +228,10 @@ impl Window {
 impl Drop for Window {
     fn drop(&mut self) {
         let _ = self.program.kill().and_then(|()| self.program.wait());
+        // Wine's desktop belongs to this X server, and the next test has another.
+        if windows_build().is_some() {
+            ["--kill", "--wait"].into_iter().for_each(|order| _ = Command::new("wineserver").arg(order).status());
+        }
         // Asked to end, so that it removes its socket.
         let _ = Command::new("kill")
             .arg(self.server.id().to_string())

@@ -66,3 +66,16 @@ fn the_shortcuts_work_straight_after_a_shape_is_drawn() {
     assert!(state["axes"] == framed && state["pieces"] == 4, "{state}");
     assert_eq!(window.key("Delete")["pieces"], 3);
 }
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn ctrl_with_a_letter_goes_by_the_keyboard_s_layout() {
+    for layout in ["de", "fr"] {
+        let (window, _, _folder) = rooms();
+        window.set_layout(layout);
+        window.click("Edit tool");
+        assert_eq!(window.key("ctrl+a")["selected"], 3, "{layout}");
+        assert_eq!(window.key("Delete")["pieces"], 0, "{layout}");
+        assert_eq!(window.key("ctrl+z")["pieces"], 3, "{layout}");
+    }
+}

@@ -1,5 +1,7 @@
 //! The real window: starting it, and its frame loop.
 
+#[cfg(windows)]
+pub mod console;
 mod gpu;
 mod idle;
 mod input;
@@ -15,8 +17,11 @@ use super::model::{Command, Model};
 use super::prefs::Prefs;
 use super::{App, theme};
 
-const NO_DISPLAY: &str =
-    "cannot open a window: there is no X display with OpenGL here; the commands that --help lists need none";
+const NO_DISPLAY: &str = if cfg!(target_os = "linux") {
+    "cannot open a window: there is no X display with OpenGL here; the commands that --help lists need none"
+} else {
+    "cannot open a window: there is no graphics driver with OpenGL here; the commands that --help lists need none"
+};
 const SAVE_PREFS_EVERY: Duration = Duration::from_secs(2);
 
 /// The pointer is no longer grabbed once it has rested this long with a button down.
@@ -66,6 +71,8 @@ fn icon() -> Option<conf::Icon> {
 async fn frames(model: Model) {
     HAS_STARTED.store(true, Ordering::Relaxed);
     macroquad::input::prevent_quit();
+    #[cfg(windows)]
+    refuse_dropped_files();
     egui_macroquad::cfg(|ctx| {
         theme::install(ctx);
         // egui-macroquad only passes the scale on when it changes.
@@ -132,6 +139,15 @@ async fn frames(model: Model) {
         idle.sleep(began.elapsed(), || app.files.must_be_polled());
         macroquad::window::next_frame().await;
     }
+}
+
+/// miniquad reads whatever is dropped on the window, and aborts if it cannot, as with a folder.
+#[cfg(windows)]
+fn refuse_dropped_files() {
+    let _ = winsafe::EnumThreadWindows(winsafe::GetCurrentThreadId(), |window| {
+        window.DragAcceptFiles(false);
+        true
+    });
 }
 
 /// Huge pages make a command quicker, but their memory only goes back when all of one is free.

@@ -185,7 +185,7 @@ fn outline_flags(corners: &[DVec3], points: &[DVec3], detail: &[[usize; 3]]) -> 
         cycle(corners).any(|side| holds(side, edge[0]) && holds(side, edge[1]))
     };
     let flags = |triangle: &[usize; 3]| {
-        cycle(triangle).zip([1, 4, 16]).filter(|&(edge, _)| is_on_the_outline(edge)).map(|flag| flag.1).sum()
+        cycle(triangle).zip([1, 4, 16]).filter(|&(edge, _)| is_on_the_outline(edge)).map(|flag| flag.1).sum::<u8>()
     };
     detail.iter().map(flags).collect()
 }
