@@ -131,12 +131,23 @@ pub struct Diagnosis {
     pub parts: Vec<Diagnosis>,
     /// A hole in the floor between the start and the goal, which a link could cross.
     pub hole: Option<FloorHole>,
+    /// Whether it is a wall that parts the two.
+    pub is_a_wall: bool,
     pub link_fix: Option<LinkFix>,
     /// The ends of some links that would open the way.
     pub links: Vec<[Point; 2]>,
 }
 
 impl Diagnosis {
+    /// Its cause in a few words.
+    pub fn title(&self) -> &'static str {
+        match self.cause {
+            Cause::Separated if !self.detour.is_empty() => "the mesh is broken here",
+            Cause::Separated if self.is_a_wall => "a wall is in the way",
+            cause => cause.title(),
+        }
+    }
+
     pub(super) fn new(cause: Cause, at: Option<DVec3>, message: String) -> Self {
         Self {
             cause,
@@ -149,6 +160,7 @@ impl Diagnosis {
             fix: None,
             parts: Vec::new(),
             hole: None,
+            is_a_wall: false,
             link_fix: None,
             advice: Vec::new(),
             links: Vec::new(),

@@ -1,4 +1,7 @@
 //! All that is wrong with a level, as one list with the most harmful first. One cause is one row.
+//!
+//! Cut-off ground and traps weigh their area. A shut door weighs the area of a square that its detour could go round,
+//! and less the farther it is from being open.
 
 use glam::DVec3;
 use rustc_hash::FxHashMap;
@@ -56,6 +59,7 @@ impl Finding {
             (.., Some([low, high])) if why.cause == Cause::TooLow => format!("headroom {:.2}", low.distance(high)),
             (.., Some([low, high])) if why.fix.is_none() => format!("a ledge of {:.2}", low.distance(high)),
             (.., Some([low, high])) => format!("a step of {:.2}", low.distance(high)),
+            _ if why.is_a_wall => "a wall".to_owned(),
             _ if why.cause == Cause::Separated => "no way there".to_owned(),
             _ => why.cause.title().to_owned(),
         }

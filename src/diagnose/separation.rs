@@ -114,7 +114,8 @@ fn measured(baked: &Baked, ends @ [from, to]: [DVec3; 2]) -> Diagnosis {
             format!("{} thick", length(wall.thickness))
         };
         let problem = format!("{} stands between the two, {thickness}.", wall.subject());
-        return found(Cause::Separated, wall.at, problem, format!("Cut a door at least {door} wide in it."));
+        let advice = format!("Cut a door at least {door} wide in it.");
+        return Diagnosis { is_a_wall: true, ..found(Cause::Separated, wall.at, problem, advice) };
     }
     let rise = (to.y - from.y).abs();
     if rise > agent.max_climb {

@@ -50,7 +50,7 @@ pub fn explanation_figure(explanation: &Diagnosis, baked: &Baked) -> Figure {
         _ if explanation.hole.is_some() => return figure,
         Cause::Several => return figure,
         Cause::None => (Style::Gap, "tightest"),
-        cause => (Style::Trouble, cause.title()),
+        _ => (Style::Trouble, explanation.title()),
     };
     figure.polyline(Style::Detour, &explanation.detour);
     if let Some(foot) = explanation.stopped_at.filter(|_| explanation.cause != Cause::None) {

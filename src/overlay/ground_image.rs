@@ -5,21 +5,42 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
 use resvg::tiny_skia::{
-    self, FilterQuality, IntSize, Paint, Pattern, Pixmap, PremultipliedColorU8, Rect, SpreadMode, Transform,
+    self, BlendMode, FillRule, FilterQuality, IntSize, Paint, PathBuilder, Pattern, Pixmap, PremultipliedColorU8, Rect,
+    SpreadMode, Transform,
 };
 
 use super::{Figure, GroundImage, Style};
 use crate::formats::{MAX_PIXELS, parse_svg, read_image};
-use crate::scene::{Artwork, Collage, Content, Occupancy, Scene};
+use crate::geometry::lattice;
+use crate::scene::{Artwork, Collage, Content, Occupancy, Scene, Shape};
 
 /// A scene with more images than this shows only the first ones.
 const MOST_GROUND_IMAGES: usize = 16;
 
 /// The images that a scene was read from, each at most `most_pixels` wide and high. Unreadable ones are left out.
 pub fn source_figure(scene: &Scene, most_pixels: u32) -> Figure {
-    let ground_images =
-        scene.artwork().take(MOST_GROUND_IMAGES).filter_map(|artwork| draw(artwork, most_pixels.into()));
-    Figure { ground_images: ground_images.map(Arc::new).collect(), ..Figure::default() }
+    let mut figure = Figure::default();
+    let erasers = scene.erasers();
+    for artwork in scene.artwork().take(MOST_GROUND_IMAGES) {
+        let Some(mut image) = draw(artwork, most_pixels.into()) else { continue };
+        erasers.iter().for_each(|eraser| _ = erase(&eraser.shape, &mut image));
+        figure.ground_images.push(Arc::new(image));
+    }
+    figure
+}
+
+fn erase(shape: &Shape, image: &mut GroundImage) -> Option<()> {
+    let to_pixels = image.place.inverse();
+    let mut path = PathBuilder::new();
+    for ring in shape.lattice_rings(false) {
+        let mut corners = ring.into_iter().map(|corner| to_pixels.transform_point2(lattice::unsnap(corner)).as_vec2());
+        corners.next().into_iter().for_each(|first| path.move_to(first.x, first.y));
+        corners.for_each(|corner| path.line_to(corner.x, corner.y));
+        path.close();
+    }
+    let paint = Paint { blend_mode: BlendMode::Clear, anti_alias: false, ..Paint::default() };
+    image.pixels.fill_path(&path.finish()?, &paint, FillRule::Winding, Transform::identity(), None);
+    Some(())
 }
 
 fn to_transform(matrix: DAffine2) -> Transform {

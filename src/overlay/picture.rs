@@ -104,9 +104,9 @@ impl Pane {
     }
 
     /// One path for each style, so that no seam shows between its triangles.
-    fn write_fills(&self, out: &mut fmt::Formatter) -> fmt::Result {
+    fn write_fills(&self, out: &mut fmt::Formatter, wanted: impl Fn(Style) -> bool) -> fmt::Result {
         let mut paths: BTreeMap<Style, String> = BTreeMap::new();
-        for (&style, triangles) in self.figures.iter().flat_map(|figure| &figure.fills) {
+        for (&style, triangles) in self.figures.iter().flat_map(|figure| &figure.fills).filter(|fill| wanted(*fill.0)) {
             let placed = triangles.iter().map(|triangle| triangle.map(|corner| self.place(corner)));
             for [a, b, c] in placed.filter(|corners| self.is_in_view(corners)) {
                 write!(paths.entry(style).or_default(), "M{} {} {}z", Pair(a), Pair(b), Pair(c))?;
@@ -189,7 +189,11 @@ impl Pane {
                 rectangle(Bounds { min: self.corner, max: self.corner + self.viewport.size }),
                 base64::engine::general_purpose::STANDARD.encode(png)
             )?,
-            None => self.write_fills(out).and_then(|()| self.write_ground_images(out))?,
+            None => {
+                self.write_fills(out, |style| style < Style::Source)?;
+                self.write_ground_images(out)?;
+                self.write_fills(out, |style| style > Style::Source)?;
+            }
         }
         self.write_lines(out, backdrop.as_ref())?;
         let is_hidden = |at: DVec3| backdrop.as_ref().is_some_and(|backdrop| backdrop.hides(at));

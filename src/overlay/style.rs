@@ -48,7 +48,7 @@ pub enum Style {
     /// In the picture of a robot's map: the walls that it saw, and the ground that it did not see.
     Scanned,
     Unseen,
-    /// A floor that erases what an import has there.
+    /// The edge of a floor that erases what an import has there.
     Erased,
     /// An obstacle that was drawn over an import.
     Drawn,
@@ -301,7 +301,7 @@ impl Style {
             Self::Source => look(0xd8d8d8, 0.36, 0.0),
             Self::Scanned => look(0xc9d1dc, 0.95, 0.0),
             Self::Unseen => look(0x171a20, 0.78, 0.0),
-            Self::Erased => Look { fill: look(0x214662, 0.8, 0.0).fill, ..look(0x8fe3ff, 0.8, 1.0).dashed(2.0, 3.0) },
+            Self::Erased => look(0x8fe3ff, 0.8, 1.0).dashed(2.0, 3.0),
             Self::Drawn => Look { fill: look(0x5b5178, 0.92, 0.0).fill, ..look(0xc3b4f2, 1.0, 1.2) },
             Self::CutOff => look(0xe0445c, 0.78, 0.0),
             Self::Trap => look(0xf0c033, 0.72, 0.0),

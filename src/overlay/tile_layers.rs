@@ -174,7 +174,7 @@ impl TileLayer<'_> {
             Layer::FloorBorder => {
                 self.footprint(&mut figure, None, Style::FloorBorder.into(), is_floor);
                 let erases = |solid: &Solid| solid.piece.is_an_eraser();
-                self.footprint(&mut figure, Style::Erased.into(), Style::Erased.into(), erases);
+                self.footprint(&mut figure, None, Style::Erased.into(), erases);
             }
             Layer::Margin => self.footprint(&mut figure, Style::Margin.into(), None, is_floor),
             Layer::Level => {

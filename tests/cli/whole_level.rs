@@ -101,3 +101,13 @@ fn a_report_is_one_page_in_which_names_stay_text() {
     let refused = run(folder.path(), "explain door.toml --from 2,5 --all --out report.pdf");
     assert!(refused.status == 2 && refused.errors.contains("report.pdf"), "{}", refused.errors);
 }
+
+#[test]
+fn a_wall_is_marked_as_a_wall() {
+    let folder = folder();
+    let walled = "floor = [{ box = { center = [0, 0], size = [20, 10] } }]\n\
+                  obstacle = [{ wall = { points = [[0, -6], [0, 6]], thickness = 0.2 } }]";
+    fs::write(folder.path().join("walled.toml"), walled).unwrap();
+    run(folder.path(), "render walled.toml --from -5,0 --to 5,0 --out walled.svg");
+    assert!(fs::read_to_string(folder.path().join("walled.svg")).unwrap().contains("a wall is in the way"));
+}

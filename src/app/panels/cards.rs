@@ -146,7 +146,7 @@ fn why_not(ui: &mut Ui, model: &mut Model, results: &Results, is_editing: bool) 
         ui.horizontal(|ui| {
             ui.label(theme::strong(format!(
                 "{subject}: {}",
-                explanation.map_or("looking for the cause…", |it| it.cause.title())
+                explanation.map_or("looking for the cause…", |it| it.title())
             )))
             .named("no path");
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {

@@ -52,7 +52,7 @@ const COLUMNS: [&[Group]; 2] = [
             &[
                 ("Click, drag", "select, move"),
                 ("Shift click, drag a box", "select several"),
-                ("Ctrl+C, Ctrl+V", "copy, paste at the pointer"),
+                ("Ctrl+C, Ctrl+X, Ctrl+V", "copy, cut, paste at the pointer"),
                 ("Drag a handle", "resize, turn, reshape"),
                 ("Right click a vertex", "remove it"),
                 ("Delete, Ctrl+D", "remove, duplicate"),
@@ -66,7 +66,7 @@ const COLUMNS: [&[Group]; 2] = [
             &[
                 ("Ctrl+O, Ctrl+L", "open, open by path"),
                 ("Ctrl+N, Ctrl+S", "new, save"),
-                ("Ctrl+E, Ctrl+Shift+E", "export the view, the mesh again"),
+                ("Ctrl+E, Ctrl+Shift+E", "export the view, export again"),
                 ("F1", "this help"),
             ],
         ),

@@ -29,7 +29,7 @@ use crate::geometry::space::Volume;
 use crate::geometry::{Bounds, Point, TileCoord};
 use crate::overlay::{self, Layer};
 use crate::path::{Filter, Query};
-use crate::scene::Level;
+use crate::scene::{Level, Piece};
 use crate::world::{Baked, Progress};
 
 const AUDITED_ROUTES: usize = 1000;
@@ -64,8 +64,8 @@ pub struct Results {
     pub palettes: Worker<(SystemTime, Vec<Vec<PathBuf>>), Palettes>,
     /// The figure of the imported triangles, keyed by the imported levels and their colours.
     pub level: Worker<(Vec<Arc<Level>>, Palettes), Drawn>,
-    /// The figure of the images that those levels were read from.
-    pub source: Worker<Vec<Arc<Level>>, Drawn>,
+    /// The figure of the images that those levels were read from, keyed also by the floors that erase them.
+    pub source: Worker<(Vec<Arc<Level>>, Vec<Piece>), Drawn>,
     pub probes: Worker<u64, Vec<ProbeResult>>,
     pub audit: Worker<(u64, Stage, Query), Audit>,
     pub diff: Worker<[u64; 2], (Diff, Drawn)>,
@@ -119,8 +119,10 @@ impl Results {
         let levels: Vec<Arc<Level>> =
             model.document.scene.imports.iter().map(|import| Arc::clone(&import.level)).collect();
         if model.prefs.layers.contains(&Layer::Source) {
-            self.source.want(levels.clone(), |_| {
-                let scene = model.document.scene.clone();
+            let scene = &model.document.scene;
+            let erasers = scene.artwork().take(1).flat_map(|_| scene.erasers()).cloned().collect();
+            self.source.want((levels.clone(), erasers), |_| {
+                let scene = scene.clone();
                 move |_: &Progress| Ok(overlay::source_figure(&scene, LARGEST_TEXTURE).into())
             });
         } else {
