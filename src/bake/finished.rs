@@ -1,4 +1,7 @@
 //! A finished mesh as one tile. Nothing is baked: faces are joined where they share both ends of an edge.
+//!
+//! Ends within 0.00001 are the same. A gap under 1/150 of the agent's height is reported as a crack, and faces that are
+//! more than a quarter of that height apart are storeys and not an overlap.
 
 use std::sync::Arc;
 

@@ -1,4 +1,7 @@
 //! What cannot be reached from a place, and what cannot be left.
+//!
+//! Past the first 150 islands, a flat level's get their own place as that of the cause, and a 3D level's are only
+//! measured.
 
 use super::ends::{misplaced_end, without_mesh};
 use super::explain::explain_all;

@@ -3,6 +3,9 @@
 //! The level is baked for an agent that is abler in every way. Its routes show where it crosses from one island to the
 //! next, and each crossing is then [blamed](super::blame) on its own. Another such bake, for a slightly smaller change
 //! than that, shows whether there is a better crossing.
+//!
+//! In 3D no agent is tried that climbs more than its own height, or has under a quarter of its radius or height. On a
+//! heavy level the bounds are those of the same creature: half the height, twice the climb, and 15° more slope.
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;

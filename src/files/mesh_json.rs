@@ -1,4 +1,7 @@
 //! navscope's own mesh format.
+//!
+//! Each entry of `walls` has `lines` of `[x, z]` points. A line bars the way from one side: one that runs toward +X
+//! bars it from +Z. An entry of a 3D level has the heights of the ground that it is for as its `floor`.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};

@@ -1,4 +1,6 @@
 //! The axes in which people give and read points. Inside, Y is always up.
+//!
+//! The signs follow the source of UnityGLTF, and of Blender's and Unreal's glTF importers.
 
 use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};

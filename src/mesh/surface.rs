@@ -1,4 +1,7 @@
 //! Local queries: the nearest point, rays, sliding along walls and clearance.
+//!
+//! Rays, steps and random points allocate nothing, unless a step covers more than 64 polygons, or a ray runs along the
+//! edges of that many. None of them follows a link.
 
 use glam::DVec2;
 use rustc_hash::FxHashSet;

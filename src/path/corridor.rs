@@ -1,4 +1,8 @@
 //! From a search's moves to the best line through them.
+//!
+//! Where the line turns at a vertex in open ground, such as a tile's corner, the corridor is moved to the other side of
+//! that vertex, and the funnel runs again. Each point at which the cost changes slides along its border, by Snell's
+//! law.
 
 use glam::DVec2;
 use smallvec::SmallVec;

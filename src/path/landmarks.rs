@@ -1,4 +1,7 @@
 //! Choosing landmarks, and measuring from them.
+//!
+//! A batch gets them if a dozen of its routes show that they would pay. That is judged by counting nodes, so no answer
+//! depends on timing.
 
 use std::sync::Arc;
 

@@ -1,4 +1,8 @@
 //! One query from end to end: locate, choose a target, search, smooth.
+//!
+//! Where areas have costs, the shortest path is found first. It is the answer if it crosses no dear ground and could
+//! gain nothing from cheap ground. Otherwise A* runs again, with several nodes along each portal that is long or
+//! changes the cost. With landmarks that were measured for the query's filter, it searches only once.
 
 use super::astar::{AStar, Task};
 use super::exact::Exact;

@@ -1,4 +1,7 @@
 //! The level's walls as a mesh knows them: to test a way against, and as lines that are saved with it.
+//!
+//! A flat level saves all its outlines. A 3D level is sliced at the knee, and a slice may lie an eighth of that height
+//! off. So a saved mesh can disagree with its scene on a sill or a rail of about that height.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

@@ -120,6 +120,9 @@ impl World {
     }
 
     /// Takes a changed scene, and notes which tiles it changes. After an error the world is as it was.
+    ///
+    /// Every tile changes if triangles bring a new area or take the last use of one away, or switch the scene between a
+    /// flat bake and a 3D one.
     pub fn update(&mut self, scene: &Scene) -> Result<(), BakeError> {
         let began = Timer::start();
         scene.validate_changes(&self.scene).map_err(BakeError)?;

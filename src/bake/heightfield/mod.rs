@@ -5,6 +5,9 @@
 //!           \_______________/
 //!           kept while the radius is dragged, or a prop moved
 //! ```
+//!
+//! Known limits: an agent does not go down into a gap that it can walk over. If its radius and its climb are both over
+//! 0.4 of its height, its treads must be half as deep as the lesser of those two.
 
 mod cache;
 mod detail;

@@ -2,6 +2,8 @@
 //!
 //! Each polygon's detail triangles put their own vertices along its edges. The polygons on both sides of an edge get
 //! all of these, or an engine would find a crack there.
+//!
+//! three-pathfinding searches by the middles of triangles, so a GLB gets extra vertices along its long walls.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -1,4 +1,9 @@
 //! What a drawing's paint covers. Dark paint blocks, and light paint over it is floor again.
+//!
+//! A gradient counts as the mean of its stops. A pattern is a hatched wall if 3% of it is dark; on a shape that covers
+//! the page it is taken for paper unless half of it is. A stroke that does not scale is as wide as it looks at the
+//! drawing's own size. A solid group is read even if it is hidden, and all its paint blocks, but for white among other
+//! colours.
 
 use std::sync::Arc;
 

@@ -1,4 +1,8 @@
 //! Tiled maps, as XML or JSON. They are read here because the `tiled` crate has no JSON, and panics on some bad files.
+//!
+//! An object's own `collides` overrules its tile's, and a layer's overrules its name. A polyline blocks as the thinnest
+//! wall, and points and text block nothing. An infinite map's floor is the smallest block of cells that holds its
+//! tiles.
 
 mod cells;
 mod layout;

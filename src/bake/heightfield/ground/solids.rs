@@ -1,4 +1,7 @@
 //! Whether ground lies inside an obstacle or a closed solid.
+//!
+//! Of the shells round an island, the smallest decides: the island is removed if that faces out, and is in a room if it
+//! faces in.
 
 use glam::{DVec3, Vec3Swizzles};
 use smallvec::SmallVec;

@@ -1,4 +1,6 @@
 //! The ground that is in or under parts which are marked as volumes, such as door leaves and water.
+//!
+//! An area reaches down to the bed, however deep, but not through a floor. A drawn area counts before any volume.
 
 use std::cell::LazyCell;
 use std::sync::Arc;

@@ -1,4 +1,7 @@
 //! Detour navmesh sets, as RecastDemo saves them.
+//!
+//! The file's tiles are the bake's. They are made larger if a link is too long for Detour to attach, and smaller if one
+//! holds too many polygons.
 
 mod cut;
 mod limits;

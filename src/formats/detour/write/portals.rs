@@ -1,4 +1,6 @@
 //! Leaving no edge between two tiles that is too short for Detour to join.
+//!
+//! Detour joins two tiles only where their edges overlap by 0.02, so the ends of a shorter edge move, by at most 0.025.
 
 use glam::{DVec3, Vec3Swizzles};
 

@@ -1,4 +1,9 @@
 //! glTF 2.0, as text or GLB: the meshes and colliders of one scene, as they stand before any animation.
+//!
+//! A required extension that changes geometry is refused unless it is one of Draco, meshopt, quantization and
+//! instancing. A collider includes its node's children and blocks even when it is hidden, and a trigger never blocks.
+//! The floors of a mirrored node still face up, as do those of a solid that was saved inside out with a double-sided
+//! material.
 
 mod accessor;
 mod collider;
