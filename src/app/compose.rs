@@ -152,7 +152,7 @@ impl PaneContent {
             return figure;
         }
         if let Some(ends) = model.ends.filter(|_| !model.crowd.has_focus) {
-            let found = pane.search.last().filter(|(key, _)| key.2 == ends).map(|(_, (search, _))| search.route.ends);
+            let found = pane.search.last().filter(|(key, _)| key.2 == ends).map(|(_, (search, _))| search.stances);
             figure = overlay::ends_figure(&self.baked, ends, found.unwrap_or_default(), is_hidden);
         }
         if model.ends.is_none() && self.baked.kind.is_heightfield() && !self.baked.is_partial {

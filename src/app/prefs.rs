@@ -69,7 +69,8 @@ pub struct Remembered {
     pub axes: Option<Axes>,
     /// The file that the mesh was last exported to, and the key of its format.
     pub export: Option<(PathBuf, String)>,
-    pub export_follows: bool,
+    /// The exports that follow it.
+    pub followers: Vec<(PathBuf, String)>,
 }
 
 impl Default for Prefs {
@@ -120,6 +121,10 @@ impl Prefs {
 
     pub fn remember(&mut self, level: Remembered) {
         self.levels.retain(|other| other.identity != level.identity);
+        // An export follows one level only. A map that has been saved as a scene hands its exports to that scene.
+        for other in &mut self.levels {
+            other.followers.retain(|(path, _)| level.followers.iter().all(|(ours, _)| ours != path));
+        }
         self.levels.insert(0, level);
         self.levels.truncate(MOST_REMEMBERED);
     }

@@ -176,7 +176,7 @@ impl Options {
         let ends = self.from.zip(self.to).map(|(from, to)| [from, to].map(|end| baked.scene.axes.meant(end)));
         if let Some(ends) = ends {
             let search = Search::run(mesh, ends, query, |layer| layers.contains(&layer));
-            figures.push(overlay::ends_figure(baked, ends, search.route.ends, |_| false));
+            figures.push(overlay::ends_figure(baked, ends, search.stances, |_| false));
             if search.route.status != Status::Complete {
                 let explanation =
                     with_progress("trying other agents", |progress| diagnose::explain(baked, ends, query, progress))?;

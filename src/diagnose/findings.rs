@@ -136,7 +136,8 @@ fn of_islands(baked: &Baked, islands: &[Island<Diagnosis>], trouble: Trouble) ->
     }
     for row in &mut rows {
         let decimals = [100.0, 1.0, 0.1].into_iter().filter(|&size| row.harm < size).count();
-        let area = format!("{:.decimals$} {}²", row.harm, baked.scene.unit());
+        // A sliver is not nothing.
+        let area = format!("{:.decimals$} {}²", row.harm.max(0.001), baked.scene.unit());
         row.title = match (trouble, row.ground.len()) {
             (Trouble::Trap, _) => format!("A trap of {area}"),
             (_, 1) => format!("{area} cut off"),

@@ -16,7 +16,7 @@ const TALL: f64 = 1.15;
 
 /// The heights at which a piece's underside and top are drawn.
 pub fn drawn_heights(piece: &Piece, baked: &Baked) -> [f64; 2] {
-    let [bottom, top] = if baked.kind.is_heightfield() {
+    let [bottom, top] = if baked.kind.is_heightfield() || piece.role == Role::Floor {
         baked.scene.heights_of(piece)
     } else {
         [piece.elevation.max(0.0), piece.top()]

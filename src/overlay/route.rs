@@ -18,6 +18,14 @@ pub struct Search {
     /// The shortest length in plan, if it was asked for and can be known.
     pub shortest: Option<f64>,
     pub figures: Vec<(Layer, Figure)>,
+    pub stances: [Option<Stance>; 2],
+}
+
+/// How the agent stands at an end. It names no polygon, so it can be drawn on another stage or a later bake.
+#[derive(Clone, Copy)]
+pub struct Stance {
+    at: DVec3,
+    crouches: bool,
 }
 
 impl Search {
@@ -42,7 +50,9 @@ impl Search {
             figure.polyline(Style::ExactPath, &exact.points);
             figures.push((Layer::ExactPath, figure));
         }
-        Self { route, time, shortest: exact.map(|exact| exact.length_in_plan()), figures }
+        let stance = |spot: Spot| Stance { at: spot.position(), crouches: mesh.is_crouched(spot.poly) };
+        let stances = route.ends.map(|end| end.map(stance));
+        Self { route, time, shortest: exact.map(|exact| exact.length_in_plan()), figures, stances }
     }
 
     /// The length of the path that `layers` show: the funnel's, unless only the node path is there.
@@ -113,14 +123,14 @@ fn explored(mesh: &NavMesh, ends: [Point; 2], query: &Query) -> Figure {
 pub fn ends_figure(
     baked: &Baked,
     ends: [Point; 2],
-    on_mesh: [Option<Spot>; 2],
+    stances: [Option<Stance>; 2],
     is_hidden: impl Fn(DVec3) -> bool,
 ) -> Figure {
     let mut figure = Figure::on_top();
     let looks = [("S", Style::Start, Style::StartRing), ("G", Style::Goal, Style::GoalRing)];
-    for ((at, spot), (letter, disc, ring)) in ends.into_iter().zip(on_mesh).zip(looks) {
+    for ((at, stance), (letter, disc, ring)) in ends.into_iter().zip(stances).zip(looks) {
         let at = baked.position_of(at);
-        let stands = spot.map_or(at, |spot| spot.position());
+        let stands = stance.map_or(at, |stance| stance.at);
         figure.dots(Style::DiscRim, [at]);
         figure.dots(disc, [at]);
         if is_hidden(at) {
@@ -130,7 +140,7 @@ pub fn ends_figure(
         }
         let agent = baked.scene.agent;
         if disc == Style::Start && baked.has_heights() {
-            let crouches = spot.is_some_and(|spot| baked.mesh().is_crouched(spot.poly));
+            let crouches = stance.is_some_and(|stance| stance.crouches);
             figure.cylinder(
                 Style::Stature,
                 stands,

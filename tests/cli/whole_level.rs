@@ -111,3 +111,15 @@ fn a_wall_is_marked_as_a_wall() {
     run(folder.path(), "render walled.toml --from -5,0 --to 5,0 --out walled.svg");
     assert!(fs::read_to_string(folder.path().join("walled.svg")).unwrap().contains("a wall is in the way"));
 }
+
+#[test]
+fn a_route_is_drawn_on_the_triangles_of_a_3d_level() {
+    let folder = folder_with("scenes");
+    for start in ["4,2.4,3", "31,0,10", "18,0,22"] {
+        let done = run(
+            folder.path(),
+            &format!("render scenes/quarry.toml --stage ears --from {start} --to 24,0,10 --out a.svg"),
+        );
+        assert_eq!(done.status, 0, "{}", done.errors);
+    }
+}

@@ -144,6 +144,22 @@ fn a_room_is_drawn_and_given_a_door_of_a_typed_width() {
     assert!(saved.contains("[[13, 4.5], [13, 2], [18, 2], [18, 8], [13, 8], [13, 5.5]]"), "{saved}");
 }
 
+#[test]
+#[ignore = "needs Xvfb"]
+fn in_3d_a_door_is_cut_in_the_wall_that_is_seen() {
+    let wall = |z: u8| format!("[[obstacle]]\nwall = {{ points = [[0, {z}], [20, {z}]], thickness = 0.2 }}\n");
+    let floor = "[[floor]]\nbox = { center = [10, 5], size = [20, 10] }\n";
+    let (window, file, _folder) = open("walls.toml", &[floor, &wall(4), &wall(6)].concat());
+    window.key("t");
+    window.click("Edit tool");
+    window.click("Door");
+    window.move_to(window.point([10.0, 1.5, 6.1]));
+    window.send(&["click", "1"]);
+    window.key("ctrl+s");
+    let saved = fs::read_to_string(file).unwrap();
+    assert!(saved.contains(&wall(4)) && saved.matches("wall =").count() == 3, "{saved}");
+}
+
 /// 20 by 10 tiles of 24 pixels, with a wall down column 10 and a crate at (3, 3).
 pub fn tiled_map() -> String {
     let walls: Vec<u8> = (0..200).map(|cell| u8::from(cell % 20 == 10 || cell == 63)).collect();

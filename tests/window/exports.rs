@@ -40,11 +40,46 @@ fn an_export_follows_its_level_once_it_is_asked_to_and_after_a_restart() {
     window.until("the third export", |state| state["title"] == "map.tmj" && is_current(state));
 
     window.click("File menu");
-    window.click("follow the level");
+    window.click("Keep map.tscn up to date");
     window.key("Escape");
     fs::write(&file, tiled_map().replacen("0,0,0,0,1", "0,0,0,1,1", 4)).unwrap();
     let state = window.until("the reload", |state| state["area"] == second["area"] && state["busy"] == false);
     assert!(!is_current(&state), "it no longer follows");
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn exports_are_never_rewritten_from_a_map_without_its_edits() {
+    let (window, file, folder) = open("map.tmj", &tiled_map());
+    let exports = ["map.tscn", "map.obj"].map(|name| folder.path().join(name));
+    let contents = || exports.each_ref().map(|path| fs::read(path).unwrap());
+    window.click("Edit tool");
+    window.click("Box");
+    window.drag(window.place([312.0, 48.0]), window.place([408.0, 144.0]));
+    for (format, name) in [("Godot 2D scene", "map.tscn"), ("OBJ", "map.obj")] {
+        export(&window, "Export mesh", format, name);
+        window.click("Keep it up to date");
+    }
+    let settings = || fs::read_to_string(folder.path().join("navscope/settings.json")).unwrap_or_default();
+    window.until("the settings", |_| settings().matches("map.obj").count() == 2);
+    let edited = contents();
+    drop(window);
+
+    fs::write(&file, tiled_map().replacen("0,0,0,0,1", "0,0,0,1,1", 4)).unwrap();
+    let mut window = Window::open(folder.path(), None);
+    window.control("Recover", 0.5);
+    assert!(contents() == edited, "nothing is written before the answer");
+    let recovered = window.click("Recover")["area"].as_f64().unwrap();
+    assert!(exports.iter().all(|export| (area_of(export) / recovered - 1.0).abs() < 1e-4));
+
+    window.key("ctrl+s");
+    window.choose("map.toml");
+    window.post(&["key", "ctrl+q"]);
+    assert!(window.has_quit());
+    let saved = contents();
+    fs::write(&file, tiled_map()).unwrap();
+    let state = Window::open(folder.path(), Some(&file)).state();
+    assert!(contents() == saved && state["notice"].as_str().unwrap().contains("map.toml"), "{state}");
 }
 
 #[test]

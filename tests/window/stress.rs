@@ -11,7 +11,8 @@ use super::driver::{Window, numbers};
 
 const ACTIONS_IN_A_ROUND: usize = 100;
 const KEYS: &str = "p e e m f t c r g n b k period w a s d 1 2 3 4 5 6 7 8 plus minus Left Right Up Down Return Escape \
-    Escape Delete BackSpace Tab Page_Up Page_Down F1 ctrl+z ctrl+z ctrl+z ctrl+shift+z ctrl+d ctrl+s ctrl+n ctrl+shift+e";
+    Escape Delete BackSpace Tab Page_Up Page_Down F1 F2 ctrl+z ctrl+z ctrl+z ctrl+shift+z ctrl+a ctrl+c ctrl+v \
+    ctrl+d ctrl+s ctrl+n ctrl+shift+e";
 const NUMBERS: [&str; 12] = ["0", "-1", "0.001", "0.3", "1", "2,5", "7", "60", "5000", "1e9", "nan", "3 4 5"];
 const FILES: [&str; 12] = [
     "office.toml",

@@ -299,6 +299,7 @@ impl Canvas {
             at: self.camera.on_plane(screen, height),
             height,
             ground: picked.point,
+            seen: picked.seen,
             piece: picked.piece.map(|(piece, _)| piece),
             part: picked.face.and_then(|face| face.name),
             screen,

@@ -18,6 +18,8 @@ pub struct Picked {
     /// Whether the ray hit anything. If not, `point` is on the plane that the view turns round.
     pub is_on_something: bool,
     pub face: Option<RayHit>,
+    /// The place that is seen, from above. In a flat scene that is seen in 3D, it may be on a wall before `point`.
+    pub seen: DVec2,
     /// The floor or obstacle that is seen there, and whether the ray hit its side. In a flat scene `point` ignores it.
     pub piece: Option<(Arc<Piece>, bool)>,
 }
@@ -40,7 +42,7 @@ pub fn working_height(viewport: &Viewport, baked: Option<&Baked>) -> f64 {
 pub fn pick(screen: DVec2, viewport: &Viewport, baked: Option<&Baked>) -> Picked {
     let height = working_height(viewport, baked);
     let plan = viewport.on_plane(screen, height);
-    let mut picked = Picked { point: Point::above(plan), is_on_something: true, face: None, piece: None };
+    let mut picked = Picked { point: Point::above(plan), is_on_something: true, face: None, seen: plan, piece: None };
     let Some(baked) = baked.filter(|baked| baked.has_heights() || viewport.orbit.is_some()) else {
         return picked;
     };
@@ -54,6 +56,7 @@ pub fn pick(screen: DVec2, viewport: &Viewport, baked: Option<&Baked>) -> Picked
         pieces.filter_map(|piece| Some((meets(ray, piece, baked)?, piece))).min_by(|a, b| a.0.0.total_cmp(&b.0.0));
     picked.piece = piece.map(|((_, is_side), piece)| (Arc::clone(piece), is_side));
     if !baked.has_heights() {
+        picked.seen = piece.map_or(plan, |((t, _), _)| ray.at(t).xz());
         return picked;
     }
     let is_drawn = |triangle: Triangle| {
@@ -66,6 +69,7 @@ pub fn pick(screen: DVec2, viewport: &Viewport, baked: Option<&Baked>) -> Picked
     Picked {
         point: position.map_or(Point { plan, height: Some(height) }, Point::from),
         is_on_something: position.is_some(),
+        seen: position.map_or(plan, DVec3::xz),
         ..picked
     }
 }

@@ -104,7 +104,7 @@ impl Chooser {
     /// Returns to the text field, showing `path` and what went wrong with it.
     pub fn again(self, path: &Path, error: &FileError) -> Self {
         let text = path.to_string_lossy().into_owned();
-        Self { system: None, text, remark: Some(error.to_string()), is_new: true, ..self }
+        Self { system: None, text, remark: Some(error.to_string()), warned_of: None, is_new: true, ..self }
     }
 
     pub fn show(&mut self, ctx: &egui::Context) -> Choice {

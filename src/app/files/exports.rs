@@ -20,7 +20,7 @@ type Losses = Result<Vec<String>, FileError>;
 pub struct Exports {
     running: Vec<(PathBuf, JoinHandle<Losses>)>,
     /// The export after which following is to be offered.
-    offers_for: Option<PathBuf>,
+    offers_for: Option<(PathBuf, Export)>,
     /// The opening and the time of reading of the level, when it was last looked at for changes.
     followed: Option<(u64, SystemTime)>,
 }
@@ -41,34 +41,43 @@ impl Exports {
     pub fn first(&mut self, path: &Path, chosen: Export, model: &mut Model) -> Result<(), FileError> {
         let format = Export::of(path, Some(chosen), &model.document.scene)?;
         self.export(path, format, model)?;
-        let export = std::path::absolute(path).ok().map(|path| (path, format));
-        // A file is only rewritten unasked if the user has said so of that file.
-        model.export_follows &= model.last_export == export;
-        model.last_export = export;
-        self.offers_for = (model.document.source.is_some() && !model.export_follows).then(|| path.to_owned());
+        let whole_path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        match model.followers.get_mut(&whole_path) {
+            Some(followed) => *followed = format,
+            None => self.offers_for = model.document.source.as_ref().map(|_| (path.to_owned(), format)),
+        }
+        model.last_export = Some((whole_path, format));
         Ok(())
     }
 
     pub fn again(&mut self, model: &mut Model) {
         match model.last_export.clone() {
-            Some((path, format)) => self.export(&path, format, model).unwrap_or_else(|error| model.complain(error)),
-            None => model.tell("Choose a format first, in File > Export mesh."),
+            Some((path, format)) => self.write(&path, format, model),
+            None => model.refuse("Choose a format first, in File > Export mesh."),
         }
     }
 
-    /// Exports again if the level has been reloaded or saved, or was changed while it was not open.
+    pub fn write(&mut self, path: &Path, format: Export, model: &mut Model) {
+        self.export(path, format, model).unwrap_or_else(|error| model.complain(error));
+    }
+
+    /// Writes the followers again if the level has been reloaded or saved, or was changed while it was not open.
     pub fn follow(&mut self, model: &mut Model) {
-        if self.is_busy() || !model.changed_imports.is_empty() {
-            return;
-        }
         let now = (model.opening, model.document.read_at);
-        let before = self.followed.replace(now);
-        let Some((path, _)) = model.last_export.as_ref().filter(|_| model.export_follows && before != Some(now)) else {
+        if self.is_busy() || !model.changed_imports.is_empty() || self.followed == Some(now) {
             return;
-        };
-        if before.is_some_and(|before| before.0 == model.opening) || is_older(path, &model.document) {
-            self.again(model);
         }
+        let was_open = self.followed.replace(now).is_some_and(|before| before.0 == model.opening);
+        for (path, format) in model.followers.clone() {
+            if was_open || is_older(&path, &model.document) {
+                self.write(&path, format, model);
+            }
+        }
+    }
+
+    /// Leaves the followers as they are until the level next changes.
+    pub fn skip_catching_up(&mut self, model: &Model) {
+        self.followed = Some((model.opening, model.document.read_at));
     }
 
     fn export(&mut self, path: &Path, format: Export, model: &mut Model) -> Result<(), FileError> {
@@ -114,12 +123,13 @@ impl Exports {
     /// Reports the exports that have finished. With `waits`, it waits for all of them.
     pub fn report_finished(&mut self, waits: bool, model: &mut Model) {
         for (path, export) in self.running.extract_if(.., |(_, export)| export.is_finished() || waits) {
-            let offers = self.offers_for.take_if(|first| *first == path).is_some();
+            let offers = self.offers_for.take_if(|(first, _)| *first == path);
             match export.join() {
-                Ok(Ok(losses)) if offers => {
+                Ok(Ok(losses)) if let Some((_, format)) = offers => {
                     let text = format!("Wrote {}. {}", path.display(), losses.join(" "));
                     let tone = if losses.is_empty() { Tone::Good } else { Tone::Caution };
-                    model.offer(text, tone, "Keep it up to date".to_owned(), Command::Follow);
+                    let follow = Command::Follow(std::path::absolute(&path).unwrap_or(path), format);
+                    model.offer(text, tone, "Keep it up to date".to_owned(), follow);
                 }
                 Ok(Ok(losses)) if losses.is_empty() => model.tell(format!("Wrote {}", path.display())),
                 Ok(Ok(losses)) => model.caution(format!("Wrote {}. {}", path.display(), losses.join(" "))),

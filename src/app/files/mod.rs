@@ -128,7 +128,10 @@ impl Files {
         self.reloader.update(model);
         self.ask(ctx, model, panes);
         self.exports.report_finished(self.wants_to_quit, model);
-        self.exports.follow(model);
+        // Until then, it is not known which version of the level the user wants.
+        if !self.is_asking() && !self.opener.is_busy() {
+            self.exports.follow(model);
+        }
         self.draft_writer.update(model);
         if self.wants_to_quit {
             self.draft_writer.close();
@@ -157,9 +160,9 @@ impl Files {
                 None => self.carry_out(Command::Choose(Purpose::SaveAs), model),
             },
             Command::ExportAgain => self.exports.again(model),
-            Command::Follow => {
-                model.export_follows = true;
-                self.exports.again(model);
+            Command::Follow(path, format) => {
+                self.exports.write(&path, format, model);
+                model.followers.insert(path, format);
             }
             Command::Quit => self.wants_to_quit = true,
         }
@@ -190,6 +193,8 @@ impl Files {
         model.document.save(path)?;
         self.reloader = Reloader::new(&model.document);
         model.document.source.iter().for_each(|source| model.prefs.add_recent(source));
+        model.remember_level();
+        self.exports.follow(model);
         model.tell(format!("Saved {}", path.display()));
         Ok(())
     }
@@ -243,7 +248,7 @@ impl Files {
     fn offer(&mut self, ctx: &egui::Context, abandoned: AbandonedDraft, model: &mut Model) {
         match prompts::recovery(ctx, &abandoned) {
             None => self.abandoned = Some(abandoned),
-            Some(Recovery::Later) => {}
+            Some(Recovery::Later) => self.exports.skip_catching_up(model),
             Some(Recovery::Discard) => {
                 abandoned.claim.discard();
                 self.abandoned = find_abandoned(&model.document);

@@ -14,8 +14,8 @@ pub enum Command {
     TypePath(Purpose),
     Save,
     ExportAgain,
-    /// Exports again now, and whenever the level's files change.
-    Follow,
+    /// Writes an export again now, and whenever the level's files change.
+    Follow(PathBuf, Export),
     Quit,
 }
 

@@ -1,5 +1,7 @@
 //! Remembering each level's route, view and settings, and restoring them when it is opened again.
 
+use std::path::PathBuf;
+
 use super::{Command, Model, Tone};
 use crate::app::document::BLANK;
 use crate::app::prefs::Remembered;
@@ -16,8 +18,8 @@ impl Model {
         let known = self.prefs.levels.iter().find(|level| level.identity == identity && identity != BLANK.title);
         let Some(level) = known else { return };
         self.axes = level.axes.unwrap_or(self.axes);
-        self.last_export = level.export.clone().and_then(|(path, key)| Some((path, Export::with_key(&key)?)));
-        self.export_follows = level.export_follows;
+        self.last_export = level.export.as_ref().and_then(recalled);
+        self.followers = level.followers.iter().filter_map(recalled).collect();
         self.view.ceiling = level.ceiling.filter(|ceiling| {
             let [lowest, highest] = document.scene.heights();
             (lowest..highest).contains(ceiling)
@@ -82,15 +84,20 @@ impl Model {
             crouch_height: scene.agent.crouch_height,
             ceiling: self.view.ceiling,
             axes: Some(self.axes),
-            export: self
-                .last_export
-                .as_ref()
-                .and_then(|(path, format)| Some((path.to_str()?.into(), format.key().to_owned()))),
-            export_follows: self.export_follows,
+            export: self.last_export.as_ref().and_then(|(path, format)| remembered((path, format))),
+            followers: self.followers.iter().filter_map(remembered).collect(),
             tile_size: scene.settings.tile_size,
             min_island_area: scene.settings.min_island_area,
             cell_size: scene.settings.cell_size,
             cell_height: scene.settings.cell_height,
         });
     }
+}
+
+fn remembered((path, format): (&PathBuf, &Export)) -> Option<(PathBuf, String)> {
+    Some((path.to_str()?.into(), format.key().to_owned()))
+}
+
+fn recalled((path, key): &(PathBuf, String)) -> Option<(PathBuf, Export)> {
+    Some((path.clone(), Export::with_key(key)?))
 }

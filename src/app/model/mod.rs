@@ -68,8 +68,8 @@ pub struct Model {
     pub changed_imports: BTreeMap<usize, Import>,
     /// Where this level's mesh or mask was last written.
     pub last_export: Option<(PathBuf, Export)>,
-    /// Whether that is written again when the level's files change.
-    pub export_follows: bool,
+    /// The exports that are written again when the level's files change.
+    pub followers: BTreeMap<PathBuf, Export>,
     pub commands: Vec<Command>,
 }
 
@@ -95,7 +95,7 @@ impl Model {
             notice: None,
             changed_imports: BTreeMap::new(),
             last_export: None,
-            export_follows: false,
+            followers: BTreeMap::new(),
             commands: Vec::new(),
         };
         model.recall_level();
@@ -253,6 +253,10 @@ impl Model {
 
     pub fn tell(&mut self, text: impl Into<String>) {
         self.notify(text.into(), Tone::Good, None);
+    }
+
+    pub fn refuse(&mut self, why: &str) {
+        self.notify(why.to_owned(), Tone::Refusal, None);
     }
 
     pub fn caution(&mut self, text: String) {

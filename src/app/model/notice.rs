@@ -15,13 +15,15 @@ pub struct Notice {
 impl Notice {
     /// Whether it stays until it is dismissed.
     pub fn stays(&self) -> bool {
-        self.tone != Tone::Good || self.action.is_some()
+        matches!(self.tone, Tone::Caution | Tone::Error) || self.action.is_some()
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tone {
     Good,
+    /// Why a click or a key did nothing.
+    Refusal,
     Caution,
     Error,
 }

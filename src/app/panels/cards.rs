@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::fixes;
 use super::widgets::note;
 use crate::app::canvas::Canvas;
-use crate::app::model::{Drawer, Model};
+use crate::app::model::{Drawer, Model, Tone};
 use crate::app::named::Named;
 use crate::app::results::Results;
 use crate::app::theme;
@@ -31,7 +31,12 @@ pub fn cards(ctx: &egui::Context, model: &mut Model, results: &Results, view: &C
     area.constrain_to(canvas).show(ctx, |ui| {
         ui.set_width((canvas.width() - 130.0).clamp(100.0, 560.0));
         if let Some(notice) = &model.notice {
-            let is_dismissed = card(ui, [theme::GOOD, theme::CAUTION, theme::TROUBLE][notice.tone as usize], |ui| {
+            let accent = match notice.tone {
+                Tone::Good => theme::GOOD,
+                Tone::Refusal | Tone::Caution => theme::CAUTION,
+                Tone::Error => theme::TROUBLE,
+            };
+            let is_dismissed = card(ui, accent, |ui| {
                 ui.label(&notice.text);
                 let buttons = |ui: &mut Ui| {
                     if let Some((title, command)) = &notice.action
@@ -137,12 +142,14 @@ fn why_not(ui: &mut Ui, model: &mut Model, results: &Results, is_editing: bool) 
         return;
     }
     let profile = stuck.map_or(&model.document.profile, |stuck| &stuck.profile).clone();
-    let (id, subject) = (
-        ui.id().with(("folded", is_editing)),
-        stuck.map_or("No path".to_owned(), |stuck| format!("Agent {} is stuck", stuck.agent.0 + 1)),
-    );
+    let (subject, accent) = match stuck {
+        Some(stuck) => (format!("Agent {} is stuck", stuck.agent.0 + 1), theme::TROUBLE),
+        None if results.main_pane().has_complete_path() => ("An end had to move".to_owned(), theme::CAUTION),
+        None => ("No path".to_owned(), theme::TROUBLE),
+    };
+    let id = ui.id().with(("folded", is_editing));
     let is_folded = ui.data(|data| data.get_temp(id)).unwrap_or(is_editing);
-    card(ui, theme::TROUBLE, |ui| {
+    card(ui, accent, |ui| {
         ui.horizontal(|ui| {
             ui.label(theme::strong(format!(
                 "{subject}: {}",

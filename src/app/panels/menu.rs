@@ -1,5 +1,7 @@
 //! The menu bar.
 
+use std::path::Path;
+
 use egui_macroquad::egui::{self, Ui};
 
 use super::popup::menu_button;
@@ -14,8 +16,7 @@ use crate::app::tools::{Action, ToolKind, Tools};
 use crate::formats::{Export, MeshFormat, ros_map_of};
 use crate::geometry::Axes;
 use crate::overlay::Shown;
-
-const NO_EXPORT: &str = "Nothing has been exported from this level yet.";
+use crate::words::printable;
 
 pub fn menu(ctx: &egui::Context, model: &mut Model, results: &Results, tools: &mut Tools) {
     let bar = |ui: &mut Ui| {
@@ -37,10 +38,10 @@ pub fn menu(ctx: &egui::Context, model: &mut Model, results: &Results, tools: &m
                 }
             }
             ui.add_space(12.0);
-            if let Some((path, _)) = model.last_export.as_ref().filter(|_| model.export_follows) {
-                let tip =
-                    format!("{} is written again when the level changes. The File menu stops that.", path.display());
-                ui.weak(format!("→ {}", path.file_name().unwrap_or_default().display())).on_hover_text(tip);
+            if !model.followers.is_empty() {
+                let tip = "What is written again when the level changes. The File menu stops that.";
+                let names: Vec<String> = model.followers.keys().map(|path| name_of(path)).collect();
+                ui.weak(format!("→ {}", names.join(", "))).on_hover_text(tip);
             }
             let document = &model.document;
             let title = ui.label(format!("{}{}", document.title, if document.has_unsaved_edits() { " *" } else { "" }));
@@ -91,7 +92,7 @@ fn file(ui: &mut Ui, model: &mut Model) {
         ui.menu_button("Export mask", |ui| formats(ui, Export::MASKS, model)).response.named("Export mask");
     }
     file_commands(ui, model, 5..6);
-    follow(ui, model);
+    followers(ui, model);
     ui.separator();
     file_commands(ui, model, 6..7);
     if item(ui, "Save report…", "", model.ends.is_none().then_some("A report needs a start marker on the mesh.")) {
@@ -103,22 +104,31 @@ fn file(ui: &mut Ui, model: &mut Model) {
 
 fn file_commands(ui: &mut Ui, model: &mut Model, rows: std::ops::Range<usize>) {
     for (title, shortcut, command) in &FILE_COMMANDS[rows] {
-        let why_not = (*command == Command::ExportAgain && model.last_export.is_none()).then_some(NO_EXPORT);
+        let why_not = (*command == Command::ExportAgain && model.last_export.is_none())
+            .then_some("Nothing has been exported yet.");
         if item(ui, title, &ui.ctx().format_shortcut(shortcut), why_not) {
             model.commands.push(command.clone());
         }
     }
 }
 
-fn follow(ui: &mut Ui, model: &mut Model) {
-    let why_not = match model.last_export {
-        None => Some(NO_EXPORT),
-        _ => model.document.source.is_none().then_some("This scene has no file to follow yet. Save it first."),
-    };
-    let tip = "Writes the last export again when you save, and when another program changes the level or an import.";
-    let tick = unless(ui, why_not, |ui| ui.checkbox(&mut model.export_follows, "Keep the export up to date"));
-    if tick.on_hover_text(tip).named("follow the level").changed() && model.export_follows {
-        model.commands.push(Command::Follow);
+fn name_of(path: &Path) -> String {
+    printable(&path.file_name().unwrap_or_default().to_string_lossy())
+}
+
+/// A tick for the last export, and for each that follows the level.
+fn followers(ui: &mut Ui, model: &mut Model) {
+    let mut exports = model.followers.clone();
+    exports.extend(model.last_export.clone());
+    let why_not = model.document.source.is_none().then_some("This scene has no file to follow yet. Save it first.");
+    let tip = "Writes it again when you save, and when another program changes the level or an import.";
+    for (path, format) in exports {
+        let title = format!("Keep {} up to date", name_of(&path));
+        let mut follows = model.followers.contains_key(&path);
+        let tick = unless(ui, why_not, |ui| ui.checkbox(&mut follows, &title));
+        if tick.on_hover_text(tip).named(&title).changed() && model.followers.remove(&path).is_none() {
+            model.commands.push(Command::Follow(path, format));
+        }
     }
 }
 

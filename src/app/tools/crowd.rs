@@ -52,7 +52,7 @@ impl Tool for CrowdTool {
         match (key, self.under) {
             _ if modifiers.command => return false,
             (Key::N, Some((goal, _))) => crowd.actions.push(CrowdAction::Send { goal, only_selected: false }),
-            (Key::N, None) => model.tell("Point at a place in the scene, then press N."),
+            (Key::N, None) => model.refuse("Point at a place in the scene, then press N."),
             (Key::B, _) => crowd.actions.push(CrowdAction::Scatter),
             (Key::K, _) => crowd.is_paused ^= true,
             (Key::Period, _) => crowd.step(),

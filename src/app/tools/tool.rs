@@ -26,6 +26,8 @@ pub struct Pointer {
     pub height: f64,
     /// The point on the surface that is seen under the pointer. It has no height in a flat scene.
     pub ground: Point,
+    /// The same from above, but on any wall that is in the way in a flat scene.
+    pub seen: DVec2,
     /// The piece that is seen there, in a view with depth.
     pub piece: Option<std::sync::Arc<crate::Piece>>,
     /// The name of the imported part that is seen there.

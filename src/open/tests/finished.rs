@@ -170,9 +170,9 @@ fn welding_makes_one_sound_island_of_an_engine_s_triangulation() {
         let text = cracked_strips(&mut fastrand::Rng::with_seed(seed));
         assert!(imported("as_mesh = true", &[("a.obj", &text)]).island_count() > 1);
         let mesh = imported("weld = 0.01", &[("a.obj", &text)]);
-        let file = tempfile::Builder::new().suffix(".bin").tempfile().unwrap();
-        mesh.export(file.path()).unwrap();
-        for mesh in [NavMesh::load(file.path()).unwrap(), mesh] {
+        let file = tempfile::Builder::new().suffix(".bin").tempfile().unwrap().into_temp_path();
+        mesh.export(&file).unwrap();
+        for mesh in [NavMesh::load(&file).unwrap(), mesh] {
             assert_eq!((mesh.verify(), mesh.island_count()), (vec![], 1), "seed {seed}");
             assert!((mesh.area() - 144.0).abs() < 0.1, "seed {seed}");
         }

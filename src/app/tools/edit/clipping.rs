@@ -82,6 +82,9 @@ impl EditTool {
         let takes_shapes = !model.is_finished();
         let fitting: Vec<Clipping> =
             self.clipboard.iter().filter(|it| takes_shapes || matches!(it, Clipping::Link(_))).cloned().collect();
+        if fitting.len() < self.clipboard.len() {
+            model.refuse("A finished mesh takes links, but no shapes.");
+        }
         self.add(&fitting, self.pointer, &mut model.document.scene);
     }
 

@@ -7,13 +7,17 @@ use glam::{DVec2, I64Vec2};
 use super::grid::Grid;
 use super::handles::cleaned;
 use super::holes;
-use crate::geometry::{Bounds, boolean, closest_on_segment, contains, cycle, distance_to_segment, lattice};
+use crate::geometry::{Bounds, boolean, contains, cycle, distance_to_segment, lattice};
 use crate::scene::{Form, Piece, PieceId, Role, Scene, Shape};
 
-/// A door goes through no wall that is thicker than about this many times its width.
+/// A door reaches at most this many times its width from the pointer, into a wall.
 const DEEPEST: f64 = 3.0;
-/// How many of the faces nearest to the pointer are tried.
+/// The directions of this many faces are tried, the nearest to the pointer first.
 const MOST_FACES: usize = 8;
+/// Walls that are closer than this share of a door's width are cut as one, since nobody could stand between them.
+const DOUBLE_WALL: f64 = 1.0 / 3.0;
+/// A door only slides from the pointer to where it cuts less than this share as deep.
+const WORTH_A_SLIDE: f64 = 0.75;
 /// How far a doorway reaches out of its wall, so that rounding leaves no film across it.
 const OVERHANG: f64 = 0.001;
 /// The least cosine between a door and a stretch of wall that it is in.
@@ -43,9 +47,9 @@ pub struct Aim {
 }
 
 impl Doorway {
-    /// The shallowest doorway through the `wanted` obstacles, or why there is none.
+    /// The doorway through the `wanted` obstacles, or why there is none.
     pub fn find(aim: &Aim, scene: &Scene, wanted: impl Fn(&Piece) -> bool) -> Result<Self, &'static str> {
-        let window = Bounds::at(aim.at).grown(2.0 * DEEPEST * aim.width + aim.reach);
+        let window = Bounds::at(aim.at).grown((DEEPEST + 2.0) * aim.width + aim.reach);
         let obstacles = obstacles_within(window, scene, wanted);
         let all: Rings = obstacles.iter().flat_map(|(_, rings)| rings.clone()).collect();
         let solid = boolean::enclosed(&all, false);
@@ -53,41 +57,66 @@ impl Doorway {
         let distance = |&[a, b]: &[DVec2; 2]| distance_to_segment(a, b, aim.at);
         faces.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
         if !contains(edges(&solid), aim.at) && faces.first().is_none_or(|face| distance(face) > aim.reach) {
-            return Err("Click a wall to cut a door in it. A 3D file's own walls cannot be cut here.");
+            return Err(match scene.models().next() {
+                Some(_) => "A door can be cut in a wall that was drawn, and not in a 3D file's own.",
+                None => "Click a wall to cut a door in it.",
+            });
         }
-        // The far face of a wall, or a step of a scanned one, may suit better than the nearest.
-        let farthest = faces.first().map_or(0.0, distance) + aim.reach + aim.grid.step.max_element();
-        let near = faces.iter().take(MOST_FACES).filter(|face| distance(face) <= farthest);
-        let mut doorway = near
-            .filter_map(|&face| Self::through(face, &solid, aim))
-            .min_by_key(|doorway| (doorway.depth / OVERHANG).round() as u64)
-            .ok_or("The door does not fit there: the wall is too thick, or another wall meets it.")?;
+        let mut doorway = Self::shallowest(&solid, &directions(&faces, aim.width), aim).ok_or(
+            "The door does not fit there. It needs wall to each side, and known, open ground before and behind.",
+        )?;
         let opening = doorway.shape().lattice_rings(false);
         let touched = obstacles.into_iter().filter(|(_, rings)| !boolean::common(rings, &opening).is_empty());
         doorway.walls = touched.map(|(id, _)| id).collect();
         Ok(doorway)
     }
 
-    /// The doorway that enters `solid` by a face. Its first jamb is on the grid.
-    fn through([a, b]: [DVec2; 2], solid: &Rings, aim: &Aim) -> Option<Self> {
-        let heading = (b - a).normalize();
-        let along = if heading.x + heading.y < 0.0 { -heading } else { heading };
-        let entry = closest_on_segment(a, b, aim.at);
-        let jamb = aim.grid.point(entry - along * aim.width / 2.0);
-        let middle = entry + along * ((jamb - entry).dot(along) + aim.width / 2.0);
-        let limit = DEEPEST * aim.width;
-        let strip = Self { center: middle, along, width: aim.width, depth: 2.0 * limit, walls: Vec::new() };
+    /// Its first jamb is on the grid. It slides along its wall, away from a corner or an end, if that makes it fit.
+    fn shallowest(solid: &Rings, directions: &[DVec2], aim: &Aim) -> Option<Self> {
+        let stride =
+            Some(aim.grid.length(aim.width / 6.0)).filter(|&it| it <= aim.width / 2.0).unwrap_or(aim.width / 4.0);
+        let most = (0.75 * aim.width / stride).ceil() as i32;
+        let mut best: Option<Self> = None;
+        for slide in std::iter::once(0).chain((1..=most).flat_map(|strides| [strides, -strides])) {
+            let at_this_slide = |&along: &DVec2| {
+                let jamb = aim.grid.point(aim.at - along * aim.width / 2.0);
+                let shift = (jamb - aim.at).dot(along) + aim.width / 2.0 + f64::from(slide) * stride;
+                Self::through(solid, aim.at + along * shift, along, aim)
+            };
+            let found =
+                directions.iter().filter_map(at_this_slide).min_by_key(|it| (it.depth / OVERHANG).round() as u64);
+            best = found
+                .filter(|found| best.as_ref().is_none_or(|best| found.depth < WORTH_A_SLIDE * best.depth))
+                .or(best);
+            if best.as_ref().is_some_and(|best| best.depth <= aim.width / 2.0) {
+                break;
+            }
+        }
+        best
+    }
+
+    /// The doorway through the wall at `middle`, if that wall is as long as the door and not too thick.
+    fn through(solid: &Rings, middle: DVec2, along: DVec2, aim: &Aim) -> Option<Self> {
+        let limit = DEEPEST * aim.width + aim.reach;
         // The strip is a little narrower than the door, so that a wall which ends flush with a jamb is not in it.
-        let inside = Self { width: aim.width - 2.0 * OVERHANG, ..strip.clone() }.shape().lattice_rings(false);
-        let parts = boolean::common(solid, &inside);
-        let depths = |ring: &Vec<I64Vec2>| {
-            let across = ring.iter().map(|&corner| (lattice::unsnap(corner) - middle).dot(along.perp()));
-            across.fold([f64::MAX, f64::MIN], |[low, high], it| [low.min(it), high.max(it)])
-        };
-        let entered = parts.iter().map(depths).filter(|[low, high]| *low <= OVERHANG && *high >= -OVERHANG);
-        let [low, high] = entered.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
-        let center = middle + along.perp() * low.midpoint(high);
-        (high.max(-low) < limit - OVERHANG).then_some(Self { center, depth: high - low + 2.0 * OVERHANG, ..strip })
+        let strip = Self { center: middle, along, width: aim.width - OVERHANG, depth: 2.0 * limit, walls: Vec::new() };
+        // Each part's bounds, with x along the wall and y through it.
+        let local = |&corner: &I64Vec2| (along * DVec2::new(1.0, -1.0)).rotate(lattice::unsnap(corner) - middle);
+        let parts = boolean::common(solid, &strip.shape().lattice_rings(false));
+        let mut parts: Vec<Bounds> = parts.iter().map(|ring| Bounds::of(ring.iter().map(local))).collect();
+        parts.sort_by(|a, b| a.min.y.total_cmp(&b.min.y));
+        parts.dedup_by(|next, wall| {
+            let is_one = next.min.y < wall.max.y + DOUBLE_WALL * aim.width;
+            *wall = if is_one { wall.union(*next) } else { *wall };
+            is_one
+        });
+        let distance = |wall: &Bounds| wall.min.y.max(-wall.max.y);
+        let wall = parts.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+        let fits = distance(&wall) <= aim.reach
+            && wall.size().x > strip.width - OVERHANG
+            && wall.max.y.max(-wall.min.y) < limit - OVERHANG;
+        let center = middle + along.perp() * wall.center().y;
+        fits.then_some(Self { center, width: aim.width, depth: wall.size().y + 2.0 * OVERHANG, ..strip })
     }
 
     pub fn shape(&self) -> Shape {
@@ -164,6 +193,24 @@ impl Doorway {
     }
 }
 
+/// The directions in which a wall with these faces may run. The nearest face is the first.
+fn directions(faces: &[[DVec2; 2]], width: f64) -> Vec<DVec2> {
+    let is_long = |side: &DVec2| side.length() >= width / 2.0;
+    let sides = faces.iter().map(|[a, b]| *b - *a);
+    // A scanned wall is a staircase of small faces, none of which runs as it does.
+    let is_a_step = |side: &DVec2| !is_long(side) && side.abs().min_element() == 0.0;
+    let is_jagged = sides.clone().take(MOST_FACES).filter(is_a_step).count() > MOST_FACES / 2
+        || !sides.clone().any(|it| is_long(&it));
+    let slants = (0..12).filter(|_| is_jagged).map(|turns| DVec2::from_angle((15.0 * f64::from(turns)).to_radians()));
+    let mut all: Vec<DVec2> = Vec::new();
+    for heading in sides.filter(is_long).take(MOST_FACES).map(DVec2::normalize).chain(slants) {
+        if all.iter().all(|known| known.perp_dot(heading).abs() > 0.02) {
+            all.push(if heading.x + heading.y < 0.0 { -heading } else { heading });
+        }
+    }
+    all
+}
+
 fn edges(rings: &Rings) -> impl Iterator<Item = [DVec2; 2]> {
     rings.iter().flat_map(|ring| cycle(ring)).map(|edge| edge.map(lattice::unsnap))
 }
@@ -172,7 +219,11 @@ fn edges(rings: &Rings) -> impl Iterator<Item = [DVec2; 2]> {
 fn obstacles_within(window: Bounds, scene: &Scene, wanted: impl Fn(&Piece) -> bool) -> Vec<(Option<PieceId>, Rings)> {
     let frame = [window.corners().map(lattice::snap).to_vec()];
     let is_near = |it: &Piece| it.role == Role::Obstacle && it.shape.bounds().overlaps(window) && wanted(it);
-    let clipped = |piece: &Piece| boolean::common(&piece.shape.lattice_rings(true), &frame);
+    let clipped = |piece: &Piece| {
+        let mut rings = piece.shape.lattice_rings(true);
+        rings.retain(|ring| Bounds::of(ring.iter().copied().map(lattice::unsnap)).overlaps(window));
+        boolean::common(&rings, &frame)
+    };
     let own = scene.pieces().filter(|(_, piece)| is_near(piece));
     let mut all: Vec<_> = own.map(|(id, piece)| (Some(id), clipped(piece))).collect();
     let erasers = scene.erasers();
@@ -207,7 +258,37 @@ mod tests {
         let line = [[8.0, 3.5], [8.0, 6.0], [0.0, 6.0], [0.0, 0.0], [8.0, 0.0], [8.0, 2.5]];
         assert_eq!(shapes(&scene), [Shape::wall(line, 0.2)]);
         assert!(with_door(std::slice::from_ref(&room), DVec2::new(4.0, 3.0), 1.0).is_err(), "no wall is there");
-        assert!(with_door(&[room], DVec2::new(8.0, 0.0), 1.0).is_err(), "a corner has no room");
+    }
+
+    #[test]
+    fn a_door_slides_away_from_a_corner_or_an_end_and_takes_a_double_wall_as_one() {
+        let wall = |points: &[[f64; 2]]| Shape::wall(points.iter().copied(), 0.2);
+        let cases = [
+            (
+                vec![wall(&[[0.0, 2.0], [0.0, 0.0], [6.0, 0.0]])],
+                vec![wall(&[[0.0, 2.0], [0.0, 0.0], [0.5, 0.0]]), wall(&[[2.0, 0.0], [6.0, 0.0]])],
+            ),
+            (vec![wall(&[[-6.0, 0.0], [1.0, 0.0]])], vec![wall(&[[-6.0, 0.0], [-0.5, 0.0]])]),
+            (
+                vec![wall(&[[-6.0, 0.0], [1.5, 0.0]]), wall(&[[-6.0, 0.4], [1.5, 0.4]])],
+                vec![wall(&[[-6.0, 0.0], [0.0, 0.0]]), wall(&[[-6.0, 0.4], [0.0, 0.4]])],
+            ),
+        ];
+        for (before, after) in cases {
+            assert_eq!(shapes(&with_door(&before, DVec2::new(0.6, 0.05), 1.5).unwrap()), after);
+        }
+        assert!(with_door(&[Shape::circle([0.0, 0.0], 0.3)], DVec2::ZERO, 1.5).is_err(), "a post is no wall");
+    }
+
+    #[test]
+    fn a_door_is_square_to_a_slanted_wall_of_pixels() {
+        let pixel = |step: i32, beside: i32| [step + beside, step].map(|cell| 0.05 * f64::from(cell));
+        let pixels = (-60..60).flat_map(|step| (0..3).map(move |beside| pixel(step, beside)));
+        let mut scene = Scene::default();
+        pixels.for_each(|at| _ = scene.add(Piece::obstacle(Shape::rectangle(at, [0.05, 0.05], 0.0))));
+        let aim = Aim { at: DVec2::new(0.05, 0.0), reach: 0.1, width: 0.8, grid: Grid::square(0.05, 15.0) };
+        let doorway = Doorway::find(&aim, &scene, |_| true).unwrap();
+        assert!(doorway.along.abs_diff_eq(DVec2::ONE.normalize(), 1e-9), "{}", doorway.along);
     }
 
     #[test]

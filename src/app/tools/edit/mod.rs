@@ -154,7 +154,10 @@ impl Tool for EditTool {
             Key::Backspace | Key::Delete if !self.draft.is_empty() => _ = self.draft.pop(),
             Key::Z if modifiers.command && !self.draft.is_empty() => _ = self.draft.pop(),
             _ if let Some(action) = Action::of_key(key, modifiers) => self.act(action, model),
-            Key::F2 => self.wants_name = true,
+            Key::F2 if matches!(self.selection[..], [Selection::Piece(_) | Selection::Link(_)]) => {
+                self.wants_name = true
+            }
+            Key::F2 => model.refuse("Select one shape or link to name it. A hole has no name."),
             Key::G if !modifiers.command => model.prefs.snaps_to_grid ^= true,
             Key::Escape if self.pen != Pen::Select => self.choose_pen(Pen::Select),
             Key::Escape if !self.selection.is_empty() || model.selected_part.is_some() => {

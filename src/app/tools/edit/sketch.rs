@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::door::{Aim, Doorway};
 use super::selection::is_level_with;
 use super::{EditTool, Grid, Pen, Selection, holes};
-use crate::app::model::Model;
+use crate::app::model::{Model, Tone};
 use crate::app::tools::{GRIP, Gesture, Pointer};
 use crate::geometry::Point;
 use crate::scene::{Link, Piece, Role, Scene, Shape};
@@ -48,7 +48,7 @@ impl EditTool {
                 Some(hole) => hole,
                 None => {
                     return model
-                        .tell("A hole needs one of your own shapes under it. To clear an import, draw a floor.");
+                        .refuse("A hole needs one of your own shapes under it. To clear an import, draw a floor.");
                 }
             },
             (Some(shape), Some(role)) => {
@@ -86,22 +86,31 @@ impl EditTool {
 
     pub(super) fn doorway(&self, pointer: &Pointer, model: &Model) -> Result<Doorway, &'static str> {
         let grid = Grid::of(&pointer.viewport, model);
-        let aim = Aim { at: pointer.at, reach: pointer.points(GRIP), width: self.door_width(model), grid };
+        let aim = Aim { at: pointer.seen, reach: pointer.points(GRIP), width: self.door_width(model), grid };
         Doorway::find(&aim, &model.document.scene, |piece| is_level_with(piece, pointer))
     }
 
     pub(super) fn cut_door(&mut self, pointer: &Pointer, model: &mut Model) {
         match self.doorway(pointer, model) {
-            Ok(doorway) => doorway.cut(&mut model.document.scene),
-            Err(why_not) => model.tell(why_not),
+            Ok(doorway) => {
+                doorway.cut(&mut model.document.scene);
+                model.notice.take_if(|notice| notice.tone == Tone::Refusal);
+            }
+            Err(why_not) => model.refuse(why_not),
         }
         self.selection.clear();
     }
 
-    /// Until it is chosen, it is half as much again as the agent needs.
+    /// Until it is chosen, it is half as much again as the agent needs, or on a map of tiles the fewest that do.
     pub fn door_width(&self, model: &Model) -> f64 {
-        let roomy = (3.0 * model.document.agent().radius).max(4.0 * wall_thickness(model));
-        self.chosen_door_width.unwrap_or_else(|| format!("{roomy:.1e}").parse().unwrap_or(roomy))
+        let radius = model.document.agent().radius;
+        let roomy = (3.0 * radius).max(4.0 * wall_thickness(model));
+        let tile = model.document.scene.imports.iter().find_map(|import| Some(import.cell()?[1].min_element()));
+        let usual = match tile.filter(|&tile| tile > radius) {
+            Some(tile) => ((2.1 * radius / tile).floor() + 1.0) * tile,
+            None => format!("{roomy:.1e}").parse().unwrap_or(roomy),
+        };
+        self.chosen_door_width.unwrap_or(usual)
     }
 }
 
