@@ -126,6 +126,8 @@ pub struct Level {
     pub metre: Option<f64>,
     /// Whether it is a 3D file that holds a navmesh and nothing else.
     pub is_only_a_navmesh: bool,
+    /// Whether it is a finished mesh whose file has only x and y.
+    pub is_a_2d_mesh: bool,
     /// The axes that its file was written in. What it holds has been turned from those.
     pub axes: Axes,
     /// Whether it is a 3D file that navscope wrote.

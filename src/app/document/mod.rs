@@ -127,7 +127,8 @@ impl Document {
     pub fn second_axis(&self) -> &'static str {
         let is_flat_file = |import: &Import| {
             use Origin::*;
-            import.level.z_points_up || matches!(import.level.origin, Tiled | Svg | Mask | Grid | Polyanya)
+            let level = &import.level;
+            level.z_points_up || level.is_a_2d_mesh || matches!(level.origin, Tiled | Svg | Mask | Grid | Polyanya)
         };
         if self.scene.imports.first().is_some_and(is_flat_file) && !self.scene.has_heights() { "y" } else { "z" }
     }

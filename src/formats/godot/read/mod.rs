@@ -86,7 +86,7 @@ pub fn read(bytes: &[u8], path: &Path) -> Result<Level, Fault> {
     level.links.extend(crossings);
     attach(links, &mut level)?;
     level.notes.extend(notes);
-    Ok(Level { files: project.files, mentioned_files: project.mentioned_files, ..level })
+    Ok(Level { is_a_2d_mesh: !is_3d, files: project.files, mentioned_files: project.mentioned_files, ..level })
 }
 
 fn lacks_its_tile_set(node: &Node, project: &Project) -> bool {
