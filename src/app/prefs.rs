@@ -70,7 +70,17 @@ pub struct Remembered {
     /// The file that the mesh was last exported to, and the key of its format.
     pub export: Option<(PathBuf, String)>,
     /// The exports that follow it.
-    pub followers: Vec<(PathBuf, String)>,
+    pub followers: Vec<(PathBuf, String, ExportChoices)>,
+}
+
+/// What decides an export's contents besides the scene. A follower keeps its own, whatever is tried in the window.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ExportChoices {
+    pub profile: Option<String>,
+    pub axes: Axes,
+    /// The areas and links that are left out.
+    pub shut: Vec<String>,
 }
 
 impl Default for Prefs {
@@ -123,7 +133,7 @@ impl Prefs {
         self.levels.retain(|other| other.identity != level.identity);
         // An export follows one level only. A map that has been saved as a scene hands its exports to that scene.
         for other in &mut self.levels {
-            other.followers.retain(|(path, _)| level.followers.iter().all(|(ours, _)| ours != path));
+            other.followers.retain(|(path, ..)| level.followers.iter().all(|(ours, ..)| ours != path));
         }
         self.levels.insert(0, level);
         self.levels.truncate(MOST_REMEMBERED);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::driver::Window;
 use super::editing::tiled_map;
-use super::open;
+use super::{ROOMS, open};
 
 fn export(window: &Window, menu: &str, format: &str, name: &str) {
     window.click("File menu");
@@ -80,6 +80,26 @@ fn exports_are_never_rewritten_from_a_map_without_its_edits() {
     fs::write(&file, tiled_map()).unwrap();
     let state = Window::open(folder.path(), Some(&file)).state();
     assert!(contents() == saved && state["notice"].as_str().unwrap().contains("map.toml"), "{state}");
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_follower_keeps_its_profile_and_what_it_leaves_out() {
+    let more = "[agents.ogre]\nradius = 1\n[[area]]\nname = 'pit'\nbox = { center = [4.5, 5], size = [2, 2] }\n";
+    let (mut window, file, folder) = open("rooms.toml", &format!("{ROOMS}{more}"));
+    let mesh = folder.path().join("ogre.json");
+    for control in ["profile", "ogre", "allow pit", "File menu", "Export mesh", "Leave out shut", "navscope JSON"] {
+        window.click(control);
+    }
+    window.choose("ogre.json");
+    let whole = window.click("Keep it up to date")["area"].as_f64().unwrap();
+    assert!((area_of(&mesh) - (whole - 4.0)).abs() < 1e-6);
+    window.post(&["key", "ctrl+q"]);
+    assert!(window.has_quit());
+
+    fs::write(&file, format!("{ROOMS}{}", more.replace("[2, 2]", "[3, 2]"))).unwrap();
+    let window = Window::open(folder.path(), None);
+    window.until("the export", |state| state["radius"] == 0.3 && (area_of(&mesh) - (whole - 6.0)).abs() < 1e-6);
 }
 
 #[test]

@@ -7,11 +7,13 @@ use std::time::SystemTime;
 use crate::app::compose::{self, PaneContent};
 use crate::app::document::Document;
 use crate::app::model::{Command, Model, Tone};
+use crate::app::prefs::ExportChoices;
 use crate::diagnose;
 use crate::files::{FileError, check_not_a_source};
 use crate::formats::{Export, write_mesh};
 use crate::overlay::{Report, check_picture_path, check_report_path};
 use crate::path::Query;
+use crate::scene::Scene;
 
 /// The result of an export: a sentence for each thing that the format could not hold.
 type Losses = Result<Vec<String>, FileError>;
@@ -40,11 +42,10 @@ impl Exports {
     /// If `path` has another format's extension, that format is used in place of the `chosen` one.
     pub fn first(&mut self, path: &Path, chosen: Export, model: &mut Model) -> Result<(), FileError> {
         let format = Export::of(path, Some(chosen), &model.document.scene)?;
-        self.export(path, format, model)?;
+        self.export(path, format, model.export_choices(), model)?;
         let whole_path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        match model.followers.get_mut(&whole_path) {
-            Some(followed) => *followed = format,
-            None => self.offers_for = model.document.source.as_ref().map(|_| (path.to_owned(), format)),
+        if !model.followers.contains_key(&whole_path) {
+            self.offers_for = model.document.source.as_ref().map(|_| (path.to_owned(), format));
         }
         model.last_export = Some((whole_path, format));
         Ok(())
@@ -52,13 +53,13 @@ impl Exports {
 
     pub fn again(&mut self, model: &mut Model) {
         match model.last_export.clone() {
-            Some((path, format)) => self.write(&path, format, model),
+            Some((path, format)) => self.write(&path, format, model.export_choices(), model),
             None => model.refuse("Choose a format first, in File > Export mesh."),
         }
     }
 
-    pub fn write(&mut self, path: &Path, format: Export, model: &mut Model) {
-        self.export(path, format, model).unwrap_or_else(|error| model.complain(error));
+    pub fn write(&mut self, path: &Path, format: Export, choices: ExportChoices, model: &mut Model) {
+        self.export(path, format, choices, model).unwrap_or_else(|error| model.complain(error));
     }
 
     /// Writes the followers again if the level has been reloaded or saved, or was changed while it was not open.
@@ -68,9 +69,9 @@ impl Exports {
             return;
         }
         let was_open = self.followed.replace(now).is_some_and(|before| before.0 == model.opening);
-        for (path, format) in model.followers.clone() {
+        for (path, (format, choices)) in model.followers.clone() {
             if was_open || is_older(&path, &model.document) {
-                self.write(&path, format, model);
+                self.write(&path, format, choices, model);
             }
         }
     }
@@ -80,11 +81,24 @@ impl Exports {
         self.followed = Some((model.opening, model.document.read_at));
     }
 
-    fn export(&mut self, path: &Path, format: Export, model: &mut Model) -> Result<(), FileError> {
+    /// If the file is a follower, it is written in this way from now on.
+    fn export(
+        &mut self,
+        path: &Path,
+        format: Export,
+        choices: ExportChoices,
+        model: &mut Model,
+    ) -> Result<(), FileError> {
         check_target(path, &model.document)?;
+        let ExportChoices { profile, axes, shut } = choices.clone();
+        let scene = &model.document.scene;
+        let agent = profile.map_or(Ok(scene.agent), |name| scene.known_profile(&name));
+        let agent = agent.map_err(|invalid| FileError::new(path, format!("is not written: {}", invalid.cause)))?;
         // Baked afresh, so that the file is the one that `navscope bake` would write for this scene.
-        let scene = model.scene_to_bake();
-        let shut: Vec<String> = model.filter.excluded.iter().filter(|_| model.exports_without_shut).cloned().collect();
+        let scene = Scene { axes, ..scene.for_agent(agent) };
+        if let Some(follower) = std::path::absolute(path).ok().and_then(|path| model.followers.get_mut(&path)) {
+            *follower = (format, choices);
+        }
         self.start(path, model, move |path| match format {
             Export::Mask(mask) => Ok(mask.write(&scene, &shut, path)?.losses),
             Export::Mesh(format) => {

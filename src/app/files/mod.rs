@@ -161,8 +161,8 @@ impl Files {
             },
             Command::ExportAgain => self.exports.again(model),
             Command::Follow(path, format) => {
-                self.exports.write(&path, format, model);
-                model.followers.insert(path, format);
+                model.followers.insert(path.clone(), (format, model.export_choices()));
+                self.exports.write(&path, format, model.export_choices(), model);
             }
             Command::Quit => self.wants_to_quit = true,
         }

@@ -1,7 +1,5 @@
 //! Remembering each level's route, view and settings, and restoring them when it is opened again.
 
-use std::path::PathBuf;
-
 use super::{Command, Model, Tone};
 use crate::app::document::BLANK;
 use crate::app::prefs::Remembered;
@@ -18,8 +16,10 @@ impl Model {
         let known = self.prefs.levels.iter().find(|level| level.identity == identity && identity != BLANK.title);
         let Some(level) = known else { return };
         self.axes = level.axes.unwrap_or(self.axes);
-        self.last_export = level.export.as_ref().and_then(recalled);
-        self.followers = level.followers.iter().filter_map(recalled).collect();
+        self.last_export = level.export.clone().and_then(|(path, key)| Some((path, Export::with_key(&key)?)));
+        for (path, key, choices) in level.followers.clone() {
+            self.followers.extend(Export::with_key(&key).map(|format| (path, (format, choices))));
+        }
         self.view.ceiling = level.ceiling.filter(|ceiling| {
             let [lowest, highest] = document.scene.heights();
             (lowest..highest).contains(ceiling)
@@ -74,6 +74,8 @@ impl Model {
         let (document, scene) = (&self.document, &self.document.scene);
         // JSON cannot hold a name that is not Unicode.
         self.prefs.last_file = document.source.clone().filter(|source| source.to_str().is_some());
+        let export = self.last_export.clone().filter(|(path, _)| path.to_str().is_some());
+        let followers = self.followers.clone().into_iter().filter(|(path, _)| path.to_str().is_some());
         let Agent { radius, height, max_climb, max_slope, speed, .. } = scene.agent;
         self.prefs.remember(Remembered {
             identity: document.identity(),
@@ -84,20 +86,12 @@ impl Model {
             crouch_height: scene.agent.crouch_height,
             ceiling: self.view.ceiling,
             axes: Some(self.axes),
-            export: self.last_export.as_ref().and_then(|(path, format)| remembered((path, format))),
-            followers: self.followers.iter().filter_map(remembered).collect(),
+            export: export.map(|(path, format)| (path, format.key().to_owned())),
+            followers: followers.map(|(path, (format, choices))| (path, format.key().to_owned(), choices)).collect(),
             tile_size: scene.settings.tile_size,
             min_island_area: scene.settings.min_island_area,
             cell_size: scene.settings.cell_size,
             cell_height: scene.settings.cell_height,
         });
     }
-}
-
-fn remembered((path, format): (&PathBuf, &Export)) -> Option<(PathBuf, String)> {
-    Some((path.to_str()?.into(), format.key().to_owned()))
-}
-
-fn recalled((path, key): &(PathBuf, String)) -> Option<(PathBuf, Export)> {
-    Some((path.clone(), Export::with_key(key)?))
 }

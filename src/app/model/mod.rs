@@ -21,7 +21,7 @@ pub use playback::Playback;
 pub use view::{Sight, View};
 
 use super::document::Document;
-use super::prefs::Prefs;
+use super::prefs::{ExportChoices, Prefs};
 use crate::bake::Stage;
 use crate::diagnose::{Fix, Phase, Trouble};
 use crate::formats::{Export, Markable};
@@ -69,7 +69,7 @@ pub struct Model {
     /// Where this level's mesh or mask was last written.
     pub last_export: Option<(PathBuf, Export)>,
     /// The exports that are written again when the level's files change.
-    pub followers: BTreeMap<PathBuf, Export>,
+    pub followers: BTreeMap<PathBuf, (Export, ExportChoices)>,
     pub commands: Vec<Command>,
 }
 
@@ -111,6 +111,11 @@ impl Model {
     /// The scene for the chosen profile.
     pub fn scene_to_bake(&self) -> Scene {
         Scene { axes: self.axes, ..self.document.scene.for_agent(self.document.agent()) }
+    }
+
+    pub fn export_choices(&self) -> ExportChoices {
+        let shut = self.filter.excluded.iter().filter(|_| self.exports_without_shut).cloned().collect();
+        ExportChoices { profile: self.document.profile.clone(), axes: self.axes, shut }
     }
 
     /// The names of the numbers of a point, with or without a height.

@@ -1,5 +1,6 @@
 //! The menu bar.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use egui_macroquad::egui::{self, Ui};
@@ -118,7 +119,8 @@ fn name_of(path: &Path) -> String {
 
 /// A tick for the last export, and for each that follows the level.
 fn followers(ui: &mut Ui, model: &mut Model) {
-    let mut exports = model.followers.clone();
+    let mut exports: BTreeMap<_, _> =
+        model.followers.iter().map(|(path, (format, _))| (path.clone(), *format)).collect();
     exports.extend(model.last_export.clone());
     let why_not = model.document.source.is_none().then_some("This scene has no file to follow yet. Save it first.");
     let tip = "Writes it again when you save, and when another program changes the level or an import.";
