@@ -1,6 +1,7 @@
 //! Filter masks for Nav2: what was drawn on a ROS map, as another map with the same cells.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
 use image::codecs::pnm::{PnmEncoder, PnmSubtype, SampleEncoding};
@@ -47,8 +48,8 @@ impl Mask {
         let image_path = image_path(yaml, scene)?;
         let to_cells = (map.in_plan() * frame.place()).inverse();
         let mut image = GrayImage::from_pixel(frame.size.x as u32, frame.size.y as u32, Luma([u8::MAX]));
-        let walls = map.level.pieces.iter().filter(|piece| piece.role == Role::Obstacle);
-        for piece in scene.all_pieces().filter(|piece| walls.clone().all(|wall| !std::sync::Arc::ptr_eq(wall, piece))) {
+        let is_of_the_map = |piece: &Arc<Piece>| map.level.pieces.iter().any(|own| Arc::ptr_eq(own, piece));
+        for piece in scene.all_pieces().filter(|piece| piece.role == Role::Area || !is_of_the_map(piece)) {
             if let Some(percent) = self.value_of(piece, scene, shut) {
                 let grey = (255.0 * (1.0 - percent / 100.0)).round() as u8;
                 paint(&piece.shape, to_cells, grey, &mut image);

@@ -187,7 +187,10 @@ impl TileLayer<'_> {
             Layer::Obstacles => {
                 // What is drawn over an import must show over that import's picture.
                 let imported: usize = self.baked.scene.imports.iter().map(|import| import.level.pieces.len()).sum();
-                let is_drawn = |solid: &Solid| imported > 0 && solid.rank >= imported;
+                let is_drawn = |solid: &Solid| {
+                    let id = solid.rank.checked_sub(imported).filter(|_| imported > 0);
+                    id.is_some_and(|id| self.baked.scene.pieces.get(id).is_some())
+                };
                 let blocks = |solid: &Solid| solid.piece.blocks(agent) && is_drawn(solid);
                 self.footprint(&mut figure, Style::Drawn.into(), Style::Drawn.into(), blocks);
                 let blocks = |solid: &Solid| solid.piece.blocks(agent) && !is_drawn(solid);

@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 use egui_macroquad::egui::{self, Color32, Rect, Sense, Stroke, Ui, vec2};
 
-use super::widgets::fold;
+use super::widgets::{fold, unless};
 use crate::app::model::{Before, Model};
 use crate::app::named::Named;
 use crate::app::results::Results;
@@ -21,7 +21,8 @@ pub fn show(ui: &mut Ui, model: &mut Model, results: &Results) {
     fold(ui, "More layers", false, |ui| {
         grid(ui, &more, model, results);
         let usual = model.prefs.shown.applied_to(&Layer::defaults());
-        if ui.add_enabled(model.prefs.layers != usual, egui::Button::new("↺ The usual layers").small()).clicked() {
+        let why_not = (model.prefs.layers == usual).then_some("These are the usual layers.");
+        if unless(ui, why_not, |ui| ui.small_button("↺ The usual layers")).clicked() {
             model.prefs.layers = usual;
         }
     });
